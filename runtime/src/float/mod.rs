@@ -1,0 +1,150 @@
+//! `f32` models. The order of operations is part of the format: every sum runs from the first
+//! element to the last, and nothing is fused.
+
+mod exp;
+
+use crate::format::{
+    FLOAT_REACH_ONE, FloatLayout, KERNEL_ONE, Kernel, Metric, Nearness, OUTPUT_LIMIT,
+};
+use crate::reading::Convert;
+use crate::shape::Shape;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FloatModel<'a> {
+    layout: FloatLayout,
+    /// The centre and the gain of each used input.
+    scaling: &'a [[f32; 2]],
+    metric: &'a [f32],
+    biases: &'a [f32],
+    /// For each basis vector: coordinates, width, coefficients.
+    records: &'a [f32],
+}
+
+/// The parts of the work buffer, in order.
+struct Work<'w> {
+    sums: &'w mut [f32],
+    scaled: &'w mut [f32],
+    point: &'w mut [f32],
+}
+
+impl<'a> FloatModel<'a> {
+    #[inline]
+    pub fn new(shape: &Shape, layout: FloatLayout, arrays: &'a [u8]) -> Option<Self> {
+        // The arrays end at a multiple of 4; at most 7 bytes of padding come before them.
+        let words: &[f32] = bytemuck::try_cast_slice(arrays.get(arrays.len() % 4..)?).ok()?;
+        let mut words = words;
+        let mut take = |len: usize| words.split_off(words.len().checked_sub(len)?..);
+        let records = take(shape.rank * (shape.dims + 1 + shape.outputs))?;
+        let biases = take(shape.outputs)?;
+        let metric = take(shape.metric_len())?;
+        let scaling = take(shape.used * 2)?.as_chunks().0;
+        (words.len() <= 1).then_some(Self { layout, scaling, metric, biases, records })
+    }
+
+    pub fn work_len(shape: &Shape) -> usize {
+        shape.outputs + shape.used + shape.dims
+    }
+
+    #[inline(always)]
+    fn split<'w>(shape: &Shape, work: &'w mut [i32]) -> Option<Work<'w>> {
+        let work: &mut [f32] = bytemuck::try_cast_slice_mut(work).ok()?;
+        let (sums, rest) = work.split_at_mut_checked(shape.outputs)?;
+        let (scaled, rest) = rest.split_at_mut_checked(shape.used)?;
+        Some(Work { sums, scaled, point: rest.get_mut(..shape.dims)? })
+    }
+
+    /// The reading that scales to zero.
+    pub fn centre(&self, index: usize) -> Option<f32> {
+        self.scaling.get(index).map(|&[centre, _]| centre)
+    }
+
+    /// Scales the used inputs' readings into the work buffer.
+    #[inline]
+    pub fn scale<R: Convert>(
+        &self,
+        shape: &Shape,
+        readings: impl Iterator<Item = R>,
+        work: &mut [i32],
+    ) -> Option<()> {
+        let scaled = Self::split(shape, work)?.scaled;
+        let limit = self.layout.limit;
+        for ((slot, reading), &[centre, gain]) in scaled.iter_mut().zip(readings).zip(self.scaling)
+        {
+            let value = (reading.to_float() - centre) * gain;
+            let value = if value < limit { value } else { limit };
+            *slot = if value > -limit { value } else { -limit };
+        }
+        Some(())
+    }
+
+    /// Puts made-up scaled inputs into the work buffer.
+    pub fn probe(shape: &Shape, mut next: impl FnMut() -> i16, work: &mut [i32]) -> Option<()> {
+        Self::split(shape, work)?.scaled.fill_with(|| f32::from(next()) / 3000.0);
+        Some(())
+    }
+
+    /// Turns the scaled inputs into integer outputs, at the start of the work buffer.
+    pub fn evaluate(&self, shape: &Shape, work: &mut [i32]) -> Option<Nearness> {
+        let Work { sums, scaled, point } = Self::split(shape, work)?;
+        let reach =
+            scaled.iter().fold(0.0, |reach, u| if u.abs() > reach { u.abs() } else { reach });
+        self.locate(shape, scaled, point)?;
+
+        sums.iter_mut().zip(self.biases).for_each(|(sum, &bias)| *sum = bias);
+        let mut support = 0.0;
+        let mut records = self.records;
+        while let Some(basis) = records.split_off(..point.len()) {
+            let kernel = self.kernel(point, basis, *records.split_off_first()?);
+            support += kernel;
+            let coefficients = records.split_off(..sums.len())?;
+            for (sum, coefficient) in sums.iter_mut().zip(coefficients) {
+                *sum += kernel * coefficient;
+            }
+        }
+
+        // `as` saturates, and takes NaN to 0, on every target.
+        for word in work.iter_mut().take(shape.outputs) {
+            *word = (f32::from_bits(*word as u32) as i32).clamp(-OUTPUT_LIMIT, OUTPUT_LIMIT);
+        }
+        Some(Nearness {
+            reach: (reach * FLOAT_REACH_ONE) as u32,
+            support: (support * KERNEL_ONE as f32) as u32,
+        })
+    }
+
+    /// Applies the metric.
+    #[inline(always)]
+    fn locate(&self, shape: &Shape, scaled: &[f32], point: &mut [f32]) -> Option<()> {
+        if shape.metric == Metric::Projection {
+            let mut rows = self.metric;
+            for slot in point {
+                *slot = dot(scaled, rows.split_off(..scaled.len())?);
+            }
+        } else {
+            for ((slot, input), weight) in point.iter_mut().zip(scaled).zip(self.metric) {
+                *slot = if shape.metric == Metric::Shift { input + weight } else { input * weight };
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn kernel(&self, point: &[f32], basis: &[f32], width: f32) -> f32 {
+        match self.layout.kernel {
+            Kernel::Gaussian => {
+                let squares = point.iter().zip(basis).map(|(x, b)| (x - b) * (x - b));
+                exp::exp2_neg(width * squares.fold(0.0, |sum, square| sum + square))
+            }
+            Kernel::Linear => width * dot(point, basis),
+            Kernel::Polynomial { degree } => {
+                let base = width * dot(point, basis) + 1.0;
+                (0..degree).fold(1.0, |power, _| power * base)
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b)
+}

@@ -1,0 +1,190 @@
+//! Loading a model, and running it.
+
+#[cfg(feature = "f32")]
+use crate::float::FloatModel;
+use crate::format::{self, Arithmetic, Decay, Familiar, Head, Nearness};
+#[cfg(feature = "int")]
+use crate::int::IntModel;
+use crate::shape::Shape;
+use crate::{Error, Feature, Prediction, Reading};
+
+/// A checked view of a model's bytes. It copies none of the arrays.
+#[derive(Clone, Copy, Debug)]
+pub struct Model<'a> {
+    file: &'a [u8],
+    names: &'a [u8],
+    pub(crate) shape: Shape<'a>,
+    pub(crate) body: Body<'a>,
+    pub(crate) head: Head,
+    pub(crate) unit: f32,
+    pub(crate) sharpness: Decay,
+    familiar: Familiar,
+    pub(crate) self_test: [u8; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Body<'a> {
+    #[cfg(feature = "int")]
+    Int(IntModel<'a>),
+    #[cfg(feature = "f32")]
+    Float(FloatModel<'a>),
+}
+
+impl<'a> Model<'a> {
+    /// Checks a model's version, checksum, lengths and alignment. Bytes after the model's end are
+    /// ignored, so a whole flash slot can be passed.
+    pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
+        let (file, message) = format::open(bytes)?;
+        if !file.as_ptr().cast::<u32>().is_aligned() {
+            return Err(Error::Misaligned);
+        }
+        if !message.window.is_empty() {
+            return Err(Error::Disabled(Feature::Window));
+        }
+        let shape = Shape::new(&message).ok_or(Error::Inconsistent)?;
+        let body = match message.arithmetic {
+            #[cfg(feature = "int")]
+            Arithmetic::Int(layout) => IntModel::new(&shape, layout, message.arrays).map(Body::Int),
+            #[cfg(not(feature = "int"))]
+            Arithmetic::Int(_) => return Err(Error::Disabled(Feature::Int)),
+            #[cfg(feature = "f32")]
+            Arithmetic::Float(layout) => {
+                FloatModel::new(&shape, layout, message.arrays).map(Body::Float)
+            }
+            #[cfg(not(feature = "f32"))]
+            Arithmetic::Float(_) => return Err(Error::Disabled(Feature::F32)),
+        };
+        let names = message.names;
+        let named = match names.iter().filter(|&&byte| byte == 0).count() {
+            0 => names.len(),
+            separators => separators + 1,
+        };
+        if named != message.head.classes() || message.sharpness.shift >= 32 {
+            return Err(Error::Inconsistent);
+        }
+        Ok(Self {
+            file,
+            names,
+            shape,
+            body: body.ok_or(Error::Inconsistent)?,
+            head: message.head,
+            unit: message.unit,
+            sharpness: message.sharpness,
+            familiar: message.familiar,
+            self_test: message.self_test,
+        })
+    }
+
+    /// Classifies raw readings, or for a regression model estimates their value. Readings far
+    /// beyond the training range saturate.
+    ///
+    /// `work` is scratch space of at least [`work_len`](Self::work_len) elements, with any content.
+    /// The time taken is at most proportional to the model's size.
+    #[inline]
+    pub fn predict<'w, R: Reading>(
+        &self,
+        readings: &[R],
+        work: &'w mut [i32],
+    ) -> Result<Prediction<'w>, Error> {
+        if readings.len() != self.features() {
+            return Err(Error::FeatureCount { expected: self.features(), got: readings.len() });
+        }
+        if let Some(index) = readings.iter().position(|reading| !reading.is_usable()) {
+            return Err(Error::NonFinite { index });
+        }
+        let too_small = self.check_work(work)?;
+        let readings = self.shape.select(readings);
+        match &self.body {
+            #[cfg(feature = "int")]
+            Body::Int(body) => body.scale(&self.shape, readings, work),
+            #[cfg(feature = "f32")]
+            Body::Float(body) => body.scale(&self.shape, readings, work),
+        }
+        .and_then(|()| self.evaluate(work))
+        .ok_or(too_small)
+    }
+
+    /// Fails if `work` is too short. Otherwise returns that same error, for the steps that split
+    /// `work` to use in place of a panic.
+    #[inline]
+    pub(crate) fn check_work(&self, work: &[i32]) -> Result<Error, Error> {
+        let error = Error::BufferTooSmall { needed: self.work_len(), got: work.len() };
+        if work.len() < self.work_len() { Err(error) } else { Ok(error) }
+    }
+
+    /// Everything after scaling, which does not depend on the readings' type.
+    pub(crate) fn evaluate<'w>(&self, work: &'w mut [i32]) -> Option<Prediction<'w>> {
+        let nearness: Nearness = match &self.body {
+            #[cfg(feature = "int")]
+            Body::Int(body) => body.evaluate(&self.shape, work),
+            #[cfg(feature = "f32")]
+            Body::Float(body) => body.evaluate(&self.shape, work),
+        }?;
+        Some(Prediction::new(self, work.get(..self.shape.outputs)?, nearness, &self.familiar))
+    }
+
+    /// The number of readings that [`predict`](Self::predict) takes.
+    pub fn features(&self) -> usize {
+        self.shape.inputs
+    }
+
+    /// The number of classes; 0 for a regression model.
+    pub fn classes(&self) -> usize {
+        self.head.classes()
+    }
+
+    /// A class's label, as the training data spelled it. `None` if there is no such class.
+    pub fn class_name(&self, class: usize) -> Option<&'a str> {
+        let name = if self.names.contains(&0) {
+            self.names.split(|&byte| byte == 0).nth(class)?
+        } else {
+            core::slice::from_ref(self.names.get(class)?)
+        };
+        core::str::from_utf8(name).ok()
+    }
+
+    /// The number of basis vectors.
+    pub fn rank(&self) -> usize {
+        self.shape.rank
+    }
+
+    /// The length of the scratch buffer that this model needs. It does not depend on the rank.
+    pub fn work_len(&self) -> usize {
+        match &self.body {
+            #[cfg(feature = "int")]
+            Body::Int(body) => body.work_len(&self.shape),
+            #[cfg(feature = "f32")]
+            Body::Float(_) => FloatModel::work_len(&self.shape),
+        }
+    }
+
+    /// What one step of a score or an output is worth.
+    pub fn unit(&self) -> f32 {
+        self.unit
+    }
+
+    /// A reading to pass for `feature` when the sensor gave none: the training median, to the
+    /// model's resolution. `None` if the model ignores that feature, or has no such feature.
+    pub fn typical(&self, feature: usize) -> Option<f32> {
+        if feature >= self.shape.inputs || !self.shape.uses(feature) {
+            return None;
+        }
+        let index = (0..feature).filter(|&input| self.shape.uses(input)).count();
+        match &self.body {
+            #[cfg(feature = "int")]
+            Body::Int(body) => body.centre(index),
+            #[cfg(feature = "f32")]
+            Body::Float(body) => body.centre(index),
+        }
+    }
+
+    /// The model's own bytes, without what followed them.
+    pub fn as_bytes(&self) -> &'a [u8] {
+        self.file
+    }
+
+    /// The model's CRC-32, which tells one model from another.
+    pub fn checksum(&self) -> u32 {
+        self.file.last_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes))
+    }
+}

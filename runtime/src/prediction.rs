@@ -1,0 +1,108 @@
+//! From a model's outputs to its answer.
+
+use crate::Model;
+use crate::format::{Decay, Familiar, Head, KERNEL_ONE, Nearness};
+
+/// A model's answer for one input. It borrows the work buffer, where the outputs are.
+///
+/// Scores are integers for every kind of model; [`Model::unit`] is what one step is worth.
+#[derive(Clone, Copy, Debug)]
+pub struct Prediction<'w> {
+    /// The class with the best score; the first, on a tie. 0 for a regression model.
+    pub class: usize,
+    /// True if the input is far from everything seen in training. `class` is still the best guess.
+    pub unknown: bool,
+    best: i32,
+    outputs: &'w [i32],
+    head: Head,
+    unit: f32,
+    sharpness: Decay,
+    nearness: Nearness,
+}
+
+impl<'w> Prediction<'w> {
+    /// A probability of 1, in [`probabilities`](Self::probabilities).
+    pub const CERTAIN: u16 = u16::MAX;
+
+    #[inline]
+    pub(crate) fn new(
+        model: &Model,
+        outputs: &'w [i32],
+        nearness: Nearness,
+        familiar: &Familiar,
+    ) -> Self {
+        let (mut class, mut best) = (0, i32::MIN);
+        for candidate in 0..model.head.classes() {
+            let score = score(model.head, outputs, candidate);
+            if score > best {
+                (class, best) = (candidate, score);
+            }
+        }
+        let unknown = nearness.reach > familiar.max_reach
+            || nearness.support < familiar.min_support
+            || (model.head.classes() > 2 && best >> Familiar::SCORE_SHIFT < familiar.min_score);
+        let Model { head, unit, sharpness, .. } = *model;
+        Self { class, unknown, best, outputs, head, unit, sharpness, nearness }
+    }
+
+    /// The model's raw outputs: d₁ and d₂ for each problem of a twin model, one score for each
+    /// problem of a folded one, or a regression model's one output.
+    pub fn outputs(&self) -> &'w [i32] {
+        self.outputs
+    }
+
+    /// Each class's score. The largest wins.
+    pub fn scores(&self) -> impl ExactSizeIterator<Item = i32> + Clone + use<'w> {
+        let Self { head, outputs, .. } = *self;
+        (0..head.classes()).map(move |class| score(head, outputs, class))
+    }
+
+    /// How far the best score is ahead of the next. 0 for a regression model.
+    pub fn margin(&self) -> u32 {
+        let rivals = self.scores().enumerate().filter(|&(class, _)| class != self.class);
+        rivals.map(|(_, score)| self.best.abs_diff(score)).min().unwrap_or(0)
+    }
+
+    /// Each class's calibrated probability, out of [`CERTAIN`](Self::CERTAIN). They add up to
+    /// exactly that, and the predicted class's is larger than any other.
+    pub fn probabilities(&self) -> impl ExactSizeIterator<Item = u16> + use<'w> {
+        let Self { class: winner, best, sharpness, .. } = *self;
+        let weights = self.scores().enumerate().map(move |(class, score)| {
+            if class == winner { 0 } else { sharpness.at(best.abs_diff(score)).min(KERNEL_ONE - 1) }
+        });
+        let total = weights.clone().sum::<u32>().saturating_add(KERNEL_ONE);
+        let shares = weights.map(move |weight| (weight * u32::from(Self::CERTAIN) / total) as u16);
+        let rest = Self::CERTAIN - shares.clone().sum::<u16>();
+        shares.enumerate().map(move |(class, share)| if class == winner { rest } else { share })
+    }
+
+    /// The predicted class's probability, out of [`CERTAIN`](Self::CERTAIN). 0 for a regression model.
+    pub fn confidence(&self) -> u16 {
+        self.probabilities().nth(self.class).unwrap_or(0)
+    }
+
+    /// A regression model's estimate; `None` for a classifier.
+    pub fn value(&self) -> Option<f32> {
+        match (self.head, self.outputs) {
+            (Head::Regression { offset }, &[output]) => Some(output as f32 * self.unit + offset),
+            _ => None,
+        }
+    }
+
+    /// For the trainer, which sets the bounds that `unknown` tests.
+    #[doc(hidden)]
+    pub fn nearness(&self) -> Nearness {
+        self.nearness
+    }
+}
+
+/// Two classes share one problem, whose score is the first's and, negated, the second's.
+#[inline(always)]
+fn score(head: Head, outputs: &[i32], class: usize) -> i32 {
+    let (problem, sign) = if head.classes() == 2 && class == 1 { (0, -1) } else { (class, 1) };
+    let score = match head {
+        Head::Twin { .. } => outputs.as_chunks().0.get(problem).map(|[d1, d2]| d2.abs() - d1.abs()),
+        _ => outputs.get(problem).copied(),
+    };
+    sign * score.unwrap_or(0)
+}

@@ -1,0 +1,119 @@
+//! The types that a sensor reading can have.
+
+/// A type that [`Model::predict`](crate::Model::predict) takes: `f32`, or an integer of up to 32 bits.
+///
+/// An integer gives the same result as the `f32` that equals it.
+pub trait Reading: Convert {}
+
+/// Seals [`Reading`].
+pub trait Convert: Copy {
+    /// False for NaN and the infinities.
+    fn is_usable(self) -> bool;
+    /// `self × 2^shift`, rounded toward zero and saturated at ±2³⁰, in integer arithmetic alone.
+    fn to_fixed(self, shift: i8) -> i32;
+    /// The nearest `f32`.
+    fn to_float(self) -> f32;
+}
+
+const SATURATED: u32 = 1 << 30;
+
+#[inline(always)]
+fn signed(negative: bool, magnitude: u32) -> i32 {
+    if negative { -(magnitude as i32) } else { magnitude as i32 }
+}
+
+impl Reading for f32 {}
+
+impl Convert for f32 {
+    #[inline(always)]
+    fn is_usable(self) -> bool {
+        self.to_bits() << 1 < 0xFF00_0000
+    }
+
+    #[inline(always)]
+    fn to_fixed(self, shift: i8) -> i32 {
+        let bits = self.to_bits();
+        let exponent = (bits >> 23 & 0xFF) as i32;
+        // The value is significand × 2^(exponent − 156), with the significand in [2²⁹, 2³⁰).
+        let significand = (bits << 8 | 1 << 31) >> 2;
+        let magnitude = match 156 - exponent - i32::from(shift) {
+            // Zero, and subnormals, which count as zero.
+            _ if exponent == 0 => 0,
+            ..0 => SATURATED,
+            down @ 0..30 => significand >> down,
+            _ => 0,
+        };
+        signed((bits as i32) < 0, magnitude)
+    }
+
+    #[inline(always)]
+    fn to_float(self) -> f32 {
+        self
+    }
+}
+
+#[inline(always)]
+fn shifted(magnitude: u32, shift: i8) -> u32 {
+    let by = u32::from(shift.unsigned_abs());
+    if shift < 0 {
+        magnitude.unbounded_shr(by).min(SATURATED)
+    } else if magnitude > SATURATED.unbounded_shr(by) {
+        SATURATED
+    } else {
+        magnitude.wrapping_shl(by)
+    }
+}
+
+macro_rules! integer_readings {
+    ($($integer:ty),*) => {$(
+        impl Reading for $integer {}
+
+        impl Convert for $integer {
+            #[inline(always)]
+            fn is_usable(self) -> bool {
+                true
+            }
+
+            #[inline(always)]
+            fn to_fixed(self, shift: i8) -> i32 {
+                let value = i64::from(self);
+                signed(value < 0, shifted(value.unsigned_abs() as u32, shift))
+            }
+
+            #[inline(always)]
+            fn to_float(self) -> f32 {
+                self as f32
+            }
+        }
+    )*};
+}
+
+integer_readings!(i8, u8, i16, u16, i32, u32);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn exact(value: f64, shift: i8) -> i32 {
+        libm::ldexp(value, shift.into()).clamp(-f64::from(SATURATED), f64::from(SATURATED)) as i32
+    }
+
+    #[test]
+    fn fixed_point_matches_f64_arithmetic() {
+        for shift in i8::MIN..=i8::MAX {
+            for value in [0.0, -0.0, 1.0, -0.75, 1e-6, 101_325.5, -3e38, 1.2e-38, 1e9f32] {
+                assert_eq!(value.to_fixed(shift), exact(value.into(), shift), "{value} {shift}");
+            }
+            for value in [0, 1, -1, 3, 1000, -32768, (1 << 24) + 1, 1 << 30, i32::MAX, i32::MIN] {
+                assert_eq!(value.to_fixed(shift), exact(value.into(), shift), "{value} {shift}");
+            }
+            assert_eq!(u32::MAX.to_fixed(shift), exact(u32::MAX.into(), shift));
+        }
+    }
+
+    #[test]
+    fn only_finite_floats_are_usable() {
+        assert!([0.0, f32::MAX, f32::MIN, 1e-45].iter().all(|x| x.is_usable()));
+        assert!(![f32::NAN, f32::INFINITY, f32::NEG_INFINITY].iter().any(|x| x.is_usable()));
+    }
+}

@@ -1,0 +1,52 @@
+//! A check, at boot, that this device computes what the workstation did.
+
+#[cfg(feature = "f32")]
+use crate::float::FloatModel;
+use crate::model::Body;
+use crate::reading::Convert;
+use crate::{Error, Model};
+
+const PROBES: u32 = 4;
+
+/// The linear congruential generator of Numerical Recipes, which is also the digest's mixer.
+fn step(state: u32) -> u32 {
+    state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223)
+}
+
+impl Model<'_> {
+    /// Runs the model on four made-up inputs, and compares a digest of the results with the one that
+    /// the trainer stored. It catches a miscompiled runtime, fused floating-point arithmetic and
+    /// the like, and takes as long as four predictions.
+    pub fn self_test(&self, work: &mut [i32]) -> Result<(), Error> {
+        if self.digest(work)? == self.self_test { Ok(()) } else { Err(Error::SelfTest) }
+    }
+
+    /// For the trainer, which stores it.
+    #[doc(hidden)]
+    pub fn digest(&self, work: &mut [i32]) -> Result<[u8; 2], Error> {
+        let too_small = self.check_work(work)?;
+        let (mut state, mut digest) = (0, 0u32);
+        let mut mix = |word: u32| digest = step(digest ^ word).rotate_left(15);
+        for _ in 0..PROBES {
+            // Within ±512, near the training medians, where kernel values are not all zero.
+            let next = || {
+                state = step(state);
+                (state as i32 >> 22) as i16
+            };
+            match &self.body {
+                #[cfg(feature = "int")]
+                Body::Int(body) => body.probe(&self.shape, next, work),
+                #[cfg(feature = "f32")]
+                Body::Float(_) => FloatModel::probe(&self.shape, next, work),
+            }
+            .ok_or(too_small)?;
+            let prediction = self.evaluate(work).ok_or(too_small)?;
+            prediction.outputs().iter().for_each(|&output| mix(output as u32));
+            mix(prediction.class as u32);
+            mix(prediction.nearness().support);
+            // The probes skip the conversion of readings, so try that on a number between 2 and 4.
+            mix(f32::from_bits(state >> 9 | 1 << 30).to_fixed(20) as u32);
+        }
+        Ok((digest as u16 ^ (digest >> 16) as u16).to_le_bytes())
+    }
+}

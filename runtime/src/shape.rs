@@ -1,0 +1,58 @@
+//! A model's dimensions, checked against each other and against the limits.
+
+use crate::format::{Head, MAX_CLASSES, MAX_INPUTS, MAX_RANK, Message, Metric};
+
+/// Every count is at least 1 and within its limit, so no product of two overflows 32 bits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape<'a> {
+    pub inputs: usize,
+    pub mask: &'a [u8],
+    /// Inputs that the mask lets through.
+    pub used: usize,
+    pub metric: Metric,
+    pub dims: usize,
+    pub rank: usize,
+    pub outputs: usize,
+}
+
+impl<'a> Shape<'a> {
+    #[inline]
+    pub fn new(message: &Message<'a>) -> Option<Self> {
+        let mut shape = Self {
+            inputs: message.inputs as usize,
+            mask: message.mask,
+            used: 0,
+            metric: message.metric,
+            dims: message.dims as usize,
+            rank: message.rank as usize,
+            outputs: message.head.outputs(),
+        };
+        if shape.inputs > MAX_INPUTS {
+            return None;
+        }
+        shape.used = (0..shape.inputs).filter(|&input| shape.uses(input)).count();
+        let consistent = (shape.mask.is_empty() || shape.mask.len() == shape.inputs.div_ceil(8))
+            && (1..=shape.used).contains(&shape.dims)
+            && (shape.metric == Metric::Projection || shape.dims == shape.used)
+            && (1..=MAX_RANK).contains(&shape.rank)
+            && (matches!(message.head, Head::Regression { .. })
+                || (2..=MAX_CLASSES).contains(&message.head.classes()));
+        consistent.then_some(shape)
+    }
+
+    #[inline(always)]
+    pub fn uses(&self, input: usize) -> bool {
+        self.mask.get(input / 8).is_none_or(|byte| byte >> (input % 8) & 1 != 0)
+    }
+
+    /// The readings of the used inputs, in order.
+    #[inline(always)]
+    pub fn select<R: Copy>(&self, readings: &[R]) -> impl Iterator<Item = R> {
+        readings.iter().enumerate().filter(|&(input, _)| self.uses(input)).map(|(_, &r)| r)
+    }
+
+    /// Elements in the metric's array.
+    pub fn metric_len(&self) -> usize {
+        if self.metric == Metric::Projection { self.dims * self.used } else { self.used }
+    }
+}
