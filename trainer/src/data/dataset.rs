@@ -1,6 +1,11 @@
 //! The table that training starts from.
 
-use super::Schema;
+use rayon::prelude::*;
+
+use super::error::{counted, listed};
+use super::origins::Origins;
+use super::sheet::Words;
+use super::{DataError, MAX_CLASSES, MAX_FEATURES, Schema, classes};
 
 /// What each row should be predicted as.
 #[derive(Clone, Debug, PartialEq)]
@@ -31,9 +36,80 @@ pub struct Dataset {
     /// How many cells were missing.
     pub(crate) filled: usize,
     pub(crate) schema: Schema,
+    pub(super) origins: Origins,
+    /// Where the labels were read from, as a message says it.
+    pub(super) label: Option<String>,
 }
 
 impl Dataset {
+    /// A table to classify. `values` holds row after row, with NaN for a missing reading.
+    ///
+    /// ```
+    /// use tinytwin::data::Dataset;
+    /// let data = Dataset::from_classes(2, vec![0.1, 0.2, 3.0, 4.0], &["idle", "running"])?;
+    /// assert_eq!(data.row(1), [3.0, 4.0]);
+    /// # Ok::<(), tinytwin::data::DataError>(())
+    /// ```
+    pub fn from_classes(
+        features: usize,
+        values: Vec<f32>,
+        labels: &[impl AsRef<str>],
+    ) -> Result<Self, DataError> {
+        let mut words = Words::default();
+        let codes: Vec<u32> =
+            labels.iter().map(|label| words.code(label.as_ref().trim())).collect();
+        if words.spellings.len() > MAX_CLASSES {
+            return Err(classes::too_many());
+        }
+        let mut names = words.spellings.clone();
+        classes::sort(&mut names);
+        let mut class = vec![0; names.len()];
+        (0..).zip(&names).for_each(|(index, name)| class[words.code(name) as usize] = index);
+        let labels = codes.into_iter().map(|code| class[code as usize]).collect();
+        Self::new(features, values, Target::Classes { names, labels })
+    }
+
+    /// A table for regression. `values` holds row after row, with NaN for a missing reading.
+    pub fn from_values(
+        features: usize,
+        values: Vec<f32>,
+        targets: Vec<f32>,
+    ) -> Result<Self, DataError> {
+        Self::new(features, values, Target::Values(targets))
+    }
+
+    /// Checks the table's shape and fills its missing cells.
+    pub(crate) fn new(
+        features: usize,
+        mut values: Vec<f32>,
+        target: Target,
+    ) -> Result<Self, DataError> {
+        let (rows, targets) = match &target {
+            Target::Classes { labels, .. } => (labels.len(), &[][..]),
+            Target::Values(targets) => (targets.len(), &targets[..]),
+        };
+        if !(1..=MAX_FEATURES).contains(&features) {
+            let remedy = format!("use from 1 to {MAX_FEATURES}");
+            return Err(DataError::new(format!("there are {features} features"), remedy));
+        } else if rows == 0 {
+            return Err(DataError::new("there are no labelled rows", "give rows of each class"));
+        } else if values.len() != rows * features {
+            let cause = format!("{} values do not make {rows} rows of {features}", values.len());
+            return Err(DataError::new(cause, "give one label for each row"));
+        } else if values.par_iter().any(|value| value.is_infinite())
+            || !targets.iter().all(|t| t.is_finite())
+        {
+            return Err(DataError::new(
+                "a reading or a target is not finite",
+                "leave that row out",
+            ));
+        }
+        let medians = medians(&values, features);
+        let filled = fill(&mut values, &medians);
+        let (groups, schema, origins, label) = Default::default();
+        Ok(Self { features, values, target, groups, medians, filled, schema, origins, label })
+    }
+
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.values.len() / self.features
@@ -53,4 +129,65 @@ impl Dataset {
     pub fn target(&self) -> &Target {
         &self.target
     }
+
+    /// The file and the line, counted from 1, that a row came from. A table that was built in
+    /// memory gives an empty name and the row's number.
+    pub fn origin(&self, row: usize) -> (&str, u64) {
+        self.origins.get(row)
+    }
+
+    /// What was read, in two lines: the rows, the features and the label, then the class counts.
+    pub fn summary(&self) -> String {
+        let shape =
+            format!("{}, {}", counted(self.rows(), "row"), counted(self.features, "feature"));
+        let source =
+            self.label.as_ref().map(|label| format!(", label from {label}")).unwrap_or_default();
+        let target = match &self.target {
+            Target::Classes { names, labels } => {
+                let mut counts = vec![0usize; names.len()];
+                labels.iter().for_each(|&label| counts[usize::from(label)] += 1);
+                let printable = |name: &String| name.replace(char::is_control, "\u{fffd}");
+                let each =
+                    names.iter().zip(counts).map(|(name, n)| format!("{} ({n})", printable(name)));
+                format!("{}: {}", counted(names.len(), "class"), listed(each, 40))
+            }
+            Target::Values(values) => {
+                let low = values.iter().copied().fold(f32::INFINITY, f32::min);
+                let high = values.iter().copied().fold(f32::NEG_INFINITY, f32::max);
+                format!("values from {low} to {high}")
+            }
+        };
+        format!("{shape}{source}\n{target}")
+    }
+}
+
+/// Each column's median over the cells that are present, or 0 if none is.
+fn medians(values: &[f32], features: usize) -> Vec<f32> {
+    let median = |column: usize| {
+        let cells = values[column..].iter().step_by(features).copied();
+        let mut present: Vec<f32> = cells.filter(|value| !value.is_nan()).collect();
+        let count = present.len();
+        if count == 0 {
+            return 0.0;
+        }
+        let (below, &mut upper, _) = present.select_nth_unstable_by(count / 2, f32::total_cmp);
+        if count % 2 == 1 {
+            upper
+        } else {
+            below.iter().copied().fold(f32::MIN, f32::max).midpoint(upper)
+        }
+    };
+    // Each task copies a column, so at most four run at once.
+    (0..features).into_par_iter().with_min_len(features.div_ceil(4)).map(median).collect()
+}
+
+/// Replaces each NaN with its column's median, and counts them.
+pub(super) fn fill(values: &mut [f32], medians: &[f32]) -> usize {
+    let cells = values.chunks_mut(medians.len()).flat_map(|row| row.iter_mut().zip(medians));
+    let mut filled = 0;
+    for (value, median) in cells.filter(|(value, _)| value.is_nan()) {
+        *value = *median;
+        filled += 1;
+    }
+    filled
 }

@@ -1,0 +1,73 @@
+//! The arguments that say which data to read, and how.
+
+use std::path::PathBuf;
+
+use tinytwin::data::{Decimal, ReadOptions};
+
+/// Shared by every command that reads data.
+#[derive(clap::Args, Debug)]
+pub struct InputArgs {
+    /// Data files or folders; - is standard input
+    #[arg(required = true, value_name = "DATA")]
+    pub data: Vec<PathBuf>,
+
+    /// The label column: a name, a position from 1, first or last. "file" or "folder" takes each
+    /// file's class from that name
+    #[arg(long, value_name = "COL", help_heading = HEADING, allow_negative_numbers = true)]
+    label: Option<String>,
+
+    /// Leave out a column (repeat it, or list columns with commas)
+    #[arg(long, value_name = "COL", help_heading = HEADING)]
+    ignore: Vec<String>,
+
+    /// Use a column as a feature although it looks like a time or an ID
+    #[arg(long, value_name = "COL", help_heading = HEADING)]
+    keep: Vec<String>,
+
+    /// Keep rows with the same value in this column (or from the same "file" or "folder") on one
+    /// side of every validation split
+    #[arg(long, value_name = "COL", help_heading = HEADING)]
+    group: Option<String>,
+
+    /// The first row names the columns, even if the names are numbers
+    #[arg(long, help_heading = HEADING, conflicts_with = "no_header")]
+    header: bool,
+
+    /// No line names the columns
+    #[arg(long, help_heading = HEADING)]
+    no_header: bool,
+
+    /// The decimal mark, where a number such as 1,234 leaves it open
+    #[arg(long, value_name = "MARK", help_heading = HEADING)]
+    decimal: Option<Mark>,
+
+    /// Labels that differ only in letter case are different classes
+    #[arg(long, help_heading = HEADING)]
+    case_sensitive: bool,
+}
+
+const HEADING: &str = "Reading data";
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Mark {
+    Point,
+    Comma,
+}
+
+impl InputArgs {
+    /// The reader's options, for classification.
+    pub fn options(&self) -> ReadOptions {
+        let mut options = ReadOptions::default();
+        options.label.clone_from(&self.label);
+        options.ignore.clone_from(&self.ignore);
+        options.keep.clone_from(&self.keep);
+        options.group.clone_from(&self.group);
+        options.header = (self.header || self.no_header).then_some(self.header);
+        options.decimal = self.decimal.map(|mark| match mark {
+            Mark::Point => Decimal::Point,
+            Mark::Comma => Decimal::Comma,
+        });
+        options.case_sensitive = self.case_sensitive;
+        options
+    }
+}

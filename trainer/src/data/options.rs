@@ -1,0 +1,37 @@
+//! What the user can say about a file when the reader's guess is not wanted.
+
+/// The mark between a number's whole part and its fraction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decimal {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+/// How to read data files. The default works everything out from the files.
+///
+/// A column is given by its name, its position counted from 1, `first` or `last`.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// The label column, or `file` or `folder` to take each file's class from that name.
+    pub label: Option<String>,
+    /// Columns to leave out.
+    pub ignore: Vec<String>,
+    /// Columns to use as features although they look like a time or an ID.
+    pub keep: Vec<String>,
+    /// The column (or `file`) whose equal values mark rows that validation must not separate.
+    pub group: Option<String>,
+    /// The label is a number to estimate, not a class.
+    pub regression: bool,
+    /// Whether the first row of the table names its columns.
+    pub header: Option<bool>,
+    /// The decimal mark.
+    pub decimal: Option<Decimal>,
+    /// Labels that differ only in letter case are different classes.
+    pub case_sensitive: bool,
+    /// For [`Batches`](super::Batches): a file without labels is an error and a row without one is
+    /// left out, so that every batch has its truth.
+    pub require_labels: bool,
+}

@@ -1,0 +1,65 @@
+//! The file and line that each row came from, kept as runs of evenly spaced lines.
+
+#[derive(Clone, Copy, Debug)]
+struct Run {
+    row: usize,
+    line: u64,
+    file: u32,
+    step: u32,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Origins {
+    pub files: Vec<String>,
+    runs: Vec<Run>,
+    rows: usize,
+}
+
+impl Origins {
+    pub fn new(files: Vec<String>) -> Self {
+        Self { files, ..Self::default() }
+    }
+
+    /// Records the next row.
+    pub fn push(&mut self, (file, line): (usize, u64)) {
+        let (row, file) = (self.rows, file as u32);
+        self.rows += 1;
+        if let Some(run) = self.runs.last_mut().filter(|run| run.file == file) {
+            if row == run.row + 1 {
+                run.step = line.saturating_sub(run.line) as u32;
+            }
+            if line == run.line + (row - run.row) as u64 * u64::from(run.step) {
+                return;
+            }
+        }
+        self.runs.push(Run { row, line, file, step: 1 });
+    }
+
+    /// Records all of `other`'s rows, whose files are numbered as here.
+    pub fn append(&mut self, other: &Self) {
+        self.runs.extend(other.runs.iter().map(|run| Run { row: run.row + self.rows, ..*run }));
+        self.rows += other.rows;
+    }
+
+    /// The file's index and the line. Rows that came from no file count from 1.
+    pub fn locate(&self, row: usize) -> (usize, u64) {
+        match self.runs[..self.runs.partition_point(|run| run.row <= row)].last() {
+            Some(run) => {
+                (run.file as usize, run.line + (row - run.row) as u64 * u64::from(run.step))
+            }
+            None => (0, row as u64 + 1),
+        }
+    }
+
+    pub fn get(&self, row: usize) -> (&str, u64) {
+        let (file, line) = self.locate(row);
+        (self.files.get(file).map_or("", String::as_str), line)
+    }
+
+    /// The origins of some of the rows.
+    pub fn select(&self, rows: impl Iterator<Item = usize>) -> Self {
+        let mut selected = Self::new(self.files.clone());
+        rows.for_each(|row| selected.push(self.locate(row)));
+        selected
+    }
+}
