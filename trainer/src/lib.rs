@@ -1,3 +1,4 @@
 //! The trainer.
 
 pub mod data;
+pub mod verify;

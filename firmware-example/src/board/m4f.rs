@@ -1,0 +1,45 @@
+//! The Arm MPS2 with the AN386 image: a Cortex-M4F with CMSDK peripherals.
+
+use super::{Register, nvic};
+
+/// RAM that the harness may fill.
+pub const SPARE_WORDS: usize = 128 * 1024;
+
+const UART_INTERRUPT: u32 = 0;
+const DATA: Register = Register::at(0x4000_4000);
+const STATE: Register = Register::at(0x4000_4004);
+const CONTROL: Register = Register::at(0x4000_4008);
+const CLEAR_INTERRUPT: Register = Register::at(0x4000_400C);
+const BAUD_DIVIDER: Register = Register::at(0x4000_4010);
+const TX: u32 = 1;
+const RX: u32 = 2;
+const RX_INTERRUPTS: u32 = 8;
+
+const TIMER_CONTROL: Register = Register::at(0x4000_0000);
+const TIMER_VALUE: Register = Register::at(0x4000_0004);
+const TIMER_RELOAD: Register = Register::at(0x4000_0008);
+
+pub fn start() {
+    BAUD_DIVIDER.set(25_000_000 / 115_200);
+    nvic::wake_on(UART_INTERRUPT);
+    CONTROL.set(TX | RX | RX_INTERRUPTS);
+    TIMER_RELOAD.set(u32::MAX);
+    TIMER_CONTROL.set(1);
+}
+
+pub fn receive() -> Option<u8> {
+    CLEAR_INTERRUPT.set(RX);
+    nvic::unpend(UART_INTERRUPT);
+    (STATE.get() & RX != 0).then(|| DATA.get() as u8)
+}
+
+pub fn send(byte: u8) {
+    while STATE.get() & TX != 0 {}
+    DATA.set(byte.into());
+}
+
+/// Counts up at 25 MHz.
+#[inline(always)]
+pub fn ticks() -> u32 {
+    !TIMER_VALUE.get()
+}

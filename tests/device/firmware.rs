@@ -1,0 +1,82 @@
+//! Building the firmware, and running it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use tinytwin::verify::{Board, Device, Input, Report, Verifier};
+use tinytwin_runtime::Model;
+
+/// Long enough for a loaded machine. Only a failing test waits it out.
+pub const PATIENCE: Duration = Duration::from_secs(60);
+
+pub fn folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../firmware-example")
+}
+
+/// Builds one of the firmware's programs with these features alone. The error is Cargo's output.
+pub fn try_build(board: Board, program: &str, features: &str) -> Result<PathBuf, String> {
+    // Builds share a folder, so each image is copied out before the next build starts.
+    static BUILT: Mutex<Option<HashMap<String, PathBuf>>> = Mutex::new(None);
+    let mut built = BUILT.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+    let built = built.get_or_insert_default();
+    let name = format!("{program}-{board}-{}", features.replace([' ', '/'], "-"));
+    if let Some(image) = built.get(&name) {
+        return Ok(image.clone());
+    }
+    let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join("firmware");
+    let kind = if program == "tinytwin-footprint" { "--package" } else { "--bin" };
+    let output = Command::new(env!("CARGO"))
+        .current_dir(folder())
+        .env_remove("TINYTWIN_MODEL")
+        .args(["build", "--release", "--target", board.target(), kind, program])
+        .args(["--no-default-features", "--features", features, "--target-dir"])
+        .arg(&out)
+        .output()
+        .unwrap();
+    if !output.status.success() {
+        return Err(String::from_utf8_lossy(&output.stderr).into());
+    }
+    let image = out.join(&name);
+    std::fs::copy(out.join(board.target()).join("release").join(program), &image).unwrap();
+    built.insert(name, image.clone());
+    Ok(image)
+}
+
+pub fn build(board: Board, program: &str, features: &str) -> PathBuf {
+    try_build(board, program, features)
+        .unwrap_or_else(|log| panic!("{log}\n`scripts/test` installs the cross targets"))
+}
+
+/// The harness with every kind of model enabled.
+pub fn harness(board: Board) -> PathBuf {
+    build(board, "harness", "int f32 window")
+}
+
+/// A file that lives as long as the value.
+pub fn file_of(bytes: &[u8]) -> tempfile::NamedTempFile {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, bytes).unwrap();
+    file
+}
+
+/// Puts `model` in the slot of `image`, and compares the answers for `rows`.
+pub fn compare(
+    board: Board,
+    image: &Path,
+    model: Model,
+    rows: &[Vec<f32>],
+    input: Input,
+) -> Report {
+    let slot = file_of(model.as_bytes());
+    let device = Device::emulate(board, image, Some(slot.path())).unwrap();
+    let mut verifier = Verifier::new(device, model, PATIENCE).unwrap_or_else(|e| panic!("{e}"));
+    for row in rows {
+        verifier.check(row, input).unwrap_or_else(|error| panic!("{board}: {error}"));
+    }
+    let report = verifier.report().clone();
+    assert_eq!((report.mismatches, &report.first_mismatch), (0, &None), "{board}");
+    report
+}

@@ -1,0 +1,88 @@
+//! Each board against the host. The host runs the portable kernels, so this also holds each
+//! assembly kernel to its twin.
+
+use tinytwin::verify::{Board, Input};
+use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};
+
+use crate::firmware::{compare, harness};
+use crate::synthetic::{COMPACT, DIGITS, Recipe, float};
+
+const HEADS: [Head; 5] = [
+    Head::Folded { classes: 2 },
+    Head::Folded { classes: 5 },
+    Head::Twin { classes: 2 },
+    Head::Twin { classes: 3 },
+    Head::Regression { offset: 1.5 },
+];
+
+/// Lengths on both sides of every unrolled loop's end, with each layout and head in turn.
+fn recipes() -> Vec<Recipe> {
+    let dims = [1, 2, 3, 4, 5, 7, 8, 10, 12, 13, 16, 17, 20, 23, 32, 33, 50, 95, 96];
+    let ranks = [1, 2, 3, 4, 7, 31, 32, 33, 47, 48, 49, 97, 150];
+    let mut recipes = Vec::new();
+    for (turn, &dims) in dims.iter().chain(&dims).enumerate() {
+        let extreme = turn % 2 == 1;
+        let layout = IntLayout {
+            own_shifts: (turn / 2 % 2) as u8,
+            offset_bytes: [1, 2, 4][turn % 3],
+            coefficient_bytes: 1 + (turn / 4 % 2) as u8,
+            metric_shift: if extreme { [0, 3, 31][turn / 2 % 3] } else { 7 },
+            distance_shift: if extreme { [0, 17, 13, 20][turn / 2 % 4] } else { 11 },
+        };
+        let projected = (turn % 4 == 0 || turn % 7 == 1).then_some(dims);
+        let recipe = Recipe {
+            inputs: if projected.is_some() { 2 * dims + turn } else { dims },
+            masked: turn % 5 == 3,
+            projected,
+            rank: ranks[turn % ranks.len()],
+            head: HEADS[turn % HEADS.len()],
+            arithmetic: Arithmetic::Int(layout),
+            extreme,
+        };
+        recipes.push(recipe);
+        if turn < 15 {
+            let polynomial = Kernel::Polynomial { degree: 3 };
+            let kernel = [Kernel::Gaussian, Kernel::Linear, Kernel::Gaussian, polynomial];
+            recipes.push(Recipe { arithmetic: float(kernel[turn / 2 % 4]), ..recipe });
+        }
+    }
+    // Distances beyond 2³¹, unshifted.
+    let unshifted = IntLayout { metric_shift: 0, distance_shift: 0, own_shifts: 1, ..COMPACT };
+    let arithmetic = Arithmetic::Int(unshifted);
+    recipes.push(Recipe { inputs: 96, projected: Some(96), arithmetic, extreme: true, ..DIGITS });
+    recipes
+}
+
+fn rows_of(values: &[f32], inputs: usize) -> Vec<Vec<f32>> {
+    let row = |first| values.iter().cycle().skip(first).take(inputs).copied().collect();
+    (0..values.len()).step_by(3).map(row).collect()
+}
+
+fn every_shape_gives_the_hosts_bits(board: Board) {
+    let floats = [0.0, -0.0, 1e-45, -1.1e-38, 1.2e-38, 0.7, -33.3, 1.1e9, f32::MAX, f32::MIN, 3e-5];
+    let integers = [0.0, -1.0, 7.0, -32769.0, 131_072.0, 1_073_741_824.0, -2_147_483_648.0, -9.0];
+    for recipe in recipes() {
+        println!("{recipe:?}");
+        let file = recipe.build();
+        for (input, odd) in [(Input::Float, &floats[..]), (Input::Integer, &integers)] {
+            let rows = [recipe.rows(3), rows_of(odd, recipe.inputs)].concat();
+            let report = compare(board, &harness(board), file.model(), &rows, input);
+            assert_eq!((report.rows, report.fallback), (rows.len() as u64, None));
+        }
+    }
+}
+
+#[test]
+fn cortex_m0() {
+    every_shape_gives_the_hosts_bits(Board::M0);
+}
+
+#[test]
+fn cortex_m4f() {
+    every_shape_gives_the_hosts_bits(Board::M4f);
+}
+
+#[test]
+fn rv32() {
+    every_shape_gives_the_hosts_bits(Board::Rv32);
+}

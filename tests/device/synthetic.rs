@@ -1,0 +1,179 @@
+//! Models of any shape with random contents, which reach corners that training seldom does.
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use tinytwin_runtime::Model;
+use tinytwin_runtime::format::{
+    self, Arithmetic, Decay, Familiar, FloatLayout, Head, IntLayout, Kernel, Message, Metric,
+};
+
+#[derive(Clone, Copy, Debug)]
+pub struct Recipe {
+    pub inputs: usize,
+    /// Every third input is ignored.
+    pub masked: bool,
+    /// The dimensions after a projection, if there is one.
+    pub projected: Option<usize>,
+    pub rank: usize,
+    pub head: Head,
+    pub arithmetic: Arithmetic,
+    /// Stored values are the largest that the format allows, rather than typical ones.
+    pub extreme: bool,
+}
+
+pub const COMPACT: IntLayout = IntLayout {
+    own_shifts: 0,
+    offset_bytes: 1,
+    coefficient_bytes: 1,
+    metric_shift: 7,
+    distance_shift: 11,
+};
+
+pub fn float(kernel: Kernel) -> Arithmetic {
+    Arithmetic::Float(FloatLayout { limit: 4.0, kernel })
+}
+
+/// 16 inputs and 10 classes in about 1 KB.
+pub const DIGITS: Recipe = Recipe {
+    inputs: 16,
+    masked: false,
+    projected: None,
+    rank: 32,
+    head: Head::Folded { classes: 10 },
+    arithmetic: Arithmetic::Int(COMPACT),
+    extreme: false,
+};
+
+/// A model's bytes, aligned.
+pub struct Synthetic(Vec<u32>);
+
+impl Synthetic {
+    pub fn model(&self) -> Model<'_> {
+        Model::from_bytes(bytemuck::cast_slice(&self.0)).unwrap()
+    }
+}
+
+impl Recipe {
+    fn uses(&self, input: usize) -> bool {
+        !self.masked || input % 3 != 1
+    }
+
+    fn used(&self) -> usize {
+        (0..self.inputs).filter(|&input| self.uses(input)).count()
+    }
+
+    fn dims(&self) -> usize {
+        self.projected.unwrap_or(self.used())
+    }
+
+    fn metric_len(&self) -> usize {
+        self.used() * self.projected.unwrap_or(1)
+    }
+
+    /// Whole numbers from 0 to 100, the range that the model's scaling suits.
+    pub fn rows(&self, count: usize) -> Vec<Vec<f32>> {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
+        let mut reading = |_| random.random_range(0..=100u8).into();
+        (0..count).map(|_| (0..self.inputs).map(&mut reading).collect()).collect()
+    }
+
+    pub fn build(&self) -> Synthetic {
+        let mut random = Xoshiro256PlusPlus::seed_from_u64(self.rank as u64);
+        let arrays = match self.arithmetic {
+            Arithmetic::Int(layout) => self.int_arrays(layout, &mut random),
+            Arithmetic::Float(_) => self.float_arrays(&mut random),
+        };
+        let draft = self.seal(&arrays, [0; 2]);
+        let digest = draft.model().digest(&mut vec![0; draft.model().work_len()]).unwrap();
+        self.seal(&arrays, digest)
+    }
+
+    fn int_arrays(&self, layout: IntLayout, random: &mut impl Rng) -> Vec<u8> {
+        let (used, outputs) = (self.used(), self.head.outputs());
+        let mut bytes = Vec::new();
+        for _ in 0..if layout.own_shifts == 1 { used } else { 1 } {
+            let wild = [-128, -127, -31, -3, 0, 13, 14, 24, 30, 31, 32, 126, 127];
+            let shift: i8 = if self.extreme { wild[random.random_range(..wild.len())] } else { 4 };
+            bytes.push(shift as u8);
+        }
+        for _ in 0..used {
+            let typical = if layout.offset_bytes == 1 { 12 } else { 800 };
+            let wild = [i32::MIN, i32::MAX, 1 << 30, -(1 << 30) + 9, 0, 0x80, 0x8000];
+            let offset =
+                if self.extreme { wild[random.random_range(..wild.len())] } else { typical };
+            bytes.extend(&offset.to_le_bytes()[..layout.offset_bytes.into()]);
+        }
+        let spread = if self.projected.is_some() { 48 } else { 127 };
+        for (len, range) in [
+            (self.metric_len(), 128 - spread..=128 + spread),
+            (self.rank * self.dims(), 80..=176),
+            (self.rank, 1..=32),
+            (self.rank * outputs * usize::from(layout.coefficient_bytes), 0..=255),
+            (outputs * 2, 0..=255),
+        ] {
+            bytes.extend((0..len).map(|_| match self.extreme {
+                true => [0, 1, 255, 255][random.random_range(..4usize)],
+                false => random.random_range::<u8, _>(range.clone()),
+            }));
+        }
+        bytes
+    }
+
+    fn float_arrays(&self, random: &mut impl Rng) -> Vec<u8> {
+        let size = if self.extreme { 1e37 } else { 1e6 };
+        let mut values = [50.0, 0.02].repeat(self.used());
+        let mut extend = |len, range: std::ops::Range<f32>| {
+            values.extend((0..len).map(|_| random.random_range(range.clone())));
+        };
+        extend(self.metric_len(), -1.0..1.0);
+        extend(self.head.outputs(), -size..size);
+        for _ in 0..self.rank {
+            extend(self.dims(), -1.0..1.0);
+            extend(1, 0.01..if self.extreme { 30.0 } else { 0.3 });
+            extend(self.head.outputs(), -size..size);
+        }
+        values.iter().flat_map(|value| value.to_le_bytes()).collect()
+    }
+
+    fn seal(&self, arrays: &[u8], self_test: [u8; 2]) -> Synthetic {
+        let mut mask = vec![0; if self.masked { self.inputs.div_ceil(8) } else { 0 }];
+        for input in (0..self.inputs).filter(|&input| self.masked && self.uses(input)) {
+            mask[input / 8] |= 1 << (input % 8);
+        }
+        let names: Vec<u8> = (b'A'..).take(self.head.classes()).collect();
+        let encode = |padding| {
+            let message = Message {
+                inputs: self.inputs as u32,
+                dims: self.dims() as u32,
+                rank: self.rank as u32,
+                head: self.head,
+                metric: if self.projected.is_some() {
+                    Metric::Projection
+                } else {
+                    Metric::Diagonal
+                },
+                arithmetic: self.arithmetic,
+                unit: 1e-6,
+                sharpness: Decay { shift: 6, rate: 100 },
+                familiar: Familiar { max_reach: 790, min_support: 100, min_score: -100 },
+                self_test,
+                names: &names,
+                mask: &mask,
+                window: &[],
+                schema: &[],
+                arrays: &[&vec![0; padding], arrays].concat(),
+            };
+            postcard::to_allocvec(&message).unwrap()
+        };
+        let aligned = |body: &Vec<u8>| {
+            matches!(self.arithmetic, Arithmetic::Int(_)) || body.len().is_multiple_of(4)
+        };
+        let body = (0..8).map(encode).find(aligned).unwrap();
+        let length = (format::HEADER_LEN + body.len() + format::CHECKSUM_LEN) as u32;
+        let mut file =
+            [&format::MAGIC, &[format::VERSION][..], &length.to_le_bytes(), &body].concat();
+        file.extend(format::checksum(&file).to_le_bytes());
+        file.resize(file.len().next_multiple_of(4), 0);
+        Synthetic(file.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect())
+    }
+}

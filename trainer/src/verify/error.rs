@@ -1,0 +1,46 @@
+//! Why a device could not be compared with the host.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use super::Board;
+
+/// Why a device could not be compared with the host. Answers that differ are not errors: they are
+/// counted in the [`Report`](super::Report).
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message says what its variant means")]
+pub enum Error {
+    #[error("{}: {cause}", path.display())]
+    Open { path: PathBuf, cause: io::Error },
+    #[error("{} is not an ELF file for the {board} board; check --board", path.display())]
+    NotFirmware { path: PathBuf, board: Board },
+    #[error("cannot start {program}: {cause}; install QEMU, or run scripts/setup")]
+    Emulator { program: String, cause: io::Error },
+    #[error("the connection to the device was lost: {0}")]
+    Lost(String),
+    #[error(
+        "timed out: the device did not reply within {0:?}; check that it runs the `harness` firmware for this board, and the port and baud rate"
+    )]
+    Silent(Duration),
+    #[error(
+        "timed out: the device stopped answering at row {row} (waited {waited:?}); it has hung or reset, or needs a longer --timeout"
+    )]
+    Hung { row: u64, waited: Duration },
+    #[error("the firmware speaks another version of the protocol; rebuild it from this release")]
+    Protocol,
+    #[error(
+        "the device has a different model: its checksum is {device:08x} and this file's is {host:08x}{}; flash this model and try again",
+        fallback.as_ref().map(|why| format!(" (it uses its built-in model, as its slot was refused: {why})")).unwrap_or_default()
+    )]
+    DifferentModel { device: u32, host: u32, fallback: Option<String> },
+    #[error("the device has RAM for {capacity} readings a row, and the model takes {needed}")]
+    TooWide { capacity: usize, needed: usize },
+    #[error("the device reports: {0}")]
+    Device(String),
+    #[error("row {row}: {cause}")]
+    Row { row: u64, cause: tinytwin_runtime::Error },
+    #[error("row {row}: {value} is not a whole number of 32 bits, so it cannot go as an integer")]
+    NotInteger { row: u64, value: f32 },
+}

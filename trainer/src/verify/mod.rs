@@ -1,0 +1,164 @@
+//! Runs rows through firmware, and compares every bit of its answers with the host's.
+
+mod answer;
+mod board;
+mod device;
+mod error;
+mod image;
+mod wire;
+
+use std::time::{Duration, Instant};
+
+pub use board::Board;
+pub use device::Device;
+pub use error::Error;
+pub use image::flash_bytes;
+use tinytwin_runtime::Model;
+use wire::Frame;
+
+/// A board may be booting, or still reading an interrupted run's request, so greetings repeat.
+const GREETING_INTERVAL: Duration = Duration::from_millis(250);
+
+/// The type in which readings reach the runtime on the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Input {
+    /// `f32`
+    Float,
+    /// `i32`
+    Integer,
+}
+
+/// What a comparison has found so far.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Report {
+    /// Rows compared.
+    pub rows: u64,
+    /// Rows whose class, unknown flag, value, outputs or probabilities differ in any bit.
+    pub mismatches: u64,
+    /// Where the first of them differs.
+    pub first_mismatch: Option<String>,
+    /// The most instructions that a row took. Only QEMU counts them.
+    pub instructions_max: Option<u64>,
+    /// The instructions that loading the model took. Only QEMU counts them.
+    pub instructions_load: Option<u64>,
+    /// The most stack that loading or a row took.
+    pub stack_bytes: u32,
+    /// Why the device uses its built-in model, if it does.
+    pub fallback: Option<String>,
+}
+
+/// A comparison in progress.
+pub struct Verifier<'a> {
+    device: Device,
+    model: Model<'a>,
+    timeout: Duration,
+    work: Vec<i32>,
+    report: Report,
+}
+
+impl<'a> Verifier<'a> {
+    /// Greets the device, and checks that it has `model`. `timeout` bounds the wait for each reply.
+    pub fn new(mut device: Device, model: Model<'a>, timeout: Duration) -> Result<Self, Error> {
+        let identity = greet(&mut device, timeout)?;
+        let [wire::VERSION, checksum, capacity, ticks, stack_bytes, ..] = identity.words()[..]
+        else {
+            return Err(Error::Protocol);
+        };
+        let fallback = Some(identity.text(5)).filter(|reason| !reason.is_empty());
+        if checksum != model.checksum() {
+            return Err(Error::DifferentModel {
+                device: checksum,
+                host: model.checksum(),
+                fallback,
+            });
+        }
+        let (capacity, needed) = (capacity as usize, model.features());
+        if capacity < needed {
+            return Err(Error::TooWide { capacity, needed });
+        }
+        let instructions_load = device.emulated().map(|board| board.instructions(ticks));
+        let report = Report { instructions_load, stack_bytes, fallback, ..Report::default() };
+        let mut verifier = Self { device, model, timeout, work: vec![0; model.work_len()], report };
+        // Its reply also marks the end of the replies to repeated greetings.
+        verifier.device.send(wire::RESTART, &[]);
+        let deadline = after(timeout);
+        while verifier.reply(deadline)?.kind != wire::PENDING {}
+        Ok(verifier)
+    }
+
+    /// Gives one row to the device and to the host, and adds the outcome to the report.
+    pub fn check(&mut self, readings: &[f32], input: Input) -> Result<(), Error> {
+        let row = self.report.rows + 1;
+        let (kind, request) = match input {
+            Input::Float => (wire::FLOATS, readings.iter().map(|r| r.to_bits()).collect()),
+            Input::Integer => (wire::INTEGERS, integers(readings, row)?),
+        };
+        self.device.send(kind, &request);
+        let reply = self.reply(after(self.timeout))?;
+        let host = self.model.predict(readings, &mut self.work);
+        let host = host.map_err(|cause| Error::Row { row, cause })?;
+
+        let words = reply.words();
+        let difference = match (reply.kind, &words[..]) {
+            (wire::ANSWER, &[ticks, stack_bytes, ref device @ ..]) => {
+                let instructions = self.device.emulated().map(|board| board.instructions(ticks));
+                self.report.instructions_max = self.report.instructions_max.max(instructions);
+                self.report.stack_bytes = self.report.stack_bytes.max(stack_bytes);
+                answer::difference(&host, device)
+            }
+            (wire::FAILURE, _) => return Err(Error::Device(reply.text(0))),
+            _ => return Err(Error::Protocol),
+        };
+        self.report.rows = row;
+        if let Some(difference) = difference {
+            self.report.mismatches += 1;
+            self.report.first_mismatch.get_or_insert_with(|| format!("row {row}: {difference}"));
+        }
+        Ok(())
+    }
+
+    /// What has been found so far.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    fn reply(&mut self, deadline: Instant) -> Result<Frame, Error> {
+        let hung = Error::Hung { row: self.report.rows + 1, waited: self.timeout };
+        self.device.receive(deadline)?.ok_or(hung)
+    }
+}
+
+fn after(timeout: Duration) -> Instant {
+    const DAY: Duration = Duration::from_secs(86_400);
+    Instant::now() + timeout.min(DAY)
+}
+
+fn greet(device: &mut Device, timeout: Duration) -> Result<Frame, Error> {
+    let deadline = after(timeout);
+    let mut failure = None;
+    while Instant::now() < deadline {
+        device.send(wire::HELLO, &[]);
+        let pause = deadline.min(after(GREETING_INTERVAL));
+        while let Some(frame) = device.receive(pause)? {
+            match frame.kind {
+                wire::IDENTITY => return Ok(frame),
+                // The first failure may be about what an interrupted run left behind.
+                wire::FAILURE if failure.as_ref() == Some(&frame) => {
+                    return Err(Error::Device(frame.text(0)));
+                }
+                wire::FAILURE => failure = Some(frame),
+                _ => {}
+            }
+        }
+    }
+    Err(Error::Silent(timeout))
+}
+
+fn integers(readings: &[f32], row: u64) -> Result<Vec<u32>, Error> {
+    let whole = |&value: &f32| {
+        let exact = f64::from(value as i32) == f64::from(value);
+        if exact { Ok(value as i32 as u32) } else { Err(Error::NotInteger { row, value }) }
+    };
+    readings.iter().map(whole).collect()
+}
