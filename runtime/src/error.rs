@@ -74,6 +74,8 @@ pub enum Error {
     },
     /// This device does not compute what the workstation did.
     SelfTest,
+    /// The model takes rows of features, so it cannot classify a stream of samples.
+    NoWindow,
 }
 
 impl fmt::Display for Error {
@@ -102,6 +104,7 @@ impl fmt::Display for Error {
             Self::BufferTooSmall { needed, got } => {
                 write!(f, "the buffer has {got} elements and the model needs {needed}")
             }
+            Self::NoWindow => f.write_str("the model was not trained on windows of samples"),
             Self::SelfTest => {
                 f.write_str("self-test failed: results differ from the workstation's")
             }

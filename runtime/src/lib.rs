@@ -23,9 +23,15 @@ mod prediction;
 mod reading;
 mod self_test;
 mod shape;
+#[cfg(feature = "window")]
+#[doc(hidden)]
+pub mod window;
 
 pub use error::{Error, Feature};
 pub use include::Aligned;
 pub use model::Model;
 pub use prediction::Prediction;
 pub use reading::Reading;
+#[cfg(feature = "window")]
+#[doc(inline)]
+pub use window::{Stream, Window};

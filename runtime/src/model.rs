@@ -6,7 +6,9 @@ use crate::format::{self, Arithmetic, Decay, Familiar, Head, Nearness};
 #[cfg(feature = "int")]
 use crate::int::IntModel;
 use crate::shape::Shape;
-use crate::{Error, Feature, Prediction, Reading};
+#[cfg(feature = "window")]
+use crate::window::Window;
+use crate::{Error, Prediction, Reading};
 
 /// A checked view of a model's bytes. It copies none of the arrays.
 #[derive(Clone, Copy, Debug)]
@@ -19,6 +21,8 @@ pub struct Model<'a> {
     pub(crate) unit: f32,
     pub(crate) sharpness: Decay,
     familiar: Familiar,
+    #[cfg(feature = "window")]
+    window: Option<Window<'a>>,
     pub(crate) self_test: [u8; 2],
 }
 
@@ -38,21 +42,28 @@ impl<'a> Model<'a> {
         if !file.as_ptr().cast::<u32>().is_aligned() {
             return Err(Error::Misaligned);
         }
+        #[cfg(feature = "window")]
+        let window = match Window::from_bytes(message.window) {
+            Some(window) if window.catalogue_len() == message.inputs as usize => Some(window),
+            _ if message.window.is_empty() => None,
+            _ => return Err(Error::Inconsistent),
+        };
+        #[cfg(not(feature = "window"))]
         if !message.window.is_empty() {
-            return Err(Error::Disabled(Feature::Window));
+            return Err(Error::Disabled(crate::Feature::Window));
         }
         let shape = Shape::new(&message).ok_or(Error::Inconsistent)?;
         let body = match message.arithmetic {
             #[cfg(feature = "int")]
             Arithmetic::Int(layout) => IntModel::new(&shape, layout, message.arrays).map(Body::Int),
             #[cfg(not(feature = "int"))]
-            Arithmetic::Int(_) => return Err(Error::Disabled(Feature::Int)),
+            Arithmetic::Int(_) => return Err(Error::Disabled(crate::Feature::Int)),
             #[cfg(feature = "f32")]
             Arithmetic::Float(layout) => {
                 FloatModel::new(&shape, layout, message.arrays).map(Body::Float)
             }
             #[cfg(not(feature = "f32"))]
-            Arithmetic::Float(_) => return Err(Error::Disabled(Feature::F32)),
+            Arithmetic::Float(_) => return Err(Error::Disabled(crate::Feature::F32)),
         };
         let names = message.names;
         let named = match names.iter().filter(|&&byte| byte == 0).count() {
@@ -71,6 +82,8 @@ impl<'a> Model<'a> {
             unit: message.unit,
             sharpness: message.sharpness,
             familiar: message.familiar,
+            #[cfg(feature = "window")]
+            window,
             self_test: message.self_test,
         })
     }
@@ -86,22 +99,52 @@ impl<'a> Model<'a> {
         readings: &[R],
         work: &'w mut [i32],
     ) -> Result<Prediction<'w>, Error> {
-        if readings.len() != self.features() {
-            return Err(Error::FeatureCount { expected: self.features(), got: readings.len() });
-        }
-        if let Some(index) = readings.iter().position(|reading| !reading.is_usable()) {
-            return Err(Error::NonFinite { index });
-        }
+        crate::reading::check(readings, self.features())?;
         let too_small = self.check_work(work)?;
-        let readings = self.shape.select(readings);
+        #[cfg(feature = "window")]
+        if let Some(window) = &self.window {
+            let prediction = self.predict_computed(work, |mask, features, scratch| {
+                window.features(readings, mask, features, scratch)
+            });
+            return prediction.ok_or(too_small);
+        }
+        self.predict_used(self.shape.select(readings), work).ok_or(too_small)
+    }
+
+    /// Predicts from the used inputs alone.
+    #[inline(always)]
+    fn predict_used<'w, R: Reading>(
+        &self,
+        inputs: impl Iterator<Item = R>,
+        work: &'w mut [i32],
+    ) -> Option<Prediction<'w>> {
         match &self.body {
             #[cfg(feature = "int")]
-            Body::Int(body) => body.scale(&self.shape, readings, work),
+            Body::Int(body) => body.scale(&self.shape, inputs, work),
             #[cfg(feature = "f32")]
-            Body::Float(body) => body.scale(&self.shape, readings, work),
-        }
-        .and_then(|()| self.evaluate(work))
-        .ok_or(too_small)
+            Body::Float(body) => body.scale(&self.shape, inputs, work),
+        }?;
+        self.evaluate(work)
+    }
+
+    /// Predicts from window features. `compute` gets the mask, their place and scratch space,
+    /// which is free again by the time the rest of the model needs it.
+    #[cfg(feature = "window")]
+    #[inline(always)]
+    pub(crate) fn predict_computed<'w>(
+        &self,
+        work: &'w mut [i32],
+        compute: impl FnOnce(&[u8], &mut [i32], &mut [i32]) -> Option<()>,
+    ) -> Option<Prediction<'w>> {
+        let (features, work) = work.split_at_mut_checked(self.shape.used)?;
+        compute(self.shape.mask, features, work)?;
+        self.predict_used(features.iter().copied(), work)
+    }
+
+    /// How the model cuts a stream into windows; `None` if it takes rows of features.
+    #[cfg(feature = "window")]
+    pub fn window(&self) -> Option<Window<'a>> {
+        self.window
     }
 
     /// Fails if `work` is too short. Otherwise returns that same error, for the steps that split
@@ -123,8 +166,13 @@ impl<'a> Model<'a> {
         Some(Prediction::new(self, work.get(..self.shape.outputs)?, nearness, &self.familiar))
     }
 
-    /// The number of readings that [`predict`](Self::predict) takes.
+    /// The number of readings that [`predict`](Self::predict) takes. For a model of windows, that
+    /// is one whole window: sample after sample, each with a reading of every channel.
     pub fn features(&self) -> usize {
+        #[cfg(feature = "window")]
+        if let Some(window) = &self.window {
+            return window.readings();
+        }
         self.shape.inputs
     }
 
@@ -150,12 +198,17 @@ impl<'a> Model<'a> {
 
     /// The length of the scratch buffer that this model needs. It does not depend on the rank.
     pub fn work_len(&self) -> usize {
-        match &self.body {
+        let body = match &self.body {
             #[cfg(feature = "int")]
             Body::Int(body) => body.work_len(&self.shape),
             #[cfg(feature = "f32")]
             Body::Float(_) => FloatModel::work_len(&self.shape),
+        };
+        #[cfg(feature = "window")]
+        if let Some(window) = &self.window {
+            return self.shape.used + body.max(window.scratch_len());
         }
+        body
     }
 
     /// What one step of a score or an output is worth.
@@ -164,8 +217,13 @@ impl<'a> Model<'a> {
     }
 
     /// A reading to pass for `feature` when the sensor gave none: the training median, to the
-    /// model's resolution. `None` if the model ignores that feature, or has no such feature.
+    /// model's resolution. `None` if the model ignores that feature, or has no such feature,
+    /// or takes windows, where the channel's previous reading is the one to pass.
     pub fn typical(&self, feature: usize) -> Option<f32> {
+        #[cfg(feature = "window")]
+        if self.window.is_some() {
+            return None;
+        }
         if feature >= self.shape.inputs || !self.shape.uses(feature) {
             return None;
         }

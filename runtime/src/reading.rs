@@ -1,5 +1,7 @@
 //! The types that a sensor reading can have.
 
+use crate::Error;
+
 /// A type that [`Model::predict`](crate::Model::predict) takes: `f32`, or an integer of up to 32 bits.
 ///
 /// An integer gives the same result as the `f32` that equals it.
@@ -13,6 +15,18 @@ pub trait Convert: Copy {
     fn to_fixed(self, shift: i8) -> i32;
     /// The nearest `f32`.
     fn to_float(self) -> f32;
+}
+
+/// Fails unless there are `expected` readings and all are usable.
+#[inline(always)]
+pub(crate) fn check<R: Reading>(readings: &[R], expected: usize) -> Result<(), Error> {
+    if readings.len() != expected {
+        return Err(Error::FeatureCount { expected, got: readings.len() });
+    }
+    match readings.iter().position(|reading| !reading.is_usable()) {
+        Some(index) => Err(Error::NonFinite { index }),
+        None => Ok(()),
+    }
 }
 
 const SATURATED: u32 = 1 << 30;

@@ -42,7 +42,7 @@ impl<'a> Shape<'a> {
 
     #[inline(always)]
     pub fn uses(&self, input: usize) -> bool {
-        self.mask.get(input / 8).is_none_or(|byte| byte >> (input % 8) & 1 != 0)
+        selects(self.mask, input)
     }
 
     /// The readings of the used inputs, in order.
@@ -55,4 +55,10 @@ impl<'a> Shape<'a> {
     pub fn metric_len(&self) -> usize {
         if self.metric == Metric::Projection { self.dims * self.used } else { self.used }
     }
+}
+
+/// Whether `mask` lets an input through. An empty one lets all through.
+#[inline(always)]
+pub(crate) fn selects(mask: &[u8], input: usize) -> bool {
+    mask.get(input / 8).is_none_or(|byte| byte >> (input % 8) & 1 != 0)
 }
