@@ -1,0 +1,76 @@
+//! `tinytwin eval`
+
+use std::path::PathBuf;
+
+use serde_json::{Map, Value, json};
+use tinytwin::data::Batches;
+use tinytwin::{Evaluation, Model};
+
+use super::input::InputArgs;
+use super::output::{notices, print};
+use super::summary::{self, percent};
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  tinytwin eval pump.model another-day.csv --json")]
+pub struct Args {
+    /// The model file
+    model: PathBuf,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let model = Model::open(&args.model)?;
+    let mut options = args.input.options();
+    options.require_labels = true;
+    let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
+    let evaluation = model.evaluate(&mut batches)?;
+    notices(&batches.notices());
+    if args.json {
+        return Ok(print(to_json(&evaluation))?);
+    }
+    print(format_args!("{} rows: {}", evaluation.rows(), summary::headline(&evaluation)))?;
+    if let Evaluation::Classes(confusion) = &evaluation {
+        print(format_args!(
+            "calibration error {}, unknown {}",
+            percent(confusion.calibration_error()),
+            percent(confusion.unknown_rate())
+        ))?;
+        print(summary::classes(confusion, true))?;
+    }
+    Ok(())
+}
+
+fn to_json(evaluation: &Evaluation) -> Value {
+    match evaluation {
+        Evaluation::Classes(confusion) => {
+            let recalls = confusion
+                .classes()
+                .iter()
+                .enumerate()
+                .map(|(class, name)| (name.clone(), json!(confusion.recall(class))));
+            json!({
+                "rows": confusion.rows(),
+                "accuracy": confusion.accuracy(),
+                "balanced_accuracy": confusion.balanced_accuracy(),
+                "majority_rate": confusion.majority_rate(),
+                "calibration_error": confusion.calibration_error(),
+                "unknown_rate": confusion.unknown_rate(),
+                "classes": confusion.classes(),
+                "recall": recalls.collect::<Map<_, _>>(),
+                "confusion": confusion.counts(),
+            })
+        }
+        Evaluation::Values(residuals) => json!({
+            "rows": residuals.rows(),
+            "rmse": residuals.rmse(),
+            "mae": residuals.mae(),
+            "baseline_rmse": residuals.baseline_rmse(),
+        }),
+    }
+}

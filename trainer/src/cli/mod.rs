@@ -1,0 +1,79 @@
+//! The commands, and how their failures become exit statuses.
+
+mod bar;
+mod demo;
+mod eval;
+mod input;
+mod inspect;
+mod output;
+mod predict;
+mod settings;
+mod summary;
+mod train;
+
+use std::io::{self, ErrorKind};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use output::note;
+
+/// Turns labelled sensor data into a classifier of a few kilobytes for a microcontroller
+#[derive(Parser)]
+#[command(name = "tinytwin", version, after_help = EXAMPLES, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+
+    /// Threads to use; the result is the same for any number [default: one a core]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+const EXAMPLES: &str = "Examples:
+  tinytwin demo
+  tinytwin train log.csv --budget 4KB -o pump.model
+  tinytwin eval pump.model another-day.csv
+  tinytwin export pump.model --format c -o pump.h";
+
+#[derive(Subcommand)]
+enum Command {
+    /// Train and evaluate a model on built-in data
+    Demo(demo::Args),
+    /// Train a model on labelled data
+    Train(Box<train::Args>),
+    /// Print a model's answer for each row
+    Predict(predict::Args),
+    /// Measure a model on labelled data
+    Eval(eval::Args),
+    /// Show what is in a model, and what it needs on a device
+    Inspect(inspect::Args),
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into()).build_global()?;
+    match cli.command {
+        Command::Demo(args) => demo::run(&args),
+        Command::Train(args) => train::run(&args),
+        Command::Predict(args) => predict::run(&args),
+        Command::Eval(args) => eval::run(&args),
+        Command::Inspect(args) => inspect::run(&args),
+    }
+}
+
+/// A mistake in the command line that clap cannot see. It exits with 2, as clap's own do.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct Usage(String);
+
+pub fn main() -> ExitCode {
+    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    // Whoever closed the pipe, such as `head`, has all that they wanted.
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    note(format_args!("error: {error:#}"));
+    let usage = error.is::<Usage>()
+        || matches!(error.downcast_ref(), Some(tinytwin::Error::Setting { .. }));
+    ExitCode::from(if usage { 2 } else { 1 })
+}

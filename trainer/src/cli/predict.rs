@@ -1,0 +1,95 @@
+//! `tinytwin predict`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::bail;
+use tinytwin::Model;
+use tinytwin::data::{Batches, csv_cell};
+use tinytwin::runtime::Prediction;
+
+use super::Usage;
+use super::input::InputArgs;
+use super::output::{notices, print};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tinytwin predict pump.model today.csv
+  tinytwin predict pump.model today.csv --scores --reject > answers.csv")]
+pub struct Args {
+    /// The model file
+    model: PathBuf,
+
+    /// Print CSV with a header: the label, then each class's probability
+    #[arg(long)]
+    scores: bool,
+
+    /// Answer "unknown" for input that is far from everything seen in training
+    #[arg(long)]
+    reject: bool,
+
+    /// Print the signed d1,d2 of each one-vs-rest problem, as CSV with no header
+    #[arg(long, conflicts_with_all = ["scores", "reject"])]
+    raw: bool,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let model = Model::open(&args.model)?;
+    let classes = model.classes();
+    if args.raw && classes.is_empty() {
+        bail!(Usage("--raw needs a classifier; a regression model has no d1 and d2".into()));
+    }
+    let mut batches = Batches::open(&args.input.data, &model.expected(), &args.input.options())?;
+    let cells: Vec<_> = classes.iter().map(|name| csv_cell(name)).collect();
+    // A class may itself be called "unknown".
+    let mut unknown = String::from("unknown");
+    while classes.contains(&unknown) {
+        unknown.push('?');
+    }
+    if args.scores && classes.is_empty() {
+        print("value")?;
+    } else if args.scores {
+        print(format_args!("label,{}", cells.join(",")))?;
+    }
+
+    let (unit, folded) = (model.runtime().unit(), model.describe().outputs == "folded");
+    let line = |answer: Prediction| {
+        let mut line = match answer.value() {
+            _ if args.raw => axes(&answer, folded)
+                .iter()
+                .map(|&d| (d as f32 * unit).to_string())
+                .collect::<Vec<_>>()
+                .join(","),
+            _ if args.reject && answer.unknown => unknown.clone(),
+            Some(value) => value.to_string(),
+            None => cells[answer.class].to_string(),
+        };
+        if args.scores {
+            line.extend(
+                answer
+                    .probabilities()
+                    .map(|p| format!(",{:.6}", f64::from(p) / f64::from(Prediction::CERTAIN))),
+            );
+        }
+        line + "\n"
+    };
+    for batch in &mut batches {
+        io::stdout().lock().write_all(model.predict(&batch?.values, line)?.concat().as_bytes())?;
+    }
+    notices(&batches.notices());
+    Ok(())
+}
+
+/// d₁ and d₂ of each problem. A folded model has only their sum, −score, so it is split in the one
+/// way that keeps |d₂| − |d₁| equal to the score.
+fn axes(answer: &Prediction, folded: bool) -> Vec<i32> {
+    let outputs = answer.outputs();
+    if folded {
+        outputs.iter().flat_map(|&score| [(-score).max(0), (-score).min(0)]).collect()
+    } else {
+        outputs.to_vec()
+    }
+}

@@ -1,0 +1,251 @@
+//! The flags that set [`Params`].
+
+use anyhow::bail;
+use clap::ValueEnum;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use tinytwin::{Kernel, Params, Precision, Preset, Scale};
+
+use super::Usage;
+
+const FIXING: &str = "Fixing a choice (otherwise it is searched)";
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Task {
+    Classification,
+    Regression,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum KernelName {
+    #[value(alias = "rbf")]
+    Gaussian,
+    Linear,
+    #[value(alias = "poly")]
+    Polynomial,
+}
+
+/// A flag that takes one of a few words, in any letter case.
+fn one_of<T: Clone + Send + Sync + 'static>(
+    words: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(words.iter().map(|(word, _)| word)).map(|given| {
+        words
+            .iter()
+            .find(|(word, _)| word.eq_ignore_ascii_case(&given))
+            .expect("clap has checked it")
+            .1
+            .clone()
+    })
+}
+
+const SWITCH: &[(&str, bool)] = &[("on", true), ("off", false)];
+
+/// The settings that `train` and `audit` share.
+#[derive(clap::Args)]
+pub struct Common {
+    /// Whether the label is a class or a number to estimate
+    #[arg(long, default_value = "classification", ignore_case = true)]
+    pub task: Task,
+
+    /// "balanced" makes every class count the same, however few its rows
+    #[arg(long, value_name = "WEIGHT", ignore_case = true, value_parser = one_of(&[("none", false), ("balanced", true)]))]
+    class_weight: Option<bool>,
+
+    /// The same seed, data and machine give the same result
+    #[arg(long, default_value_t = 0, value_name = "N")]
+    seed: u64,
+}
+
+impl Common {
+    pub fn params(&self) -> Params {
+        let mut params = Params::default();
+        (params.seed, params.balanced) = (self.seed, self.class_weight == Some(true));
+        params
+    }
+}
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Settings {
+    /// The most that the whole file may take, such as 900 or 4KB (1 KB = 1024 bytes)
+    /// [default: the smallest model up to 16 KB that is as good as any]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    budget: Option<u64>,
+
+    /// Print accuracy against bytes
+    #[arg(long)]
+    sweep: bool,
+
+    #[command(flatten)]
+    pub common: Common,
+
+    /// Integer models are smaller, and need no FPU [default: int]
+    #[arg(long, ignore_case = true, value_parser = one_of(&[("int", Precision::Int), ("f32", Precision::F32)]))]
+    precision: Option<Precision>,
+
+    /// The share of familiar input that may be called unknown, such as 0.05 or 5% [default: 1%]
+    #[arg(long, value_name = "RATE", value_parser = share)]
+    false_reject: Option<f64>,
+
+    /// The most memory that the fit's matrices may take [default: 4GB]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    max_memory: Option<u64>,
+
+    /// "paper" is Algorithm 1 of Zhou et al. (2023) and nothing else [default: compact]
+    #[arg(long, ignore_case = true, value_parser = one_of(&[("compact", Preset::Compact), ("paper", Preset::Paper)]))]
+    preset: Option<Preset>,
+
+    /// How features are scaled
+    #[arg(long, help_heading = FIXING, ignore_case = true, value_parser = one_of(&[
+        ("standard", Scale::Standard), ("robust", Scale::Robust), ("range", Scale::Range), ("none", Scale::None),
+    ]))]
+    scale: Option<Scale>,
+
+    /// Use only the N most useful features
+    #[arg(long, value_name = "N", help_heading = FIXING)]
+    features: Option<usize>,
+
+    /// Project the features to N dimensions; 0 for no projection
+    #[arg(long, value_name = "N", help_heading = FIXING)]
+    projection: Option<usize>,
+
+    /// The number of basis vectors
+    #[arg(long, value_name = "N", help_heading = FIXING)]
+    rank: Option<usize>,
+
+    /// Linear and polynomial kernels need --preset paper
+    #[arg(long, default_value = "gaussian", help_heading = FIXING, ignore_case = true)]
+    kernel: KernelName,
+
+    /// The polynomial kernel's degree [default: 3]
+    #[arg(long, value_name = "N", help_heading = FIXING)]
+    degree: Option<u8>,
+
+    /// The kernel's γ, on scaled features
+    #[arg(long, value_name = "X", help_heading = FIXING)]
+    gamma: Option<f64>,
+
+    /// The weight of the other class's loss on the first axis
+    #[arg(long, value_name = "X", help_heading = FIXING)]
+    c1: Option<f64>,
+
+    /// The same on the second axis [default: c1]
+    #[arg(long, value_name = "X", help_heading = FIXING)]
+    c2: Option<f64>,
+
+    /// The penalty on the first axis's norm
+    #[arg(long, value_name = "X", help_heading = FIXING)]
+    c3: Option<f64>,
+
+    /// The same on the second axis [default: c3]
+    #[arg(long, value_name = "X", help_heading = FIXING)]
+    c4: Option<f64>,
+
+    /// Where the loss is truncated; "inf" for nowhere
+    #[arg(long, value_name = "X", help_heading = FIXING)]
+    tau: Option<f64>,
+
+    /// The truncation stops at a change below this [default: 0.01]
+    #[arg(long, value_name = "X", help_heading = FIXING)]
+    tol: Option<f64>,
+
+    /// Choose basis vectors with the labels, or greedily as the paper does
+    #[arg(long, help_heading = FIXING, ignore_case = true, value_parser = one_of(&[("guided", true), ("greedy", false)]))]
+    pivots: Option<bool>,
+
+    /// Discount rows whose labels look wrong
+    #[arg(long, value_name = "SWITCH", help_heading = FIXING, ignore_case = true, value_parser = one_of(SWITCH))]
+    robust: Option<bool>,
+
+    /// Refine basis, metric and coefficients by gradient descent
+    #[arg(long, value_name = "SWITCH", help_heading = FIXING, ignore_case = true, value_parser = one_of(SWITCH))]
+    refine: Option<bool>,
+
+    /// Fold each class's two axes into one, when there are more than two classes
+    #[arg(long, value_name = "SWITCH", help_heading = FIXING, ignore_case = true, value_parser = one_of(SWITCH))]
+    fold: Option<bool>,
+
+    /// The width of an integer model's coefficients
+    #[arg(long, value_name = "BITS", help_heading = FIXING, value_parser = one_of(&[("8", false), ("16", true)]))]
+    coefficient_bits: Option<bool>,
+
+    /// Refinement's penalty on the coefficients
+    #[arg(long, value_name = "X", help_heading = FIXING)]
+    decay: Option<f64>,
+
+    /// The noise that refinement adds to features, in units of their scale
+    #[arg(long, value_name = "X", help_heading = FIXING)]
+    jitter: Option<f64>,
+
+    /// The number of refinement steps
+    #[arg(long, value_name = "N", help_heading = FIXING)]
+    steps: Option<usize>,
+}
+
+impl Settings {
+    pub fn params(&self) -> anyhow::Result<Params> {
+        let mut params = self.common.params();
+        params.kernel = match (self.kernel, self.degree) {
+            (KernelName::Polynomial, degree) => Kernel::Polynomial { degree: degree.unwrap_or(3) },
+            (_, Some(_)) => bail!(Usage("--degree needs --kernel polynomial".into())),
+            (KernelName::Gaussian, None) => Kernel::Gaussian,
+            (KernelName::Linear, None) => Kernel::Linear,
+        };
+        params.preset = self.preset.unwrap_or_default();
+        params.budget = self.budget.map(|bytes| bytes.min(u32::MAX.into()) as usize);
+        (params.sweep, params.false_rejection, params.max_memory) =
+            (self.sweep, self.false_reject, self.max_memory);
+        (params.precision, params.wide_coefficients) = (self.precision, self.coefficient_bits);
+        (params.scale, params.features, params.projection) =
+            (self.scale, self.features, self.projection);
+        (params.rank, params.gamma, params.guided) = (self.rank, self.gamma, self.pivots);
+        (params.c1, params.c2, params.c3, params.c4) = (self.c1, self.c2, self.c3, self.c4);
+        (params.tau, params.tolerance, params.robust) = (self.tau, self.tol, self.robust);
+        (params.refine, params.fold) = (self.refine, self.fold);
+        (params.decay, params.jitter, params.steps) = (self.decay, self.jitter, self.steps);
+        params.check()?;
+        Ok(params)
+    }
+}
+
+/// Bytes, from a number with an optional unit. Units are powers of 1024, with or without the "i".
+fn size(text: &str) -> Result<u64, String> {
+    let lower = text.trim().to_lowercase();
+    let number = lower.trim_end_matches(char::is_alphabetic);
+    let power = match &lower[number.len()..] {
+        "" | "b" | "bytes" => Some(0),
+        "k" | "kb" | "kib" => Some(10),
+        "m" | "mb" | "mib" => Some(20),
+        "g" | "gb" | "gib" => Some(30),
+        _ => None,
+    };
+    match (number.trim().parse::<f64>(), power) {
+        (Ok(number), Some(power)) if number >= 0.0 => Ok((number * f64::from(1 << power)) as u64),
+        _ => Err("give a size such as 900, 4KB or 1.5MB".into()),
+    }
+}
+
+fn share(text: &str) -> Result<f64, std::num::ParseFloatError> {
+    text.strip_suffix('%')
+        .map_or_else(|| text.parse(), |percent| Ok(percent.trim().parse::<f64>()? / 100.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sizes_as_people_type_them() {
+        for (text, bytes) in [
+            ("900", 900),
+            ("4KB", 4096),
+            ("4 kb", 4096),
+            ("1.5KiB", 1536),
+            ("2M", 2 << 20),
+            ("512B", 512),
+        ] {
+            assert_eq!(size(text), Ok(bytes));
+        }
+        assert!(["", "KB", "-1", "4XB", "nan", "1,5KB"].iter().all(|text| size(text).is_err()));
+    }
+}

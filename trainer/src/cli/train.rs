@@ -1,0 +1,70 @@
+//! `tinytwin train`
+
+use std::path::{Path, PathBuf};
+
+use tinytwin::data::{self, Dataset};
+use tinytwin::{Evaluation, Fit, Params};
+
+use super::bar::Bar;
+use super::input::InputArgs;
+use super::output::{check_destination, note, notices, print, quoted};
+use super::settings::{Settings, Task};
+use super::summary;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tinytwin train log.csv -o pump.model
+  tinytwin train idle.csv running.csv blocked.csv --budget 2KB -o pump.model
+  tinytwin train calibration.csv --task regression --label celsius -o sensor.model")]
+pub struct Args {
+    /// The model file to write
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    settings: Settings,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let params = args.settings.params()?;
+    check_destination(&args.output, &args.input.data)?;
+    let mut options = args.input.options();
+    options.regression = args.settings.common.task == Task::Regression;
+    let (data, remarks) = data::read(&args.input.data, &options)?;
+    note(format_args!("Read {}", data.summary()));
+    notices(&remarks);
+    train(&data, &params, &args.output)?;
+    let model = quoted(&args.output);
+    print(format_args!("Next: tinytwin eval {model} NEW-DATA.csv"))?;
+    print(format_args!("  or: tinytwin export {model} --format c -o model.h"))?;
+    Ok(())
+}
+
+/// Fits and saves a model, and says how it went.
+pub fn train(data: &Dataset, params: &Params, output: &Path) -> anyhow::Result<Fit> {
+    let fit = params.fit_with_progress(data, &Bar::new())?;
+    fit.model.save(output)?;
+    fit.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
+    if params.sweep {
+        print("   bytes  validation")?;
+        for (bytes, evaluation) in &fit.sweep {
+            print(format_args!("{bytes:>8}  {}", summary::headline(evaluation)))?;
+        }
+    }
+    let choices: Vec<String> =
+        fit.choices.iter().map(|(flag, value)| format!("{flag} {value}")).collect();
+    print(format_args!("Chose {}", choices.join(" ")))?;
+    if let Evaluation::Classes(confusion) = &fit.validation {
+        print(summary::classes(confusion, false))?;
+    }
+    print(format_args!(
+        "Validation {} on {} held-out rows",
+        summary::headline(&fit.validation),
+        fit.validation.rows()
+    ))?;
+    print(format_args!("Wrote {}: {} bytes", output.display(), fit.model.as_bytes().len()))?;
+    Ok(fit)
+}

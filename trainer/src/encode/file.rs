@@ -1,0 +1,172 @@
+//! The parts of a model file that do not depend on its arithmetic.
+
+use tinytwin_runtime::format::{
+    self, Arithmetic, CHECKSUM_LEN, Decay, Familiar, HEADER_LEN, Head, Message, Metric,
+};
+
+use crate::data::{Dataset, Target};
+use crate::scale::Scaler;
+use crate::{Error, Model};
+
+/// What a model says about its data.
+#[derive(Clone, Debug)]
+pub struct Annex {
+    inputs: usize,
+    names: Vec<u8>,
+    schema: Vec<u8>,
+    /// Bytes that are added to the file later, and count against the budget.
+    reserved: usize,
+}
+
+impl Annex {
+    /// Column names may take `allowance` bytes.
+    pub fn new(data: &Dataset, allowance: usize, reserved: usize) -> Self {
+        let names = match &data.target {
+            Target::Classes { names, .. } => {
+                let names: Vec<String> =
+                    names.iter().map(|name| name.replace('\0', "\u{fffd}")).collect();
+                names.join(if names.iter().all(|name| name.len() == 1) { "" } else { "\0" })
+            }
+            Target::Values(_) => String::new(),
+        };
+        Self {
+            inputs: data.features,
+            names: names.into_bytes(),
+            schema: data.schema.to_bytes(allowance),
+            reserved,
+        }
+    }
+}
+
+/// What is measured on a model after it is fitted.
+#[derive(Clone, Copy, Debug)]
+pub struct Calibration {
+    /// Probabilities are the softmax of this times the scores.
+    pub sharpness: f64,
+    pub familiar: Familiar,
+}
+
+impl Calibration {
+    /// Rejects nothing. Its numbers are also the longest that can be stored, so sizes planned with it hold.
+    pub const OPEN: Self = Self {
+        sharpness: 1.0,
+        familiar: Familiar { max_reach: u32::MAX, min_support: 0, min_score: i32::MIN },
+    };
+}
+
+/// An encoded model, short of its annex and calibration.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub(super) used: Vec<usize>,
+    pub(super) dims: usize,
+    pub(super) rank: usize,
+    pub(super) head: Head,
+    pub(super) metric: Metric,
+    pub(super) arithmetic: Arithmetic,
+    pub(super) unit: f32,
+    pub(super) arrays: Vec<u8>,
+}
+
+pub(super) fn used(scaler: &Scaler) -> Vec<usize> {
+    scaler.columns.iter().map(|column| column.input).collect()
+}
+
+impl Draft {
+    /// The finished model.
+    pub fn finish(&self, annex: &Annex, calibration: &Calibration) -> Result<Model, Error> {
+        self.with_message(annex, calibration, reseal)
+    }
+
+    /// The most bytes that the finished model can take, whatever its calibration.
+    pub fn size(&self, annex: &Annex) -> usize {
+        // The longest bounds: a reach of 14 bits or, in f32, 32; a support of 28; a score of 21.
+        let float = matches!(self.arithmetic, Arithmetic::Float(_));
+        let familiar = Familiar {
+            max_reach: if float { u32::MAX } else { 1 << 13 },
+            min_support: 1 << 27,
+            min_score: 1 << 19,
+        };
+        let length =
+            self.with_message(annex, &Calibration { sharpness: 1.0, familiar }, |message| {
+                write(&message).len()
+            });
+        length + annex.reserved + if float { 4 } else { 0 }
+    }
+
+    fn with_message<T>(
+        &self,
+        annex: &Annex,
+        calibration: &Calibration,
+        then: impl FnOnce(Message) -> T,
+    ) -> T {
+        let mut mask = Vec::new();
+        if self.used.len() < annex.inputs {
+            mask.resize(annex.inputs.div_ceil(8), 0);
+            self.used.iter().for_each(|input| mask[input / 8] |= 1 << (input % 8));
+        }
+        let Familiar { max_reach, min_support, min_score } = calibration.familiar;
+        let reach_limit = if matches!(self.arithmetic, Arithmetic::Int(_)) {
+            format::INT_LIMIT as u32
+        } else {
+            u32::MAX
+        };
+        then(Message {
+            inputs: annex.inputs as u32,
+            dims: self.dims as u32,
+            rank: self.rank as u32,
+            head: self.head,
+            metric: self.metric,
+            arithmetic: self.arithmetic,
+            unit: self.unit,
+            sharpness: decay(calibration.sharpness * f64::from(self.unit)),
+            familiar: Familiar {
+                max_reach: max_reach.min(reach_limit),
+                min_support: min_support.min((1 << 28) - 1),
+                min_score: min_score.clamp(-(1 << 20), (1 << 20) - 1),
+            },
+            self_test: [0; 2],
+            names: &annex.names,
+            mask: &mask,
+            window: &[],
+            schema: &annex.schema,
+            arrays: &self.arrays,
+        })
+    }
+}
+
+/// The nearest decay to exp(−rate × distance).
+fn decay(rate: f64) -> Decay {
+    let per_step = rate * std::f64::consts::LOG2_E * 65536.0;
+    let shift = (255.0 / per_step).log2().floor().clamp(0.0, 31.0);
+    Decay { shift: shift as u8, rate: (per_step * shift.exp2()).round().clamp(1.0, 255.0) as u8 }
+}
+
+/// Writes a message as a model, with its self-test and checksum worked out afresh.
+pub fn reseal(mut message: Message) -> Result<Model, Error> {
+    let untested = Model::from_bytes(&write(&message))?;
+    let runtime = untested.runtime();
+    message.self_test = runtime.digest(&mut vec![0; runtime.work_len()])?;
+    Ok(Model::from_bytes(&write(&message))?)
+}
+
+fn write(message: &Message) -> Vec<u8> {
+    let body = |message: &Message| {
+        postcard::to_extend(message, vec![0; HEADER_LEN]).expect("a Vec has room")
+    };
+    let mut file = body(message);
+    if matches!(message.arithmetic, Arithmetic::Float(_)) {
+        // Padding can lengthen the arrays' own length field, so it is found by trial.
+        let words = &message.arrays[message.arrays.len() % 4..];
+        let padded =
+            |padding| body(&Message { arrays: &[&vec![0; padding], words].concat(), ..*message });
+        file = (0..8)
+            .map(padded)
+            .find(|file| file.len() % 4 == 0)
+            .expect("7 bytes reach any alignment");
+    }
+    let length = (file.len() + CHECKSUM_LEN) as u32;
+    file[..HEADER_LEN]
+        .copy_from_slice(&[&format::MAGIC[..], &[format::VERSION], &length.to_le_bytes()].concat());
+    file.extend(format::checksum(&file).to_le_bytes());
+    file
+}

@@ -1,0 +1,114 @@
+//! The values that an integer model can store. A machine is rounded to them a part at a time, and
+//! the parts that are still free are fitted again, which undoes most of the harm.
+
+use nalgebra::DMatrix;
+use tinytwin_runtime::format::{FINE_BITS, INT_LIMIT};
+
+use crate::machine::{Machine, Metric};
+use crate::scale::{Column, Scaler};
+use crate::statistics::quantile;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    /// One step of a basis vector's coordinate.
+    basis_step: f64,
+    pub(super) metric_shift: u8,
+    pub(super) distance_shift: u8,
+}
+
+impl Grid {
+    /// The finest grid that holds `machine`, and nearly all of the scaled training `points`.
+    pub fn new(scaler: &Scaler, machine: &Machine, points: DMatrix<f64>) -> Self {
+        let mut coordinates: Vec<f64> =
+            machine.metric.apply(points).iter().map(|z| z.abs()).collect();
+        let basis_step = (machine.basis.amax() / 127.0)
+            .max(quantile(&mut coordinates, 0.995) / 255.0)
+            .max(1e-12);
+        let mut grid = Self { basis_step, metric_shift: 0, distance_shift: 0 };
+        let shift = |room: f64| room.log2().floor().clamp(0.0, 31.0) as u8;
+        let mut heaviest = 0.0f64;
+        grid.for_each_weight(scaler, &mut machine.metric.clone(), |weight, step, top| {
+            heaviest = heaviest.max(weight.abs() / step / top)
+        });
+        grid.metric_shift = shift(heaviest.recip());
+        grid.distance_shift =
+            shift(255.0 * grid.gamma_step() / machine.gammas.iter().copied().fold(0.0, f64::max));
+        grid
+    }
+
+    /// Where a coordinate saturates.
+    pub fn limit(&self) -> f64 {
+        f64::from(INT_LIMIT) * self.point_step()
+    }
+
+    fn point_step(&self) -> f64 {
+        self.basis_step / f64::from(1 << FINE_BITS)
+    }
+
+    fn gamma_step(&self) -> f64 {
+        std::f64::consts::LN_2
+            / self.point_step().powi(2)
+            / (f64::from(self.distance_shift) + 16.0).exp2()
+    }
+
+    /// Visits the metric's weights in the file's order, each with its step and its most steps.
+    fn for_each_weight(
+        &self,
+        scaler: &Scaler,
+        metric: &mut Metric,
+        mut visit: impl FnMut(&mut f64, f64, f64),
+    ) {
+        let step = |column: &Column| {
+            let input_step = column.range / column.spread / f64::from(INT_LIMIT);
+            self.point_step() / input_step / f64::from(self.metric_shift).exp2()
+        };
+        match metric {
+            Metric::Identity => unreachable!("only the paper's f32 models have no weights"),
+            Metric::Diagonal(weights) => {
+                weights
+                    .iter_mut()
+                    .zip(&scaler.columns)
+                    .for_each(|(weight, column)| visit(weight, step(column), 255.0));
+            }
+            Metric::Projection(matrix) => {
+                for mut row in matrix.row_iter_mut() {
+                    row.iter_mut()
+                        .zip(&scaler.columns)
+                        .for_each(|(weight, column)| visit(weight, step(column), 127.0));
+                }
+            }
+        }
+    }
+
+    /// Rounds the metric in place, and returns it as counts of steps.
+    pub fn round_metric(&self, scaler: &Scaler, metric: &mut Metric) -> Vec<i32> {
+        let mut counts = Vec::new();
+        self.for_each_weight(scaler, metric, |weight, step, top| {
+            counts.push(round(weight, step, -top, top))
+        });
+        counts
+    }
+
+    /// Rounds the basis vectors and their γ in place, and returns both as counts of steps.
+    pub fn round_basis(&self, machine: &mut Machine) -> (Vec<i32>, Vec<i32>) {
+        let basis = machine
+            .basis
+            .iter_mut()
+            .map(|value| round(value, self.basis_step, -128.0, 127.0))
+            .collect();
+        (
+            basis,
+            machine
+                .gammas
+                .iter_mut()
+                .map(|gamma| round(gamma, self.gamma_step(), 1.0, 255.0))
+                .collect(),
+        )
+    }
+}
+
+fn round(value: &mut f64, step: f64, low: f64, high: f64) -> i32 {
+    let count = (*value / step).round().clamp(low, high);
+    *value = count * step;
+    count as i32
+}

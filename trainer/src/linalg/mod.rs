@@ -1,0 +1,12 @@
+//! Dense linear algebra on top of nalgebra, whose matrices are column-major.
+//!
+//! Parallel work is cut into pieces of a fixed size and summed in a fixed order, so that results do
+//! not depend on the number of threads.
+
+mod cholesky;
+mod product;
+mod simd;
+
+pub use cholesky::Cholesky;
+pub use product::{View, gemm, gram, product};
+pub use simd::{axpy, dot, exp_f32, exp_f64, vectorised};

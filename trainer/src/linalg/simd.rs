@@ -1,0 +1,83 @@
+//! Element-wise loops, written so that the compiler vectorises them.
+
+/// Runs `work` compiled for the widest vector instructions that this processor has. Only code that
+/// is inlined into it gains, so mark the closure and what it calls `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}
+
+/// `a · b`, in independent lanes because a single running sum cannot be vectorised.
+#[inline(always)]
+pub fn dot<T>(a: &[T], b: &[T]) -> T
+where
+    T: Copy + Default + std::ops::Add<Output = T> + std::ops::Mul<Output = T>,
+{
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b[..a.len()].as_chunks::<16>());
+    let mut lanes = [T::default(); 16];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..16 {
+            lanes[lane] = lanes[lane] + a[lane] * b[lane];
+        }
+    }
+    let rest = a_rest.iter().zip(b_rest).fold(T::default(), |sum, (&a, &b)| sum + a * b);
+    lanes.into_iter().fold(rest, |sum, lane| sum + lane)
+}
+
+/// `y += a x`
+#[inline(always)]
+pub fn axpy<T>(a: T, x: &[T], y: &mut [T])
+where
+    T: Copy + std::ops::Add<Output = T> + std::ops::Mul<Output = T>,
+{
+    for (y, &x) in y.iter_mut().zip(x) {
+        *y = *y + a * x;
+    }
+}
+
+/// `eˣ` for `x ≤ 0`, with relative error below 1e-14 down to e⁻¹⁰⁰. Below that it stays there, so
+/// that products of kernel values never become subnormal, which is slow.
+#[inline(always)]
+pub fn exp_f64(x: f64) -> f64 {
+    const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
+    const FACTORIALS: [f64; 13] = {
+        let mut inverse = [1.0; 13];
+        let mut n = 1;
+        while n < 13 {
+            inverse[n] = inverse[n - 1] / n as f64;
+            n += 1;
+        }
+        inverse
+    };
+    let x = if x > -100.0 { x } else { -100.0 };
+    let rounded = x * std::f64::consts::LOG2_E + ROUNDER;
+    let f = x - (rounded - ROUNDER) * std::f64::consts::LN_2;
+    let series = FACTORIALS.iter().rev().fold(0.0, |sum, term| sum * f + term);
+    f64::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 52))
+}
+
+/// `eˣ` for `x ≤ 0`, with relative error below 1e-4 down to e⁻²⁰, where it stays for the same reason.
+#[inline(always)]
+pub fn exp_f32(x: f32) -> f32 {
+    const ROUNDER: f32 = 1.5 * (1u32 << 23) as f32;
+    let x = if x > -20.0 { x } else { -20.0 };
+    let rounded = x * std::f32::consts::LOG2_E + ROUNDER;
+    let f = x - (rounded - ROUNDER) * std::f32::consts::LN_2;
+    let series = (((f * (1.0 / 24.0) + 1.0 / 6.0) * f + 0.5) * f + 1.0) * f + 1.0;
+    f32::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 23))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exponentials_keep_their_bounds() {
+        for step in 0..100_000 {
+            let x = f64::from(step) * -1e-3;
+            assert!((exp_f64(x) / x.exp() - 1.0).abs() < 1e-14, "{x}");
+            let x = (x / 5.0) as f32;
+            assert!((exp_f32(x) / x.exp() - 1.0).abs() < 1e-4, "{x}");
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! The bounded losses. Each estimates its own bound as it goes, so nobody need say how bad the labels are.
+//!
+//! A class label is taken to be random with probability ε, which makes the loss
+//! −ln((1 − ε) softmax(8 × scores)[label] + ε / classes). Its gradient is cross-entropy's, times the
+//! probability that the label is not random, and ε is the running mean of the opposite.
+//! A regression's loss is ½ r² / (1 + r²/τ²), where τ follows the median of |r|.
+
+use tinytwin_runtime::format::Head;
+
+use crate::linalg::exp_f32;
+
+/// Logits per unit of score. A twin fit's scores are about ±1.
+const SHARPNESS: f32 = 8.0;
+const NOISE_RANGE: (f32, f32) = (1e-4, 0.8);
+/// The share of an estimate that one batch replaces.
+const FORGETTING: f32 = 0.01;
+/// τ in medians of |r|, and its least value, in spreads of the target.
+const TAU_MEDIANS: f32 = 12.0;
+const MIN_TAU: f32 = 0.02;
+
+pub enum Targets {
+    Classes(Vec<u16>),
+    /// In units of the machine's output.
+    Values(Vec<f32>),
+}
+
+#[derive(Clone)]
+pub struct Loss {
+    robust: bool,
+    noise: f32,
+    median_error: f32,
+}
+
+impl Loss {
+    pub fn new(robust: bool) -> Self {
+        Self { robust, noise: 0.02, median_error: 0.5 }
+    }
+
+    /// ε
+    pub fn noise(&self) -> f32 {
+        if self.robust { self.noise } else { 0.0 }
+    }
+
+    pub fn tau(&self) -> f32 {
+        if self.robust { (TAU_MEDIANS * self.median_error).max(MIN_TAU) } else { f32::INFINITY }
+    }
+
+    /// Replaces each row's column of `outputs` with the derivative of its weighted loss, and returns
+    /// how hard each row pulls before weighting.
+    pub fn backward(
+        &mut self,
+        head: Head,
+        targets: &Targets,
+        batch: &[(usize, f32)],
+        outputs: &mut [f32],
+    ) -> Vec<f32> {
+        let columns = outputs.chunks_mut(outputs.len() / batch.len()).zip(batch);
+        let total: f32 = batch.iter().map(|&(_, weight)| weight).sum();
+        let mut pulls = Vec::with_capacity(batch.len());
+        match targets {
+            Targets::Classes(labels) => {
+                let (mut random, mut slopes) = (0.0, vec![0.0; head.classes()]);
+                for (column, &(row, weight)) in columns {
+                    let (pull, genuine) =
+                        self.classify(head, labels[row].into(), weight, column, &mut slopes);
+                    random += weight * (1.0 - genuine);
+                    pulls.push(pull);
+                }
+                self.noise = (self.noise + FORGETTING * (random / total - self.noise))
+                    .clamp(NOISE_RANGE.0, NOISE_RANGE.1);
+            }
+            Targets::Values(values) => {
+                let mut above = 0.0;
+                for (column, &(row, weight)) in columns {
+                    let error = column[0] - values[row];
+                    let slope = error / (1.0 + (error / self.tau()).powi(2)).powi(2);
+                    above += weight * (error.abs() - self.median_error).signum();
+                    column[0] = weight * slope;
+                    pulls.push(slope.abs());
+                }
+                self.median_error =
+                    (self.median_error * (1.0 + 2.0 * FORGETTING * above / total)).max(1e-6);
+            }
+        }
+        pulls
+    }
+
+    /// One row of [`backward`](Self::backward). Returns its pull, and the probability that its label is not random.
+    fn classify(
+        &self,
+        head: Head,
+        label: usize,
+        weight: f32,
+        outputs: &mut [f32],
+        slopes: &mut [f32],
+    ) -> (f32, f32) {
+        let (twin, problems) = (matches!(head, Head::Twin { .. }), head.problems());
+        // With two classes there is one score, and the second class's logit stays at zero.
+        slopes.fill(0.0);
+        for (problem, logit) in slopes[..problems].iter_mut().enumerate() {
+            *logit = SHARPNESS
+                * if twin {
+                    outputs[2 * problem + 1].abs() - outputs[2 * problem].abs()
+                } else {
+                    outputs[problem]
+                };
+        }
+        let top = slopes.iter().fold(f32::MIN, |top, &logit| if logit > top { logit } else { top });
+        slopes.iter_mut().for_each(|logit| *logit = exp_f32(*logit - top));
+        let sum: f32 = slopes.iter().sum();
+        let probability = slopes[label] / sum;
+        let explained = (1.0 - self.noise()) * probability;
+        let genuine = explained / (explained + self.noise() / slopes.len() as f32);
+
+        slopes[label] -= sum;
+        let scale = SHARPNESS * weight * genuine / sum;
+        for (problem, slope) in slopes[..problems].iter().enumerate() {
+            if twin {
+                outputs[2 * problem] = -scale * slope * outputs[2 * problem].signum();
+                outputs[2 * problem + 1] = scale * slope * outputs[2 * problem + 1].signum();
+            } else {
+                outputs[problem] = scale * slope;
+            }
+        }
+        (genuine * (1.0 - probability), genuine)
+    }
+}

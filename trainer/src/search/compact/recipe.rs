@@ -1,0 +1,137 @@
+//! One way to train a model, and the changes to it that the search tries.
+
+use crate::{Params, Precision, Scale};
+
+/// The dimensions that are tried for a projection.
+const DIMS: [usize; 14] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48];
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Recipe {
+    pub scale: Scale,
+    /// How many features are kept, the most useful first.
+    pub features: usize,
+    pub projection: Option<usize>,
+    /// The rank is what the budget has room for, divided by this.
+    pub thinning: usize,
+    /// γ times the mean squared distance from a row to its nearest basis vector.
+    pub narrowness: f64,
+    pub guided: bool,
+    pub tau: f64,
+    /// c₃ for each row.
+    pub penalty: f64,
+    pub robust: bool,
+    pub folded: bool,
+    pub refined: bool,
+    pub decay: f64,
+    pub jitter: f64,
+    pub wide_coefficients: bool,
+}
+
+impl Recipe {
+    /// Where the search starts, for `features` usable features. `classes` is 0 for regression.
+    pub fn first(features: usize, classes: usize) -> Self {
+        Self {
+            scale: Scale::Standard,
+            features,
+            projection: None,
+            thinning: 1,
+            narrowness: 0.4,
+            guided: true,
+            tau: f64::INFINITY,
+            penalty: 1e-4,
+            robust: true,
+            folded: true,
+            refined: true,
+            decay: 0.1,
+            jitter: 0.0,
+            wide_coefficients: classes == 0,
+        }
+    }
+
+    /// The same with the user's choices put in, and with what cannot matter made equal, so that
+    /// recipes that would train alike compare equal.
+    pub fn obeying(self, params: &Params, usable: usize, classes: usize) -> Self {
+        let features = params.features.unwrap_or(self.features).clamp(1, usable);
+        let refined = params.refine.unwrap_or(self.refined);
+        let projection =
+            params.projection.map_or(self.projection, |dims| (dims > 0).then_some(dims));
+        Self {
+            scale: params.scale.unwrap_or(self.scale),
+            features,
+            projection: projection.map(|dims| dims.min(features)),
+            thinning: if params.rank.is_some() { 1 } else { self.thinning },
+            narrowness: if params.gamma.is_some() { 1.0 } else { self.narrowness },
+            guided: params.guided.unwrap_or(self.guided),
+            tau: if classes == 0 { f64::INFINITY } else { params.tau.unwrap_or(self.tau) },
+            penalty: if params.c3.is_some() { 1.0 } else { self.penalty },
+            robust: params.robust.unwrap_or(self.robust),
+            folded: classes > 2 && params.fold.unwrap_or(self.folded),
+            refined,
+            decay: if refined { params.decay.unwrap_or(self.decay) } else { 0.0 },
+            jitter: if refined { params.jitter.unwrap_or(self.jitter) } else { 0.0 },
+            wide_coefficients: params.precision != Some(Precision::F32)
+                && params.wide_coefficients.unwrap_or(self.wide_coefficients),
+        }
+    }
+
+    /// No projection, and projections around the size that suits `room` weights.
+    pub fn shapes(self, room: usize) -> Vec<Self> {
+        let most =
+            ((room as f64).sqrt() / 2.6).min(0.6 * room as f64 / self.features as f64) as usize;
+        // A square projection saves nothing, so it is only worth a try where it is cheap.
+        let limit = if self.features * self.features * 12 <= room {
+            self.features
+        } else {
+            self.features * 4 / 5
+        };
+        let top = DIMS.partition_point(|&dims| dims <= most.min(limit)).max(1);
+        let projections = DIMS[..top]
+            .iter()
+            .rev()
+            .step_by(2)
+            .take(3)
+            .filter(|&&dims| dims > 2 || dims == DIMS[top - 1]);
+        [None]
+            .into_iter()
+            .chain(projections.copied().map(Some))
+            .map(|projection| Self { projection, ..self })
+            .collect()
+    }
+
+    /// The next smaller and the next larger projection.
+    pub fn reshaped(self) -> Vec<Self> {
+        let Some(dims) = self.projection else { return Vec::new() };
+        let nearest = [
+            DIMS.iter().rev().find(|&&other| other < dims),
+            DIMS.iter().find(|&&other| other > dims),
+        ];
+        nearest.into_iter().flatten().map(|&dims| Self { projection: Some(dims), ..self }).collect()
+    }
+
+    pub fn rescaled(self, heavy_tails: bool) -> Vec<Self> {
+        let scales = [Some(Scale::Range), heavy_tails.then_some(Scale::Robust)];
+        scales.into_iter().flatten().map(|scale| Self { scale, ..self }).collect()
+    }
+
+    pub fn rewidened(self) -> Vec<Self> {
+        [0.4, 2.5].map(|factor| Self { narrowness: self.narrowness * factor, ..self }).to_vec()
+    }
+
+    /// Each of three ways to hold the fit back, a step further.
+    pub fn restrained(self) -> Vec<Self> {
+        vec![
+            Self { jitter: (self.jitter * 1.6).max(0.12), ..self },
+            Self { decay: self.decay * 10.0, ..self },
+            Self { thinning: self.thinning * 3, ..self },
+        ]
+    }
+
+    /// Other settings for the twin solver.
+    pub fn resolved(self) -> Vec<Self> {
+        vec![
+            Self { tau: 1.0, ..self },
+            Self { penalty: self.penalty / 20.0, ..self },
+            Self { penalty: self.penalty * 20.0, ..self },
+        ]
+    }
+}

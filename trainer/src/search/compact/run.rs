@@ -1,0 +1,148 @@
+//! One fit of one recipe, from rows to an encoded draft.
+
+use tinytwin_runtime::format::Head;
+
+use super::recipe::Recipe;
+use super::space::Space;
+use super::start::{Start, start};
+use crate::Error;
+use crate::data::Target;
+use crate::encode::{self, Draft, Grid};
+use crate::machine::Machine;
+use crate::random::Random;
+use crate::refine::{Descent, Examples, Free, Objective, Phase, Targets};
+use crate::scale::Scaler;
+use crate::search::Problem;
+
+/// Rows that the grid and the outputs' range are measured on.
+const GAUGE_ROWS: usize = 1000;
+
+/// A fitted and encoded model.
+#[derive(Clone)]
+pub struct Run {
+    pub recipe: Recipe,
+    pub scaler: Scaler,
+    pub machine: Machine,
+    pub draft: Draft,
+    /// The γ that refinement began with.
+    pub gamma: f64,
+}
+
+impl Run {
+    /// `None` if the recipe does not fit in the budget.
+    pub fn new(
+        space: &Space,
+        recipe: Recipe,
+        rows: &[usize],
+        steps: usize,
+        mut random: Random,
+    ) -> Result<Option<Self>, Error> {
+        let Some(rank) = space.rank(&recipe) else { return Ok(None) };
+        let scaler = space.scaler(&recipe);
+        let start = start(space, &recipe, &scaler, rank, rows, &mut random)?;
+        Ok(Some(Self::complete(space, recipe, scaler, start, rows, (steps, 1.0), random)))
+    }
+
+    /// Carries on from this fit with more rows, so that what validation chose is what is shipped.
+    pub fn continued(
+        &self,
+        space: &Space,
+        rows: &[usize],
+        steps: usize,
+        random: Random,
+    ) -> Result<Self, Error> {
+        if !self.recipe.refined {
+            return Ok(
+                Self::new(space, self.recipe, rows, steps, random)?.expect("it fitted before")
+            );
+        }
+        let start = Start { machine: self.machine.clone(), grid: None, gamma: self.gamma };
+        Ok(Self::complete(
+            space,
+            self.recipe,
+            self.scaler.clone(),
+            start,
+            rows,
+            (steps, 0.4),
+            random,
+        ))
+    }
+
+    fn complete(
+        space: &Space,
+        recipe: Recipe,
+        scaler: Scaler,
+        start: Start,
+        rows: &[usize],
+        (steps, pace): (usize, f32),
+        random: Random,
+    ) -> Self {
+        let Start { mut machine, mut grid, gamma } = start;
+        let gauge = scaler.points(space.problem.data, &space.problem.thin(rows, GAUGE_ROWS));
+        if recipe.refined {
+            let objective = Objective {
+                robust: recipe.robust,
+                decay: recipe.decay,
+                jitter: recipe.jitter,
+                sparse: false,
+            };
+            let mut descent =
+                Descent::new(examples(space.problem, &scaler, rows, &machine), objective, random);
+            descent.run(
+                &mut machine,
+                Phase { steps, pace, free: Free::Everything, limit: f64::INFINITY },
+            );
+            if space.is_integer() {
+                let steps = steps.div_ceil(25);
+                let grid = grid.insert(Grid::new(&scaler, &machine, gauge.clone()));
+                grid.round_metric(&scaler, &mut machine.metric);
+                descent.run(
+                    &mut machine,
+                    Phase { steps, pace: 0.04, free: Free::AllButMetric, limit: grid.limit() },
+                );
+                grid.round_basis(&mut machine);
+                descent.run(
+                    &mut machine,
+                    Phase { steps, pace: 0.04, free: Free::Coefficients, limit: grid.limit() },
+                );
+            }
+        }
+        let draft = match grid {
+            Some(grid) => encode::int(&scaler, &machine, &grid, recipe.wide_coefficients),
+            None => encode::float(&scaler, &machine, machine.outputs(gauge).amax()),
+        };
+        Self { recipe, scaler, machine, draft, gamma }
+    }
+}
+
+pub fn examples(problem: &Problem, scaler: &Scaler, rows: &[usize], machine: &Machine) -> Examples {
+    let mut points = Vec::with_capacity(rows.len() * scaler.columns.len());
+    rows.iter()
+        .for_each(|&row| points.extend(scaler.apply(problem.data.row(row)).map(|x| x as f32)));
+    match &problem.data.target {
+        Target::Classes { labels, .. } => {
+            let labels: Vec<u16> = rows.iter().map(|&row| labels[row]).collect();
+            let weights = labels
+                .iter()
+                .map(|&label| problem.class_weights[usize::from(label)] as f32)
+                .collect();
+            Examples { points, targets: Targets::Classes(labels), weights }
+        }
+        Target::Values(values) => {
+            let offset = if let Head::Regression { offset } = machine.head {
+                f64::from(offset)
+            } else {
+                0.0
+            };
+            // The bound keeps a sentinel such as 1e30 from overflowing the loss.
+            let values = rows.iter().map(|&row| {
+                ((f64::from(values[row]) - offset) / machine.output_scale).clamp(-1e4, 1e4) as f32
+            });
+            Examples {
+                points,
+                targets: Targets::Values(values.collect()),
+                weights: vec![1.0; rows.len()],
+            }
+        }
+    }
+}

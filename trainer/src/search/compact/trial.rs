@@ -1,0 +1,152 @@
+//! Trying recipes on the folds, and climbing from one to a better one.
+
+use rayon::prelude::*;
+
+use super::recipe::Recipe;
+use super::run::Run;
+use super::space::Space;
+use crate::Error;
+use crate::encode::Calibration;
+use crate::search::problem::Purpose;
+use crate::search::split::Fold;
+use crate::search::verdict::{Verdict, answers};
+
+/// A change must lead by this many standard errors, or it is likelier luck than progress.
+pub const CLEAR_LEAD: f64 = 0.5;
+
+/// A recipe fitted on each fold, and judged on the rows held out.
+pub struct Trial {
+    /// The first fold's fit.
+    pub run: Run,
+    pub verdict: Verdict,
+}
+
+impl Trial {
+    /// `None` if the recipe does not fit in the budget. Trials with the same `attempt` draw the same
+    /// random numbers, which makes them easier to compare.
+    pub fn new(
+        space: &Space,
+        recipe: Recipe,
+        folds: &[Fold],
+        steps: usize,
+        attempt: u64,
+    ) -> Result<Option<Self>, Error> {
+        let problem = space.problem;
+        let fit = |(index, fold): (usize, &Fold)| {
+            let random = problem.random(Purpose::Fit(16 * attempt + index as u64));
+            let Some(run) = Run::new(space, recipe, &fold.train, steps, random)? else {
+                return Ok(None);
+            };
+            let answers = answers(
+                &run.draft.finish(&space.annex, &Calibration::OPEN)?,
+                problem.data,
+                &fold.held_out,
+            )?;
+            Ok(Some((run, answers)))
+        };
+        let fits: Result<Option<Vec<_>>, Error> =
+            folds.par_iter().with_max_len(1).enumerate().map(fit).collect();
+        let Some(fits) = fits? else { return Ok(None) };
+        let (mut runs, answers): (Vec<_>, Vec<_>) = fits.into_iter().unzip();
+        Ok(Some(Self {
+            run: runs.swap_remove(0),
+            verdict: Verdict::new(problem, answers.concat()),
+        }))
+    }
+
+    pub fn recipe(&self) -> Recipe {
+        self.run.recipe
+    }
+
+    pub fn loss(&self) -> f64 {
+        self.verdict.losses.mean()
+    }
+
+    pub fn clearly_beats(&self, other: &Self) -> bool {
+        self.verdict.losses.lead_over(&other.verdict.losses) > CLEAR_LEAD
+    }
+}
+
+/// Tries each recipe in parallel, and returns those that fit, best first.
+pub fn race(
+    space: &Space,
+    recipes: &[(Recipe, u64)],
+    folds: &[Fold],
+    steps: usize,
+) -> Result<Vec<Trial>, Error> {
+    let trials = recipes
+        .par_iter()
+        .with_max_len(1)
+        .map(|&(recipe, attempt)| Trial::new(space, recipe, folds, steps, attempt));
+    let mut trials: Vec<Trial> =
+        trials.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+    trials.sort_by(|a, b| a.loss().total_cmp(&b.loss()));
+    Ok(trials)
+}
+
+/// A walk through recipes by short fits, which only ever moves to a clearly better one.
+pub struct Climb<'a> {
+    space: &'a Space<'a>,
+    folds: &'a [Fold],
+    steps: usize,
+    tried: Vec<Recipe>,
+    pub best: Trial,
+}
+
+impl<'a> Climb<'a> {
+    /// Starts from the best of `recipes`, or from the smallest model if none of them fits.
+    pub fn new(
+        space: &'a Space<'a>,
+        folds: &'a [Fold],
+        steps: usize,
+        recipes: Vec<Recipe>,
+    ) -> Result<Self, Error> {
+        let mut tried = Vec::new();
+        let mut trials = race(space, &untried(space, &mut tried, recipes), folds, steps)?;
+        if trials.is_empty() {
+            trials = race(space, &[(space.least().0, 0)], folds, steps)?;
+        }
+        space.problem.progress.advance(1);
+        Ok(Self {
+            space,
+            folds,
+            steps,
+            tried,
+            best: trials.into_iter().next().expect("the smallest model fits"),
+        })
+    }
+
+    /// Tries the changes that `propose` makes to the best recipe. Returns whether one was better.
+    pub fn step(&mut self, propose: impl Fn(Recipe) -> Vec<Recipe>) -> Result<bool, Error> {
+        let recipes = untried(self.space, &mut self.tried, propose(self.best.recipe()));
+        let better = race(self.space, &recipes, self.folds, self.steps)?
+            .into_iter()
+            .find(|trial| trial.clearly_beats(&self.best));
+        Ok(better.map(|trial| self.best = trial).is_some())
+    }
+
+    /// Steps for as long as that helps, at most `limit` times.
+    pub fn pursue(
+        &mut self,
+        limit: usize,
+        propose: impl Fn(Recipe) -> Vec<Recipe>,
+    ) -> Result<(), Error> {
+        for _ in 0..limit {
+            if !self.step(&propose)? {
+                break;
+            }
+        }
+        self.space.problem.progress.advance(1);
+        Ok(())
+    }
+}
+
+fn untried(space: &Space, tried: &mut Vec<Recipe>, recipes: Vec<Recipe>) -> Vec<(Recipe, u64)> {
+    let known = tried.len();
+    for recipe in recipes.into_iter().map(|recipe| space.settle(recipe)) {
+        if !tried.contains(&recipe) {
+            tried.push(recipe);
+        }
+    }
+    tried[known..].iter().map(|&recipe| (recipe, 0)).collect()
+}

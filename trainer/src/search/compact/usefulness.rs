@@ -1,0 +1,68 @@
+//! Ordering features by what they are worth, for budgets that cannot pay for them all.
+
+use super::recipe::Recipe;
+use super::run::examples;
+use super::space::Space;
+use super::start::{head, start, targets};
+use crate::linalg::{View, product};
+use crate::machine::Metric;
+use crate::refine::{Descent, Free, Objective, Phase};
+use crate::scale::Scaler;
+use crate::search::Problem;
+use crate::search::problem::Purpose;
+use crate::{Error, Scale};
+
+/// The probe is a model of this many features, dimensions and basis vectors.
+const PROBE: (usize, usize, usize) = (512, 12, 48);
+const PROBE_STEPS: usize = 1200;
+const PROBE_ROWS: usize = 20_000;
+
+/// Positions among the problem's profiles, the most useful feature first. Features are screened by
+/// their correlation with the targets, and the best are then ordered by their weight in a probe
+/// model with a sparse projection, which sees redundancy and interaction too.
+pub fn order(problem: &Problem, rows: &[usize]) -> Result<Vec<usize>, Error> {
+    let mut order = by_correlation(problem, &problem.thin(rows, 2000));
+    let space = Space::new(problem, &order, usize::MAX);
+    let features = order.len().min(PROBE.0);
+    let recipe = Recipe {
+        projection: Some(PROBE.1.min(features)),
+        ..Recipe::first(features, problem.classes())
+    };
+    let recipe = Recipe { folded: problem.classes() > 2, ..recipe };
+    let (scaler, rows) = (space.scaler(&recipe), problem.thin(rows, PROBE_ROWS));
+    let mut random = problem.random(Purpose::Fit(0));
+    let mut machine =
+        start(&space, &recipe, &scaler, PROBE.2.min(rows.len()), &rows, &mut random)?.machine;
+    let objective = Objective { robust: true, decay: 1.0, jitter: 0.3, sparse: true };
+    let phase =
+        Phase { steps: PROBE_STEPS, pace: 1.0, free: Free::Everything, limit: f64::INFINITY };
+    Descent::new(examples(problem, &scaler, &rows, &machine), objective, random)
+        .run(&mut machine, phase);
+
+    let mut weights = vec![0.0; problem.data.features];
+    if let Metric::Projection(matrix) = &machine.metric {
+        scaler
+            .columns
+            .iter()
+            .zip(matrix.column_iter())
+            .for_each(|(column, row)| weights[column.input] = row.norm());
+    }
+    let weight = |position: usize| weights[problem.profiles[position].input];
+    order[..features].sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
+    Ok(order)
+}
+
+fn by_correlation(problem: &Problem, rows: &[usize]) -> Vec<usize> {
+    let mut points =
+        Scaler::saturating(&problem.profiles, Scale::Standard).points(problem.data, rows);
+    let mean = points.column_mean();
+    points.column_iter_mut().for_each(|mut point| point -= &mean);
+    let (head, output_scale) = head(problem, rows);
+    let mut targets = targets(problem, rows, head, output_scale);
+    targets.column_iter_mut().for_each(|mut target| target /= target.norm().max(1e-30));
+    let explained =
+        product(View::of(&points), View::of(&targets)).map(|sum| sum * sum).column_sum();
+    let mut order: Vec<usize> = (0..problem.profiles.len()).collect();
+    order.sort_by(|&a, &b| explained[b].total_cmp(&explained[a]));
+    order
+}

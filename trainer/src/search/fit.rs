@@ -1,0 +1,74 @@
+//! What training returns.
+
+use std::fmt;
+
+use crate::{Evaluation, Model};
+
+/// A trained model, and what is known about it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Fit {
+    /// The model, fitted on all rows.
+    pub model: Model,
+    /// How the same recipe did, encoded, on rows held out from it. The recipe was chosen on those
+    /// rows, so this is a little optimistic.
+    pub validation: Evaluation,
+    /// Each setting that was used, as the flag and the value that would fix it.
+    pub choices: Vec<(&'static str, String)>,
+    /// What the user should know.
+    pub warnings: Vec<Warning>,
+    /// Validation at each size that was tried, as bytes and result, smallest first.
+    pub sweep: Vec<(usize, Evaluation)>,
+}
+
+/// Something about a trained model that deserves a look.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// The model gives this class to none of its training rows.
+    NeverPredicted {
+        /// The class's name.
+        class: String,
+        /// Whether classes were already weighted equally.
+        balanced: bool,
+    },
+    /// Rounding changed the answers.
+    StoredModelDiffers {
+        /// The share of training rows on which the stored model and the f64 fit disagree.
+        share: f64,
+    },
+    /// No rows could be held out.
+    NotValidated,
+    /// A feature's variation is nearly lost in 32-bit floating point.
+    NearResolution {
+        /// Its position among the features, from 0.
+        feature: usize,
+    },
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::NeverPredicted { class, balanced } => {
+                let remedy = if *balanced { "a larger --budget" } else { "--class-weight balanced" };
+                write!(f, "class {class:?} is never predicted; record more of it, or try {remedy}")
+            }
+            Self::StoredModelDiffers { share } => write!(
+                f,
+                "the stored model disagrees with the f64 fit on {:.1}% of training rows, because its coefficients are large and cancel; raise --c3 or --gamma",
+                100.0 * share
+            ),
+            Self::NotValidated => f.write_str("no class has a second row or group to hold out, so the validation figures are from the training rows"),
+            Self::NearResolution { feature } => write!(
+                f,
+                "feature {} varies only in its seventh digit, which a 32-bit float barely holds; subtract its offset before logging it",
+                feature + 1
+            ),
+        }
+    }
+}
+
+/// A setting's value, short enough to read and exact enough to pass back as a flag.
+pub(super) fn figure(value: f64) -> String {
+    format!("{value:.5e}").parse::<f64>().unwrap_or(value).to_string()
+}

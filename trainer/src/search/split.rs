@@ -1,0 +1,150 @@
+//! Dividing rows for validation, and thinning them, without losing a class.
+
+use std::collections::BTreeMap;
+
+use rand::seq::SliceRandom;
+
+use crate::data::{Dataset, Target};
+use crate::random::Random;
+
+pub const FOLDS: usize = 5;
+
+/// Rows to fit on, and rows to judge that fit by.
+#[derive(Clone, Debug)]
+pub struct Fold {
+    pub train: Vec<usize>,
+    pub held_out: Vec<usize>,
+}
+
+/// A regression's rows are all one stratum.
+fn stratum(data: &Dataset, row: usize) -> usize {
+    match &data.target {
+        Target::Classes { labels, .. } => labels[row].into(),
+        Target::Values(_) => 0,
+    }
+}
+
+fn strata(data: &Dataset, rows: &[usize]) -> Vec<Vec<usize>> {
+    let mut strata = Vec::new();
+    for &row in rows {
+        let index = stratum(data, row);
+        strata.resize(strata.len().max(index + 1), Vec::new());
+        strata[index].push(row);
+    }
+    strata
+}
+
+/// About `limit` of `rows`, in order. Each class keeps its share, or more if it is rare.
+pub fn thin(data: &Dataset, rows: &[usize], limit: usize, random: &mut Random) -> Vec<usize> {
+    if rows.len() <= limit {
+        return rows.to_vec();
+    }
+    let mut strata = strata(data, rows);
+    let floor = (limit / (10 * strata.len())).clamp(2, 500);
+    let mut kept = Vec::with_capacity(limit);
+    for members in &mut strata {
+        let quota = (members.len() * limit / rows.len()).max(floor);
+        kept.extend_from_slice(members.partial_shuffle(random, quota).0);
+    }
+    kept.sort_unstable();
+    kept
+}
+
+/// Stratified folds. The data's groups stay whole; without groups, each class is cut into at most
+/// `stretches` runs of neighbouring rows, since neighbours in a log are nearly copies of each other.
+///
+/// Every fold trains on every class, so a class that cannot be divided is never held out. If none
+/// can, there are no folds.
+pub fn folds(data: &Dataset, rows: &[usize], stretches: usize, random: &mut Random) -> Vec<Fold> {
+    let strata = strata(data, rows);
+    let mut units: Vec<Vec<usize>> = match &data.groups {
+        Some(groups) => {
+            let mut members = BTreeMap::<u32, Vec<usize>>::new();
+            rows.iter().for_each(|&row| members.entry(groups[row]).or_default().push(row));
+            members.into_values().collect()
+        }
+        None => {
+            let cut = |members: &Vec<usize>| {
+                let (rows, count) = (members.len(), stretches.min(members.len()));
+                (0..count)
+                    .map(|index| members[index * rows / count..(index + 1) * rows / count].to_vec())
+                    .collect::<Vec<_>>()
+            };
+            strata.iter().flat_map(cut).collect()
+        }
+    };
+    units.shuffle(random);
+
+    // Each unit joins the fold that has least of its classes, and on a tie the smallest.
+    let mut counts = vec![vec![0usize; strata.len()]; FOLDS];
+    let mut held_out = vec![Vec::new(); FOLDS];
+    for unit in units {
+        let load = |fold: &usize| {
+            (
+                unit.iter().map(|&row| counts[*fold][stratum(data, row)]).sum::<usize>(),
+                held_out[*fold].len(),
+            )
+        };
+        let fold = (0..FOLDS).min_by_key(load).unwrap_or(0);
+        unit.iter().for_each(|&row| counts[fold][stratum(data, row)] += 1);
+        held_out[fold].extend(unit);
+    }
+    let fold = |(mut held_out, counts): (Vec<usize>, Vec<usize>)| {
+        held_out.retain(|&row| counts[stratum(data, row)] < strata[stratum(data, row)].len());
+        held_out.sort_unstable();
+        let train =
+            rows.iter().copied().filter(|row| held_out.binary_search(row).is_err()).collect();
+        (!held_out.is_empty()).then_some(Fold { train, held_out })
+    };
+    held_out.into_iter().zip(counts).filter_map(fold).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::stream;
+
+    fn table(counts: &[usize]) -> (Dataset, Vec<usize>) {
+        let labels: Vec<String> = counts
+            .iter()
+            .enumerate()
+            .flat_map(|(class, &count)| vec![class.to_string(); count])
+            .collect();
+        (
+            Dataset::from_classes(1, vec![0.0; labels.len()], &labels).unwrap(),
+            (0..labels.len()).collect(),
+        )
+    }
+
+    #[test]
+    fn every_fold_trains_on_every_class_and_rows_are_held_out_once() {
+        let (data, rows) = table(&[100, 2, 1]);
+        let folds = folds(&data, &rows, 10, &mut stream(0, 0));
+        for fold in &folds {
+            assert_eq!(strata(&data, &fold.held_out)[0].len(), 20);
+            assert!(strata(&data, &fold.train).iter().all(|members| !members.is_empty()));
+            assert_eq!(fold.train.len() + fold.held_out.len(), 103);
+        }
+        let mut held: Vec<usize> = folds.into_iter().flat_map(|fold| fold.held_out).collect();
+        held.sort_unstable();
+        assert_eq!(held, rows[..102]);
+    }
+
+    #[test]
+    fn groups_stay_whole() {
+        let (mut data, rows) = table(&[70, 70]);
+        data.groups = Some((0..140).map(|row| row % 7).collect());
+        let folds = folds(&data, &rows, 10, &mut stream(0, 0));
+        assert_eq!(folds.len(), FOLDS);
+        for Fold { train, held_out } in folds {
+            assert!(held_out.iter().all(|held| train.iter().all(|row| row % 7 != held % 7)));
+        }
+    }
+
+    #[test]
+    fn thinning_keeps_a_rare_class() {
+        let (data, rows) = table(&[50_000, 6]);
+        let kept = strata(&data, &thin(&data, &rows, 1000, &mut stream(0, 0)));
+        assert_eq!((kept[0].len(), kept[1].len()), (999, 6));
+    }
+}

@@ -1,0 +1,13 @@
+//! Order statistics.
+
+/// The value that `share` of `values` lie below. Reorders them; they must not be empty.
+pub fn quantile(values: &mut [f64], share: f64) -> f64 {
+    let index = ((share * values.len() as f64) as usize).min(values.len() - 1);
+    *values.select_nth_unstable_by(index, f64::total_cmp).1
+}
+
+/// The standard deviation of the bulk of `errors` about zero, whatever a minority of them do.
+pub fn robust_deviation(errors: impl Iterator<Item = f64>) -> f64 {
+    // Half of a normal distribution lies within 0.6745 deviations.
+    quantile(&mut errors.map(f64::abs).collect::<Vec<_>>(), 0.5) / 0.6745
+}
