@@ -3,7 +3,7 @@
 use serde::Serialize;
 use tinytwin_runtime::format::{self, Arithmetic, Head, Kernel, Metric};
 
-use crate::Model;
+use crate::{Model, Windowing};
 
 /// A model's dimensions, and where its bytes go.
 #[derive(Clone, Debug, Serialize)]
@@ -19,6 +19,9 @@ pub struct Description {
     pub features: usize,
     /// The features that the model kept.
     pub features_used: usize,
+    /// For a model of raw samples, how they become features.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub window: Option<Windowing>,
     /// The class names.
     pub classes: Vec<String>,
     /// The number of basis vectors.
@@ -37,7 +40,7 @@ pub struct Description {
     pub coefficient_bits: usize,
     /// The length of the `i32` scratch buffer.
     pub work_len: usize,
-    /// That buffer in bytes.
+    /// That buffer in bytes, with a stream's samples if the model takes windows.
     pub ram_bytes: usize,
     /// The parts of the file with their sizes, which add up to `bytes`.
     #[serde(serialize_with = "as_map")]
@@ -89,6 +92,7 @@ impl Model {
             task: if model.classes() == 0 { "regression" } else { "classification" },
             features: model.features(),
             features_used: used,
+            window: self.windowing(),
             classes: self.classes(),
             rank,
             dimensions: dims,
@@ -106,7 +110,7 @@ impl Model {
             precision,
             coefficient_bits: 8 * coefficient,
             work_len: model.work_len(),
-            ram_bytes: 4 * model.work_len(),
+            ram_bytes: 4 * model.work_len() + model.window().map_or(0, |_| 2 * model.features()),
             sections,
         }
     }

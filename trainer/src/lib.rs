@@ -28,6 +28,7 @@ mod statistics;
 #[cfg(test)]
 mod testing;
 pub mod verify;
+mod window;
 
 pub use atomic::write_atomically;
 pub use error::Error;
@@ -39,3 +40,4 @@ pub use params::{Params, Precision, Preset, Scale};
 pub use progress::Progress;
 pub use search::{Fit, Warning};
 pub use tinytwin_runtime as runtime;
+pub use window::Windowing;

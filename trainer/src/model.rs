@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use tinytwin_runtime::format::{self, Message};
 use tinytwin_runtime::{self as runtime, Prediction};
 
-use crate::data::{Expected, Schema};
+use crate::data::{Expected, Framing, Schema};
 use crate::{Error, write_atomically};
 
 const ROWS_PER_TASK: usize = 256;
@@ -79,12 +79,18 @@ impl Model {
     /// What [`Batches`](crate::data::Batches) needs to read rows for this model.
     pub fn expected(&self) -> Expected {
         let model = self.runtime();
-        let features = model.features();
+        let framing = model.window().map(|window| Framing {
+            length: window.length(),
+            hop: window.hop(),
+            channels: window.channels(),
+        });
+        let features = framing.map_or(model.features(), |framing| framing.channels);
         Expected {
             features,
             schema: Schema::from_bytes(self.message().schema, features).unwrap_or_default(),
             medians: (0..features).map(|feature| model.typical(feature).unwrap_or(0.0)).collect(),
             classes: self.classes(),
+            framing,
         }
     }
 

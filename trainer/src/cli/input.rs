@@ -54,6 +54,31 @@ enum Mark {
     Comma,
 }
 
+/// How the commands that learn from data cut it into windows. The others take that from the model.
+#[derive(clap::Args, Debug)]
+#[command(next_help_heading = "Raw samples")]
+pub struct WindowArgs {
+    /// The rows are consecutive samples: classify windows of this many
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=4096))]
+    window: Option<u16>,
+
+    /// Samples from one window to the next [default: half a window]
+    #[arg(long, value_name = "N", requires = "window", value_parser = clap::value_parser!(u16).range(1..))]
+    hop: Option<u16>,
+
+    /// Do not take equal blocks of rows between blank lines as windows
+    #[arg(long, conflicts_with = "window")]
+    no_captures: bool,
+}
+
+impl WindowArgs {
+    pub fn apply(&self, options: &mut ReadOptions) {
+        options.window = self.window.map(usize::from);
+        options.hop = self.hop.map(usize::from);
+        options.no_captures = self.no_captures;
+    }
+}
+
 impl InputArgs {
     /// The reader's options, for classification.
     pub fn options(&self) -> ReadOptions {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tinytwin::Model;
+use tinytwin::{Model, Windowing};
 
 use super::output::{print, printable};
 
@@ -29,7 +29,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         String::new()
     };
     print(format_args!("task      {}", about.task))?;
-    print(format_args!("features  {} ({} used{projection})", about.features, about.features_used))?;
+    let (features, used) = (about.features, about.features_used);
+    if let Some(Windowing { length, channels, hop, features: names, .. }) = &about.window {
+        print(format_args!(
+            "window    {length} samples of {channels} channels ({features} readings), hop {hop}"
+        ))?;
+        print(format_args!("features  {used}{projection}: {}", printable(&names.join(", "))))?;
+    } else {
+        print(format_args!("features  {features} ({used} used{projection})"))?;
+    }
     if !about.classes.is_empty() {
         print(format_args!(
             "classes   {}: {}",
@@ -45,9 +53,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         "precision {}, {}-bit coefficients",
         about.precision, about.coefficient_bits
     ))?;
+    let stream = about.window.as_ref().map(|_| format!(" and a stream of {features} i16"));
     print(format_args!(
-        "RAM       {} bytes: a work buffer of {} i32",
-        about.ram_bytes, about.work_len
+        "RAM       {} bytes: a work buffer of {} i32{}",
+        about.ram_bytes,
+        about.work_len,
+        stream.unwrap_or_default()
     ))?;
     print(format_args!(
         "file      {} bytes, format version {}",

@@ -6,7 +6,7 @@ use tinytwin::data::{self, Dataset};
 use tinytwin::{Evaluation, Fit, Params};
 
 use super::bar::Bar;
-use super::input::InputArgs;
+use super::input::{InputArgs, WindowArgs};
 use super::output::{check_destination, note, notices, print, quoted};
 use super::settings::{Settings, Task};
 use super::summary;
@@ -15,6 +15,7 @@ use super::summary;
 #[command(after_help = "Examples:
   tinytwin train log.csv -o pump.model
   tinytwin train idle.csv running.csv blocked.csv --budget 2KB -o pump.model
+  tinytwin train recordings/ --window 100 --hop 50 -o motion.model
   tinytwin train calibration.csv --task regression --label celsius -o sensor.model")]
 pub struct Args {
     /// The model file to write
@@ -26,12 +27,16 @@ pub struct Args {
 
     #[command(flatten)]
     input: InputArgs,
+
+    #[command(flatten)]
+    window: WindowArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let params = args.settings.params()?;
     check_destination(&args.output, &args.input.data)?;
     let mut options = args.input.options();
+    args.window.apply(&mut options);
     options.regression = args.settings.common.task == Task::Regression;
     let (data, remarks) = data::read(&args.input.data, &options)?;
     note(format_args!("Read {}", data.summary()));

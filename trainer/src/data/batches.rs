@@ -4,26 +4,31 @@ use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
 use super::classes::{self, UNLABELLED};
+use super::cutter::Cutter;
 use super::dataset::fill;
 use super::dialect::Format;
 use super::error::{Remarks, place};
+use super::framing::{self, blocks};
 use super::label::Label;
 use super::matching::{Columns, Matcher};
-use super::sheet::{MAX_SPELLINGS, Opened, Parser, Sheet};
+use super::parser::{Opened, Parser};
+use super::sheet::{MAX_SPELLINGS, Sheet};
 use super::source::{self, Source};
 use super::table::UNLABELLED_ROWS;
 use super::text::Blocks;
-use super::{DataError, Notice, ReadOptions, Schema};
+use super::{DataError, Framing, Notice, ReadOptions, Schema};
 
 /// What a model needs from a file.
 #[derive(Clone, Debug)]
 pub struct Expected {
+    /// The columns of a row: for a model of windows, the channels.
     pub(crate) features: usize,
     pub(crate) schema: Schema,
     /// What stands in for a missing cell of each feature.
     pub(crate) medians: Vec<f32>,
     /// Empty for regression.
     pub(crate) classes: Vec<String>,
+    pub(crate) framing: Option<Framing>,
 }
 
 /// The right answers for a batch.
@@ -35,7 +40,7 @@ pub enum Truth {
     Values(Vec<f32>),
 }
 
-/// Consecutive rows of one file.
+/// Consecutive rows of one file or, for a model of windows, consecutive windows of one recording.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Batch {
     /// Row after row in the model's column order, missing cells already filled.
@@ -44,14 +49,43 @@ pub struct Batch {
     pub truth: Option<Truth>,
 }
 
+/// Consecutive rows that all have a target or all lack one. Samples also have the same class.
+struct Run {
+    values: Vec<f32>,
+    /// A value or a class index; NaN for none.
+    targets: Vec<f32>,
+    /// Whether it starts a file or a capture.
+    fresh: bool,
+    /// Its file and line.
+    place: String,
+}
+
+/// The file that is being read.
+struct Current {
+    parser: Parser,
+    blocks: Blocks<'static>,
+    columns: Columns,
+    /// Whether blank lines end recordings.
+    captures: bool,
+    /// Whether the next row starts one.
+    fresh: bool,
+    /// Each channel's latest reading.
+    latest: Vec<f32>,
+}
+
 /// The rows of some files, as a model takes them. It ends after the first error.
 pub struct Batches {
     expected: Expected,
     options: ReadOptions,
     sources: Vec<Source>,
     next_file: usize,
-    file: Option<(Parser, Blocks<'static>, Columns)>,
-    ready: VecDeque<Batch>,
+    file: Option<Current>,
+    runs: VecDeque<Run>,
+    cutter: Option<Cutter>,
+    /// Where the cutter's recording started.
+    recording: String,
+    /// The first batch, read early so that `open` reports a file that does not suit the model.
+    first: Option<Batch>,
     classes: Vec<String>,
     /// Each class's index, under its own spelling and under what its spellings have in common.
     index: HashMap<String, u16>,
@@ -74,15 +108,25 @@ impl Batches {
             sources: source::list(paths, &mut remarks)?,
             next_file: 0,
             file: None,
-            ready: VecDeque::new(),
+            runs: VecDeque::new(),
+            cutter: expected.framing.map(Cutter::new),
+            recording: String::new(),
+            first: None,
             classes: expected.classes.clone(),
             index: keys.chain(expected.classes.iter().cloned().zip(0..)).collect(),
             remarks,
         };
-        batches.refill()?;
-        if batches.ready.is_empty() {
-            let error =
-                DataError::new("there are no rows to use", "give files with readings in them");
+        batches.first = batches.batch()?;
+        if batches.first.is_none() {
+            let error = match expected.framing {
+                None => {
+                    DataError::new("there are no rows to use", "give files with labelled readings")
+                }
+                Some(Framing { length, .. }) => DataError::new(
+                    format!("no recording has the {length} samples of a window"),
+                    "record for longer",
+                ),
+            };
             return Err(error.in_file(&batches.sources[0].name));
         }
         Ok(batches)
@@ -98,14 +142,42 @@ impl Batches {
         self.remarks.notices().collect()
     }
 
-    /// Reads until a batch is ready or the files end.
+    fn batch(&mut self) -> Result<Option<Batch>, DataError> {
+        let classes = !self.classes.is_empty();
+        loop {
+            let truth = |targets: &[f32]| truth(targets, classes);
+            if let Some(windows) = self.cutter.as_mut().and_then(|cutter| cutter.take(truth)) {
+                return Ok(Some(windows));
+            }
+            self.refill()?;
+            let run = self.runs.pop_front();
+            let Some(cutter) = &mut self.cutter else {
+                return Ok(run.map(|run| Batch { truth: truth(&run.targets), values: run.values }));
+            };
+            let continues = |run: &Run| {
+                !run.fresh
+                    && cutter.target().is_some_and(|last| alike(last, run.targets[0], classes))
+            };
+            if !run.as_ref().is_some_and(continues) {
+                let ended = std::mem::replace(
+                    &mut self.recording,
+                    run.as_ref().map(|run| run.place.clone()).unwrap_or_default(),
+                );
+                self.remarks.add(framing::SHORT, cutter.end().into(), || ended);
+            }
+            let Some(run) = run else { return Ok(None) };
+            cutter.push(&run.values, &run.targets);
+        }
+    }
+
+    /// Reads until a run is queued or the files end.
     fn refill(&mut self) -> Result<(), DataError> {
-        while self.ready.is_empty() {
-            if let Some((parser, mut blocks, columns)) = self.file.take() {
-                let sheets = parser.parse_more(&mut blocks)?;
+        while self.runs.is_empty() {
+            if let Some(mut file) = self.file.take() {
+                let sheets = file.parser.parse_more(&mut file.blocks)?;
                 if !sheets.is_empty() {
-                    sheets.into_iter().try_for_each(|sheet| self.take(sheet, &parser, &columns))?;
-                    self.file = Some((parser, blocks, columns));
+                    sheets.into_iter().try_for_each(|sheet| self.queue(sheet, &mut file))?;
+                    self.file = Some(file);
                 }
             } else if let Some(source) = self.sources.get(self.next_file).cloned() {
                 self.next_file += 1;
@@ -143,18 +215,46 @@ impl Batches {
             }
             _ => Vec::new(),
         };
-        self.take(parser.parse(&first)?, &parser, &columns)?;
-        self.file = Some((parser, rest, columns));
+        let head = parser.parse(&first)?;
+        let captures = self.expected.framing.is_some_and(|framing| {
+            framing::are_recordings(&blocks(0..head.rows, &head.breaks), framing.length)
+        });
+        let latest = vec![f32::NAN; columns.features.len()];
+        let mut file = Current { parser, blocks: rest, columns, captures, fresh: true, latest };
+        self.queue(head, &mut file)?;
+        self.file = Some(file);
         Ok(())
     }
 
-    /// Queues the rows of a sheet.
-    fn take(
-        &mut self,
-        mut sheet: Sheet,
-        parser: &Parser,
-        columns: &Columns,
-    ) -> Result<(), DataError> {
+    fn queue(&mut self, mut sheet: Sheet, file: &mut Current) -> Result<(), DataError> {
+        let values = self.values(&mut sheet, file)?;
+        let targets = self.targets(&sheet, &file.parser, file.columns.label)?;
+        let by_class = self.cutter.is_some() && !self.classes.is_empty();
+        let breaks = if file.captures { &sheet.breaks[..] } else { &[] };
+        let features = file.columns.features.len();
+        for block in blocks(0..sheet.rows, breaks) {
+            let mut start = block.start;
+            file.fresh |= breaks.binary_search(&start).is_ok();
+            for run in targets[block].chunk_by(|&a, &b| alike(a, b, by_class)) {
+                let place = place(sheet.origins.get(start));
+                if run[0].is_nan() && self.options.require_labels {
+                    self.remarks.add(UNLABELLED_ROWS, run.len(), || place);
+                    file.fresh = true;
+                } else {
+                    let values = values[start * features..][..run.len() * features].to_vec();
+                    let fresh = std::mem::take(&mut file.fresh);
+                    self.runs.push_back(Run { values, targets: run.to_vec(), fresh, place });
+                }
+                start += run.len();
+            }
+        }
+        file.fresh |= breaks.last() == Some(&sheet.rows);
+        Ok(())
+    }
+
+    /// The model's columns of a sheet, with missing cells filled.
+    fn values(&mut self, sheet: &mut Sheet, file: &mut Current) -> Result<Vec<f32>, DataError> {
+        let Current { parser, columns, latest, .. } = file;
         sheet.origins.files = vec![parser.name.clone()];
         self.remarks.merge(std::mem::take(&mut sheet.remarks));
         if let (Format::Sparse { .. }, Some(&last)) =
@@ -177,33 +277,15 @@ impl Batches {
             rows.flat_map(|row| columns.features.iter().map(|&c| row[c])).collect();
         let features = columns.features.len();
         let gap = values.iter().position(|value| value.is_nan()).unwrap_or_default() / features;
-        let filled = fill(&mut values, &self.expected.medians);
-        self.remarks.add("missing cells filled with the training median", filled, || {
-            place(sheet.origins.get(gap))
-        });
-
-        let targets = self.targets(&sheet, parser, columns.label)?;
-        let mut start = 0;
-        for run in targets.chunk_by(|a, b| a.is_nan() == b.is_nan()) {
-            let values = values[start * features..][..run.len() * features].to_vec();
-            if !run[0].is_nan() {
-                self.ready.push_back(Batch { values, truth: Some(self.truth(run)) });
-            } else if self.options.require_labels {
-                self.remarks.add(UNLABELLED_ROWS, run.len(), || place(sheet.origins.get(start)));
-            } else {
-                self.ready.push_back(Batch { values, truth: None });
-            }
-            start += run.len();
-        }
-        Ok(())
-    }
-
-    fn truth(&self, targets: &[f32]) -> Truth {
-        if self.classes.is_empty() {
-            Truth::Values(targets.to_vec())
-        } else {
-            Truth::Classes(targets.iter().map(|&class| class as u16).collect())
-        }
+        let (what, filled) = match self.cutter {
+            Some(_) => (framing::HELD, framing::hold(&mut values, latest)),
+            None => (
+                "missing cells filled with the training median",
+                fill(&mut values, &self.expected.medians),
+            ),
+        };
+        self.remarks.add(what, filled, || place(sheet.origins.get(gap)));
+        Ok(values)
     }
 
     /// Each row's target value or class index, and NaN where it has none.
@@ -269,11 +351,24 @@ impl Iterator for Batches {
     type Item = Result<Batch, DataError>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if let Err(error) = self.refill() {
-            (self.file, self.next_file) = (None, self.sources.len());
-            self.ready.clear();
-            return Some(Err(error));
+        let next = self.first.take().map(Ok).or_else(|| self.batch().transpose());
+        if let Some(Err(_)) = next {
+            (self.file, self.cutter, self.next_file) = (None, None, self.sources.len());
+            self.runs.clear();
         }
-        self.ready.pop_front().map(Ok)
+        next
+    }
+}
+
+/// Whether two rows both have a target or both lack one and, `by_class`, have the same.
+fn alike(a: f32, b: f32, by_class: bool) -> bool {
+    a.is_nan() == b.is_nan() && (!by_class || a.is_nan() || a == b)
+}
+
+fn truth(targets: &[f32], classes: bool) -> Option<Truth> {
+    match targets.first() {
+        Some(target) if target.is_nan() => None,
+        _ if classes => Some(Truth::Classes(targets.iter().map(|&class| class as u16).collect())),
+        _ => Some(Truth::Values(targets.to_vec())),
     }
 }

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::error::{listed, quoted};
 use super::{DataError, MAX_CLASSES, Notice};
 
@@ -16,7 +18,9 @@ pub(super) fn number(label: &str) -> Option<f64> {
 
 /// What the spellings of one class have in common: `Walk` and `walk`, `1`, `+1` and `1.0`.
 pub(super) fn key(label: &str, case_sensitive: bool) -> String {
-    let words = || label.split_whitespace().collect::<Vec<_>>().join(" ");
+    let label: &str = &label.nfkc().collect::<String>();
+    let bare = Some(label.trim_end_matches('.')).filter(|bare| !bare.is_empty()).unwrap_or(label);
+    let words = || bare.split_whitespace().collect::<Vec<_>>().join(" ");
     match number(label) {
         // Longer numbers are codes, which a float would round together.
         Some(number) if label.len() < 16 && !label.contains(['e', 'E']) => {

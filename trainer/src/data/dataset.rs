@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::error::{counted, listed};
 use super::origins::Origins;
 use super::sheet::Words;
-use super::{DataError, MAX_CLASSES, MAX_FEATURES, Schema, classes};
+use super::{DataError, Framing, MAX_CLASSES, MAX_FEATURES, Schema, classes};
 
 /// What each row should be predicted as.
 #[derive(Clone, Debug, PartialEq)]
@@ -36,6 +36,8 @@ pub struct Dataset {
     /// How many cells were missing.
     pub(crate) filled: usize,
     pub(crate) schema: Schema,
+    /// Present when each row is a window of interleaved samples. `schema` is then the channels'.
+    pub(crate) framing: Option<Framing>,
     pub(super) origins: Origins,
     /// Where the labels were read from, as a message says it.
     pub(super) label: Option<String>,
@@ -106,8 +108,30 @@ impl Dataset {
         }
         let medians = medians(&values, features);
         let filled = fill(&mut values, &medians);
-        let (groups, schema, origins, label) = Default::default();
-        Ok(Self { features, values, target, groups, medians, filled, schema, origins, label })
+        let (groups, schema, framing, origins, label) = Default::default();
+        Ok(Self {
+            features,
+            values,
+            target,
+            groups,
+            medians,
+            filled,
+            schema,
+            framing,
+            origins,
+            label,
+        })
+    }
+
+    /// The same rows, with their targets, groups and origins, described by other features.
+    pub(crate) fn with_values(&self, features: usize, values: Vec<f32>) -> Result<Self, DataError> {
+        Ok(Self {
+            groups: self.groups.clone(),
+            schema: self.schema.clone(),
+            origins: self.origins.clone(),
+            label: self.label.clone(),
+            ..Self::new(features, values, self.target.clone())?
+        })
     }
 
     /// The number of rows.
@@ -130,6 +154,11 @@ impl Dataset {
         &self.target
     }
 
+    /// How the rows were cut from a stream, if they are windows.
+    pub fn framing(&self) -> Option<Framing> {
+        self.framing
+    }
+
     /// The file and the line, counted from 1, that a row came from. A table that was built in
     /// memory gives an empty name and the row's number.
     pub fn origin(&self, row: usize) -> (&str, u64) {
@@ -138,8 +167,15 @@ impl Dataset {
 
     /// What was read, in two lines: the rows, the features and the label, then the class counts.
     pub fn summary(&self) -> String {
-        let shape =
-            format!("{}, {}", counted(self.rows(), "row"), counted(self.features, "feature"));
+        let features = counted(self.features, "feature");
+        let shape = match self.framing {
+            None => format!("{}, {features}", counted(self.rows(), "row")),
+            Some(Framing { length, hop, channels }) => {
+                let (windows, channels) =
+                    (counted(self.rows(), "window"), counted(channels, "channel"));
+                format!("{windows}, {features} ({length} samples of {channels}, hop {hop})")
+            }
+        };
         let source =
             self.label.as_ref().map(|label| format!(", label from {label}")).unwrap_or_default();
         let target = match &self.target {

@@ -147,6 +147,7 @@ impl Guess<'_> {
                 Ok(Label::Column(last))
             }
             (_, true) => Ok(Label::Column(last)),
+            (true, false) if named && self.names.may_be_label(first) => Ok(Label::Column(first)),
             (true, false) if named => Err(DataError::new(
                 format!(
                     "the last column holds a quantity, and {title} may or may not be the label"

@@ -1,21 +1,28 @@
 //! Labelled rows in memory, and the readers that make them from users' files.
 //!
 //! A file goes through `source` (which files), `text` (lines), `dialect` (how they are written) and
-//! `sheet` (cells). For training, `label` and `roles` then say what each column is and `table` builds
-//! the [`Dataset`]. For prediction, `matching` finds the model's columns and [`Batches`] streams them.
+//! `parser` (cells). For training, `gather` joins the files, `label` and `roles` say what each column
+//! is, `table` builds the [`Dataset`] and `recordings` cuts it into windows. For prediction,
+//! `matching` finds the model's columns and [`Batches`] streams them.
 
 mod batches;
+mod body;
 mod cell;
 mod classes;
+mod cutter;
 mod dataset;
 mod dialect;
 mod error;
 mod fingerprint;
+mod framing;
+mod gather;
 mod label;
 mod matching;
 mod names;
 mod options;
 mod origins;
+mod parser;
+mod recordings;
 mod roles;
 mod schema;
 mod sheet;
@@ -28,6 +35,7 @@ pub use batches::{Batch, Batches, Expected, Truth};
 pub use cell::csv_cell;
 pub use dataset::{Dataset, Target};
 pub use error::{DataError, Notice};
+pub use framing::Framing;
 pub use options::{Decimal, ReadOptions};
 pub use schema::Schema;
 pub use table::{read, read_bytes};

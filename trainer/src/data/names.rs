@@ -21,6 +21,10 @@ const LIKELY_LABELS: [&str; 9] = [
     "classe",
 ];
 
+/// Names that mean it when the last column cannot be the label.
+const POSSIBLE_LABELS: [&str; 9] =
+    ["y", "state", "status", "fault", "condition", "type", "output", "result", "digit"];
+
 /// A name without its letter case, spaces and punctuation.
 pub(super) fn folded(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -126,6 +130,10 @@ impl Names {
     /// The columns whose names suggest it.
     pub fn likely_labels(&self) -> Vec<usize> {
         self.called(&LIKELY_LABELS)
+    }
+
+    pub fn may_be_label(&self, column: usize) -> bool {
+        self.called(&POSSIBLE_LABELS).contains(&column)
     }
 
     fn called(&self, words: &[&str]) -> Vec<usize> {

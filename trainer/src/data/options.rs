@@ -31,6 +31,12 @@ pub struct ReadOptions {
     pub decimal: Option<Decimal>,
     /// Labels that differ only in letter case are different classes.
     pub case_sensitive: bool,
+    /// The rows are consecutive samples, to be cut into windows of this many.
+    pub window: Option<usize>,
+    /// The samples from one window to the next; by default, half a window.
+    pub hop: Option<usize>,
+    /// Blocks of rows between blank lines are not taken as windows.
+    pub no_captures: bool,
     /// For [`Batches`](super::Batches): a file without labels is an error and a row without one is
     /// left out, so that every batch has its truth.
     pub require_labels: bool,

@@ -69,10 +69,9 @@ pub(super) fn is_blank(line: &str) -> bool {
 pub(super) fn comment(line: &str) -> Option<&str> {
     const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/", "#VALUE", "#REF", "#NUM", "#NAME"];
     let line = line.trim_start();
-    if line.len() > 2
-        && line.bytes().all(|b| b"-=,;|\t ".contains(&b))
-        && line.len() > line.replace("--", "").replace("==", "").len()
-    {
+    let is_rule = line.bytes().all(|byte| b"-=,;|\t ".contains(&byte))
+        && (line.contains("--") || line.contains("=="));
+    if is_rule || line.starts_with("```") {
         return Some("");
     }
     let text = line.strip_prefix(['#', '%']).or_else(|| line.strip_prefix("//"))?;

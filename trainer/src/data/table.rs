@@ -1,16 +1,17 @@
-//! Reading for training: all files into one sheet, and the sheet into a [`Dataset`].
+//! Reading for training: giving each column its role, and making the [`Dataset`].
 
-use std::io::Read;
 use std::path::PathBuf;
 
 use super::classes::{self, UNLABELLED};
 use super::dialect::{Format, too_wide};
 use super::error::{Remarks, counted, listed, place, quoted};
+use super::framing::{self, blocks};
+use super::gather::Table;
 use super::label::{self, Guess, Kind, Label, MANY_CODES};
 use super::names::Names;
-use super::origins::Origins;
+use super::recordings::Gaps;
 use super::roles::{self, Aside};
-use super::sheet::{MAX_SPELLINGS, Opened, Sheet, Words};
+use super::sheet::Words;
 use super::source::{self, Naming, Source};
 use super::{DataError, Dataset, MAX_FEATURES, Notice, ReadOptions, Schema, Target};
 
@@ -45,128 +46,7 @@ pub fn read_bytes(
     table.finish()
 }
 
-struct Table<'a> {
-    sources: &'a [Source],
-    options: &'a ReadOptions,
-    sheet: Sheet,
-    /// These are the first file's, which later files must agree with.
-    names: Names,
-    format: Option<Format>,
-    spelled: Vec<(usize, usize)>,
-    label: Option<Label>,
-    notices: Vec<Notice>,
-}
-
 impl<'a> Table<'a> {
-    fn new(sources: &'a [Source], options: &'a ReadOptions, remarks: Remarks) -> Self {
-        let origins = Origins::new(sources.iter().map(|source| source.name.clone()).collect());
-        let sheet = Sheet { origins, remarks, ..Sheet::default() };
-        let (names, format, spelled, label, notices) = Default::default();
-        Self { sources, options, sheet, names, format, spelled, label, notices }
-    }
-
-    fn add(&mut self, file: usize, input: Box<dyn Read + Send + '_>) -> Result<(), DataError> {
-        let (name, position) = (&self.sources[file].name, (file, self.sources.len()));
-        match Opened::new(name, position, input, self.options, &mut self.sheet.remarks)? {
-            Some(opened) => self.add_rows(opened).map_err(|error| error.in_file(name)),
-            None => Ok(()),
-        }
-    }
-
-    fn add_rows(&mut self, mut opened: Opened) -> Result<(), DataError> {
-        match self.format {
-            None => self.start(&opened)?,
-            Some(format) => self.align(&mut opened, format)?,
-        }
-        let Opened { mut parser, first, mut rest } = opened;
-        parser.spelled.clone_from(&self.spelled);
-        self.sheet.mark_break(self.sheet.rows);
-        let mut sheets = vec![parser.parse(&first)?];
-        while !sheets.is_empty() {
-            sheets.into_iter().try_for_each(|sheet| self.sheet.append(sheet))?;
-            if let (Some(Label::Column(column)), false) = (self.label, self.options.regression)
-                && self.sheet.columns[column].words.as_ref().is_some_and(Words::overflowed)
-            {
-                return Err(label::not_classes(&self.sheet, &self.names, column));
-            }
-            sheets = parser.parse_more(&mut rest)?;
-        }
-        Ok(())
-    }
-
-    /// Takes the columns from the first file, and picks those whose spellings may be needed.
-    fn start(&mut self, opened: &Opened) -> Result<(), DataError> {
-        let (options, dialect) = (self.options, &opened.parser.dialect);
-        (self.names, self.format) = (dialect.names.clone(), Some(dialect.format));
-        if let Format::Sparse { .. } = dialect.format {
-            (self.label, self.spelled) = (Some(Label::Column(0)), vec![(0, MAX_SPELLINGS)]);
-            return Ok(());
-        }
-        self.label = label::stated(&self.names, options)?;
-        let (head, group) = (opened.parser.parse(&opened.first)?, self.group()?);
-        let ignored = self.names.require_all("--ignore", &options.ignore)?;
-        let mut spelled: Vec<usize> = (0..head.width()).filter(|&c| head.is_text(c)).collect();
-        match self.label {
-            Some(Label::Column(column)) => spelled.push(column),
-            Some(Label::Path(_)) => {}
-            None => {
-                let free: Vec<usize> = (0..head.width())
-                    .filter(|c| !ignored.contains(c) && group != Some(Label::Column(*c)))
-                    .collect();
-                let is_feature = |&&c: &&usize| roles::aside(&head, &self.names, c).is_none();
-                // Two from each end, since the rest of the file may change a column's role.
-                spelled.extend(free.iter().take(2).chain(free.iter().rev().take(2)));
-                spelled.extend(
-                    free.iter().find(is_feature).into_iter().chain(free.iter().rfind(is_feature)),
-                );
-                spelled.extend(self.names.likely_labels());
-            }
-        }
-        self.spelled = spelled.into_iter().map(|column| (column, MAX_SPELLINGS)).collect();
-        if let Some(Label::Column(column)) = group {
-            self.spelled.push((column, usize::MAX));
-        }
-        Ok(())
-    }
-
-    /// Puts a later file's columns in the order of the first's.
-    fn align(&self, opened: &mut Opened, format: Format) -> Result<(), DataError> {
-        let (dialect, first) = (&mut opened.parser.dialect, self.sheet.origins.get(0).0);
-        let differs = |what: String| {
-            let remedy = "give files with the same columns, or move this one away";
-            Err(DataError::new(format!("{what}, unlike {first}"), remedy))
-        };
-        match (format, dialect.format) {
-            (Format::Sparse { .. }, Format::Sparse { .. }) => {
-                dialect.format = format;
-                return Ok(());
-            }
-            (Format::Sparse { .. }, _) => return differs("it is not in LIBSVM's format".into()),
-            (_, Format::Sparse { .. }) => return differs("it is in LIBSVM's format".into()),
-            _ => {}
-        }
-        let by_name = !dialect.names.all().is_empty() && !self.names.all().is_empty();
-        let found = if by_name { dialect.names.locate(self.names.all()) } else { Vec::new() };
-        if let Some(column) = found.iter().position(Option::is_none) {
-            return differs(format!("it has no {}", self.names.title(column)));
-        }
-        if dialect.names.width() != self.names.width() {
-            return differs(format!("it has {}", counted(dialect.names.width(), "column")));
-        }
-        for (column, here) in found.into_iter().flatten().enumerate() {
-            opened.parser.order[here] = column;
-        }
-        Ok(())
-    }
-
-    fn group(&self) -> Result<Option<Label>, DataError> {
-        let find = |wanted: &String| match Naming::parse(wanted) {
-            Some(naming) if self.names.find(wanted).is_none() => Ok(Label::Path(naming)),
-            _ => self.names.require("--group", wanted).map(Label::Column),
-        };
-        self.options.group.as_ref().map(find).transpose()
-    }
-
     fn finish(mut self) -> Result<(Dataset, Vec<Notice>), DataError> {
         let whole = match self.sources {
             [only] => only.name.clone(),
@@ -202,7 +82,16 @@ impl<'a> Table<'a> {
             }
             groups.iter_mut().for_each(|groups| retain(groups, &kept));
         }
-        let values = compact(std::mem::take(&mut self.sheet.values), &kept, &features);
+        let mut values = compact(std::mem::take(&mut self.sheet.values), &kept, &features);
+
+        let gaps = self.gaps(&kept);
+        let labels = (&target, matches!(label, Label::Path(_)));
+        let framing = gaps.framing(labels, features.len(), self.options, &mut self.notices)?;
+        for rows in gaps.files.iter().filter(|_| framing.is_some()) {
+            let samples = &mut values[rows.start * features.len()..rows.end * features.len()];
+            let held = framing::hold(samples, &mut vec![f32::NAN; features.len()]);
+            self.sheet.remarks.add(framing::HELD, held, || origins.get(rows.start).0.into());
+        }
 
         let mut data = Dataset::new(features.len(), values, target)?;
         let (column, label_title) = match label {
@@ -213,15 +102,32 @@ impl<'a> Table<'a> {
         data.schema = Schema::new(&self.names, &features, column, zero_based);
         (data.groups, data.origins, data.label) = (groups, origins, Some(label_title));
         if data.filled > 0 {
-            let gaps = features.iter().filter(|&&column| self.sheet.columns[column].missing > 0);
-            let (cells, gaps) = (
-                counted(data.filled, "missing cell"),
-                listed(gaps.map(|&c| self.names.title(c)), 3),
-            );
+            let holed = features.iter().filter(|&&column| self.sheet.columns[column].missing > 0);
+            let holed = listed(holed.map(|&column| self.names.title(column)), 3);
+            let cells = counted(data.filled, "missing cell");
             self.notices
-                .push(Notice(format!("filled {cells} with the column's median, in {gaps}")));
+                .push(Notice(format!("filled {cells} with the training median, in {holed}")));
         }
-        Ok(data)
+        match framing {
+            Some(framing) => data.cut(framing, &gaps, &mut self.sheet.remarks),
+            None => Ok(data),
+        }
+    }
+
+    /// Where files and blank lines fall among the rows that are kept.
+    fn gaps(&self, kept: &[bool]) -> Gaps {
+        let dropped: Vec<usize> = (0..kept.len()).filter(|&row| !kept[row]).collect();
+        let renumbered = |rows: &[usize]| {
+            let mut rows: Vec<usize> = rows
+                .iter()
+                .map(|&row| row - dropped.partition_point(|&other| other < row))
+                .collect();
+            rows.dedup();
+            rows
+        };
+        let mut files = blocks(0..kept.len() - dropped.len(), &renumbered(&self.starts));
+        files.retain(|rows| !rows.is_empty());
+        Gaps { files, blanks: renumbered(&self.sheet.breaks), skips: renumbered(&dropped) }
     }
 
     /// Finds the label and the feature columns.

@@ -99,6 +99,10 @@ impl<'a> Blocks<'a> {
         if text.contains('\r') {
             text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
         }
+        if text.contains('\u{1b}') {
+            // A terminal's colour codes.
+            text = anstream::adapter::strip_str(&text).to_string();
+        }
         if text.contains('"') {
             text = join_quoted_lines(&text);
         }

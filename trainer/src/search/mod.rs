@@ -23,7 +23,10 @@ impl Params {
 
     /// The same as [`fit`](Self::fit), reporting as it goes.
     pub fn fit_with_progress(&self, data: &Dataset, progress: &dyn Progress) -> Result<Fit, Error> {
-        fit_table(self, data, 0, progress)
+        match data.framing {
+            Some(framing) => crate::window::fit(self, data, framing, progress),
+            None => fit_table(self, data, 0, progress),
+        }
     }
 }
 
