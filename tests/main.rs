@@ -1,4 +1,7 @@
 //! The tests that need only the host, as one binary.
 
+mod columns;
+mod files;
 mod oracle;
 mod support;
+mod windows;

@@ -241,3 +241,35 @@ impl Dataset {
         Some(format!("{before}{after}"))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_of_different_groups_share_no_sample() {
+        let labels: Vec<&str> = (0..1000).map(|row| ["a", "b"][row / 500]).collect();
+        let samples =
+            Dataset::from_classes(1, (0..1000u16).map(f32::from).collect(), &labels).unwrap();
+        let data = samples.windows(20, 6).unwrap();
+        let groups = data.groups.as_ref().unwrap();
+        let mut owners = HashMap::new();
+        for (row, group) in groups.iter().enumerate() {
+            assert!(
+                data.row(row)
+                    .iter()
+                    .all(|&time| *owners.entry(time as u16).or_insert(group) == group)
+            );
+        }
+        assert_eq!(groups.chunk_by(|a, b| a == b).count(), 2 * STRETCHES);
+    }
+
+    #[test]
+    fn recordings_with_the_same_name_after_the_class_share_a_group() {
+        let folder =
+            std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/watch/train");
+        let options = ReadOptions { window: Some(400), ..ReadOptions::default() };
+        let (data, _) = crate::data::read(&[folder], &options).unwrap();
+        assert_eq!(data.groups.unwrap(), [0, 1, 2, 3, 4].repeat(4));
+    }
+}

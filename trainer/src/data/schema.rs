@@ -216,3 +216,80 @@ fn decode_names(mut bytes: &[u8], count: usize) -> Option<Vec<String>> {
     }
     (names.len() == count && bytes.is_empty()).then_some(names)
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+    use rand::seq::SliceRandom;
+
+    use super::*;
+    use crate::random::stream;
+
+    fn schema(names: &[&str]) -> Schema {
+        Schema { names: names.iter().map(|&name| name.into()).collect(), ..Schema::default() }
+    }
+
+    #[test]
+    fn the_documented_examples_hold() {
+        assert_eq!(Schema::default().to_bytes(0), [0u8; 0]);
+        let mut imu = schema(&["ax", "ay", "ch1", "ch2", "ch3"]);
+        (imu.label, imu.skipped) = (LabelPlace::Path, vec![0]);
+        assert_eq!(imu.to_bytes(99), b"\x19\0\x02ax\x01\x01y\0\x03ch1\x81");
+        assert_eq!(imu.to_bytes(9), [0x1A, 0x2B, 0xB5, 0x75]);
+    }
+
+    #[test]
+    fn names_and_layout_survive() {
+        let numbered: Vec<String> = (1..=256).map(|number| format!("x{number}")).collect();
+        let mut wide = Schema { names: numbered, ..Schema::default() };
+        assert_eq!(wide.to_bytes(42).len(), 7);
+        wide.names.extend(["é", "è", "", "ch09", "ch10"].map(String::from));
+        (wide.label, wide.skipped) = (LabelPlace::At(200), vec![3, 150]);
+        assert_eq!(Schema::from_bytes(&wide.to_bytes(99), 261), Some(wide));
+    }
+
+    #[test]
+    fn a_fingerprint_restores_any_order_and_misses_no_absent_column() {
+        let mut random = stream(0, 0);
+        for count in [2, 5, 24, 100] {
+            let mut names: Vec<String> =
+                (0..count).map(|index| format!("{index}th reading")).collect();
+            names[1] = names[0].to_uppercase();
+            names.shuffle(&mut random);
+            let bytes = Schema { names: names.clone(), ..Schema::default() }.to_bytes(4 + count);
+            let print = Schema::from_bytes(&bytes, count).unwrap().fingerprint.unwrap();
+            let mut header = [&names[..], &["label".into()]].concat();
+            header.shuffle(&mut random);
+            let found = print.locate(&header, count, &[Vec::new()]).unwrap();
+            assert!(found.iter().map(|&column| &header[column]).eq(&names));
+            header.remove(found[0]);
+            assert_eq!(print.locate(&header, count, &[Vec::new()]), None);
+        }
+    }
+
+    #[test]
+    fn without_room_for_the_order_reordered_columns_are_refused() {
+        let mut names = schema(&["peak", "rms", "crest"]).names;
+        let bytes = Schema { names: names.clone(), ..Schema::default() }.to_bytes(0);
+        let print = Schema::from_bytes(&bytes, 3).unwrap().fingerprint.unwrap();
+        assert_eq!((bytes.len(), print.locate(&names, 3, &[Vec::new()])), (4, Some(vec![0, 1, 2])));
+        names.swap(0, 2);
+        assert_eq!(print.locate(&names, 3, &[Vec::new()]), None);
+    }
+
+    #[test]
+    fn any_bytes_are_refused_or_give_a_schema_that_can_be_written_again() {
+        let mut random = stream(0, 0);
+        for _ in 0..50_000 {
+            let mut bytes = vec![random.random()];
+            bytes.extend(
+                (0..random.random_range(0..9))
+                    .map(|_| [0, 1, 2, b'9', 0x80, 0xFF][random.random_range(0..6)]),
+            );
+            let columns = random.random_range(1..4);
+            if let Some(schema) = Schema::from_bytes(&bytes, columns) {
+                assert_eq!(Schema::from_bytes(&schema.to_bytes(usize::MAX), columns), Some(schema));
+            }
+        }
+    }
+}
