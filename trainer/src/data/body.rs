@@ -19,6 +19,16 @@ fn filled_width(row: &[Cow<str>]) -> usize {
     row.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
 }
 
+/// The sampled lines that have the same number of cells.
+#[derive(Default)]
+struct Tally {
+    rows: Vec<Vec<Cell>>,
+    numbers: usize,
+    texts: usize,
+    /// Up to the last column that is not empty throughout.
+    width: usize,
+}
+
 /// What the rows of the table have in common.
 pub(super) struct Body {
     pub separator: u8,
@@ -48,26 +58,30 @@ impl Body {
         best.map(|best| best.1)
     }
 
+    /// Fills in the rows' shape, and scores it: several columns beat one, then numbers beat text.
     fn measure(&mut self, sample: &[&str]) -> Option<(bool, f64)> {
-        let mut by_width: BTreeMap<usize, (usize, Vec<Vec<Cell>>, usize)> = BTreeMap::new();
+        let mut by_width: BTreeMap<usize, Tally> = BTreeMap::new();
         for line in sample {
             let row: Row = cells(line, self.separator).collect();
             let kinds: Vec<Cell> = row.iter().map(|cell| self.cell(cell)).collect();
-            let numbers = kinds.iter().filter(|cell| cell.is_number()).count();
-            if numbers > 0 {
-                let (total, rows, filled) = by_width.entry(row.len()).or_default();
-                *total += numbers;
-                *filled = filled_width(&row).max(*filled);
-                rows.push(kinds);
+            if kinds.iter().any(|cell| cell.is_number()) {
+                let tally = by_width.entry(row.len()).or_default();
+                let texts = row.iter().zip(&kinds).filter(|(_, kind)| **kind == Cell::Text);
+                // Text with another separator in it is likely to be several cells.
+                tally.texts +=
+                    texts.map(|(text, _)| text.split([',', ';', '\t']).count()).sum::<usize>();
+                tally.numbers += kinds.iter().filter(|cell| cell.is_number()).count();
+                tally.width = filled_width(&row).max(tally.width);
+                tally.rows.push(kinds);
             }
         }
-        let (full_width, (numbers, rows, width)) = by_width.into_iter().max_by_key(|w| w.1.0)?;
+        let (full_width, Tally { rows, numbers, texts, width }) =
+            by_width.into_iter().max_by_key(|(_, tally)| tally.numbers)?;
         let count =
             |column: usize, kind: fn(Cell) -> bool| rows.iter().filter(|r| kind(r[column])).count();
         self.numeric =
             (0..width).map(|c| count(c, Cell::is_number) > count(c, |c| c == Cell::Text)).collect();
         (self.width, self.full_width) = (width, full_width);
-        let texts = rows.iter().flatten().filter(|&&cell| cell == Cell::Text).count();
         let most_lines = rows.len() * 4 > sample.len();
         Some((width > 1 && most_lines, (numbers as f64).powi(2) / (numbers + texts) as f64))
     }

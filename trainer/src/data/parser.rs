@@ -9,7 +9,7 @@ use super::error::{Remarks, counted, place, quoted};
 use super::sheet::{Sheet, Words, too_sparse};
 use super::syntax::{self, cells};
 use super::text::{Block, Blocks, too_long};
-use super::{DataError, MAX_COLUMNS, MAX_LINE, ReadOptions};
+use super::{DataError, Decimal, MAX_COLUMNS, MAX_LINE, ReadOptions};
 
 /// The most cells that one block of a LIBSVM file may grow to.
 const MAX_SPARSE_BLOCK: usize = 1 << 26;
@@ -123,7 +123,18 @@ impl Parser {
     fn row(&self, line: &str, sheet: &mut Sheet) -> Result<(), DataError> {
         let mut rest = cells(line, self.dialect.separator);
         let mut found = 0;
-        for (&column, cell) in self.order.iter().zip(&mut rest) {
+        let (start, plain) =
+            (sheet.rows * sheet.width(), self.dialect.decimal != Some(Decimal::Comma));
+        for &column in &self.order {
+            if plain
+                && !sheet.columns[column].is_spelled()
+                && let Some(number) = rest.number()
+            {
+                sheet.values[start + column] = number;
+                found += 1;
+                continue;
+            }
+            let Some(cell) = rest.next() else { break };
             let mut text = &*cell;
             if self.dialect.format == Format::Tagged
                 && let Some((name, value)) = syntax::tagged(text)

@@ -187,6 +187,11 @@ impl Sheet {
 }
 
 impl Column {
+    /// Whether its spellings are still being kept.
+    pub fn is_spelled(&self) -> bool {
+        self.words.as_ref().is_some_and(|words| !words.overflowed())
+    }
+
     fn emptied(&self) -> Self {
         Self {
             words: self.words.as_ref().map(|words| Words::up_to(words.limit)),

@@ -14,6 +14,18 @@ pub(super) struct Cells<'a> {
 }
 
 impl<'a> Cells<'a> {
+    /// Takes the next cell if it is a plain finite number that a separator ends. Most cells are,
+    /// and this reads their bytes once.
+    #[inline]
+    pub fn number(&mut self) -> Option<f32> {
+        let rest = self.rest?;
+        let (number, end) = fast_float2::parse_partial::<f32, _>(rest).ok()?;
+        (number.is_finite() && rest.as_bytes().get(end) == Some(&self.separator)).then(|| {
+            self.rest = Some(&rest[end + 1..]);
+            number
+        })
+    }
+
     /// Takes what is left of the cell from the start of `text`.
     #[inline]
     fn cut(&mut self, text: &'a str) -> &'a str {

@@ -96,14 +96,15 @@ impl<'a> Blocks<'a> {
             return Ok(None);
         }
         let mut text = String::from_utf8(bytes).expect("the decoder writes UTF-8");
-        if text.contains('\r') {
-            text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+        let has = |byte: u8, text: &str| memchr(byte, text.as_bytes()).is_some();
+        if has(b'\r', &text) {
+            text = with_plain_endings(&text);
         }
-        if text.contains('\u{1b}') {
+        if has(0x1B, &text) {
             // A terminal's colour codes.
             text = anstream::adapter::strip_str(&text).to_string();
         }
-        if text.contains('"') {
+        if has(b'"', &text) {
             text = join_quoted_lines(&text);
         }
         let block = Block { text, first_line: self.next_line };
@@ -123,6 +124,25 @@ fn fill(input: &mut impl Read, bytes: &mut Vec<u8>) -> Result<bool, DataError> {
     Ok(read < BLOCK)
 }
 
+/// The length of the line ending that `bytes` starts with. `\r\r\n` is what Windows makes of a
+/// serial port's `\r\n`.
+fn ending_len(bytes: &[u8]) -> usize {
+    match bytes {
+        [b'\r', b'\r', b'\n', ..] => 3,
+        [b'\r', b'\n', ..] => 2,
+        _ => 1,
+    }
+}
+
+fn with_plain_endings(mut text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    while let Some(end) = memchr(b'\r', text.as_bytes()) {
+        plain.extend([&text[..end], "\n"]);
+        text = &text[end + ending_len(&text.as_bytes()[end..])..];
+    }
+    plain + text
+}
+
 /// Where to cut: after a line ending that is complete and not inside quotes.
 fn last_line_end(bytes: &[u8]) -> Option<usize> {
     // The bytes held back show the rest of a `\r\n`, and any quote that closes a cell.
@@ -130,8 +150,7 @@ fn last_line_end(bytes: &[u8]) -> Option<usize> {
     if let Some((_, close)) = quoted_cells(bytes).find(|&(open, close)| open < end && end < close) {
         end = memchr::memchr2(b'\n', b'\r', &bytes[close..]).map_or(end, |at| close + at);
     }
-    let ending = [&b"\r\r\n"[..], b"\r\n"].into_iter().find(|e| bytes[end..].starts_with(e));
-    Some(end + ending.map_or(1, <[u8]>::len))
+    Some(end + ending_len(&bytes[end..]))
 }
 
 /// The positions of the two quotes around each quoted cell.
