@@ -1,8 +1,17 @@
 //! Tests that need QEMU or a cross compiler. `scripts/test` installs those, and runs these.
 
+#[path = "device/c_header.rs"]
+mod c_header;
+#[path = "device/c_models.rs"]
+mod c_models;
 #[path = "device/firmware.rs"]
 mod firmware;
+#[path = "device/images.rs"]
+mod images;
+#[path = "device/rust_module.rs"]
+mod rust_module;
 #[path = "device/same_bits.rs"]
 mod same_bits;
+mod support;
 #[path = "device/synthetic.rs"]
 mod synthetic;

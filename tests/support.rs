@@ -93,3 +93,46 @@ impl Scratch {
 pub fn numbers(text: &str) -> Vec<Vec<f64>> {
     text.lines().map(|line| line.split(',').map(|cell| cell.parse().unwrap()).collect()).collect()
 }
+
+/// Text that would break out of code or markup, or collide as an identifier.
+pub const HOSTILE_NAMES: [&str; 20] = [
+    "say \"hi\"",
+    "*/ #error /*",
+    "back\\",
+    "??/",
+    "self",
+    "int",
+    "a b",
+    "a-b",
+    "a_b_1",
+    "Größe1",
+    "走る",
+    "-1",
+    "1",
+    "1.5",
+    "A L L",
+    "$tables$ model_",
+    "%s%n {}",
+    "`[x]` \u{202e}",
+    "</svg><script>alert(1)</script>",
+    "' onload='x &amp;",
+];
+
+impl Scratch {
+    /// Writes a table whose columns and classes both have these names, as `train.csv` and `test.csv`.
+    pub fn write_named_table(&self, names: &[&str]) {
+        let cells: Vec<String> =
+            names.iter().map(|name| format!("\"{}\"", name.replace('"', "\"\""))).collect();
+        let mut table = cells.join(",") + ",label\n";
+        for row in 0..6 * names.len() {
+            let class = row % names.len();
+            for column in 0..names.len() {
+                let level = if column == class { 50 } else { 0 };
+                table += &format!("{}.5,", level + (row * row + 3 * column) % 7);
+            }
+            table += &format!("{}\n", cells[class]);
+        }
+        self.write("train.csv", &table);
+        self.write("test.csv", &table);
+    }
+}

@@ -12,6 +12,7 @@ pub mod data;
 mod encode;
 mod error;
 mod eval;
+pub mod export;
 mod inspect;
 mod kernel;
 mod linalg;

@@ -3,6 +3,7 @@
 mod bar;
 mod demo;
 mod eval;
+mod export;
 mod input;
 mod inspect;
 mod output;
@@ -47,6 +48,8 @@ enum Command {
     Eval(eval::Args),
     /// Show what is in a model, and what it needs on a device
     Inspect(inspect::Args),
+    /// Write a model as Rust, as C, or as an image for a flash slot
+    Export(export::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -57,6 +60,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Predict(args) => predict::run(&args),
         Command::Eval(args) => eval::run(&args),
         Command::Inspect(args) => inspect::run(&args),
+        Command::Export(args) => export::run(&args),
     }
 }
 

@@ -1,0 +1,96 @@
+/* Prints everything that one header computes. It is included once for each model, with F(name) and
+ * C(NAME) giving that model's functions and constants. `transcript` in c_header.rs is its mirror. */
+
+static uint32_t F(float_bits)(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+static void F(show)(const F(result) *result)
+{
+    say(result->unknown);
+    for (int k = 0; k < C(OUTPUTS); k++) say((uint32_t)result->outputs[k]);
+#if C(CLASSES) + 0
+    uint16_t probabilities[C(CLASSES)];
+    F(probabilities)(result, probabilities);
+    say((uint32_t)result->class_index);
+    say(F(margin)(result));
+    say(F(confidence)(result));
+    for (int c = 0; c < C(CLASSES); c++) {
+        say((uint32_t)F(score)(result, c));
+        say(probabilities[c]);
+    }
+#else
+    say(F(float_bits)(F(value)(result)));
+#endif
+}
+
+#undef ANSWER
+#if C(CLASSES) + 0
+#define ANSWER(call) (uint32_t)(int32_t)(call)
+#else
+#define ANSWER(call) F(float_bits)(call)
+#endif
+
+#undef STREAM
+#if C(WINDOW) + 0
+#define STREAM(push, readings) \
+    for (size_t at = 0; at < C(FEATURES); at += C(CHANNELS)) { \
+        const int status = F(push)(&stream, &readings[at], &result); \
+        if (status == C(READY)) F(show)(&result); \
+        if (status == C(INVALID)) say(0xBAD); \
+    }
+#else
+#define STREAM(push, readings)
+#endif
+
+#undef CHECK
+#define CHECK(suffix, readings) \
+    say(ANSWER(F(predict##suffix)(readings))); \
+    if (F(run##suffix)(readings, &result)) F(show)(&result); \
+    STREAM(push##suffix, readings) \
+    send(';');
+
+__attribute__((noinline)) static void F(check)(void)
+{
+    float floats[C(FEATURES)];
+    int32_t wide[C(FEATURES)];
+    int16_t narrow[C(FEATURES)];
+    uint16_t counts[C(FEATURES)];
+    F(result) result;
+#if C(WINDOW) + 0
+    F(stream) stream;
+    memset(&stream, 0, sizeof stream);
+#endif
+    say(C(CHECKSUM));
+    say(F(float_bits)(C(UNIT)));
+    say(F(self_test)());
+#if C(CLASSES) + 0
+    for (int c = -1; c <= C(CLASSES); c++) {
+        for (const char *at = F(class_name)(c); *at; at++) say((uint8_t)*at);
+    }
+#endif
+    send(';');
+
+    /* Each reading is stored as a float's bits, then as an integer. */
+    for (size_t row = 0; row < sizeof F(rows) / sizeof F(rows)[0]; row++) {
+        for (size_t i = 0; i < C(FEATURES); i++) {
+            const uint32_t bits = load(F(rows)[row][2 * i]), whole = load(F(rows)[row][2 * i + 1]);
+            memcpy(&floats[i], &bits, sizeof bits);
+            wide[i] = (int32_t)whole;
+            narrow[i] = (int16_t)whole;
+            counts[i] = (uint16_t)whole;
+        }
+        CHECK(, floats)
+        CHECK(_i32, wide)
+        CHECK(_i16, narrow)
+        CHECK(_u16, counts)
+#if C(WINDOW) + 0
+        if (row == 1) F(reset)(&stream);
+#endif
+    }
+}
+#undef F
+#undef C

@@ -1,0 +1,250 @@
+//! The exported C against the runtime, bit for bit. Each program holds many models.
+
+use std::fmt::Write;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+
+use tinytwin::export::c_header;
+use tinytwin::verify::Board;
+use tinytwin_runtime::{Model, Prediction, Reading, Stream};
+
+use crate::c_models::{CASES, Case};
+use crate::firmware::PATIENCE;
+use crate::support::{Scratch, fixture};
+
+const STRICT: &str = "-Wall -Wextra -Wconversion -Wshadow -Wdouble-promotion -pedantic -Werror";
+const BARE_ARM: &str = "-mthumb -nostartfiles -Wl,--section-start=.vectors=0,-Ttext=0x100";
+
+/// What check.h prints, from the runtime.
+struct Transcript<'a> {
+    model: Model<'a>,
+    stream: Option<Stream<'a, 1024>>,
+    text: String,
+}
+
+fn words(prediction: &Prediction) -> Vec<u32> {
+    let mut words = vec![prediction.unknown.into()];
+    words.extend(prediction.outputs().iter().map(|&output| output as u32));
+    match prediction.value() {
+        Some(value) => words.push(value.to_bits()),
+        None => {
+            let class = prediction.class as u32;
+            words.extend([class, prediction.margin(), prediction.confidence().into()]);
+            let classes = prediction.scores().zip(prediction.probabilities());
+            words.extend(classes.flat_map(|(score, share)| [score as u32, share.into()]));
+        }
+    }
+    words
+}
+
+impl Transcript<'_> {
+    fn line(&mut self, words: impl IntoIterator<Item = u32>) {
+        words.into_iter().for_each(|word| write!(self.text, "{word:x} ").unwrap());
+        self.text.push('\n');
+    }
+
+    fn check<R: Reading>(&mut self, readings: impl Iterator<Item = R>) {
+        let (readings, mut work) = (readings.collect::<Vec<R>>(), vec![0; self.model.work_len()]);
+        let mut line = match self.model.predict(&readings, &mut work) {
+            Ok(answer) => {
+                [vec![answer.value().map_or(answer.class as u32, f32::to_bits)], words(&answer)]
+                    .concat()
+            }
+            Err(_) if self.model.classes() == 0 => vec![0x7FC0_0000],
+            Err(_) => vec![u32::MAX],
+        };
+        if let Some((stream, window)) = self.stream.as_mut().zip(self.model.window()) {
+            for sample in readings.chunks(window.channels()) {
+                match stream.push(sample, &mut work) {
+                    Ok(answer) => line.extend(answer.iter().flat_map(words)),
+                    Err(_) => line.push(0xBAD),
+                }
+            }
+        }
+        self.line(line);
+    }
+}
+
+fn transcript(case: &Case) -> String {
+    let model = case.model.runtime();
+    let mut transcript = Transcript { model, stream: Stream::new(&model).ok(), text: "".into() };
+    let names = case.model.classes().concat();
+    let names = if names.is_empty() { names } else { format!("?{names}?") };
+    let constants = [model.checksum(), model.unit().to_bits(), 1];
+    transcript.line(constants.into_iter().chain(names.bytes().map(u32::from)));
+    for (number, row) in case.rows.iter().enumerate() {
+        transcript.check(row.iter().copied());
+        transcript.check(row.iter().map(|&reading| reading as i32));
+        transcript.check(row.iter().map(|&reading| reading as i32 as i16));
+        transcript.check(row.iter().map(|&reading| reading as i32 as u16));
+        if let (1, Some(stream)) = (number, &mut transcript.stream) {
+            stream.reset();
+        }
+    }
+    transcript.text
+}
+
+/// Builds `main.c` as `program`. `command` is the compiler and its flags.
+fn compile(scratch: &Scratch, command: &str) {
+    let mut words = command.split(' ').chain(STRICT.split(' '));
+    let output = Command::new(words.next().unwrap())
+        .args(words)
+        .arg("-I")
+        .arg(fixture("device/c"))
+        .args(["main.c", "-o", "program"])
+        .current_dir(scratch.path(""))
+        .output()
+        .unwrap_or_else(|error| panic!("{command}: {error}; `scripts/test` installs it"));
+    assert!(output.status.success(), "{command}: {}", String::from_utf8_lossy(&output.stderr));
+}
+
+fn write_program(scratch: &Scratch, cases: &[&Case]) {
+    let (mut source, mut calls) = (String::from("#include \"platform.h\"\n"), String::new());
+    for (n, case) in cases.iter().enumerate() {
+        scratch.write(&format!("m{n}.h"), c_header(&case.model, &format!("m{n}").parse().unwrap()));
+        let cell = |reading: &f32| format!("{}u,{}u,", reading.to_bits(), *reading as i32 as u32);
+        let row = |row: &Vec<f32>| format!("{{{}}},\n", row.iter().map(cell).collect::<String>());
+        let rows: String = case.rows.iter().map(row).collect();
+        source += &format!(
+            "#include \"m{n}.h\"\n#include \"m{n}.h\"
+static const uint32_t m{n}_rows[][2 * M{n}_FEATURES] STORED = {{{rows}}};
+#define F(name) m{n}_##name\n#define C(name) M{n}_##name\n#include \"check.h\"\n"
+        );
+        calls += &format!("m{n}_check();\n");
+    }
+    let body = format!("send('<');\n{calls}send('>');\nsend('\\n');\nreturn 0;");
+    scratch.write("main.c", format!("{source}int main(void) {{\n{body}\n}}\n"));
+}
+
+/// What a program prints between `<` and `>`. An emulator does not end by itself.
+fn printed_by(mut command: Command) -> String {
+    let (reader, writer) = std::io::pipe().unwrap();
+    command.stdin(Stdio::null()).stdout(writer.try_clone().unwrap()).stderr(writer);
+    let mut child = command.spawn().unwrap();
+    drop(command);
+    let (sender, receiver) = mpsc::channel();
+    let mut lines = BufReader::new(reader).lines().map_while(Result::ok);
+    std::thread::spawn(move || lines.try_for_each(|line| sender.send(line)));
+    let mut text = String::new();
+    while let (false, Ok(line)) = (text.contains('>'), receiver.recv_timeout(PATIENCE)) {
+        // simavr breaks long lines, and colours them.
+        text += &line.replace("\x1b[32m", "").replace("\x1b[0m", "");
+    }
+    child.kill().unwrap();
+    child.wait().unwrap();
+    text.split_once('<').map_or(&text[..], |(_, printed)| printed).into()
+}
+
+/// Runs on the host, or under `emulator`, which takes the program as its last argument.
+fn gives_the_runtimes_bits(cases: &[&Case], compiler: &str, emulator: Option<Command>) {
+    let scratch = Scratch::new();
+    write_program(&scratch, cases);
+    compile(&scratch, compiler);
+    let program = scratch.path("program");
+    let printed = printed_by(emulator.map_or(Command::new(&program), |mut emulator| {
+        emulator.arg(&program);
+        emulator
+    }));
+    let mut printed = printed.split(';');
+    for (number, case) in cases.iter().enumerate() {
+        for (line, expected) in transcript(case).lines().enumerate() {
+            let (got, about) = (printed.next(), case.model.describe());
+            assert_eq!(got, Some(expected), "model {number}, line {line}: {about:?}");
+        }
+    }
+}
+
+fn all() -> Vec<&'static Case> {
+    CASES.iter().collect()
+}
+
+fn every(step: usize, first: usize) -> Vec<&'static Case> {
+    CASES.iter().skip(first).step_by(step).collect()
+}
+
+fn mps2() -> Option<Command> {
+    let mut emulator = Board::M4f.emulator();
+    emulator.args(["-serial", "stdio", "-kernel"]);
+    Some(emulator)
+}
+
+#[test]
+fn host_c99_with_the_undefined_behaviour_sanitizer() {
+    let sanitized = "-fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all";
+    gives_the_runtimes_bits(&all(), &format!("cc -std=c99 {sanitized}"), None);
+}
+
+#[test]
+fn host_cpp_optimised() {
+    let compiler = "c++ -x c++ -std=c++11 -O2 -march=native -ffp-contract=fast";
+    gives_the_runtimes_bits(&every(2, 0), compiler, None);
+}
+
+/// GNU C fuses multiply-adds, and this core has the instruction.
+#[test]
+fn cortex_m4f() {
+    let core = "-mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16";
+    gives_the_runtimes_bits(&all(), &format!("arm-none-eabi-gcc -Os {core} {BARE_ARM}"), mps2());
+}
+
+#[test]
+fn cortex_m4f_with_fast_math() {
+    let flags = "-O2 -ffast-math -mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16";
+    let is_float = |case: &&Case| case.model.describe().precision == "f32";
+    let cases: Vec<&Case> = every(2, 0).into_iter().filter(is_float).collect();
+    gives_the_runtimes_bits(&cases, &format!("arm-none-eabi-gcc {flags} {BARE_ARM}"), mps2());
+}
+
+/// Code for an M0, with software floats, on the larger board.
+#[test]
+fn cortex_m0() {
+    let compiler = format!("arm-none-eabi-gcc -Os -mcpu=cortex-m0 {BARE_ARM}");
+    gives_the_runtimes_bits(&every(2, 1), &compiler, mps2());
+}
+
+/// An Arduino Mega: `int` has 16 bits, and tables are in another address space.
+#[test]
+fn avr() {
+    let fits = |case: &&Case| case.model.runtime().features() <= 200;
+    let cases: Vec<&Case> = CASES.iter().filter(fits).collect();
+    for cases in cases.chunks(8) {
+        let mut emulator = Command::new("simavr");
+        emulator.args(["-m", "atmega2560", "-f", "16000000"]);
+        let compiler = "avr-g++ -x c++ -std=gnu++11 -Os -mmcu=atmega2560";
+        gives_the_runtimes_bits(cases, compiler, Some(emulator));
+    }
+}
+
+#[test]
+fn integer_readings_link_no_float_routine() {
+    let is_int = |case: &&Case| case.model.describe().precision == "int";
+    let classifies = |case: &&Case| case.model.runtime().classes() > 0;
+    let (scratch, mut source, mut sum) = (Scratch::new(), String::new(), String::from("0"));
+    for (n, case) in CASES.iter().filter(is_int).filter(classifies).enumerate() {
+        source += &c_header(&case.model, &format!("m{n}").parse().unwrap());
+        sum += &format!(" + m{n}_predict_i16(readings) + m{n}_self_test()");
+    }
+    scratch
+        .write("main.c", source + &format!("int f(const int16_t *readings) {{ return {sum}; }}\n"));
+    compile(&scratch, "arm-none-eabi-gcc -S -Os -mcpu=cortex-m0 -mthumb");
+    let assembly = scratch.text("program");
+    let calls =
+        assembly.lines().filter_map(|line| line.split_once("__aeabi_")).map(|(_, name)| name);
+    let calls: Vec<&str> = calls.collect();
+    assert!(calls.iter().any(|name| name.contains("div")), "library calls look otherwise");
+    let is_float = |name: &&&str| {
+        name.starts_with(['f', 'd']) || name.ends_with(['f', 'd']) && name.contains('2')
+    };
+    assert_eq!(calls.iter().find(is_float), None);
+}
+
+#[test]
+fn the_self_test_notices_a_changed_table() {
+    let scratch = Scratch::new();
+    let header = c_header(&CASES[0].model, &"m".parse().unwrap());
+    let changed = header.replace("32066, 31379, 30706", "32000, 31000, 30000");
+    scratch.write("main.c", changed + "int main(void) { return m_self_test() ? 0 : 7; }\n");
+    compile(&scratch, "cc -std=c99");
+    assert_eq!(Command::new(scratch.path("program")).status().unwrap().code(), Some(7));
+}

@@ -1,0 +1,151 @@
+//! Models of every kind for the C header's tests, each with rows to run.
+
+use std::sync::LazyLock;
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use tinytwin::Model;
+use tinytwin::data::{Batches, ReadOptions};
+use tinytwin_runtime::Window;
+use tinytwin_runtime::format::{self, Arithmetic, Head, IntLayout, Kernel, Message, Metric};
+
+use crate::support::{HOSTILE_NAMES, Scratch, fixture};
+use crate::synthetic::{COMPACT, DIGITS, Recipe, float};
+
+pub struct Case {
+    pub model: Model,
+    pub rows: Vec<Vec<f32>>,
+}
+
+/// Random models that between them take every branch of the templates, then trained ones.
+pub static CASES: LazyLock<Vec<Case>> =
+    LazyLock::new(|| tables().chain(windows()).chain(trained()).collect());
+
+const HEADS: [Head; 5] = [
+    Head::Folded { classes: 2 },
+    Head::Twin { classes: 3 },
+    Head::Regression { offset: 1.5 },
+    Head::Folded { classes: 5 },
+    Head::Twin { classes: 2 },
+];
+
+/// The model of a message, with its self-test and checksum worked out again.
+fn sealed(message: Message) -> Model {
+    let write = |message: Message| {
+        // A schema of zeros says nothing, and pads the arrays to their alignment.
+        let padded = |len| postcard::to_allocvec(&Message { schema: &[0; 3][..len], ..message });
+        let body = (0..4).flat_map(padded).find(|body| body.len() % 4 == 0).unwrap();
+        let length = (format::HEADER_LEN + body.len() + format::CHECKSUM_LEN) as u32;
+        let mut file =
+            [&format::MAGIC, &[format::VERSION][..], &length.to_le_bytes(), &body].concat();
+        file.extend(format::checksum(&file).to_le_bytes());
+        Model::from_bytes(&file).unwrap()
+    };
+    let draft = write(message);
+    let self_test = draft.runtime().digest(&mut vec![0; draft.runtime().work_len()]).unwrap();
+    write(Message { self_test, ..message })
+}
+
+/// Rows at the edges of what a reading can be. The last is not finite.
+fn odd_rows(features: usize) -> [Vec<f32>; 3] {
+    let tiny = [0.0, -0.0, 1e-45, 0.7, -1.1e-38, 1.2e-38, -33.3, 3e-5];
+    let huge = [f32::MAX, -32768.0, 1.1e9, f32::MIN, 32767.0, -2_147_483_648.0, 65535.0];
+    let row = |values: &[f32]| values.iter().copied().cycle().take(features).collect::<Vec<_>>();
+    let mut broken = row(&[1.0]);
+    broken[features / 2] = [f32::NAN, f32::NEG_INFINITY][features % 2];
+    [row(&tiny), row(&huge), broken]
+}
+
+fn tables() -> impl Iterator<Item = Case> {
+    let polynomial = Kernel::Polynomial { degree: 3 };
+    (0..21).map(move |turn: usize| {
+        let extreme = turn % 4 == 3;
+        let layout = IntLayout {
+            own_shifts: u8::from(turn % 2 == 1),
+            offset_bytes: [1, 2, 4][turn % 3],
+            coefficient_bytes: 1 + (turn / 2 % 2) as u8,
+            metric_shift: if extreme { [0, 31, 3][turn % 3] } else { 7 },
+            distance_shift: if extreme { [17, 0, 13][turn % 3] } else { 11 },
+        };
+        // Twelve integer models, then each f32 kernel with each metric.
+        let kernel = [Kernel::Gaussian, Kernel::Linear, polynomial][turn / 3 % 3];
+        let recipe = Recipe {
+            inputs: [5, 16, 1, 11, 23][turn % 5] + usize::from(turn % 3 == 1) * 4,
+            masked: turn % 7 < 3,
+            projected: (turn % 3 == 1).then_some(3),
+            rank: [9, 1, 20, 17, 4, 33, 2][turn % 7],
+            head: HEADS[(turn + turn / 5) % 5],
+            arithmetic: if turn < 12 { Arithmetic::Int(layout) } else { float(kernel) },
+            extreme,
+        };
+        let file = recipe.build();
+        let message = format::open(file.model().as_bytes()).unwrap().1;
+        let metric = if turn >= 12 && turn % 3 == 2 { Metric::Shift } else { message.metric };
+        let rows = [recipe.rows(4), odd_rows(recipe.inputs).into()].concat();
+        Case { model: sealed(Message { metric, ..message }), rows }
+    })
+}
+
+/// Every feature of the catalogue reaches the outputs unrounded through an `f32` linear kernel.
+fn windows() -> impl Iterator<Item = Case> {
+    let sections: [(&[u8], _, _); 5] = [
+        // Length, hop, channels, groups, shifts, each group's first channel, offsets.
+        (&[20, 0, 7, 0, 4, 1, 4, 4, 4, 0xFE, 0], float(Kernel::Linear), false),
+        (&[70, 0, 90, 0, 2, 0, 0, 8, 1, 0, 0xFF, 0xFF], float(Kernel::Linear), false),
+        (&[2, 0, 1, 0, 1, 0, 3], float(Kernel::Linear), false),
+        (&[0, 4, 0, 2, 1, 0, 6], float(Kernel::Linear), true),
+        (&[33, 0, 33, 0, 3, 1, 0, 0, 0, 0], Arithmetic::Int(COMPACT), true),
+    ];
+    sections.into_iter().map(|(section, arithmetic, masked)| {
+        let window = Window::from_bytes(section).unwrap();
+        let (inputs, head) = (window.catalogue_len(), Head::Folded { classes: 3 });
+        let file = Recipe { inputs, masked, rank: 2, head, arithmetic, ..DIGITS }.build();
+        let mut message = format::open(file.model().as_bytes()).unwrap().1;
+        let mut arrays = message.arrays.to_vec();
+        if let Arithmetic::Float(layout) = &mut message.arithmetic {
+            layout.limit = f32::INFINITY;
+            // Small gains keep the outputs from saturating.
+            let start = arrays.len() % 4;
+            for pair in arrays[start..].chunks_mut(8).take(message.dims as usize) {
+                pair[4..].copy_from_slice(&1e-3f32.to_le_bytes());
+            }
+        }
+        let model = sealed(Message { window: section, arrays: &arrays, ..message });
+        let (features, mut random) =
+            (model.runtime().features(), Xoshiro256PlusPlus::seed_from_u64(2));
+        let mut noise =
+            |size: f32| (0..features).map(|_| random.random_range(-size..size)).collect();
+        let rows = [[2.0, 60.0, 3000.0].map(&mut noise), odd_rows(features)].concat();
+        Case { model, rows }
+    })
+}
+
+fn trained() -> impl Iterator<Item = Case> {
+    let quick = "--budget 1KB --steps 200";
+    let hostile = Scratch::new();
+    hostile.write_named_table(&HOSTILE_NAMES);
+    let watch = Scratch::new();
+    for class in ["ABD", "PEN"] {
+        let copy = |from: String, to: &str| {
+            watch.write(to, std::fs::read(fixture(&format!("../examples/watch/{from}"))).unwrap())
+        };
+        copy(format!("train/{class}.s1.csv"), &format!("{class}.csv"));
+        copy(format!("test/{class}.s8.csv"), "test.csv");
+    }
+    let commands = [
+        (Scratch::with("wine"), format!("train.csv {quick}")),
+        (Scratch::with("iris"), "train.csv --preset paper --rank 12 --gamma 1 --c1 1".into()),
+        (Scratch::with("airfoil"), format!("train.csv --task regression {quick}")),
+        (watch, format!("ABD.csv PEN.csv --window 32 --hop 8 {quick}")),
+        (hostile, "train.csv --budget 8KB --steps 200".into()),
+    ];
+    commands.into_iter().map(|(scratch, arguments)| {
+        scratch.ok(&format!("train {arguments} -o m"));
+        let model = Model::open(scratch.path("m")).unwrap();
+        let (files, options) = ([scratch.path("test.csv")], ReadOptions::default());
+        let mut batches = Batches::open(&files, &model.expected(), &options).unwrap();
+        let values = batches.next().unwrap().unwrap().values;
+        let rows = values.chunks(model.runtime().features()).step_by(3).take(8).map(Vec::from);
+        Case { rows: rows.collect(), model }
+    })
+}

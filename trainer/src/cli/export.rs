@@ -1,0 +1,179 @@
+//! `tinytwin export`
+
+use std::path::{Path, PathBuf};
+
+use anyhow::bail;
+use tinytwin::export::{self, Family, Name};
+use tinytwin::{Model, write_atomically};
+
+use super::Usage;
+use super::output::{check_destination, note, print, quoted};
+
+/// Few chips erase less than this at a time.
+const SMALL_SECTOR: u32 = 1024;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tinytwin export pump.model --format rust -o src/pump.rs
+  tinytwin export pump.model --format c --name pump -o pump.h
+  tinytwin export pump.model --format hex --address 0x30000 -o pump.hex
+  tinytwin export pump.model --format uf2 --family rp2040 --address 0x101F0000 -o pump.uf2")]
+pub struct Args {
+    /// The model file
+    model: PathBuf,
+
+    /// What to write [default: from the output's extension]
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
+
+    /// The file to write
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+
+    /// What the C functions' names begin with [default: the output's name]
+    #[arg(long)]
+    name: Option<Name>,
+
+    /// Where the model's flash slot starts, such as 0x30000 (hex and uf2)
+    #[arg(long, value_parser = address)]
+    address: Option<u32>,
+
+    /// The chip, for uf2: rp2040, rp2350, nrf52840, samd21, samd51, or a family ID such as 0x57755a57
+    #[arg(long)]
+    family: Option<Family>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    /// A module for the tinytwin-runtime crate
+    Rust,
+    /// One self-contained header, for C or C++
+    C,
+    /// The model alone as Intel HEX, for a debug probe
+    Hex,
+    /// The model alone, for a bootloader's USB drive
+    Uf2,
+}
+
+impl Format {
+    fn of(path: &Path) -> Result<Self, Usage> {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("rs") => Ok(Self::Rust),
+            Some("h" | "hpp") => Ok(Self::C),
+            Some("hex") => Ok(Self::Hex),
+            Some("uf2") => Ok(Self::Uf2),
+            _ => Err(Usage("say what to write, with --format rust, c, hex or uf2".into())),
+        }
+    }
+}
+
+fn address(text: &str) -> Result<u32, &'static str> {
+    let text = text.to_ascii_lowercase().replace('_', "");
+    match text.strip_prefix("0x") {
+        Some(digits) => u32::from_str_radix(digits, 16).ok(),
+        // 08040000 is a hexadecimal address that has lost its 0x.
+        None if text.len() > 1 && text.starts_with('0') => None,
+        None => text.parse().ok(),
+    }
+    .ok_or("expected a 32-bit address such as 0x08040000")
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let format = args.format.map_or_else(|| Format::of(&args.output), Ok)?;
+    let is_source = matches!(format, Format::Rust | Format::C);
+    if is_source && (args.address.is_some() || args.family.is_some()) {
+        bail!(Usage("--address and --family go with --format hex or uf2".into()));
+    }
+    check_destination(&args.output, [&args.model])?;
+    let model = Model::open(&args.model)?;
+    let (contents, next) = match format {
+        Format::Rust => rust(args, &model),
+        Format::C => c(args, &model),
+        Format::Hex => hex(args, &model)?,
+        Format::Uf2 => uf2(args, &model)?,
+    };
+    write_atomically(&args.output, &contents)?;
+    // With `-o /dev/stdout`, standard output is the export itself.
+    if args.output.is_file() && !args.output.starts_with("/dev") {
+        let (shown, size) = (args.output.display(), model.as_bytes().len());
+        print(format_args!("Wrote {shown}: a model of {size} bytes\n{next}"))?;
+    }
+    Ok(())
+}
+
+/// A file's contents, and what to do with it.
+type Export = (Vec<u8>, String);
+
+impl Args {
+    fn name(&self) -> Name {
+        let stem = self.output.file_stem().unwrap_or_default().to_string_lossy();
+        self.name.clone().unwrap_or_else(|| Name::nearest(&stem))
+    }
+
+    fn file_name(&self) -> String {
+        format!("{:?}", self.output.file_name().unwrap_or_default())
+    }
+
+    fn address(&self) -> Result<u32, Usage> {
+        self.address.ok_or_else(|| {
+            Usage("--address is needed: the start of the flash slot that the firmware's linker script sets aside for the model".into())
+        })
+    }
+}
+
+fn rust(args: &Args, model: &Model) -> Export {
+    let name = args.name();
+    let is_found = args.output.file_stem().is_some_and(|stem| stem == name.as_str());
+    let path = if is_found { String::new() } else { format!("#[path = {}] ", args.file_name()) };
+    let next = format!(
+        "Next: depend on tinytwin-runtime, then
+  {path}mod {name};
+  let mut predictor = {name}::Predictor::new()?;
+  let answer = predictor.predict(&readings)?; // an array of {} readings",
+        model.runtime().features()
+    );
+    (export::rust_module(model).into(), next)
+}
+
+fn c(args: &Args, model: &Model) -> Export {
+    let (name, runtime) = (args.name(), model.runtime());
+    let answer = if runtime.classes() == 0 { "float value" } else { "int class_index" };
+    let mut next = format!(
+        "Next:\n  #include {}\n  {answer} = {name}_predict(readings); // {} floats",
+        args.file_name(),
+        runtime.features()
+    );
+    if runtime.window().is_some() {
+        next += &format!("\nor pass each sample, as it arrives, to {name}_push");
+    }
+    (export::c_header(model, &name).into(), next)
+}
+
+fn hex(args: &Args, model: &Model) -> anyhow::Result<Export> {
+    let address = args.address()?;
+    let text = export::intel_hex(model, address, args.family)?;
+    if !address.is_multiple_of(SMALL_SECTOR) {
+        note(format_args!(
+            "warning: {address:#x} is unlikely to start a flash sector; flashing erases whatever shares the sector"
+        ));
+    }
+    let file = quoted(&args.output);
+    let next = format!("Next: probe-rs download --chip CHIP --binary-format hex {file}");
+    Ok((text.into(), next))
+}
+
+fn uf2(args: &Args, model: &Model) -> anyhow::Result<Export> {
+    let Some(family) = args.family else {
+        let names = Family::names().collect::<Vec<_>>().join(", ");
+        bail!(Usage(format!(
+            "--family is needed, because a bootloader silently ignores a file for another chip: give one of {names}, or a family ID"
+        )));
+    };
+    let file = quoted(&args.output);
+    let mut next =
+        format!("Next: start the board's bootloader, then\n  cp {file} BOOTLOADER-DRIVE/");
+    if family.to_string().starts_with("rp2") {
+        next += &format!("\nor\n  picotool load {file}");
+    }
+    Ok((export::uf2(model, args.address()?, family)?, next))
+}

@@ -1,0 +1,253 @@
+//! One self-contained C header. The templates beside this file repeat the runtime's arithmetic,
+//! and `tests/device/c_header.rs` holds them to its bits.
+
+mod tables;
+
+use heck::ToShoutySnakeCase;
+use tinytwin_runtime::format::{Arithmetic, Head, Kernel, Message, Metric};
+use tinytwin_runtime::window::{PER_SIGNAL, Window};
+
+use self::tables::Tables;
+use super::names::{self, Name};
+use super::template::Template;
+use crate::Model;
+
+/// Each type of reading: its functions' suffix, the C type, and the conversion that it takes.
+const READINGS: [(&str, &str, &str); 4] = [
+    ("", "float", "float"),
+    ("_i16", "int16_t", "integer"),
+    ("_u16", "uint16_t", "integer"),
+    ("_i32", "int32_t", "integer"),
+];
+/// A signal's features from this one on come from its spectrum.
+const FIRST_SPECTRAL: usize = 11;
+/// avr-gcc's largest object. Tables past it would also risk lying beyond 16-bit pointers.
+const AVR_BYTES: usize = i16::MAX as usize;
+
+/// The model as a C99 header whose functions begin with `name`. `docs/c.md` describes them.
+pub fn c_header(model: &Model, name: &Name) -> String {
+    let (runtime, message) = (model.runtime(), model.message());
+    let used: Vec<usize> = (0..message.inputs as usize)
+        .filter(|input| message.mask.get(input / 8).is_none_or(|byte| byte >> (input % 8) & 1 == 1))
+        .collect();
+    let mut header = Header { template: Template::default(), tables: Tables::default(), stack: 0 };
+    let prefix = name.as_str().to_uppercase();
+    header.template.rename("MODEL_", format!("{prefix}_")).rename("model_", format!("{name}_"));
+    header.template.set("checksum", format_args!("{:08X}", runtime.checksum()));
+    header.template.set("features", runtime.features());
+    header.describe_shape(&message, used.len());
+    header.describe_answer(&message);
+    header.describe_names(model, &prefix);
+    let arithmetic = header.describe_arithmetic(&message, used.len());
+    let window =
+        runtime.window().map(|window| header.describe_window(window, message.window, &used));
+
+    let Header { mut template, tables, stack } = header;
+    template.flag("window", window.is_some()).flag("beyond_avr", tables.bytes() > AVR_BYTES);
+    template.set("table_bytes", tables.bytes()).set("stack_bytes", stack);
+    let tables = template.render(&tables.source());
+    template.set("tables", tables);
+
+    let first = [include_str!("interface.h"), include_str!("tables.h"), include_str!("numbers.h")];
+    let sources = first.into_iter().chain([arithmetic, include_str!("answer.h")]);
+    let sources = sources.chain(window.into_iter().flatten()).chain([include_str!("self_test.h")]);
+    let mut parts: Vec<String> = sources.map(|source| template.render(source)).collect();
+    for (suffix, c_type, kind) in READINGS {
+        template.set("suffix", suffix).set("type", c_type).set("kind", kind);
+        template.flag("float_readings", kind == "float");
+        parts.push(template.render(include_str!("readings.h")));
+    }
+    parts.join("\n\n") + "\n\n#endif\n"
+}
+
+struct Header {
+    template: Template,
+    tables: Tables,
+    /// Bytes in the arrays that a prediction declares.
+    stack: usize,
+}
+
+impl Header {
+    fn describe_shape(&mut self, message: &Message, used: usize) {
+        self.template
+            .set("used", used)
+            .set("dims", message.dims)
+            .set("rank", message.rank)
+            .set("outputs", message.head.outputs())
+            .flag("masked", !message.mask.is_empty())
+            .flag("diagonal", message.metric == Metric::Diagonal)
+            .flag("projection", message.metric == Metric::Projection)
+            .flag("shift", message.metric == Metric::Shift);
+        self.tables.add("mask", message.mask.iter().copied());
+    }
+
+    fn describe_answer(&mut self, message: &Message) {
+        let Message { head, familiar, sharpness, unit, .. } = *message;
+        self.template
+            .flag("classifier", head.classes() > 0)
+            .flag("binary", head.classes() == 2)
+            .flag("twin", matches!(head, Head::Twin { .. }))
+            .set("answer", if head.classes() > 0 { "int" } else { "float" })
+            .set("classes", head.classes())
+            .set("unit", format_args!("{unit:e}f"))
+            .set("unit_bits", bits(unit))
+            .set("sharpness_shift", sharpness.shift)
+            .set("sharpness_rate", sharpness.rate)
+            .set("max_reach", familiar.max_reach)
+            .set("min_support", familiar.min_support)
+            .set("min_score", format_args!("INT32_C({})", familiar.min_score.max(-i32::MAX)))
+            .set("self_test", u16::from_le_bytes(message.self_test));
+        if let Head::Regression { offset } = head {
+            self.template.set("offset_bits", bits(offset));
+        }
+        self.stack += 4 * head.outputs();
+    }
+
+    fn describe_names(&mut self, model: &Model, prefix: &str) {
+        let constants = |kind: &str, texts: &[String]| {
+            let spell = |words: &str| format!("{prefix}_{kind}_{}", words.to_shouty_snake_case());
+            let identifiers = names::identifiers(texts, &[], spell);
+            let lines = identifiers.iter().zip(0..).map(|(name, at)| format!("    {name} = {at}"));
+            lines.collect::<Vec<_>>().join(",\n")
+        };
+        let (classes, columns) = (model.classes(), names::columns(model));
+        let cases = classes.iter().zip(0..);
+        let cases = cases.map(|(name, at)| format!("    case {at}: return {};", literal(name)));
+        let column = if model.runtime().window().is_some() { "CHANNEL" } else { "FEATURE" };
+        self.template
+            .set("class_constants", constants("CLASS", &classes))
+            .set("class_names", cases.collect::<Vec<_>>().join("\n"))
+            .flag("named_columns", !columns.is_empty())
+            .set("column_constants", constants(column, &columns));
+    }
+
+    /// Returns the template for this arithmetic.
+    fn describe_arithmetic(&mut self, message: &Message, used: usize) -> &'static str {
+        let (dims, rank) = (message.dims as usize, message.rank as usize);
+        let outputs = message.head.outputs();
+        let metric = used * if message.metric == Metric::Projection { dims } else { 1 };
+        let Self { template, tables, stack } = self;
+        template.flag("int", matches!(message.arithmetic, Arithmetic::Int(_)));
+        let mut arrays = message.arrays;
+        match message.arithmetic {
+            Arithmetic::Int(layout) => {
+                let mut take = |len| arrays.split_off(..len).expect("checked on loading");
+                let centred = |byte: &u8| (byte ^ 0x80) as i8;
+                let sums = outputs * usize::from(layout.coefficient_bytes);
+                if layout.own_shifts == 1 {
+                    tables.add_stored::<i8>("shifts", take(used));
+                } else {
+                    template.set("shared_shift", take(1)[0] as i8);
+                }
+                let offsets = take(used * usize::from(layout.offset_bytes));
+                let (steps, c_type, size) = match layout.offset_bytes {
+                    1 => ("INT32_C(64) * ", tables.add_stored::<i8>("offsets", offsets), "byte"),
+                    2 => ("", tables.add_stored::<i16>("offsets", offsets), "word"),
+                    _ => ("", tables.add_stored::<i32>("offsets", offsets), "dword"),
+                };
+                let read = template.render(&format!(
+                    "{steps}MODEL_TT_READ({c_type}, {size}, model_tt_offsets[slot])"
+                ));
+                if message.metric == Metric::Projection {
+                    tables.add("metric", take(metric).iter().map(centred));
+                } else {
+                    tables.add("metric", take(metric).iter().copied());
+                }
+                tables.add("basis", take(rank * dims).iter().map(centred));
+                tables.add_stored::<u8>("widths", take(rank));
+                // Transposed, so that each basis vector's coefficients are read in one run.
+                let by_output = take(rank * sums);
+                let by_vector = (0..rank).flat_map(|at| by_output[at..].iter().step_by(rank));
+                tables.add("coefficients", by_vector.map(centred));
+                tables.add_stored::<i16>("biases", take(2 * outputs));
+                template
+                    .flag("own_shifts", layout.own_shifts == 1)
+                    .flag("wide_coefficients", layout.coefficient_bytes == 2)
+                    .set("read_offset", read)
+                    .set("sums", sums)
+                    .set("metric_shift", layout.metric_shift)
+                    .set("distance_shift", layout.distance_shift);
+                *stack += 2 * (used + dims) + 4 * sums;
+                include_str!("int.h")
+            }
+            Arithmetic::Float(layout) => {
+                let parts = [
+                    ("scaling", 2 * used),
+                    ("metric", metric),
+                    ("biases", outputs),
+                    ("records", rank * (dims + 1 + outputs)),
+                ];
+                let padding = arrays.len() - parts.iter().map(|(_, len)| 4 * len).sum::<usize>();
+                arrays = &arrays[padding..];
+                for (name, len) in parts {
+                    let words = arrays.split_off(..4 * len).expect("checked on loading");
+                    tables.add_stored::<u32>(name, words);
+                }
+                template
+                    .set("limit_bits", bits(layout.limit))
+                    .flag("gaussian", layout.kernel == Kernel::Gaussian)
+                    .flag("linear", layout.kernel == Kernel::Linear)
+                    .flag("polynomial", matches!(layout.kernel, Kernel::Polynomial { .. }));
+                if let Kernel::Polynomial { degree } = layout.kernel {
+                    template.set("degree", degree);
+                }
+                *stack += 4 * (used + dims + outputs);
+                include_str!("float.h")
+            }
+        }
+    }
+
+    /// Returns the templates that the `used` features need.
+    fn describe_window(
+        &mut self,
+        window: Window,
+        section: &[u8],
+        used: &[usize],
+    ) -> Vec<&'static str> {
+        let (length, channels, groups) = (window.length(), window.channels(), window.groups());
+        let signals = channels + groups.len();
+        let (of_signals, of_pairs) =
+            used.split_at(used.partition_point(|&input| input < signals * PER_SIGNAL));
+        let spectrum = of_signals.iter().any(|input| input % PER_SIGNAL >= FIRST_SPECTRAL);
+        let points = length.next_power_of_two().max(32);
+        let spare = if spectrum { 2 * points } else { length * of_pairs.len().min(1) };
+        // The section is the length, the hop and two counts, then shifts, groups and offsets.
+        let (shifts, rest) = section[6..].split_at(channels);
+        let offsets = &rest[groups.len()..];
+        self.tables.add_stored::<i8>("channel_shifts", shifts);
+        self.tables.add_stored::<u8>("groups", groups);
+        self.tables.add_stored::<i16>("channel_offsets", offsets);
+        self.template
+            .set("length", length)
+            .set("hop", window.hop())
+            .set("channels", channels)
+            .set("signals", signals)
+            .set("points", points)
+            .set("spare", spare)
+            .flag("groups", !groups.is_empty())
+            .flag("channel_offsets", !offsets.is_empty())
+            .flag("spectrum", spectrum)
+            .flag("correlations", !of_pairs.is_empty());
+        self.stack += 2 * (length + spare);
+        let spectrum = spectrum.then_some(include_str!("spectrum.h"));
+        [Some(include_str!("statistics.h")), spectrum, Some(include_str!("window.h"))]
+            .into_iter()
+            .flatten()
+            .collect()
+    }
+}
+
+fn bits(value: f32) -> String {
+    format!("{:#010x}", value.to_bits())
+}
+
+/// A string literal in plain ASCII. Octal escapes end after three digits, where hexadecimal ones run
+/// on; `?` could start a trigraph.
+fn literal(text: &str) -> String {
+    let escape = |byte: u8| match byte {
+        b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
+        b' '..=b'~' => char::from(byte).into(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", text.bytes().map(escape).collect::<String>())
+}

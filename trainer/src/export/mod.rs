@@ -1,0 +1,23 @@
+//! A model in the forms that a firmware project takes: source code, or an image for a flash slot.
+//!
+//! ```no_run
+//! use tinytwin::{Model, export};
+//!
+//! let model = Model::open("pump.model")?;
+//! let header = export::c_header(&model, &"pump".parse()?);
+//! let image = export::uf2(&model, 0x101F_0000, "rp2040".parse()?)?;
+//! # Ok::<(), tinytwin::Error>(())
+//! ```
+
+mod c;
+mod family;
+mod image;
+mod names;
+mod rust;
+mod template;
+
+pub use c::c_header;
+pub use family::Family;
+pub use image::{intel_hex, uf2};
+pub use names::Name;
+pub use rust::rust_module;
