@@ -111,6 +111,7 @@ fn every_way_of_saving_a_table_gives_the_same_rows() {
         format!("Pump 7, bench test\nRate,100\n\n# by the night shift\n{CLEAN}// end\n"),
         format!("Pump 7,,\n{CLEAN}"),
         format!("# {CLEAN}"),
+        format!("@relation pump\n@attribute class {{idle,running}}\n@data\n{body}"),
         format!("{header}\n(g),(g),\n{body}"),
         format!("{header}\n----,----,----\n{body}"),
         format!("25,idle\n{body}1.5,"),
@@ -190,6 +191,10 @@ fn two_plausible_labels_need_a_flag() {
     let text = lines(60, |row| format!("{},{},{}", 1 + row / 40, noise(row), 1 + row % 2));
     refused(&text, &["log.csv", "--label 1", "--label 3"]);
     assert_eq!(read_as(&text, &label("first")).unwrap().0.row(1), [noise(1), 2.0]);
+    let one_hot = |row: usize| ["1,0,0", "0,1,0", "0,0,1"][row % 3];
+    let signs = lines(60, |row| format!("{},{}", one_hot(row), ["-1", "1"][row % 2]));
+    assert_eq!(labels(&read(signs).0)[..2], ["-1", "1"]);
+    refused(lines(60, |row| format!("{},{},idle", noise(row), row % 2)), &["only one class"]);
     // Scores from 1 to 10 on a shared scale are readings.
     let scores =
         lines(60, |row| format!("{},{},{}", 1 + row * 7 % 10, 1 + row * 3 % 10, 2 + row % 2 * 2));
@@ -291,6 +296,7 @@ fn missing_cells_take_the_median_and_unlabelled_rows_are_reported() {
         read("a,b,label\n?,1,x\n2,,y\n10,NA,x\n5,5,\n4,3,y\nNaN,4,x\nTotal,13,z\n");
     assert_eq!(values(&data), [4.0, 1.0, 2.0, 3.0, 10.0, 3.0, 4.0, 3.0, 4.0, 4.0]);
     mentions(&notices, &["4 missing cells", "no label: 1 (log.csv, line 5)", "totals"]);
+    mentions(&read("label,x\n#1,1\na,2\nb,3\n").1, &["skipped", "line 2"]);
     assert_eq!([data.origin(2), data.origin(3)], [("log.csv", 4), ("log.csv", 6)]);
 }
 

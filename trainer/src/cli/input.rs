@@ -63,7 +63,8 @@ pub struct WindowArgs {
     window: Option<u16>,
 
     /// Samples from one window to the next [default: half a window]
-    #[arg(long, value_name = "N", requires = "window", value_parser = clap::value_parser!(u16).range(1..))]
+    #[arg(long, value_name = "N", requires = "window")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     hop: Option<u16>,
 
     /// Do not take equal blocks of rows between blank lines as windows

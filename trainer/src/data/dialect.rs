@@ -34,7 +34,7 @@ pub(super) struct Dialect {
     pub first_row: u64,
     /// The lines above that row, which a logger prints again when it restarts.
     pub preamble: BTreeSet<String>,
-    /// Those of them that are neither the header nor a comment.
+    /// Those of them that the user is told of: all but the header and the comments above it.
     pub titles: Vec<u64>,
 }
 
@@ -122,8 +122,13 @@ impl Dialect {
             given => given,
         };
         let header_line = header.as_ref().map(|header| header.0);
-        dialect.titles =
-            content[..start].iter().map(|l| l.0).filter(|&l| Some(l) != header_line).collect();
+        // A comment below the header may be a row whose label starts with `#`.
+        let is_reported = |&&(number, line): &&Line| match header_line {
+            Some(header) if number >= header => number > header,
+            _ => syntax::comment(line).is_none(),
+        };
+        let above = lines.iter().take_while(|line| line.0 < first_row);
+        dialect.titles = above.filter(is_reported).map(|line| line.0).collect();
         if let Some((line, header)) = header {
             dialect.names = body.names(&header, rows).map_err(|error| error.at_line(line))?;
         } else if body.tagged {

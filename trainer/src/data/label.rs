@@ -3,6 +3,7 @@
 use super::classes;
 use super::error::Notice;
 use super::names::Names;
+use super::roles::{self, Aside};
 use super::sheet::Sheet;
 use super::source::{Naming, Source};
 use super::{DataError, ReadOptions};
@@ -79,6 +80,8 @@ impl Guess<'_> {
             return Ok(Label::Column(last));
         }
         let kind = |column| Kind::of(self.sheet, column);
+        let end = self.sheet.width() - 1;
+        let one_word = roles::aside(self.sheet, self.names, end) == Some(Aside::Constant);
         let naming = Naming::guess(self.sources);
         let likely = self.names.likely_labels().into_iter().find(|&column| {
             // Beside file names that are classes, a 0/1 column is a feature whatever it is called.
@@ -95,6 +98,8 @@ impl Guess<'_> {
             }
             (_, Some(column), _) => Ok(Label::Column(column)),
             (.., Some(naming)) => self.by_path(naming, last, last_has_codes, notices),
+            // One class throughout is reported as that, not mended by taking another column.
+            _ if one_word => Err(not_classes(self.sheet, self.names, end)),
             _ if kind(last) == Kind::Words => Ok(Label::Column(last)),
             _ => self.by_position(first, last, last_has_codes, notices),
         }
@@ -118,7 +123,8 @@ impl Guess<'_> {
                 ));
             }
             notices.push(Notice(format!(
-                "the classes are the {word} names and {title} is a feature; if it is the label, pass --label {argument}"
+                "the classes are the {word} names and {title} is a feature; if it is the label, \
+                 pass --label {argument}"
             )));
         }
         Ok(Label::Path(naming))
@@ -158,7 +164,8 @@ impl Guess<'_> {
             )),
             (true, false) => {
                 notices.push(Notice(format!(
-                    "took {title} as the label, since the last holds a quantity; --task regression estimates that instead"
+                    "took {title} as the label, since the last holds a quantity; --task \
+                     regression estimates that instead"
                 )));
                 Ok(Label::Column(first))
             }
@@ -180,13 +187,18 @@ impl Guess<'_> {
         count <= FEW_CODES && low >= -1.0 && (count <= 3 || high <= 2.0 * count as f32)
     }
 
-    /// Whether the first column is on the same scale as its neighbour while the last, with far
-    /// fewer values, stands apart from its own.
+    /// Whether the first column is on the same scale as its neighbour while the last stands apart:
+    /// it has far fewer values, or a range that no other column has.
     fn first_is_a_reading(&self, first: usize, last: usize) -> bool {
         let kinds = (Kind::of(self.sheet, first), Kind::of(self.sheet, last));
-        matches!(kinds, (Kind::Codes(many), Kind::Codes(few)) if many > 2 * few)
-            && self.range(first) == self.range(first + 1)
-            && self.range(last) != self.range(last - 1)
+        let (start, end) = (self.range(first), self.range(last));
+        let fewer = matches!(kinds, (Kind::Codes(many), Kind::Codes(few)) if many > 2 * few);
+        let unique = || {
+            first + 2 < last
+                && start == self.range(first + 2)
+                && (first..last).all(|other| self.range(other) != end)
+        };
+        start == self.range(first + 1) && end != self.range(last - 1) && (fewer || unique())
     }
 
     fn either(&self, one: usize, other: usize) -> DataError {
@@ -212,7 +224,8 @@ pub(super) fn not_classes(sheet: &Sheet, names: &Names, column: usize) -> DataEr
             };
             DataError::new(
                 format!(
-                    "{count} different numbers look like a quantity, not like classes (of which the limit is {})",
+                    "{count} different numbers look like a quantity, not like classes (of which \
+                     the limit is {})",
                     super::MAX_CLASSES
                 ),
                 format!("pass --task regression to estimate it, {elsewhere}"),

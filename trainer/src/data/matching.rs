@@ -43,22 +43,25 @@ impl Matcher<'_> {
         if let Some(Label::Column(column)) = stated {
             spare.push(column);
         }
-        let features = match (names.all(), &schema.fingerprint) {
-            ([_, ..], _) if !schema.names.is_empty() => self.by_name()?,
-            ([_, ..], Some(print)) => {
-                let mut guesses = self.guesses(&spare);
-                guesses.extend([spare.clone(), Vec::new()]);
-                print.locate(names.all(), self.expected.features, &guesses).ok_or_else(|| {
+        let features =
+            match (names.all(), &schema.fingerprint) {
+                ([_, ..], _) if !schema.names.is_empty() => self.by_name()?,
+                ([_, ..], Some(print)) => {
+                    let mut guesses = self.guesses(&spare);
+                    guesses.extend([spare.clone(), Vec::new()]);
+                    print.locate(names.all(), self.expected.features, &guesses).ok_or_else(|| {
                     let order = if print.order.is_none() { ", in the same order" } else { "" };
                     let count = counted(self.expected.features, "feature column");
                     DataError::new(
-                        format!("the header does not have the model's {count}: one is missing, renamed or among too many others"),
-                        format!("use the training file's column names{order}, and pass --ignore for new columns"),
+                        format!("the header does not have the model's {count}: one is missing, \
+                             renamed or among too many others"),
+                        format!("use the training file's column names{order}, and pass --ignore \
+                             for new columns"),
                     )
                 })?
-            }
-            _ => self.by_position(&spare)?,
-        };
+                }
+                _ => self.by_position(&spare)?,
+            };
         let label = stated.or_else(|| self.label(&features, &spare));
         Ok(Columns { features, label })
     }
@@ -82,10 +85,20 @@ impl Matcher<'_> {
         let (width, count) = (self.head.width(), self.expected.features);
         let rest =
             |spare: &Vec<usize>| (0..width).filter(|c| !spare.contains(c)).collect::<Vec<_>>();
-        self.guesses(spare).iter().map(rest).find(|columns| columns.len() == count).ok_or_else(|| {
-            let cause = format!("it has {} and the model takes {}", counted(width, "column"), counted(count, "feature"));
-            DataError::new(cause, "lay it out like the training file, or name other columns with --label and --ignore")
-        })
+        self.guesses(spare).iter().map(rest).find(|columns| columns.len() == count).ok_or_else(
+            || {
+                let cause = format!(
+                    "it has {} and the model takes {}",
+                    counted(width, "column"),
+                    counted(count, "feature")
+                );
+                DataError::new(
+                    cause,
+                    "lay it out like the training file, or name other columns \
+                 with --label and --ignore",
+                )
+            },
+        )
     }
 
     /// Sets of columns that may be no features, likeliest first. Each includes those in `spare`.

@@ -105,10 +105,13 @@ impl Parser {
 
     /// The block's last line, if it is a spreadsheet's row of totals and not a row of that class.
     fn total_line(&self, block: &Block) -> Option<u64> {
-        const TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
+        const SUMMARIES: [&str; 5] = ["totals", "grand total", "sum", "average", "mean"];
         let line = block.text.trim_end().rsplit('\n').next()?;
-        let word = cells(line, self.dialect.separator)
-            .find(|cell| TOTALS.contains(&&*cell.to_lowercase()))?;
+        let (word, _) = cells(line, self.dialect.separator).zip(0..).find(|(cell, column)| {
+            cell == "Total"
+                || cell == "TOTAL"
+                || *column == 0 && SUMMARIES.contains(&&*cell.to_lowercase())
+        })?;
         let mut rows =
             block.lines().filter(|row| row.0 >= self.dialect.first_row && row.1.contains(&*word));
         let (number, _) = rows.next()?;
@@ -219,7 +222,8 @@ impl<'a> Opened<'a> {
                         format!("there are no rows of numbers, only lines like {}", quoted(line))
                     }
                 };
-                let remedy = "give one row of readings a line, separated by commas, semicolons, tabs or spaces";
+                let remedy = "give one row of readings a line, separated by commas, \
+                              semicolons, tabs or spaces";
                 Err(named(DataError::new(cause, remedy)))
             }
         }

@@ -51,8 +51,13 @@ impl Gaps {
         };
         let framing = Framing::new(length, length, channels);
         notices.push(Notice(match &framing {
-            Ok(_) => format!("blank lines divide the rows into captures of {length} samples, so each is one window; --no-captures reads single rows"),
-            Err(error) => format!("the blocks of {length} rows are read as single rows, since {error}"),
+            Ok(_) => format!(
+                "blank lines divide the rows into captures of {length} samples, so each is one \
+                 window; --no-captures reads single rows"
+            ),
+            Err(error) => {
+                format!("the blocks of {length} rows are read as single rows, since {error}")
+            }
         }));
         Ok(framing.ok())
     }

@@ -77,13 +77,17 @@ pub(super) fn is_blank(line: &str) -> bool {
     line.chars().all(|c| c.is_whitespace() || ",;|\"\u{1a}".contains(c))
 }
 
-/// The text of a comment line, or of a rule such as `-----`.
+/// The text of a comment line. It is empty for a rule such as `-----` or an ARFF declaration.
 pub(super) fn comment(line: &str) -> Option<&str> {
     const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/", "#VALUE", "#REF", "#NUM", "#NAME"];
     let line = line.trim_start();
     let is_rule = line.bytes().all(|byte| b"-=,;|\t ".contains(&byte))
         && (line.contains("--") || line.contains("=="));
-    if is_rule || line.starts_with("```") {
+    let is_declaration = line.starts_with('@')
+        && ["@relation", "@attribute", "@inputs", "@outputs", "@data"]
+            .iter()
+            .any(|word| line.to_lowercase().starts_with(word));
+    if is_rule || is_declaration || line.starts_with("```") {
         return Some("");
     }
     let text = line.strip_prefix(['#', '%']).or_else(|| line.strip_prefix("//"))?;

@@ -224,7 +224,10 @@ impl<'a> Table<'a> {
                     return Err(label::not_classes(sheet, names, column));
                 } else if count > MANY_CODES && !sheet.is_text(column) {
                     let title = names.title(column);
-                    self.notices.push(Notice(format!("{title} has {count} different numbers, each taken as a class; if they are a quantity, pass --task regression")));
+                    self.notices.push(Notice(format!(
+                        "{title} has {count} different numbers, each taken as a class; \
+                         if they are a quantity, pass --task regression"
+                    )));
                 }
                 words
             }
