@@ -1,8 +1,11 @@
 //! The tests that need only the host, as one binary.
 
 mod columns;
+mod commands;
+mod damage;
 mod export;
 mod files;
 mod oracle;
 mod support;
+mod training;
 mod windows;

@@ -39,6 +39,6 @@ pub use kernel::Kernel;
 pub use model::Model;
 pub use params::{Params, Precision, Preset, Scale};
 pub use progress::Progress;
-pub use search::{Fit, Warning};
+pub use search::{Fit, Suspect, Warning, audit};
 pub use tinytwin_runtime as runtime;
 pub use window::Windowing;

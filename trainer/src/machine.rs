@@ -95,11 +95,15 @@ impl Machine {
         self
     }
 
+    /// A column of kernel values for each scaled row.
+    pub fn kernel_values(&self, points: DMatrix<f64>) -> DMatrix<f64> {
+        self.kernel.block(&self.gammas, &self.basis, self.metric.apply(points).as_slice())
+    }
+
     /// A column of outputs for each point. Only for comparison with the encoded model: every
     /// reported figure comes from the runtime.
     pub fn outputs(&self, points: DMatrix<f64>) -> DMatrix<f64> {
-        let kernel =
-            self.kernel.block(&self.gammas, &self.basis, self.metric.apply(points).as_slice());
+        let kernel = self.kernel_values(points);
         let mut outputs = product(View::of(&self.coefficients).t(), View::of(&kernel));
         outputs
             .row_iter_mut()

@@ -1,5 +1,6 @@
 //! The commands, and how their failures become exit statuses.
 
+mod audit;
 mod bar;
 mod demo;
 mod eval;
@@ -50,6 +51,8 @@ enum Command {
     Inspect(inspect::Args),
     /// Write a model as Rust, as C, or as an image for a flash slot
     Export(export::Args),
+    /// List the rows whose labels are probably wrong
+    Audit(audit::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -61,6 +64,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Eval(args) => eval::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Export(args) => export::run(&args),
+        Command::Audit(args) => audit::run(&args),
     }
 }
 

@@ -35,17 +35,23 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let params = args.settings.params()?;
     check_destination(&args.output, &args.input.data)?;
-    let mut options = args.input.options();
-    args.window.apply(&mut options);
-    options.regression = args.settings.common.task == Task::Regression;
-    let (data, remarks) = data::read(&args.input.data, &options)?;
-    note(format_args!("Read {}", data.summary()));
-    notices(&remarks);
+    let data = read(&args.input, &args.window, args.settings.common.task)?;
     train(&data, &params, &args.output)?;
     let model = quoted(&args.output);
     print(format_args!("Next: tinytwin eval {model} NEW-DATA.csv"))?;
     print(format_args!("  or: tinytwin export {model} --format c -o model.h"))?;
     Ok(())
+}
+
+/// Reads labelled data, and says what it found.
+pub fn read(input: &InputArgs, window: &WindowArgs, task: Task) -> anyhow::Result<Dataset> {
+    let mut options = input.options();
+    window.apply(&mut options);
+    options.regression = task == Task::Regression;
+    let (data, remarks) = data::read(&input.data, &options)?;
+    note(format_args!("Read {}", data.summary()));
+    notices(&remarks);
+    Ok(data)
 }
 
 /// Fits and saves a model, and says how it went.

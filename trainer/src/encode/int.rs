@@ -1,16 +1,24 @@
 //! The arrays of an integer model.
 
+use nalgebra::DMatrix;
 use tinytwin_runtime::format::{
     self, Arithmetic, BIAS_SHIFT, COARSE_OFFSET_BITS, IntLayout, KERNEL_ONE, OUTPUT_SHIFT,
 };
 
 use super::file::used;
-use super::{Annex, Draft, Grid, Outline};
+use super::{Annex, Draft, Grid, Outline, rounding};
 use crate::machine::{Machine, Metric};
 use crate::scale::{Column, Scaler};
 
-/// Encodes a machine with a Gaussian kernel. `scaler` must be on integer steps.
-pub fn int(scaler: &Scaler, machine: &Machine, grid: &Grid, wide_coefficients: bool) -> Draft {
+/// Encodes a machine with a Gaussian kernel. `scaler` must be on integer steps, and
+/// `points` are some scaled rows.
+pub fn int(
+    scaler: &Scaler,
+    machine: &Machine,
+    grid: &Grid,
+    wide_coefficients: bool,
+    points: DMatrix<f64>,
+) -> Draft {
     let (mut layout, mut arrays) = scaling(scaler, wide_coefficients);
     (layout.metric_shift, layout.distance_shift) = (grid.metric_shift, grid.distance_shift);
     let excess = |count: i32| (count + 128) as u8;
@@ -28,20 +36,22 @@ pub fn int(scaler: &Scaler, machine: &Machine, grid: &Grid, wide_coefficients: b
     let bias_steps = output_steps / f64::from(1 << BIAS_SHIFT);
     let largest_bias = machine.biases.iter().fold(0.0, |largest, bias| bias.abs().max(largest));
     let step =
-        (machine.coefficients.amax() / 127.0).max(largest_bias * bias_steps / 32767.0).max(1e-30);
-    let counts = || machine.coefficients.iter().map(|coefficient| coefficient / step);
-    arrays.extend(counts().map(|count| excess(count.round() as i32)));
+        (machine.coefficients.amax() / 127.0).max(largest_bias * bias_steps / 32000.0).max(1e-30);
+    let (counts, biases) = if wide_coefficients {
+        (&machine.coefficients / step, machine.biases.clone())
+    } else {
+        rounding::nearest(&rounded, step, points)
+    };
+    arrays.extend(counts.iter().map(|count| excess(count.round() as i32)));
     if wide_coefficients {
         arrays.extend(
-            counts()
+            counts
+                .iter()
                 .map(|count| excess(((count - count.round()) * 256.0).round().min(127.0) as i32)),
         );
     }
     arrays.extend(
-        machine
-            .biases
-            .iter()
-            .flat_map(|bias| ((bias / step * bias_steps).round() as i16).to_le_bytes()),
+        biases.iter().flat_map(|bias| ((bias / step * bias_steps).round() as i16).to_le_bytes()),
     );
 
     Draft {

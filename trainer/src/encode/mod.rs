@@ -4,6 +4,7 @@ mod file;
 mod float;
 mod grid;
 mod int;
+mod rounding;
 
 pub use file::{Annex, Calibration, Draft, reseal};
 pub use float::{float, float_size};

@@ -33,6 +33,12 @@ impl Cholesky {
         Self(lower)
     }
 
+    /// A column of L, from the diagonal down.
+    pub fn column(&self, index: usize) -> &[f64] {
+        let size = self.0.nrows();
+        &self.0.as_slice()[index * size..][index..size]
+    }
+
     /// `x = L⁻¹ x`
     pub fn forward(&self, x: &mut [f64]) {
         vectorised(

@@ -14,14 +14,22 @@ where
     T: Copy + Default + std::ops::Add<Output = T> + std::ops::Mul<Output = T>,
 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b[..a.len()].as_chunks::<16>());
+    let rest = a_rest.iter().zip(b_rest).fold(T::default(), |sum, (&a, &b)| sum + a * b);
+    if a.is_empty() {
+        return rest;
+    }
     let mut lanes = [T::default(); 16];
     for (a, b) in a.iter().zip(b) {
         for lane in 0..16 {
             lanes[lane] = lanes[lane] + a[lane] * b[lane];
         }
     }
-    let rest = a_rest.iter().zip(b_rest).fold(T::default(), |sum, (&a, &b)| sum + a * b);
-    lanes.into_iter().fold(rest, |sum, lane| sum + lane)
+    for width in [8, 4, 2, 1] {
+        for lane in 0..width {
+            lanes[lane] = lanes[lane] + lanes[lane + width];
+        }
+    }
+    lanes[0] + rest
 }
 
 /// `y += a x`
@@ -56,7 +64,7 @@ pub fn exp_f64(x: f64) -> f64 {
     f64::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 52))
 }
 
-/// `eˣ` for `x ≤ 0`, with relative error below 1e-4 down to e⁻²⁰, where it stays for the same reason.
+/// `eˣ` for `x < 80`, with relative error below 1e-4 down to e⁻²⁰, where it stays for the same reason.
 #[inline(always)]
 pub fn exp_f32(x: f32) -> f32 {
     const ROUNDER: f32 = 1.5 * (1u32 << 23) as f32;

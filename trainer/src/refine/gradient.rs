@@ -5,7 +5,7 @@
 
 use super::Free;
 use super::network::{Network, Part};
-use crate::linalg::{View, dot, exp_f32, gemm, vectorised};
+use crate::linalg::{View, dot, exp_f32, gemm};
 
 pub struct Workspace {
     /// Filled by the caller with scaled features.
@@ -39,6 +39,7 @@ impl Workspace {
         }
     }
 
+    #[inline(always)]
     pub fn forward(&mut self, network: &Network) {
         let Network { features, dims, rank, outputs, limit, .. } = *network;
         let (lifted, metric) = (network.lifted(), network.part(Part::Metric));
@@ -63,12 +64,14 @@ impl Workspace {
         }
         for point in self.points.chunks_mut(lifted) {
             let (z, rest) = point.split_at_mut(dims);
-            z.iter_mut().for_each(|z| *z = z.max(-limit).min(limit));
+            if limit.is_finite() {
+                z.iter_mut().for_each(|z| *z = z.clamp(-limit, limit));
+            }
             (rest[0], rest[1]) = (dot(z, z), 1.0);
         }
         let vectors = network.part(Part::Basis).chunks(dims).zip(network.part(Part::Widths));
         for (lift, (vector, width)) in self.basis.chunks_mut(lifted).zip(vectors) {
-            let gamma = width.exp();
+            let gamma = exp_f32(*width);
             lift.iter_mut().zip(vector).for_each(|(lift, b)| *lift = 2.0 * gamma * b);
             (lift[dims], lift[dims + 1]) = (-gamma, -gamma * dot(vector, vector));
         }
@@ -81,15 +84,9 @@ impl Workspace {
             &mut self.kernel,
             rank,
         );
-        vectorised(
-            #[inline(always)]
-            || {
-                self.kernel.iter_mut().for_each(
-                    #[inline(always)]
-                    |entry| *entry = exp_f32(*entry),
-                )
-            },
-        );
+        for entry in &mut self.kernel {
+            *entry = exp_f32(*entry);
+        }
         self.outputs
             .chunks_mut(outputs)
             .for_each(|column| column.copy_from_slice(network.part(Part::Biases)));
@@ -98,6 +95,7 @@ impl Workspace {
     }
 
     /// Fills the gradient of the parts that are free.
+    #[inline(always)]
     pub fn backward(&mut self, network: &Network, free: Free) {
         let Network { dims, rank, outputs, .. } = *network;
         let (lifted, by_output) = (network.lifted(), View::new(&self.outputs, outputs));
@@ -126,15 +124,9 @@ impl Workspace {
             &mut self.by_exponent,
             rank,
         );
-        vectorised(
-            #[inline(always)]
-            || {
-                self.by_exponent
-                    .iter_mut()
-                    .zip(&self.kernel)
-                    .for_each(|(slope, kernel)| *slope *= kernel)
-            },
-        );
+        for (slope, kernel) in self.by_exponent.iter_mut().zip(&self.kernel) {
+            *slope *= kernel;
+        }
         let by_exponent = View::new(&self.by_exponent, rank);
         gemm(
             1.0,
@@ -161,6 +153,7 @@ impl Workspace {
     }
 
     /// Coordinates never saturate while the metric is free.
+    #[inline(always)]
     fn metric_gradient(&mut self, network: &Network) {
         let (dims, lifted) = (network.dims, network.lifted());
         let gradient = &mut self.gradient[network.range(Part::Metric)];

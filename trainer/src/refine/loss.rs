@@ -15,7 +15,7 @@ const NOISE_RANGE: (f32, f32) = (1e-4, 0.8);
 /// The share of an estimate that one batch replaces.
 const FORGETTING: f32 = 0.01;
 /// τ in medians of |r|, and its least value, in spreads of the target.
-const TAU_MEDIANS: f32 = 12.0;
+const TAU_MEDIANS: f32 = 10.0;
 const MIN_TAU: f32 = 0.02;
 
 pub enum Targets {
@@ -33,7 +33,7 @@ pub struct Loss {
 
 impl Loss {
     pub fn new(robust: bool) -> Self {
-        Self { robust, noise: 0.02, median_error: 0.5 }
+        Self { robust, noise: 0.02, median_error: 0.15 }
     }
 
     /// ε
@@ -47,6 +47,7 @@ impl Loss {
 
     /// Replaces each row's column of `outputs` with the derivative of its weighted loss, and returns
     /// how hard each row pulls before weighting.
+    #[inline(always)]
     pub fn backward(
         &mut self,
         head: Head,
@@ -54,15 +55,17 @@ impl Loss {
         batch: &[(usize, f32)],
         outputs: &mut [f32],
     ) -> Vec<f32> {
-        let columns = outputs.chunks_mut(outputs.len() / batch.len()).zip(batch);
+        let height = outputs.len() / batch.len();
         let total: f32 = batch.iter().map(|&(_, weight)| weight).sum();
         let mut pulls = Vec::with_capacity(batch.len());
         match targets {
             Targets::Classes(labels) => {
-                let (mut random, mut slopes) = (0.0, vec![0.0; head.classes()]);
-                for (column, &(row, weight)) in columns {
+                let mut odds = odds(head, outputs, height);
+                let mut random = 0.0;
+                let columns = outputs.chunks_mut(height).zip(odds.chunks_mut(head.classes()));
+                for ((column, odds), &(row, weight)) in columns.zip(batch) {
                     let (pull, genuine) =
-                        self.classify(head, labels[row].into(), weight, column, &mut slopes);
+                        self.classify(head, labels[row].into(), weight, column, odds);
                     random += weight * (1.0 - genuine);
                     pulls.push(pull);
                 }
@@ -71,7 +74,7 @@ impl Loss {
             }
             Targets::Values(values) => {
                 let mut above = 0.0;
-                for (column, &(row, weight)) in columns {
+                for (column, &(row, weight)) in outputs.chunks_mut(height).zip(batch) {
                     let error = column[0] - values[row];
                     let slope = error / (1.0 + (error / self.tau()).powi(2)).powi(2);
                     above += weight * (error.abs() - self.median_error).signum();
@@ -86,42 +89,54 @@ impl Loss {
     }
 
     /// One row of [`backward`](Self::backward). Returns its pull, and the probability that its label is not random.
+    #[inline(always)]
     fn classify(
         &self,
         head: Head,
         label: usize,
         weight: f32,
         outputs: &mut [f32],
-        slopes: &mut [f32],
+        odds: &mut [f32],
     ) -> (f32, f32) {
-        let (twin, problems) = (matches!(head, Head::Twin { .. }), head.problems());
-        // With two classes there is one score, and the second class's logit stays at zero.
-        slopes.fill(0.0);
-        for (problem, logit) in slopes[..problems].iter_mut().enumerate() {
-            *logit = SHARPNESS
-                * if twin {
-                    outputs[2 * problem + 1].abs() - outputs[2 * problem].abs()
-                } else {
-                    outputs[problem]
-                };
-        }
-        let top = slopes.iter().fold(f32::MIN, |top, &logit| if logit > top { logit } else { top });
-        slopes.iter_mut().for_each(|logit| *logit = exp_f32(*logit - top));
-        let sum: f32 = slopes.iter().sum();
-        let probability = slopes[label] / sum;
+        let sum: f32 = odds.iter().sum();
+        let probability = odds[label] / sum;
         let explained = (1.0 - self.noise()) * probability;
-        let genuine = explained / (explained + self.noise() / slopes.len() as f32);
+        let genuine = explained / (explained + self.noise() / odds.len() as f32);
 
-        slopes[label] -= sum;
+        odds[label] -= sum;
         let scale = SHARPNESS * weight * genuine / sum;
-        for (problem, slope) in slopes[..problems].iter().enumerate() {
-            if twin {
-                outputs[2 * problem] = -scale * slope * outputs[2 * problem].signum();
-                outputs[2 * problem + 1] = scale * slope * outputs[2 * problem + 1].signum();
-            } else {
-                outputs[problem] = scale * slope;
+        let slopes = odds[..head.problems()].iter().map(|odds| scale * odds);
+        if matches!(head, Head::Twin { .. }) {
+            for ([d1, d2], slope) in outputs.as_chunks_mut().0.iter_mut().zip(slopes) {
+                (*d1, *d2) = (-slope * 1f32.copysign(*d1), slope * 1f32.copysign(*d2));
             }
+        } else {
+            outputs.iter_mut().zip(slopes).for_each(|(output, slope)| *output = slope);
         }
         (genuine * (1.0 - probability), genuine)
     }
+}
+
+/// Each row's softmax, before it is divided by its sum.
+#[inline(always)]
+fn odds(head: Head, outputs: &[f32], height: usize) -> Vec<f32> {
+    // With two classes there is one score, and the second class's logit stays at zero.
+    let mut odds = vec![0.0; outputs.len() / height * head.classes()];
+    for (scores, column) in odds.chunks_mut(head.classes()).zip(outputs.chunks(height)) {
+        let problems = &mut scores[..head.problems()];
+        if matches!(head, Head::Twin { .. }) {
+            problems
+                .iter_mut()
+                .zip(column.as_chunks().0)
+                .for_each(|(score, [d1, d2])| *score = d2.abs() - d1.abs());
+        } else {
+            problems.copy_from_slice(&column[..head.problems()]);
+        }
+        let top = scores.iter().fold(f32::MIN, |top, &score| if score > top { score } else { top });
+        scores.iter_mut().for_each(|score| *score -= top);
+    }
+    for score in &mut odds {
+        *score = exp_f32(SHARPNESS * *score);
+    }
+    odds
 }

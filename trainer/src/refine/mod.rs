@@ -17,6 +17,9 @@ use crate::machine::Machine;
 use crate::random::Random;
 
 const BATCH: usize = 128;
+/// The penalty on ½γ‖projection‖², relative to that on the coefficients. Without it a projection
+/// can memorise rows however small the coefficients are.
+const METRIC_DECAY: f32 = 20.0;
 /// Jitter is read from a pool of this many random numbers, from a random place each step.
 const NOISE_POOL: usize = 1 << 14;
 
@@ -88,7 +91,7 @@ impl Descent {
     pub fn run(&mut self, machine: &mut Machine, phase: Phase) {
         let mut network = Network::new(machine, phase.limit as f32);
         let mut work = Workspace::new(&network, BATCH);
-        let rates = network.rates();
+        let rates = network.rates(machine.head.classes() == 0);
         let mut moments = [vec![0.0f32; network.values.len()], vec![0.0; network.values.len()]];
         let decay = (self.objective.decay / self.examples.weights.len() as f64) as f32;
         let parts: &[Part] = match phase.free {
@@ -96,14 +99,25 @@ impl Descent {
             Free::AllButMetric => &Part::ALL[1..],
             Free::Coefficients => &Part::ALL[3..],
         };
+
         for step in 0..phase.steps {
             let batch = self.sampler.draw(BATCH, &mut self.random);
             self.gather(&batch, &mut work.inputs);
-            work.forward(&network);
-            let pulls =
-                self.loss.backward(machine.head, &self.examples.targets, &batch, &mut work.outputs);
+            let pulls = vectorised(
+                #[inline(always)]
+                || {
+                    work.forward(&network);
+                    let pulls = self.loss.backward(
+                        machine.head,
+                        &self.examples.targets,
+                        &batch,
+                        &mut work.outputs,
+                    );
+                    work.backward(&network, phase.free);
+                    pulls
+                },
+            );
             self.sampler.report(&batch, &pulls);
-            work.backward(&network, phase.free);
 
             let done = step as f32 / phase.steps as f32;
             let pace = phase.pace
@@ -116,7 +130,13 @@ impl Descent {
                 let update = Adam {
                     step,
                     rate: pace * rates[part as usize],
-                    decay: if part == Part::Coefficients { decay } else { 0.0 },
+                    decay: match part {
+                        Part::Coefficients => decay,
+                        Part::Metric if network.projected => {
+                            decay * METRIC_DECAY * network.typical_gamma()
+                        }
+                        _ => 0.0,
+                    },
                 };
                 update.apply(
                     &mut network.values[range.clone()],

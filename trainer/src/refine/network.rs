@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::machine::{Machine, Metric};
 
-/// Matrices are padded with zeros to this height, below which GEMM would copy them at every step.
-const MIN_HEIGHT: usize = 6;
+/// Matrices are padded with zeros to a multiple of this height: GEMM packs whole panels much faster.
+const PANEL: usize = 16;
 /// No γ falls further below the largest than this, in logarithm: one byte must hold them all.
 const GAMMA_SPAN: f32 = 4.5;
 /// How hard a sparse projection is shrunk, relative to Adam's step.
@@ -45,7 +45,7 @@ pub struct Network {
 impl Network {
     pub fn new(machine: &Machine, limit: f32) -> Self {
         let (dims, rank) = machine.basis.shape();
-        let outputs = machine.biases.len().max(MIN_HEIGHT);
+        let outputs = machine.biases.len().next_multiple_of(PANEL);
         let (features, metric): (usize, Vec<f64>) = match &machine.metric {
             Metric::Identity => (dims, vec![0.0; dims]),
             Metric::Diagonal(weights) => {
@@ -92,7 +92,7 @@ impl Network {
 
     /// The height of a lifted point (z, ‖z‖², 1), with padding.
     pub fn lifted(&self) -> usize {
-        (self.dims + 2).max(MIN_HEIGHT)
+        (self.dims + 2).next_multiple_of(PANEL)
     }
 
     pub fn range(&self, part: Part) -> Range<usize> {
@@ -104,15 +104,21 @@ impl Network {
         &self.values[self.range(part)]
     }
 
-    /// Adam's rate for each part: about 2% of a change that would matter.
-    pub fn rates(&self) -> [f32; 5] {
-        let gamma = (self.part(Part::Widths).iter().sum::<f32>() / self.rank as f32).exp();
+    /// The geometric mean of γ.
+    pub fn typical_gamma(&self) -> f32 {
+        (self.part(Part::Widths).iter().sum::<f32>() / self.rank as f32).exp()
+    }
+
+    /// Adam's rate for each part: a few percent of a change that would matter.
+    pub fn rates(&self, regression: bool) -> [f32; 5] {
+        let gamma = self.typical_gamma();
         let weights = self.part(Part::Metric);
         let size = (weights.iter().map(|weight| weight * weight).sum::<f32>()
             / weights.len() as f32)
             .sqrt();
         let metric = if self.projected { 0.03 * size } else { 0.01 };
-        [metric, 0.02 / (gamma * self.dims as f32).sqrt(), 0.01, 0.02, 0.01]
+        let coefficients = if regression { 0.004 } else { 0.02 };
+        [metric, 0.04 / (gamma * self.dims as f32).sqrt(), 0.01, coefficients, 0.01]
     }
 
     /// Keeps the widths within what can be stored, and shrinks each feature's column of the

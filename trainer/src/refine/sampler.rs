@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 use crate::random::Random;
 
 /// Every row's odds include this share of the mean pull, so that none is forgotten.
-const FLOOR: f64 = 0.3;
+const FLOOR: f64 = 0.7;
 /// Rows are drawn ahead for at least this many batches.
 const MIN_BATCHES: usize = 8;
 

@@ -1,5 +1,6 @@
 //! Picking the settings that were left open, by validating encoded models.
 
+mod audit;
 mod compact;
 mod confidence;
 mod fit;
@@ -9,6 +10,7 @@ mod problem;
 mod split;
 mod verdict;
 
+pub use audit::{Suspect, audit};
 pub use fit::{Fit, Warning};
 use problem::Problem;
 

@@ -13,8 +13,9 @@ use crate::random::{Random, stream};
 use crate::scale::{Profile, Scaler};
 use crate::{Error, Params, Progress};
 
-/// Folds are used until this many rows have been held out.
-const ENOUGH_HELD_OUT: usize = 2500;
+/// Folds are used until this many rows have been held out, or half as many for a regression, whose
+/// errors say more than right or wrong.
+const ENOUGH_HELD_OUT: usize = 1000;
 /// No fold is judged on more rows than this.
 const MAX_HELD_OUT: usize = 20_000;
 /// Rows on which the finished model is checked.
@@ -115,18 +116,23 @@ impl<'a> Problem<'a> {
         thin(self.data, rows, limit, &mut self.random(Purpose::Thinning))
     }
 
-    /// As many folds of `rows` as a steady estimate needs. If no class can be divided, the one fold
-    /// is judged on the rows that it trains on.
-    pub fn folds(&self, rows: &[usize], stretches: usize) -> Vec<Fold> {
+    /// The folds of `rows`. If no class can be divided, the one fold is judged on the rows that it trains on.
+    pub fn all_folds(&self, rows: &[usize], stretches: usize) -> Vec<Fold> {
         let mut folds = folds(self.data, rows, stretches, &mut self.random(Purpose::Folds));
         if folds.is_empty() {
             folds.push(Fold { train: rows.to_vec(), held_out: rows.to_vec() });
         }
+        folds
+    }
+
+    /// As many of those as a steady estimate needs.
+    pub fn folds(&self, rows: &[usize], stretches: usize) -> Vec<Fold> {
+        let mut folds = self.all_folds(rows, stretches);
         let mut held = 0;
         folds.retain_mut(|fold| {
             fold.held_out = self.thin(&fold.held_out, MAX_HELD_OUT);
             held += fold.held_out.len();
-            held - fold.held_out.len() < ENOUGH_HELD_OUT
+            held - fold.held_out.len() < ENOUGH_HELD_OUT / if self.classes() == 0 { 2 } else { 1 }
         });
         folds
     }

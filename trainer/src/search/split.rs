@@ -1,6 +1,6 @@
 //! Dividing rows for validation, and thinning them, without losing a class.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rand::seq::SliceRandom;
 
@@ -50,8 +50,27 @@ pub fn thin(data: &Dataset, rows: &[usize], limit: usize, random: &mut Random) -
     kept
 }
 
-/// Stratified folds. The data's groups stay whole; without groups, each class is cut into at most
-/// `stretches` runs of neighbouring rows, since neighbours in a log are nearly copies of each other.
+/// `count` runs of neighbouring rows, whatever their classes: to hold out one class's rows from a
+/// moment whose other rows are trained on would punish every model. A class that would be in fewer
+/// runs than there are folds goes row by row.
+fn stretches_of(data: &Dataset, rows: &[usize], count: usize) -> Vec<Vec<usize>> {
+    let runs = rows.chunks(rows.len().div_ceil(count));
+    let mut appearances = BTreeMap::<usize, usize>::new();
+    for run in runs.clone() {
+        let classes: BTreeSet<usize> = run.iter().map(|&row| stratum(data, row)).collect();
+        classes.into_iter().for_each(|class| *appearances.entry(class).or_default() += 1);
+    }
+    let mut units = Vec::new();
+    for run in runs {
+        let (common, rare): (Vec<usize>, Vec<usize>) =
+            run.iter().partition(|&&row| appearances[&stratum(data, row)] >= FOLDS);
+        units.extend(rare.into_iter().map(|row| vec![row]).chain([common]));
+    }
+    units
+}
+
+/// Stratified folds. The data's groups stay whole. Without groups, so do about `stretches` runs of
+/// rows for each class, since neighbours in a log are nearly copies of each other.
 ///
 /// Every fold trains on every class, so a class that cannot be divided is never held out. If none
 /// can, there are no folds.
@@ -63,15 +82,7 @@ pub fn folds(data: &Dataset, rows: &[usize], stretches: usize, random: &mut Rand
             rows.iter().for_each(|&row| members.entry(groups[row]).or_default().push(row));
             members.into_values().collect()
         }
-        None => {
-            let cut = |members: &Vec<usize>| {
-                let (rows, count) = (members.len(), stretches.min(members.len()));
-                (0..count)
-                    .map(|index| members[index * rows / count..(index + 1) * rows / count].to_vec())
-                    .collect::<Vec<_>>()
-            };
-            strata.iter().flat_map(cut).collect()
-        }
+        None => stretches_of(data, rows, stretches.saturating_mul(strata.len())),
     };
     units.shuffle(random);
 
@@ -119,7 +130,7 @@ mod tests {
     #[test]
     fn every_fold_trains_on_every_class_and_rows_are_held_out_once() {
         let (data, rows) = table(&[100, 2, 1]);
-        let folds = folds(&data, &rows, 10, &mut stream(0, 0));
+        let folds = folds(&data, &rows, usize::MAX, &mut stream(0, 0));
         for fold in &folds {
             assert_eq!(strata(&data, &fold.held_out)[0].len(), 20);
             assert!(strata(&data, &fold.train).iter().all(|members| !members.is_empty()));
@@ -128,6 +139,17 @@ mod tests {
         let mut held: Vec<usize> = folds.into_iter().flat_map(|fold| fold.held_out).collect();
         held.sort_unstable();
         assert_eq!(held, rows[..102]);
+    }
+
+    #[test]
+    fn interleaved_classes_are_held_out_at_the_same_moments() {
+        let labels: Vec<&str> =
+            (0..1000).map(|row| if row % 7 == 0 { "knock" } else { "quiet" }).collect();
+        let data = Dataset::from_classes(1, vec![0.0; 1000], &labels).unwrap();
+        for fold in folds(&data, &(0..1000).collect::<Vec<_>>(), 10, &mut stream(0, 0)) {
+            assert_eq!(fold.held_out.len(), 200);
+            assert!(fold.held_out.chunks(50).all(|run| run[49] == run[0] + 49));
+        }
     }
 
     #[test]

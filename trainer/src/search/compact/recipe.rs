@@ -5,14 +5,17 @@ use crate::{Params, Precision, Scale};
 /// The dimensions that are tried for a projection.
 const DIMS: [usize; 14] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48];
 
+/// Recipes are compared at no more than this rank, which is quick and ranks them much as any would.
+const SEARCH_RANK: usize = 160;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Recipe {
     pub scale: Scale,
     /// How many features are kept, the most useful first.
     pub features: usize,
     pub projection: Option<usize>,
-    /// The rank is what the budget has room for, divided by this.
-    pub thinning: usize,
+    /// The rank is what the budget has room for, up to this.
+    pub max_rank: usize,
     /// γ times the mean squared distance from a row to its nearest basis vector.
     pub narrowness: f64,
     pub guided: bool,
@@ -34,15 +37,15 @@ impl Recipe {
             scale: Scale::Standard,
             features,
             projection: None,
-            thinning: 1,
-            narrowness: 0.4,
+            max_rank: SEARCH_RANK,
+            narrowness: 1.0,
             guided: true,
             tau: f64::INFINITY,
             penalty: 1e-4,
             robust: true,
             folded: true,
             refined: true,
-            decay: 0.1,
+            decay: if classes == 0 { 0.15 } else { 1.0 },
             jitter: 0.0,
             wide_coefficients: classes == 0,
         }
@@ -59,7 +62,7 @@ impl Recipe {
             scale: params.scale.unwrap_or(self.scale),
             features,
             projection: projection.map(|dims| dims.min(features)),
-            thinning: if params.rank.is_some() { 1 } else { self.thinning },
+            max_rank: params.rank.unwrap_or(self.max_rank),
             narrowness: if params.gamma.is_some() { 1.0 } else { self.narrowness },
             guided: params.guided.unwrap_or(self.guided),
             tau: if classes == 0 { f64::INFINITY } else { params.tau.unwrap_or(self.tau) },
@@ -113,17 +116,48 @@ impl Recipe {
         scales.into_iter().flatten().map(|scale| Self { scale, ..self }).collect()
     }
 
+    /// A wider kernel, and a narrower.
     pub fn rewidened(self) -> Vec<Self> {
         [0.4, 2.5].map(|factor| Self { narrowness: self.narrowness * factor, ..self }).to_vec()
     }
 
-    /// Each of three ways to hold the fit back, a step further.
-    pub fn restrained(self) -> Vec<Self> {
+    /// More jitter, where rows are `gap` apart in each feature.
+    pub fn noisier(self, gap: f64) -> Self {
+        let jitter = (self.jitter * 1.5).max(0.5 * gap);
+        Self { jitter: (jitter * 1000.0).round() / 1000.0, ..self }
+    }
+
+    /// More jitter, and more or less decay.
+    pub fn restrained(self, gap: f64) -> Vec<Self> {
         vec![
-            Self { jitter: (self.jitter * 1.6).max(0.12), ..self },
-            Self { decay: self.decay * 10.0, ..self },
-            Self { thinning: self.thinning * 3, ..self },
+            self.noisier(gap),
+            Self { decay: self.decay * 8.0, ..self },
+            Self { decay: self.decay / 8.0, ..self },
         ]
+    }
+
+    /// Fewer features, in the same shape and in the ones that the bytes saved allow.
+    pub fn narrowed(self, room: usize) -> Vec<Self> {
+        let fewer = Self { features: self.features * 3 / 5, ..self };
+        let shapes = fewer.shapes(room);
+        [fewer]
+            .into_iter()
+            .chain(shapes[usize::from(fewer.features > 32)..2].iter().copied())
+            .collect()
+    }
+
+    /// Each stage left out in turn, and the paper's truncation put in.
+    pub fn restaged(self) -> Vec<Self> {
+        vec![
+            Self { robust: false, ..self },
+            Self { folded: false, ..self },
+            Self { tau: 1.0, ..self },
+            Self { refined: false, narrowness: self.narrowness / 3.0, ..self },
+        ]
+    }
+
+    pub fn at_full_rank(self) -> Self {
+        Self { max_rank: usize::MAX, ..self }
     }
 
     /// Other settings for the twin solver.

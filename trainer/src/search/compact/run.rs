@@ -26,6 +26,8 @@ pub struct Run {
     pub draft: Draft,
     /// The γ that refinement began with.
     pub gamma: f64,
+    /// The steps that it took.
+    pub steps: usize,
 }
 
 impl Run {
@@ -44,28 +46,21 @@ impl Run {
     }
 
     /// Carries on from this fit with more rows, so that what validation chose is what is shipped.
-    pub fn continued(
-        &self,
-        space: &Space,
-        rows: &[usize],
-        steps: usize,
-        random: Random,
-    ) -> Result<Self, Error> {
+    pub fn continued(&self, space: &Space, rows: &[usize], random: Random) -> Result<Self, Error> {
         if !self.recipe.refined {
-            return Ok(
-                Self::new(space, self.recipe, rows, steps, random)?.expect("it fitted before")
-            );
+            return Ok(Self::new(space, self.recipe, rows, 0, random)?.expect("it fitted before"));
         }
         let start = Start { machine: self.machine.clone(), grid: None, gamma: self.gamma };
-        Ok(Self::complete(
+        let run = Self::complete(
             space,
             self.recipe,
             self.scaler.clone(),
             start,
             rows,
-            (steps, 0.4),
+            (self.steps.div_ceil(2), 0.5),
             random,
-        ))
+        );
+        Ok(Self { steps: self.steps, ..run })
     }
 
     fn complete(
@@ -108,10 +103,10 @@ impl Run {
             }
         }
         let draft = match grid {
-            Some(grid) => encode::int(&scaler, &machine, &grid, recipe.wide_coefficients),
+            Some(grid) => encode::int(&scaler, &machine, &grid, recipe.wide_coefficients, gauge),
             None => encode::float(&scaler, &machine, machine.outputs(gauge).amax()),
         };
-        Self { recipe, scaler, machine, draft, gamma }
+        Self { recipe, scaler, machine, draft, gamma, steps }
     }
 }
 

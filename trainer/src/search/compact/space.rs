@@ -91,7 +91,7 @@ impl<'a> Space<'a> {
         let ranks: Vec<usize> = (least..=most.max(least)).collect();
         let fitting =
             ranks.partition_point(|&rank| self.size(recipe, &scaler, rank) <= self.budget);
-        Some((ranks[fitting.checked_sub(1)?] / recipe.thinning).max(least))
+        Some(ranks[fitting.checked_sub(1)?].min(recipe.max_rank).max(least))
     }
 
     /// The smallest model that is worth having, and its size.

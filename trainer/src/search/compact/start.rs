@@ -173,7 +173,7 @@ fn directions(
 }
 
 /// The mean squared distance from a point to the nearest of `rank` others.
-fn spacing(points: &DMatrix<f64>, rank: usize, random: &mut Random) -> f64 {
+pub fn spacing(points: &DMatrix<f64>, rank: usize, random: &mut Random) -> f64 {
     const PROBES: usize = 200;
     let count = points.ncols();
     let rank = rank.min(count / 2).max(1);

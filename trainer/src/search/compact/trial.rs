@@ -12,9 +12,19 @@ use crate::search::split::Fold;
 use crate::search::verdict::{Verdict, answers};
 
 /// A change must lead by this many standard errors, or it is likelier luck than progress.
-pub const CLEAR_LEAD: f64 = 0.5;
+const CLEAR_LEAD: f64 = 0.5;
+
+/// What to try.
+#[derive(Clone, Copy)]
+pub struct Entry {
+    pub recipe: Recipe,
+    pub steps: usize,
+    /// Entries with the same number draw the same random numbers, which makes them easier to compare.
+    pub attempt: u64,
+}
 
 /// A recipe fitted on each fold, and judged on the rows held out.
+#[derive(Clone)]
 pub struct Trial {
     /// The first fold's fit.
     pub run: Run,
@@ -22,15 +32,9 @@ pub struct Trial {
 }
 
 impl Trial {
-    /// `None` if the recipe does not fit in the budget. Trials with the same `attempt` draw the same
-    /// random numbers, which makes them easier to compare.
-    pub fn new(
-        space: &Space,
-        recipe: Recipe,
-        folds: &[Fold],
-        steps: usize,
-        attempt: u64,
-    ) -> Result<Option<Self>, Error> {
+    /// `None` if the recipe does not fit in the budget.
+    pub fn new(space: &Space, entry: Entry, folds: &[Fold]) -> Result<Option<Self>, Error> {
+        let Entry { recipe, steps, attempt } = entry;
         let problem = space.problem;
         let fit = |(index, fold): (usize, &Fold)| {
             let random = problem.random(Purpose::Fit(16 * attempt + index as u64));
@@ -62,24 +66,42 @@ impl Trial {
         self.verdict.losses.mean()
     }
 
-    pub fn clearly_beats(&self, other: &Self) -> bool {
-        self.verdict.losses.lead_over(&other.verdict.losses) > CLEAR_LEAD
+    /// Whether this is better than `other` by more than `lead` standard errors.
+    pub fn leads(&self, other: &Self, lead: f64) -> bool {
+        self.verdict.losses.lead_over(&other.verdict.losses) > lead
     }
 }
 
 /// Tries each recipe in parallel, and returns those that fit, best first.
-pub fn race(
-    space: &Space,
-    recipes: &[(Recipe, u64)],
-    folds: &[Fold],
-    steps: usize,
-) -> Result<Vec<Trial>, Error> {
-    let trials = recipes
-        .par_iter()
-        .with_max_len(1)
-        .map(|&(recipe, attempt)| Trial::new(space, recipe, folds, steps, attempt));
+pub fn race(space: &Space, entries: &[Entry], folds: &[Fold]) -> Result<Vec<Trial>, Error> {
+    let trials = entries.par_iter().with_max_len(1).map(|&entry| Trial::new(space, entry, folds));
     let mut trials: Vec<Trial> =
         trials.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
+    if std::env::var_os("TT_TRACE").is_some() {
+        for t in &trials {
+            let r = t.recipe();
+            let steps = t.run.steps;
+            eprintln!(
+                "{steps:6} {:?} f{} p{:?} r{} n{:.2} d{} j{:.2} fold{} rob{} ref{} tau{} pen{} -> loss {:.4} err {:.3} noise {:.3} t={:?}",
+                r.scale,
+                r.features,
+                r.projection,
+                t.run.machine.gammas.len(),
+                r.narrowness,
+                r.decay,
+                r.jitter,
+                r.folded as u8,
+                r.robust as u8,
+                r.refined as u8,
+                r.tau,
+                r.penalty,
+                t.loss(),
+                100.0 * t.verdict.errors.mean(),
+                t.verdict.softmax.noise,
+                std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() % 100000
+            );
+        }
+    }
     trials.sort_by(|a, b| a.loss().total_cmp(&b.loss()));
     Ok(trials)
 }
@@ -102,9 +124,9 @@ impl<'a> Climb<'a> {
         recipes: Vec<Recipe>,
     ) -> Result<Self, Error> {
         let mut tried = Vec::new();
-        let mut trials = race(space, &untried(space, &mut tried, recipes), folds, steps)?;
+        let mut trials = race(space, &untried(space, &mut tried, recipes, steps), folds)?;
         if trials.is_empty() {
-            trials = race(space, &[(space.least().0, 0)], folds, steps)?;
+            trials = race(space, &[Entry { recipe: space.least().0, steps, attempt: 0 }], folds)?;
         }
         space.problem.progress.advance(1);
         Ok(Self {
@@ -116,12 +138,17 @@ impl<'a> Climb<'a> {
         })
     }
 
-    /// Tries the changes that `propose` makes to the best recipe. Returns whether one was better.
-    pub fn step(&mut self, propose: impl Fn(Recipe) -> Vec<Recipe>) -> Result<bool, Error> {
-        let recipes = untried(self.space, &mut self.tried, propose(self.best.recipe()));
-        let better = race(self.space, &recipes, self.folds, self.steps)?
+    /// Tries the changes that `propose` makes to the best recipe. Returns whether one was better
+    /// by `lead` standard errors.
+    pub fn step(
+        &mut self,
+        lead: f64,
+        propose: impl Fn(Recipe) -> Vec<Recipe>,
+    ) -> Result<bool, Error> {
+        let recipes = untried(self.space, &mut self.tried, propose(self.best.recipe()), self.steps);
+        let better = race(self.space, &recipes, self.folds)?
             .into_iter()
-            .find(|trial| trial.clearly_beats(&self.best));
+            .find(|trial| trial.leads(&self.best, lead));
         Ok(better.map(|trial| self.best = trial).is_some())
     }
 
@@ -132,7 +159,7 @@ impl<'a> Climb<'a> {
         propose: impl Fn(Recipe) -> Vec<Recipe>,
     ) -> Result<(), Error> {
         for _ in 0..limit {
-            if !self.step(&propose)? {
+            if !self.step(CLEAR_LEAD, &propose)? {
                 break;
             }
         }
@@ -141,12 +168,17 @@ impl<'a> Climb<'a> {
     }
 }
 
-fn untried(space: &Space, tried: &mut Vec<Recipe>, recipes: Vec<Recipe>) -> Vec<(Recipe, u64)> {
+fn untried(
+    space: &Space,
+    tried: &mut Vec<Recipe>,
+    recipes: Vec<Recipe>,
+    steps: usize,
+) -> Vec<Entry> {
     let known = tried.len();
     for recipe in recipes.into_iter().map(|recipe| space.settle(recipe)) {
         if !tried.contains(&recipe) {
             tried.push(recipe);
         }
     }
-    tried[known..].iter().map(|&recipe| (recipe, 0)).collect()
+    tried[known..].iter().map(|&recipe| Entry { recipe, steps, attempt: 0 }).collect()
 }

@@ -14,13 +14,13 @@ use crate::{Error, Scale};
 
 /// The probe is a model of this many features, dimensions and basis vectors.
 const PROBE: (usize, usize, usize) = (512, 12, 48);
-const PROBE_STEPS: usize = 1200;
+
 const PROBE_ROWS: usize = 20_000;
 
 /// Positions among the problem's profiles, the most useful feature first. Features are screened by
 /// their correlation with the targets, and the best are then ordered by their weight in a probe
 /// model with a sparse projection, which sees redundancy and interaction too.
-pub fn order(problem: &Problem, rows: &[usize]) -> Result<Vec<usize>, Error> {
+pub fn order(problem: &Problem, rows: &[usize], steps: usize) -> Result<Vec<usize>, Error> {
     let mut order = by_correlation(problem, &problem.thin(rows, 2000));
     let space = Space::new(problem, &order, usize::MAX);
     let features = order.len().min(PROBE.0);
@@ -34,8 +34,7 @@ pub fn order(problem: &Problem, rows: &[usize]) -> Result<Vec<usize>, Error> {
     let mut machine =
         start(&space, &recipe, &scaler, PROBE.2.min(rows.len()), &rows, &mut random)?.machine;
     let objective = Objective { robust: true, decay: 1.0, jitter: 0.3, sparse: true };
-    let phase =
-        Phase { steps: PROBE_STEPS, pace: 1.0, free: Free::Everything, limit: f64::INFINITY };
+    let phase = Phase { steps, pace: 1.0, free: Free::Everything, limit: f64::INFINITY };
     Descent::new(examples(problem, &scaler, &rows, &machine), objective, random)
         .run(&mut machine, phase);
 

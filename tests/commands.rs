@@ -1,0 +1,217 @@
+//! The command line's contract.
+
+use std::fs;
+use std::process::Stdio;
+
+use crate::support::{Scratch, numbers};
+
+const QUICK: &str = "train train.csv -o m --budget 1KB --steps 200";
+
+fn trained(set: &str) -> Scratch {
+    let scratch = Scratch::with(set);
+    scratch.ok(QUICK);
+    scratch
+}
+
+fn labels(csv: &str) -> Vec<&str> {
+    csv.lines().skip(1).map(|line| line.rsplit(',').next().unwrap()).collect()
+}
+
+#[test]
+fn the_demo_writes_a_good_model_and_spares_other_files() {
+    let scratch = Scratch::new();
+    let summary = scratch.ok("demo");
+    let accuracy: f64 =
+        summary.split("Test accuracy ").nth(1).unwrap().split('%').next().unwrap().parse().unwrap();
+    assert!(accuracy > 95.0 && summary.contains("Next: tinytwin"), "{summary}");
+    assert_eq!(scratch.json("inspect demo.model")["features"], 19);
+    scratch.write("notes.txt", "mine");
+    scratch.exits(1, "demo -o notes.txt");
+    assert_eq!(scratch.text("notes.txt"), "mine");
+}
+
+#[test]
+fn train_reports_what_it_read_chose_and_wrote() {
+    let scratch = Scratch::with("iris");
+    let output = scratch.run(&format!("{QUICK} --sweep"));
+    let (stdout, stderr) =
+        (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
+    assert!(
+        stderr.starts_with("Read 120 rows, 4 features") && !stderr.contains(['\r', '\x1b']),
+        "{stderr}"
+    );
+    let size = format!("{} bytes", scratch.read("m").len());
+    for part in
+        ["bytes  validation", "recall", "majority rate 33.33%", &size, "Next: tinytwin eval m"]
+    {
+        assert!(stdout.contains(part), "{part} is not in {stdout}");
+    }
+    let swept = scratch.read("m");
+    scratch.ok(QUICK);
+    assert_eq!(scratch.read("m"), swept, "a sweep changed the model");
+
+    let chosen = stdout.lines().find_map(|line| line.strip_prefix("Chose ")).unwrap();
+    assert!(scratch.ok(&format!("train train.csv -o m {chosen}")).contains(chosen));
+}
+
+#[test]
+fn predict_eval_and_inspect_agree_with_each_other() {
+    let scratch = trained("vehicle");
+    let (test, predicted) = (scratch.text("test.csv"), scratch.ok("predict m test.csv"));
+    let right = labels(&test)
+        .into_iter()
+        .zip(predicted.lines())
+        .filter(|(truth, guess)| truth == guess)
+        .count();
+    let figures = scratch.json("eval m test.csv");
+    assert_eq!(figures["accuracy"], right as f64 / 169.0);
+    assert_eq!(
+        (0..4).map(|class| figures["confusion"][class][class].as_u64().unwrap()).sum::<u64>(),
+        right as u64
+    );
+
+    let about = scratch.json("inspect m");
+    assert_eq!(about["classes"], serde_json::json!(["bus", "opel", "saab", "van"]));
+    assert_eq!(about["bytes"], scratch.read("m").len());
+    assert_eq!(
+        about["sections"]
+            .as_object()
+            .unwrap()
+            .values()
+            .map(|size| size.as_u64().unwrap())
+            .sum::<u64>(),
+        about["bytes"]
+    );
+
+    let best = |scores: Vec<f64>| {
+        about["classes"][(0..4).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap()]
+            .as_str()
+            .unwrap()
+    };
+    let raw = numbers(&scratch.ok("predict --raw m test.csv"));
+    assert!(
+        raw.iter()
+            .map(|row| best(row.chunks(2).map(|d| d[1].abs() - d[0].abs()).collect()))
+            .eq(predicted.lines())
+    );
+    let scores = scratch.ok("predict --scores m test.csv");
+    assert!(scores.starts_with("label,bus,opel,saab,van\n"));
+    assert!(
+        scores
+            .lines()
+            .skip(1)
+            .map(|line| best(numbers(line.split_once(',').unwrap().1).remove(0)))
+            .eq(predicted.lines())
+    );
+}
+
+#[test]
+fn unknown_is_answered_only_on_request() {
+    let scratch = trained("iris");
+    scratch.write("rows.csv", "5.0,3.4,1.5,0.2\n500,-300,900,70\n");
+    assert_eq!(scratch.ok("predict --reject m rows.csv"), "setosa\nunknown\n");
+    assert!(!scratch.ok("predict m rows.csv").contains("unknown"));
+}
+
+#[test]
+fn audit_gives_file_line_and_the_likely_label() {
+    let scratch = Scratch::with("iris");
+    let text = scratch.text("train.csv");
+    let line = text.lines().position(|line| line.ends_with("setosa")).unwrap() + 1;
+    scratch.write("train.csv", text.replacen("setosa", "virginica", 1));
+    let first = &scratch.json("audit train.csv")["suspects"][0];
+    assert_eq!(first["line"], line);
+    assert_eq!(
+        [&first["file"], &first["given"], &first["suggested"]],
+        ["train.csv", "virginica", "setosa"]
+    );
+}
+
+#[test]
+fn the_file_depends_on_the_seed_and_not_on_the_threads() {
+    let scratch = Scratch::with("vehicle");
+    for recipe in [QUICK, "train train.csv -o m --preset paper --rank 140 --gamma 0.1 --c3 0.1"] {
+        let file = |flags: &str| {
+            scratch.ok(&format!("{recipe} {flags}"));
+            scratch.read("m")
+        };
+        let one = file("--threads 1");
+        assert_eq!(one, file("--threads 5"));
+        assert_ne!(one, file("--seed 1"));
+    }
+}
+
+#[test]
+fn bad_usage_exits_with_2_and_names_the_flag() {
+    let scratch = Scratch::with("iris");
+    for flags in [
+        "--gamma nan",
+        "--c1 -1",
+        "--tau 0",
+        "--rank 0",
+        "--budget lots",
+        "--kernel linear",
+        "--degree 2",
+        "--false-reject 2",
+        "--precision int --preset paper",
+    ] {
+        let message = scratch.exits(2, &format!("train train.csv -o m {flags}"));
+        assert!(message.contains(flags.split(' ').next().unwrap()), "{message}");
+    }
+    assert!(!scratch.path("m").exists());
+}
+
+#[test]
+fn a_failed_run_leaves_old_files_whole() {
+    let scratch = trained("iris");
+    let (model, data) = (scratch.read("m"), scratch.read("train.csv"));
+    scratch.write("one.csv", "x,y,label\n1,2,a\n3,4,a\n");
+    assert!(scratch.exits(1, "train one.csv -o m").contains("class"));
+    assert!(
+        scratch.exits(1, "train train.csv -o m --budget 20").contains("the smallest that fits is")
+    );
+    assert!(scratch.exits(2, "train train.csv -o ./train.csv").contains("also an input"));
+    assert!(scratch.exits(1, "train train.csv -o nowhere/m").contains("folder does not exist"));
+    assert!(scratch.exits(1, "predict train.csv m").contains("not a tinytwin model"));
+
+    let mut child = scratch
+        .command("train train.csv -o m --steps 10000000")
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    std::io::Read::read_exact(child.stderr.as_mut().unwrap(), &mut [0; 4]).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!((scratch.read("m"), scratch.read("train.csv")), (model, data));
+    assert_eq!(
+        fs::read_dir(scratch.path("")).unwrap().count(),
+        4,
+        "a temporary file was left behind"
+    );
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let scratch = trained("iris");
+    for arguments in ["predict m test.csv", "inspect m", "eval m test.csv"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = scratch.command(arguments).stdout(writer).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_full_disk_is_an_error() {
+    let scratch = trained("iris");
+    assert!(
+        scratch
+            .exits(1, "train train.csv -o /dev/full --steps 10")
+            .contains("cannot write /dev/full")
+    );
+    let full = fs::OpenOptions::new().write(true).open("/dev/full").unwrap();
+    let output = scratch.command("predict m test.csv").stdout(full).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("No space left"));
+}
