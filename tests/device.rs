@@ -4,6 +4,8 @@
 mod c_header;
 #[path = "device/c_models.rs"]
 mod c_models;
+#[path = "device/budgets.rs"]
+mod budgets;
 #[path = "device/firmware.rs"]
 mod firmware;
 #[path = "device/images.rs"]

@@ -28,6 +28,7 @@ impl Feature {
 /// Why a model was refused, or an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
+#[repr(u32)] // A word-sized tag takes less code to write.
 pub enum Error {
     /// The bytes are erased or unwritten flash.
     Blank,

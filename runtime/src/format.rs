@@ -185,10 +185,16 @@ pub fn checksum(bytes: &[u8]) -> u32 {
 
 /// Checks the envelope, and returns the model's own bytes with the message inside them.
 /// What follows the model, such as the rest of a flash slot, is ignored.
-#[inline]
 pub fn open(bytes: &[u8]) -> Result<(&[u8], Message<'_>), Error> {
+    let file = envelope(bytes)?;
+    Ok((file, crate::decode::message_of(file).ok_or(Error::Inconsistent)?))
+}
+
+/// The first half of [`open`]. The runtime takes the halves apart, which makes for less code.
+#[inline(always)]
+pub(crate) fn envelope(bytes: &[u8]) -> Result<&[u8], Error> {
     let truncated = |needed| Error::Truncated { needed, got: bytes.len() };
-    let Some(&[m0, m1, m2, version, l0, l1, l2, l3]) = bytes.first_chunk() else {
+    let [[m0, m1, m2, version], length, ..] = *bytes.as_chunks().0 else {
         return Err(truncated(HEADER_LEN + CHECKSUM_LEN));
     };
     if matches!(u32::from_le_bytes([m0, m1, m2, version]), 0 | u32::MAX) {
@@ -200,14 +206,11 @@ pub fn open(bytes: &[u8]) -> Result<(&[u8], Message<'_>), Error> {
     if version != VERSION {
         return Err(Error::UnknownVersion { found: version });
     }
-    let length = u32::from_le_bytes([l0, l1, l2, l3]) as usize;
+    let length = u32::from_le_bytes(length) as usize;
     let file = bytes.get(..length).ok_or(truncated(length))?;
     let (covered, stored) = file.split_last_chunk().ok_or(Error::BadChecksum)?;
     if checksum(covered) != u32::from_le_bytes(*stored) {
         return Err(Error::BadChecksum);
     }
-    match covered.get(HEADER_LEN..).map(postcard::take_from_bytes) {
-        Some(Ok((message, []))) => Ok((file, message)),
-        _ => Err(Error::Inconsistent),
-    }
+    Ok(file)
 }

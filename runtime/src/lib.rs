@@ -10,6 +10,7 @@
 compile_error!("enable the `int` feature, the `f32` feature, or both");
 
 mod decay;
+mod decode;
 mod error;
 #[cfg(feature = "f32")]
 mod float;

@@ -38,7 +38,10 @@ impl<'a> Model<'a> {
     /// Checks a model's version, checksum, lengths and alignment. Bytes after the model's end are
     /// ignored, so a whole flash slot can be passed.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
-        let (file, message) = format::open(bytes)?;
+        let file = format::envelope(bytes)?;
+        let Some(message) = crate::decode::message_of(file) else {
+            return Err(Error::Inconsistent);
+        };
         if !file.as_ptr().cast::<u32>().is_aligned() {
             return Err(Error::Misaligned);
         }
@@ -52,10 +55,12 @@ impl<'a> Model<'a> {
         if !message.window.is_empty() {
             return Err(Error::Disabled(crate::Feature::Window));
         }
-        let shape = Shape::new(&message).ok_or(Error::Inconsistent)?;
+        let Some(shape) = Shape::new(&message) else { return Err(Error::Inconsistent) };
         let body = match message.arithmetic {
             #[cfg(feature = "int")]
-            Arithmetic::Int(layout) => IntModel::new(&shape, layout, message.arrays).map(Body::Int),
+            Arithmetic::Int(layout) => {
+                IntModel::new(&shape, layout, file, message.arrays.len()).map(Body::Int)
+            }
             #[cfg(not(feature = "int"))]
             Arithmetic::Int(_) => return Err(Error::Disabled(crate::Feature::Int)),
             #[cfg(feature = "f32")]
@@ -65,6 +70,7 @@ impl<'a> Model<'a> {
             #[cfg(not(feature = "f32"))]
             Arithmetic::Float(_) => return Err(Error::Disabled(crate::Feature::F32)),
         };
+        let Some(body) = body else { return Err(Error::Inconsistent) };
         let names = message.names;
         let named = match names.iter().filter(|&&byte| byte == 0).count() {
             0 => names.len(),
@@ -77,7 +83,7 @@ impl<'a> Model<'a> {
             file,
             names,
             shape,
-            body: body.ok_or(Error::Inconsistent)?,
+            body,
             head: message.head,
             unit: message.unit,
             sharpness: message.sharpness,
@@ -99,32 +105,45 @@ impl<'a> Model<'a> {
         readings: &[R],
         work: &'w mut [i32],
     ) -> Result<Prediction<'w>, Error> {
-        crate::reading::check(readings, self.features())?;
-        let too_small = self.check_work(work)?;
-        #[cfg(feature = "window")]
-        if let Some(window) = &self.window {
-            let prediction = self.predict_computed(work, |mask, features, scratch| {
-                window.features(readings, mask, features, scratch)
-            });
-            return prediction.ok_or(too_small);
+        let got = work.len();
+        if readings.len() == self.features()
+            && got >= self.work_len()
+            && let Some(prediction) = self.try_predict(readings, work)
+        {
+            return Ok(prediction);
         }
-        self.predict_used(self.shape.select(readings), work).ok_or(too_small)
+        crate::reading::check(readings, self.features())?;
+        Err(Error::BufferTooSmall { needed: self.work_len(), got })
     }
 
-    /// Predicts from the used inputs alone.
+    /// Finds readings that are not finite on its way, which saves a pass over them.
     #[inline(always)]
-    fn predict_used<'w, R: Reading>(
+    fn try_predict<'w, R: Reading>(
         &self,
-        inputs: impl Iterator<Item = R>,
+        readings: &[R],
         work: &'w mut [i32],
     ) -> Option<Prediction<'w>> {
+        #[cfg(feature = "window")]
+        if let Some(window) = &self.window {
+            crate::reading::check(readings, window.readings()).ok()?;
+            return self.predict_computed(work, |mask, features, scratch| {
+                window.features(readings, mask, features, scratch)
+            });
+        }
+        let (inputs, rest) = self.shape.gather(readings, work)?;
+        self.scale(inputs, rest)?;
+        self.evaluate(work)
+    }
+
+    /// Scales the used inputs into the work buffer, for [`evaluate`](Self::evaluate).
+    #[inline(always)]
+    fn scale<R: Reading>(&self, inputs: &[R], work: &mut [i32]) -> Option<()> {
         match &self.body {
             #[cfg(feature = "int")]
             Body::Int(body) => body.scale(&self.shape, inputs, work),
             #[cfg(feature = "f32")]
             Body::Float(body) => body.scale(&self.shape, inputs, work),
-        }?;
-        self.evaluate(work)
+        }
     }
 
     /// Predicts from window features. `compute` gets the mask, their place and scratch space,
@@ -138,7 +157,8 @@ impl<'a> Model<'a> {
     ) -> Option<Prediction<'w>> {
         let (features, work) = work.split_at_mut_checked(self.shape.used)?;
         compute(self.shape.mask, features, work)?;
-        self.predict_used(features.iter().copied(), work)
+        self.scale(features, work)?;
+        self.evaluate(work)
     }
 
     /// How the model cuts a stream into windows; `None` if it takes rows of features.
@@ -196,11 +216,12 @@ impl<'a> Model<'a> {
         self.shape.rank
     }
 
-    /// The length of the scratch buffer that this model needs. It does not depend on the rank.
+    /// The length of the scratch buffer that this model needs. It is the same on every target,
+    /// and does not grow with the rank past 48.
     pub fn work_len(&self) -> usize {
         let body = match &self.body {
             #[cfg(feature = "int")]
-            Body::Int(body) => body.work_len(&self.shape),
+            Body::Int(body) => body.work_len(),
             #[cfg(feature = "f32")]
             Body::Float(_) => FloatModel::work_len(&self.shape),
         };
@@ -208,7 +229,7 @@ impl<'a> Model<'a> {
         if let Some(window) = &self.window {
             return self.shape.used + body.max(window.scratch_len());
         }
-        body
+        body + self.shape.gathered_len()
     }
 
     /// What one step of a score or an output is worth.

@@ -31,13 +31,10 @@ impl<'w> Prediction<'w> {
         nearness: Nearness,
         familiar: &Familiar,
     ) -> Self {
-        let (mut class, mut best) = (0, i32::MIN);
-        for candidate in 0..model.head.classes() {
-            let score = score(model.head, outputs, candidate);
-            if score > best {
-                (class, best) = (candidate, score);
-            }
-        }
+        let (class, best) = match model.head {
+            Head::Folded { classes: 3.. } => first_largest(outputs.iter().copied()),
+            head => first_largest((0..head.classes()).map(|class| score(head, outputs, class))),
+        };
         let unknown = nearness.reach > familiar.max_reach
             || nearness.support < familiar.min_support
             || (model.head.classes() > 2 && best >> Familiar::SCORE_SHIFT < familiar.min_score);
@@ -94,6 +91,17 @@ impl<'w> Prediction<'w> {
     pub fn nearness(&self) -> Nearness {
         self.nearness
     }
+}
+
+#[inline(always)]
+fn first_largest(scores: impl Iterator<Item = i32>) -> (usize, i32) {
+    let mut best = (0, i32::MIN);
+    for (class, score) in scores.enumerate() {
+        if score > best.1 {
+            best = (class, score);
+        }
+    }
+    best
 }
 
 /// Two classes share one problem, whose score is the first's and, negated, the second's.

@@ -1,6 +1,7 @@
 //! A model's dimensions, checked against each other and against the limits.
 
 use crate::format::{Head, MAX_CLASSES, MAX_INPUTS, MAX_RANK, Message, Metric};
+use crate::reading::Convert;
 
 /// Every count is at least 1 and within its limit, so no product of two overflows 32 bits.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +17,7 @@ pub(crate) struct Shape<'a> {
 }
 
 impl<'a> Shape<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(message: &Message<'a>) -> Option<Self> {
         let mut shape = Self {
             inputs: message.inputs as usize,
@@ -45,10 +46,35 @@ impl<'a> Shape<'a> {
         selects(self.mask, input)
     }
 
-    /// The readings of the used inputs, in order.
+    /// Words at the end of the work buffer that [`gather`](Self::gather) takes.
     #[inline(always)]
-    pub fn select<R: Copy>(&self, readings: &[R]) -> impl Iterator<Item = R> {
-        readings.iter().enumerate().filter(|&(input, _)| self.uses(input)).map(|(_, &r)| r)
+    pub fn gathered_len(&self) -> usize {
+        if self.mask.is_empty() { 0 } else { self.used }
+    }
+
+    /// The readings of the used inputs, side by side, and what is left of `work`. Fails if it
+    /// meets a reading that is not finite.
+    #[inline(always)]
+    pub fn gather<'r, R: Convert>(
+        &self,
+        readings: &'r [R],
+        work: &'r mut [i32],
+    ) -> Option<(&'r [R], &'r mut [i32])> {
+        if self.mask.is_empty() {
+            return Some((readings, work));
+        }
+        let (rest, end) = work.split_at_mut_checked(work.len().wrapping_sub(self.used))?;
+        let gathered = bytemuck::try_cast_slice_mut(end).ok()?;
+        let mut slots = gathered.iter_mut();
+        for (input, &reading) in readings.iter().enumerate() {
+            if !reading.is_usable() {
+                return None;
+            }
+            if self.uses(input) {
+                *slots.next()? = reading;
+            }
+        }
+        Some((gathered, rest))
     }
 
     /// Elements in the metric's array.

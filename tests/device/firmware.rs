@@ -62,21 +62,21 @@ pub fn file_of(bytes: &[u8]) -> tempfile::NamedTempFile {
     file
 }
 
-/// Puts `model` in the slot of `image`, and compares the answers for `rows`.
-pub fn compare(
-    board: Board,
-    image: &Path,
-    model: Model,
-    rows: &[Vec<f32>],
-    input: Input,
-) -> Report {
+/// Starts `image` with `model` in its slot.
+pub fn connect<'a>(board: Board, image: &Path, model: Model<'a>) -> Verifier<'a> {
     let slot = file_of(model.as_bytes());
     let device = Device::emulate(board, image, Some(slot.path())).unwrap();
-    let mut verifier = Verifier::new(device, model, PATIENCE).unwrap_or_else(|e| panic!("{e}"));
+    Verifier::new(device, model, PATIENCE).unwrap_or_else(|error| panic!("{board}: {error}"))
+}
+
+/// Requires the device to answer `rows` as the host does.
+pub fn agree(verifier: &mut Verifier, rows: &[Vec<f32>], input: Input) -> Report {
+    let before = verifier.report().rows;
     for row in rows {
-        verifier.check(row, input).unwrap_or_else(|error| panic!("{board}: {error}"));
+        verifier.check(row, input).unwrap_or_else(|error| panic!("{error}"));
     }
     let report = verifier.report().clone();
-    assert_eq!((report.mismatches, &report.first_mismatch), (0, &None), "{board}");
+    assert_eq!(report.rows - before, rows.len() as u64);
+    assert_eq!((report.mismatches, &report.first_mismatch), (0, &None));
     report
 }

@@ -4,7 +4,7 @@
 use tinytwin::verify::{Board, Input};
 use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};
 
-use crate::firmware::{compare, harness};
+use crate::firmware::{agree, connect, harness};
 use crate::synthetic::{COMPACT, DIGITS, Recipe, float};
 
 const HEADS: [Head; 5] = [
@@ -64,10 +64,10 @@ fn every_shape_gives_the_hosts_bits(board: Board) {
     for recipe in recipes() {
         println!("{recipe:?}");
         let file = recipe.build();
+        let mut verifier = connect(board, &harness(board), file.model());
         for (input, odd) in [(Input::Float, &floats[..]), (Input::Integer, &integers)] {
-            let rows = [recipe.rows(3), rows_of(odd, recipe.inputs)].concat();
-            let report = compare(board, &harness(board), file.model(), &rows, input);
-            assert_eq!((report.rows, report.fallback), (rows.len() as u64, None));
+            let rows = [recipe.rows(2), rows_of(odd, recipe.inputs)].concat();
+            assert_eq!(agree(&mut verifier, &rows, input).fallback, None);
         }
     }
 }

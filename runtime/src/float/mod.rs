@@ -1,6 +1,7 @@
 //! `f32` models. The order of operations is part of the format: every sum runs from the first
 //! element to the last, and nothing is fused.
 
+mod distance;
 mod exp;
 
 use crate::format::{
@@ -28,7 +29,7 @@ struct Work<'w> {
 }
 
 impl<'a> FloatModel<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(shape: &Shape, layout: FloatLayout, arrays: &'a [u8]) -> Option<Self> {
         // The arrays end at a multiple of 4; at most 7 bytes of padding come before them.
         let words: &[f32] = bytemuck::try_cast_slice(arrays.get(arrays.len() % 4..)?).ok()?;
@@ -58,18 +59,16 @@ impl<'a> FloatModel<'a> {
         self.scaling.get(index).map(|&[centre, _]| centre)
     }
 
-    /// Scales the used inputs' readings into the work buffer.
+    /// Scales the used inputs' readings into the work buffer. Fails if one is not finite.
     #[inline]
-    pub fn scale<R: Convert>(
-        &self,
-        shape: &Shape,
-        readings: impl Iterator<Item = R>,
-        work: &mut [i32],
-    ) -> Option<()> {
+    pub fn scale<R: Convert>(&self, shape: &Shape, readings: &[R], work: &mut [i32]) -> Option<()> {
         let scaled = Self::split(shape, work)?.scaled;
         let limit = self.layout.limit;
         for ((slot, reading), &[centre, gain]) in scaled.iter_mut().zip(readings).zip(self.scaling)
         {
+            if !reading.is_usable() {
+                return None;
+            }
             let value = (reading.to_float() - centre) * gain;
             let value = if value < limit { value } else { limit };
             *slot = if value > -limit { value } else { -limit };
@@ -86,21 +85,15 @@ impl<'a> FloatModel<'a> {
     /// Turns the scaled inputs into integer outputs, at the start of the work buffer.
     pub fn evaluate(&self, shape: &Shape, work: &mut [i32]) -> Option<Nearness> {
         let Work { sums, scaled, point } = Self::split(shape, work)?;
-        let reach =
-            scaled.iter().fold(0.0, |reach, u| if u.abs() > reach { u.abs() } else { reach });
+        // Magnitudes have the order of their bits.
+        let reach = f32::from_bits(scaled.iter().fold(0, |reach, u| u.abs().to_bits().max(reach)));
         self.locate(shape, scaled, point)?;
 
-        sums.iter_mut().zip(self.biases).for_each(|(sum, &bias)| *sum = bias);
-        let mut support = 0.0;
-        let mut records = self.records;
-        while let Some(basis) = records.split_off(..point.len()) {
-            let kernel = self.kernel(point, basis, *records.split_off_first()?);
-            support += kernel;
-            let coefficients = records.split_off(..sums.len())?;
-            for (sum, coefficient) in sums.iter_mut().zip(coefficients) {
-                *sum += kernel * coefficient;
-            }
-        }
+        // `black_box` keeps this a loop: `memcpy` would take 700 bytes of flash.
+        sums.iter_mut()
+            .zip(self.biases)
+            .for_each(|(sum, &bias)| *sum = core::hint::black_box(bias));
+        let support = self.sum_kernels(point, sums)?;
 
         // `as` saturates, and takes NaN to 0, on every target.
         for word in work.iter_mut().take(shape.outputs) {
@@ -110,6 +103,23 @@ impl<'a> FloatModel<'a> {
             reach: (reach * FLOAT_REACH_ONE) as u32,
             support: (support * KERNEL_ONE as f32) as u32,
         })
+    }
+
+    /// Adds `Σ kernel value × coefficient` to the sums, and returns `Σ kernel value`.
+    #[inline(never)]
+    fn sum_kernels(&self, point: &[f32], sums: &mut [f32]) -> Option<f32> {
+        let mut support = 0.0;
+        let mut records = self.records;
+        while let Some(record) = records.split_off(..point.len() + 1 + sums.len()) {
+            let (basis, rest) = record.split_at_checked(point.len())?;
+            let (&width, coefficients) = rest.split_first()?;
+            let kernel = self.kernel(point, basis, width);
+            support += kernel;
+            for (sum, coefficient) in sums.iter_mut().zip(coefficients) {
+                *sum += kernel * coefficient;
+            }
+        }
+        Some(support)
     }
 
     /// Applies the metric.
@@ -131,10 +141,7 @@ impl<'a> FloatModel<'a> {
     #[inline(always)]
     fn kernel(&self, point: &[f32], basis: &[f32], width: f32) -> f32 {
         match self.layout.kernel {
-            Kernel::Gaussian => {
-                let squares = point.iter().zip(basis).map(|(x, b)| (x - b) * (x - b));
-                exp::exp2_neg(width * squares.fold(0.0, |sum, square| sum + square))
-            }
+            Kernel::Gaussian => exp::exp2_neg(width * distance::squared(point, basis)),
             Kernel::Linear => width * dot(point, basis),
             Kernel::Polynomial { degree } => {
                 let base = width * dot(point, basis) + 1.0;

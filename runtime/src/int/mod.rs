@@ -1,41 +1,78 @@
 //! Integer models. The limits in [`crate::format`] keep every sum within 32 bits, so the order of
 //! additions is free.
+//!
+//! A stored byte `u` stands for `u − 128`: unsigned loads are the cheap ones on a Cortex-M0.
+//!
+//! The inner loops work on whole groups of elements, and fill up a short group at the front. So each
+//! vector and matrix has a lead: elements before its first that a loop may read, and in a vector
+//! overwrite, but that do not count.
 
-mod vector;
+#[cfg(kernel = "dsp")]
+#[expect(unsafe_code)]
+mod dsp;
+#[cfg(not(kernel = "dsp"))]
+mod metric;
+#[cfg(kernel = "portable")]
+mod portable;
+#[cfg(not(kernel = "dsp"))]
+mod scaling;
+#[cfg(any(test, not(kernel = "portable")))]
+mod segments;
+#[cfg(kernel = "thumb")]
+#[expect(unsafe_code)]
+mod thumb;
 
-use crate::decay::Decay;
+#[cfg(kernel = "dsp")]
+use dsp::{SCALED_SHIFT, scale, sum_kernels};
+#[cfg(kernel = "portable")]
+use portable::sum_kernels;
+#[cfg(not(kernel = "dsp"))]
+use scaling::{SCALED_SHIFT, scale};
+#[cfg(kernel = "thumb")]
+use thumb::sum_kernels;
+
 use crate::format::{
-    BIAS_SHIFT, COARSE_OFFSET_BITS, INT_LIMIT, IntLayout, MAX_INT_DIMS, MAX_INT_RANK, MAX_INT_USED,
-    Metric, Nearness, OUTPUT_SHIFT,
+    BIAS_SHIFT, CHECKSUM_LEN, COARSE_OFFSET_BITS, IntLayout, MAX_INT_DIMS, MAX_INT_RANK,
+    MAX_INT_USED, Metric, Nearness, OUTPUT_SHIFT,
 };
 use crate::reading::Convert;
 use crate::shape::Shape;
 
-/// Kernel values computed before they are added to the outputs and dropped.
-const BLOCK: usize = 16;
+/// Words before a vector's first element. A matrix's lead is what precedes it in the file.
+const LEAD: usize = 3;
+/// Kernel values that are computed together, added to the outputs and dropped.
+const BLOCK: usize = 48;
 
+/// Methods take the shape that [`IntModel::new`] checked.
+///
+/// The work buffer holds the sums, then the point, then one vector: first the scaled inputs, later
+/// each block of kernel values. Until the sums are needed, the first holds the inputs' reach.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct IntModel<'a> {
     layout: IntLayout,
-    shifts: &'a [u8],
-    offsets: &'a [u8],
-    metric: &'a [u8],
-    basis: &'a [u8],
-    widths: &'a [u8],
-    coefficients: &'a [u8],
-    biases: &'a [[u8; 2]],
-}
-
-/// The parts of the work buffer, in order.
-struct Work<'w> {
-    sums: &'w mut [i32],
-    scaled: &'w mut [i16],
-    point: &'w mut [i16],
+    file: &'a [u8],
+    /// Where each array starts in `file`. Each ends where the next starts.
+    shifts: usize,
+    offsets: usize,
+    metric: usize,
+    basis: usize,
+    widths: usize,
+    coefficients: usize,
+    biases: usize,
+    /// Rows of coefficients: one for each output, or two.
+    sums_len: usize,
+    work_len: usize,
 }
 
 impl<'a> IntModel<'a> {
-    #[inline]
-    pub fn new(shape: &Shape, layout: IntLayout, mut arrays: &'a [u8]) -> Option<Self> {
+    /// The arrays are the last `arrays_len` bytes of `file`'s message.
+    #[inline(always)]
+    pub fn new(
+        shape: &Shape,
+        layout: IntLayout,
+        file: &'a [u8],
+        arrays_len: usize,
+    ) -> Option<Self> {
         let in_range = shape.used <= MAX_INT_USED
             && shape.dims <= MAX_INT_DIMS
             && shape.rank <= MAX_INT_RANK
@@ -47,68 +84,56 @@ impl<'a> IntModel<'a> {
         if !in_range {
             return None;
         }
-        let mut take = |len: usize| arrays.split_off(..len);
-        let model = Self {
+        let sums_len = shape.outputs * usize::from(layout.coefficient_bytes);
+        let work_len = sums_len + 2 * LEAD + shape.dims + shape.used.max(shape.rank.min(BLOCK));
+        let end = file.len().wrapping_sub(CHECKSUM_LEN);
+        let shifts = end.wrapping_sub(arrays_len);
+        let offsets = shifts + if layout.own_shifts == 1 { shape.used } else { 1 };
+        let metric = offsets + shape.used * usize::from(layout.offset_bytes);
+        let basis = metric + shape.metric_len();
+        let widths = basis + shape.rank * shape.dims;
+        let coefficients = widths + shape.rank;
+        let biases = coefficients + shape.rank * sums_len;
+        (biases + 2 * shape.outputs == end).then_some(Self {
             layout,
-            shifts: take(if layout.own_shifts == 1 { shape.used } else { 1 })?,
-            offsets: take(shape.used * usize::from(layout.offset_bytes))?,
-            metric: take(shape.metric_len())?,
-            basis: take(shape.rank * shape.dims)?,
-            widths: take(shape.rank)?,
-            coefficients: take(shape.rank * shape.outputs * usize::from(layout.coefficient_bytes))?,
-            biases: take(shape.outputs * 2)?.as_chunks().0,
-        };
-        arrays.is_empty().then_some(model)
+            file,
+            shifts,
+            offsets,
+            metric,
+            basis,
+            widths,
+            coefficients,
+            biases,
+            sums_len,
+            work_len,
+        })
     }
 
-    fn sums_len(&self, shape: &Shape) -> usize {
-        shape.outputs * usize::from(self.layout.coefficient_bytes)
+    pub fn work_len(&self) -> usize {
+        self.work_len
     }
 
-    pub fn work_len(&self, shape: &Shape) -> usize {
-        self.sums_len(shape) + (shape.used + shape.dims).div_ceil(2)
-    }
-
+    /// Where the vector's first element is in the work buffer.
     #[inline(always)]
-    fn split<'w>(&self, shape: &Shape, work: &'w mut [i32]) -> Option<Work<'w>> {
-        let (sums, rest) = work.split_at_mut_checked(self.sums_len(shape))?;
-        let halves: &mut [i16] = bytemuck::try_cast_slice_mut(rest).ok()?;
-        let (scaled, rest) = halves.split_at_mut_checked(shape.used)?;
-        Some(Work { sums, scaled, point: rest.get_mut(..shape.dims)? })
+    fn vector_start(&self, shape: &Shape) -> usize {
+        self.sums_len + 2 * LEAD + shape.dims
     }
 
-    /// The shift and the offset of the `index`th used input.
-    #[inline(always)]
-    fn scaling(&self, index: usize) -> Option<(i8, i32)> {
-        let shift = *self.shifts.get(index * usize::from(self.layout.own_shifts))? as i8;
-        let offset = match self.layout.offset_bytes {
-            1 => i32::from(*self.offsets.get(index)? as i8) << COARSE_OFFSET_BITS,
-            2 => i16::from_le_bytes(*self.offsets.as_chunks().0.get(index)?).into(),
-            _ => i32::from_le_bytes(*self.offsets.as_chunks().0.get(index)?),
-        };
-        Some((shift, offset))
-    }
-
-    /// The reading that scales to zero.
+    /// The reading that the `index`th used input scales to zero.
     pub fn centre(&self, index: usize) -> Option<f32> {
-        let (shift, offset) = self.scaling(index)?;
+        let IntLayout { own_shifts, offset_bytes, .. } = self.layout;
+        let shift = *self.file.get(self.shifts + index * usize::from(own_shifts))? as i8;
+        let bytes = self.file.get(self.offsets + index * usize::from(offset_bytes)..)?;
+        let offset = offset(bytes.get(..offset_bytes.into())?);
         let step = f64::from_bits(((1023 - i64::from(shift)) as u64) << 52);
         Some((f64::from(offset) * step) as f32)
     }
 
-    /// Scales the used inputs' readings into the work buffer.
-    #[inline]
-    pub fn scale<R: Convert>(
-        &self,
-        shape: &Shape,
-        readings: impl Iterator<Item = R>,
-        work: &mut [i32],
-    ) -> Option<()> {
-        let scaled = self.split(shape, work)?.scaled;
-        for (index, (slot, reading)) in scaled.iter_mut().zip(readings).enumerate() {
-            let (shift, offset) = self.scaling(index)?;
-            *slot = saturate(reading.to_fixed(shift).saturating_sub(offset));
-        }
+    /// Scales the used inputs' readings into the work buffer. Fails if one is not finite.
+    #[inline(always)]
+    pub fn scale<R: Convert>(&self, shape: &Shape, readings: &[R], work: &mut [i32]) -> Option<()> {
+        let scaled = work.get_mut(self.vector_start(shape)..)?.get_mut(..readings.len())?;
+        *work.first_mut()? = scale(self, readings, scaled)?;
         Some(())
     }
 
@@ -119,62 +144,37 @@ impl<'a> IntModel<'a> {
         mut next: impl FnMut() -> i16,
         work: &mut [i32],
     ) -> Option<()> {
-        self.split(shape, work)?.scaled.fill_with(&mut next);
+        let scaled = work.get_mut(self.vector_start(shape)..)?.get_mut(..shape.used)?;
+        scaled.fill_with(|| i32::from(next()) << SCALED_SHIFT);
+        *work.first_mut()? = scaled.iter().map(|input| input.abs() >> SCALED_SHIFT).max()?;
         Some(())
     }
 
     /// Turns the scaled inputs into outputs, at the start of the work buffer.
+    #[inline(always)]
     pub fn evaluate(&self, shape: &Shape, work: &mut [i32]) -> Option<Nearness> {
-        let Work { sums, scaled, point } = self.split(shape, work)?;
-        let reach = scaled.iter().fold(0, |reach, q| q.unsigned_abs().max(reach)).into();
-        self.locate(shape, scaled, point)?;
-
-        sums.fill(0);
-        let mut support = 0;
-        let (mut basis, mut first) = (self.basis, 0);
-        for widths in self.widths.chunks(BLOCK) {
-            let mut block = [0; BLOCK];
-            for (value, &rate) in block.iter_mut().zip(widths) {
-                let distance = vector::squared_distance(point, basis.split_off(..point.len())?);
-                let kernel = Decay { shift: self.layout.distance_shift, rate }.at(distance);
-                support += kernel;
-                *value = kernel as i16;
-            }
-            let block = block.get(..widths.len())?;
-            for (row, sum) in sums.iter_mut().enumerate() {
-                *sum += vector::dot(block, self.coefficients.get(row * shape.rank + first..)?);
-            }
-            first += BLOCK;
+        let reach = *work.first()? as u32;
+        let support = sum_kernels(self, shape, work)?;
+        let (outputs, rest) = work.split_at_mut_checked(shape.outputs)?;
+        if self.layout.coefficient_bytes == 2 {
+            outputs.iter_mut().zip(rest).for_each(|(output, fine)| *output += *fine >> 8);
         }
-
-        let (high, low) = sums.split_at_mut_checked(shape.outputs)?;
-        for (index, (output, &bias)) in high.iter_mut().zip(self.biases).enumerate() {
-            let fine = low.get(index).map_or(0, |low| low >> 8);
-            let bias = i32::from(i16::from_le_bytes(bias)) << BIAS_SHIFT;
-            *output = ((*output + fine) >> OUTPUT_SHIFT) + bias;
+        let biases = self.file.get(self.biases..)?.as_chunks().0;
+        for (output, &bias) in outputs.iter_mut().zip(biases) {
+            let bias = i32::from(i16::from_le_bytes(bias));
+            *output = (*output >> OUTPUT_SHIFT) + (bias << BIAS_SHIFT);
         }
         Some(Nearness { reach, support })
     }
-
-    /// Applies the metric.
-    #[inline(always)]
-    fn locate(&self, shape: &Shape, scaled: &[i16], point: &mut [i16]) -> Option<()> {
-        let coordinate = |sum: i32| saturate(sum.wrapping_shr(self.layout.metric_shift.into()));
-        if shape.metric == Metric::Projection {
-            let mut rows = self.metric;
-            for slot in point {
-                *slot = coordinate(vector::dot(scaled, rows.split_off(..scaled.len())?));
-            }
-        } else {
-            for ((slot, &input), &weight) in point.iter_mut().zip(scaled).zip(self.metric) {
-                *slot = coordinate(i32::from(input) * i32::from(weight));
-            }
-        }
-        Some(())
-    }
 }
 
+/// An offset of 1, 2 or 4 bytes.
 #[inline(always)]
-fn saturate(value: i32) -> i16 {
-    value.clamp(-INT_LIMIT, INT_LIMIT) as i16
+fn offset(bytes: &[u8]) -> i32 {
+    match *bytes {
+        [coarse] => i32::from(coarse as i8) << COARSE_OFFSET_BITS,
+        [a, b] => i16::from_le_bytes([a, b]).into(),
+        [a, b, c, d] => i32::from_le_bytes([a, b, c, d]),
+        _ => 0,
+    }
 }

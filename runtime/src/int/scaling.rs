@@ -1,0 +1,55 @@
+//! From readings to scaled inputs: a shift, an offset and saturation.
+
+use super::{IntModel, offset};
+use crate::format::INT_LIMIT;
+use crate::reading::{Convert, Shift};
+
+/// Scaled inputs are in the work buffer as they are.
+pub const SCALED_SHIFT: u32 = 0;
+
+/// Puts each scaled input in its slot, and returns their largest magnitude.
+#[inline(always)]
+pub fn scale<R: Convert>(model: &IntModel, readings: &[R], slots: &mut [i32]) -> Option<i32> {
+    let (before, offsets) = model.file.split_at_checked(model.offsets)?;
+    shift(readings, before.get(model.shifts..)?, slots)?;
+    Some(match model.layout.offset_bytes {
+        1 => subtract::<1>(offsets, slots),
+        2 => subtract::<2>(offsets, slots),
+        _ => subtract::<4>(offsets, slots),
+    })
+}
+
+/// Puts each shifted reading in its slot. Fails if a reading is not finite.
+#[inline(always)]
+fn shift<R: Convert>(readings: &[R], shifts: &[u8], slots: &mut [i32]) -> Option<()> {
+    let pairs = slots.iter_mut().zip(readings);
+    if let &[shared] = shifts {
+        let shift = Shift::new(shared as i8);
+        for (slot, &reading) in pairs {
+            *slot = reading.checked_fixed(shift)?;
+        }
+    } else {
+        for ((slot, &reading), &own) in pairs.zip(shifts) {
+            *slot = reading.checked_fixed(Shift::new(own as i8))?;
+        }
+    }
+    Some(())
+}
+
+/// Out of line, because a Cortex-M0 has registers for this loop and no more.
+#[inline(never)]
+fn subtract<const WIDTH: usize>(offsets: &[u8], slots: &mut [i32]) -> i32 {
+    let mut reach = 0;
+    for (slot, bytes) in slots.iter_mut().zip(offsets.as_chunks::<WIDTH>().0) {
+        // A shifted reading is within ±2³⁰, so only the widest offsets can overflow.
+        let offset = offset(bytes);
+        let mut scaled = if WIDTH < 4 { *slot - offset } else { slot.saturating_sub(offset) };
+        if scaled.unsigned_abs() > reach as u32 {
+            core::hint::cold_path();
+            reach = scaled.unsigned_abs().min(INT_LIMIT as u32) as i32;
+            scaled = if scaled < 0 { -reach } else { reach };
+        }
+        *slot = scaled;
+    }
+    reach
+}
