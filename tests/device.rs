@@ -6,14 +6,22 @@ mod c_header;
 mod c_models;
 #[path = "device/budgets.rs"]
 mod budgets;
+#[path = "device/estimates.rs"]
+mod estimates;
+#[path = "device/examples.rs"]
+mod examples;
 #[path = "device/firmware.rs"]
 mod firmware;
 #[path = "device/images.rs"]
 mod images;
 #[path = "device/rust_module.rs"]
 mod rust_module;
+#[path = "device/linking.rs"]
+mod linking;
 #[path = "device/same_bits.rs"]
 mod same_bits;
 mod support;
 #[path = "device/synthetic.rs"]
 mod synthetic;
+#[path = "device/verify.rs"]
+mod verify;

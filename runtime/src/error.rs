@@ -4,6 +4,7 @@ use core::fmt;
 
 /// A Cargo feature of this crate that a model can need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 pub enum Feature {
     /// `int`: integer models.
@@ -27,6 +28,7 @@ impl Feature {
 
 /// Why a model was refused, or an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
 #[repr(u32)] // A word-sized tag takes less code to write.
 pub enum Error {

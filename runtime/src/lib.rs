@@ -1,14 +1,46 @@
 //! Evaluates a tinytwin model in place, from flash, with the same bits out on every target.
 //!
 //! A model is checked once, by [`Model::from_bytes`]. After that only the input can be wrong.
-//! Nothing here allocates or panics, and integer models use no floating-point arithmetic.
+//! Nothing here allocates or panics, and integer models need no floating-point routine.
 //! This crate cannot train: the `tinytwin` command does that.
+//!
+//! ```
+//! use tinytwin_runtime::{Error, Model, include_model};
+//!
+//! static IRIS: &[u8] = include_model!("../examples/iris.model");
+//!
+//! let model = Model::from_bytes(IRIS)?;
+//! let mut work = [0; 128]; // at least `model.work_len()`
+//! model.self_test(&mut work)?;
+//!
+//! let answer = model.predict(&[5.1, 3.5, 1.4, 0.2], &mut work)?;
+//! assert_eq!(answer.class, 0);
+//! assert!(!answer.unknown);
+//!
+//! // Readings may be integers too, and a wrong count is an error.
+//! let wrong = model.predict(&[5i16, 3, 1], &mut work);
+//! assert_eq!(wrong.err(), Some(Error::FeatureCount { expected: 4, got: 3 }));
+//! # Ok::<(), Error>(())
+//! ```
+//!
+//! # Features
+//!
+//! | Feature | Default | Adds |
+//! | --- | --- | --- |
+//! | `int`, `f32`, `window` | yes | Each kind of model. `tinytwin inspect` names those that a model needs |
+//! | `nalgebra` | | `Model::predict_vector` |
+//! | `micromath` | | `Model::predict_axes`, `Stream::push_axes` |
+//! | `heapless` | | `Votes`, `Prediction::score_buffer`, `Prediction::probability_buffer` |
+//! | `defmt` | | `defmt::Format` for [`Error`] and [`Prediction`] |
+//! | `portable` | | Plain Rust in place of the Cortex-M assembly, with the same results |
 #![no_std]
 #![deny(unsafe_code, missing_docs)]
 
 #[cfg(not(any(feature = "int", feature = "f32")))]
 compile_error!("enable the `int` feature, the `f32` feature, or both");
 
+#[cfg(feature = "heapless")]
+mod buffers;
 mod decay;
 mod decode;
 mod error;
@@ -24,10 +56,14 @@ mod prediction;
 mod reading;
 mod self_test;
 mod shape;
+#[cfg(any(feature = "micromath", feature = "nalgebra"))]
+mod vectors;
 #[cfg(feature = "window")]
 #[doc(hidden)]
 pub mod window;
 
+#[cfg(feature = "heapless")]
+pub use buffers::Votes;
 pub use error::{Error, Feature};
 pub use include::Aligned;
 pub use model::Model;

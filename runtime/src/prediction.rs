@@ -62,6 +62,16 @@ impl<'w> Prediction<'w> {
 
     /// Each class's calibrated probability, out of [`CERTAIN`](Self::CERTAIN). They add up to
     /// exactly that, and the predicted class's is larger than any other.
+    ///
+    /// ```
+    /// # use tinytwin_runtime::{Model, Prediction, include_model};
+    /// # let model = Model::from_bytes(include_model!("../examples/iris.model"))?;
+    /// # let mut work = [0; 128];
+    /// let answer = model.predict(&[6.0, 2.8, 4.9, 1.7], &mut work)?;
+    /// assert_eq!(answer.probabilities().sum::<u16>(), Prediction::CERTAIN);
+    /// assert_eq!(answer.probabilities().max(), Some(answer.confidence()));
+    /// # Ok::<(), tinytwin_runtime::Error>(())
+    /// ```
     pub fn probabilities(&self) -> impl ExactSizeIterator<Item = u16> + use<'w> {
         let Self { class: winner, best, sharpness, .. } = *self;
         let weights = self.scores().enumerate().map(move |(class, score)| {
@@ -90,6 +100,14 @@ impl<'w> Prediction<'w> {
     #[doc(hidden)]
     pub fn nearness(&self) -> Nearness {
         self.nearness
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Prediction<'_> {
+    fn format(&self, f: defmt::Formatter) {
+        let Self { class, unknown, outputs, .. } = *self;
+        defmt::write!(f, "class {}, unknown {}, outputs {}", class, unknown, outputs);
     }
 }
 

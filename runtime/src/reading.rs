@@ -9,12 +9,16 @@ pub trait Reading: Convert {}
 
 /// Seals [`Reading`].
 pub trait Convert: bytemuck::Pod {
+    /// Whether it is `f32`.
+    const FLOAT: bool;
+    /// Whether it can be negative.
+    const SIGNED: bool;
     /// False for NaN and the infinities.
     fn is_usable(self) -> bool;
     /// `self × 2^shift`, rounded toward zero and saturated at ±2³⁰, in integer arithmetic alone.
     fn to_fixed(self, shift: i8) -> i32;
-    /// The same, faster; `None` if the reading is not usable.
-    fn checked_fixed(self, shift: Shift) -> Option<i32>;
+    /// The same, or `None` if the reading is not usable.
+    fn checked_fixed(self, shift: i8) -> Option<i32>;
     /// The nearest `f32`.
     fn to_float(self) -> f32;
 }
@@ -33,25 +37,8 @@ pub(crate) fn check<R: Reading>(readings: &[R], expected: usize) -> Result<(), E
 
 const SATURATED: u32 = 1 << 30;
 
-/// A shift, ready to be applied to many readings.
-#[derive(Clone, Copy)]
-pub struct Shift {
-    by: i8,
-    /// `2^by`. The two ends become 0, which is right, and infinity, which fails a range check.
-    factor: f32,
-}
-
-impl Shift {
-    #[cfg(any(test, feature = "int"))]
-    #[inline(always)]
-    pub(crate) fn new(by: i8) -> Self {
-        Self { by, factor: f32::from_bits(((i32::from(by) + 128) as u32) << 23) * 0.5 }
-    }
-}
-
-/// What the quick paths of [`Convert::checked_fixed`] leave.
-#[cfg_attr(kernel = "dsp", inline(always))]
-#[cfg_attr(not(kernel = "dsp"), inline(never))]
+/// [`Convert::checked_fixed`] where there is no quicker way. Firmware keeps one copy.
+#[cfg_attr(target_os = "none", inline(never))]
 fn exactly<R: Convert>(reading: R, by: i8) -> Option<i32> {
     reading.is_usable().then(|| reading.to_fixed(by))
 }
@@ -64,6 +51,9 @@ fn signed(negative: bool, magnitude: u32) -> i32 {
 impl Reading for f32 {}
 
 impl Convert for f32 {
+    const FLOAT: bool = true;
+    const SIGNED: bool = true;
+
     #[inline(always)]
     fn is_usable(self) -> bool {
         self.to_bits() << 1 < 0xFF00_0000
@@ -86,15 +76,8 @@ impl Convert for f32 {
     }
 
     #[inline(always)]
-    fn checked_fixed(self, shift: Shift) -> Option<i32> {
-        if cfg!(target_abi = "eabihf") {
-            let product = self * shift.factor;
-            if product.abs() < SATURATED as f32 {
-                return Some(product as i32);
-            }
-            core::hint::cold_path();
-        }
-        exactly(self, shift.by)
+    fn checked_fixed(self, shift: i8) -> Option<i32> {
+        exactly(self, shift)
     }
 
     #[inline(always)]
@@ -120,6 +103,9 @@ macro_rules! integer_readings {
         impl Reading for $integer {}
 
         impl Convert for $integer {
+            const FLOAT: bool = false;
+            const SIGNED: bool = <$integer>::MIN != 0;
+
             #[inline(always)]
             fn is_usable(self) -> bool {
                 true
@@ -132,13 +118,13 @@ macro_rules! integer_readings {
             }
 
             #[inline(always)]
-            fn checked_fixed(self, shift: Shift) -> Option<i32> {
+            fn checked_fixed(self, shift: i8) -> Option<i32> {
                 // The usual case, in which nothing can saturate.
-                if let (Some(short), 0..16) = (i16::try_from(self).ok(), shift.by) {
-                    return Some(i32::from(short) << shift.by);
+                if let (Some(short), 0..16) = (i16::try_from(self).ok(), shift) {
+                    return Some(i32::from(short) << shift);
                 }
                 core::hint::cold_path();
-                exactly(self, shift.by)
+                exactly(self, shift)
             }
 
             #[inline(always)]
@@ -164,11 +150,11 @@ mod tests {
         for shift in i8::MIN..=i8::MAX {
             for value in [0.0, -0.0, 1.0, -0.75, 1e-6, 101_325.5, -3e38, 1.2e-38, 1e9f32] {
                 assert_eq!(value.to_fixed(shift), exact(value.into(), shift), "{value} {shift}");
-                assert_eq!(value.checked_fixed(Shift::new(shift)), Some(value.to_fixed(shift)));
+                assert_eq!(value.checked_fixed(shift), Some(value.to_fixed(shift)));
             }
             for value in [0, 1, -1, 3, 1000, -32768, (1 << 24) + 1, 1 << 30, i32::MAX, i32::MIN] {
                 assert_eq!(value.to_fixed(shift), exact(value.into(), shift), "{value} {shift}");
-                assert_eq!(value.checked_fixed(Shift::new(shift)), Some(value.to_fixed(shift)));
+                assert_eq!(value.checked_fixed(shift), Some(value.to_fixed(shift)));
             }
             assert_eq!(u32::MAX.to_fixed(shift), exact(u32::MAX.into(), shift));
         }

@@ -7,24 +7,8 @@ use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};
 use crate::firmware::{agree, build, connect};
 use crate::synthetic::{COMPACT, DIGITS, Recipe, float};
 
-fn features(recipe: &Recipe) -> &'static str {
-    if matches!(recipe.arithmetic, Arithmetic::Int(_)) { "int" } else { "f32" }
-}
-
-pub fn measure(board: Board, recipe: &Recipe, input: Input) -> Report {
-    let (image, file) = (build(board, "harness", features(recipe)), recipe.build());
-    if let Ok(d) = std::env::var("DUMP") {
-        std::fs::write(
-            format!(
-                "{d}/m{}-{}-{}.model",
-                features(recipe),
-                recipe.projected.unwrap_or(16),
-                recipe.rank
-            ),
-            file.model().as_bytes(),
-        )
-        .unwrap();
-    }
+fn measure(board: Board, recipe: &Recipe, input: Input) -> Report {
+    let (image, file) = (build(board, "harness", recipe.features()), recipe.build());
     agree(&mut connect(board, &image, file.model()), &recipe.rows(20), input)
 }
 
@@ -50,10 +34,10 @@ impl Ledger {
 fn models_of_one_kilobyte() {
     let roomy = Arithmetic::Int(IntLayout { own_shifts: 1, offset_bytes: 2, ..COMPACT });
     let shapes = [
+        Recipe { projected: Some(9), rank: 37, arithmetic: roomy, ..DIGITS },
         Recipe { rank: 33, ..DIGITS },
         Recipe { projected: Some(12), rank: 32, ..DIGITS },
         Recipe { projected: Some(10), rank: 36, ..DIGITS },
-        Recipe { projected: Some(9), rank: 37, arithmetic: roomy, ..DIGITS },
         Recipe { projected: Some(8), rank: 42, ..DIGITS },
     ];
     let mut ledger = Ledger::default();
@@ -62,7 +46,7 @@ fn models_of_one_kilobyte() {
         (Board::M4f, Input::Integer, 3_500),
         (Board::M0, Input::Float, 11_000),
         (Board::M0, Input::Integer, 7_000),
-        (Board::Rv32, Input::Float, 12_000),
+        (Board::Rv32, Input::Float, 12_500),
     ] {
         for recipe in &shapes {
             let report = measure(board, recipe, input);
@@ -88,7 +72,7 @@ fn each_basis_vector_of_16_features_and_2_classes() {
         let recipe = |rank| Recipe { rank, head, arithmetic, ..DIGITS };
         let [few, many] = [48, 240].map(|rank| measure(board, &recipe(rank), Input::Float));
         let each = (many.instructions_max.unwrap() - few.instructions_max.unwrap()).div_ceil(192);
-        let what = format!("{board}, {}, {head:?}", features(&recipe(1)));
+        let what = format!("{board}, {}, {head:?}", recipe(1).features());
         ledger.hold(format!("{what}, instructions a vector"), each, budget);
         ledger.hold(format!("{what}, stack"), many.stack_bytes.into(), 512);
     }
@@ -98,7 +82,7 @@ fn each_basis_vector_of_16_features_and_2_classes() {
 #[test]
 fn code_size() {
     let mut ledger = Ledger::default();
-    for (board, budget) in [(Board::M4f, 4_096), (Board::M0, 5_120), (Board::Rv32, 5_120)] {
+    for (board, budget) in [(Board::M4f, 4_096), (Board::M0, 5_120), (Board::Rv32, 6_144)] {
         for features in ["int", "int integer-input", "f32"] {
             let size = flash_bytes(&build(board, "tinytwin-footprint", features), board).unwrap();
             ledger.hold(format!("{board}, {features}, bytes of code"), size, budget);

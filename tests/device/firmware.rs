@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -52,7 +52,7 @@ pub fn build(board: Board, program: &str, features: &str) -> PathBuf {
 
 /// The harness with every kind of model enabled.
 pub fn harness(board: Board) -> PathBuf {
-    build(board, "harness", "int f32 window")
+    build(board, "harness", "int f32 window every-type")
 }
 
 /// A file that lives as long as the value.
@@ -79,4 +79,25 @@ pub fn agree(verifier: &mut Verifier, rows: &[Vec<f32>], input: Input) -> Report
     assert_eq!(report.rows - before, rows.len() as u64);
     assert_eq!((report.mismatches, &report.first_mismatch), (0, &None));
     report
+}
+
+/// A QEMU process that ends with the test.
+pub struct Emulator(pub Child);
+
+impl Emulator {
+    /// It still needs `-serial`.
+    pub fn command(board: Board, image: &Path, slot: &Path) -> Command {
+        let (address, slot) = (board.slot_address(), slot.display());
+        let mut command = board.emulator();
+        command.arg("-kernel").arg(image).stdout(Stdio::piped()).stderr(Stdio::null());
+        command.args(["-device", &format!("loader,force-raw=on,addr={address},file={slot}")]);
+        command
+    }
+}
+
+impl Drop for Emulator {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
 }

@@ -32,7 +32,8 @@ fn recipes() -> Vec<Recipe> {
         let projected = (turn % 4 == 0 || turn % 7 == 1).then_some(dims);
         let recipe = Recipe {
             inputs: if projected.is_some() { 2 * dims + turn } else { dims },
-            masked: turn % 5 == 3,
+            kept: if turn % 5 == 3 { 70 } else { 100 },
+            window: None,
             projected,
             rank: ranks[turn % ranks.len()],
             head: HEADS[turn % HEADS.len()],
@@ -50,12 +51,22 @@ fn recipes() -> Vec<Recipe> {
     let unshifted = IntLayout { metric_shift: 0, distance_shift: 0, own_shifts: 1, ..COMPACT };
     let arithmetic = Arithmetic::Int(unshifted);
     recipes.push(Recipe { inputs: 96, projected: Some(96), arithmetic, extreme: true, ..DIGITS });
+    // Windows that overlap, adjoin and leave gaps, and one too long for a single request.
+    for (inputs, window, arithmetic) in [
+        (6, (20, 7), DIGITS.arithmetic),
+        (1, (33, 33), float(Kernel::Gaussian)),
+        (3, (2, 5), DIGITS.arithmetic),
+        (3, (400, 10), DIGITS.arithmetic),
+    ] {
+        let window = Some(window);
+        recipes.push(Recipe { inputs, window, arithmetic, kept: 60, projected: Some(6), ..DIGITS });
+    }
     recipes
 }
 
 fn rows_of(values: &[f32], inputs: usize) -> Vec<Vec<f32>> {
     let row = |first| values.iter().cycle().skip(first).take(inputs).copied().collect();
-    (0..values.len()).step_by(3).map(row).collect()
+    (0..values.len()).step_by(if inputs > 50 { 11 } else { 3 }).map(row).collect()
 }
 
 fn every_shape_gives_the_hosts_bits(board: Board) {
@@ -64,9 +75,17 @@ fn every_shape_gives_the_hosts_bits(board: Board) {
     for recipe in recipes() {
         println!("{recipe:?}");
         let file = recipe.build();
+        let len = file.model().features();
         let mut verifier = connect(board, &harness(board), file.model());
         for (input, odd) in [(Input::Float, &floats[..]), (Input::Integer, &integers)] {
-            let rows = [recipe.rows(2), rows_of(odd, recipe.inputs)].concat();
+            let rows = [
+                recipe.rows(3),
+                rows_of(odd, len),
+                rows_of(&[-128.0, 127.0, -1.0], len),
+                rows_of(&[255.0, 0.0, 128.0], len),
+                rows_of(&[65_535.0, 9.0], len),
+            ]
+            .concat();
             assert_eq!(agree(&mut verifier, &rows, input).fallback, None);
         }
     }

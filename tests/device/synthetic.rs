@@ -2,16 +2,18 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tinytwin_runtime::Model;
 use tinytwin_runtime::format::{
     self, Arithmetic, Decay, Familiar, FloatLayout, Head, IntLayout, Kernel, Message, Metric,
 };
+use tinytwin_runtime::{Model, Window};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Recipe {
     pub inputs: usize,
-    /// Every third input is ignored.
-    pub masked: bool,
+    /// About this percentage of the inputs, or of a window's features, is used.
+    pub kept: u32,
+    /// The length and the hop, if the inputs are the channels of a stream.
+    pub window: Option<(u16, u16)>,
     /// The dimensions after a projection, if there is one.
     pub projected: Option<usize>,
     pub rank: usize,
@@ -36,7 +38,8 @@ pub fn float(kernel: Kernel) -> Arithmetic {
 /// 16 inputs and 10 classes in about 1 KB.
 pub const DIGITS: Recipe = Recipe {
     inputs: 16,
-    masked: false,
+    kept: 100,
+    window: None,
     projected: None,
     rank: 32,
     head: Head::Folded { classes: 10 },
@@ -54,27 +57,54 @@ impl Synthetic {
 }
 
 impl Recipe {
+    /// The runtime's features that it needs.
+    pub fn features(&self) -> &'static str {
+        match (self.arithmetic, self.window) {
+            (Arithmetic::Int(_), None) => "int",
+            (Arithmetic::Int(_), Some(_)) => "int window",
+            (Arithmetic::Float(_), None) => "f32",
+            (Arithmetic::Float(_), Some(_)) => "f32 window",
+        }
+    }
+
     fn uses(&self, input: usize) -> bool {
-        !self.masked || input % 3 != 1
+        let hash =
+            (input as u32 + 977 * self.rank as u32).wrapping_pow(2).wrapping_mul(0x9E37_79B9);
+        input == 0 || (hash >> 16) % 100 < self.kept
+    }
+
+    /// The first three channels are the axes of one sensor.
+    fn window_section(&self) -> Vec<u8> {
+        let Some((length, hop)) = self.window else { return Vec::new() };
+        let groups = vec![0; usize::from(self.inputs >= 3)];
+        let counts = [self.inputs as u8, groups.len() as u8];
+        [&length.to_le_bytes()[..], &hop.to_le_bytes(), &counts, &vec![6; self.inputs], &groups]
+            .concat()
+    }
+
+    fn catalogue_len(&self) -> usize {
+        Window::from_bytes(&self.window_section()).map_or(self.inputs, |w| w.catalogue_len())
     }
 
     fn used(&self) -> usize {
-        (0..self.inputs).filter(|&input| self.uses(input)).count()
+        (0..self.catalogue_len()).filter(|&input| self.uses(input)).count()
     }
 
     fn dims(&self) -> usize {
-        self.projected.unwrap_or(self.used())
+        self.projected.unwrap_or(usize::MAX).min(self.used())
     }
 
     fn metric_len(&self) -> usize {
-        self.used() * self.projected.unwrap_or(1)
+        self.used() * self.projected.map_or(1, |_| self.dims())
     }
 
-    /// Whole numbers from 0 to 100, the range that the model's scaling suits.
+    /// Whole numbers from 0 to 100, the range that the model's scaling suits. Windows follow on.
     pub fn rows(&self, count: usize) -> Vec<Vec<f32>> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-        let mut reading = |_| random.random_range(0..=100u8).into();
-        (0..count).map(|_| (0..self.inputs).map(&mut reading).collect()).collect()
+        let (length, hop) = self.window.unwrap_or((1, 1));
+        let (len, step) = (usize::from(length) * self.inputs, usize::from(hop) * self.inputs);
+        let readings = (0..len + (count - 1) * step).map(|_| random.random_range(0..=100u8).into());
+        readings.collect::<Vec<_>>().windows(len).step_by(step).map(Vec::from).collect()
     }
 
     pub fn build(&self) -> Synthetic {
@@ -86,6 +116,25 @@ impl Recipe {
         let draft = self.seal(&arrays, [0; 2]);
         let digest = draft.model().digest(&mut vec![0; draft.model().work_len()]).unwrap();
         self.seal(&arrays, digest)
+    }
+
+    /// A model whose stored digest is not what it computes.
+    pub fn with_wrong_self_test(&self) -> Vec<u8> {
+        let file = self.build();
+        let message = format::open(file.model().as_bytes()).unwrap().1;
+        self.seal(message.arrays, message.self_test.map(|byte| !byte)).model().as_bytes().to_vec()
+    }
+
+    /// A model with other answers but the same checksum, which passes its self-test. XOR with the
+    /// CRC's polynomial leaves the CRC as it is. Here that changes `unit` and `sharpness`, and so
+    /// the probabilities.
+    pub fn with_same_checksum(&self) -> Synthetic {
+        let mut file = self.build();
+        let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut file.0);
+        let unit = bytes.windows(4).position(|four| four == 1e-6f32.to_le_bytes()).unwrap();
+        let polynomial = 0x1_DB71_0641u64.to_le_bytes();
+        bytes[unit..unit + 5].iter_mut().zip(polynomial).for_each(|(byte, flip)| *byte ^= flip);
+        file
     }
 
     fn int_arrays(&self, layout: IntLayout, random: &mut impl Rng) -> Vec<u8> {
@@ -136,14 +185,16 @@ impl Recipe {
     }
 
     fn seal(&self, arrays: &[u8], self_test: [u8; 2]) -> Synthetic {
-        let mut mask = vec![0; if self.masked { self.inputs.div_ceil(8) } else { 0 }];
-        for input in (0..self.inputs).filter(|&input| self.masked && self.uses(input)) {
+        let (inputs, masked, window) =
+            (self.catalogue_len(), self.kept < 100, self.window_section());
+        let mut mask = vec![0; if masked { inputs.div_ceil(8) } else { 0 }];
+        for input in (0..inputs).filter(|&input| masked && self.uses(input)) {
             mask[input / 8] |= 1 << (input % 8);
         }
         let names: Vec<u8> = (b'A'..).take(self.head.classes()).collect();
         let encode = |padding| {
             let message = Message {
-                inputs: self.inputs as u32,
+                inputs: inputs as u32,
                 dims: self.dims() as u32,
                 rank: self.rank as u32,
                 head: self.head,
@@ -159,7 +210,7 @@ impl Recipe {
                 self_test,
                 names: &names,
                 mask: &mask,
-                window: &[],
+                window: &window,
                 schema: &[],
                 arrays: &[&vec![0; padding], arrays].concat(),
             };

@@ -8,6 +8,7 @@
 
 mod atomic;
 mod basis;
+pub mod cost;
 pub mod data;
 mod encode;
 mod error;

@@ -8,7 +8,7 @@
 
 use core::hint::black_box;
 
-use tinytwin_runtime::{Model, Prediction};
+use tinytwin_runtime::Model;
 
 #[cfg(feature = "integer-input")]
 type Reading = i32;
@@ -19,29 +19,32 @@ type Reading = f32;
 fn _start(bytes: &[u8], readings: &[Reading], work: &mut [i32]) {
     let loaded = Model::from_bytes(bytes);
     let Ok(model) = black_box(&loaded) else { return };
-    if let Ok(answer) = black_box(&model.predict(readings, work)) {
-        use_answer(answer);
+    #[cfg(not(feature = "window"))]
+    black_box(&model.predict(readings, work));
+    #[cfg(feature = "window")]
+    if let Ok(stream) = black_box(&mut tinytwin_runtime::Stream::<600>::new(model)) {
+        black_box(&stream.push(readings, work));
+        stream.reset();
     }
-    if cfg!(feature = "whole-api") {
-        black_box((model.class_name(black_box(0)), model.work_len(), model.checksum()));
-        black_box(&model.self_test(work));
-        black_box(&model.predict::<i16>(black_box(&[]), work));
-        black_box(&model.predict::<u32>(black_box(&[]), work));
-        #[cfg(not(feature = "integer-input"))]
-        black_box(model.typical(black_box(0)));
-    }
-    if cfg!(feature = "planted-panic") {
-        black_box(work[7]);
-    }
+    #[cfg(feature = "whole-api")]
+    everything_else(model, work);
+    #[cfg(feature = "planted-panic")]
+    black_box(work[7]);
 }
 
-fn use_answer(answer: &Prediction) {
-    if cfg!(feature = "whole-api") {
-        black_box((answer.margin(), answer.confidence()));
-        black_box((answer.scores().last(), answer.probabilities().last()));
-        #[cfg(not(feature = "integer-input"))]
-        black_box(answer.value());
-    }
+#[cfg(feature = "whole-api")]
+fn everything_else(model: &Model, work: &mut [i32]) {
+    black_box((model.class_name(black_box(0)), model.work_len(), model.checksum()));
+    black_box(&model.self_test(work));
+    black_box(&model.predict::<u32>(black_box(&[]), work));
+    black_box(&model.predict_vector(black_box(&nalgebra::Vector3::<u8>::new(0, 0, 0)), work));
+    black_box(&model.predict_axes(black_box([micromath::vector::I16x3::default(); 2]), work));
+    let Ok(answer) = model.predict::<Reading>(black_box(&[]), work) else { return };
+    black_box((answer.margin(), answer.confidence()));
+    black_box(&(answer.score_buffer::<4>(), answer.probability_buffer::<4>()));
+    black_box(black_box(&mut tinytwin_runtime::Votes::<5>::new()).push(Some(answer.class)));
+    #[cfg(not(feature = "integer-input"))]
+    black_box((answer.value(), model.typical(black_box(0))));
 }
 
 #[panic_handler]

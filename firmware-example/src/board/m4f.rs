@@ -3,7 +3,9 @@
 use super::{Register, nvic};
 
 /// RAM that the harness may fill.
-pub const SPARE_WORDS: usize = 128 * 1024;
+pub const SPARE_WORDS: usize = 64 * 1024;
+/// The longest window that the harness takes, in readings.
+pub const STREAM_READINGS: usize = 16_384;
 
 const UART_INTERRUPT: u32 = 0;
 const DATA: Register = Register::at(0x4000_4000);

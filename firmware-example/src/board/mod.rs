@@ -9,7 +9,7 @@ mod chip;
 use core::arch::asm;
 use core::fmt::{self, Write};
 
-pub use chip::{SPARE_WORDS, ticks};
+pub use chip::{SPARE_WORDS, STREAM_READINGS, ticks};
 #[cfg(target_arch = "arm")]
 pub use cortex_m_rt::entry;
 #[cfg(target_arch = "riscv32")]

@@ -3,7 +3,9 @@
 use super::{Register, asm};
 
 /// RAM that the harness may fill.
-pub const SPARE_WORDS: usize = 128 * 1024;
+pub const SPARE_WORDS: usize = 64 * 1024;
+/// The longest window that the harness takes, in readings.
+pub const STREAM_READINGS: usize = 16_384;
 
 const DATA: Register<u8> = Register::at(0x1000_0000);
 const ENABLE_INTERRUPTS: Register<u8> = Register::at(0x1000_0001);

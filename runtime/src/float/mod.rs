@@ -95,13 +95,14 @@ impl<'a> FloatModel<'a> {
             .for_each(|(sum, &bias)| *sum = core::hint::black_box(bias));
         let support = self.sum_kernels(point, sums)?;
 
-        // `as` saturates, and takes NaN to 0, on every target.
         for word in work.iter_mut().take(shape.outputs) {
-            *word = (f32::from_bits(*word as u32) as i32).clamp(-OUTPUT_LIMIT, OUTPUT_LIMIT);
+            let magnitude =
+                whole(f32::from_bits(*word as u32).abs()).min(OUTPUT_LIMIT as u32) as i32;
+            *word = if *word < 0 { -magnitude } else { magnitude };
         }
         Some(Nearness {
-            reach: (reach * FLOAT_REACH_ONE) as u32,
-            support: (support * KERNEL_ONE as f32) as u32,
+            reach: whole(reach * FLOAT_REACH_ONE),
+            support: whole(support * KERNEL_ONE as f32),
         })
     }
 
@@ -151,7 +152,29 @@ impl<'a> FloatModel<'a> {
     }
 }
 
+/// `value as u32`, without the four routines that the cast links on a core with no FPU.
+fn whole(value: f32) -> u32 {
+    let bits = value.to_bits();
+    match 158u32.checked_sub(bits >> 23) {
+        Some(down) => (bits << 8 | 1 << 31).unbounded_shr(down),
+        // As bit patterns, negative numbers and NaN lie above infinity.
+        None if bits > f32::INFINITY.to_bits() => 0,
+        None => u32::MAX,
+    }
+}
+
 #[inline(always)]
 fn dot(a: &[f32], b: &[f32]) -> f32 {
     a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn whole_is_the_cast() {
+        for bits in (0..=u32::MAX).step_by(4_099).chain((0..512).map(|top| top << 23)) {
+            let value = f32::from_bits(bits);
+            assert_eq!(super::whole(value), value as u32, "{value}");
+        }
+    }
 }

@@ -2,7 +2,7 @@
 
 use super::{IntModel, offset};
 use crate::format::INT_LIMIT;
-use crate::reading::{Convert, Shift};
+use crate::reading::Convert;
 
 /// Scaled inputs are in the work buffer as they are.
 pub const SCALED_SHIFT: u32 = 0;
@@ -24,13 +24,12 @@ pub fn scale<R: Convert>(model: &IntModel, readings: &[R], slots: &mut [i32]) ->
 fn shift<R: Convert>(readings: &[R], shifts: &[u8], slots: &mut [i32]) -> Option<()> {
     let pairs = slots.iter_mut().zip(readings);
     if let &[shared] = shifts {
-        let shift = Shift::new(shared as i8);
         for (slot, &reading) in pairs {
-            *slot = reading.checked_fixed(shift)?;
+            *slot = reading.checked_fixed(shared as i8)?;
         }
     } else {
         for ((slot, &reading), &own) in pairs.zip(shifts) {
-            *slot = reading.checked_fixed(Shift::new(own as i8))?;
+            *slot = reading.checked_fixed(own as i8)?;
         }
     }
     Some(())

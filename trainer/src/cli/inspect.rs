@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use tinytwin::cost::{self, Board};
 use tinytwin::{Model, Windowing};
 
 use super::output::{print, printable};
@@ -20,8 +21,15 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = Model::open(&args.model)?;
     let about = model.describe();
+    let estimates = Board::ALL.map(|board| (board, cost::estimate(&model, board)));
+    let needs = cost::runtime_features(&model);
     if args.json {
-        return Ok(print(serde_json::to_value(&about)?)?);
+        let mut json = serde_json::to_value(&about)?;
+        json["runtime_features"] = needs.into();
+        for (board, estimate) in estimates {
+            json["estimates"][board.to_string()] = serde_json::to_value(estimate)?;
+        }
+        return Ok(print(json)?);
     }
     let projection = if about.projected {
         format!(", projected to {}", about.dimensions)
@@ -66,6 +74,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     ))?;
     for (section, bytes) in &about.sections {
         print(format_args!("  {:<14}{bytes:>8}", section.replace('_', " ")))?;
+    }
+    print(format_args!("\nruntime features: {}", needs.join(", ")))?;
+    print(
+        "estimates     flash (runtime and model)   RAM (with stack)   instructions (not cycles)",
+    )?;
+    for (board, cost::Estimate { flash_bytes, ram_bytes, instructions, .. }) in estimates {
+        let core = board.core();
+        print(format_args!("  {core:<12}{flash_bytes:>23} B{ram_bytes:>17} B{instructions:>28}"))?;
     }
     Ok(())
 }

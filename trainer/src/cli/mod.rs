@@ -12,6 +12,7 @@ mod predict;
 mod settings;
 mod summary;
 mod train;
+mod verify;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;
@@ -53,6 +54,8 @@ enum Command {
     Export(export::Args),
     /// List the rows whose labels are probably wrong
     Audit(audit::Args),
+    /// Check that firmware answers as this computer does, bit for bit
+    Verify(verify::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -65,6 +68,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Inspect(args) => inspect::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Audit(args) => audit::run(&args),
+        Command::Verify(args) => verify::run(&args),
     }
 }
 

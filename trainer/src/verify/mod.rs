@@ -53,6 +53,10 @@ pub struct Verifier<'a> {
     device: Device,
     model: Model<'a>,
     timeout: Duration,
+    /// The most readings to send at once: a row, or whole samples.
+    request_len: usize,
+    /// For a model of windows, the last one, which the device's stream now holds.
+    streamed: Vec<f32>,
     work: Vec<i32>,
     report: Report,
 }
@@ -73,31 +77,43 @@ impl<'a> Verifier<'a> {
                 fallback,
             });
         }
-        let (capacity, needed) = (capacity as usize, model.features());
+        let (capacity, needed) =
+            (capacity as usize, model.window().map_or(model.features(), |w| w.channels()));
         if capacity < needed {
             return Err(Error::TooWide { capacity, needed });
         }
         let instructions_load = device.emulated().map(|board| board.instructions(ticks));
         let report = Report { instructions_load, stack_bytes, fallback, ..Report::default() };
-        let mut verifier = Self { device, model, timeout, work: vec![0; model.work_len()], report };
-        // Its reply also marks the end of the replies to repeated greetings.
-        verifier.device.send(wire::RESTART, &[]);
-        let deadline = after(timeout);
-        while verifier.reply(deadline)?.kind != wire::PENDING {}
+        let (request_len, work) = (capacity - capacity % needed, vec![0; model.work_len()]);
+        let streamed = Vec::new();
+        let mut verifier = Self { device, model, timeout, request_len, streamed, work, report };
+        verifier.restart()?;
         Ok(verifier)
     }
 
     /// Gives one row to the device and to the host, and adds the outcome to the report.
+    ///
+    /// For a model of windows a row is a whole window. The device takes it a sample at a time, and
+    /// where it follows on from the last row, only the samples that are new.
     pub fn check(&mut self, readings: &[f32], input: Input) -> Result<(), Error> {
         let row = self.report.rows + 1;
-        let (kind, request) = match input {
+        let refused = |cause| Error::Row { row, cause };
+        // The host's refusal comes first, so that the device never gets half a row.
+        self.model.predict(readings, &mut self.work).map_err(refused)?;
+        let (kind, words) = match input {
             Input::Float => (wire::FLOATS, readings.iter().map(|r| r.to_bits()).collect()),
             Input::Integer => (wire::INTEGERS, integers(readings, row)?),
         };
-        self.device.send(kind, &request);
-        let reply = self.reply(after(self.timeout))?;
-        let host = self.model.predict(readings, &mut self.work);
-        let host = host.map_err(|cause| Error::Row { row, cause })?;
+        let known = self.already_streamed(readings)?;
+        let mut requests = words[known..].chunks(self.request_len).peekable();
+        let reply = loop {
+            self.device.send(kind, requests.next().unwrap_or_default());
+            let reply = self.reply(after(self.timeout))?;
+            if reply.kind != wire::PENDING || requests.peek().is_none() {
+                break reply;
+            }
+        };
+        let host = self.model.predict(readings, &mut self.work).map_err(refused)?;
 
         let words = reply.words();
         let difference = match (reply.kind, &words[..]) {
@@ -107,6 +123,7 @@ impl<'a> Verifier<'a> {
                 self.report.stack_bytes = self.report.stack_bytes.max(stack_bytes);
                 answer::difference(&host, device)
             }
+            (wire::PENDING, _) => Some("the device gave no answer at the end of the window".into()),
             (wire::FAILURE, _) => return Err(Error::Device(reply.text(0))),
             _ => return Err(Error::Protocol),
         };
@@ -121,6 +138,24 @@ impl<'a> Verifier<'a> {
     /// What has been found so far.
     pub fn report(&self) -> &Report {
         &self.report
+    }
+
+    /// How many of a window's first readings the device's stream has. Restarts it if it has others.
+    fn already_streamed(&mut self, readings: &[f32]) -> Result<usize, Error> {
+        let Some(window) = self.model.window() else { return Ok(0) };
+        let last = std::mem::replace(&mut self.streamed, readings.to_vec());
+        match last.get(window.hop() * window.channels()..) {
+            Some(overlap) if readings.starts_with(overlap) => Ok(overlap.len()),
+            _ => self.restart().map(|()| 0),
+        }
+    }
+
+    /// Empties the device's stream. The reply also marks the end of those to repeated greetings.
+    fn restart(&mut self) -> Result<(), Error> {
+        self.device.send(wire::RESTART, &[]);
+        let deadline = after(self.timeout);
+        while self.reply(deadline)?.kind != wire::PENDING {}
+        Ok(())
     }
 
     fn reply(&mut self, deadline: Instant) -> Result<Frame, Error> {

@@ -3,11 +3,15 @@
 #![no_main]
 
 mod meter;
+#[cfg(feature = "every-type")]
+mod types;
 mod wire;
 
 use meter::{Cost, measure};
 use tinytwin_firmware::board::{self, Uart};
 use tinytwin_firmware::slot;
+#[cfg(feature = "window")]
+use tinytwin_runtime::Stream;
 use tinytwin_runtime::{Error, Model, Prediction, Reading};
 use wire::Frame;
 
@@ -15,41 +19,79 @@ use wire::Frame;
 fn main() -> ! {
     let mut uart = board::start();
     let mut memory = [0; board::SPARE_WORDS];
+    let Err(error) = run(&mut uart, &mut memory);
+    loop {
+        wire::receive(&mut uart, &mut memory);
+        Frame::new(&mut uart, wire::FAILURE).text(error);
+    }
+}
+
+fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible, Error> {
     let mut refusal = None;
-    let model = match slot::load(&mut memory, |reason| refusal = Some(reason)) {
-        Ok(model) => model,
-        Err(error) => loop {
-            wire::receive(&mut uart, &mut memory);
-            Frame::new(&mut uart, wire::FAILURE).text(error);
-        },
-    };
+    let model = slot::load(memory, |reason| refusal = Some(reason))?;
     let bytes = model.as_bytes();
     let (_, loading) = measure(|| Model::from_bytes(bytes));
 
     // Exactly what the model asks for, so that a `work_len` too small would show.
     let (work, inbox) = memory.split_at_mut(model.work_len());
     let capacity = inbox.len().saturating_sub(2) as u32;
+    let mut classifier = Classifier {
+        model: &model,
+        #[cfg(feature = "window")]
+        stream: if model.window().is_some() { Some(Stream::new(&model)?) } else { None },
+        work,
+    };
     loop {
-        match wire::receive(&mut uart, inbox) {
+        match wire::receive(uart, inbox) {
             Some([wire::HELLO]) => {
-                let mut frame = Frame::new(&mut uart, wire::IDENTITY);
+                let mut frame = Frame::new(uart, wire::IDENTITY);
                 frame.words([wire::VERSION, model.checksum(), capacity]);
                 frame.words([loading.ticks, loading.stack_bytes]);
                 refusal.into_iter().for_each(|reason| frame.text(reason));
             }
             Some([wire::FLOATS, readings @ ..]) => {
-                predict::<f32>(&mut uart, &model, bytemuck::cast_slice(readings), work);
+                classifier.answer::<f32>(uart, bytemuck::cast_slice(readings));
             }
-            Some([wire::INTEGERS, readings @ ..]) => predict(&mut uart, &model, readings, work),
-            Some([wire::RESTART]) => drop(Frame::new(&mut uart, wire::PENDING)),
-            _ => Frame::new(&mut uart, wire::FAILURE).text("a request was damaged on its way"),
+            #[cfg(feature = "every-type")]
+            Some([wire::INTEGERS, row @ ..]) if !types::agree(&model, row, classifier.work) => {
+                Frame::new(uart, wire::FAILURE).text("integer types give different answers");
+            }
+            Some([wire::INTEGERS, readings @ ..]) => classifier.answer(uart, readings),
+            Some([wire::RESTART]) => {
+                #[cfg(feature = "window")]
+                classifier.stream.iter_mut().for_each(Stream::reset);
+                Frame::new(uart, wire::PENDING);
+            }
+            _ => Frame::new(uart, wire::FAILURE).text("a request was damaged on its way"),
         }
     }
 }
 
-fn predict<R: Reading>(uart: &mut Uart, model: &Model, readings: &[R], work: &mut [i32]) {
-    let (result, cost) = measure(move || model.predict(readings, work));
-    reply(uart, result, cost);
+struct Classifier<'a> {
+    model: &'a Model<'a>,
+    #[cfg(feature = "window")]
+    stream: Option<Stream<'a, { board::STREAM_READINGS }>>,
+    work: &'a mut [i32],
+}
+
+impl Classifier<'_> {
+    /// Takes a row, or samples up to the one that completes a window, and replies once.
+    fn answer<R: Reading>(&mut self, uart: &mut Uart, readings: &[R]) {
+        #[cfg(feature = "window")]
+        if let (Some(stream), Some(window)) = (&mut self.stream, self.model.window()) {
+            for sample in readings.chunks(window.channels()) {
+                let (stream, work) = (&mut *stream, &mut *self.work);
+                let (result, cost) = measure(move || stream.push(sample, work));
+                if let Some(result) = result.transpose() {
+                    return reply(uart, result, cost);
+                }
+            }
+            return drop(Frame::new(uart, wire::PENDING));
+        }
+        let (model, work) = (self.model, &mut *self.work);
+        let (result, cost) = measure(move || model.predict(readings, work));
+        reply(uart, result, cost);
+    }
 }
 
 fn reply(uart: &mut Uart, result: Result<Prediction, Error>, cost: Cost) {

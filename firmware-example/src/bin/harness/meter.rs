@@ -6,10 +6,10 @@ use core::hint::black_box;
 use tinytwin_firmware::board::ticks;
 
 const PAINT: u32 = 0xA5C3_5A3C;
-const PAINTED_WORDS: usize = 384;
+const PAINTED_WORDS: usize = 256;
 
 /// What a call took.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Cost {
     pub ticks: u32,
     pub stack_bytes: u32,

@@ -1,84 +1,21 @@
-//! Cortex-M4, M7 and M33: two multiplications an instruction, with SMLAD. `portable.rs` and
-//! `scaling.rs` have the twins, which say what each step computes.
+//! Cortex-M4, M7 and M33: two multiplications an instruction, with SMLAD. `portable.rs` is the twin,
+//! and says what each step computes.
 //!
 //! A matrix is read a word at a time, unaligned. Masks split a word's bytes `a b c d` into the pairs
 //! `a c` and `b d`, so vectors are packed to match, in place. Loops over a row are unrolled, and
 //! entered part-way through by a jump that is worked out beforehand.
 
-use core::arch::{asm, naked_asm};
+mod scale;
+
+use core::arch::naked_asm;
 use core::mem::offset_of;
+
+pub use scale::{SCALED_SHIFT, scale};
 
 use super::segments::SEGMENTS;
 use super::{BLOCK, IntModel, LEAD};
-use crate::format::{COARSE_OFFSET_BITS, Metric};
-use crate::reading::{Convert, Shift};
+use crate::format::Metric;
 use crate::shape::Shape;
-
-/// Vectors are in the top halves of their words, where a kernel value comes out.
-pub const SCALED_SHIFT: u32 = 16;
-
-#[inline(never)]
-pub fn scale<R: Convert>(model: &IntModel, readings: &[R], slots: &mut [i32]) -> Option<i32> {
-    let width = usize::from(model.layout.offset_bytes);
-    let (down, step) = (32 - 8 * width, if width == 1 { 1 << COARSE_OFFSET_BITS } else { 1 });
-    if slots.len() != readings.len() || model.offsets + slots.len() * width != model.metric {
-        return None;
-    }
-    let (mut reading, mut slot) = (readings.as_ptr(), slots.as_mut_ptr_range());
-    let mut reach = 0;
-    // SAFETY: `IntModel::new` checked that the shifts and offsets lie within the file, after a
-    // header. There is a reading and an offset for each slot, at least one, and a shift for each run.
-    unsafe {
-        let mut shifts = model.file.as_ptr().add(model.shifts);
-        // Each offset is the top of a word, so the first word starts before the array.
-        let mut word = model.file.as_ptr().add(model.offsets + width - 4);
-        while slot.start != slot.end {
-            let shift = Shift::new(*shifts as i8);
-            let run_end = if model.layout.own_shifts == 0 { slot.end } else { slot.start.add(1) };
-            shifts = shifts.add(1);
-            loop {
-                let fixed = (*reading).checked_fixed(shift)?;
-                // A difference that wraps is still at least 2³⁰ in magnitude, so it saturates.
-                asm!(
-                    "ldr   {offset}, [{word}]
-                    add    {word}, {width}
-                    asrs   {offset}, {down}
-                    mls    {value}, {offset}, {step}, {fixed}
-                    adds   {offset}, {value}, {reach}
-                    cmp    {offset}, {reach}, lsl #1
-                    bls    2f
-                    movs   {reach}, {value}
-                    it     mi
-                    negmi  {reach}, {reach}
-                    cmp    {reach}, #4096
-                    blo    2f
-                    subs   {offset}, {fixed}, {value}
-                    movw   {reach}, #4095
-                    cmp    {fixed}, {offset}
-                    ite    gt
-                    movgt  {value}, {reach}
-                    negle  {value}, {reach}
-                2:  strh   {value}, [{slot}, #2]",
-                    slot = in(reg) slot.start,
-                    word = inout(reg) word,
-                    reach = inout(reg) reach,
-                    fixed = in(reg) fixed,
-                    width = in(reg) width,
-                    down = in(reg) down,
-                    step = in(reg) step,
-                    value = out(reg) _,
-                    offset = out(reg) _,
-                    options(nostack),
-                );
-                (reading, slot.start) = (reading.add(1), slot.start.add(1));
-                if slot.start == run_end {
-                    break;
-                }
-            }
-        }
-    }
-    Some(reach)
-}
 
 /// A matrix times a vector, done a block of columns at a time. The assembly relies on this order.
 #[repr(C)]

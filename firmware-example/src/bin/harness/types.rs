@@ -1,0 +1,26 @@
+//! Only `f32` and `i32` cross the wire. This checks on the device that the other types agree with them.
+
+use tinytwin_runtime::{Model, Reading};
+
+/// Whether every type that can hold `readings` gives the outputs that `i32` does. Long rows pass.
+pub fn agree(model: &Model, readings: &[i32], work: &mut [i32]) -> bool {
+    let expected = digest::<i32>(model, readings, work);
+    [digest::<i8>, digest::<u8>, digest::<i16>, digest::<u16>, digest::<u32>]
+        .iter()
+        .filter_map(|digest| digest(model, readings, work))
+        .all(|digest| Some(digest) == expected)
+}
+
+fn digest<R>(model: &Model, readings: &[i32], work: &mut [i32]) -> Option<(bool, i32)>
+where
+    R: Reading + TryFrom<i32> + Default,
+{
+    let mut buffer = [R::default(); 32];
+    let row = buffer.get_mut(..readings.len())?;
+    for (slot, &reading) in row.iter_mut().zip(readings) {
+        *slot = reading.try_into().ok()?;
+    }
+    let answer = model.predict(row, work).ok()?;
+    let mix = |digest: i32, &output| digest.rotate_left(5).wrapping_mul(31) ^ output;
+    Some((answer.unknown, answer.outputs().iter().fold(0, mix)))
+}

@@ -1,0 +1,34 @@
+//! Classifies a stream of raw samples, one a line at the UART. It needs a model trained with `--window`.
+#![no_std]
+#![no_main]
+
+use tinytwin_firmware::board::{self, Uart};
+use tinytwin_firmware::{say, slot, text};
+use tinytwin_runtime::{Error, Stream};
+
+#[board::entry]
+fn main() -> ! {
+    let mut uart = board::start();
+    let Err(error) = run(&mut uart);
+    say!(uart, "error: {error}");
+    board::halt()
+}
+
+fn run(uart: &mut Uart) -> Result<core::convert::Infallible, Error> {
+    // `tinytwin inspect` prints both lengths for a model.
+    let mut work = [0; 768];
+    let model = slot::load(&mut work, |why| say!(uart, "using the built-in model: {why}"))?;
+    let mut stream = Stream::<1536>::new(&model)?;
+    say!(uart, "model {:08x} is ready for samples", model.checksum());
+
+    let mut buffer = [0.0; 32];
+    loop {
+        let sample = text::read_numbers(uart, &mut buffer).unwrap_or_default();
+        match stream.push(sample, &mut work) {
+            Ok(None) => {}
+            Ok(Some(answer)) if answer.unknown => say!(uart, "unknown"),
+            Ok(Some(answer)) => say!(uart, "{}", model.class_name(answer.class).unwrap_or("?")),
+            Err(error) => say!(uart, "error: {error}"),
+        }
+    }
+}

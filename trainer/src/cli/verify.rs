@@ -1,0 +1,135 @@
+//! `tinytwin verify`
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::bail;
+use serde_json::json;
+use tinytwin::data::Batches;
+use tinytwin::verify::{self, Board, Device, Input, Report, Verifier};
+use tinytwin::{Model, Progress};
+
+use super::bar::Bar;
+use super::input::InputArgs;
+use super::output::{note, notices, print};
+
+#[derive(clap::Args)]
+#[command(after_help = "The device must run the `harness` program of firmware-example.
+
+Examples:
+  tinytwin verify pump.model today.csv --port /dev/ttyACM0
+  tinytwin verify pump.model today.csv --firmware harness.elf --board m0 --slot pump.model")]
+#[command(group = clap::ArgGroup::new("device").required(true))]
+pub struct Args {
+    /// The model file
+    model: PathBuf,
+
+    /// Run this firmware under QEMU
+    #[arg(long, value_name = "ELF", group = "device", requires = "board")]
+    firmware: Option<PathBuf>,
+
+    /// The board that QEMU emulates
+    #[arg(long, conflicts_with = "port")]
+    board: Option<Board>,
+
+    /// Put this file's bytes in the emulated board's flash slot
+    #[arg(long, value_name = "FILE", conflicts_with = "port")]
+    slot: Option<PathBuf>,
+
+    /// Report the size of this build of the runtime alone as its flash
+    #[arg(long, value_name = "ELF", conflicts_with = "port")]
+    footprint: Option<PathBuf>,
+
+    /// Talk to a board on this serial port
+    #[arg(long, group = "device")]
+    port: Option<String>,
+
+    /// The port's speed
+    #[arg(long, default_value_t = 115_200, value_parser = clap::value_parser!(u32).range(1..))]
+    baud: u32,
+
+    /// How long to wait for each reply
+    #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
+    timeout: Duration,
+
+    /// Give the runtime integers rather than f32; every reading must be a whole number
+    #[arg(long)]
+    integer: bool,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let seconds = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
+    seconds.filter(|seconds| !seconds.is_zero()).ok_or("give a number of seconds above 0")
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let model = Model::open(&args.model)?;
+    let mut batches = Batches::open(&args.input.data, &model.expected(), &args.input.options())?;
+    let footprint = args.footprint.as_deref().zip(args.board);
+    let flash = footprint.map(|(path, board)| verify::flash_bytes(path, board)).transpose()?;
+    let device = match (&args.port, &args.firmware, args.board) {
+        (Some(port), ..) => Device::open(port, args.baud)?,
+        (_, Some(firmware), Some(board)) => Device::emulate(board, firmware, args.slot.as_deref())?,
+        _ => unreachable!("clap requires one or the other"),
+    };
+
+    let model = model.runtime();
+    let mut verifier = Verifier::new(device, model, args.timeout)?;
+    if let (Some(reason), Some(_)) = (&verifier.report().fallback, args.slot.as_ref()) {
+        note(format_args!("note: the device refused the slot for its built-in model: {reason}"));
+    }
+    let input = if args.integer { Input::Integer } else { Input::Float };
+    let bar = Bar::new();
+    for batch in &mut batches {
+        let values = batch?.values;
+        let rows = values.chunks(model.features());
+        bar.stage(&format!("from row {}", verifier.report().rows + 1), rows.len() as u64);
+        for row in rows {
+            verifier.check(row, input)?;
+            bar.advance(1);
+        }
+    }
+    drop(bar);
+    notices(&batches.notices());
+
+    let report = verifier.report();
+    if args.json { print(to_json(report, flash)) } else { print(to_text(report, flash)) }?;
+    match &report.first_mismatch {
+        Some(first) => bail!("the device disagrees with the host, first at {first}"),
+        None => Ok(()),
+    }
+}
+
+fn to_json(report: &Report, flash: Option<u64>) -> serde_json::Value {
+    json!({
+        "rows": report.rows,
+        "mismatches": report.mismatches,
+        "instructions_max": report.instructions_max,
+        "instructions_load": report.instructions_load,
+        "flash_bytes": flash,
+        "stack_bytes": report.stack_bytes,
+        "source": if report.fallback.is_some() { "built-in" } else { "slot" },
+        "slot_refused": report.fallback,
+    })
+}
+
+fn to_text(report: &Report, flash: Option<u64>) -> String {
+    let mut lines = vec![format!("{} rows, {} mismatches", report.rows, report.mismatches)];
+    lines.extend(report.instructions_max.zip(report.instructions_load).map(|(row, load)| {
+        format!("instructions  {row} at most a row, {load} to load (QEMU's count, not cycles)")
+    }));
+    lines.extend(flash.map(|bytes| format!("runtime code  {bytes} bytes")));
+    lines.push(format!("stack         {} bytes", report.stack_bytes));
+    lines.push(match &report.fallback {
+        Some(reason) => format!("model         built in (slot: {reason})"),
+        None => "model         from the flash slot".into(),
+    });
+    lines.join("\n")
+}
