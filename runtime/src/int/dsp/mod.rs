@@ -1,4 +1,4 @@
-//! Cortex-M4, M7 and M33: two multiplications an instruction, with SMLAD. `portable.rs` is the twin,
+//! Cortex-M4, M7 and M33: two multiplications an instruction, with SMLAD. `portable` is the twin,
 //! and says what each step computes.
 //!
 //! A matrix is read a word at a time, unaligned. Masks split a word's bytes `a b c d` into the pairs

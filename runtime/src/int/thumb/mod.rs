@@ -1,4 +1,4 @@
-//! The inner loops on a Cortex-M without DSP instructions. `portable.rs` is their twin, and says what each step computes.
+//! The inner loops on a Cortex-M without DSP instructions. `portable` is their twin, and says what each step computes.
 
 mod routines;
 

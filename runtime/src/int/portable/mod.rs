@@ -1,13 +1,15 @@
 //! The inner loops in plain Rust. The assembly must give the same bits.
 
+#[cfg_attr(sse2_kernel, path = "sse2.rs")]
+mod lanes;
+
+use lanes::{GROUP, Sums};
+
 use super::metric::{shrink, weigh};
 use super::{BLOCK, IntModel, LEAD};
 use crate::decay::Decay;
-use crate::format::{FINE_BITS, MAX_INT_DIMS, Metric};
+use crate::format::{MAX_INT_DIMS, Metric};
 use crate::shape::Shape;
-
-/// A SIMD register of 16-bit lanes where there is one, and otherwise a short unrolling.
-const GROUP: usize = if cfg!(any(target_arch = "x86_64", target_arch = "aarch64")) { 8 } else { 4 };
 
 type Group = [i16; GROUP];
 
@@ -60,9 +62,9 @@ impl Matrix<'_> {
         let mut start = self.start - unused;
         for sum in sums {
             let row = self.file.get(start..start + groups.len() * GROUP)?.as_chunks::<GROUP>().0;
-            let mut products = Sums::default();
+            let mut products = Sums::new();
             for (x, bytes) in groups.iter().zip(row) {
-                products.add(x, &each(|lane| bytes[lane].into()));
+                products.add_products(x, bytes);
             }
             *sum = if add { *sum } else { 0 } + (products.total() - 128 * total);
             start += self.stride;
@@ -76,28 +78,21 @@ impl Matrix<'_> {
         let mut groups = [[0; GROUP]; MAX_INT_DIMS / GROUP];
         let (groups, unused) = pack(point, &mut groups)?;
         let (first, rest) = groups.split_first()?;
-        let counts: Group = each(|lane| if lane < unused { 0 } else { !0 });
+        let counts: Group = core::array::from_fn(|lane| if lane < unused { 0 } else { !0 });
         let mut start = self.start - unused;
         for distance in distances {
             let row = self.file.get(start..start + groups.len() * GROUP)?.as_chunks::<GROUP>().0;
             let (head, tail) = row.split_first()?;
-            let mut squares = Sums::default();
-            let gaps = each(|lane| gap(first[lane], head[lane]) & counts[lane]);
-            squares.add(&gaps, &gaps);
+            let mut squares = Sums::new();
+            squares.add_squares(first, head, &counts);
             for (x, bytes) in rest.iter().zip(tail) {
-                let gaps = each(|lane| gap(x[lane], bytes[lane]));
-                squares.add(&gaps, &gaps);
+                squares.add_squares(x, bytes, &[!0; GROUP]);
             }
             *distance = squares.total();
             start += self.stride;
         }
         Some(())
     }
-}
-
-#[inline(always)]
-fn gap(coordinate: i16, byte: u8) -> i16 {
-    coordinate.wrapping_sub(i16::from(byte) << FINE_BITS)
 }
 
 /// Copies `x` to the end of as few groups as hold it, and returns those with the unused lanes' count.
@@ -109,36 +104,4 @@ fn pack<'g>(x: &[i32], groups: &'g mut [Group]) -> Option<(&'g [Group], usize)> 
         *lane = value as i16;
     }
     Some((groups, unused))
-}
-
-/// Sums of products, a lane for each neighbouring pair, as SIMD multiply-adds make them.
-#[derive(Default)]
-struct Sums([i32; GROUP / 2]);
-
-impl Sums {
-    #[inline(always)]
-    fn add(&mut self, a: &Group, b: &Group) {
-        let products: [i32; GROUP] = each(|lane| i32::from(a[lane]) * i32::from(b[lane]));
-        self.0 = each(|i| self.0[i].wrapping_add(products[2 * i] + products[2 * i + 1]));
-    }
-
-    #[inline(always)]
-    fn total(self) -> i32 {
-        self.0.into_iter().fold(0, i32::wrapping_add)
-    }
-}
-
-/// `array::from_fn`, but unrolled even when optimising for size.
-#[inline(always)]
-fn each<T: Copy + Default, const N: usize>(element: impl Fn(usize) -> T) -> [T; N] {
-    let mut array = [T::default(); N];
-    macro_rules! unrolled {
-        ($($index:literal)*) => {$(
-            if let Some(slot) = array.get_mut($index) {
-                *slot = element($index);
-            }
-        )*};
-    }
-    unrolled!(0 1 2 3 4 5 6 7);
-    array
 }
