@@ -6,6 +6,7 @@ mod damage;
 mod export;
 mod files;
 mod oracle;
+mod report;
 mod support;
 mod training;
 mod windows;

@@ -136,3 +136,7 @@ impl Scratch {
         self.write("test.csv", &table);
     }
 }
+
+/// Settings that leave little to search for, for tests that only need some integer model.
+pub const FIXED_RECIPE: &str = "--budget 2KB --rank 12 --gamma 0.1 --scale standard --projection 0 \
+    --decay 0.1 --jitter 0 --robust off --steps 100";

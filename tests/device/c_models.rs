@@ -9,7 +9,7 @@ use tinytwin::data::{Batches, ReadOptions};
 use tinytwin_runtime::Window;
 use tinytwin_runtime::format::{self, Arithmetic, Head, IntLayout, Kernel, Message, Metric};
 
-use crate::support::{HOSTILE_NAMES, Scratch, fixture};
+use crate::support::{FIXED_RECIPE, HOSTILE_NAMES, Scratch, fixture};
 use crate::synthetic::{COMPACT, DIGITS, Recipe, float};
 
 pub struct Case {
@@ -121,7 +121,7 @@ fn windows() -> impl Iterator<Item = Case> {
 }
 
 fn trained() -> impl Iterator<Item = Case> {
-    let quick = "--budget 1KB --steps 200";
+    let paper = "--preset paper --rank 12 --gamma 1 --c1 1 --c3 0.1";
     let hostile = Scratch::new();
     hostile.write_named_table(&HOSTILE_NAMES);
     let watch = Scratch::new();
@@ -133,11 +133,11 @@ fn trained() -> impl Iterator<Item = Case> {
         copy(format!("test/{class}.s8.csv"), "test.csv");
     }
     let commands = [
-        (Scratch::with("wine"), format!("train.csv {quick}")),
-        (Scratch::with("iris"), "train.csv --preset paper --rank 12 --gamma 1 --c1 1".into()),
-        (Scratch::with("airfoil"), format!("train.csv --task regression {quick}")),
-        (watch, format!("ABD.csv PEN.csv --window 32 --hop 8 {quick}")),
-        (hostile, "train.csv --budget 8KB --steps 200".into()),
+        (Scratch::with("wine"), format!("train.csv {FIXED_RECIPE}")),
+        (Scratch::with("iris"), format!("train.csv {paper}")),
+        (Scratch::with("airfoil"), format!("train.csv --task regression {FIXED_RECIPE}")),
+        (watch, format!("ABD.csv PEN.csv --window 32 --hop 8 {FIXED_RECIPE}")),
+        (hostile, format!("train.csv {}", FIXED_RECIPE.replace("2KB", "16KB"))),
     ];
     commands.into_iter().map(|(scratch, arguments)| {
         scratch.ok(&format!("train {arguments} -o m"));

@@ -2,7 +2,7 @@
 
 use tinytwin_runtime::Prediction;
 
-use crate::data::{Batches, Dataset, Target, Truth};
+use crate::data::{Batch, Batches, Dataset, Target, Truth};
 use crate::{Error, Model};
 
 /// Counts of true against predicted classes.
@@ -181,8 +181,18 @@ impl Evaluation {
 impl Model {
     /// Scores every labelled row of `batches`, in bounded memory.
     pub fn evaluate(&self, batches: &mut Batches) -> Result<Evaluation, Error> {
+        self.evaluate_with(batches, |_| Ok(()))
+    }
+
+    /// The same, showing each batch to `watch`: standard input cannot be read twice.
+    pub(crate) fn evaluate_with(
+        &self,
+        batches: &mut Batches,
+        mut watch: impl FnMut(&Batch) -> Result<(), Error>,
+    ) -> Result<Evaluation, Error> {
         let (mut confusion, mut residuals) = (Confusion::default(), Residuals::default());
         while let Some(batch) = batches.next().transpose()? {
+            watch(&batch)?;
             match batch.truth {
                 Some(Truth::Classes(labels)) => {
                     self.count(&batch.values, &labels, batches.classes(), &mut confusion)?

@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let data = read(&args.input, &args.window, args.common.task)?;
+    let (data, _) = read(&args.input, &args.window, args.common.task)?;
     let suspects = tinytwin::audit(&data, &args.common.params(), &Bar::new())?;
     if args.json {
         return Ok(print(json!({ "rows": data.rows(), "suspects": suspects }))?);

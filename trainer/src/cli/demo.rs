@@ -31,7 +31,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     note(format_args!("Read {}", training.summary()));
     let mut params = Params::default();
     params.budget = Some(2048);
-    let fit = train::train(&training, &params, &args.output)?;
+    let fit = train::fit(&training, &params, &args.output)?;
+    train::tell(&fit, &params, &args.output)?;
     let evaluation = fit.model.evaluate_table(&test)?;
     print(format_args!(
         "Test {} on {} rows that training never saw",

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::bail;
 use tinytwin::data::Notice;
+use tinytwin::{Report, write_atomically};
 
 use super::Usage;
 
@@ -52,6 +53,17 @@ pub fn check_destination<'a>(
         }
     }
     Ok(())
+}
+
+pub fn write_report(report: &Report, title: &str, path: &Path) -> Result<(), tinytwin::Error> {
+    write_atomically(path, report.to_html(title)?.as_bytes())?;
+    note(format_args!("Wrote the report {}", path.display()));
+    Ok(())
+}
+
+/// A path without its folders.
+pub fn file_name(path: &Path) -> Cow<'_, str> {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
 }
 
 /// A path as it would be typed in a shell.

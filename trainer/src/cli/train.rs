@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
 use tinytwin::data::{self, Dataset};
-use tinytwin::{Evaluation, Fit, Params};
+use tinytwin::{Evaluation, Fit, Params, Report};
 
 use super::bar::Bar;
 use super::input::{InputArgs, WindowArgs};
-use super::output::{check_destination, note, notices, print, quoted};
+use super::output::{check_destination, file_name, note, notices, print, quoted, write_report};
 use super::settings::{Settings, Task};
 use super::summary;
 
@@ -22,6 +23,10 @@ pub struct Args {
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
 
+    /// Also write a web page about the model and the data
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+
     #[command(flatten)]
     settings: Settings,
 
@@ -35,8 +40,21 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let params = args.settings.params()?;
     check_destination(&args.output, &args.input.data)?;
-    let data = read(&args.input, &args.window, args.settings.common.task)?;
-    train(&data, &params, &args.output)?;
+    if let Some(report) = &args.report {
+        check_destination(report, args.input.data.iter().chain([&args.output]))?;
+    }
+    let (data, remarks) = read(&args.input, &args.window, args.settings.common.task)?;
+    // A report draws accuracy against bytes, if these settings can measure it.
+    let mut swept = params.clone();
+    swept.sweep |= args.report.is_some();
+    let fit = fit(&data, if swept.check().is_ok() { &swept } else { &params }, &args.output)?;
+    let written = args.report.as_ref().map(|path| {
+        let report = Report::of_training(&fit, &data).with_notices(&remarks);
+        write_report(&report, &file_name(&args.output), path)
+    });
+    let told = tell(&fit, &params, &args.output);
+    written.transpose().context("the model is saved, but its report is not")?;
+    told?;
     let model = quoted(&args.output);
     print(format_args!("Next: tinytwin eval {model} NEW-DATA.csv"))?;
     print(format_args!("  or: tinytwin export {model} --format c -o model.h"))?;
@@ -44,21 +62,26 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 /// Reads labelled data, and says what it found.
-pub fn read(input: &InputArgs, window: &WindowArgs, task: Task) -> anyhow::Result<Dataset> {
+pub fn read(input: &InputArgs, window: &WindowArgs, task: Task) -> anyhow::Result<(Dataset, Vec<Notice>)> {
     let mut options = input.options();
     window.apply(&mut options);
     options.regression = task == Task::Regression;
     let (data, remarks) = data::read(&input.data, &options)?;
     note(format_args!("Read {}", data.summary()));
     notices(&remarks);
-    Ok(data)
+    Ok((data, remarks))
 }
 
-/// Fits and saves a model, and says how it went.
-pub fn train(data: &Dataset, params: &Params, output: &Path) -> anyhow::Result<Fit> {
+/// Fits and saves a model.
+pub fn fit(data: &Dataset, params: &Params, output: &Path) -> anyhow::Result<Fit> {
     let fit = params.fit_with_progress(data, &Bar::new())?;
     fit.model.save(output)?;
     fit.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
+    Ok(fit)
+}
+
+/// Says how a fit went.
+pub fn tell(fit: &Fit, params: &Params, output: &Path) -> std::io::Result<()> {
     if params.sweep {
         print("   bytes  validation")?;
         for (bytes, evaluation) in &fit.sweep {
@@ -76,6 +99,5 @@ pub fn train(data: &Dataset, params: &Params, output: &Path) -> anyhow::Result<F
         summary::headline(&fit.validation),
         fit.validation.rows()
     ))?;
-    print(format_args!("Wrote {}: {} bytes", output.display(), fit.model.as_bytes().len()))?;
-    Ok(fit)
+    print(format_args!("Wrote {}: {} bytes", output.display(), fit.model.as_bytes().len()))
 }

@@ -1,0 +1,99 @@
+//! `--report`.
+
+use crate::support::{FIXED_RECIPE, HOSTILE_NAMES, Scratch, fixture};
+
+fn has_sections(page: &str, headings: &[&str]) {
+    for heading in headings.iter().chain(&["What was read", "Where the bytes go"]) {
+        assert!(page.contains(&format!("<h2>{heading}</h2>")), "{heading}");
+    }
+    for unwanted in ["<script", "://", "src=", "href=", "NaN"] {
+        assert!(!page.contains(unwanted), "{unwanted}");
+    }
+}
+
+/// The counts in the page's confusion matrix.
+fn matrix(page: &str) -> Vec<Vec<u64>> {
+    let table = page.split_once("class=\"matrix").unwrap().1.split_once("</table>").unwrap().0;
+    let cell = |cell: &str| cell.split_once('>').unwrap().1.trim().parse().unwrap_or(0);
+    let row = |row: &str| row.split("<td").skip(1).map(cell).collect();
+    table.split("<tr>").skip(2).map(row).collect()
+}
+
+#[test]
+fn a_report_changes_neither_the_model_nor_what_is_printed() {
+    let scratch = Scratch::with("iris");
+    let train = "train train.csv --budget 600 --steps 200 -o m";
+    let (said, model) = (scratch.ok(train), scratch.read("m"));
+    assert_eq!(scratch.ok(&format!("{train} --report r.html")), said);
+    assert_eq!(scratch.read("m"), model);
+    let headings = ["Confusion matrix", "Recall", "Accuracy against bytes", "The data in 2-D"];
+    has_sections(&scratch.text("r.html"), &headings);
+}
+
+#[test]
+fn the_page_has_evals_figures_and_finds_a_wrong_label() {
+    let scratch = Scratch::with("iris");
+    scratch.ok(&format!("train train.csv {FIXED_RECIPE} -o m"));
+    let test = scratch.text("test.csv");
+    let row = test.lines().position(|line| line.ends_with("setosa")).unwrap();
+    scratch.write("test.csv", test.replacen("setosa", "virginica", 1));
+    let figures = scratch.json("eval m test.csv --report r.html");
+    assert_eq!(figures, scratch.json("eval m test.csv"));
+    let page = scratch.text("r.html");
+    assert_eq!(serde_json::json!(matrix(&page)), figures["confusion"]);
+    assert!(page.contains(&format!("<b>{:.1}%", 100.0 * figures["accuracy"].as_f64().unwrap())));
+    assert!(page.contains(&format!("<td class=n>{row}<td><bdi title=\"virginica\"")));
+}
+
+#[test]
+fn each_kind_of_data_gets_its_picture() {
+    let scratch = Scratch::with("airfoil");
+    let table = |row: fn(u32) -> String| (0..180).map(row).collect::<Vec<_>>().join("\n");
+    scratch.write("two.csv", table(|n| format!("{}.5,{}.5,c{}", n % 7, n % 11, n % 7 / 4)));
+    scratch.write("one.csv", table(|n| format!("{}.5,c{}", n % 7, n % 7 / 4)));
+    scratch.write("many.csv", table(|n| format!("{}.5,{}.5,0,c{}", n % 45, n % 11, n % 45)));
+    for class in ["ABD", "PEN"] {
+        let recording = fixture(&format!("../examples/watch/train/{class}.s1.csv"));
+        scratch.write(&format!("watch/{class}.csv"), std::fs::read(recording).unwrap());
+    }
+    for (data, flags, heading) in [
+        ("two.csv", "", "Decision regions"),
+        ("one.csv", "", "The data"),
+        ("many.csv", "", "Commonest confusions"),
+        ("test.csv", "--task regression", "Predicted against true"),
+        ("watch", "--window 32", "The data in 2-D"),
+    ] {
+        scratch.ok(&format!("train {data} {flags} {FIXED_RECIPE} -o m --report train.html"));
+        scratch.ok(&format!("eval m {data} --report eval.html"));
+        has_sections(&scratch.text("train.html"), &[heading]);
+        has_sections(&scratch.text("eval.html"), &[heading]);
+    }
+}
+
+#[test]
+fn names_stay_text() {
+    let scratch = Scratch::new();
+    for names in [&HOSTILE_NAMES[..], &HOSTILE_NAMES[18..]] {
+        scratch.write_named_table(names);
+        scratch.ok("train train.csv --preset paper --rank 20 --gamma 1 --c1 1 --c3 0.1 -o <i>&m --report r.html");
+        let page = scratch.text("r.html");
+        has_sections(&page, &["Recall"]);
+        assert!(page.contains("&lt;/svg&gt;&lt;script&gt;alert(1)&lt;/script&gt;"));
+        assert!(page.contains("<h1>&lt;i&gt;&amp;m</h1>") && page.contains("x &amp;amp;"));
+        assert!(!page.contains("onload='") && !page.contains('\u{202e}'));
+    }
+}
+
+#[test]
+fn a_report_destroys_nothing() {
+    let scratch = Scratch::with("iris");
+    let (train, data) = (format!("train train.csv {FIXED_RECIPE} -o m"), scratch.read("train.csv"));
+    scratch.exits(2, &format!("{train} --report train.csv"));
+    scratch.exits(2, &format!("{train} --report ./m"));
+    assert_eq!((scratch.read("train.csv"), scratch.path("m").exists()), (data, false));
+    // The folder exists, so only the write itself can find that the name is too long.
+    let message = scratch.exits(1, &format!("{train} --report {}.html", "x".repeat(300)));
+    assert!(message.contains("the model is saved"), "{message}");
+    scratch.exits(2, "eval m test.csv --report m");
+    scratch.ok("eval m test.csv");
+}
