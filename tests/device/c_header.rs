@@ -127,7 +127,9 @@ fn printed_by(mut command: Command) -> String {
     let mut lines = BufReader::new(reader).lines().map_while(Result::ok);
     std::thread::spawn(move || lines.try_for_each(|line| sender.send(line)));
     let mut text = String::new();
-    while let (false, Ok(line)) = (text.contains('>'), receiver.recv_timeout(PATIENCE)) {
+    while !text.contains('>')
+        && let Ok(line) = receiver.recv_timeout(PATIENCE)
+    {
         // simavr breaks long lines, and colours them.
         text += &line.replace("\x1b[32m", "").replace("\x1b[0m", "");
     }
