@@ -2,7 +2,8 @@
 
 use tinytwin_runtime::format::{MAX_INT_DIMS, MAX_INT_RANK, MAX_RANK};
 
-use crate::{Error, Kernel};
+use crate::solve::{Loss, Objective};
+use crate::{Error, Kernel, Method};
 
 /// The training recipe.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -45,6 +46,8 @@ pub enum Scale {
 pub struct Params {
     /// The recipe.
     pub preset: Preset,
+    /// The model that [`Preset::Paper`] fits; if open, SR-LSPTSVM, or SR-LSSVM for regression.
+    pub method: Option<Method>,
     /// The most bytes that the whole file may take. Without it, the model is the smallest up to
     /// 16 KB that validation cannot tell from the best.
     pub budget: Option<usize>,
@@ -150,15 +153,17 @@ impl Params {
             within("--degree", Some(degree), 1, 10)?;
         }
         if self.preset == Preset::Compact {
+            require(self.method.is_none(), "--method", "does not go with --preset compact")?;
             require(
                 self.kernel == Kernel::Gaussian,
                 "--kernel",
-                "can be other than gaussian only with --preset paper",
+                "can be other than gaussian only with --preset paper or --method",
             )?;
             return within("--rank", self.rank, 1, MAX_INT_RANK);
         }
+        let integer = self.precision == Some(Precision::Int);
         let departures = [
-            ("--precision", self.precision == Some(Precision::Int)),
+            ("--precision", integer && self.method.is_none()),
             ("--scale", self.scale.is_some_and(|scale| scale != Scale::Range)),
             ("--sweep", self.sweep),
             ("--features", self.features.is_some()),
@@ -179,7 +184,23 @@ impl Params {
                 "does not go with the paper's algorithm; leave one of them out",
             )?;
         }
-        within("--rank", self.rank, 1, MAX_RANK)
+        let gaussian = self.kernel == Kernel::Gaussian;
+        require(!integer || gaussian, "--precision", "int needs the gaussian kernel")?;
+        self.method.map_or(Ok(()), |method| self.check_method(method))?;
+        within("--rank", self.rank, 1, if integer { MAX_INT_RANK } else { MAX_RANK })
+    }
+
+    /// Refuses the settings that `method` would ignore.
+    pub(crate) fn check_method(&self, method: Method) -> Result<(), Error> {
+        let form = method.form();
+        let ignored = [
+            ("--c2", self.c2.is_some() && form.objective != Objective::Twin, "has one axis"),
+            ("--c4", self.c4.is_some() && form.objective != Objective::Twin, "has one axis"),
+            ("--tau", self.tau.is_some() && form.loss != Loss::Truncated, "does not truncate"),
+        ];
+        ignored.into_iter().try_for_each(|(name, is_ignored, reason)| {
+            require(!is_ignored, name, format!("has no meaning in {method}, which {reason}"))
+        })
     }
 
     /// The most bytes that the fit's matrices may take.

@@ -3,7 +3,7 @@
 use anyhow::bail;
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use tinytwin::{Kernel, Params, Precision, Preset, Scale};
+use tinytwin::{Kernel, Method, Params, Precision, Preset, Scale};
 
 use super::Usage;
 
@@ -95,6 +95,11 @@ pub struct Settings {
     #[arg(long, ignore_case = true, value_parser = one_of(&[("compact", Preset::Compact), ("paper", Preset::Paper)]))]
     preset: Option<Preset>,
 
+    /// Fit one of the papers' models, as --preset paper does. All but the two that start with "sr-"
+    /// keep every row as a basis vector, unless --rank or --budget is given
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of(Method::NAMED))]
+    method: Option<Method>,
+
     /// How features are scaled
     #[arg(long, help_heading = FIXING, ignore_case = true, value_parser = one_of(&[
         ("standard", Scale::Standard), ("robust", Scale::Robust), ("range", Scale::Range), ("none", Scale::None),
@@ -113,7 +118,7 @@ pub struct Settings {
     #[arg(long, value_name = "N", help_heading = FIXING)]
     rank: Option<usize>,
 
-    /// Linear and polynomial kernels need --preset paper
+    /// Linear and polynomial kernels need --preset paper or --method
     #[arg(long, default_value = "gaussian", help_heading = FIXING, ignore_case = true)]
     kernel: KernelName,
 
@@ -125,7 +130,7 @@ pub struct Settings {
     #[arg(long, value_name = "X", help_heading = FIXING)]
     gamma: Option<f64>,
 
-    /// The weight of the other class's loss on the first axis
+    /// The weight of the other class's loss on the first axis; an LS-SVM's C
     #[arg(long, value_name = "X", help_heading = FIXING)]
     c1: Option<f64>,
 
@@ -141,7 +146,7 @@ pub struct Settings {
     #[arg(long, value_name = "X", help_heading = FIXING)]
     c4: Option<f64>,
 
-    /// Where the loss is truncated; "inf" for nowhere
+    /// Where the loss is truncated; "inf" for nowhere. In regression, in the label's units
     #[arg(long, value_name = "X", help_heading = FIXING)]
     tau: Option<f64>,
 
@@ -191,7 +196,8 @@ impl Settings {
             (KernelName::Gaussian, None) => Kernel::Gaussian,
             (KernelName::Linear, None) => Kernel::Linear,
         };
-        params.preset = self.preset.unwrap_or_default();
+        params.preset = self.preset.or(self.method.map(|_| Preset::Paper)).unwrap_or_default();
+        params.method = self.method;
         params.budget = self.budget.map(|bytes| bytes.min(u32::MAX.into()) as usize);
         (params.sweep, params.false_rejection, params.max_memory) =
             (self.sweep, self.false_reject, self.max_memory);

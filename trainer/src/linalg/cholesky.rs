@@ -1,10 +1,13 @@
 //! A dense Cholesky factorisation, blocked so that nearly all its work is GEMM.
 
 use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
 
 use super::{View, axpy, dot, gemm, vectorised};
 
 const BLOCK: usize = 48;
+/// Columns that one task takes through a triangular product or solve.
+const PANEL: usize = 192;
 
 /// The factor L of a positive definite matrix L Lᵀ. Only its lower triangle has meaning.
 #[derive(Clone)]
@@ -71,6 +74,79 @@ impl Cholesky {
         x
     }
 
+    /// `x = L⁻¹ x` for every column of `columns`.
+    pub fn forward_all(&self, columns: &mut DMatrix<f64>) {
+        let (lower, size) = (View::of(&self.0), self.0.nrows());
+        let corners = (0..size).step_by(BLOCK).map(|first| {
+            let width = BLOCK.min(size - first);
+            (first, Self(self.0.view((first, first), (width, width)).into()).inverse_factor())
+        });
+        let corners: Vec<_> = corners.collect();
+        columns.as_mut_slice().par_chunks_mut(PANEL * size).for_each(|panel| {
+            for (first, inverse) in &corners {
+                let (rows, width) = (*first..first + inverse.nrows(), inverse.nrows());
+                let mut left: Vec<f64> =
+                    panel.chunks(size).flat_map(|column| &column[rows.clone()]).copied().collect();
+                let done = View::new(panel, size).rows(0..*first);
+                gemm(-1.0, lower.rows(rows).columns(0..*first), done, 1.0, &mut left, width);
+                gemm(
+                    1.0,
+                    View::of(inverse),
+                    View::new(&left, width),
+                    0.0,
+                    &mut panel[*first..],
+                    size,
+                );
+            }
+        });
+    }
+
+    /// `L x`
+    pub fn times(&self, x: &DVector<f64>) -> DVector<f64> {
+        let mut out = DVector::zeros(x.len());
+        for (j, column) in self.0.as_slice().chunks(x.len()).enumerate() {
+            axpy(x[j], &column[j..], &mut out.as_mut_slice()[j..]);
+        }
+        out
+    }
+
+    /// `Lᵀ x`
+    pub fn transposed_times(&self, x: &DVector<f64>) -> DVector<f64> {
+        let columns = self.0.as_slice().chunks(x.len()).enumerate();
+        DVector::from_iterator(
+            x.len(),
+            columns.map(|(j, column)| dot(&column[j..], &x.as_slice()[j..])),
+        )
+    }
+
+    /// `L A Lᵀ`, from the lower triangle of a symmetric `A`.
+    pub fn congruent(&self, mut matrix: DMatrix<f64>) -> DMatrix<f64> {
+        let size = matrix.nrows();
+        let mut half = DMatrix::zeros(size, size);
+        // Multiplies by Lᵀ on the right, a panel of L's rows at a time, as far as they reach.
+        let times_transposed = |left: View<f64>, out: &mut DMatrix<f64>| {
+            out.as_mut_slice().par_chunks_mut(PANEL * size).enumerate().for_each(
+                |(index, panel)| {
+                    let (first, count) = (index * PANEL, panel.len() / size);
+                    let mut rows = self.0.view((first, 0), (count, first + count)).into_owned();
+                    rows.fill_upper_triangle(0.0, first + 1);
+                    gemm(
+                        1.0,
+                        left.columns(0..first + count),
+                        View::of(&rows).t(),
+                        0.0,
+                        panel,
+                        size,
+                    );
+                },
+            );
+        };
+        matrix.fill_upper_triangle_with_lower_triangle();
+        times_transposed(View::of(&matrix), &mut half);
+        times_transposed(View::of(&half).t(), &mut matrix);
+        matrix
+    }
+
     /// `L⁻¹`
     pub fn inverse_factor(&self) -> DMatrix<f64> {
         let size = self.0.nrows();
@@ -108,5 +184,23 @@ mod tests {
         let x = Cholesky::new(matrix.lower_triangle()).unwrap().solve(b.clone());
         assert!((x - matrix.clone().lu().solve(&b).unwrap()).amax() < 1e-9);
         assert!(Cholesky::new(-matrix).is_none());
+    }
+
+    #[test]
+    fn blocked_products_match_the_definitions() {
+        let size = PANEL + 7;
+        let a = DMatrix::from_fn(size, size, |i, j| ((i * i + 3 * j * i + j) as f64).sin());
+        let matrix = &a * a.transpose() + DMatrix::identity(size, size);
+        let lower = matrix.clone().cholesky().unwrap().l();
+        let blocked = Cholesky::new(matrix.clone()).unwrap();
+
+        let mut solved = a.clone();
+        blocked.forward_all(&mut solved);
+        assert!((&lower * solved - &a).amax() < 1e-9);
+        let congruent = blocked.congruent(matrix.lower_triangle());
+        assert!((congruent - &lower * matrix * lower.transpose()).amax() < 1e-6);
+        let x = a.column(0).into_owned();
+        assert!((blocked.times(&x) - &lower * &x).amax() < 1e-9);
+        assert!((blocked.transposed_times(&x) - lower.tr_mul(&x)).amax() < 1e-9);
     }
 }

@@ -100,13 +100,14 @@ pub fn product<T: RealField + Copy>(a: View<T>, b: View<T>) -> DMatrix<T> {
 }
 
 /// Adds `weight a aᵀ` to the lower triangle of `out`. What lies above the diagonal is left undefined.
-pub fn gram(weight: f64, a: View<f64>, out: &mut DMatrix<f64>) {
+pub fn gram<T: RealField + Copy>(weight: T, a: View<T>, out: &mut DMatrix<T>) {
     let size = a.shape.0;
-    out.as_mut_slice().par_chunks_mut(GRAM_PANEL * size).with_max_len(1).enumerate().for_each(
+    // The bridge hands out the tallest panels first, so the threads finish together.
+    out.as_mut_slice().chunks_mut(GRAM_PANEL * size).enumerate().par_bridge().for_each(
         |(index, panel)| {
             let first = index * GRAM_PANEL;
             let across = a.rows(first..first + panel.len() / size).t();
-            gemm(weight, a.rows(first..size), across, 1.0, &mut panel[first..], size);
+            gemm(weight, a.rows(first..size), across, T::one(), &mut panel[first..], size);
         },
     );
 }

@@ -1,61 +1,156 @@
 //! Per-class sums over the rows of P. They give every system matrix without touching P again.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, DVector, RealField};
+use rayon::prelude::*;
 
 use crate::basis::Factor;
-use crate::linalg::{View, gram};
+use crate::linalg::{View, axpy, gram, vectorised};
 
-/// Rows gathered for one GEMM.
-const GATHER: usize = 2048;
+/// Rows gathered for one GEMM, and by one task.
+pub const GATHER: usize = 2048;
+const ROWS_PER_TASK: usize = 128;
 
-/// The count, Σ p and the lower triangle of Σ p pᵀ over some rows p.
+/// Long sums over a factor at least this wide, with this many rows for each column, are made of `f32`
+/// products at twice the speed. P's columns are graded, each about as large as its pivot, so the
+/// error stays relative to every column (test: `single_precision_error_is_relative_to_each_column`).
+const SINGLE_MIN_ROWS: usize = 8;
+const SINGLE_MIN_RANK: usize = 512;
+/// Smaller entries are dropped from `f32` products, which would be subnormal and slow.
+const SINGLE_FLOOR: f64 = 1e-15;
+
+/// The count, Σ p and the lower triangle of Σ p pᵀ over some rows p, which may be weighted.
 #[derive(Clone)]
 pub struct Moment {
     pub count: f64,
     pub sum: DVector<f64>,
-    pub gram: DMatrix<f64>,
+    gram: DMatrix<f64>,
 }
 
 impl Moment {
-    fn zero(rank: usize) -> Self {
-        Self { count: 0.0, sum: DVector::zeros(rank), gram: DMatrix::zeros(rank, rank) }
+    pub fn zero(rank: usize) -> Self {
+        let gram = DMatrix::from_vec(rank, rank, vec![0.0; rank * rank]);
+        Self { count: 0.0, sum: DVector::zeros(rank), gram }
     }
 
-    pub fn of(factor: &Factor, rows: &[usize]) -> Self {
-        let mut moment = Self::zero(factor.rank());
-        moment.add_rows(1.0, factor, rows);
-        moment
-    }
-
-    fn add_rows(&mut self, sign: f64, factor: &Factor, rows: &[usize]) {
+    /// Adds, or with a `sign` of −1 removes, rows with positive weights.
+    pub fn add_rows(&mut self, sign: f64, factor: &Factor, rows: &[(usize, f64)]) {
+        let rank = factor.rank();
+        if rank >= SINGLE_MIN_RANK && factor.rows() >= SINGLE_MIN_ROWS * rank && rows.len() >= rank
+        {
+            return self.add_rows_in_single(sign, factor, rows);
+        }
+        let mut block = Vec::new();
         for rows in rows.chunks(GATHER) {
-            let block = factor.gather(rows);
-            self.count += sign * rows.len() as f64;
-            self.sum += block.column_sum() * sign;
-            gram(sign, View::of(&block), &mut self.gram);
+            self.gather(sign, factor, rows, &mut block, |entry| entry);
+            gram(sign, View::new(&block, rank), &mut self.gram);
         }
     }
 
-    fn add(&mut self, sign: f64, other: &Self) {
-        self.count += sign * other.count;
-        self.sum.axpy(sign, &other.sum, 1.0);
-        self.gram.zip_apply(&other.gram, |entry, other| *entry += sign * other);
+    fn add_rows_in_single(&mut self, sign: f64, factor: &Factor, rows: &[(usize, f64)]) {
+        let rank = factor.rank();
+        let (mut block, mut part) = (Vec::new(), DMatrix::zeros(rank, rank));
+        let single = |entry: f64| if entry.abs() < SINGLE_FLOOR { 0.0 } else { entry as f32 };
+        for rows in rows.chunks(GATHER) {
+            self.gather(sign, factor, rows, &mut block, single);
+            gram(1.0, View::new(&block, rank), &mut part);
+            let totals = self.gram.as_mut_slice().par_chunks_mut(rank);
+            let columns = totals.zip(part.as_mut_slice().par_chunks_mut(rank)).enumerate();
+            columns.for_each(|(index, (total, part))| {
+                for (total, part) in total[index..].iter_mut().zip(&mut part[index..]) {
+                    *total += sign * f64::from(std::mem::take(part));
+                }
+            });
+        }
     }
 
-    pub fn mean(&self) -> DVector<f64> {
-        &self.sum / self.count.max(1.0)
-    }
-
-    /// Adds `weight Σ (p − centre)(p − centre)ᵀ` to the lower triangle of `out`.
-    pub fn add_scatter(&self, weight: f64, centre: &DVector<f64>, out: &mut DMatrix<f64>) {
-        let half = &self.sum - centre * (self.count / 2.0);
-        out.zip_apply(&self.gram, |entry, gram| *entry += weight * gram);
-        out.syger(-weight, &half, centre, 1.0);
-        out.syger(-weight, centre, &half, 1.0);
+    /// Counts and sums `rows`, and copies each into `block`, times the root of its weight.
+    fn gather<T: RealField + Copy>(
+        &mut self,
+        sign: f64,
+        factor: &Factor,
+        rows: &[(usize, f64)],
+        block: &mut Vec<T>,
+        convert: impl Fn(f64) -> T + Sync,
+    ) {
+        let rank = factor.rank();
+        block.resize(rows.len() * rank, T::zero());
+        let tasks = block.par_chunks_mut(ROWS_PER_TASK * rank).zip(rows.par_chunks(ROWS_PER_TASK));
+        let sums = tasks.map(|(block, rows)| {
+            let mut sum = DVector::zeros(rank);
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (copy, &(row, weight)) in block.chunks_mut(rank).zip(rows) {
+                        let (row, root) = (factor.row(row), weight.sqrt());
+                        for (copy, entry) in copy.iter_mut().zip(row) {
+                            *copy = convert(root * entry);
+                        }
+                        axpy(weight, row, sum.as_mut_slice());
+                    }
+                },
+            );
+            sum
+        });
+        sums.collect::<Vec<_>>().iter().for_each(|sum| self.sum.axpy(sign, sum, 1.0));
+        self.count += sign * rows.iter().map(|(_, weight)| weight).sum::<f64>();
     }
 }
 
-/// The moments of each class, over the rows that take part in a fit.
+/// A weighted sum of moments, which is formed only where it is needed.
+#[derive(Clone, Default)]
+pub struct Blend<'a>(pub Vec<(f64, &'a Moment)>);
+
+impl<'a> Blend<'a> {
+    pub fn times(&self, factor: f64) -> Self {
+        Self(self.0.iter().map(|&(weight, moment)| (factor * weight, moment)).collect())
+    }
+
+    pub fn plus(&self, other: &Self) -> Self {
+        Self([&self.0[..], &other.0].concat())
+    }
+
+    pub fn count(&self) -> f64 {
+        self.0.iter().map(|(weight, moment)| weight * moment.count).sum()
+    }
+
+    pub fn sum(&self) -> DVector<f64> {
+        self.0.iter().map(|&(weight, moment)| &moment.sum * weight).sum()
+    }
+
+    pub fn mean(&self) -> DVector<f64> {
+        self.sum() / self.count().max(f64::MIN_POSITIVE)
+    }
+
+    pub fn formed(&self) -> Moment {
+        let sum = self.sum();
+        Moment { count: self.count(), gram: self.scatter(&DVector::zeros(sum.len()), 0.0), sum }
+    }
+
+    /// The lower triangle of `Σ (p − centre)(p − centre)ᵀ + ridge I`.
+    pub fn scatter(&self, centre: &DVector<f64>, ridge: f64) -> DMatrix<f64> {
+        let rank = centre.len();
+        let half = self.sum() - centre * (self.count() / 2.0);
+        let (half, centre) = (half.as_slice(), centre.as_slice());
+        let mut out = vec![0.0; rank * rank];
+        out.par_chunks_mut(rank).with_min_len(64).enumerate().for_each(|(index, column)| {
+            let column = &mut column[index..];
+            vectorised(
+                #[inline(always)]
+                || {
+                    for &(weight, moment) in &self.0 {
+                        axpy(weight, &moment.gram.as_slice()[index * rank + index..], column);
+                    }
+                    axpy(-centre[index], &half[index..], column);
+                    axpy(-half[index], &centre[index..], column);
+                },
+            );
+            column[0] += ridge;
+        });
+        DMatrix::from_vec(rank, rank, out)
+    }
+}
+
+/// The moments of each class, over the rows that take part in a fit. A regression has one class.
 #[derive(Clone)]
 pub struct Moments<'a> {
     pub factor: &'a Factor,
@@ -66,10 +161,25 @@ pub struct Moments<'a> {
 
 impl<'a> Moments<'a> {
     pub fn new(factor: &'a Factor, labels: &[u16], classes: usize) -> Self {
-        let mut members = vec![Vec::new(); classes];
-        labels.iter().zip(0..).for_each(|(&label, row)| members[usize::from(label)].push(row));
-        let classes = members.iter().map(|rows| Moment::of(factor, rows)).collect();
-        Self { factor, labels: labels.iter().copied().map(Some).collect(), classes }
+        let mut moments = Self::empty(factor, classes);
+        moments.include(0..labels.len(), labels);
+        moments
+    }
+
+    pub fn empty(factor: &'a Factor, classes: usize) -> Self {
+        let classes = (0..classes).map(|_| Moment::zero(factor.rank())).collect();
+        Self { factor, labels: vec![None; factor.rows()], classes }
+    }
+
+    /// Adds those of `rows` that are left out. `labels` has every row's class.
+    pub fn include(&mut self, rows: impl Iterator<Item = usize>, labels: &[u16]) {
+        let mut members = vec![Vec::new(); self.classes.len()];
+        for row in rows {
+            if self.labels[row].replace(labels[row]).is_none() {
+                members[usize::from(labels[row])].push((row, 1.0));
+            }
+        }
+        self.add(1.0, &members);
     }
 
     /// The same with `rows` taken out of every term.
@@ -78,25 +188,41 @@ impl<'a> Moments<'a> {
         let mut members = vec![Vec::new(); self.classes.len()];
         for &row in rows {
             if let Some(label) = rest.labels[row].take() {
-                members[usize::from(label)].push(row);
+                members[usize::from(label)].push((row, 1.0));
             }
         }
-        for (moment, rows) in rest.classes.iter_mut().zip(&members) {
-            moment.add_rows(-1.0, self.factor, rows);
+        rest.add(-1.0, &members);
+        rest
+    }
+
+    fn add(&mut self, sign: f64, members: &[Vec<(usize, f64)>]) {
+        for (moment, rows) in self.classes.iter_mut().zip(members) {
+            moment.add_rows(sign, self.factor, rows);
         }
-        rest
     }
+}
 
-    pub fn total(&self) -> Moment {
-        let mut total = self.classes[0].clone();
-        self.classes[1..].iter().for_each(|moment| total.add(1.0, moment));
-        total
-    }
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Kernel;
+    use crate::basis::greedy;
+    use crate::testing::random_points;
 
-    /// The moment of every class but one, given the [`total`](Self::total).
-    pub fn rest(&self, total: &Moment, class: usize) -> Moment {
-        let mut rest = total.clone();
-        rest.add(-1.0, &self.classes[class]);
-        rest
+    #[test]
+    fn single_precision_error_is_relative_to_each_column() {
+        // The pivots fall to the floor, so the columns differ in size by 10⁵.
+        let factor = greedy(&random_points(0, 3, GATHER + 500), Kernel::Gaussian, 0.1, 200, &());
+        let rows: Vec<usize> = (0..factor.rows()).collect();
+        let exact = factor.gather(&rows) * factor.gather(&rows).transpose();
+        assert!(exact.diagonal().min() < 1e-9 * exact.diagonal().max());
+
+        let mut moment = Moment::zero(factor.rank());
+        let weighted: Vec<_> = rows.iter().map(|&row| (row, 1.0)).collect();
+        moment.add_rows_in_single(1.0, &factor, &weighted);
+        for (i, j) in (0..factor.rank()).flat_map(|i| (0..=i).map(move |j| (i, j))) {
+            let size = (exact[(i, i)] * exact[(j, j)]).sqrt();
+            assert!((moment.gram[(i, j)] - exact[(i, j)]).abs() < 1e-6 * size);
+        }
     }
 }

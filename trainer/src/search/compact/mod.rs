@@ -23,6 +23,7 @@ use super::verdict::Verdict;
 use super::{Fit, Problem};
 use crate::encode::Calibration;
 use crate::{Error, Scale};
+pub(super) use start::head;
 
 /// The sizes that a sweep tries, and that the model's is chosen from when there is no budget.
 const LADDER: [usize; 7] = [256, 512, 1024, 2048, 4096, 8192, 16_384];

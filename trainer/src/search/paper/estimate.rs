@@ -1,0 +1,58 @@
+//! A quick forecast of a stored model's answers, which shortlists settings for the runtime to judge.
+//! Held-out rows are rows of P, so their outputs take one product and no kernel values.
+
+use nalgebra::{DMatrix, DVector};
+use rand::Rng;
+use tinytwin_runtime::format::{Head, Nearness};
+
+use super::plan::Plan;
+use super::sample::Basis;
+use crate::linalg::{View, dot, product};
+use crate::random::stream;
+use crate::search::verdict::Answer;
+use crate::solve::Solution;
+
+/// About how far rounding moves an output, relative to ‖α‖ and the largest kernel value.
+const FLOAT_NOISE: f64 = 2e-7;
+const INTEGER_NOISE: f64 = 1e-4;
+
+/// The answers for `rows`, whose rows of P are the columns of `block`. Noise stands in for rounding,
+/// so that large coefficients that cancel are not favoured.
+pub fn answers(
+    plan: &Plan,
+    basis: &Basis,
+    solution: &Solution,
+    rows: &[usize],
+    block: &DMatrix<f64>,
+) -> Vec<Answer> {
+    let first = basis.factor.row(basis.factor.pivots[0]);
+    let noise = if plan.integer { INTEGER_NOISE } else { FLOAT_NOISE * dot(first, first) };
+    let coefficients = || solution.directions.column_iter();
+    let noises: Vec<f64> = coefficients().map(|alpha| noise * alpha.norm()).collect();
+    let directions: Vec<DVector<f64>> =
+        coefficients().map(|alpha| basis.lower.transposed_times(&alpha.into_owned())).collect();
+    let mut outputs = product(View::of(&DMatrix::from_columns(&directions)).t(), View::of(block));
+
+    let mut random = stream(0, 0);
+    let answer = |(outputs, &row): (&mut [f64], &usize)| {
+        for ((output, bias), noise) in outputs.iter_mut().zip(&solution.biases).zip(&noises) {
+            *output += bias + noise * random.random_range(-1.0..1.0);
+        }
+        let scores = scores(plan, outputs);
+        let class = (0..scores.len()).min_by(|&a, &b| scores[b].total_cmp(&scores[a])).unwrap_or(0);
+        Answer { row, class, scores, nearness: Nearness { reach: 0, support: 0 } }
+    };
+    outputs.as_mut_slice().chunks_mut(noises.len()).zip(rows).map(answer).collect()
+}
+
+fn scores(plan: &Plan, outputs: &[f64]) -> Vec<f32> {
+    let mut scores: Vec<f32> = match plan.head {
+        Head::Twin { .. } => outputs.chunks(2).map(|d| (d[1].abs() - d[0].abs()) as f32).collect(),
+        Head::Folded { .. } => outputs.iter().map(|&output| output as f32).collect(),
+        Head::Regression { offset } => vec![(outputs[0] * plan.output_scale) as f32 + offset],
+    };
+    if plan.head.classes() == 2 {
+        scores.push(-scores[0]);
+    }
+    scores
+}
