@@ -6,7 +6,7 @@ mod estimate;
 mod plan;
 mod sample;
 
-use plan::{Choice, Plan};
+use plan::Plan;
 use sample::Sample;
 
 use super::problem::Finalist;
