@@ -19,5 +19,10 @@ fn main() {
     if kernel == "dsp" && hard_float {
         println!("cargo::rustc-cfg=fpu_kernel");
     }
+    println!("cargo::rustc-check-cfg=cfg(sse2_kernel)");
+    let features = env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default();
+    if assembly && target.starts_with("x86_64") && features.split(',').any(|name| name == "sse2") {
+        println!("cargo::rustc-cfg=sse2_kernel");
+    }
     println!("cargo::rerun-if-changed=build.rs");
 }

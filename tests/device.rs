@@ -1,11 +1,11 @@
 //! Tests that need QEMU or a cross compiler. `scripts/test` installs those, and runs these.
 
+#[path = "device/budgets.rs"]
+mod budgets;
 #[path = "device/c_header.rs"]
 mod c_header;
 #[path = "device/c_models.rs"]
 mod c_models;
-#[path = "device/budgets.rs"]
-mod budgets;
 #[path = "device/estimates.rs"]
 mod estimates;
 #[path = "device/examples.rs"]
@@ -14,10 +14,10 @@ mod examples;
 mod firmware;
 #[path = "device/images.rs"]
 mod images;
-#[path = "device/rust_module.rs"]
-mod rust_module;
 #[path = "device/linking.rs"]
 mod linking;
+#[path = "device/rust_module.rs"]
+mod rust_module;
 #[path = "device/same_bits.rs"]
 mod same_bits;
 mod support;

@@ -71,12 +71,13 @@ fn tables() -> impl Iterator<Item = Case> {
         let kernel = [Kernel::Gaussian, Kernel::Linear, polynomial][turn / 3 % 3];
         let recipe = Recipe {
             inputs: [5, 16, 1, 11, 23][turn % 5] + usize::from(turn % 3 == 1) * 4,
-            masked: turn % 7 < 3,
+            kept: if turn % 7 < 3 { 66 } else { 100 },
             projected: (turn % 3 == 1).then_some(3),
             rank: [9, 1, 20, 17, 4, 33, 2][turn % 7],
             head: HEADS[(turn + turn / 5) % 5],
             arithmetic: if turn < 12 { Arithmetic::Int(layout) } else { float(kernel) },
             extreme,
+            ..DIGITS
         };
         let file = recipe.build();
         let message = format::open(file.model().as_bytes()).unwrap().1;
@@ -99,7 +100,8 @@ fn windows() -> impl Iterator<Item = Case> {
     sections.into_iter().map(|(section, arithmetic, masked)| {
         let window = Window::from_bytes(section).unwrap();
         let (inputs, head) = (window.catalogue_len(), Head::Folded { classes: 3 });
-        let file = Recipe { inputs, masked, rank: 2, head, arithmetic, ..DIGITS }.build();
+        let kept = if masked { 66 } else { 100 };
+        let file = Recipe { inputs, kept, rank: 2, head, arithmetic, ..DIGITS }.build();
         let mut message = format::open(file.model().as_bytes()).unwrap().1;
         let mut arrays = message.arrays.to_vec();
         if let Arithmetic::Float(layout) = &mut message.arithmetic {

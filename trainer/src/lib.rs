@@ -43,7 +43,7 @@ pub use method::Method;
 pub use model::Model;
 pub use params::{Params, Precision, Preset, Scale};
 pub use progress::Progress;
-pub use search::{Fit, Suspect, Warning, audit};
 pub use report::Report;
+pub use search::{Fit, Suspect, Warning, audit};
 pub use tinytwin_runtime as runtime;
 pub use window::Windowing;

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
-use tinytwin::data::{self, Dataset};
+use tinytwin::data::{self, Dataset, Notice};
 use tinytwin::{Evaluation, Fit, Params, Report};
 
 use super::bar::Bar;
@@ -62,7 +62,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 }
 
 /// Reads labelled data, and says what it found.
-pub fn read(input: &InputArgs, window: &WindowArgs, task: Task) -> anyhow::Result<(Dataset, Vec<Notice>)> {
+pub fn read(
+    input: &InputArgs,
+    window: &WindowArgs,
+    task: Task,
+) -> anyhow::Result<(Dataset, Vec<Notice>)> {
     let mut options = input.options();
     window.apply(&mut options);
     options.regression = task == Task::Regression;

@@ -77,31 +77,6 @@ pub fn race(space: &Space, entries: &[Entry], folds: &[Fold]) -> Result<Vec<Tria
     let trials = entries.par_iter().with_max_len(1).map(|&entry| Trial::new(space, entry, folds));
     let mut trials: Vec<Trial> =
         trials.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
-    if std::env::var_os("TT_TRACE").is_some() {
-        for t in &trials {
-            let r = t.recipe();
-            let steps = t.run.steps;
-            eprintln!(
-                "{steps:6} {:?} f{} p{:?} r{} n{:.2} d{} j{:.2} fold{} rob{} ref{} tau{} pen{} -> loss {:.4} err {:.3} noise {:.3} t={:?}",
-                r.scale,
-                r.features,
-                r.projection,
-                t.run.machine.gammas.len(),
-                r.narrowness,
-                r.decay,
-                r.jitter,
-                r.folded as u8,
-                r.robust as u8,
-                r.refined as u8,
-                r.tau,
-                r.penalty,
-                t.loss(),
-                100.0 * t.verdict.errors.mean(),
-                t.verdict.softmax.noise,
-                std::time::UNIX_EPOCH.elapsed().unwrap().as_millis() % 100000
-            );
-        }
-    }
     trials.sort_by(|a, b| a.loss().total_cmp(&b.loss()));
     Ok(trials)
 }

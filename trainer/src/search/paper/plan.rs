@@ -145,7 +145,7 @@ impl<'a> Plan<'a> {
 
     pub fn encode(&self, blank: &Blank, machine: &Machine) -> Draft {
         match &blank.grid {
-            Some(grid) => encode::int(&self.scaler, machine, grid, true),
+            Some(grid) => encode::int(&self.scaler, machine, grid, true, blank.extremes.clone()),
             None => {
                 encode::float(&self.scaler, machine, machine.outputs(blank.extremes.clone()).amax())
             }
