@@ -3,7 +3,8 @@
 use crate::support::{FIXED_RECIPE, HOSTILE_NAMES, Scratch, fixture};
 
 fn has_sections(page: &str, headings: &[&str]) {
-    for heading in headings.iter().chain(&["What was read", "Where the bytes go"]) {
+    let always = ["What was read", "Where the bytes go", "Cost on each core", "Suspect rows"];
+    for heading in headings.iter().chain(&always) {
         assert!(page.contains(&format!("<h2>{heading}</h2>")), "{heading}");
     }
     for unwanted in ["<script", "://", "src=", "href=", "NaN"] {
@@ -43,6 +44,33 @@ fn the_page_has_evals_figures_and_finds_a_wrong_label() {
     assert_eq!(serde_json::json!(matrix(&page)), figures["confusion"]);
     assert!(page.contains(&format!("<b>{:.1}%", 100.0 * figures["accuracy"].as_f64().unwrap())));
     assert!(page.contains(&format!("<td class=n>{row}<td><bdi title=\"virginica\"")));
+}
+
+#[test]
+fn a_training_page_has_audits_rows_and_inspects_costs() {
+    let scratch = Scratch::with("iris");
+    let train = scratch.text("train.csv");
+    let line = 1 + train.lines().position(|line| line.ends_with("setosa")).unwrap();
+    scratch.write("train.csv", train.replacen("setosa", "virginica", 1));
+    scratch.ok(&format!("train train.csv {FIXED_RECIPE} -o m --report r.html"));
+    let page = scratch.text("r.html");
+    assert!(page.contains(&format!("train.csv</bdi><td class=n>{line}<td><bdi title=\"virginica")));
+    let m0 = &scratch.json("inspect m")["estimates"]["m0"];
+    let [flash, ram, steps] = ["flash_bytes", "ram_bytes", "instructions"].map(|key| &m0[key]);
+    let row = format!("Cortex-M0<td class=n>{flash} B<td class=n>{ram} B<td class=n>{steps}\n");
+    assert!(page.replace(',', "").contains(&row), "{row}");
+}
+
+#[test]
+fn a_regression_page_finds_a_wrong_value() {
+    let scratch = Scratch::with("airfoil");
+    scratch.ok(&format!("train test.csv --task regression {FIXED_RECIPE} -o m"));
+    let test = scratch.text("test.csv");
+    let readings = test.lines().nth(1).unwrap().rsplit_once(',').unwrap().0;
+    scratch.write("test.csv", format!("{test}{readings},-999\n"));
+    scratch.ok("eval m test.csv --report r.html");
+    let first = format!("<tbody>\n<tr><td class=n>{}<td>-999<td>", test.lines().count());
+    assert!(scratch.text("r.html").contains(&first));
 }
 
 #[test]

@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
 
-    /// Also write a web page about the model and the data
+    /// Also write a web page about the model and the data. This runs a sweep and an audit too
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
 
@@ -49,7 +49,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     swept.sweep |= args.report.is_some();
     let fit = fit(&data, if swept.check().is_ok() { &swept } else { &params }, &args.output)?;
     let written = args.report.as_ref().map(|path| {
-        let report = Report::of_training(&fit, &data).with_notices(&remarks);
+        let mut report = Report::of_training(&fit, &data).with_notices(&remarks);
+        let audited = tinytwin::audit(&data, &params, &Bar::new());
+        match &audited {
+            Ok(suspects) => report = report.with_suspects(suspects),
+            Err(error) => note(format_args!("note: the report lists no suspect rows: {error}")),
+        }
         write_report(&report, &file_name(&args.output), path)
     });
     let told = tell(&fit, &params, &args.output);

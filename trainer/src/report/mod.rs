@@ -13,7 +13,7 @@ use self::html::{Page, Text};
 use self::labels::Mistakes;
 use self::sample::Sample;
 use crate::data::{Batches, Dataset, Notice};
-use crate::{Error, Evaluation, Fit, Model};
+use crate::{Error, Evaluation, Fit, Model, Suspect};
 
 /// What a page shows. It keeps a bounded sample of the rows, however many there were.
 ///
@@ -35,7 +35,8 @@ pub struct Report<'a> {
     /// Lines about what was read.
     read: Vec<String>,
     sample: Sample,
-    mistakes: Mistakes,
+    mistakes: Option<Mistakes>,
+    suspects: Option<&'a [Suspect]>,
 }
 
 impl<'a> Report<'a> {
@@ -48,7 +49,8 @@ impl<'a> Report<'a> {
             fit: Some(fit),
             read: data.summary().lines().map(String::from).collect(),
             sample: Sample::of(data),
-            mistakes: Mistakes::default(),
+            mistakes: None,
+            suspects: None,
         }
     }
 
@@ -62,13 +64,20 @@ impl<'a> Report<'a> {
         })?;
         let noun = if model.runtime().window().is_some() { "windows" } else { "rows" };
         let read = vec![format!("{} labelled {noun} of {features} readings", evaluation.rows())];
-        let report = Self { model, evaluation, fit: None, read, sample, mistakes };
+        let mistakes = Some(mistakes);
+        let report = Self { model, evaluation, fit: None, read, sample, mistakes, suspects: None };
         Ok(report.with_notices(&batches.notices()))
     }
 
     /// Adds what the reader skipped or filled in.
     pub fn with_notices(mut self, notices: &[Notice]) -> Self {
         self.read.extend(notices.iter().map(|notice| format!("Note: {notice}")));
+        self
+    }
+
+    /// Lists the first of the rows that [`audit`](crate::audit) found.
+    pub fn with_suspects(mut self, suspects: &'a [Suspect]) -> Self {
+        self.suspects = Some(suspects);
         self
     }
 
@@ -90,8 +99,15 @@ impl<'a> Report<'a> {
             quality::against_bytes(&mut page, &fit.sweep, about.bytes);
         }
         device::bytes(&mut page, &about);
-        if let (None, Evaluation::Classes(confusion)) = (self.fit, &self.evaluation) {
-            self.mistakes.draw(&mut page, confusion.classes());
+        device::cores(&mut page, self.model);
+        let classes = match &self.evaluation {
+            Evaluation::Classes(confusion) => confusion.classes(),
+            Evaluation::Values(_) => &[],
+        };
+        if let Some(suspects) = self.suspects {
+            labels::audited(&mut page, suspects, classes.is_empty());
+        } else if let Some(mistakes) = &self.mistakes {
+            mistakes.draw(&mut page, classes);
         }
         page.section("What was read", "", |page| {
             self.read.iter().for_each(|line| page.add(format_args!("<p>{}</p>", Text(line))));
