@@ -1,0 +1,73 @@
+//! Model files of format version 1 keep giving the same bits. See `golden/README.md`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+use tinytwin::Model;
+
+use crate::support::{Scratch, fixture};
+
+const KINDS: [&str; 12] = [
+    "twin",
+    "folded",
+    "two-classes",
+    "projected",
+    "regression",
+    "windowed",
+    "f32",
+    "f32-projected-regression",
+    "f32-windowed",
+    "paper",
+    "paper-linear",
+    "paper-polynomial",
+];
+
+fn golden(kind: &str) -> (Model, Value) {
+    let expected = fs::read(fixture(&format!("golden/{kind}.json"))).unwrap();
+    let model = Model::open(fixture(&format!("golden/{kind}.model"))).unwrap();
+    (model, serde_json::from_slice(&expected).unwrap())
+}
+
+#[test]
+fn every_kind_of_model_gives_its_recorded_answers() {
+    for kind in KINDS {
+        let (file, expected) = golden(kind);
+        assert_eq!(json!(file.classes()), expected["classes"], "{kind}");
+        // Firmware has sized its buffer for this model, so it must never need a longer one.
+        let mut work = vec![0; expected["work_len"].as_u64().unwrap() as usize];
+        let model = file.runtime();
+        assert_eq!(model.self_test(&mut work), Ok(()), "{kind}");
+        let rows = expected["rows"].as_array().unwrap();
+        assert!(rows.len() >= 5);
+        for row in rows {
+            let readings: Vec<f32> = serde_json::from_value(row["readings"].clone()).unwrap();
+            let answer = model.predict(&readings, &mut work).unwrap();
+            let answer = json!({
+                "class": answer.class,
+                "unknown": answer.unknown,
+                "outputs": answer.outputs(),
+                "scores": answer.scores().collect::<Vec<_>>(),
+                "probabilities": answer.probabilities().collect::<Vec<_>>(),
+                "value_bits": answer.value().map(f32::to_bits),
+            });
+            assert_eq!(answer, row["answer"], "{kind}");
+        }
+    }
+}
+
+/// One model holds the names, and the other only their fingerprint.
+#[test]
+fn stored_columns_are_still_matched_by_name() {
+    let scratch = Scratch::with("iris");
+    let reversed = |line: &str| line.rsplit(',').collect::<Vec<_>>().join(",") + "\n";
+    scratch
+        .write("reversed.csv", scratch.text("test.csv").lines().map(reversed).collect::<String>());
+    for kind in ["twin", "f32"] {
+        scratch.write("m", golden(kind).0.as_bytes());
+        assert_eq!(
+            scratch.ok("predict m reversed.csv"),
+            scratch.ok("predict m test.csv"),
+            "{kind}"
+        );
+    }
+}
