@@ -16,6 +16,8 @@ mod firmware;
 mod images;
 #[path = "device/linking.rs"]
 mod linking;
+#[path = "device/pages.rs"]
+mod pages;
 #[path = "device/rust_module.rs"]
 mod rust_module;
 #[path = "device/same_bits.rs"]

@@ -185,23 +185,3 @@ fn pitch_is_learnt_from_integer_samples_in_either_precision() {
     scratch.exits(2, "train train.csv --hop 5 -o m");
     scratch.exits(2, "train train.csv --window 1 -o m");
 }
-
-#[test]
-fn the_tutorial_s_commands_train_and_test_a_model() {
-    let (scratch, tutorial) = (Scratch::new(), include_str!("../docs/tutorial.md"));
-    let commands = tutorial.lines().filter_map(|line| line.strip_prefix("tinytwin "));
-    let on_the_host = |line: &&str| {
-        ["train", "eval", "predict", "inspect"].iter().any(|verb| line.starts_with(verb))
-    };
-    let mut printed = String::new();
-    for line in commands.filter(on_the_host) {
-        let argument =
-            |word: &str| word.strip_prefix("examples/watch/").map_or(word.into(), example);
-        let output = scratch.command("").args(line.split(' ').map(argument)).output().unwrap();
-        printed += &String::from_utf8([output.stderr, output.stdout].concat()).unwrap();
-        assert!(output.status.success(), "{line}: {printed}");
-    }
-    let quoted: Vec<&str> =
-        tutorial.lines().skip_while(|line| !line.starts_with("Read ")).take(2).collect();
-    mentions(&printed, &[quoted[0], quoted[1], "PEN\nPEN\nPEN\n", "a stream of 600"]);
-}

@@ -1,0 +1,62 @@
+//! The manual's commands, run as a reader would type them.
+//!
+//! A page's ` ```sh ` blocks run in order in one shell, and all must succeed. Each ` ```text output `
+//! block must appear in what they print, with `...` for any text. Other blocks, such as
+//! ` ```sh no-run `, are passed over.
+
+use std::os::unix::fs::symlink;
+use std::path::Path;
+use std::process::Command;
+use std::sync::Mutex;
+use std::{env, fs};
+
+use crate::support::{Scratch, fixture};
+
+fn blocks<'a>(page: &'a str, kind: &'a str) -> impl Iterator<Item = &'a str> {
+    let fenced = page.split("```").skip(1).step_by(2);
+    fenced.filter_map(move |block| block.strip_prefix(kind)?.strip_prefix('\n'))
+}
+
+/// Runs a page in a folder that looks like the root of a checkout, with `tinytwin` installed.
+fn follow(name: &str) {
+    // The pages build their firmware in the same place.
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = TURN.lock();
+    let (scratch, root) = (Scratch::new(), fixture(".."));
+    for folder in ["examples", "firmware-example", "runtime", "scripts", "tests", "trainer"] {
+        symlink(root.join(folder), scratch.path(folder)).unwrap();
+    }
+    let page = fs::read_to_string(root.join(name)).unwrap();
+    let commands: String = blocks(&page, "sh").collect();
+    assert!(!commands.is_empty(), "{name} has no commands");
+
+    let tinytwin = Path::new(env!("CARGO_BIN_EXE_tinytwin"));
+    let output = Command::new("sh")
+        .args(["-exc", &format!("exec 2>&1\n{commands}")])
+        .current_dir(scratch.path(""))
+        .env(
+            "PATH",
+            format!("{}:{}", tinytwin.parent().unwrap().display(), env::var("PATH").unwrap()),
+        )
+        .env("TINYTWIN", tinytwin)
+        .env_remove("CARGO_TARGET_DIR")
+        .output()
+        .unwrap();
+    let printed = String::from_utf8_lossy(&output.stdout).replace('\r', "");
+    assert!(output.status.success(), "{name}:\n{printed}");
+    for quoted in blocks(&page, "text output") {
+        let after = |rest: &'_ str, part: &str| Some(rest.split_once(part)?.1.to_owned());
+        let found = quoted.split("...").try_fold(printed.clone(), |rest, part| after(&rest, part));
+        assert!(found.is_some(), "{name} quotes\n{quoted}\nbut its commands print\n{printed}");
+    }
+}
+
+#[test]
+fn the_tutorial_goes_from_a_capture_to_verified_firmware() {
+    follow("docs/tutorial.md");
+}
+
+#[test]
+fn the_flashing_guide_runs() {
+    follow("docs/flashing.md");
+}
