@@ -4,6 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 use tinytwin::Model;
+use tinytwin::runtime::Reading;
 
 use crate::support::{Scratch, fixture};
 
@@ -51,6 +52,22 @@ fn every_kind_of_model_gives_its_recorded_answers() {
                 "value_bits": answer.value().map(f32::to_bits),
             });
             assert_eq!(answer, row["answer"], "{kind}");
+        }
+    }
+}
+
+#[test]
+fn every_type_of_reading_gives_the_same_answer() {
+    fn outputs<R: Reading + From<u8>>(model: &Model) -> Vec<i32> {
+        let model = model.runtime();
+        let readings: Vec<R> = (1..).map(R::from).take(model.features()).collect();
+        model.predict(&readings, &mut vec![0; model.work_len()]).unwrap().outputs().to_vec()
+    }
+    for kind in KINDS {
+        let model = golden(kind).0;
+        for other in [outputs::<u8>, outputs::<i16>, outputs::<u16>, outputs::<i32>, outputs::<u32>]
+        {
+            assert_eq!(other(&model), outputs::<f32>(&model), "{kind}");
         }
     }
 }

@@ -64,7 +64,8 @@ impl<'a> Shape<'a> {
             return Some((readings, work));
         }
         let (rest, end) = work.split_at_mut_checked(work.len().wrapping_sub(self.used))?;
-        let gathered = bytemuck::try_cast_slice_mut(end).ok()?;
+        // Readings narrower than a word fill only the start of it.
+        let gathered = bytemuck::try_cast_slice_mut(end).ok()?.get_mut(..self.used)?;
         let mut slots = gathered.iter_mut();
         for (input, &reading) in readings.iter().enumerate() {
             if !reading.is_usable() {

@@ -1,6 +1,6 @@
 //! Only `f32` and `i32` cross the wire. This checks on the device that the other types agree with them.
 
-use tinytwin_runtime::{Model, Reading};
+use tinytwin_runtime::{Error, Model, Reading};
 
 /// Whether every type that can hold `readings` gives the outputs that `i32` does. Long rows pass.
 pub fn agree(model: &Model, readings: &[i32], work: &mut [i32]) -> bool {
@@ -11,16 +11,21 @@ pub fn agree(model: &Model, readings: &[i32], work: &mut [i32]) -> bool {
         .all(|digest| Some(digest) == expected)
 }
 
-fn digest<R>(model: &Model, readings: &[i32], work: &mut [i32]) -> Option<(bool, i32)>
+/// `None` if `R` cannot hold the readings.
+fn digest<R>(
+    model: &Model,
+    readings: &[i32],
+    work: &mut [i32],
+) -> Option<Result<(bool, i32), Error>>
 where
     R: Reading + TryFrom<i32> + Default,
 {
-    let mut buffer = [R::default(); 32];
+    let mut buffer = [R::default(); 64];
     let row = buffer.get_mut(..readings.len())?;
     for (slot, &reading) in row.iter_mut().zip(readings) {
         *slot = reading.try_into().ok()?;
     }
-    let answer = model.predict(row, work).ok()?;
     let mix = |digest: i32, &output| digest.rotate_left(5).wrapping_mul(31) ^ output;
-    Some((answer.unknown, answer.outputs().iter().fold(0, mix)))
+    let answer = model.predict(row, work);
+    Some(answer.map(|answer| (answer.unknown, answer.outputs().iter().fold(0, mix))))
 }
