@@ -77,8 +77,9 @@ impl<'w> Prediction<'w> {
         let weights = self.scores().enumerate().map(move |(class, score)| {
             if class == winner { 0 } else { sharpness.at(best.abs_diff(score)).min(KERNEL_ONE - 1) }
         });
-        let total = weights.clone().sum::<u32>().saturating_add(KERNEL_ONE);
-        let shares = weights.map(move |weight| (weight * u32::from(Self::CERTAIN) / total) as u16);
+        let total = weights.clone().sum::<u32>() + KERNEL_ONE;
+        let share = move |weight: u32| (weight * u32::from(Self::CERTAIN)).checked_div(total);
+        let shares = weights.map(move |weight| share(weight).unwrap_or(0) as u16);
         let rest = Self::CERTAIN - shares.clone().sum::<u16>();
         shares.enumerate().map(move |(class, share)| if class == winner { rest } else { share })
     }
