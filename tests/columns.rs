@@ -1,7 +1,7 @@
 //! Finding a model's columns in the files given to `predict` and `eval`.
 
 use crate::files::{lines, mentions};
-use crate::support::Scratch;
+use crate::support::{Scratch, fixture};
 
 const ROWS: usize = 60;
 const NAMES: [&str; 3] = ["vibration_amplitude", "bearing_temperature", "motor_current_draw"];
@@ -67,6 +67,14 @@ fn columns_are_matched_by_stored_names_and_by_a_fingerprint() {
             mentions(&error, &["new.csv", if full { NAMES[2] } else { "missing" }]);
         }
     }
+}
+
+#[test]
+fn a_row_of_dashes_for_units_gets_no_answer() {
+    let scratch = Scratch::with("iris");
+    scratch.write("m", std::fs::read(fixture("golden/f32.model")).unwrap());
+    scratch.write("units.csv", scratch.text("test.csv").replacen('\n', "\n-,,-,-,-\n", 1));
+    assert_eq!(scratch.ok("predict m units.csv"), scratch.ok("predict m test.csv"));
 }
 
 #[test]

@@ -98,7 +98,8 @@ impl Body {
         let texts = kinds.iter().filter(|&&cell| cell == Cell::Text).count();
         let numbers = kinds.iter().filter(|cell| cell.is_number()).count();
         let padded_title = filled_width(row) * 2 <= self.width && self.cell(&row[0]) == Cell::Text;
-        let all_missing = texts == 0 && filled_width(row) == self.width;
+        let is_units = row.iter().all(|cell| is_unit(cell));
+        let all_missing = texts == 0 && filled_width(row) == self.width && !is_units;
         row.len() >= self.width && (numbers > texts || all_missing) && !padded_title
     }
 
