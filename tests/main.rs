@@ -5,6 +5,7 @@ mod commands;
 mod damage;
 mod export;
 mod files;
+mod fuzzing;
 mod golden;
 mod methods;
 mod oracle;

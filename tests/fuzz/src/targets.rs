@@ -1,0 +1,120 @@
+//! What must hold for any bytes at all.
+
+use std::io::Write;
+use std::sync::LazyLock;
+
+use tinytwin::cost::{self, Board};
+use tinytwin::data::{self, Batches, Decimal, ReadOptions, Target, Truth};
+use tinytwin::runtime::{Prediction, Stream, format};
+use tinytwin::{Model, export};
+
+/// A model that loads, once its length and checksum are repaired, works for every command.
+pub fn model(bytes: &[u8]) {
+    let _ = Model::from_bytes(bytes);
+    let (mut bytes, len) = (bytes.to_vec(), bytes.len());
+    if len < format::HEADER_LEN + format::CHECKSUM_LEN {
+        return;
+    }
+    bytes[4..8].copy_from_slice(&(len as u32).to_le_bytes());
+    let checksum = format::checksum(&bytes[..len - 4]);
+    bytes[len - 4..].copy_from_slice(&checksum.to_le_bytes());
+    let Ok(file) = Model::from_bytes(&bytes) else { return };
+
+    let model = file.runtime();
+    let mut work = vec![-1; model.work_len()];
+    let _ = model.self_test(&mut work);
+    let words = bytes.as_chunks().0.iter().rev().cycle().take(model.features());
+    let integers: Vec<i32> =
+        words.map(|&word| i32::from_le_bytes(word) >> (checksum % 32)).collect();
+    let floats: Vec<f32> = integers.iter().map(|&bits| f32::from_bits(bits as u32)).collect();
+    let answer = model.predict(&floats, &mut work);
+    assert_eq!(answer.is_ok(), floats.iter().all(|value| value.is_finite()));
+    let narrow: Vec<i16> = integers.iter().map(|&reading| reading as i16).collect();
+    let wide: Vec<f32> = narrow.iter().copied().map(f32::from).collect();
+    let expected = model.predict(&wide, &mut work).unwrap().outputs().to_vec();
+    assert_eq!(model.predict(&narrow, &mut work).unwrap().outputs(), expected);
+    let answer = model.predict(&integers, &mut work).unwrap();
+    let _ = (answer.margin(), answer.value());
+    if model.classes() > 0 {
+        assert!(answer.class < model.classes());
+        assert_eq!(answer.probabilities().sum::<u16>(), Prediction::CERTAIN);
+        assert_eq!(answer.probabilities().max(), Some(answer.confidence()));
+    }
+    if let Some(window) = model.window() {
+        let whole = answer.outputs().to_vec();
+        let (mut stream, mut streamed) =
+            (Stream::<{ format::MAX_INPUTS }>::new(&model).unwrap(), None);
+        for sample in integers.chunks(window.channels()) {
+            streamed = stream.push(sample, &mut work).unwrap().map(|last| last.outputs().to_vec());
+        }
+        assert_eq!(streamed, Some(whole));
+    }
+
+    assert_eq!(file.describe().bytes, len);
+    cost::estimate(&file, Board::M0);
+    // These are slow, so one model in eight gets them.
+    if checksum.is_multiple_of(8) {
+        export::c_header(&file, &"fuzz".parse().unwrap());
+        export::rust_module(&file);
+        predict(&file, b"a,b,c,d,label\n1,?,3,4,setosa\n", &ReadOptions::default());
+        predict(&file, b"1,2,?,4\n", &ReadOptions::default());
+    }
+}
+
+/// Any file gives finite rows or an error. The last byte chooses the flags.
+pub fn data(bytes: &[u8]) {
+    static MODELS: LazyLock<[Model; 4]> = LazyLock::new(|| {
+        let files: [&[u8]; 4] = [
+            include_bytes!("../../golden/twin.model"),
+            include_bytes!("../../golden/f32.model"),
+            include_bytes!("../../golden/regression.model"),
+            include_bytes!("../../golden/windowed.model"),
+        ];
+        files.map(|bytes| Model::from_bytes(bytes).unwrap())
+    });
+    let Some((&flags, text)) = bytes.split_last() else { return };
+    let mut options = ReadOptions::default();
+    match flags % 16 {
+        0 => options.label = Some("first".into()),
+        1 => options.label = Some("last".into()),
+        2 => options.label = Some("file".into()),
+        3 => options.ignore = vec!["2".into()],
+        4 => options.group = Some("1".into()),
+        5 => options.keep = vec!["first".into()],
+        6 => options.header = Some(true),
+        7 => options.header = Some(false),
+        8 => options.decimal = Some(Decimal::Comma),
+        9 => options.require_labels = true,
+        _ => {}
+    }
+    predict(&MODELS[usize::from(flags >> 6)], text, &options);
+
+    (options.regression, options.window) = (flags & 16 != 0, (flags & 32 != 0).then_some(3));
+    let Ok((data, _)) = data::read_bytes("fuzz.csv", text, &options) else { return };
+    data.summary();
+    for row in 0..data.rows() {
+        assert!(data.row(row).iter().all(|value| value.is_finite()));
+        assert!(data.origin(row).1 <= text.len() as u64);
+        match data.target() {
+            Target::Classes { names, labels } => assert!(usize::from(labels[row]) < names.len()),
+            Target::Values(values) => assert!(values[row].is_finite()),
+        }
+    }
+}
+
+fn predict(model: &Model, text: &[u8], options: &ReadOptions) {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    file.write_all(text).unwrap();
+    let Ok(mut batches) = Batches::open(&[file.path().into()], &model.expected(), options) else {
+        return;
+    };
+    for batch in batches.by_ref().flatten() {
+        let rows = model.predict(&batch.values, |_| ()).unwrap().len();
+        match batch.truth {
+            Some(Truth::Classes(labels)) => assert_eq!(labels.len(), rows),
+            Some(Truth::Values(values)) => assert_eq!(values.len(), rows),
+            None => assert!(!options.require_labels),
+        }
+    }
+    batches.notices();
+}
