@@ -32,7 +32,7 @@
 //! | `micromath` | | `Model::predict_axes`, `Stream::push_axes` |
 //! | `heapless` | | `Votes`, `Prediction::score_buffer`, `Prediction::probability_buffer` |
 //! | `defmt` | | `defmt::Format` for [`Error`] and [`Prediction`] |
-//! | `portable` | | Plain Rust in place of the Cortex-M assembly, with the same results |
+//! | `portable` | | Plain Rust in place of the Cortex-M assembly and SSE2, with the same results |
 #![no_std]
 #![deny(unsafe_code, missing_docs)]
 
