@@ -12,6 +12,9 @@ use tinytwin_runtime::Model;
 /// Long enough for a loaded machine. Only a failing test waits it out.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
+/// Held while building in `firmware-example/target`, as users do, and using what was built.
+pub static DEFAULT_TARGET_DIR: Mutex<()> = Mutex::new(());
+
 pub fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../firmware-example")
 }

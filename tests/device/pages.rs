@@ -7,9 +7,9 @@
 use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
-use std::sync::Mutex;
 use std::{env, fs};
 
+use crate::firmware::DEFAULT_TARGET_DIR;
 use crate::support::{Scratch, fixture};
 
 fn blocks<'a>(page: &'a str, kind: &'a str) -> impl Iterator<Item = &'a str> {
@@ -19,9 +19,7 @@ fn blocks<'a>(page: &'a str, kind: &'a str) -> impl Iterator<Item = &'a str> {
 
 /// Runs a page in a folder that looks like the root of a checkout, with `tinytwin` installed.
 fn follow(name: &str) {
-    // The pages build their firmware in the same place.
-    static TURN: Mutex<()> = Mutex::new(());
-    let _turn = TURN.lock();
+    let _turn = DEFAULT_TARGET_DIR.lock();
     let (scratch, root) = (Scratch::new(), fixture(".."));
     for folder in ["examples", "firmware-example", "runtime", "scripts", "tests", "trainer"] {
         symlink(root.join(folder), scratch.path(folder)).unwrap();

@@ -1,5 +1,5 @@
-//! Each board against the host. The host runs the portable kernels, so this also holds each
-//! assembly kernel to its twin.
+//! Each board against the host. RV32 runs the portable kernels, so this also holds the SSE2 and
+//! assembly kernels to their twin.
 
 use tinytwin::verify::{Board, Input};
 use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};

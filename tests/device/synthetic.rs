@@ -126,8 +126,7 @@ impl Recipe {
     }
 
     /// A model with other answers but the same checksum, which passes its self-test. XOR with the
-    /// CRC's polynomial leaves the CRC as it is. Here that changes `unit` and `sharpness`, and so
-    /// the probabilities.
+    /// CRC's polynomial leaves the CRC as it is. Here that changes `unit`, and so a regression's value.
     pub fn with_same_checksum(&self) -> Synthetic {
         let mut file = self.build();
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut file.0);

@@ -6,8 +6,9 @@ use std::process::Command;
 use std::time::Duration;
 
 use tinytwin::verify::{Board, Device, Error, Input, Verifier};
+use tinytwin_runtime::format::Head;
 
-use crate::firmware::{Emulator, PATIENCE, build, file_of, folder, harness};
+use crate::firmware::{DEFAULT_TARGET_DIR, Emulator, PATIENCE, build, file_of, folder, harness};
 use crate::support::Scratch;
 use crate::synthetic::{DIGITS, Recipe};
 
@@ -45,10 +46,10 @@ fn trained_models_give_the_hosts_bits_on_every_board() {
 #[test]
 fn run_builds_the_firmware_and_reports() {
     let scratch = trained("breast", "--budget 512");
+    let _turn = DEFAULT_TARGET_DIR.lock();
     let output = Command::new(folder().join("run"))
         .current_dir(scratch.path(""))
         .env("TINYTWIN", env!("CARGO_BIN_EXE_tinytwin"))
-        .env("FIRMWARE_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("run"))
         .args(["m0", "a.model", "test.csv", "--json", "--integer", "--timeout", "60"])
         .output()
         .unwrap();
@@ -128,7 +129,7 @@ fn a_device_that_hangs_gives_a_time_out() {
 /// The two models have the same checksum, so only comparing answers can tell them apart.
 #[test]
 fn a_wrong_answer_is_a_mismatch() {
-    let recipe = Recipe { rank: 9, ..DIGITS };
+    let recipe = Recipe { rank: 9, head: Head::Regression { offset: 0.0 }, ..DIGITS };
     let (file, twin) = (recipe.build(), recipe.with_same_checksum());
     let slot = file_of(twin.model().as_bytes());
     let device = Device::emulate(Board::M4f, &harness(Board::M4f), Some(slot.path())).unwrap();
