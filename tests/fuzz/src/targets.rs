@@ -98,6 +98,7 @@ pub fn data(bytes: &[u8]) {
         match data.target() {
             Target::Classes { names, labels } => assert!(usize::from(labels[row]) < names.len()),
             Target::Values(values) => assert!(values[row].is_finite()),
+            _ => unreachable!("a new kind of target needs a check here"),
         }
     }
 }
