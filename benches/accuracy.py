@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import argparse
 import csv
+import hashlib
 import json
 import os
 import random
@@ -71,10 +72,26 @@ class Bench:
         self.binary, self.data, self.seeds = binary, data, seeds
         self.missed = 0
 
-    def score(self, job: Job, train: Path | None = None) -> dict[str, Any]:
-        """The test figures of one model, trained on one thread."""
+    def score(self, job: Job) -> dict[str, Any]:
+        """The test figures of one model. They are kept until the binary or the data change."""
+        inputs = [
+            self.binary,
+            self.file(job.name, "train"),
+            self.file(job.name, "test"),
+        ]
+        key = hashlib.sha256(repr(job).encode())
+        for path in inputs:
+            key.update(path.read_bytes())
+        kept = harness.ROOT / "target" / "accuracy" / f"{key.hexdigest()}.json"
+        if not kept.exists():
+            kept.parent.mkdir(parents=True, exist_ok=True)
+            kept.write_text(json.dumps(self.measure(job, inputs[1])))
+        return dict(json.loads(kept.read_text()))
+
+    def measure(self, job: Job, train: Path) -> dict[str, Any]:
+        """Trains on one thread, and scores the test rows."""
         with tempfile.TemporaryDirectory() as scratch:
-            model, train = Path(scratch, "model"), train or self.file(job.name, "train")
+            model = Path(scratch, "model")
             if job.flipped:
                 clean, train = train, Path(scratch, "train.csv")
                 harness.flip_labels(clean, train, job.flipped, job.seed)
@@ -190,7 +207,7 @@ class Bench:
             train = Path(scratch, "train.csv")
             write(train, [header, *rows])
             job = Job(name, "4KB", flags="--task regression")
-            return float(self.score(job, train)["rmse"])
+            return float(self.measure(job, train)["rmse"])
 
 
 def read(path: Path) -> list[list[str]]:

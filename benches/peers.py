@@ -1,0 +1,67 @@
+#!/usr/bin/env python3
+"""tinytwin beside scikit-learn and emlearn, measured in one run.
+
+    benches/peers.py DATA_FOLDER [speed] [scaling] [accuracy] [device]
+
+DATA_FOLDER holds NAME/train.csv and NAME/test.csv, each with a header and the label
+last. The peers are installed, at pinned versions, under target/tools.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import harness
+
+PARTS = ["speed", "scaling", "accuracy", "device"]
+ENVIRONMENT = harness.ROOT / "target" / "tools" / "peers"
+
+
+def enter_environment() -> None:
+    """Starts this program again under the Python that has the peers."""
+    if Path(sys.prefix) == ENVIRONMENT:
+        return
+    python = ENVIRONMENT / "bin" / "python"
+    if not python.exists():
+        print(f"installing the peers in {ENVIRONMENT}", file=sys.stderr)
+        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
+    pins = Path(__file__).parent / "rivals" / "requirements.txt"
+    install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r"]
+    subprocess.run([python, *install, pins], check=True)
+    # These would hold OpenBLAS to an older, slower kernel.
+    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
+        os.environ.pop(name, None)
+    os.execv(python, [str(python), *sys.argv])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("parts", nargs="*", help=f"{', '.join(PARTS)} (all)")
+    parser.add_argument("--sets", nargs="+", help="the sets to compare accuracy on")
+    parser.add_argument("--threads", type=int, default=os.cpu_count())
+    parser.add_argument("--binary", help="use this binary, and build none")
+    args = parser.parse_args()
+    if not set(args.parts) <= set(PARTS):
+        parser.error(f"the parts are {', '.join(PARTS)}")
+    enter_environment()
+    from rivals import device, per_byte, speed
+
+    binary, data = harness.binary(args.binary), args.data.resolve()
+    parts = args.parts or PARTS
+    if "speed" in parts:
+        speed.against_peers(binary, data, args.threads)
+    if "scaling" in parts:
+        speed.against_itself(binary, data, args.threads)
+    if "accuracy" in parts:
+        per_byte.table(binary, data, args.sets, args.threads)
+    if "device" in parts:
+        device.table(binary, data / "pendigits")
+
+
+if __name__ == "__main__":
+    main()

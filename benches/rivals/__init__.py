@@ -1,0 +1,1 @@
+"""The comparisons that `peers.py` runs, inside the environment that has the peers."""

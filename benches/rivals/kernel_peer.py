@@ -1,0 +1,44 @@
+"""The scikit-learn programs that training is timed against, each a whole process.
+
+python -m rivals.kernel_peer nystroem|svc THREADS TRAIN MODEL [RANK GAMMA]
+"""
+
+from __future__ import annotations
+
+import pickle
+import sys
+from pathlib import Path
+
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import RidgeClassifier
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+from sklearn.svm import SVC
+
+from rivals.table import load
+
+
+def nystroem(rank: int, gamma: float) -> Pipeline:
+    features = Nystroem(gamma=gamma, n_components=rank, random_state=0)
+    return make_pipeline(MinMaxScaler((-1, 1)), features, RidgeClassifier(1e-3))
+
+
+def searched_svc(features: int, threads: int) -> Pipeline:
+    grid = {"C": [1, 10, 100], "gamma": [g / features for g in (0.25, 1, 4)]}
+    search = GridSearchCV(SVC(cache_size=1000), grid, cv=5, n_jobs=threads)
+    return make_pipeline(StandardScaler(), search)
+
+
+def main() -> None:
+    kind, threads, train, destination, *settings = sys.argv[1:]
+    rows, labels = load(Path(train))
+    if kind == "nystroem":
+        model = nystroem(int(settings[0]), float(settings[1]))
+    else:
+        model = searched_svc(rows.shape[1], int(threads))
+    Path(destination).write_bytes(pickle.dumps(model.fit(rows, labels)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,130 @@
+"""An MLP and a forest that fit a budget, each tuned on a fifth of the training rows.
+
+Only their weights and their scaling count as bytes: no header, names or checksum.
+"""
+
+from __future__ import annotations
+
+import copy
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import emlearn
+import numpy as np
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import train_test_split
+from sklearn.neural_network import MLPClassifier
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
+
+from rivals.table import Array
+
+# Adam's rate, and the batches of 256 rows that are drawn at it.
+SCHEDULE = [(1e-2, 3500), (3e-3, 1000), (5e-4, 500)]
+NODE_BYTES = 8
+SCALING_BYTES = 2
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A peer's model, and the scaling that goes before it."""
+
+    scale: Callable[[Array], Array]
+    model: Any
+
+
+def widths(features: int, classes: int, budget: int, layers: int) -> tuple[int, ...]:
+    """The widest hidden layers that fit, with 8-bit weights and 16-bit biases."""
+
+    def size(width: int) -> int:
+        sizes = [features, *[width] * layers, 1 if classes == 2 else classes]
+        weights = sum((a + 2) * b + 4 for a, b in pairwise(sizes))
+        return weights + SCALING_BYTES * features
+
+    return (max([w for w in range(1, 2000) if size(w) <= budget], default=1),) * layers
+
+
+def in_8_bits(network: MLPClassifier) -> MLPClassifier:
+    rounded = copy.deepcopy(network)
+    for weights in rounded.coefs_:
+        step = np.abs(weights).max() / 127
+        weights[:] = np.round(weights / step) * step
+    return rounded
+
+
+def fit_mlp(
+    rows: Array, labels: Array, hidden: tuple[int, ...], alpha: float
+) -> MLPClassifier:
+    batch = min(256, len(rows))
+    network = MLPClassifier(hidden, alpha=alpha, batch_size=batch, random_state=0)
+    network.set_params(warm_start=True, n_iter_no_change=10**6)
+    for rate, steps in SCHEDULE:
+        epochs = max(1, steps * batch // len(rows))
+        network.set_params(learning_rate_init=rate, max_iter=epochs)
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            network.fit(rows, labels)
+    return in_8_bits(network)
+
+
+def mlp(rows: Array, labels: Array, budget: int) -> Fitted:
+    """The weight decay is chosen with one hidden layer, and then the depth."""
+    scaler = StandardScaler().fit(rows)
+
+    def scale(rows: Array) -> Array:
+        return np.asarray(scaler.transform(rows).clip(-8, 8), np.float32)
+
+    rows, shape = scale(rows), (rows.shape[1], len(set(labels)), budget)
+    train, held, known, truth = train_test_split(
+        rows, labels, test_size=0.2, random_state=0
+    )
+
+    def trial(layers: int, alpha: float) -> tuple[float, int, float]:
+        network = fit_mlp(train, known, widths(*shape, layers), alpha)
+        return network.score(held, truth), layers, alpha
+
+    shallow = max(trial(1, alpha) for alpha in (1e-3, 2e-2, 0.3))
+    _, layers, alpha = max(shallow, trial(2, shallow[2]))
+    return Fitted(scale, fit_mlp(rows, labels, widths(*shape, layers), alpha))
+
+
+def forest(rows: Array, labels: Array, budget: int) -> Fitted:
+    """emlearn's forest on 16-bit features, counted at the size of its table of nodes."""
+    scaler = MinMaxScaler((-16_000, 16_000), clip=True).fit(rows)
+
+    def scale(rows: Array) -> Array:
+        return np.asarray(scaler.transform(rows).round(), np.int16)
+
+    def fit(
+        rows: Array, labels: Array, trees: int, share: float | str, leaf: int
+    ) -> RandomForestClassifier:
+        nodes = (budget - SCALING_BYTES * rows.shape[1]) // trees // NODE_BYTES
+        model = RandomForestClassifier(trees, criterion="entropy", random_state=0)
+        model.set_params(max_leaf_nodes=max(2, nodes), bootstrap=trees > 1)
+        return model.set_params(max_features=share, min_samples_leaf=leaf).fit(
+            rows, labels
+        )
+
+    rows = scale(rows)
+    train, held, known, truth = train_test_split(
+        rows, labels, test_size=0.2, random_state=0
+    )
+
+    def score(settings: tuple[int, float | str, int]) -> float:
+        # emlearn counts votes, where scikit-learn averages probabilities.
+        model = fit(train, known, *settings)
+        classes = np.eye(model.n_classes_)
+        votes = sum(classes[tree.predict(held).astype(int)] for tree in model)
+        return float(np.mean(model.classes_[np.argmax(votes, axis=1)] == truth))
+
+    shapes: list[tuple[int, float | str]] = [
+        (1, 1.0),
+        (3, 0.5),
+        (5, 0.5),
+        (9, "sqrt"),
+        (21, "sqrt"),
+    ]
+    best = max([(*shape, leaf) for shape in shapes for leaf in (1, 6)], key=score)
+    return Fitted(scale, emlearn.convert(fit(rows, labels, *best), method="inline"))

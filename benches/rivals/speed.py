@@ -1,0 +1,150 @@
+"""Training time and peak memory, of whole processes."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import harness
+import numpy as np
+import pandas as pd
+import threadpoolctl
+
+from rivals.table import load
+
+RANK, GAMMA = 1750, 0.25
+FIXED = f"--preset paper --gamma {GAMMA} --c1 10000 --c3 0.01".split()
+PAPER = [*FIXED, "--rank", str(RANK)]
+DEFAULT = ["--budget", "4KB"]
+# A child's peak memory starts from its parent's, so a small program starts each command.
+TIMER = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+@dataclass(frozen=True, order=True)
+class Cost:
+    """What one command took. The memory is that of its largest process."""
+
+    seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.1f} s, {self.megabytes:.0f} MB"
+
+
+def measure(command: list[object], threads: int, repeats: int = 1) -> Cost:
+    """The quickest of some runs."""
+    limits = {"OPENBLAS_NUM_THREADS": str(threads), "OMP_NUM_THREADS": str(threads)}
+
+    def once() -> Cost:
+        seconds, peak = subprocess.check_output(
+            [sys.executable, "-S", "-c", TIMER, *map(str, command)],
+            cwd=Path(__file__).parent.parent,
+            env=os.environ | limits,
+        ).split()
+        return Cost(
+            float(seconds), int(peak) / 2 ** (20 if sys.platform == "darwin" else 10)
+        )
+
+    return min(once() for _ in range(repeats))
+
+
+def train(
+    binary: Path,
+    data: Path,
+    model: Path,
+    flags: list[str],
+    threads: int,
+    repeats: int = 1,
+) -> Cost:
+    command: list[object] = [binary, "train", data, "-o", model, "--threads", threads]
+    return measure([*command, *flags], threads, repeats)
+
+
+def against_peers(binary: Path, data: Path, threads: int) -> None:
+    kernels = {pool.get("architecture") for pool in threadpoolctl.threadpool_info()}
+    blas = ", ".join(sorted(filter(None, kernels)))
+    print(f"\nTraining on {threads} threads; the peers' BLAS kernel is {blas}\n")
+    print("| Work | tinytwin | Test accuracy | Peer | Test accuracy | Times faster |")
+    print("|" + " --- |" * 6)
+    races = [
+        (f"ijcnn1, `--preset paper` at rank {RANK}; Nystroem + ridge", "ijcnn1", PAPER),
+        ("letter, default at 4 KB; grid-searched SVC", "letter", DEFAULT),
+        ("ijcnn1, default at 4 KB; grid-searched SVC", "ijcnn1", DEFAULT),
+    ]
+    for title, name, flags in races:
+        rows, test = data / name / "train.csv", data / name / "test.csv"
+        kind, repeats = ("nystroem", 3) if flags is PAPER else ("svc", 1)
+        with tempfile.TemporaryDirectory() as scratch:
+            model = Path(scratch, "model")
+            ours = train(binary, rows, model, flags, threads, repeats)
+            accuracy = harness.evaluate(binary, model, test)["accuracy"]
+            peer: list[object] = [sys.executable, "-m", "rivals.kernel_peer", kind]
+            theirs = measure(
+                [*peer, threads, rows, model, RANK, GAMMA], threads, repeats
+            )
+            rival = pickle.loads(model.read_bytes()).score(*load(test))
+        ratio = theirs.seconds / ours.seconds
+        cells = f"{ours} | {accuracy:.2%} | {theirs} | {rival:.2%} | {ratio:.1f}"
+        print(f"| {title} | {cells} |", flush=True)
+
+
+def write_clusters(path: Path, count: int) -> None:
+    """Rows of 20 features, in 5 classes of 8 overlapping clusters each."""
+    generator = np.random.default_rng(0)
+    centres = generator.normal(size=(40, 20))
+    block = 50_000
+    with path.open("w", encoding="utf-8") as file:
+        file.write(",".join(f"x{column}" for column in range(20)) + ",label\n")
+        for _ in range(count // block):
+            cluster = generator.integers(len(centres), size=block)
+            frame = pd.DataFrame(
+                (centres[cluster] + generator.normal(size=(block, 20))).round(3)
+            )
+            frame["label"] = np.array(list("abcde"))[cluster % 5]
+            frame.to_csv(file, header=False, index=False)
+
+
+def against_itself(binary: Path, data: Path, threads: int) -> None:
+    print(f"\nMade-up rows of 20 features and 5 classes, on {threads} threads\n")
+    print(
+        "| Rows | Default | Against the row above | `--preset paper`, rank 64 | The same |"
+    )
+    print("|" + " --- |" * 5)
+    small = [*FIXED, "--rank", "64"]
+    with tempfile.TemporaryDirectory() as scratch:
+        rows, model = Path(scratch, "rows.csv"), Path(scratch, "model")
+        before: list[Cost] = []
+        for count in (50_000, 500_000, 5_000_000):
+            write_clusters(rows, count)
+            costs = [
+                train(binary, rows, model, flags, threads) for flags in ([], small)
+            ]
+            growth = [
+                f"{new.seconds / old.seconds:.1f}× time, {new.megabytes / old.megabytes:.1f}× memory"
+                for old, new in zip(before, costs)
+            ] or ["", ""]
+            cells = " | ".join(f"{cost} | {text}" for cost, text in zip(costs, growth))
+            print(f"| {count:,} | {cells} |", flush=True)
+            before = costs
+
+        print("\n| Work | One thread | Two threads | Times faster |\n|" + " --- |" * 4)
+        for title, name, flags in [
+            (f"ijcnn1, `--preset paper` at rank {RANK}", "ijcnn1", PAPER),
+            ("letter, default at 4 KB", "letter", DEFAULT),
+            ("ijcnn1, default at 4 KB", "ijcnn1", DEFAULT),
+        ]:
+            rows = data / name / "train.csv"
+            one, two = (train(binary, rows, model, flags, n, 2).seconds for n in (1, 2))
+            print(
+                f"| {title} | {one:.1f} s | {two:.1f} s | {one / two:.2f} |", flush=True
+            )
