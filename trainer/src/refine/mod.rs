@@ -1,22 +1,29 @@
 //! Moving a machine's basis, metric, widths and coefficients by gradient descent, under a bounded loss.
 
+mod adam;
 mod gradient;
 mod loss;
 mod network;
 mod sampler;
 
+use adam::Adam;
 use gradient::Workspace;
 use loss::Loss;
 pub use loss::Targets;
 use network::{Network, Part};
 use rand::Rng;
+use rayon::prelude::*;
 use sampler::Sampler;
+use tinytwin_runtime::format::Head;
 
-use crate::linalg::vectorised;
+use crate::linalg::{axpy, vectorised};
 use crate::machine::Machine;
 use crate::random::Random;
 
 const BATCH: usize = 128;
+/// A phase of this many batches takes them two at a time, so that a second thread can help. That
+/// holds for any number of threads, since the result must not depend on it.
+const PAIRED_STEPS: usize = 2000;
 /// The penalty on ½γ‖projection‖², relative to that on the coefficients. Without it a projection
 /// can memorise rows however small the coefficients are.
 const METRIC_DECAY: f32 = 20.0;
@@ -56,6 +63,7 @@ pub enum Free {
 /// One run of Adam, whose rate falls to zero along a cosine.
 #[derive(Clone, Copy, Debug)]
 pub struct Phase {
+    /// The number of batches.
     pub steps: usize,
     /// The peak rate, relative to the usual one.
     pub pace: f32,
@@ -90,7 +98,16 @@ impl Descent {
 
     pub fn run(&mut self, machine: &mut Machine, phase: Phase) {
         let mut network = Network::new(machine, phase.limit as f32);
-        let mut work = Workspace::new(&network, BATCH);
+        let width = if phase.steps >= PAIRED_STEPS { 2 } else { 1 };
+        let lane = || Lane {
+            work: Workspace::new(&network, BATCH),
+            loss: self.loss.clone(),
+            batch: Vec::new(),
+            pulls: Vec::new(),
+        };
+        let (mut lanes, steps) = (Vec::from_iter((0..width).map(|_| lane())), phase.steps / width);
+        // A gradient that is the mean of more rows is steadier, and bears a higher rate.
+        let peak = phase.pace * (width as f32).sqrt();
         let rates = network.rates(machine.head.classes() == 0);
         let mut moments = [vec![0.0f32; network.values.len()], vec![0.0; network.values.len()]];
         let decay = (self.objective.decay / self.examples.weights.len() as f64) as f32;
@@ -100,50 +117,40 @@ impl Descent {
             Free::Coefficients => &Part::ALL[3..],
         };
 
-        for step in 0..phase.steps {
-            let batch = self.sampler.draw(BATCH, &mut self.random);
-            self.gather(&batch, &mut work.inputs);
-            let pulls = vectorised(
-                #[inline(always)]
-                || {
-                    work.forward(&network);
-                    let pulls = self.loss.backward(
-                        machine.head,
-                        &self.examples.targets,
-                        &batch,
-                        &mut work.outputs,
-                    );
-                    work.backward(&network, phase.free);
-                    pulls
-                },
-            );
-            self.sampler.report(&batch, &pulls);
+        for step in 0..steps {
+            for lane in &mut lanes {
+                lane.batch = self.sampler.draw(BATCH, &mut self.random);
+                self.gather(&lane.batch, &mut lane.work.inputs);
+            }
+            let targets = &self.examples.targets;
+            lanes
+                .par_iter_mut()
+                .for_each(|lane| lane.differentiate(&network, machine.head, targets, phase.free));
+            lanes.iter().for_each(|lane| self.sampler.report(&lane.batch, &lane.pulls));
+            let (first, others) = lanes.split_first_mut().expect("there is a lane");
+            let gradient = &mut first.work.gradient;
+            others.iter().for_each(|other| axpy(1.0, &other.work.gradient, gradient));
 
-            let done = step as f32 / phase.steps as f32;
-            let pace = phase.pace
-                * (done * 30.0 + 0.05).min(1.0)
-                * (1.0 + (done * std::f32::consts::PI).cos())
-                / 2.0;
+            let done = step as f32 / steps as f32;
+            let pace =
+                peak * (done * 30.0 + 0.05).min(1.0) * (1.0 + (done * std::f32::consts::PI).cos())
+                    / 2.0;
             for &part in parts {
                 let range = network.range(part);
                 let [first, second] = moments.each_mut().map(|moment| &mut moment[range.clone()]);
                 let update = Adam {
                     step,
                     rate: pace * rates[part as usize],
-                    decay: match part {
-                        Part::Coefficients => decay,
-                        Part::Metric if network.projected => {
-                            decay * METRIC_DECAY * network.typical_gamma()
-                        }
-                        _ => 0.0,
-                    },
+                    decay: width as f32
+                        * match part {
+                            Part::Coefficients => decay,
+                            Part::Metric if network.projected => {
+                                decay * METRIC_DECAY * network.typical_gamma()
+                            }
+                            _ => 0.0,
+                        },
                 };
-                update.apply(
-                    &mut network.values[range.clone()],
-                    &work.gradient[range],
-                    first,
-                    second,
-                );
+                update.apply(&mut network.values[range.clone()], &gradient[range], first, second);
             }
             network.constrain(if self.objective.sparse {
                 pace * rates[Part::Metric as usize]
@@ -151,6 +158,7 @@ impl Descent {
                 0.0
             });
         }
+        self.loss = lanes.swap_remove(0).loss;
         network.store(machine, parts);
     }
 
@@ -166,32 +174,22 @@ impl Descent {
     }
 }
 
-/// One step of Adam (Kingma and Ba, 2015).
-struct Adam {
-    step: usize,
-    rate: f32,
-    decay: f32,
+/// One batch of a step, with all that a thread needs to differentiate it.
+struct Lane {
+    work: Workspace,
+    loss: Loss,
+    batch: Vec<(usize, f32)>,
+    pulls: Vec<f32>,
 }
 
-impl Adam {
-    const MEMORY: [f32; 2] = [0.9, 0.995];
-
-    fn apply(&self, values: &mut [f32], gradient: &[f32], first: &mut [f32], second: &mut [f32]) {
-        let [seen_first, seen_second] =
-            Self::MEMORY.map(|memory| 1.0 - memory.powi(self.step.min(4000) as i32 + 1));
-        let (rate, decay) = (self.rate * seen_second.sqrt() / seen_first, self.decay);
+impl Lane {
+    fn differentiate(&mut self, network: &Network, head: Head, targets: &Targets, free: Free) {
         vectorised(
             #[inline(always)]
             || {
-                for (((value, &slope), first), second) in
-                    values.iter_mut().zip(gradient).zip(first).zip(second)
-                {
-                    // The constant keeps the square from becoming subnormal, which is slow.
-                    let slope = slope + decay * *value + 1e-15;
-                    *first += (1.0 - Self::MEMORY[0]) * (slope - *first);
-                    *second += (1.0 - Self::MEMORY[1]) * (slope * slope - *second);
-                    *value -= rate * *first / (second.sqrt() + 1e-8);
-                }
+                self.work.forward(network);
+                self.pulls = self.loss.backward(head, targets, &self.batch, &mut self.work.outputs);
+                self.work.backward(network, free);
             },
         );
     }

@@ -50,13 +50,26 @@ pub fn thin(data: &Dataset, rows: &[usize], limit: usize, random: &mut Random) -
     kept
 }
 
-/// `count` runs of neighbouring rows, whatever their classes: to hold out one class's rows from a
+/// Runs of about `length` rows. A cut moves to a change of class if one is near, since that is often
+/// where a recording ends.
+fn cut<'a>(data: &Dataset, mut rows: &'a [usize], length: usize) -> Vec<&'a [usize]> {
+    let mut runs = Vec::new();
+    while !rows.is_empty() {
+        let changes = (length.div_ceil(2)..rows.len().min(3 * length))
+            .filter(|&end| stratum(data, rows[end - 1]) != stratum(data, rows[end]));
+        let end = changes.min_by_key(|end| end.abs_diff(length)).filter(|_| length > 1);
+        runs.extend(rows.split_off(..end.unwrap_or(length.min(rows.len()))));
+    }
+    runs
+}
+
+/// About `count` runs of neighbouring rows, whatever their classes: to hold out one class's rows from a
 /// moment whose other rows are trained on would punish every model. A class that would be in fewer
 /// runs than there are folds goes row by row.
 fn stretches_of(data: &Dataset, rows: &[usize], count: usize) -> Vec<Vec<usize>> {
-    let runs = rows.chunks(rows.len().div_ceil(count));
+    let runs = cut(data, rows, rows.len().div_ceil(count));
     let mut appearances = BTreeMap::<usize, usize>::new();
-    for run in runs.clone() {
+    for run in &runs {
         let classes: BTreeSet<usize> = run.iter().map(|&row| stratum(data, row)).collect();
         classes.into_iter().for_each(|class| *appearances.entry(class).or_default() += 1);
     }
@@ -149,6 +162,18 @@ mod tests {
         for fold in folds(&data, &(0..1000).collect::<Vec<_>>(), 10, &mut stream(0, 0)) {
             assert_eq!(fold.held_out.len(), 200);
             assert!(fold.held_out.chunks(50).all(|run| run[49] == run[0] + 49));
+        }
+    }
+
+    #[test]
+    fn short_recordings_stay_whole() {
+        let recordings: Vec<usize> = (0..60).flat_map(|n| vec![n; 25 + n * 7 % 30]).collect();
+        let labels: Vec<String> = recordings.iter().map(|n| (n % 3).to_string()).collect();
+        let data = Dataset::from_classes(1, vec![0.0; labels.len()], &labels).unwrap();
+        let rows: Vec<usize> = (0..labels.len()).collect();
+        for Fold { train, held_out } in folds(&data, &rows, 20, &mut stream(0, 0)) {
+            let held: BTreeSet<usize> = held_out.iter().map(|&row| recordings[row]).collect();
+            assert!(train.iter().all(|&row| !held.contains(&recordings[row])));
         }
     }
 

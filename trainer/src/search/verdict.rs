@@ -46,12 +46,18 @@ impl Costs {
         self.0.iter().sum::<f64>() / self.0.len() as f64
     }
 
-    /// By how many standard errors this is lower than `other`, on the same rows.
+    /// By how many standard errors this is lower than `other`, on the same rows. Neighbours in a log
+    /// err together, so the error is also estimated from batches of them, and the larger counts.
     pub fn lead_over(&self, other: &Self) -> f64 {
+        const BATCHES: usize = 40;
         let mean = other.mean() - self.mean();
-        let deviations =
-            self.0.iter().zip(&other.0).map(|(own, other)| (other - own - mean).powi(2));
-        let error = deviations.sum::<f64>().sqrt() / self.0.len() as f64;
+        let deviations: Vec<f64> =
+            self.0.iter().zip(&other.0).map(|(own, other)| other - own - mean).collect();
+        let spread = |batch| {
+            deviations.chunks(batch).map(|batch| batch.iter().sum::<f64>().powi(2)).sum::<f64>()
+        };
+        let rows = deviations.len();
+        let error = spread(1).max(spread(rows.div_ceil(BATCHES))).sqrt() / rows as f64;
         if mean == 0.0 { 0.0 } else { mean / error }
     }
 }
@@ -129,5 +135,19 @@ impl Verdict {
                 Evaluation::Values(residuals)
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn errors_in_one_burst_are_weaker_evidence_than_scattered_ones() {
+        let costs = |wrong: fn(usize) -> bool| Costs((0..4000).map(wrong).map(f64::from).collect());
+        let perfect = costs(|_| false);
+        // 100 errors in 4,000 rows are 100 / √(100 × 0.975) binomial standard errors.
+        assert!((perfect.lead_over(&costs(|row| row % 40 == 0)) - 10.127).abs() < 1e-3);
+        assert!(perfect.lead_over(&costs(|row| row < 100)) < 1.1);
     }
 }
