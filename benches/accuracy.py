@@ -11,7 +11,6 @@ from __future__ import annotations
 
 import argparse
 import csv
-import hashlib
 import json
 import os
 import random
@@ -73,20 +72,10 @@ class Bench:
         self.missed = 0
 
     def score(self, job: Job) -> dict[str, Any]:
-        """The test figures of one model. They are kept until the binary or the data change."""
-        inputs = [
-            self.binary,
-            self.file(job.name, "train"),
-            self.file(job.name, "test"),
-        ]
-        key = hashlib.sha256(repr(job).encode())
-        for path in inputs:
-            key.update(path.read_bytes())
-        kept = harness.ROOT / "target" / "accuracy" / f"{key.hexdigest()}.json"
-        if not kept.exists():
-            kept.parent.mkdir(parents=True, exist_ok=True)
-            kept.write_text(json.dumps(self.measure(job, inputs[1])))
-        return dict(json.loads(kept.read_text()))
+        """The test figures of one model."""
+        train, test = self.file(job.name, "train"), self.file(job.name, "test")
+        inputs = [self.binary, train, test]
+        return harness.remembered(job, inputs, lambda: self.measure(job, train))
 
     def measure(self, job: Job, train: Path) -> dict[str, Any]:
         """Trains on one thread, and scores the test rows."""

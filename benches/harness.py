@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import csv
+import hashlib
 import json
 import random
 import resource
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +50,20 @@ def evaluate(binary: Path, model: Path, data: Path) -> dict[str, Any]:
 def inspect(binary: Path, model: Path) -> dict[str, Any]:
     """The figures of `inspect --json`."""
     return dict(json.loads(run(binary, "inspect", model, "--json")))
+
+
+def remembered(
+    task: object, inputs: list[Path], measure: Callable[[], dict[str, Any]]
+) -> dict[str, Any]:
+    """The figures of `measure`, kept under target/ until the task or an input changes."""
+    key = hashlib.sha256(repr(task).encode())
+    for path in inputs:
+        key.update(path.read_bytes())
+    kept = ROOT / "target" / "figures" / f"{key.hexdigest()}.json"
+    if not kept.exists():
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        kept.write_text(json.dumps(measure()))
+    return dict(json.loads(kept.read_text()))
 
 
 def cpu_seconds() -> float:

@@ -19,32 +19,36 @@ from rivals.table import load
 CELLS = [(kilobytes, flipped) for flipped in (0.0, 0.2) for kilobytes in (1, 4, 16)]
 
 
-def contest(
-    binary: Path, data: Path, name: str, cell: tuple[int, float]
-) -> list[float]:
-    """The test accuracy in % of tinytwin, the MLP and the forest, on the same rows."""
-    kilobytes, flipped = cell
-    ours = Bench(binary, data, 1).score(Job(name, f"{kilobytes}KB", flipped))[
-        "accuracy"
-    ]
+def rivals(train: Path, test: Path, kilobytes: int, flipped: float) -> dict[str, float]:
+    """Each peer's test accuracy."""
     # emlearn compiles its model in the current folder.
     with (
         tempfile.TemporaryDirectory() as scratch,
         contextlib.chdir(scratch),
         threadpool_limits(1),
     ):
-        harness.flip_labels(data / name / "train.csv", Path("train.csv"), flipped, 0)
-        (rows, names), (test, truth) = (
-            load(Path("train.csv")),
-            load(data / name / "test.csv"),
-        )
+        harness.flip_labels(train, Path("train.csv"), flipped, 0)
+        (rows, names), (unseen, truth) = load(Path("train.csv")), load(test)
         classes, labels = np.unique(names, return_inverse=True)
-        scores = [ours]
+        scores = {}
         for fit in (small_models.mlp, small_models.forest):
             peer = fit(rows, labels, 1024 * kilobytes)
-            answers = np.asarray(peer.model.predict(peer.scale(test)), int)
-            scores.append(np.mean(classes[answers] == truth))
-    return [100 * float(score) for score in scores]
+            answers = np.asarray(peer.model.predict(peer.scale(unseen)), int)
+            scores[fit.__name__] = float(np.mean(classes[answers] == truth))
+    return scores
+
+
+def contest(
+    binary: Path, data: Path, name: str, cell: tuple[int, float]
+) -> list[float]:
+    """The test accuracy in % of tinytwin, the MLP and the forest, on the same rows."""
+    ours = Bench(binary, data, 1).score(Job(name, f"{cell[0]}KB", cell[1]))
+    train, test = data / name / "train.csv", data / name / "test.csv"
+    recipe = [Path(small_models.__file__), Path(__file__).with_name("requirements.txt")]
+    theirs = harness.remembered(
+        cell, [*recipe, train, test], lambda: rivals(train, test, *cell)
+    )
+    return [100 * score for score in (ours["accuracy"], *theirs.values())]
 
 
 def table(binary: Path, data: Path, names: list[str] | None, threads: int) -> None:

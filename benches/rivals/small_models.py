@@ -22,6 +22,9 @@ from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from rivals.table import Array
 
+# Importing emlearn turns every underflow into an exception.
+np.seterr(all="warn", under="ignore")
+
 # Adam's rate, and the batches of 256 rows that are drawn at it.
 SCHEDULE = [(1e-2, 3500), (3e-3, 1000), (5e-4, 500)]
 NODE_BYTES = 8
