@@ -41,7 +41,7 @@ void _start(void)
     semihost(0x18, (const void *)0x20026);
 }
 
-__attribute__((section(".vectors"), used)) static const struct {
+__attribute__((section(".vectors"), used)) const struct {
     uint32_t stack;
     void (*reset)(void);
 } vectors = {0x20400000, _start};

@@ -22,7 +22,7 @@ CORES = {
 }
 LINK = (
     "-Os -mthumb -ffunction-sections -fdata-sections -nostartfiles --specs=nano.specs"
-    " --specs=nosys.specs -Wl,--gc-sections,--section-start=.vectors=0,-Ttext=0x100"
+    " --specs=nosys.specs -Wl,--gc-sections,-u,vectors,--section-start=.vectors=0,-Ttext=0x100"
 )
 QEMU = "qemu-system-arm -M mps2-an386 -nographic -icount shift=6 -semihosting -kernel program"
 TICKS_PER_INSTRUCTION = 1.6
