@@ -249,12 +249,14 @@ impl<'a> Model<'a> {
             return None;
         }
         let index = (0..feature).filter(|&input| self.shape.uses(input)).count();
-        match &self.body {
+        let centre = match &self.body {
             #[cfg(feature = "int")]
             Body::Int(body) => body.centre(index),
             #[cfg(feature = "f32")]
             Body::Float(body) => body.centre(index),
-        }
+        };
+        // The loader does not look at the arrays' values, and `predict` would refuse this one.
+        centre.filter(|centre| centre.is_finite())
     }
 
     /// The model's own bytes, without what followed them.
