@@ -57,7 +57,7 @@ fn columns_are_matched_by_stored_names_and_by_a_fingerprint() {
         let scratch = trained(&table("tabscl", true), &format!("--ignore spare --budget {budget}"));
         let stored = scratch.json("inspect m")["sections"]["column_names"].as_u64().unwrap();
         assert_eq!(stored > 50, full);
-        for columns in ["tabscl", "abc", "cab", "lcba", "sbtca", "bcal", "lsctab"] {
+        for columns in ["tabscl", "abc", "cab", "lcba", "sbtca", "bcal", "lsctab", "labsct", "tablcs"] {
             reads(&scratch, &table(columns, true), columns.contains('l'));
         }
         reads(&scratch, &table("cbal", true).to_uppercase(), true);
@@ -67,6 +67,13 @@ fn columns_are_matched_by_stored_names_and_by_a_fingerprint() {
             mentions(&error, &["new.csv", if full { NAMES[2] } else { "missing" }]);
         }
     }
+}
+
+#[test]
+fn a_target_may_change_places_with_a_clock() {
+    let scratch = trained(&table("tabcl", true), "--task regression --budget 4KB");
+    scratch.write("new.csv", table("lcbat", true));
+    assert_eq!(scratch.json("eval m new.csv"), scratch.json("eval m train.csv"));
 }
 
 #[test]

@@ -4,9 +4,10 @@ use super::dialect::{Dialect, Format};
 use super::error::{counted, listed, quoted};
 use super::label::{self, Label};
 use super::names::Names;
+use super::roles::{self, Aside};
 use super::sheet::Sheet;
 use super::source::{Naming, Source};
-use super::{DataError, Expected, ReadOptions, classes, roles};
+use super::{DataError, Expected, ReadOptions, classes};
 
 /// What the columns of one file are to a model.
 pub(super) struct Columns {
@@ -186,8 +187,17 @@ impl Matcher<'_> {
                 .or_else(|| namings.into_iter().find(|naming| share(naming) > 0))
                 .map(Label::Path)
         };
-        let column =
-            || named.or(in_place).or_else(by_content).or_else(only_other).map(Label::Column);
+        // With names to go by, the label may have changed places with a column that was left out.
+        let displaced = in_place.is_some_and(|label| {
+            let aside = roles::aside(self.head, names, label);
+            !names.all().is_empty()
+                && !self.holds_classes(label)
+                && (by_content().is_some() || matches!(aside, Some(Aside::Time | Aside::Id)))
+        });
+        let column = || {
+            let likeliest = named.or(in_place.filter(|_| !displaced));
+            likeliest.or_else(by_content).or_else(only_other).or(in_place).map(Label::Column)
+        };
         if trained_label.is_some() { column().or_else(by_path) } else { by_path().or_else(column) }
     }
 }
