@@ -13,6 +13,7 @@ const TRAIN: &[u8] = include_bytes!("../../data/segment-train.csv");
 const TEST: &[u8] = include_bytes!("../../data/segment-test.csv");
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  tinytwin demo -o first.model")]
 pub struct Args {
     /// The model file to write
     #[arg(short, long, value_name = "MODEL", default_value = "demo.model")]

@@ -2,6 +2,7 @@
 
 mod audit;
 mod bar;
+mod completions;
 mod demo;
 mod eval;
 mod export;
@@ -56,6 +57,8 @@ enum Command {
     Audit(audit::Args),
     /// Check that firmware answers as this computer does, bit for bit
     Verify(verify::Args),
+    /// Print a script that lets a shell complete these commands
+    Completions(completions::Args),
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
@@ -69,6 +72,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Export(args) => export::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Verify(args) => verify::run(&args),
+        Command::Completions(args) => completions::run(&args),
     }
 }
 
