@@ -90,13 +90,14 @@ impl Table {
     fn singles(&self, method: &str) -> Vec<(Single<'_>, Vector)> {
         let outputs =
             self.fit(&format!("classes.csv --c1 1 --tol 1e-9 --method {method}"), "--raw");
-        assert_eq!(outputs.len(), self.problems().len());
+        assert_eq!(outputs.len(), 2 * self.problems().len());
+        let score = |d: &[(Vector, f64)]| d[1].0.abs() - d[0].0.abs();
         let single = |class| {
             let targets =
                 Vector::from_fn(ROWS, |row, _| if self.labels[row] == class { 1.0 } else { -1.0 });
             Single { kernel: &self.kernel, targets, c: 1.0 }
         };
-        self.problems().map(single).zip(outputs.into_iter().map(|(outputs, _)| outputs)).collect()
+        self.problems().map(single).zip(outputs.chunks(2).map(score)).collect()
     }
 
     fn regression(&self, method: &str) -> (Single<'_>, Vector) {
@@ -322,6 +323,43 @@ fn regression_finds_its_own_tau_whatever_the_outliers_size() {
     let errors =
         ["--preset paper", "--method sr-lssvm --precision int", "--method ls-svm"].map(rmse);
     assert!(errors[0] < 0.08 && errors[1] < 0.2 && errors[2] > 10.0, "{errors:?}");
+}
+
+#[test]
+fn a_supple_regression_does_not_bend_to_lone_outliers() {
+    let scratch = Scratch::with("airfoil");
+    let clean = String::from_utf8(scratch.read("train.csv")).unwrap();
+    let spoil = |(row, line): (usize, &str)| match line.rsplit_once(',') {
+        Some((features, value)) if row % 10 == 5 => {
+            let shift = if row % 20 == 5 { 34.0 } else { -34.0 };
+            format!("{features},{}\n", value.parse::<f64>().unwrap() + shift)
+        }
+        _ => format!("{line}\n"),
+    };
+    scratch.write("spoilt.csv", clean.lines().enumerate().map(spoil).collect::<String>());
+    let [clean, spoilt] = ["train.csv", "spoilt.csv"].map(|file| {
+        let flags = "--task regression --method sr-lssvm --rank 400 --gamma 2 --c1 1000";
+        scratch.ok(&format!("train {file} -o m {flags}"));
+        scratch.json("eval m test.csv")["rmse"].as_f64().unwrap()
+    });
+    assert!(spoilt < 1.15 * clean, "{spoilt} against {clean}");
+}
+
+#[test]
+fn a_sharp_peak_is_not_taken_for_outliers() {
+    let scratch = Scratch::new();
+    let mut random = Random::seed_from_u64(0);
+    for file in ["train.csv", "test.csv"] {
+        let line = |_| {
+            let x: f64 = random.random();
+            let peak = 100.0 * (-((x - 0.5) / 0.02).powi(2)).exp();
+            format!("{x},{}\n", 10.0 * x + peak + random.random_range(-0.1..0.1))
+        };
+        scratch.write(file, format!("x,y\n{}", (0..400).map(line).collect::<String>()));
+    }
+    scratch.ok("train train.csv -o m --task regression --method sr-lssvm");
+    let rmse = scratch.json("eval m test.csv")["rmse"].as_f64().unwrap();
+    assert!(rmse < 0.5, "{rmse}");
 }
 
 #[test]

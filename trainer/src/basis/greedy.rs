@@ -5,16 +5,22 @@
 //! by GEMM. The pivots are the same as one at a time would give.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 
-use nalgebra::DMatrix;
+use nalgebra::{DMatrix, RealField};
 use rayon::prelude::*;
 
-use super::Factor;
-use crate::linalg::{Cholesky, View, axpy, dot, gemm, vectorised};
+use super::factor::Columns;
+use super::{Factor, single};
+use crate::linalg::{Cholesky, View, axpy, dot, gemm, product, vectorised};
 use crate::{Kernel, Progress};
 
 /// The factorisation stops at a residual this small, relative to the largest k(x, x).
 const PIVOT_FLOOR: f64 = 1e-10;
+/// In mixed precision, columns are `f32` once the pivots are below the first figure, which moves no
+/// entry of P Pᵀ by more than about 1e-8. So the factorisation stops at the second, where a stored
+/// model's own `f32` kernel values would drown a column anyway.
+const SINGLE_PIVOTS: (f64, f64) = (1e-2, 1e-7);
 const MAX_BLOCK: usize = 128;
 const ROWS_PER_TASK: usize = 512;
 
@@ -26,27 +32,26 @@ pub fn greedy(
     rank: usize,
     progress: &dyn Progress,
 ) -> Factor {
-    let rank = rank.min(points.ncols());
-    let norms = points.column_iter().map(|point| point.norm_squared());
-    let residuals: Vec<f64> = norms.map(|norm| kernel.at(gamma, norm, 2.0 * norm)).collect();
-    let floor = PIVOT_FLOOR * residuals.iter().copied().fold(0.0, f64::max);
-    let factor = Factor::empty(points.ncols(), rank);
-    let mut state = State { points, kernel, gamma, floor, residuals, factor };
-    while state.factor.rank() < rank {
-        let (pivots, lower) = state.next_pivots(MAX_BLOCK.min(rank - state.factor.rank()));
-        if pivots.is_empty() {
-            break;
-        }
-        state.extend(&pivots, lower);
-        progress.advance(pivots.len() as u64);
-    }
-    state.factor
+    State::new(points, kernel, gamma, rank).complete(false, progress)
+}
+
+/// The same, with the late columns in `f32` if the factor is large and the kernel Gaussian.
+pub fn greedy_in_mixed_precision(
+    points: &DMatrix<f64>,
+    kernel: Kernel,
+    gamma: f64,
+    rank: usize,
+    progress: &dyn Progress,
+) -> Factor {
+    let mixed = kernel == Kernel::Gaussian && Factor::is_large(points.ncols(), rank);
+    State::new(points, kernel, gamma, rank).complete(mixed, progress)
 }
 
 struct State<'a> {
     points: &'a DMatrix<f64>,
     kernel: Kernel,
     gamma: f64,
+    rank: usize,
     floor: f64,
     residuals: Vec<f64>,
     factor: Factor,
@@ -57,7 +62,40 @@ fn precedence(a: &(f64, usize), b: &(f64, usize)) -> Ordering {
     b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))
 }
 
-impl State<'_> {
+impl<'a> State<'a> {
+    fn new(points: &'a DMatrix<f64>, kernel: Kernel, gamma: f64, rank: usize) -> Self {
+        let rank = rank.min(points.ncols());
+        let norms = points.column_iter().map(|point| point.norm_squared());
+        let residuals: Vec<f64> = norms.map(|norm| kernel.at(gamma, norm, 2.0 * norm)).collect();
+        let floor = PIVOT_FLOOR * residuals.iter().copied().fold(0.0, f64::max);
+        let factor = Factor::empty(points.ncols(), rank);
+        Self { points, kernel, gamma, rank, floor, residuals, factor }
+    }
+
+    fn complete(mut self, mixed: bool, progress: &dyn Progress) -> Factor {
+        let mut is_late = false;
+        while self.factor.rank() < self.rank {
+            if mixed && !is_late && self.residuals.iter().all(|&left| left < SINGLE_PIVOTS.0) {
+                self.factor.end_early_columns();
+                (is_late, self.floor) = (true, SINGLE_PIVOTS.1);
+            }
+            let (pivots, lower) = self.next_pivots(MAX_BLOCK.min(self.rank - self.factor.rank()));
+            if pivots.is_empty() {
+                break;
+            }
+            if is_late {
+                self.extend_late(&pivots, lower);
+            } else {
+                self.extend_early(&pivots, lower);
+            }
+            // A pivot is never chosen twice.
+            pivots.iter().for_each(|&pivot| self.residuals[pivot] = 0.0);
+            self.factor.pivots.extend(&pivots);
+            progress.advance(pivots.len() as u64);
+        }
+        self.factor
+    }
+
     /// Up to `limit` further pivots, and the new columns of P on their rows.
     fn next_pivots(&self, limit: usize) -> (Vec<usize>, DMatrix<f64>) {
         let mut pool: Vec<(f64, usize)> = self.residuals.iter().copied().zip(0..).collect();
@@ -111,39 +149,87 @@ impl State<'_> {
             || {
                 let (x, z) = (point(a), point(b));
                 self.kernel.at(self.gamma, dot(x, z), dot(x, x) + dot(z, z))
-                    - dot(self.factor.row(a), self.factor.row(b))
+                    - self.factor.row(a).times(self.factor.row(b))
             },
         )
     }
 
     /// Appends the columns (K − P Pᵀ)[:, pivots] L⁻ᵀ to P.
-    fn extend(&mut self, pivots: &[usize], lower: DMatrix<f64>) {
-        let (old, new, stride) = (self.factor.rank(), pivots.len(), self.factor.stride);
-        let basis = self.points.select_columns(pivots);
-        let known = self.factor.gather(pivots);
-        let inverse = Cholesky::from_factor(lower.clone()).inverse_factor();
-        let gammas = vec![self.gamma; new];
-        let points = self.points.as_slice().par_chunks(ROWS_PER_TASK * self.points.nrows());
-        let rows = self.factor.entries.par_chunks_mut(ROWS_PER_TASK * stride);
-        rows.zip(points).zip(self.residuals.par_chunks_mut(ROWS_PER_TASK)).for_each(
-            |((rows, points), residuals)| {
-                let mut block = self.kernel.block(&gammas, &basis, points);
-                let so_far = View::new(rows, stride).rows(0..old);
-                gemm(-1.0, View::of(&known).t(), so_far, 1.0, block.as_mut_slice(), new);
-                gemm(1.0, View::of(&inverse), View::of(&block), 0.0, &mut rows[old..], stride);
-                for (row, residual) in rows.chunks(stride).zip(residuals) {
-                    *residual -= dot(&row[old..old + new], &row[old..]);
-                }
-            },
-        );
-        // P_B is exactly triangular, and a pivot is never chosen twice.
-        for (index, &pivot) in pivots.iter().enumerate() {
-            let row = &mut self.factor.entries[pivot * stride + old..][..new];
-            row.iter_mut().zip(&lower.row(index)).for_each(|(entry, &exact)| *entry = exact);
-            self.residuals[pivot] = 0.0;
-        }
-        self.factor.pivots.extend(pivots);
+    fn extend_early(&mut self, pivots: &[usize], lower: DMatrix<f64>) {
+        let Self { points, kernel, gamma, .. } = *self;
+        let span = |rows: Range<usize>| rows.start * points.nrows()..rows.end * points.nrows();
+        let (basis, gammas) = (points.select_columns(pivots), vec![gamma; pivots.len()]);
+        let block = |rows| kernel.block(&gammas, &basis, &points.as_slice()[span(rows)]);
+        extend(&mut self.factor.early, &mut self.residuals, pivots, lower, block, |entry| entry);
     }
+
+    /// The same, where the early columns take off all that single precision could not hold.
+    fn extend_late(&mut self, pivots: &[usize], lower: DMatrix<f64>) {
+        let Self { points, kernel, gamma, .. } = *self;
+        let span = |rows: Range<usize>| rows.start * points.nrows()..rows.end * points.nrows();
+        let (basis, gammas) = (points.select_columns(pivots), vec![gamma; pivots.len()]);
+        let Factor { early, late, .. } = &mut self.factor;
+        let known = rows_of(early, pivots);
+        let block = |rows: Range<usize>| {
+            let so_far = View::new(&early.entries, early.stride).columns(rows.clone());
+            let mut block = kernel.block(&gammas, &basis, &points.as_slice()[span(rows)]);
+            gemm(-1.0, View::of(&known), so_far, 1.0, block.as_mut_slice(), pivots.len());
+            let rounded = block.as_slice().iter().map(|&entry| single(entry));
+            let rounded = vectorised(
+                #[inline(always)]
+                || rounded.collect(),
+            );
+            DMatrix::from_vec(block.nrows(), block.ncols(), rounded)
+        };
+        extend(late, &mut self.residuals, pivots, lower, block, single);
+    }
+}
+
+/// Laid out so that GEMM, which packs it again for every task, has only to copy.
+fn rows_of<T: RealField + Copy + Default>(columns: &Columns<T>, rows: &[usize]) -> DMatrix<T> {
+    DMatrix::from_fn(rows.len(), columns.used, |row, column| columns.row(rows[row])[column])
+}
+
+/// Appends to `columns`. For some rows, `block` gives K[pivots, rows] less the part that
+/// columns before these explain.
+fn extend<T: RealField + Copy + Default + Into<f64>>(
+    columns: &mut Columns<T>,
+    residuals: &mut [f64],
+    pivots: &[usize],
+    lower: DMatrix<f64>,
+    block: impl Fn(Range<usize>) -> DMatrix<T> + Sync,
+    round: impl Fn(f64) -> T + Sync,
+) {
+    let (old, new, stride) = (columns.used, pivots.len(), columns.stride);
+    let known = rows_of(columns, pivots);
+    let inverse = Cholesky::from_factor(lower.clone()).inverse_factor().map(&round);
+    let tasks = columns.entries.par_chunks_mut(ROWS_PER_TASK * stride);
+    tasks.zip(residuals.par_chunks_mut(ROWS_PER_TASK)).enumerate().for_each(
+        |(task, (rows, residuals))| {
+            let mut block = block(task * ROWS_PER_TASK..task * ROWS_PER_TASK + residuals.len());
+            let so_far = View::new(rows, stride).rows(0..old);
+            gemm(-T::one(), View::of(&known), so_far, T::one(), block.as_mut_slice(), new);
+            let solved = product(View::of(&inverse), View::of(&block));
+            vectorised(
+                #[inline(always)]
+                || {
+                    let rows = rows.chunks_mut(stride).zip(solved.as_slice().chunks(new));
+                    for ((row, solved), residual) in rows.zip(residuals) {
+                        for (entry, &solved) in row[old..].iter_mut().zip(solved) {
+                            *entry = round(solved.into());
+                        }
+                        *residual -= dot(solved, solved).into();
+                    }
+                },
+            );
+        },
+    );
+    // P_B is exactly triangular.
+    for (index, &pivot) in pivots.iter().enumerate() {
+        let row = &mut columns.entries[pivot * stride + old..][..new];
+        row.iter_mut().zip(&lower.row(index)).for_each(|(entry, &exact)| *entry = round(exact));
+    }
+    columns.used += new;
 }
 
 #[cfg(test)]
@@ -162,6 +248,28 @@ mod tests {
         }
     }
 
+    #[test]
+    fn late_columns_in_single_precision_stay_exact_and_greedy_to_a_tenth_of_the_floor() {
+        // The first reaches its rank, and the second the floor.
+        for (dims, gamma, is_whole) in [(8, 0.1, true), (3, 0.5, false)] {
+            let points = random_points(0, dims, 4200);
+            let factor = greedy_in_mixed_precision(&points, Kernel::Gaussian, gamma, 512, &());
+            assert!(factor.late.used > factor.early.used);
+            assert_eq!(factor.rank() == 512, is_whole);
+            let p = factor.gather(&(0..4200).collect::<Vec<_>>());
+            let approximation = factor.gather(&factor.pivots).transpose() * &p;
+            let mut residuals = vec![1.0; 4200];
+            for (step, &pivot) in factor.pivots.iter().enumerate() {
+                assert!(residuals.iter().all(|&other| other < residuals[pivot] + 1e-8));
+                for (row, residual) in residuals.iter_mut().enumerate() {
+                    let exact = direct(Kernel::Gaussian, gamma, &points, pivot, row);
+                    assert!((approximation[(step, row)] - exact).abs() < 1e-8);
+                    *residual -= p[(step, row)].powi(2);
+                }
+            }
+        }
+    }
+
     proptest! {
         #![proptest_config(seeded(24))]
 
@@ -177,9 +285,9 @@ mod tests {
             for (step, &pivot) in factor.pivots.iter().enumerate() {
                 prop_assert!(residuals.iter().all(|&other| other <= residuals[pivot] + tolerance / 100.0));
                 for (row, residual) in residuals.iter_mut().enumerate() {
-                    let approximation = dot(factor.row(pivot), factor.row(row));
+                    let approximation = factor.row(pivot).times(factor.row(row));
                     prop_assert!((approximation - direct(kernel, gamma, &points, pivot, row)).abs() < tolerance);
-                    *residual -= factor.row(row)[step].powi(2);
+                    *residual -= factor.early.row(row)[step].powi(2);
                 }
             }
             prop_assert!(factor.rank() == rank || residuals.iter().all(|&left| left < tolerance));

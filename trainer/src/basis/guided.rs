@@ -102,7 +102,7 @@ pub fn guided(
         }
     }
     let entries = DMatrix::from_vec(rows, pivots.len(), p).transpose().data.into();
-    Factor { entries, stride: pivots.len(), pivots }
+    Factor::new(entries, pivots)
 }
 
 /// Takes the component along the unit vector `direction` out of `vector`.
@@ -127,7 +127,7 @@ mod tests {
             for row in 0..300 {
                 let exact =
                     (-0.8 * (points.column(pivot) - points.column(row)).norm_squared()).exp();
-                assert!((dot(factor.row(pivot), factor.row(row)) - exact).abs() < 1e-9);
+                assert!((factor.row(pivot).times(factor.row(row)) - exact).abs() < 1e-9);
             }
         }
     }

@@ -7,7 +7,8 @@ use rayon::prelude::*;
 
 use super::moments::{Blend, Moment};
 use super::{Line, Moments, Objective, TwinSettings};
-use crate::linalg::{Cholesky, axpy, dot, vectorised};
+use crate::basis::Row;
+use crate::linalg::{Cholesky, vectorised};
 
 /// What the rows of P should give.
 #[derive(Clone, Copy)]
@@ -198,7 +199,7 @@ impl<'a> Axis<'a> {
                 for (row, shift) in shifts {
                     let amount = -shift * self.term(row).map_or(0.0, |term| term.weight);
                     pull.total += amount;
-                    axpy(amount, self.moments.factor.row(row), pull.sum.as_mut_slice());
+                    self.moments.factor.row(row).add_to(amount, pull.sum.as_mut_slice());
                 }
             },
         );
@@ -250,8 +251,8 @@ impl Pull {
 
 impl Line {
     #[inline(always)]
-    pub fn at(&self, row: &[f64]) -> f64 {
-        dot(row, self.direction.as_slice()) + self.bias
+    pub fn at(&self, row: Row) -> f64 {
+        row.dot(self.direction.as_slice()) + self.bias
     }
 }
 
@@ -260,7 +261,8 @@ pub fn systems(axes: &[Axis]) -> Option<Vec<Arc<Cholesky>>> {
     if axes[0].is_twin() {
         axes.par_iter().map(|axis| axis.system().map(Arc::new)).collect()
     } else {
-        Some(vec![Arc::new(axes[0].system()?); axes.len()])
+        let shared = Arc::new(axes[0].system()?);
+        Some(vec![shared; axes.len()])
     }
 }
 

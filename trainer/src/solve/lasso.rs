@@ -14,12 +14,14 @@ const JITTER: f64 = 1e-12;
 /// Coefficients that may join, for each iteration allowed.
 const STEPS: usize = 4;
 
-/// The line's direction is α, a function of kernel values and not of a row of P.
-pub fn solve(axis: &Axis, lower: &Cholesky, settings: &TwinSettings) -> Line {
+/// The line's direction is α, a function of kernel values and not of a row of P. It comes with
+/// whether the steps sufficed.
+pub fn solve(axis: &Axis, lower: &Cholesky, settings: &TwinSettings) -> (Line, bool) {
     let hessian = lower.congruent(axis.matrix(0.0));
     let linear = lower.times(&axis.right_side(&axis.pull));
     let mut active = Active::default();
-    for _ in 0..STEPS * settings.max_iterations {
+    let mut steps = STEPS * settings.max_iterations;
+    while steps > 0 {
         let mut pull = linear.clone();
         vectorised(
             #[inline(always)]
@@ -45,11 +47,12 @@ pub fn solve(axis: &Axis, lower: &Cholesky, settings: &TwinSettings) -> Line {
         if active.members.iter().map(|member| &member.index).eq(&before[..before.len() - 1]) {
             break;
         }
+        steps -= 1;
     }
     let mut direction = DVector::zeros(linear.len());
     active.members.iter().for_each(|member| direction[member.index] = member.value);
     let bias = axis.line(lower.transposed_times(&direction), &axis.pull).bias;
-    Line { direction, bias }
+    (Line { direction, bias }, steps > 0)
 }
 
 struct Member {
@@ -91,10 +94,10 @@ impl Active {
             let right =
                 self.members.iter().map(|member| linear[member.index] - penalty * member.sign);
             let goal = self.factor.solve(&DVector::from_iterator(self.members.len(), right));
-            let crossings =
-                self.members.iter().zip(&goal).enumerate().filter_map(|(at, (member, goal))| {
-                    (goal * member.sign < 0.0).then(|| (member.value / (member.value - goal), at))
-                });
+            let moves = self.members.iter().zip(&goal).enumerate();
+            let crossings = moves
+                .filter(|(_, (member, goal))| *goal * member.sign < 0.0)
+                .map(|(at, (member, goal))| (member.value / (member.value - goal), at));
             let first = crossings.min_by(|a, b| a.0.total_cmp(&b.0));
             let share = first.map_or(1.0, |(share, _)| share);
             for (member, goal) in self.members.iter_mut().zip(&goal) {

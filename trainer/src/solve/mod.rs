@@ -43,6 +43,9 @@ pub enum Loss {
     Squared,
     /// min(ξ², τ²)/2
     Truncated,
+    /// The same in a regression whose τ follows the errors, starting without the rows that a stiff
+    /// fit rejects.
+    Screened,
     /// ρξ²/2, with ρ from the errors of the plain fit.
     Weighted,
     /// ρξ²/2, with ρ from the fit's own errors.
@@ -86,6 +89,8 @@ pub struct TwinSettings {
 pub struct Solution {
     pub directions: DMatrix<f64>,
     pub biases: Vec<f64>,
+    /// The 1-norm solver ran out of steps, so the penalty is not what kept the model small.
+    pub is_cut_short: bool,
 }
 
 impl Solution {
@@ -111,11 +116,11 @@ fn collect(axes: &[Axis], lines: Vec<Line>) -> Solution {
         (line.direction * sign, line.bias * sign)
     });
     let (directions, biases): (Vec<_>, _) = signed.unzip();
-    Solution { directions: DMatrix::from_columns(&directions), biases }
+    Solution { directions: DMatrix::from_columns(&directions), biases, is_cut_short: false }
 }
 
 /// Solves the axes a few at a time, since each needs large matrices of its own.
-fn in_turns(count: usize, solve: impl Fn(usize) -> Option<Line> + Sync) -> Option<Vec<Line>> {
+fn in_turns<T: Send>(count: usize, solve: impl Fn(usize) -> Option<T> + Sync) -> Option<Vec<T>> {
     let mut lines = Vec::new();
     for first in (0..count).step_by(AT_ONCE) {
         let turn = (first..count.min(first + AT_ONCE)).into_par_iter().map(&solve);
@@ -137,7 +142,9 @@ pub fn workspace(form: Form, rows: usize, rank: usize, classes: usize) -> u64 {
         (_, Penalty::Absolute) => (2 * at_once, gathered),
         (Loss::Hinge, _) => (at_once, rows * at_once / 2),
         (Loss::Weighted | Loss::Reweighted, _) => (systems.max(2 * at_once), at_once * gathered),
-        (Loss::Squared | Loss::Truncated, _) => (systems, gathered),
+        // A regression also factors a stiffer system.
+        (Loss::Truncated | Loss::Screened, _) if classes == 0 => (2, gathered),
+        _ => (systems, gathered),
     };
     // Each class's moments, those of a fold, their total, and P_B.
     let squares = squares + 2 * classes.max(1) + 2;
@@ -150,7 +157,7 @@ pub fn workspace(form: Form, rows: usize, rank: usize, classes: usize) -> u64 {
 fn regularised(axes: &[Axis], loss: Loss, settings: &TwinSettings) -> Option<Solution> {
     let lines = match loss {
         Loss::Squared => axis::plain(axes, &axis::systems(axes)?),
-        Loss::Truncated => truncation::solve(axes, settings)?,
+        Loss::Truncated | Loss::Screened => truncation::solve(axes, loss, settings)?,
         Loss::Weighted => weights::solve(axes, 1, settings.tolerance)?,
         Loss::Reweighted => weights::solve(axes, settings.max_iterations, settings.tolerance)?,
         Loss::Hinge => in_turns(axes.len(), |index| hinge::solve(&axes[index], settings))?,
@@ -173,7 +180,8 @@ pub fn solve(
         Penalty::Squared => regularised(&axes, form.loss, settings)?.on_kernel(lower),
         Penalty::Absolute => {
             let solve = |index| Some(lasso::solve(&axes[index], lower, settings));
-            collect(&axes, in_turns(axes.len(), solve)?)
+            let (lines, ends): (_, Vec<bool>) = in_turns(axes.len(), solve)?.into_iter().unzip();
+            Solution { is_cut_short: ends.contains(&false), ..collect(&axes, lines) }
         }
     };
     solution.directions.iter().all(|entry| entry.is_finite()).then_some(solution)

@@ -3,20 +3,12 @@
 use nalgebra::{DMatrix, DVector, RealField};
 use rayon::prelude::*;
 
-use crate::basis::Factor;
+use crate::basis::{Factor, single};
 use crate::linalg::{View, axpy, gram, vectorised};
 
 /// Rows gathered for one GEMM, and by one task.
 pub const GATHER: usize = 2048;
 const ROWS_PER_TASK: usize = 128;
-
-/// Long sums over a factor at least this wide, with this many rows for each column, are made of `f32`
-/// products at twice the speed. P's columns are graded, each about as large as its pivot, so the
-/// error stays relative to every column (test: `single_precision_error_is_relative_to_each_column`).
-const SINGLE_MIN_ROWS: usize = 8;
-const SINGLE_MIN_RANK: usize = 512;
-/// Smaller entries are dropped from `f32` products, which would be subnormal and slow.
-const SINGLE_FLOOR: f64 = 1e-15;
 
 /// The count, Σ p and the lower triangle of Σ p pᵀ over some rows p, which may be weighted.
 #[derive(Clone)]
@@ -35,8 +27,7 @@ impl Moment {
     /// Adds, or with a `sign` of −1 removes, rows with positive weights.
     pub fn add_rows(&mut self, sign: f64, factor: &Factor, rows: &[(usize, f64)]) {
         let rank = factor.rank();
-        if rank >= SINGLE_MIN_RANK && factor.rows() >= SINGLE_MIN_ROWS * rank && rows.len() >= rank
-        {
+        if Factor::is_large(factor.rows(), rank) && rows.len() >= rank {
             return self.add_rows_in_single(sign, factor, rows);
         }
         let mut block = Vec::new();
@@ -46,10 +37,10 @@ impl Moment {
         }
     }
 
+    /// The same with `f32` products. P's columns are graded, so the error is relative to each.
     fn add_rows_in_single(&mut self, sign: f64, factor: &Factor, rows: &[(usize, f64)]) {
         let rank = factor.rank();
         let (mut block, mut part) = (Vec::new(), DMatrix::zeros(rank, rank));
-        let single = |entry: f64| if entry.abs() < SINGLE_FLOOR { 0.0 } else { entry as f32 };
         for rows in rows.chunks(GATHER) {
             self.gather(sign, factor, rows, &mut block, single);
             gram(1.0, View::new(&block, rank), &mut part);
@@ -82,10 +73,8 @@ impl Moment {
                 || {
                     for (copy, &(row, weight)) in block.chunks_mut(rank).zip(rows) {
                         let (row, root) = (factor.row(row), weight.sqrt());
-                        for (copy, entry) in copy.iter_mut().zip(row) {
-                            *copy = convert(root * entry);
-                        }
-                        axpy(weight, row, sum.as_mut_slice());
+                        row.copy_to(copy, |entry| convert(root * entry));
+                        row.add_to(weight, sum.as_mut_slice());
                     }
                 },
             );

@@ -3,11 +3,14 @@
 //! Each step lowers the target of every row beyond τ by that row's error g, and solves with the same
 //! matrix T. All axes share one pass over P, which skips the rows that cannot have reached τ.
 
+use std::slice;
+use std::sync::Arc;
+
 use nalgebra::DVector;
 use rayon::prelude::*;
 
 use super::axis::{Axis, Goal, systems};
-use super::{Line, TwinSettings};
+use super::{Line, Loss, TwinSettings};
 use crate::linalg::{Cholesky, vectorised};
 use crate::statistics::robust_deviation;
 
@@ -23,36 +26,49 @@ const FALL: f64 = 0.8;
 const MIN_TAU: f64 = 1e-5;
 const ROWS_PER_TASK: usize = 512;
 
-pub fn solve(axes: &[Axis], settings: &TwinSettings) -> Option<Vec<Line>> {
+pub fn solve(axes: &[Axis], loss: Loss, settings: &TwinSettings) -> Option<Vec<Line>> {
     let systems = systems(axes)?;
-    let mut runs: Vec<Run> =
-        axes.par_iter().zip(&systems).map(|(axis, system)| Run::new(axis, system)).collect();
     let TwinSettings { tau, tolerance, max_iterations, .. } = *settings;
     if let Goal::Value { .. } = axes[0].goal {
-        // A regression's errors have no natural size, so the smoothing and the tolerance go by τ.
-        let settle_at = |runs: &mut [Run], tau: f64| {
-            let corner = Corner { tau, smoothing: SMOOTHING / (tau * tau) };
-            settle(runs, corner, tolerance * tau, max_iterations);
-        };
-        if tau > 0.0 {
-            settle_at(&mut runs, tau);
-        } else {
-            // Outliers inflate every error of the first fit, so τ is measured again as they drop out.
-            let mut tau = f64::INFINITY;
-            loop {
-                let errors = axes[0].errors(&runs[0].line).into_iter();
-                let next = (DEVIATIONS * robust_deviation(errors)).max(MIN_TAU);
-                if next >= FALL * tau {
-                    break;
-                }
-                tau = next;
-                settle_at(&mut runs, tau);
-            }
-        }
-    } else {
-        settle(&mut runs, Corner { tau, smoothing: SMOOTHING }, tolerance, max_iterations);
+        return Some(vec![regression(&axes[0], &systems[0], loss, settings)?]);
     }
+    let start = |(axis, system)| Run::new(axis, Arc::as_ref(system), Slopes::new());
+    let mut runs: Vec<Run> = axes.par_iter().zip(&systems).map(start).collect();
+    settle(&mut runs, Corner { tau, smoothing: SMOOTHING }, tolerance, max_iterations);
     Some(runs.into_iter().map(|run| run.line).collect())
+}
+
+fn regression(axis: &Axis, system: &Cholesky, loss: Loss, settings: &TwinSettings) -> Option<Line> {
+    // The errors have no natural size, so the smoothing and the tolerance go by τ.
+    let settle_at = |run: &mut Run, tau: f64| {
+        let corner = Corner { tau, smoothing: SMOOTHING / (tau * tau) };
+        settle(slice::from_mut(run), corner, settings.tolerance * tau, settings.max_iterations);
+    };
+    // Outliers inflate every error of a fit, so τ is measured again as they drop out.
+    let follow = |run: &mut Run, mut tau: f64| loop {
+        let next = (DEVIATIONS * robust_deviation(axis.errors(&run.line).into_iter())).max(MIN_TAU);
+        if next >= FALL * tau {
+            break tau;
+        }
+        tau = next;
+        settle_at(run, tau);
+    };
+    let (mut slopes, mut tau) =
+        (Slopes::new(), if settings.tau > 0.0 { settings.tau } else { f64::INFINITY });
+    if loss == Loss::Screened {
+        // A supple fit bends to a lone outlier and keeps it. With C at most 1, no row can draw a
+        // Gaussian fit more than halfway, so the first outliers are found there.
+        let stiff = Cholesky::new(axis.matrix(axis.penalty.max(axis.least_weight())))?;
+        let mut run = Run::new(axis, &stiff, slopes);
+        tau = follow(&mut run, tau);
+        slopes = run.slopes;
+    }
+    let mut run = Run::new(axis, system, slopes);
+    settle_at(&mut run, tau);
+    if settings.tau == 0.0 {
+        follow(&mut run, tau);
+    }
+    Some(run.line)
 }
 
 /// The non-zero entries of g, as (row, value) in row order. Few errors lie beyond τ.
@@ -92,9 +108,9 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(axis: &'a Axis<'a>, system: &'a Cholesky) -> Self {
-        let (line, position) = Self::solve(axis, system, &Slopes::new());
-        Self { axis, system, slopes: Slopes::new(), line, position, travel: 0.0, active: true }
+    fn new(axis: &'a Axis<'a>, system: &'a Cholesky, slopes: Slopes) -> Self {
+        let (line, position) = Self::solve(axis, system, &slopes);
+        Self { axis, system, slopes, line, position, travel: 0.0, active: true }
     }
 
     /// v = T⁻¹ Σ w (t − g)(p − μ) (eq. 20), and its position.
@@ -187,7 +203,6 @@ mod tests {
     use super::*;
     use crate::Kernel;
     use crate::basis::{Factor, greedy};
-    use crate::linalg::dot;
     use crate::solve::{Moments, Solution, twin};
     use crate::testing::{random_points, seeded};
 
@@ -205,7 +220,7 @@ mod tests {
         let sign = if output.is_multiple_of(2) { 1.0 } else { -1.0 };
         let (mut scatter, mut loss, mut others) = (0.0, 0.0, 0.0);
         for (row, &label) in labels.iter().enumerate() {
-            let d = sign * (dot(factor.row(row), v.as_slice()) + solution.biases[output]);
+            let d = sign * (factor.row(row).dot(v.as_slice()) + solution.biases[output]);
             if (usize::from(label) == output / 2) == (sign > 0.0) {
                 scatter += d * d;
             } else {

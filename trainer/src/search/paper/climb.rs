@@ -11,7 +11,7 @@ use super::plan::{Choice, Plan};
 use super::sample::{Basis, Blank, Sample};
 use crate::search::fit::figure;
 use crate::search::verdict::Verdict;
-use crate::solve::{Loss, Moments, Objective, Penalty, Solution};
+use crate::solve::{Form, Loss, Moments, Objective, Penalty, Solution};
 use crate::{Error, Kernel};
 
 /// The most basis vectors, and entries of P, that settings are compared on.
@@ -22,6 +22,8 @@ const MAX_ROWS: usize = 50_000;
 const ITERATION_WORK: usize = 300_000_000;
 /// The foot of the paper's range for γ, as a power of two.
 const PAPER_FOOT: i32 = -8;
+/// The share of answers that rounding may change: half of what brings a warning.
+const MAX_FRAGILE: f64 = 0.01;
 /// The best rungs, which the runtime then judges.
 const FINALISTS: usize = 3;
 
@@ -29,14 +31,22 @@ const FINALISTS: usize = 3;
 type Point = [i32; 2];
 const BOUNDS: [(i32, i32); 2] = [(-6, 16), (-14, 8)];
 
+/// One setting, fitted on every fold.
+struct Trial {
+    point: Point,
+    /// Includes the handicap.
+    cost: f64,
+    /// The cost of what accuracy does not show.
+    handicap: f64,
+    /// One for each fold.
+    solutions: Vec<Solution>,
+}
+
 /// The best that one γ gave.
 struct Rung {
     power: i32,
-    point: Point,
-    cost: f64,
     blank: Blank,
-    /// One for each fold.
-    solutions: Vec<Solution>,
+    trial: Trial,
 }
 
 struct Ladder<'a> {
@@ -97,7 +107,7 @@ fn choice(plan: &Plan, power: i32, point: Point) -> Choice {
 }
 
 /// Errors are what counts, but few rows tell them apart; the log loss is about three times as large.
-fn cost(verdict: &Verdict) -> f64 {
+pub fn cost(verdict: &Verdict) -> f64 {
     verdict.errors.mean() + verdict.losses.mean() / 3.0
 }
 
@@ -114,13 +124,14 @@ impl<'a> Ladder<'a> {
         let iterations = match plan.form.loss {
             Loss::Truncated => (ITERATION_WORK / pass).clamp(6, 40),
             Loss::Reweighted => 5,
+            _ if plan.form.penalty == Penalty::Absolute => 80,
             _ => 40,
         };
         Self { sample, iterations, rungs: Vec::new() }
     }
 
     fn best(&self) -> Option<&Rung> {
-        self.rungs.iter().min_by(|a, b| a.cost.total_cmp(&b.cost))
+        self.rungs.iter().min_by(|a, b| a.trial.cost.total_cmp(&b.trial.cost))
     }
 
     /// Climbs at one γ, in steps of `stride` half decades.
@@ -128,34 +139,34 @@ impl<'a> Ladder<'a> {
         let (sample, plan) = (&self.sample, self.sample.plan);
         let nearest = self.rungs.iter().min_by_key(|rung| rung.power.abs_diff(power));
         let seeds = match (nearest, plan.form.objective, plan.form.penalty) {
-            (Some(rung), ..) => vec![rung.point],
+            (Some(rung), ..) => vec![rung.trial.point],
             (None, Objective::Single, _) => vec![[0, 0], [4, 0], [8, 0]],
-            (None, _, Penalty::Absolute) => vec![[0, 0], [0, -4], [4, 0]],
+            (None, _, Penalty::Absolute) => vec![[0, 0], [0, -4], [4, 0], [0, 4]],
             (None, ..) => vec![[0, -4], [0, 0], [0, -8], [4, 0], [4, -4], [-2, -4]],
         };
         if let Some(basis) = sample.basis(choice(plan, power, [0; 2]).gamma, &())
-            && let Some((point, cost, solutions)) =
+            && let Some(trial) =
                 Slope::new(sample, &basis, power, self.iterations).climb(&seeds, stride)
         {
             self.rungs.retain(|rung| rung.power != power);
-            self.rungs.push(Rung { power, point, cost, blank: basis.blank, solutions });
+            self.rungs.push(Rung { power, blank: basis.blank, trial });
         }
         plan.problem.progress.advance(1);
     }
 
     fn judge(mut self) -> Result<Choice, Error> {
         let plan = self.sample.plan;
-        self.rungs.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        self.rungs.sort_by(|a, b| a.trial.cost.total_cmp(&b.trial.cost));
         self.rungs.truncate(FINALISTS);
         for rung in &mut self.rungs {
             let mut answers = Vec::new();
-            for (solution, fold) in rung.solutions.drain(..).zip(&self.sample.folds) {
+            for (solution, fold) in rung.trial.solutions.drain(..).zip(&self.sample.folds) {
                 let machine = rung.blank.machine(solution);
                 answers.extend(plan.answers(&rung.blank, &machine, &fold.held_out)?);
             }
-            rung.cost = cost(&Verdict::new(plan.problem, answers));
+            rung.trial.cost = cost(&Verdict::new(plan.problem, answers)) + rung.trial.handicap;
         }
-        self.best().map(|best| choice(plan, best.power, best.point)).ok_or(Error::Singular)
+        self.best().map(|best| choice(plan, best.power, best.trial.point)).ok_or(Error::Singular)
     }
 }
 
@@ -168,7 +179,7 @@ struct Slope<'a> {
     /// Each fold's moments, and its held-out rows of P.
     folds: Vec<(Moments<'a>, DMatrix<f64>)>,
     tried: BTreeSet<Point>,
-    best: Option<(Point, f64, Vec<Solution>)>,
+    best: Option<Trial>,
 }
 
 impl<'a> Slope<'a> {
@@ -188,16 +199,16 @@ impl<'a> Slope<'a> {
     }
 
     /// From the best seed, moves along each coordinate for as long as that pays.
-    fn climb(mut self, seeds: &[Point], stride: i32) -> Option<(Point, f64, Vec<Solution>)> {
+    fn climb(mut self, seeds: &[Point], stride: i32) -> Option<Trial> {
         seeds.iter().for_each(|&seed| _ = self.improves(seed));
         loop {
-            let before = self.best.as_ref()?.0;
+            let before = self.best.as_ref()?.point;
             for step in [[0, stride], [0, -stride], [stride, 0], [-stride, 0]] {
-                while let Some(&([c1, c3], ..)) = self.best.as_ref()
+                while let Some(Trial { point: [c1, c3], .. }) = self.best.as_ref()
                     && self.improves([c1 + step[0], c3 + step[1]])
                 {}
             }
-            if self.best.as_ref()?.0 == before {
+            if self.best.as_ref()?.point == before {
                 return self.best;
             }
         }
@@ -206,7 +217,7 @@ impl<'a> Slope<'a> {
     /// Tries a point, and keeps it if it is the best so far by more than a trifle.
     fn improves(&mut self, point: Point) -> bool {
         const TRIFLE: f64 = 0.002;
-        let (sample, plan) = (self.sample, self.sample.plan);
+        let plan = self.sample.plan;
         let point = [0, 1].map(|axis| match open(plan)[axis] {
             true => point[axis].clamp(BOUNDS[axis].0, BOUNDS[axis].1),
             false => 0,
@@ -214,19 +225,28 @@ impl<'a> Slope<'a> {
         if !self.tried.insert(point) {
             return false;
         }
+        let bar = self.best.as_ref().map_or(f64::MAX, |best| best.cost * (1.0 - TRIFLE));
+        let trials = plan.forms().filter_map(|form| self.trial(point, form));
+        let best = trials.filter(|trial| trial.cost < bar).min_by(|a, b| a.cost.total_cmp(&b.cost));
+        best.map(|best| self.best = Some(best)).is_some()
+    }
+
+    fn trial(&self, point: Point, form: Form) -> Option<Trial> {
+        let (sample, plan) = (self.sample, self.sample.plan);
         let settings = sample.settings(choice(plan, self.power, point), self.iterations);
         let fits = self.folds.par_iter().zip(&sample.folds).map(|((moments, block), fold)| {
-            let solution = sample.solve(self.basis, moments, &settings)?;
+            let solution = sample.solve(self.basis, moments, form, &settings)?;
             Some((estimate::answers(plan, self.basis, &solution, &fold.held_out, block), solution))
         });
-        let Some((answers, solutions)) = fits.collect::<Option<(Vec<_>, Vec<_>)>>() else {
-            return false;
-        };
-        let cost = cost(&Verdict::new(plan.problem, answers.into_iter().flatten().collect()));
-        let improves = cost < self.best.as_ref().map_or(f64::MAX, |best| best.1 * (1.0 - TRIFLE));
-        if improves {
-            self.best = Some((point, cost, solutions));
-        }
-        improves
+        let ((answers, changed), solutions): ((Vec<_>, Vec<usize>), Vec<_>) =
+            fits.collect::<Option<_>>()?;
+        let answers: Vec<_> = answers.into_iter().flatten().collect();
+        // An answer that hangs on rounding counts as an error, and as ten once they are common.
+        let fragile = changed.iter().sum::<usize>() as f64 / answers.len() as f64;
+        // A fit that was cut short says little about the final one, which would be dense and slow.
+        let is_cut_short = solutions.iter().any(|solution| solution.is_cut_short);
+        let handicap = fragile + 9.0 * (fragile - MAX_FRAGILE).max(0.0) + f64::from(is_cut_short);
+        let cost = cost(&Verdict::new(plan.problem, answers)) + handicap;
+        Some(Trial { point, cost, handicap, solutions })
     }
 }

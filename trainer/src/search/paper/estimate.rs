@@ -7,7 +7,7 @@ use tinytwin_runtime::format::{Head, Nearness};
 
 use super::plan::Plan;
 use super::sample::Basis;
-use crate::linalg::{View, dot, product};
+use crate::linalg::{View, product};
 use crate::random::stream;
 use crate::search::verdict::Answer;
 use crate::solve::Solution;
@@ -17,32 +17,40 @@ const FLOAT_NOISE: f64 = 2e-7;
 const INTEGER_NOISE: f64 = 1e-4;
 
 /// The answers for `rows`, whose rows of P are the columns of `block`. Noise stands in for rounding,
-/// so that large coefficients that cancel are not favoured.
+/// so that large coefficients that cancel are not favoured. Also counts the answers that it changes.
 pub fn answers(
     plan: &Plan,
     basis: &Basis,
     solution: &Solution,
     rows: &[usize],
     block: &DMatrix<f64>,
-) -> Vec<Answer> {
+) -> (Vec<Answer>, usize) {
     let first = basis.factor.row(basis.factor.pivots[0]);
-    let noise = if plan.integer { INTEGER_NOISE } else { FLOAT_NOISE * dot(first, first) };
+    let noise = if plan.integer { INTEGER_NOISE } else { FLOAT_NOISE * first.times(first) };
     let coefficients = || solution.directions.column_iter();
     let noises: Vec<f64> = coefficients().map(|alpha| noise * alpha.norm()).collect();
     let directions: Vec<DVector<f64>> =
         coefficients().map(|alpha| basis.lower.transposed_times(&alpha.into_owned())).collect();
     let mut outputs = product(View::of(&DMatrix::from_columns(&directions)).t(), View::of(block));
 
-    let mut random = stream(0, 0);
+    let (mut random, mut changed) = (stream(0, 0), 0);
     let answer = |(outputs, &row): (&mut [f64], &usize)| {
-        for ((output, bias), noise) in outputs.iter_mut().zip(&solution.biases).zip(&noises) {
-            *output += bias + noise * random.random_range(-1.0..1.0);
+        outputs.iter_mut().zip(&solution.biases).for_each(|(output, bias)| *output += bias);
+        let exact = winner(&scores(plan, outputs));
+        for (output, noise) in outputs.iter_mut().zip(&noises) {
+            *output += noise * random.random_range(-1.0..1.0);
         }
         let scores = scores(plan, outputs);
-        let class = (0..scores.len()).min_by(|&a, &b| scores[b].total_cmp(&scores[a])).unwrap_or(0);
+        let class = winner(&scores);
+        changed += usize::from(class != exact);
         Answer { row, class, scores, nearness: Nearness { reach: 0, support: 0 } }
     };
-    outputs.as_mut_slice().chunks_mut(noises.len()).zip(rows).map(answer).collect()
+    let answers = outputs.as_mut_slice().chunks_mut(noises.len()).zip(rows).map(answer).collect();
+    (answers, changed)
+}
+
+fn winner(scores: &[f32]) -> usize {
+    (0..scores.len()).min_by(|&a, &b| scores[b].total_cmp(&scores[a])).unwrap_or(0)
 }
 
 fn scores(plan: &Plan, outputs: &[f64]) -> Vec<f32> {

@@ -1,5 +1,7 @@
 //! What is settled before any fit: the method, the scaling, the rank and the form of the file.
 
+use std::iter::once;
+
 use tinytwin_runtime::format::{Head, MAX_INT_DIMS, MAX_INT_RANK, MAX_RANK};
 
 use super::sample::Blank;
@@ -90,7 +92,7 @@ impl<'a> Plan<'a> {
             (true, Some(_), _) => MAX_OPEN_RANK,
             // A curve needs more basis vectors than a boundary, for which the paper takes 5%.
             (true, None, 0) => (rows / 4).clamp(16, MAX_OPEN_RANK / 2),
-            (true, None, classes) => (rows / 20).min(MAX_OPEN_RANK).max(16).max(2 * classes),
+            (true, None, classes) => (rows / 20).clamp(16, MAX_OPEN_RANK).max(2 * classes),
         };
         let storable = if self.integer { MAX_INT_RANK } else { usize::MAX };
         let mut rank = params.rank.unwrap_or(open).min(rows).min(self.dimension()).min(storable);
@@ -109,6 +111,15 @@ impl<'a> Plan<'a> {
         }
         params.afford(self.memory(rows, rank))?;
         Ok(rank.min(MAX_RANK))
+    }
+
+    /// What validation chooses between. Screening saves a regression from lone outliers, but takes
+    /// a sharp peak for outliers too.
+    pub fn forms(&self) -> impl Iterator<Item = Form> {
+        let finds_tau = self.form.loss == Loss::Truncated
+            && self.problem.classes() == 0
+            && self.problem.params.tau.is_none();
+        once(self.form).chain(finds_tau.then_some(Form { loss: Loss::Screened, ..self.form }))
     }
 
     /// The dimension of the kernel's feature space, which no rank can pass.

@@ -5,13 +5,15 @@ use tinytwin_runtime::format::Head;
 
 use super::plan::{Choice, Plan};
 use crate::Progress;
-use crate::basis::{Factor, greedy};
+use crate::basis::{Factor, greedy_in_mixed_precision};
 use crate::data::Target;
 use crate::encode::Grid;
 use crate::linalg::Cholesky;
 use crate::machine::{Machine, Metric};
 use crate::search::split::Fold;
-use crate::solve::{self, Loss, Moments, Objective, Penalty, Solution, Targets, TwinSettings};
+use crate::solve::{
+    self, Form, Loss, Moments, Objective, Penalty, Solution, Targets, TwinSettings,
+};
 
 /// Beyond the first, folds are used while all their factorisations stay within this many r³.
 const FOLD_WORK: f64 = 1.5e9;
@@ -53,7 +55,7 @@ pub struct Blank {
 
 impl Blank {
     pub fn machine(&self, solution: Solution) -> Machine {
-        let Solution { directions: coefficients, biases } = solution;
+        let Solution { directions: coefficients, biases, .. } = solution;
         let mut machine = Machine { coefficients, biases, ..self.machine.clone() };
         if self.drops_unused {
             let rows = machine.coefficients.row_iter().enumerate();
@@ -105,7 +107,7 @@ impl<'a> Sample<'a> {
     pub fn basis(&self, gamma: f64, progress: &dyn Progress) -> Option<Basis> {
         let Plan { problem, head, output_scale, scaler, .. } = self.plan;
         let kernel = problem.params.kernel;
-        let factor = greedy(&self.points, kernel, gamma, self.rank, progress);
+        let factor = greedy_in_mixed_precision(&self.points, kernel, gamma, self.rank, progress);
         let vectors = self.points.select_columns(&factor.pivots);
         let extremes = vectors.columns(0, factor.rank().min(64)).into_owned();
         let mut machine = Machine {
@@ -175,12 +177,13 @@ impl<'a> Sample<'a> {
         &self,
         basis: &Basis,
         moments: &Moments,
+        form: Form,
         settings: &TwinSettings,
     ) -> Option<Solution> {
         let targets = match self.plan.problem.classes() {
             0 => Targets::Values(&self.values),
             _ => Targets::Classes { weights: &self.plan.problem.class_weights },
         };
-        solve::solve(moments, targets, &basis.lower, self.plan.form, settings)
+        solve::solve(moments, targets, &basis.lower, form, settings)
     }
 }
