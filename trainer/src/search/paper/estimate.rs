@@ -13,7 +13,7 @@ use crate::search::verdict::Answer;
 use crate::solve::Solution;
 
 /// About how far rounding moves an output, relative to ‖α‖ and the largest kernel value.
-const FLOAT_NOISE: f64 = 2e-7;
+const FLOAT_NOISE: f64 = 4e-7;
 const INTEGER_NOISE: f64 = 1e-4;
 
 /// The answers for `rows`, whose rows of P are the columns of `block`. Noise stands in for rounding,
