@@ -28,10 +28,10 @@ pub(super) fn audited(page: &mut Page, suspects: &[Suspect], is_regression: bool
             if is_regression { format!("{:.1}", suspect.score) } else { percent(suspect.score) }
         )
     };
-    let caption = format!(
-        "Labels that a model trained on the other rows contradicts. <code>audit</code> lists all {}.",
-        count(suspects.len() as u64)
-    );
+    let mut caption = String::from("Labels that a model trained on the other rows contradicts.");
+    if suspects.len() > LISTED {
+        caption += &format!(" <code>audit</code> lists all {}.", count(suspects.len() as u64));
+    }
     let score = if is_regression { "deviations" } else { "doubt" };
     page.section(HEADING, &caption, |page| {
         let head = format!("<th>file<th class=n>line<th>labelled<th>probably<th class=n>{score}");

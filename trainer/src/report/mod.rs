@@ -112,9 +112,11 @@ impl<'a> Report<'a> {
         page.section("What was read", "", |page| {
             self.read.iter().for_each(|line| page.add(format_args!("<p>{}</p>", Text(line))));
             if let Some(fit) = self.fit {
-                let choices = fit.choices.iter().map(|(flag, value)| format!("{flag} {value}"));
-                let choices = choices.collect::<Vec<_>>().join(" ");
-                page.add(format_args!("<p>Training chose <code>{}</code></p>", Text(&choices)));
+                page.add("<p>Training chose");
+                for (flag, value) in &fit.choices {
+                    page.add(format_args!(" <code>{flag} {}</code>", Text(value)));
+                }
+                page.add("</p>");
             }
         });
         Ok(page.finish())

@@ -9,8 +9,10 @@ use crate::statistics::quantile;
 const MAX_FEATURES: usize = 48;
 /// With fewer rows than this for each feature, some plane separates even random labels.
 const ROWS_PER_FEATURE: usize = 10;
-/// Added to the variance within groups. It also makes the second axis of two groups the widest.
+/// Added to the variance within groups.
 const RIDGE: f64 = 0.05;
+/// Two groups part along one axis only. This much weight on spread makes the other the widest.
+const TIE_BREAK: f64 = 1e-3;
 
 /// Each row's position. `columns` has at least two features' values, and `groups` each row's group.
 pub(super) fn project(columns: Vec<Vec<f64>>, groups: &[usize]) -> Vec<Point> {
@@ -30,11 +32,12 @@ pub(super) fn project(columns: Vec<Vec<f64>>, groups: &[usize]) -> Vec<Point> {
     let covariance = |table: &DMatrix<f64>| table.transpose() * table / rows as f64;
     let within = covariance(&residuals).symmetric_eigen();
     let scales = within.eigenvalues.map(|variance| (variance + RIDGE).sqrt().recip());
-    let whitened = table * within.eigenvectors * DMatrix::from_diagonal(&scales);
-    let total = covariance(&whitened).symmetric_eigen();
+    let whitening = within.eigenvectors * DMatrix::from_diagonal(&scales);
+    let (means, whitened) = ((&table - residuals) * &whitening, table * whitening);
+    let apart = (covariance(&means) + covariance(&whitened) * TIE_BREAK).symmetric_eigen();
     let mut axes: Vec<usize> = (0..width).collect();
-    axes.sort_by(|&a, &b| total.eigenvalues[b].total_cmp(&total.eigenvalues[a]));
-    let placed = whitened * total.eigenvectors;
+    axes.sort_by(|&a, &b| apart.eigenvalues[b].total_cmp(&apart.eigenvalues[a]));
+    let placed = whitened * apart.eigenvectors;
     (0..rows).map(|row| [placed[(row, axes[0])], placed[(row, axes[1])]]).collect()
 }
 

@@ -147,8 +147,10 @@ fn predicted_against_true(page: &mut Page, residuals: &Residuals) {
     plot.line("ideal", ends.into_iter());
     plot.dots(BLUE, 4.0, points());
     let (drawn, all) = (count(residuals.sample().len() as u64), count(residuals.rows()));
-    let caption =
-        format!("A perfect model would lie on the line. {drawn} of {all} rows are drawn.");
+    let mut caption = String::from("A perfect model would lie on the line.");
+    if drawn != all {
+        caption += &format!(" {drawn} of {all} rows are drawn.");
+    }
     page.section("Predicted against true", &caption, |page| page.add(plot.finish()));
 }
 
