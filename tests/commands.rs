@@ -1,7 +1,6 @@
 //! The command line's contract.
 
-use std::fs;
-use std::process::Stdio;
+use std::process::Command;
 
 use crate::support::{Scratch, numbers};
 
@@ -170,48 +169,28 @@ fn a_failed_run_leaves_old_files_whole() {
     assert!(
         scratch.exits(1, "train train.csv -o m --budget 20").contains("the smallest that fits is")
     );
-    assert!(scratch.exits(2, "train train.csv -o ./train.csv").contains("also an input"));
     assert!(scratch.exits(1, "train train.csv -o nowhere/m").contains("folder does not exist"));
     assert!(scratch.exits(1, "predict train.csv m").contains("not a tinytwin model"));
-
-    let mut child = scratch
-        .command("train train.csv -o m --steps 10000000")
-        .stderr(Stdio::piped())
-        .spawn()
-        .unwrap();
-    std::io::Read::read_exact(child.stderr.as_mut().unwrap(), &mut [0; 4]).unwrap();
-    child.kill().unwrap();
-    child.wait().unwrap();
     assert_eq!((scratch.read("m"), scratch.read("train.csv")), (model, data));
-    assert_eq!(
-        fs::read_dir(scratch.path("")).unwrap().count(),
-        4,
-        "a temporary file was left behind"
-    );
 }
 
 #[test]
-fn a_closed_pipe_ends_quietly() {
-    let scratch = trained("iris");
-    for arguments in ["predict m test.csv", "inspect m", "eval m test.csv"] {
-        let (reader, writer) = std::io::pipe().unwrap();
-        drop(reader);
-        let output = scratch.command(arguments).stdout(writer).output().unwrap();
-        assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+fn every_command_has_an_example_and_completions() {
+    let scratch = Scratch::new();
+    let help = scratch.ok("--help");
+    let listed = help.split_once("Commands:\n").unwrap().1.lines().take_while(|l| !l.is_empty());
+    let commands: Vec<&str> = listed.filter_map(|line| line.split_whitespace().next()).collect();
+    assert!(commands.len() >= 10, "{help}");
+    let scripts = ["bash", "zsh", "fish"].map(|shell| scratch.ok(&format!("completions {shell}")));
+    for command in commands.into_iter().filter(|&command| command != "help") {
+        let example = format!("\n  tinytwin {command}");
+        assert!(scratch.ok(&format!("{command} --help")).contains(&example), "{command}");
+        assert!(scripts.iter().all(|script| script.contains(command)), "{command}");
     }
-}
 
-#[cfg(target_os = "linux")]
-#[test]
-fn a_full_disk_is_an_error() {
-    let scratch = trained("iris");
-    assert!(
-        scratch
-            .exits(1, "train train.csv -o /dev/full --steps 10")
-            .contains("cannot write /dev/full")
-    );
-    let full = fs::OpenOptions::new().write(true).open("/dev/full").unwrap();
-    let output = scratch.command("predict m test.csv").stdout(full).output().unwrap();
-    assert_eq!(output.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("No space left"));
+    let press_tab = "COMP_WORDS=(tinytwin train --bud) COMP_CWORD=2
+        _tinytwin tinytwin --bud train; echo $COMPREPLY";
+    scratch.write("try", scripts[0].clone() + press_tab);
+    let offered = Command::new("bash").arg(scratch.path("try")).output().unwrap().stdout;
+    assert_eq!(offered, b"--budget\n");
 }

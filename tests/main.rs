@@ -8,6 +8,7 @@ mod files;
 mod fuzzing;
 mod golden;
 mod methods;
+mod mishaps;
 mod oracle;
 mod report;
 mod support;
