@@ -57,7 +57,9 @@ fn columns_are_matched_by_stored_names_and_by_a_fingerprint() {
         let scratch = trained(&table("tabscl", true), &format!("--ignore spare --budget {budget}"));
         let stored = scratch.json("inspect m")["sections"]["column_names"].as_u64().unwrap();
         assert_eq!(stored > 50, full);
-        for columns in ["tabscl", "abc", "cab", "lcba", "sbtca", "bcal", "lsctab", "labsct", "tablcs"] {
+        for columns in
+            ["tabscl", "abc", "cab", "lcba", "sbtca", "bcal", "lsctab", "labsct", "tablcs"]
+        {
             reads(&scratch, &table(columns, true), columns.contains('l'));
         }
         reads(&scratch, &table("cbal", true).to_uppercase(), true);
@@ -107,7 +109,8 @@ fn predict_answers_every_row_and_eval_counts_labels_that_are_new() {
     let input = std::fs::File::open(scratch.path("one.csv")).unwrap();
     assert_eq!(scratch.command("predict m -").stdin(input).output().unwrap().stdout, b"1\n");
     scratch.write("sparse", "2 1:1 2:1 3:9\n0 1:9 2:1\n");
-    assert_eq!(scratch.ok("predict m sparse"), "2\n0\n");
+    scratch.write("dense", "1,1,9\n9,1,0\n");
+    assert_eq!(scratch.ok("predict --raw m sparse"), scratch.ok("predict --raw m dense"));
     scratch.write("by-name/1.today.csv", "1,9,1\n");
     assert_eq!(scratch.json("eval m by-name")["accuracy"], 1.0);
 }

@@ -30,7 +30,7 @@ fn follow(name: &str) {
 
     let tinytwin = Path::new(env!("CARGO_BIN_EXE_tinytwin"));
     let output = Command::new("sh")
-        .args(["-exc", &format!("exec 2>&1\n{commands}")])
+        .args(["-ec", &format!("exec 2>&1\n{commands}")])
         .current_dir(scratch.path(""))
         .env(
             "PATH",
@@ -57,4 +57,9 @@ fn the_tutorial_goes_from_a_capture_to_verified_firmware() {
 #[test]
 fn the_flashing_guide_runs() {
     follow("docs/flashing.md");
+}
+
+#[test]
+fn the_readme_runs() {
+    follow("README.md");
 }
