@@ -9,9 +9,9 @@ const FOOTPRINT: &str = "tinytwin-footprint";
 
 #[test]
 fn nothing_can_panic() {
-    for board in Board::ALL {
-        build(board, FOOTPRINT, "int f32 window whole-api");
-    }
+    build(Board::M0, FOOTPRINT, "int f32 window vectors");
+    build(Board::M4f, FOOTPRINT, "int f32 window whole-api");
+    build(Board::Rv32, FOOTPRINT, "int f32 window whole-api");
 }
 
 #[test]

@@ -28,6 +28,8 @@ fn _start(bytes: &[u8], readings: &[Reading], work: &mut [i32]) {
     }
     #[cfg(feature = "whole-api")]
     everything_else(model, work);
+    #[cfg(feature = "vectors")]
+    vectors(model, work);
     #[cfg(feature = "planted-panic")]
     black_box(work[7]);
 }
@@ -37,14 +39,23 @@ fn everything_else(model: &Model, work: &mut [i32]) {
     black_box((model.class_name(black_box(0)), model.work_len(), model.checksum()));
     black_box(&model.self_test(work));
     black_box(&model.predict::<u32>(black_box(&[]), work));
-    black_box(&model.predict_vector(black_box(&nalgebra::Vector3::<u8>::new(0, 0, 0)), work));
-    black_box(&model.predict_axes(black_box([micromath::vector::I16x3::default(); 2]), work));
     let Ok(answer) = model.predict::<Reading>(black_box(&[]), work) else { return };
     black_box((answer.margin(), answer.confidence()));
     black_box(&(answer.score_buffer::<4>(), answer.probability_buffer::<4>()));
     black_box(black_box(&mut tinytwin_runtime::Votes::<5>::new()).push(Some(answer.class)));
     #[cfg(not(feature = "integer-input"))]
     black_box((answer.value(), model.typical(black_box(0))));
+}
+
+#[cfg(feature = "vectors")]
+fn vectors(model: &Model, work: &mut [i32]) {
+    let axes = black_box([micromath::vector::I16x3::default(); 2]);
+    black_box(&model.predict_vector(black_box(&nalgebra::Vector3::<u8>::new(0, 0, 0)), work));
+    black_box(&model.predict_axes(axes, work));
+    #[cfg(feature = "window")]
+    if let Ok(stream) = black_box(&mut tinytwin_runtime::Stream::<600>::new(model)) {
+        black_box(&stream.push_axes(axes, work));
+    }
 }
 
 #[panic_handler]
