@@ -141,8 +141,8 @@ impl<'a> Ladder<'a> {
         let seeds = match (nearest, plan.form.objective, plan.form.penalty) {
             (Some(rung), ..) => vec![rung.trial.point],
             (None, Objective::Single, _) => vec![[0, 0], [4, 0], [8, 0]],
-            (None, _, Penalty::Absolute) => vec![[0, 0], [0, -4], [4, 0], [0, 4]],
-            (None, ..) => vec![[0, -4], [0, 0], [0, -8], [4, 0], [4, -4], [-2, -4]],
+            (None, _, Penalty::Absolute) => vec![[0, 0], [0, -4], [4, 0], [0, 4], [-4, -6]],
+            (None, ..) => vec![[0, -4], [0, 0], [0, -8], [4, 0], [4, -4], [-2, -4], [-4, -4]],
         };
         if let Some(basis) = sample.basis(choice(plan, power, [0; 2]).gamma, &())
             && let Some(trial) =
@@ -178,6 +178,8 @@ struct Slope<'a> {
     iterations: usize,
     /// Each fold's moments, and its held-out rows of P.
     folds: Vec<(Moments<'a>, DMatrix<f64>)>,
+    /// The moments of the final fit, if it is small enough to rehearse.
+    whole: Option<Moments<'a>>,
     tried: BTreeSet<Point>,
     best: Option<Trial>,
 }
@@ -185,17 +187,22 @@ struct Slope<'a> {
 impl<'a> Slope<'a> {
     fn new(sample: &'a Sample<'a>, basis: &'a Basis, power: i32, iterations: usize) -> Self {
         let mut moments = vec![sample.moments(basis, &sample.folds[0].train)];
+        let mut whole = None;
         if sample.folds.len() > 1 {
             let mut all = moments[0].clone();
             sample.complete(&mut all);
             moments.extend(sample.folds[1..].iter().map(|fold| sample.only(&all, &fold.train)));
+            let plan = sample.plan;
+            let is_final =
+                (sample.rows.len(), sample.rank) == (plan.problem.data.rows(), plan.rank);
+            whole = (is_final && plan.form.objective == Objective::Twin).then_some(all);
         }
         let blocks = sample
             .folds
             .iter()
             .map(|fold| basis.factor.gather(&sample.positions(&fold.held_out).collect::<Vec<_>>()));
         let folds = moments.into_iter().zip(blocks).collect();
-        Self { sample, basis, power, iterations, folds, tried: BTreeSet::new(), best: None }
+        Self { sample, basis, power, iterations, folds, whole, tried: BTreeSet::new(), best: None }
     }
 
     /// From the best seed, moves along each coordinate for as long as that pays.
@@ -226,12 +233,13 @@ impl<'a> Slope<'a> {
             return false;
         }
         let bar = self.best.as_ref().map_or(f64::MAX, |best| best.cost * (1.0 - TRIFLE));
-        let trials = plan.forms().filter_map(|form| self.trial(point, form));
-        let best = trials.filter(|trial| trial.cost < bar).min_by(|a, b| a.cost.total_cmp(&b.cost));
+        let trials = plan.forms().filter_map(|form| self.trial(point, form, bar));
+        let best = trials.min_by(|a, b| a.cost.total_cmp(&b.cost));
         best.map(|best| self.best = Some(best)).is_some()
     }
 
-    fn trial(&self, point: Point, form: Form) -> Option<Trial> {
+    /// `None` unless the cost is below `bar`.
+    fn trial(&self, point: Point, form: Form, bar: f64) -> Option<Trial> {
         let (sample, plan) = (self.sample, self.sample.plan);
         let settings = sample.settings(choice(plan, self.power, point), self.iterations);
         let fits = self.folds.par_iter().zip(&sample.folds).map(|((moments, block), fold)| {
@@ -245,8 +253,20 @@ impl<'a> Slope<'a> {
         let fragile = changed.iter().sum::<usize>() as f64 / answers.len() as f64;
         // A fit that was cut short says little about the final one, which would be dense and slow.
         let is_cut_short = solutions.iter().any(|solution| solution.is_cut_short);
-        let handicap = fragile + 9.0 * (fragile - MAX_FRAGILE).max(0.0) + f64::from(is_cut_short);
-        let cost = cost(&Verdict::new(plan.problem, answers)) + handicap;
-        Some(Trial { point, cost, handicap, solutions })
+        let mut handicap =
+            fragile + 9.0 * (fragile - MAX_FRAGILE).max(0.0) + f64::from(is_cut_short);
+        let verdict = Verdict::new(plan.problem, answers);
+        // Where two classes have nearly the same mean, a twin axis can turn on a few rows, so the
+        // final fit may be unlike every fold's. It then does worse even on rows that it has seen.
+        if let Some(whole) = self.whole.as_ref().filter(|_| cost(&verdict) + handicap < bar) {
+            let solution = sample.solve(self.basis, whole, form, &settings)?;
+            let seen = self.folds.iter().zip(&sample.folds).flat_map(|((_, block), fold)| {
+                estimate::answers(plan, self.basis, &solution, &fold.held_out, block).0
+            });
+            let errors = Verdict::new(plan.problem, seen.collect()).errors;
+            handicap += (errors.mean() - verdict.errors.mean()).max(0.0);
+        }
+        let cost = cost(&verdict) + handicap;
+        (cost < bar).then_some(Trial { point, cost, handicap, solutions })
     }
 }
