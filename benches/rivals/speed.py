@@ -17,8 +17,8 @@ import threadpoolctl
 
 from rivals.table import load
 
-RANK, GAMMA = 1750, 0.25
-FIXED = f"--preset paper --gamma {GAMMA} --c1 10000 --c3 0.01".split()
+RANK, GAMMA = 1750, 0.0625
+FIXED = f"--preset paper --gamma {GAMMA} --c1 1750 --c3 0.0003".split()
 PAPER = [*FIXED, "--rank", str(RANK)]
 DEFAULT = ["--budget", "4KB"]
 # A child's peak memory starts from its parent's, so a small program starts each command.
