@@ -15,6 +15,10 @@ fn main() {
     };
     println!(r#"cargo::rustc-check-cfg=cfg(kernel, values("dsp", "thumb", "portable"))"#);
     println!(r#"cargo::rustc-cfg=kernel="{kernel}""#);
+    println!("cargo::rustc-check-cfg=cfg(armv8m)");
+    if target.starts_with("thumbv8m") {
+        println!("cargo::rustc-cfg=armv8m");
+    }
     println!("cargo::rustc-check-cfg=cfg(fpu_kernel)");
     if kernel == "dsp" && hard_float {
         println!("cargo::rustc-cfg=fpu_kernel");

@@ -19,6 +19,10 @@ pub fn folder() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../firmware-example")
 }
 
+pub fn target_dir() -> PathBuf {
+    Path::new(env!("CARGO_TARGET_TMPDIR")).join("firmware")
+}
+
 /// Builds one of the firmware's programs with these features alone. The error is Cargo's output.
 pub fn try_build(board: Board, program: &str, features: &str) -> Result<PathBuf, String> {
     // Builds share a folder, so each image is copied out before the next build starts.
@@ -29,7 +33,7 @@ pub fn try_build(board: Board, program: &str, features: &str) -> Result<PathBuf,
     if let Some(image) = built.get(&name) {
         return Ok(image.clone());
     }
-    let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join("firmware");
+    let out = target_dir();
     let kind = if program == "tinytwin-footprint" { "--package" } else { "--bin" };
     let output = Command::new(env!("CARGO"))
         .current_dir(folder())

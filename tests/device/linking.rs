@@ -1,9 +1,11 @@
 //! What the linker can prove about the runtime.
 
+use std::process::Command;
+
 use object::{Object, ObjectSymbol};
 use tinytwin::verify::Board;
 
-use crate::firmware::{build, try_build};
+use crate::firmware::{build, folder, target_dir, try_build};
 
 const FOOTPRINT: &str = "tinytwin-footprint";
 
@@ -12,6 +14,19 @@ fn nothing_can_panic() {
     build(Board::M0, FOOTPRINT, "int f32 window vectors");
     build(Board::M4f, FOOTPRINT, "int f32 window whole-api");
     build(Board::Rv32, FOOTPRINT, "int f32 window whole-api");
+}
+
+/// No board has this core, and its target needs a directive that the others do not.
+#[test]
+fn the_assembly_builds_for_cortex_m33() {
+    let output = Command::new(env!("CARGO"))
+        .current_dir(folder())
+        .args(["build", "--release", "--package", FOOTPRINT])
+        .args(["--target", "thumbv8m.main-none-eabihf", "--target-dir"])
+        .arg(target_dir())
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 #[test]

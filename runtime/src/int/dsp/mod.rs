@@ -5,6 +5,21 @@
 //! `a c` and `b d`, so vectors are packed to match, in place. Loops over a row are unrolled, and
 //! entered part-way through by a jump that is worked out beforehand.
 
+/// Starts each routine. Rust's Armv8-M targets leave DSP out, and no directive adds it alone.
+#[cfg(armv8m)]
+macro_rules! allow_dsp {
+    () => {
+        ".cpu cortex-m33"
+    };
+}
+
+#[cfg(not(armv8m))]
+macro_rules! allow_dsp {
+    () => {
+        ""
+    };
+}
+
 mod scale;
 
 use core::arch::naked_asm;
@@ -86,6 +101,7 @@ macro_rules! add_squares {
 #[unsafe(naked)]
 unsafe extern "C" fn run(plan: &mut Plan, support: u32) -> u32 {
     naked_asm!(
+        allow_dsp!(),
         // The metric: a weight for each input, or a projection.
         "push  {{r0, r1, r4-r11, lr}}
         ldrb   r1, [r0, #{projected}]
@@ -258,6 +274,7 @@ const _: () = assert!(BLOCK == 4 * 12, "`multiply` unrolls 12 groups");
 #[unsafe(naked)]
 unsafe extern "C" fn multiply() {
     naked_asm!(
+        allow_dsp!(),
         // r0 row, r1 vector, r2 length, r3 result, r4 rows left, r5 stride, r6 1 to add to results.
         "push  {{lr}}
         ldm    r7, {{r0-r5}}

@@ -45,6 +45,7 @@ pub fn scale<R: Convert>(model: &IntModel, readings: &[R], slots: &mut [i32]) ->
 #[unsafe(naked)]
 unsafe extern "C" fn run<R: Convert>(job: &Job<R>) -> i32 {
     naked_asm!(
+        allow_dsp!(),
         // r0 to r5 the job, r6 reading, r7 shifted reading, r8 shift, r9 offset, r10 and r11 how to
         // shift and multiply an offset's word, r12 the word's address, lr reach.
         "push  {{r4-r11, lr}}
