@@ -1,6 +1,6 @@
 //! A stream of bytes as blocks of whole lines, which can be parsed independently.
 
-use std::io::{Cursor, Read};
+use std::io::{BufReader, Cursor, Read};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memrchr2};
@@ -69,7 +69,8 @@ impl<'a> Blocks<'a> {
             .bom_override(true)
             .strip_bom(true)
             .build(Cursor::new(head).chain(input));
-        Ok(Self { input: Box::new(input), rest: Vec::new(), next_line: 1 })
+        // Asked for under four bytes at the very end, the decoder gives only part of a character.
+        Ok(Self { input: Box::new(BufReader::new(input)), rest: Vec::new(), next_line: 1 })
     }
 
     pub fn next(&mut self) -> Result<Option<Block>, DataError> {
