@@ -27,12 +27,16 @@ NAMES = {**METHODS, DEFAULT: "tinytwin's default"}
 COLOURS = dict(zip(NAMES, plot.COLOURS, strict=True))
 
 # Repeats by the number of training rows, as (at most this many rows, repeats).
-SPARSE_REPEATS = [(10_000, 10), (10**9, 2)]
+SPARSE_REPEATS = {
+    "sr-lsptsvm": [(10_000, 10), (10**9, 2)],
+    "sr-lssvm": [(10_000, 10), (10**9, 1)],
+}
 FULL_REPEATS = [(600, 10), (2500, 2), (10_000, 1)]
-DEFAULT_REPEATS = [(1000, 3), (10**9, 1)]
+DEFAULT_REPEATS = [(10**9, 1)]
 # Beyond the first number of rows, the methods of full rank get the second as their rank.
 MAX_FULL_ROWS, CAPPED_RANK = 2500, 1500
 DRAWS = 20
+TAU_REPEATS = 3
 
 
 def table(header: list[str], rows: Iterable[list[str]]) -> None:
@@ -53,7 +57,12 @@ class Bench:
         self.methods = list(NAMES if with_default else METHODS)
 
     def results(
-        self, name: str, method: str, flipped: float, tau: float = 1, redealt: int = 0
+        self,
+        name: str,
+        method: str,
+        flipped: float,
+        tau: float | None = None,
+        redealt: int = 0,
     ) -> list[dict[str, Any]]:
         """Every repeat, which is none where the paper ran out of memory. With `redealt`,
         that many new splits."""
@@ -61,12 +70,14 @@ class Bench:
         if method == DEFAULT:
             flags, limits = "", DEFAULT_REPEATS
         elif method.startswith("sr-"):
-            flags, limits = f"--method {method} --rank {rows // 20}", SPARSE_REPEATS
+            flags = f"--method {method} --rank {rows // 20}"
+            limits = SPARSE_REPEATS[method]
         else:
             rank = rows if rows <= MAX_FULL_ROWS else CAPPED_RANK
             flags, limits = f"--method {method} --rank {rank}", FULL_REPEATS
-        flags += "" if tau == 1 else f" --tau {tau}"
+        flags += "" if tau in (None, 1) else f" --tau {tau}"
         repeats = redealt or next((count for most, count in limits if rows <= most), 0)
+        repeats = repeats if tau is None else min(repeats, TAU_REPEATS)
         runs = (Run(name, flags, flipped, seed, redealt > 0) for seed in range(repeats))
         return [self.runner.result(run) for run in runs]
 
@@ -107,7 +118,9 @@ class Bench:
     def row(self, figure: str, name: str, flipped: float) -> list[str]:
         cells, style = [name, f"{flipped:.0%}"], ".0f" if figure == "rank" else ".2f"
         for method in self.methods:
-            results = self.results(name, method, flipped)
+            # Table 2 has no SR-LSSVM.
+            is_listed = method == DEFAULT or method in TABLES[name, flipped]
+            results = self.results(name, method, flipped) if is_listed else []
             # Only the first repeat is timed without its search.
             results = results[:1] if figure == "seconds" else results
             cell = format(average(results, figure), style) if results else "–"

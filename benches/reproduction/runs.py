@@ -99,8 +99,8 @@ class Runner:
 
         def timed(flags: str) -> tuple[str, float]:
             start = harness.cpu_seconds()
-            common = ("--seed", run.seed, "--threads", 1)
-            summary = harness.train(self.binary, train, model, *common, *flags.split())
+            arguments = ["--seed", str(run.seed), *flags.split()]
+            summary = harness.train(self.binary, train, model, *arguments)
             return summary, harness.cpu_seconds() - start
 
         summary, seconds = timed(run.flags)
@@ -122,5 +122,5 @@ class Runner:
             result["planes"] = [[float(d) for d in line.split(",")] for line in raw]
         elif run.is_timed():
             # The paper's times leave out the search.
-            result["seconds"] = timed(chosen)[1]
+            result["seconds"] = timed(f"{chosen} --threads 1")[1]
         return result
