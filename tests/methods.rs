@@ -253,7 +253,7 @@ fn the_one_norm_solution_meets_its_optimality_conditions_and_drops_basis_vectors
 #[test]
 fn crossing_lines_take_two_basis_vectors_and_survive_flipped_labels() {
     let scratch = Scratch::new();
-    let accuracy = |seed| {
+    let accuracy = |method: &str, seed| {
         let mut random = Random::seed_from_u64(seed);
         let mut lines = |rows: usize, flipped: usize| {
             let line = |row: usize| {
@@ -265,12 +265,15 @@ fn crossing_lines_take_two_basis_vectors_and_survive_flipped_labels() {
         };
         scratch.write("train.csv", lines(200, 20));
         scratch.write("test.csv", lines(600, 0));
-        scratch.ok("train train.csv -o m --method sr-lsptsvm --kernel linear");
+        scratch.ok(&format!("train train.csv -o m --method {method} --kernel linear"));
         assert_eq!(scratch.json("inspect m")["rank"], 2);
         scratch.json("eval m test.csv")["accuracy"].as_f64().unwrap()
     };
-    let mean = (0..20).map(accuracy).sum::<f64>() / 20.0;
-    assert!(mean >= 0.97, "{mean}");
+    let draws: Vec<f64> = (0..40).map(|seed| accuracy("sr-lsptsvm", seed)).collect();
+    assert!(draws.chunks(20).all(|draws| draws.iter().sum::<f64>() / 20.0 >= 0.97), "{draws:?}");
+    // The classes share a mean, so now and then a setting that suits every fold fails on all rows.
+    assert!(draws.iter().all(|&accuracy| accuracy > 0.9), "{draws:?}");
+    assert!((0..5).map(|seed| accuracy("flsptsvm", seed)).sum::<f64>() / 5.0 > 0.85);
 }
 
 #[test]
