@@ -54,12 +54,17 @@ pub struct Common {
     /// The same seed, data and machine give the same result
     #[arg(long, default_value_t = 0, value_name = "N")]
     seed: u64,
+
+    /// The most memory that the fit's matrices may take [default: 4GB]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    max_memory: Option<u64>,
 }
 
 impl Common {
     pub fn params(&self) -> Params {
         let mut params = Params::default();
         (params.seed, params.balanced) = (self.seed, self.class_weight == Some(true));
+        params.max_memory = self.max_memory;
         params
     }
 }
@@ -86,10 +91,6 @@ pub struct Settings {
     /// The share of familiar input that may be called unknown, such as 0.05 or 5% [default: 1%]
     #[arg(long, value_name = "RATE", value_parser = share)]
     false_reject: Option<f64>,
-
-    /// The most memory that the fit's matrices may take [default: 4GB]
-    #[arg(long, value_name = "SIZE", value_parser = size)]
-    max_memory: Option<u64>,
 
     /// "paper" is Algorithm 1 of Zhou et al. (2023) and nothing else [default: compact]
     #[arg(long, ignore_case = true, value_parser = one_of(&[("compact", Preset::Compact), ("paper", Preset::Paper)]))]
@@ -199,8 +200,7 @@ impl Settings {
         params.preset = self.preset.or(self.method.map(|_| Preset::Paper)).unwrap_or_default();
         params.method = self.method;
         params.budget = self.budget.map(|bytes| bytes.min(u32::MAX.into()) as usize);
-        (params.sweep, params.false_rejection, params.max_memory) =
-            (self.sweep, self.false_reject, self.max_memory);
+        (params.sweep, params.false_rejection) = (self.sweep, self.false_reject);
         (params.precision, params.wide_coefficients) = (self.precision, self.coefficient_bits);
         (params.scale, params.features, params.projection) =
             (self.scale, self.features, self.projection);

@@ -13,9 +13,11 @@ mod verdict;
 pub use audit::{Suspect, audit};
 pub use fit::{Fit, Warning};
 use problem::Problem;
+use tinytwin_runtime::format::Message;
 
-use crate::data::Dataset;
-use crate::{Error, Params, Preset, Progress};
+use crate::data::{Dataset, Framing};
+use crate::encode::reseal;
+use crate::{Error, Params, Preset, Progress, window};
 
 impl Params {
     /// Trains a model, on the threads of the current rayon pool.
@@ -26,14 +28,31 @@ impl Params {
     /// The same as [`fit`](Self::fit), reporting as it goes.
     pub fn fit_with_progress(&self, data: &Dataset, progress: &dyn Progress) -> Result<Fit, Error> {
         match data.framing {
-            Some(framing) => crate::window::fit(self, data, framing, progress),
+            Some(framing) => fit_windows(self, data, framing, progress),
             None => fit_table(self, data, 0, progress),
         }
     }
 }
 
+/// Searches on the windows' features, and adds the section that makes a device compute them too.
+fn fit_windows(
+    params: &Params,
+    data: &Dataset,
+    framing: Framing,
+    progress: &dyn Progress,
+) -> Result<Fit, Error> {
+    let (table, section) = window::tabulate(data, framing)?;
+    // A section this long has a second byte in its length.
+    let reserved = section.len() + usize::from(section.len() >= 128);
+    let mut fit = fit_table(params, &table, reserved, progress)?;
+    fit.model = reseal(Message { window: &section, ..fit.model.message() })?;
+    // The features are whole numbers, which an f32 holds exactly.
+    fit.warnings.retain(|warning| !matches!(warning, Warning::NearResolution { .. }));
+    Ok(fit)
+}
+
 /// Trains a model that stays within the budget after `reserved` more bytes are added to it.
-pub(crate) fn fit_table(
+fn fit_table(
     params: &Params,
     data: &Dataset,
     reserved: usize,

@@ -1,35 +1,15 @@
-//! Training on windows: the runtime turns them into a table of features, the search runs on that,
-//! and the model gets the section that makes a device do the same.
+//! Windows of raw samples as a table of features, which the runtime computes.
 
 mod names;
 mod section;
 
 use rayon::prelude::*;
 use tinytwin_runtime::Window;
-use tinytwin_runtime::format::Message;
 
 pub use names::Windowing;
 
+use crate::Error;
 use crate::data::{Dataset, Framing};
-use crate::encode::reseal;
-use crate::search::fit_table;
-use crate::{Error, Fit, Params, Progress, Warning};
-
-pub(crate) fn fit(
-    params: &Params,
-    data: &Dataset,
-    framing: Framing,
-    progress: &dyn Progress,
-) -> Result<Fit, Error> {
-    let (table, section) = tabulate(data, framing)?;
-    // A section this long has a second byte in its length.
-    let reserved = section.len() + usize::from(section.len() >= 128);
-    let mut fit = fit_table(params, &table, reserved, progress)?;
-    fit.model = reseal(Message { window: &section, ..fit.model.message() })?;
-    // The features are whole numbers, which an f32 holds exactly.
-    fit.warnings.retain(|warning| !matches!(warning, Warning::NearResolution { .. }));
-    Ok(fit)
-}
 
 /// The whole catalogue of features for each window, and the section that defines them.
 pub(crate) fn tabulate(data: &Dataset, framing: Framing) -> Result<(Dataset, Vec<u8>), Error> {

@@ -113,6 +113,8 @@ impl<'a> Explorer<'a> {
         climb.pursue(1, Recipe::reshaped)?;
         // Short fits flatter an unbounded loss, which learns sooner, so the evidence must be strong.
         climb.step(2.0, Recipe::restaged)?;
+        // New rows differ from the training rows more than held-out ones do, which favours smoothness.
+        climb.concede(Recipe::smoother)?;
         let unrefined = !climb.best.recipe().refined;
         climb.pursue(if unrefined { 3 } else { 0 }, |recipe| {
             [recipe.resolved(), recipe.rewidened()].concat()
@@ -132,11 +134,11 @@ impl<'a> Explorer<'a> {
     /// other pivots at the rank that it was found at.
     pub fn contest(&self, space: &Space, leader: Trial, thorough: bool) -> Result<Trial, Error> {
         let recipe = leader.recipe();
-        let mut entries = vec![Entry {
-            recipe: space.settle(recipe.at_full_rank()),
-            steps: self.long,
-            attempt: 0,
-        }];
+        let rank = |recipe| space.rank(&space.settle(recipe)).unwrap_or(1) as f64;
+        // A coefficient shared among k basis vectors pays 1/k of its penalty.
+        let decay = recipe.decay * rank(recipe.at_full_rank()) / rank(recipe);
+        let full = space.settle(Recipe { decay, ..recipe.at_full_rank() });
+        let mut entries = vec![Entry { recipe: full, steps: self.long, attempt: 0 }];
         let steps_are_open = self.problem.params.steps.is_none();
         if thorough && recipe.refined {
             entries.push(Entry {
