@@ -35,7 +35,7 @@ FULL_REPEATS = [(600, 10), (2500, 2), (10_000, 1)]
 DEFAULT_REPEATS = [(10**9, 1)]
 # Beyond the first number of rows, the methods of full rank get the second as their rank.
 MAX_FULL_ROWS, CAPPED_RANK = 2500, 1500
-DRAWS = 20
+DRAWS, DEFAULT_DRAWS = 20, 5
 TAU_REPEATS = 3
 
 
@@ -133,15 +133,16 @@ class Bench:
         return cells
 
     def lines(self) -> None:
-        print(f"Crossing lines, test accuracy in % (published), {DRAWS} draws\n")
+        print("Crossing lines, test accuracy in % (published)\n")
         rows, panels = [], []
         for method in self.methods:
             if method not in (*published.CROSSING_LINES, DEFAULT):
                 continue
             flags = "" if method == DEFAULT else f"--method {method} --kernel linear"
+            seeds = range(DEFAULT_DRAWS if method == DEFAULT else DRAWS)
             cells, pair = [NAMES[method]], []
             for index, flipped in enumerate((0.0, 0.1)):
-                runs = (Run(CROSSING_LINES, flags, flipped, s) for s in range(DRAWS))
+                runs = (Run(CROSSING_LINES, flags, flipped, s) for s in seeds)
                 results = [self.runner.result(run) for run in runs]
                 cells.append(f"{average(results):.2f}")
                 if method != DEFAULT:
