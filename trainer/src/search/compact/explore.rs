@@ -113,8 +113,6 @@ impl<'a> Explorer<'a> {
         climb.pursue(1, Recipe::reshaped)?;
         // Short fits flatter an unbounded loss, which learns sooner, so the evidence must be strong.
         climb.step(2.0, Recipe::restaged)?;
-        // New rows differ from the training rows more than held-out ones do, which favours smoothness.
-        climb.concede(Recipe::smoother)?;
         let unrefined = !climb.best.recipe().refined;
         climb.pursue(if unrefined { 3 } else { 0 }, |recipe| {
             [recipe.resolved(), recipe.rewidened()].concat()

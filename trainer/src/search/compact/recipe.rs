@@ -136,10 +136,6 @@ impl Recipe {
         ]
     }
 
-    pub fn smoother(self) -> Vec<Self> {
-        [3.0, 9.0].map(|factor| Self { decay: self.decay * factor, ..self }).to_vec()
-    }
-
     /// Fewer features, in the same shape and in the ones that the bytes saved allow.
     pub fn narrowed(self, room: usize) -> Vec<Self> {
         let fewer = Self { features: self.features * 3 / 5, ..self };

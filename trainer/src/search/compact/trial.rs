@@ -127,19 +127,6 @@ impl<'a> Climb<'a> {
         Ok(better.map(|trial| self.best = trial).is_some())
     }
 
-    /// The one-standard-error rule: moves to the most penalised of `propose`'s recipes that
-    /// validation cannot tell from the best.
-    pub fn concede(&mut self, propose: impl Fn(Recipe) -> Vec<Recipe>) -> Result<(), Error> {
-        let recipes = propose(self.best.recipe());
-        let entries = untried(self.space, &mut vec![self.best.recipe()], recipes, self.steps);
-        let trials = race(self.space, &entries, self.folds)?.into_iter();
-        let level = trials.filter(|trial| !self.best.leads(trial, 1.0));
-        if let Some(trial) = level.max_by(|a, b| a.recipe().decay.total_cmp(&b.recipe().decay)) {
-            self.best = trial;
-        }
-        Ok(())
-    }
-
     /// Steps for as long as that helps, at most `limit` times.
     pub fn pursue(
         &mut self,
