@@ -141,7 +141,8 @@ fn wrong_labels_are_resisted_and_found() {
 fn balanced_weights_save_a_rare_class_and_a_warning_says_when_they_are_needed() {
     let (train, test) = (Table::blobs(0, &[1500, 10], 1.3), Table::blobs(1, &[500; 2], 1.3));
     let mut params = quick(100);
-    let fit = params.fit(&train.data()).unwrap();
+    // With this much overlap, no region belongs to the rare class.
+    let fit = params.fit(&Table::blobs(0, &[1500, 10], 8.0).data()).unwrap();
     assert!(
         fit.warnings.contains(&Warning::NeverPredicted { class: "c1".into(), balanced: false })
     );

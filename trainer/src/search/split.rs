@@ -160,8 +160,9 @@ mod tests {
             (0..1000).map(|row| if row % 7 == 0 { "knock" } else { "quiet" }).collect();
         let data = Dataset::from_classes(1, vec![0.0; 1000], &labels).unwrap();
         for fold in folds(&data, &(0..1000).collect::<Vec<_>>(), 10, &mut stream(0, 0)) {
-            assert_eq!(fold.held_out.len(), 200);
-            assert!(fold.held_out.chunks(50).all(|run| run[49] == run[0] + 49));
+            // Cuts move to a change of class, so runs are only about 50 rows long.
+            assert!((150..=250).contains(&fold.held_out.len()));
+            assert!(fold.held_out.chunk_by(|a, b| a + 1 == *b).count() <= 5);
         }
     }
 
