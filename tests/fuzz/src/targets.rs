@@ -114,6 +114,7 @@ fn predict(model: &Model, text: &[u8], options: &ReadOptions) {
         match batch.truth {
             Some(Truth::Classes(labels)) => assert_eq!(labels.len(), rows),
             Some(Truth::Values(values)) => assert_eq!(values.len(), rows),
+            Some(other) => panic!("unchecked labels: {other:?}"),
             None => assert!(!options.require_labels),
         }
     }

@@ -33,6 +33,7 @@ pub struct Expected {
 
 /// The right answers for a batch.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Truth {
     /// Indexes into [`Batches::classes`].
     Classes(Vec<u16>),
@@ -42,6 +43,7 @@ pub enum Truth {
 
 /// Consecutive rows of one file or, for a model of windows, consecutive windows of one recording.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Batch {
     /// Row after row in the model's column order, missing cells already filled.
     pub values: Vec<f32>,

@@ -37,7 +37,7 @@ pub use dataset::{Dataset, Target};
 pub use error::{DataError, Notice};
 pub use framing::Framing;
 pub use options::{Decimal, ReadOptions};
-pub use schema::Schema;
+pub(crate) use schema::Schema;
 pub use table::{read, read_bytes};
 
 /// The most feature columns that a table may have.

@@ -21,6 +21,7 @@ const GREETING_INTERVAL: Duration = Duration::from_millis(250);
 
 /// The type in which readings reach the runtime on the device.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Input {
     /// `f32`
     Float,
