@@ -7,6 +7,7 @@ import pickle
 import subprocess
 import sys
 import tempfile
+import timeit
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -70,6 +71,29 @@ def train(
     return measure([*command, *flags], threads, repeats)
 
 
+def gemm_rate(kind: type[np.floating], threads: int) -> float:
+    """The operations a second of NumPy's matrix product, at best."""
+    size = 3072
+    square = np.random.default_rng(0).normal(size=(size, size)).astype(kind)
+    other = square.copy()
+    with threadpoolctl.threadpool_limits(threads):
+        seconds = timeit.repeat(lambda: square @ other, number=1, repeat=5)
+    return 2 * size**3 / min(seconds)
+
+
+def share_of_gemm(binary: Path, rows: Path, threads: int) -> None:
+    """The factor and its Gram matrix each need m r² operations; nothing else is counted."""
+    with tempfile.TemporaryDirectory() as scratch:
+        model = Path(scratch, "model")
+        seconds = train(binary, rows, model, PAPER, threads, 3).seconds
+        rank = harness.inspect(binary, model)["rank"]
+    rate = 2 * len(load(rows)[1]) * rank**2 / seconds
+    print(f"\nThe fit at rank {rank} does {rate / 1e9:.0f} GFLOP/s, which is")
+    for kind in (np.float32, np.float64):
+        best = gemm_rate(kind, threads)
+        print(f"- {rate / best:.0%} of {kind.__name__} GEMM's {best / 1e9:.0f}")
+
+
 def against_peers(binary: Path, data: Path, threads: int) -> None:
     kernels = {pool.get("architecture") for pool in threadpoolctl.threadpool_info()}
     blas = ", ".join(sorted(filter(None, kernels)))
@@ -96,6 +120,7 @@ def against_peers(binary: Path, data: Path, threads: int) -> None:
         ratio = theirs.seconds / ours.seconds
         cells = f"{ours} | {accuracy:.2%} | {theirs} | {rival:.2%} | {ratio:.1f}"
         print(f"| {title} | {cells} |", flush=True)
+    share_of_gemm(binary, data / "ijcnn1" / "train.csv", threads)
 
 
 def write_clusters(path: Path, count: int) -> None:
@@ -120,7 +145,7 @@ def against_itself(binary: Path, data: Path, threads: int) -> None:
         "| Rows | Default | Against the row above | `--preset paper`, rank 64 | The same |"
     )
     print("|" + " --- |" * 5)
-    small = [*FIXED, "--rank", "64"]
+    small = [*FIXED, "--rank", "64", "--max-memory", "6GB"]
     with tempfile.TemporaryDirectory() as scratch:
         rows, model = Path(scratch, "rows.csv"), Path(scratch, "model")
         before: list[Cost] = []
