@@ -130,7 +130,7 @@ class Bench:
             print(f"| {stage} | {' | '.join(texts)} |", flush=True)
 
     def checks(self) -> None:
-        print("\nAt 4 KB, one seed, in % unless stated (target)\n")
+        print("\nAt 4 KB, in %, with one seed, unless stated (target)\n")
         print("| Check | Figure |\n| --- | --- |")
 
         def row(check: str, figure: str) -> None:
@@ -139,8 +139,9 @@ class Bench:
         precision, recall = self.audit("pendigits", 0.2)
         row("pendigits, 20% flipped: audit's precision", self.judged(precision, 95))
         row("the same: audit's recall", self.judged(recall, 95))
-        [kept] = self.means([Job("pendigits", "4KB", 0.4)], "accuracy", 1)
-        row("pendigits, 40% flipped: accuracy", self.judged(kept, 95.5))
+        [kept] = self.means([Job("pendigits", "4KB", 0.4)], "accuracy", self.seeds)
+        check = f"pendigits, 40% flipped: accuracy, mean of {self.seeds} seeds"
+        row(check, self.judged(kept, 95.5))
         weighted = Job("shuttle", "4KB", flags="--class-weight balanced")
         jobs = [Job("shuttle", "4KB"), weighted]
         plain, balanced = self.means(jobs, "balanced_accuracy", 1)

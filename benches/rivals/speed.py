@@ -26,7 +26,9 @@ DEFAULT = ["--budget", "4KB"]
 TIMER = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
+done = subprocess.run(sys.argv[1:], capture_output=True, text=True)
+if done.returncode:
+    sys.exit(done.stderr or done.returncode)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
@@ -145,7 +147,7 @@ def against_itself(binary: Path, data: Path, threads: int) -> None:
         "| Rows | Default | Against the row above | `--preset paper`, rank 64 | The same |"
     )
     print("|" + " --- |" * 5)
-    small = [*FIXED, "--rank", "64", "--max-memory", "6GB"]
+    small = [*FIXED, "--rank", "64", "--max-memory", "12GB"]
     with tempfile.TemporaryDirectory() as scratch:
         rows, model = Path(scratch, "rows.csv"), Path(scratch, "model")
         before: list[Cost] = []
