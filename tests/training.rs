@@ -141,8 +141,11 @@ fn wrong_labels_are_resisted_and_found() {
 fn balanced_weights_save_a_rare_class_and_a_warning_says_when_they_are_needed() {
     let (train, test) = (Table::blobs(0, &[1500, 10], 1.3), Table::blobs(1, &[500; 2], 1.3));
     let mut params = quick(100);
-    // With this much overlap, no region belongs to the rare class.
-    let fit = params.fit(&Table::blobs(0, &[1500, 10], 8.0).data()).unwrap();
+    // Each rare row has 49 exact copies in the common class, so no region belongs to it.
+    let mut outvoted = Table::blobs(0, &[30], 1.0);
+    outvoted.rows = outvoted.rows.iter().cycle().take(1500).cloned().collect();
+    outvoted.labels = (0..1500).map(|row| format!("c{}", u8::from(row % 151 == 0))).collect();
+    let fit = params.fit(&outvoted.data()).unwrap();
     assert!(
         fit.warnings.contains(&Warning::NeverPredicted { class: "c1".into(), balanced: false })
     );

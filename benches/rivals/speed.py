@@ -19,8 +19,8 @@ import threadpoolctl
 from rivals.table import load
 
 RANK, GAMMA = 1750, 0.0625
-FIXED = f"--preset paper --gamma {GAMMA} --c1 1750 --c3 0.0003".split()
-PAPER = [*FIXED, "--rank", str(RANK)]
+FIXED = f"--preset paper --gamma {GAMMA} --c3 0.0003".split()
+PAPER = [*FIXED, "--c1", "1750", "--rank", str(RANK)]
 DEFAULT = ["--budget", "4KB"]
 # A child's peak memory starts from its parent's, so a small program starts each command.
 TIMER = """
@@ -153,8 +153,10 @@ def against_itself(binary: Path, data: Path, threads: int) -> None:
         before: list[Cost] = []
         for count in (50_000, 500_000, 5_000_000):
             write_clusters(rows, count)
+            # The scatter is a sum and the loss a mean, so the same problem has c₁ ∝ rows.
+            paper = [*small, "--c1", str(count // 20)]
             costs = [
-                train(binary, rows, model, flags, threads) for flags in ([], small)
+                train(binary, rows, model, flags, threads) for flags in ([], paper)
             ]
             growth = [
                 f"{new.seconds / old.seconds:.1f}× time, {new.megabytes / old.megabytes:.1f}× memory"
