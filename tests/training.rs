@@ -139,7 +139,7 @@ fn wrong_labels_are_resisted_and_found() {
 
 #[test]
 fn balanced_weights_save_a_rare_class_and_a_warning_says_when_they_are_needed() {
-    let (train, test) = (Table::blobs(0, &[1500, 10], 1.3), Table::blobs(1, &[500; 2], 1.3));
+    let (train, test) = (Table::blobs(0, &[1500, 40], 1.3), Table::blobs(1, &[500; 2], 1.3));
     let mut params = quick(100);
     // Each rare row has 49 exact copies in the common class, so no region belongs to it.
     let mut outvoted = Table::blobs(0, &[30], 1.0);
@@ -149,8 +149,11 @@ fn balanced_weights_save_a_rare_class_and_a_warning_says_when_they_are_needed() 
     assert!(
         fit.warnings.contains(&Warning::NeverPredicted { class: "c1".into(), balanced: false })
     );
-    params.balanced = true;
-    assert!(test.score(&params.fit(&train.data()).unwrap().model).balanced_accuracy() > 0.68);
+    let [plain, balanced] = [false, true].map(|balanced| {
+        params.balanced = balanced;
+        test.score(&params.fit(&train.data()).unwrap().model).balanced_accuracy()
+    });
+    assert!(balanced > 0.68 && balanced > plain + 0.08, "{balanced} against {plain}");
 }
 
 #[test]
