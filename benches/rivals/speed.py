@@ -156,7 +156,7 @@ def against_itself(binary: Path, data: Path, threads: int) -> None:
             # The scatter is a sum and the loss a mean, so the same problem has c₁ ∝ rows.
             paper = [*small, "--c1", str(count // 20)]
             costs = [
-                train(binary, rows, model, flags, threads) for flags in ([], paper)
+                train(binary, rows, model, flags, threads, 2) for flags in ([], paper)
             ]
             growth = [
                 f"{new.seconds / old.seconds:.1f}× time, {new.megabytes / old.megabytes:.1f}× memory"
@@ -173,7 +173,7 @@ def against_itself(binary: Path, data: Path, threads: int) -> None:
             ("ijcnn1, default at 4 KB", "ijcnn1", DEFAULT),
         ]:
             rows = data / name / "train.csv"
-            one, two = (train(binary, rows, model, flags, n, 2).seconds for n in (1, 2))
+            one, two = (train(binary, rows, model, flags, n, 3).seconds for n in (1, 2))
             print(
                 f"| {title} | {one:.1f} s | {two:.1f} s | {one / two:.2f} |", flush=True
             )

@@ -215,7 +215,8 @@ mod tests {
                 let p = logits[usize::from(labels[row])].exp()
                     / logits.iter().map(|logit| logit.exp()).sum::<f64>();
                 let noise = f64::from(state.noise());
-                -((1.0 - noise) * p + noise / classes as f64).ln()
+                let floor = if classes == 2 { noise } else { noise / classes as f64 };
+                -((1.0 - noise) * p + floor).ln()
             }
         };
         (0..ROWS).map(row_loss).sum()

@@ -3,6 +3,7 @@
 //! A class label is taken to be random with probability ε, which makes the loss
 //! −ln((1 − ε) softmax(8 × scores)[label] + ε / classes). Its gradient is cross-entropy's, times the
 //! probability that the label is not random, and ε is the running mean of the opposite.
+//! With two classes every wrong label backs the same rival, so the floor is doubled, to ε.
 //! A regression's loss is ½ r² / (1 + r²/τ²), where τ follows the median of |r|.
 
 use tinytwin_runtime::format::Head;
@@ -101,10 +102,12 @@ impl Loss {
         let sum: f32 = odds.iter().sum();
         let probability = odds[label] / sum;
         let explained = (1.0 - self.noise()) * probability;
-        let genuine = explained / (explained + self.noise() / odds.len() as f32);
+        let chance = self.noise() / odds.len() as f32;
+        let floor = if odds.len() == 2 { self.noise() } else { chance };
+        let trust = explained / (explained + floor);
 
         odds[label] -= sum;
-        let scale = SHARPNESS * weight * genuine / sum;
+        let scale = SHARPNESS * weight * trust / sum;
         let slopes = odds[..head.problems()].iter().map(|odds| scale * odds);
         if matches!(head, Head::Twin { .. }) {
             for ([d1, d2], slope) in outputs.as_chunks_mut().0.iter_mut().zip(slopes) {
@@ -113,7 +116,7 @@ impl Loss {
         } else {
             outputs.iter_mut().zip(slopes).for_each(|(output, slope)| *output = slope);
         }
-        (genuine * (1.0 - probability), genuine)
+        (trust * (1.0 - probability), explained / (explained + chance))
     }
 }
 
