@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """tinytwin beside scikit-learn and emlearn, measured in one run.
 
-    benches/peers.py DATA_FOLDER [speed] [scaling] [accuracy] [device]
+    benches/peers.py DATA_FOLDER [speed] [scaling] [threads] [accuracy] [device]
 
 DATA_FOLDER holds NAME/train.csv and NAME/test.csv, each with a header and the label
 last. The peers are installed, at pinned versions, under target/tools.
@@ -17,7 +17,7 @@ from pathlib import Path
 
 import harness
 
-PARTS = ["speed", "scaling", "accuracy", "device"]
+PARTS = ["speed", "scaling", "threads", "accuracy", "device"]
 ENVIRONMENT = harness.ROOT / "target" / "tools" / "peers"
 
 
@@ -56,7 +56,9 @@ def main() -> None:
     if "speed" in parts:
         speed.against_peers(binary, data, args.threads)
     if "scaling" in parts:
-        speed.against_itself(binary, data, args.threads)
+        speed.more_rows(binary, args.threads)
+    if "threads" in parts:
+        speed.two_threads(binary, data)
     if "accuracy" in parts:
         per_byte.table(binary, data, args.sets, args.threads)
     if "device" in parts:

@@ -141,7 +141,7 @@ def write_clusters(path: Path, count: int) -> None:
             frame.to_csv(file, header=False, index=False)
 
 
-def against_itself(binary: Path, data: Path, threads: int) -> None:
+def more_rows(binary: Path, threads: int) -> None:
     print(f"\nMade-up rows of 20 features and 5 classes, on {threads} threads\n")
     print(
         "| Rows | Default | Against the row above | `--preset paper`, rank 64 | The same |"
@@ -166,6 +166,10 @@ def against_itself(binary: Path, data: Path, threads: int) -> None:
             print(f"| {count:,} | {cells} |", flush=True)
             before = costs
 
+
+def two_threads(binary: Path, data: Path) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        model = Path(scratch, "model")
         print("\n| Work | One thread | Two threads | Times faster |\n|" + " --- |" * 4)
         for title, name, flags in [
             (f"ijcnn1, `--preset paper` at rank {RANK}", "ijcnn1", PAPER),
@@ -173,7 +177,9 @@ def against_itself(binary: Path, data: Path, threads: int) -> None:
             ("ijcnn1, default at 4 KB", "ijcnn1", DEFAULT),
         ]:
             rows = data / name / "train.csv"
-            one, two = (train(binary, rows, model, flags, n, 3).seconds for n in (1, 2))
+            # Taking turns lets both meet the same load on a shared machine.
+            times = [train(binary, rows, model, flags, n).seconds for n in (1, 2) * 5]
+            one, two = min(times[::2]), min(times[1::2])
             print(
                 f"| {title} | {one:.1f} s | {two:.1f} s | {one / two:.2f} |", flush=True
             )
