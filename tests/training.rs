@@ -138,6 +138,21 @@ fn wrong_labels_are_resisted_and_found() {
 }
 
 #[test]
+fn a_small_table_is_not_learnt_by_heart() {
+    let right = |seed| {
+        let mut table = Table::blobs(seed, &[30; 4], 0.2);
+        let mut random = Random::seed_from_u64(seed + 100);
+        for row in &mut table.rows {
+            row.extend((0..5).map(|_| random.random_range(-1.0..1.0f32)));
+        }
+        table.score(&quick(1000).fit(&table.clone().flipped(5).data()).unwrap().model).accuracy()
+    };
+    // Learning the wrong labels too would score 80% against the true ones.
+    let scores = [0, 1, 2, 3].map(right);
+    assert!(scores.iter().sum::<f64>() > 4.0 * 0.93, "{scores:?}");
+}
+
+#[test]
 fn balanced_weights_save_a_rare_class_and_a_warning_says_when_they_are_needed() {
     let (train, test) = (Table::blobs(0, &[1500, 40], 1.3), Table::blobs(1, &[500; 2], 1.3));
     let mut params = quick(100);

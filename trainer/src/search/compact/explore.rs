@@ -93,14 +93,16 @@ impl<'a> Explorer<'a> {
 
     /// Each setting in turn, the ones that matter most first.
     pub fn climb(&self, space: &Space) -> Result<Trial, Error> {
-        let first = Recipe::first(self.order.len(), self.problem.classes());
+        let (classes, rows) = (self.problem.classes(), self.rows.len());
+        let first = Recipe::first(self.order.len(), classes);
+        let first = if classes == 0 { first } else { first.wary(rows) };
         let mut climb = Climb::new(space, &self.folds, self.short, Self::shapes(space, first))?;
         let heavy_tails = self.problem.profiles.iter().any(Profile::is_heavy_tailed);
         climb.pursue(1, |recipe| {
             [recipe.rescaled(heavy_tails), recipe.rewidened()[1..].to_vec()].concat()
         })?;
         let gap = self.gap();
-        climb.pursue(3, |recipe| recipe.restrained(gap))?;
+        climb.pursue(3, |recipe| recipe.restrained(gap, rows))?;
         // A long fit overfits more than a short one, so jitter that does a short one no harm is kept.
         climb.step(-0.5, |recipe| vec![recipe.noisier(gap)])?;
         climb.pursue(4, |recipe| {

@@ -8,6 +8,10 @@ const DIMS: [usize; 14] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48];
 /// Recipes are compared at no more than this rank, which is quick and ranks them much as any would.
 const SEARCH_RANK: usize = 160;
 
+/// A fit can learn this many rows by heart, wrong labels and all, and a little more decay does not
+/// change that.
+const FEW_ROWS: usize = 1000;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Recipe {
     pub scale: Scale,
@@ -127,13 +131,19 @@ impl Recipe {
         Self { jitter: (jitter * 1000.0).round() / 1000.0, ..self }
     }
 
-    /// More jitter, and more or less decay.
-    pub fn restrained(self, gap: f64) -> Vec<Self> {
-        vec![
-            self.noisier(gap),
-            Self { decay: self.decay * 8.0, ..self },
-            Self { decay: self.decay / 8.0, ..self },
-        ]
+    /// The same with more decay, if `rows` are few.
+    pub fn wary(self, rows: usize) -> Self {
+        let factor = if rows < FEW_ROWS { (rows / 12).clamp(1, 8) } else { 1 };
+        Self { decay: self.decay * factor as f64, ..self }
+    }
+
+    /// More jitter, and more or less decay. A decay above the number of rows flattens the model.
+    pub fn restrained(self, gap: f64, rows: usize) -> Vec<Self> {
+        let factors: &[f64] = if rows < FEW_ROWS { &[8.0, 0.125, 64.0] } else { &[8.0, 0.125] };
+        let decays = factors.iter().map(|factor| self.decay * factor);
+        let decayed =
+            decays.filter(|&decay| decay <= rows as f64).map(|decay| Self { decay, ..self });
+        [self.noisier(gap)].into_iter().chain(decayed).collect()
     }
 
     /// Fewer features, in the same shape and in the ones that the bytes saved allow.
