@@ -29,6 +29,8 @@ np.seterr(all="warn", under="ignore")
 SCHEDULE = [(1e-2, 3500), (3e-3, 1000), (5e-4, 500)]
 NODE_BYTES = 8
 SCALING_BYTES = 2
+# emlearn's nodes number their features with an int8.
+FOREST_FEATURES = 127
 
 
 @dataclass(frozen=True)
@@ -96,9 +98,13 @@ def mlp(rows: Array, labels: Array, budget: int) -> Fitted:
 def forest(rows: Array, labels: Array, budget: int) -> Fitted:
     """emlearn's forest on 16-bit features, counted at the size of its table of nodes."""
     scaler = MinMaxScaler((-16_000, 16_000), clip=True).fit(rows)
+    kept = np.arange(rows.shape[1])
+    if len(kept) > FOREST_FEATURES:
+        judge = RandomForestClassifier(random_state=0).fit(rows, labels)
+        kept = np.argsort(-judge.feature_importances_)[:FOREST_FEATURES]
 
     def scale(rows: Array) -> Array:
-        return np.asarray(scaler.transform(rows).round(), np.int16)
+        return np.asarray(scaler.transform(rows)[:, kept].round(), np.int16)
 
     def fit(
         rows: Array, labels: Array, trees: int, share: float | str, leaf: int
