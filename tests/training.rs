@@ -32,6 +32,15 @@ impl Table {
         self
     }
 
+    /// Adds `count` features that are only noise.
+    fn widened(mut self, count: usize, seed: u64) -> Self {
+        let mut random = Random::seed_from_u64(seed);
+        for row in &mut self.rows {
+            row.extend((0..count).map(|_| random.random_range(-1.0..1.0f32)));
+        }
+        self
+    }
+
     /// Moves every `period`th row to another of four classes.
     fn flipped(mut self, period: usize) -> Self {
         for (row, label) in self.labels.iter_mut().enumerate().step_by(period) {
@@ -140,11 +149,7 @@ fn wrong_labels_are_resisted_and_found() {
 #[test]
 fn a_small_table_is_not_learnt_by_heart() {
     let right = |seed| {
-        let mut table = Table::blobs(seed, &[30; 4], 0.2);
-        let mut random = Random::seed_from_u64(seed + 100);
-        for row in &mut table.rows {
-            row.extend((0..5).map(|_| random.random_range(-1.0..1.0f32)));
-        }
+        let table = Table::blobs(seed, &[30; 4], 0.2).widened(5, seed + 100);
         table.score(&quick(1000).fit(&table.clone().flipped(5).data()).unwrap().model).accuracy()
     };
     // Learning the wrong labels too would score 80% against the true ones.
@@ -183,15 +188,7 @@ fn tiny_tables_train() {
 
 #[test]
 fn more_features_than_rows_fit_in_a_small_budget() {
-    let widen = |seed, count| {
-        let (mut table, mut random) =
-            (Table::blobs(seed, &[count; 2], 0.2), Random::seed_from_u64(seed));
-        table
-            .rows
-            .iter_mut()
-            .for_each(|row| row.extend((0..600).map(|_| random.random_range(-1.0..1.0f32))));
-        table
-    };
+    let widen = |seed, count| Table::blobs(seed, &[count; 2], 0.2).widened(600, seed);
     let model = quick(512).fit(&widen(0, 20).data()).unwrap().model;
     assert!(model.as_bytes().len() <= 512);
     assert!(widen(1, 100).score(&model).accuracy() > 0.9);
