@@ -39,36 +39,31 @@
 #[cfg(not(any(feature = "int", feature = "f32")))]
 compile_error!("enable the `int` feature, the `f32` feature, or both");
 
-#[cfg(feature = "heapless")]
-mod buffers;
-mod decay;
-mod decode;
 mod error;
-#[cfg(feature = "f32")]
-mod float;
+#[cfg(feature = "window")]
+#[doc(hidden)]
+pub mod features;
 #[doc(hidden)]
 pub mod format;
+mod head;
 mod include;
-#[cfg(feature = "int")]
-mod int;
+mod kernel;
 mod model;
-mod prediction;
 mod reading;
 mod self_test;
-mod shape;
 #[cfg(any(feature = "micromath", feature = "nalgebra"))]
 mod vectors;
+
+pub use error::{Error, Feature};
 #[cfg(feature = "window")]
 #[doc(hidden)]
-pub mod window;
-
-#[cfg(feature = "heapless")]
-pub use buffers::Votes;
-pub use error::{Error, Feature};
-pub use include::Aligned;
-pub use model::Model;
-pub use prediction::Prediction;
-pub use reading::Reading;
+pub use features as window;
 #[cfg(feature = "window")]
 #[doc(inline)]
-pub use window::{Stream, Window};
+pub use features::{Stream, Window};
+pub use head::Prediction;
+#[cfg(feature = "heapless")]
+pub use head::Votes;
+pub use include::Aligned;
+pub use model::Model;
+pub use reading::Reading;

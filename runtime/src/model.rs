@@ -1,14 +1,14 @@
 //! Loading a model, and running it.
 
-#[cfg(feature = "f32")]
-use crate::float::FloatModel;
-use crate::format::{self, Arithmetic, Decay, Familiar, Head, Nearness};
-#[cfg(feature = "int")]
-use crate::int::IntModel;
-use crate::shape::Shape;
 #[cfg(feature = "window")]
-use crate::window::Window;
-use crate::{Error, Prediction, Reading};
+use crate::features::Window;
+use crate::format::shape::Shape;
+use crate::format::{Arithmetic, Decay, Familiar, Head, Nearness};
+#[cfg(feature = "f32")]
+use crate::kernel::float::FloatModel;
+#[cfg(feature = "int")]
+use crate::kernel::int::IntModel;
+use crate::{Error, Prediction, Reading, format};
 
 /// A checked view of a model's bytes. It copies none of the arrays.
 #[derive(Clone, Copy, Debug)]
@@ -39,7 +39,7 @@ impl<'a> Model<'a> {
     /// ignored, so a whole flash slot can be passed.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
         let file = format::envelope(bytes)?;
-        let Some(message) = crate::decode::message_of(file) else {
+        let Some(message) = crate::format::decode::message_of(file) else {
             return Err(Error::Inconsistent);
         };
         if !file.as_ptr().cast::<u32>().is_aligned() {

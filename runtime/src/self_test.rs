@@ -1,7 +1,7 @@
 //! A check, at boot, that this device computes what the workstation did.
 
 #[cfg(feature = "f32")]
-use crate::float::FloatModel;
+use crate::kernel::float::FloatModel;
 use crate::model::Body;
 use crate::reading::Convert;
 use crate::{Error, Model};

@@ -105,7 +105,7 @@ fn fit(counts: &BTreeMap<Step, Vec<f64>>, measured: &[f64]) -> BTreeMap<Step, f6
 }
 
 #[test]
-#[ignore = "not a check: it prints new figures for trainer/src/cost/weights.rs"]
+#[ignore = "not a check: it prints new figures for trainer/src/budget/weights.rs"]
 fn calibrate() {
     const MODELS: usize = 180;
     let mut builds = BTreeMap::<_, ([u64; 3], [u32; 3])>::new();

@@ -29,44 +29,43 @@
 //! it into Rust, C or a flash image.
 #![deny(unsafe_code, missing_docs)]
 
-mod atomic;
-mod basis;
-pub mod cost;
+mod assess;
+mod budget;
 pub mod data;
 mod encode;
 mod error;
-mod eval;
 pub mod export;
-mod inspect;
-mod kernel;
-mod linalg;
-mod machine;
-mod method;
+mod fit;
+mod front;
+mod math;
 mod model;
 mod params;
 mod progress;
-mod random;
-mod refine;
-mod report;
-mod scale;
+mod read;
+mod score;
 mod search;
-mod solve;
-mod statistics;
 #[cfg(test)]
 mod testing;
 pub mod verify;
-mod window;
+mod windows;
 
-pub use atomic::write_atomically;
+/// What a model will take on a device: flash, RAM and instructions.
+///
+/// Instructions are a weighted count of the runtime's steps. The weights are fitted to QEMU's counts
+/// for firmware built with `opt-level = "s"` and LTO, and tests hold the result to within 15%.
+pub mod cost {
+    pub use crate::budget::{Board, Estimate, estimate, runtime_features};
+    #[doc(hidden)]
+    pub use crate::budget::{Step, steps};
+}
+
+pub use assess::{Description, Report, Suspect, Windowing, audit};
+pub use data::Task;
 pub use error::Error;
-pub use eval::{Confusion, Evaluation, Residuals};
-pub use inspect::Description;
-pub use kernel::Kernel;
-pub use method::Method;
-pub use model::Model;
-pub use params::{Params, Precision, Preset, Scale};
+pub use fit::{Kernel, Method, Scale};
+pub use model::{Model, write_atomically};
+pub use params::{Params, Precision, Preset};
 pub use progress::Progress;
-pub use report::Report;
-pub use search::{Fit, Suspect, Warning, audit};
+pub use score::{Confusion, Evaluation, Performance, Residuals};
+pub use search::{Fit, Warning};
 pub use tinytwin_runtime as runtime;
-pub use window::Windowing;

@@ -2,8 +2,9 @@
 
 use tinytwin_runtime::format::{MAX_INT_DIMS, MAX_INT_RANK, MAX_RANK};
 
-use crate::solve::{Loss, Objective};
-use crate::{Error, Kernel, Method};
+use crate::Error;
+use crate::fit::solve::{Loss, Objective};
+use crate::fit::{Kernel, Method, Scale};
 
 /// The training recipe.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -24,20 +25,6 @@ pub enum Precision {
     Int,
     /// 32-bit floating point.
     F32,
-}
-
-/// How features are brought to a common scale.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Scale {
-    /// By the standard deviation, with the outer 0.1% on each side clipped.
-    Standard,
-    /// Likewise with the outer 2% clipped, for heavy tails.
-    Robust,
-    /// By the distance from the minimum to the maximum.
-    Range,
-    /// Not at all: the features share a unit.
-    None,
 }
 
 /// Settings for [`Params::fit`]. The default needs no change.

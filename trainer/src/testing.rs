@@ -4,7 +4,7 @@ use nalgebra::DMatrix;
 use proptest::test_runner::{Config, RngSeed};
 use rand::Rng;
 
-use crate::random::stream;
+use crate::math::random::stream;
 
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Config::default() }

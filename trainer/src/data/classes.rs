@@ -8,16 +8,16 @@ use super::error::{listed, quoted};
 use super::{DataError, MAX_CLASSES, Notice};
 
 /// The code of a row that has no label.
-pub(super) const UNLABELLED: u16 = u16::MAX;
+pub(crate) const UNLABELLED: u16 = u16::MAX;
 
 /// The value of a label that is a number, under either decimal mark.
-pub(super) fn number(label: &str) -> Option<f64> {
+pub(crate) fn number(label: &str) -> Option<f64> {
     let plain = label.replace(',', ".").replace('\u{2212}', "-");
     plain.parse().ok().filter(|number: &f64| number.is_finite())
 }
 
 /// What the spellings of one class have in common: `Walk` and `walk`, `1`, `+1` and `1.0`.
-pub(super) fn key(label: &str, case_sensitive: bool) -> String {
+pub(crate) fn key(label: &str, case_sensitive: bool) -> String {
     let label: &str = &label.nfkc().collect::<String>();
     let bare = Some(label.trim_end_matches('.')).filter(|bare| !bare.is_empty()).unwrap_or(label);
     let words = || bare.split_whitespace().collect::<Vec<_>>().join(" ");
@@ -32,25 +32,25 @@ pub(super) fn key(label: &str, case_sensitive: bool) -> String {
 }
 
 /// Whether a cell stands for no label. Words such as `none` are classes, except among numbers.
-pub(super) fn is_absent(label: &str, among_numbers: bool) -> bool {
+pub(crate) fn is_absent(label: &str, among_numbers: bool) -> bool {
     ["", "?", "NA", "N/A", "#N/A", "NaN", "nan"].contains(&label)
         || among_numbers && ["na", "n/a", "null", "-"].contains(&&*label.to_lowercase())
 }
 
 /// Whether every label that is present is a number.
-pub(super) fn all_numbers(labels: &[String]) -> bool {
+pub(crate) fn all_numbers(labels: &[String]) -> bool {
     labels.iter().all(|label| is_absent(label, true) || number(label).is_some())
 }
 
 /// Sorts class names: numerically if all are numbers.
-pub(super) fn sort(names: &mut [String]) {
+pub(crate) fn sort(names: &mut [String]) {
     names.sort();
     if names.iter().all(|name| number(name).is_some()) {
         names.sort_by(|a, b| number(a).unwrap_or(0.0).total_cmp(&number(b).unwrap_or(0.0)));
     }
 }
 
-pub(super) fn too_many() -> DataError {
+pub(crate) fn too_many() -> DataError {
     let cause = format!("there are more labels than the limit of {MAX_CLASSES} classes");
     DataError::new(
         cause,
@@ -59,7 +59,7 @@ pub(super) fn too_many() -> DataError {
 }
 
 /// The sorted class names and each row's class. A class takes its most common spelling.
-pub(super) fn assign(
+pub(crate) fn assign(
     spellings: &[String],
     codes: &[u32],
     case_sensitive: bool,

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::error::{counted, listed};
 use super::origins::Origins;
-use super::sheet::Words;
-use super::{DataError, Framing, MAX_CLASSES, MAX_FEATURES, Schema, classes};
+use super::words::Words;
+use super::{DataError, Framing, MAX_CLASSES, MAX_FEATURES, Schema, Task, classes};
 
 /// What each row should be predicted as.
 #[derive(Clone, Debug, PartialEq)]
@@ -38,9 +38,9 @@ pub struct Dataset {
     pub(crate) schema: Schema,
     /// Present when each row is a window of interleaved samples. `schema` is then the channels'.
     pub(crate) framing: Option<Framing>,
-    pub(super) origins: Origins,
+    pub(crate) origins: Origins,
     /// Where the labels were read from, as a message says it.
-    pub(super) label: Option<String>,
+    pub(crate) label: Option<String>,
 }
 
 impl Dataset {
@@ -154,6 +154,14 @@ impl Dataset {
         &self.target
     }
 
+    /// What there is to learn from the rows.
+    pub fn task(&self) -> Task {
+        match self.target {
+            Target::Classes { .. } => Task::Classification,
+            Target::Values(_) => Task::Regression,
+        }
+    }
+
     /// How the rows were cut from a stream, if they are windows.
     pub fn framing(&self) -> Option<Framing> {
         self.framing
@@ -218,7 +226,7 @@ fn medians(values: &[f32], features: usize) -> Vec<f32> {
 }
 
 /// Replaces each NaN with its column's median, and counts them.
-pub(super) fn fill(values: &mut [f32], medians: &[f32]) -> usize {
+pub(crate) fn fill(values: &mut [f32], medians: &[f32]) -> usize {
     let cells = values.chunks_mut(medians.len()).flat_map(|row| row.iter_mut().zip(medians));
     let mut filled = 0;
     for (value, median) in cells.filter(|(value, _)| value.is_nan()) {

@@ -30,26 +30,26 @@ impl DataError {
         Self(Box::new(Details { cause: cause.into(), remedy: remedy.into(), ..Details::default() }))
     }
 
-    pub(super) fn io(error: &std::io::Error) -> Self {
+    pub(crate) fn io(error: &std::io::Error) -> Self {
         Self::new(format!("cannot be read: {error}"), "check the path and its permissions")
     }
 
     /// Names the file, unless the error already does.
-    pub(super) fn in_file(mut self, file: &str) -> Self {
+    pub(crate) fn in_file(mut self, file: &str) -> Self {
         self.0.file.get_or_insert_with(|| file.to_owned());
         self
     }
 
-    pub(super) fn at_line(mut self, line: u64) -> Self {
+    pub(crate) fn at_line(mut self, line: u64) -> Self {
         self.0.line = Some(line);
         self
     }
 
-    pub(super) fn at(self, (file, line): (&str, u64)) -> Self {
+    pub(crate) fn at(self, (file, line): (&str, u64)) -> Self {
         self.in_file(file).at_line(line)
     }
 
-    pub(super) fn in_column(mut self, title: String) -> Self {
+    pub(crate) fn in_column(mut self, title: String) -> Self {
         self.0.column = Some(title);
         self
     }
@@ -76,14 +76,14 @@ impl fmt::Display for Notice {
 }
 
 /// Users' text as a message shows it: quoted, short and free of control characters.
-pub(super) fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     let mut chars = text.chars().map(|c| if c.is_control() { '\u{fffd}' } else { c });
     let start: String = chars.by_ref().take(48).collect();
     format!("\"{start}{}\"", if chars.next().is_some() { "..." } else { "" })
 }
 
 /// `1 row`, `2 rows`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     let ending = match count {
         1 => "",
         _ if noun.ends_with('s') => "es",
@@ -93,7 +93,7 @@ pub(super) fn counted(count: usize, noun: &str) -> String {
 }
 
 /// The first `most` items, and how many more there are.
-pub(super) fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
+pub(crate) fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
     let mut items = items.into_iter();
     let shown = items.by_ref().take(most).collect::<Vec<_>>().join(", ");
     match items.count() {
@@ -104,7 +104,7 @@ pub(super) fn listed(items: impl IntoIterator<Item = String>, most: usize) -> St
 
 /// The same remark about many files or lines, to be made once.
 #[derive(Debug, Default)]
-pub(super) struct Remarks(Vec<(&'static str, usize, String)>);
+pub(crate) struct Remarks(Vec<(&'static str, usize, String)>);
 
 impl Remarks {
     /// Counts `count` more cases of `what`, the first of them at `place`.
@@ -130,6 +130,6 @@ impl Remarks {
 }
 
 /// A file and line as a remark shows them.
-pub(super) fn place((file, line): (&str, u64)) -> String {
+pub(crate) fn place((file, line): (&str, u64)) -> String {
     format!("{file}, line {line}")
 }

@@ -3,7 +3,7 @@
 //! The names are not stored: a file that has them supplies them. A sum of hashes confirms the set,
 //! and the order is one of the n! permutations of the sorted names, which takes log2(n!) bits.
 
-use super::names::folded;
+use super::words::folded;
 
 /// Longer permutations are not stored; they would take more than a byte a column.
 const MAX_ORDERED: usize = 600;
@@ -12,7 +12,7 @@ const MAX_TRIES: usize = 4096;
 const MASK: u32 = (1 << 24) - 1;
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Fingerprint {
+pub(crate) struct Fingerprint {
     /// Names are taken as spelled, because some differ only in case or punctuation.
     pub exact: bool,
     /// 24 bits.

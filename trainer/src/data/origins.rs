@@ -1,7 +1,7 @@
 //! The file and line that each row came from, kept as runs of evenly spaced lines.
 
 #[derive(Clone, Copy, Debug)]
-struct Run {
+struct EvenLines {
     row: usize,
     line: u64,
     file: u32,
@@ -9,9 +9,9 @@ struct Run {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Origins {
+pub(crate) struct Origins {
     pub files: Vec<String>,
-    runs: Vec<Run>,
+    runs: Vec<EvenLines>,
     rows: usize,
 }
 
@@ -32,12 +32,13 @@ impl Origins {
                 return;
             }
         }
-        self.runs.push(Run { row, line, file, step: 1 });
+        self.runs.push(EvenLines { row, line, file, step: 1 });
     }
 
     /// Records all of `other`'s rows, whose files are numbered as here.
     pub fn append(&mut self, other: &Self) {
-        self.runs.extend(other.runs.iter().map(|run| Run { row: run.row + self.rows, ..*run }));
+        self.runs
+            .extend(other.runs.iter().map(|run| EvenLines { row: run.row + self.rows, ..*run }));
         self.rows += other.rows;
     }
 

@@ -5,7 +5,7 @@ use tinytwin_runtime::format::{
 };
 
 use crate::data::{Dataset, Target};
-use crate::scale::Scaler;
+use crate::fit::scale::Scaler;
 use crate::{Error, Model};
 
 /// What a model says about its data.

@@ -4,9 +4,9 @@ use tinytwin_runtime::format::{self, Arithmetic, FloatLayout};
 
 use super::file::used;
 use super::{Annex, Draft, Outline};
-use crate::Kernel;
-use crate::machine::{Machine, Metric};
-use crate::scale::Scaler;
+use crate::fit::Kernel;
+use crate::fit::machine::{Machine, Metric};
+use crate::fit::scale::Scaler;
 
 /// A typical output is about 2 to this power of steps: all of `f32`'s precision, and 256 times
 /// that fits before the runtime saturates.

@@ -4,9 +4,9 @@
 use nalgebra::DMatrix;
 use tinytwin_runtime::format::{FINE_BITS, INT_LIMIT};
 
-use crate::machine::{Machine, Metric};
-use crate::scale::{Column, Scaler};
-use crate::statistics::quantile;
+use crate::fit::machine::{Machine, Metric};
+use crate::fit::scale::{Column, Scaler};
+use crate::math::statistics::quantile;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {

@@ -7,8 +7,8 @@ use tinytwin_runtime::format::{
 
 use super::file::used;
 use super::{Annex, Draft, Grid, Outline, rounding};
-use crate::machine::{Machine, Metric};
-use crate::scale::{Column, Scaler};
+use crate::fit::machine::{Machine, Metric};
+use crate::fit::scale::{Column, Scaler};
 
 /// Encodes a machine with a Gaussian kernel. `scaler` must be on integer steps, and
 /// `points` are some scaled rows.

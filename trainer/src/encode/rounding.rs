@@ -5,8 +5,8 @@
 
 use nalgebra::{DMatrix, DVector};
 
-use crate::linalg::{Cholesky, View, dot, gram};
-use crate::machine::Machine;
+use crate::fit::machine::Machine;
+use crate::math::{Cholesky, View, dot, gram};
 
 /// Added to the covariance's diagonal, relative to its mean, so that the errors stay small too.
 const DAMPING: f64 = 0.002;
@@ -40,8 +40,8 @@ mod tests {
     use tinytwin_runtime::format::Head;
 
     use super::*;
-    use crate::Kernel;
-    use crate::machine::Metric;
+    use crate::fit::Kernel;
+    use crate::fit::machine::Metric;
     use crate::testing::random_points;
 
     #[test]

@@ -3,7 +3,7 @@
 //! A label is taken to be the true class, except for a share `noise` that are drawn at random:
 //! P(label) = (1 − noise) softmax(sharpness × scores)[label] + noise / classes.
 
-use crate::linalg::exp_f32;
+use crate::math::exp_f32;
 
 /// Keeps the loss of one row bounded, however sure the model is.
 const MIN_NOISE: f64 = 1e-4;
@@ -115,7 +115,7 @@ mod tests {
     use rand::Rng;
 
     use super::*;
-    use crate::random::stream;
+    use crate::math::random::stream;
 
     #[test]
     fn recovers_the_sharpness_and_noise_that_made_the_labels() {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{Evaluation, Model};
+use crate::{Evaluation, Model, Performance};
 
 /// A trained model, and what is known about it.
 #[derive(Clone, Debug)]
@@ -12,12 +12,16 @@ pub struct Fit {
     pub model: Model,
     /// How the same recipe did, encoded, on rows held out from it. The recipe was chosen on those
     /// rows, so this is a little optimistic.
+    pub performance: Performance,
+    /// The same, as an [`Evaluation`].
     pub validation: Evaluation,
     /// Each setting that was used, as the flag and the value that would fix it.
     pub choices: Vec<(&'static str, String)>,
     /// What the user should know.
     pub warnings: Vec<Warning>,
     /// Validation at each size that was tried, as bytes and result, smallest first.
+    pub sizes: Vec<(usize, Performance)>,
+    /// The same, as [`Evaluation`]s.
     pub sweep: Vec<(usize, Evaluation)>,
 }
 

@@ -1,23 +1,21 @@
 //! Picking the settings that were left open, by validating encoded models.
 
-mod audit;
-mod compact;
+pub mod compact;
 mod confidence;
 mod fit;
 mod novelty;
 mod paper;
 mod problem;
 mod split;
-mod verdict;
+pub mod verdict;
 
-pub use audit::{Suspect, audit};
 pub use fit::{Fit, Warning};
-use problem::Problem;
+pub use problem::Problem;
 use tinytwin_runtime::format::Message;
 
 use crate::data::{Dataset, Framing};
 use crate::encode::reseal;
-use crate::{Error, Params, Preset, Progress, window};
+use crate::{Error, Params, Preset, Progress, front};
 
 impl Params {
     /// Trains a model, on the threads of the current rayon pool.
@@ -41,7 +39,7 @@ fn fit_windows(
     framing: Framing,
     progress: &dyn Progress,
 ) -> Result<Fit, Error> {
-    let (table, section) = window::tabulate(data, framing)?;
+    let (table, section) = front::tabulate(data, framing)?;
     // A section this long has a second byte in its length.
     let reserved = section.len() + usize::from(section.len() >= 128);
     let mut fit = fit_table(params, &table, reserved, progress)?;

@@ -3,7 +3,7 @@
 use tinytwin_runtime::format::Familiar;
 
 use super::verdict::Answer;
-use crate::statistics::quantile;
+use crate::math::statistics::quantile;
 
 /// The three measures that the runtime bounds, signed so that lower is stranger.
 fn measures(answer: &Answer) -> [f64; 3] {

@@ -8,9 +8,9 @@ use super::verdict::{Verdict, answers};
 use super::{Fit, Warning, novelty};
 use crate::data::{Dataset, Target};
 use crate::encode::{Annex, Calibration, Draft};
-use crate::machine::Machine;
-use crate::random::{Random, stream};
-use crate::scale::{Profile, Scaler};
+use crate::fit::machine::Machine;
+use crate::fit::scale::{Profile, Scaler};
+use crate::math::random::{Random, stream};
 use crate::{Error, Params, Progress};
 
 /// Folds are used until this many rows have been held out, or half as many for a regression, whose
@@ -208,6 +208,8 @@ impl<'a> Problem<'a> {
         let model = draft.finish(annex, &Calibration { sharpness, familiar })?;
         Ok(Fit {
             model,
+            performance: verdict.evaluation(self.data).into(),
+            sizes: Vec::new(),
             validation: verdict.evaluation(self.data),
             choices,
             warnings,

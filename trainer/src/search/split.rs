@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rand::seq::SliceRandom;
 
 use crate::data::{Dataset, Target};
-use crate::random::Random;
+use crate::math::random::Random;
 
 pub const FOLDS: usize = 5;
 
@@ -126,7 +126,7 @@ pub fn folds(data: &Dataset, rows: &[usize], stretches: usize, random: &mut Rand
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::random::stream;
+    use crate::math::random::stream;
 
     fn table(counts: &[usize]) -> (Dataset, Vec<usize>) {
         let labels: Vec<String> = counts

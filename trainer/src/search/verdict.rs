@@ -6,8 +6,8 @@ use tinytwin_runtime::format::Nearness;
 use super::Problem;
 use super::confidence::Softmax;
 use crate::data::{Dataset, Target};
-use crate::eval::{Confusion, Evaluation, Guess, Residuals};
 use crate::model::predict_each;
+use crate::score::{Confusion, Evaluation, Guess, Residuals};
 use crate::{Error, Model};
 
 /// The runtime's answer for one row of the data.

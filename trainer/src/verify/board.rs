@@ -1,42 +1,10 @@
-//! The boards that the example firmware runs on, and how QEMU emulates each.
+//! How QEMU emulates each board.
 
-use std::fmt;
 use std::process::Command;
 
-/// A board, which stands for its core.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-#[non_exhaustive]
-pub enum Board {
-    /// Cortex-M0: the BBC micro:bit v1
-    M0,
-    /// Cortex-M4F: the Arm MPS2 with the AN386 image
-    M4f,
-    /// RV32IMC: QEMU's `virt` machine
-    Rv32,
-}
+use super::Board;
 
 impl Board {
-    /// Every board.
-    pub const ALL: [Self; 3] = [Self::M0, Self::M4f, Self::Rv32];
-
-    /// The core's usual name.
-    pub fn core(self) -> &'static str {
-        match self {
-            Self::M0 => "Cortex-M0",
-            Self::M4f => "Cortex-M4F",
-            Self::Rv32 => "RV32IMC",
-        }
-    }
-
-    /// The Rust target.
-    pub fn target(self) -> &'static str {
-        match self {
-            Self::M0 => "thumbv6m-none-eabi",
-            Self::M4f => "thumbv7em-none-eabihf",
-            Self::Rv32 => "riscv32imc-unknown-none-elf",
-        }
-    }
-
     /// Where the example firmware looks for a model.
     pub fn slot_address(self) -> u32 {
         match self {
@@ -67,16 +35,5 @@ impl Board {
             Self::Rv32 => 1.0,
         };
         (f64::from(ticks) / per_instruction).round() as u64
-    }
-}
-
-impl fmt::Display for Board {
-    /// As `--board` spells it.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::M0 => "m0",
-            Self::M4f => "m4f",
-            Self::Rv32 => "rv32",
-        })
     }
 }

@@ -8,8 +8,9 @@ use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use super::wire::{self, Decoder, Frame};
-use super::{Board, Error, image};
+use super::wire::{Decoder, Frame};
+use super::{Error, image, wire};
+use crate::budget::Board;
 
 /// A board running the harness firmware, real or emulated. Dropping it stops the emulator.
 pub struct Device {

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::Board;
+use crate::budget::Board;
 
 /// Why a device could not be compared with the host. Answers that differ are not errors: they are
 /// counted in the [`Report`](super::Report).

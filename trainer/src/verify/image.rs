@@ -4,7 +4,8 @@ use std::path::Path;
 
 use object::{Architecture, Object, ObjectSection, SectionKind};
 
-use super::{Board, Error};
+use super::Error;
+use crate::budget::Board;
 
 /// The bytes of code and constants in an ELF file, apart from unwinding tables. Fails if the file
 /// is not for `board`'s architecture.

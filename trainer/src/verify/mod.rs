@@ -9,7 +9,7 @@ mod wire;
 
 use std::time::{Duration, Instant};
 
-pub use board::Board;
+pub use crate::budget::Board;
 pub use device::Device;
 pub use error::Error;
 pub use image::flash_bytes;

@@ -4,11 +4,12 @@
 mod tables;
 
 use heck::ToShoutySnakeCase;
+use tinytwin_runtime::features::{PER_SIGNAL, Window};
 use tinytwin_runtime::format::{Arithmetic, Head, Kernel, Message, Metric};
-use tinytwin_runtime::window::{PER_SIGNAL, Window};
 
 use self::tables::Tables;
-use super::names::{self, Name};
+use super::names;
+use super::names::Name;
 use super::template::Template;
 use crate::Model;
 

@@ -5,11 +5,12 @@ use super::space::Space;
 use super::start::spacing;
 use super::trial::{Climb, Entry, Trial, race};
 use super::usefulness;
-use crate::scale::{Profile, Scaler};
+use crate::Error;
+use crate::fit::Scale;
+use crate::fit::scale::{Profile, Scaler};
 use crate::search::problem::Purpose;
 use crate::search::split::Fold;
 use crate::search::{Problem, refusal};
-use crate::{Error, Scale};
 
 /// Refinement draws about a million rows in all, so many more than this would go unseen.
 const MAX_ROWS: usize = 400_000;

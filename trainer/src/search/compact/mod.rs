@@ -21,8 +21,9 @@ use super::fit::figure;
 use super::problem::{Finalist, Purpose};
 use super::verdict::Verdict;
 use super::{Fit, Problem};
+use crate::Error;
 use crate::encode::Calibration;
-use crate::{Error, Scale};
+use crate::fit::Scale;
 pub(super) use start::head;
 
 /// The sizes that a sweep tries, and that the model's is chosen from when there is no budget.
@@ -77,6 +78,7 @@ pub fn fit(problem: &Problem) -> Result<Fit, Error> {
         ));
     }
     fit.sweep.sort_by_key(|&(bytes, _)| bytes);
+    fit.sizes = fit.sweep.iter().map(|(bytes, result)| (*bytes, result.clone().into())).collect();
     Ok(fit)
 }
 

@@ -1,6 +1,7 @@
 //! One way to train a model, and the changes to it that the search tries.
 
-use crate::{Params, Precision, Scale};
+use crate::fit::Scale;
+use crate::{Params, Precision};
 
 /// The dimensions that are tried for a projection.
 const DIMS: [usize; 14] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48];

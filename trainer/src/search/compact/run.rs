@@ -5,14 +5,14 @@ use tinytwin_runtime::format::Head;
 use super::recipe::Recipe;
 use super::space::Space;
 use super::start::{Start, start};
-use crate::Error;
 use crate::data::Target;
-use crate::encode::{self, Draft, Grid};
-use crate::machine::Machine;
-use crate::random::Random;
-use crate::refine::{Descent, Examples, Free, Objective, Phase, Targets};
-use crate::scale::Scaler;
+use crate::encode::{Draft, Grid};
+use crate::fit::machine::Machine;
+use crate::fit::refine::{Descent, Examples, Free, Objective, Phase, Targets};
+use crate::fit::scale::Scaler;
+use crate::math::random::Random;
 use crate::search::Problem;
+use crate::{Error, encode};
 
 /// Rows that the grid and the outputs' range are measured on.
 const GAUGE_ROWS: usize = 1000;

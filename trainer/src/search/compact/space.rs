@@ -3,10 +3,10 @@
 use tinytwin_runtime::format::{Head, MAX_INT_DIMS, MAX_INT_RANK, MAX_INT_USED};
 
 use super::recipe::Recipe;
-use crate::Precision;
-use crate::encode::{self, Annex, Outline};
-use crate::scale::Scaler;
+use crate::encode::{Annex, Outline};
+use crate::fit::scale::Scaler;
 use crate::search::Problem;
+use crate::{Precision, encode};
 
 /// A model keeps at least this many features, if the data has them.
 const MIN_FEATURES: usize = 6;

@@ -7,17 +7,18 @@ use tinytwin_runtime::format::Head;
 
 use super::recipe::Recipe;
 use super::space::Space;
-use crate::basis::{Factor, greedy, guided};
+use crate::Error;
 use crate::data::Target;
 use crate::encode::Grid;
-use crate::linalg::{View, product};
-use crate::machine::{Machine, Metric};
-use crate::random::Random;
-use crate::scale::Scaler;
+use crate::fit::Kernel;
+use crate::fit::basis::{Factor, greedy, guided};
+use crate::fit::machine::{Machine, Metric};
+use crate::fit::scale::Scaler;
+use crate::fit::solve::{Moments, TwinSettings, ridge, trimmed_twin, twin};
+use crate::math::random::Random;
+use crate::math::statistics::{quantile, robust_deviation};
+use crate::math::{View, product};
 use crate::search::Problem;
-use crate::solve::{Moments, TwinSettings, ridge, trimmed_twin, twin};
-use crate::statistics::{quantile, robust_deviation};
-use crate::{Error, Kernel};
 
 /// See [`Factor::on`].
 const NUGGET: f64 = 0.1;

@@ -4,13 +4,14 @@ use super::recipe::Recipe;
 use super::run::examples;
 use super::space::Space;
 use super::start::{head, start, targets};
-use crate::linalg::{View, product};
-use crate::machine::Metric;
-use crate::refine::{Descent, Free, Objective, Phase};
-use crate::scale::Scaler;
+use crate::Error;
+use crate::fit::Scale;
+use crate::fit::machine::Metric;
+use crate::fit::refine::{Descent, Free, Objective, Phase};
+use crate::fit::scale::Scaler;
+use crate::math::{View, product};
 use crate::search::Problem;
 use crate::search::problem::Purpose;
-use crate::{Error, Scale};
 
 /// The probe is a model of this many features, dimensions and basis vectors.
 const PROBE: (usize, usize, usize) = (512, 12, 48);

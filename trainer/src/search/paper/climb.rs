@@ -9,10 +9,11 @@ use rayon::prelude::*;
 use super::estimate;
 use super::plan::{Choice, Plan};
 use super::sample::{Basis, Blank, Sample};
+use crate::Error;
+use crate::fit::Kernel;
+use crate::fit::solve::{Form, Loss, Moments, Objective, Penalty, Solution};
 use crate::search::fit::figure;
 use crate::search::verdict::Verdict;
-use crate::solve::{Form, Loss, Moments, Objective, Penalty, Solution};
-use crate::{Error, Kernel};
 
 /// The most basis vectors, and entries of P, that settings are compared on.
 const MAX_RANK: usize = 400;

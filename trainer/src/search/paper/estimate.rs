@@ -7,10 +7,10 @@ use tinytwin_runtime::format::{Head, Nearness};
 
 use super::plan::Plan;
 use super::sample::Basis;
-use crate::linalg::{View, product};
-use crate::random::stream;
+use crate::fit::solve::Solution;
+use crate::math::random::stream;
+use crate::math::{View, product};
 use crate::search::verdict::Answer;
-use crate::solve::Solution;
 
 /// About how far rounding moves an output, relative to ‖α‖ and the largest kernel value.
 const FLOAT_NOISE: f64 = 4e-7;

@@ -14,7 +14,7 @@ use super::split::Fold;
 use super::verdict::Verdict;
 use super::{Fit, Problem};
 use crate::Error;
-use crate::solve::Moments;
+use crate::fit::solve::Moments;
 
 const MAX_ITERATIONS: usize = 1000;
 

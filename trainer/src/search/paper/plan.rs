@@ -5,14 +5,15 @@ use std::iter::once;
 use tinytwin_runtime::format::{Head, MAX_INT_DIMS, MAX_INT_RANK, MAX_RANK};
 
 use super::sample::Blank;
-use crate::encode::{self, Annex, Calibration, Draft, Outline};
-use crate::machine::Machine;
-use crate::scale::Scaler;
+use crate::encode::{Annex, Calibration, Draft, Outline};
+use crate::fit::machine::Machine;
+use crate::fit::scale::Scaler;
+use crate::fit::solve::{Form, Loss, Objective};
+use crate::fit::{Kernel, Method, Scale, solve};
 use crate::search::fit::figure;
 use crate::search::verdict::{Answer, answers};
 use crate::search::{Problem, compact, refusal};
-use crate::solve::{self, Form, Loss, Objective};
-use crate::{Error, Kernel, Method, Precision, Scale};
+use crate::{Error, Precision, encode};
 
 /// The most basis vectors that a sparse method takes unasked.
 const MAX_OPEN_RANK: usize = 2000;

@@ -5,15 +5,14 @@ use tinytwin_runtime::format::Head;
 
 use super::plan::{Choice, Plan};
 use crate::Progress;
-use crate::basis::{Factor, greedy_in_mixed_precision};
 use crate::data::Target;
 use crate::encode::Grid;
-use crate::linalg::Cholesky;
-use crate::machine::{Machine, Metric};
+use crate::fit::basis::{Factor, greedy_in_mixed_precision};
+use crate::fit::machine::{Machine, Metric};
+use crate::fit::solve;
+use crate::fit::solve::{Form, Loss, Moments, Objective, Penalty, Solution, Targets, TwinSettings};
+use crate::math::Cholesky;
 use crate::search::split::Fold;
-use crate::solve::{
-    self, Form, Loss, Moments, Objective, Penalty, Solution, Targets, TwinSettings,
-};
 
 /// Beyond the first, folds are used while all their factorisations stay within this many r³.
 const FOLD_WORK: f64 = 1.5e9;

@@ -1,0 +1,91 @@
+//! A model's dimensions, checked against each other and against the limits.
+
+use super::{Head, MAX_CLASSES, MAX_INPUTS, MAX_RANK, Message, Metric};
+use crate::reading::Convert;
+
+/// Every count is at least 1 and within its limit, so no product of two overflows 32 bits.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Shape<'a> {
+    pub inputs: usize,
+    pub mask: &'a [u8],
+    /// Inputs that the mask lets through.
+    pub used: usize,
+    pub metric: Metric,
+    pub dims: usize,
+    pub rank: usize,
+    pub outputs: usize,
+}
+
+impl<'a> Shape<'a> {
+    #[inline(always)]
+    pub fn new(message: &Message<'a>) -> Option<Self> {
+        let mut shape = Self {
+            inputs: message.inputs as usize,
+            mask: message.mask,
+            used: 0,
+            metric: message.metric,
+            dims: message.dims as usize,
+            rank: message.rank as usize,
+            outputs: message.head.outputs(),
+        };
+        if shape.inputs > MAX_INPUTS {
+            return None;
+        }
+        shape.used = (0..shape.inputs).filter(|&input| shape.uses(input)).count();
+        let consistent = (shape.mask.is_empty() || shape.mask.len() == shape.inputs.div_ceil(8))
+            && (1..=shape.used).contains(&shape.dims)
+            && (shape.metric == Metric::Projection || shape.dims == shape.used)
+            && (1..=MAX_RANK).contains(&shape.rank)
+            && (matches!(message.head, Head::Regression { .. })
+                || (2..=MAX_CLASSES).contains(&message.head.classes()));
+        consistent.then_some(shape)
+    }
+
+    #[inline(always)]
+    pub fn uses(&self, input: usize) -> bool {
+        selects(self.mask, input)
+    }
+
+    /// Words at the end of the work buffer that [`gather`](Self::gather) takes.
+    #[inline(always)]
+    pub fn gathered_len(&self) -> usize {
+        if self.mask.is_empty() { 0 } else { self.used }
+    }
+
+    /// The readings of the used inputs, side by side, and what is left of `work`. Fails if it
+    /// meets a reading that is not finite.
+    #[inline(always)]
+    pub fn gather<'r, R: Convert>(
+        &self,
+        readings: &'r [R],
+        work: &'r mut [i32],
+    ) -> Option<(&'r [R], &'r mut [i32])> {
+        if self.mask.is_empty() {
+            return Some((readings, work));
+        }
+        let (rest, end) = work.split_at_mut_checked(work.len().wrapping_sub(self.used))?;
+        // Readings narrower than a word fill only the start of it.
+        let gathered = bytemuck::try_cast_slice_mut(end).ok()?.get_mut(..self.used)?;
+        let mut slots = gathered.iter_mut();
+        for (input, &reading) in readings.iter().enumerate() {
+            if !reading.is_usable() {
+                return None;
+            }
+            if self.uses(input) {
+                *slots.next()? = reading;
+            }
+        }
+        Some((gathered, rest))
+    }
+
+    /// Elements in the metric's array.
+    pub fn metric_len(&self) -> usize {
+        if self.metric == Metric::Projection { self.dims * self.used } else { self.used }
+    }
+}
+
+/// Whether `mask` lets an input through. An empty one lets all through.
+#[inline(always)]
+pub(crate) fn selects(mask: &[u8], input: usize) -> bool {
+    mask.get(input / 8).is_none_or(|byte| byte >> (input % 8) & 1 != 0)
+}

@@ -1,0 +1,180 @@
+//! `f32` models. The order of operations is part of the format: every sum runs from the first
+//! element to the last, and nothing is fused.
+
+mod distance;
+mod exp;
+
+use crate::format::shape::Shape;
+use crate::format::{
+    FLOAT_REACH_ONE, FloatLayout, KERNEL_ONE, Kernel, Metric, Nearness, OUTPUT_LIMIT,
+};
+use crate::reading::Convert;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct FloatModel<'a> {
+    layout: FloatLayout,
+    /// The centre and the gain of each used input.
+    scaling: &'a [[f32; 2]],
+    metric: &'a [f32],
+    biases: &'a [f32],
+    /// For each basis vector: coordinates, width, coefficients.
+    records: &'a [f32],
+}
+
+/// The parts of the work buffer, in order.
+struct Work<'w> {
+    sums: &'w mut [f32],
+    scaled: &'w mut [f32],
+    point: &'w mut [f32],
+}
+
+impl<'a> FloatModel<'a> {
+    #[inline(always)]
+    pub fn new(shape: &Shape, layout: FloatLayout, arrays: &'a [u8]) -> Option<Self> {
+        // The arrays end at a multiple of 4; at most 7 bytes of padding come before them.
+        let words: &[f32] = bytemuck::try_cast_slice(arrays.get(arrays.len() % 4..)?).ok()?;
+        let mut words = words;
+        let mut take = |len: usize| words.split_off(words.len().checked_sub(len)?..);
+        let records = take(shape.rank * (shape.dims + 1 + shape.outputs))?;
+        let biases = take(shape.outputs)?;
+        let metric = take(shape.metric_len())?;
+        let scaling = take(shape.used * 2)?.as_chunks().0;
+        (words.len() <= 1).then_some(Self { layout, scaling, metric, biases, records })
+    }
+
+    pub fn work_len(shape: &Shape) -> usize {
+        shape.outputs + shape.used + shape.dims
+    }
+
+    #[inline(always)]
+    fn split<'w>(shape: &Shape, work: &'w mut [i32]) -> Option<Work<'w>> {
+        let work: &mut [f32] = bytemuck::try_cast_slice_mut(work).ok()?;
+        let (sums, rest) = work.split_at_mut_checked(shape.outputs)?;
+        let (scaled, rest) = rest.split_at_mut_checked(shape.used)?;
+        Some(Work { sums, scaled, point: rest.get_mut(..shape.dims)? })
+    }
+
+    /// The reading that scales to zero.
+    pub fn centre(&self, index: usize) -> Option<f32> {
+        self.scaling.get(index).map(|&[centre, _]| centre)
+    }
+
+    /// Scales the used inputs' readings into the work buffer. Fails if one is not finite.
+    #[inline]
+    pub fn scale<R: Convert>(&self, shape: &Shape, readings: &[R], work: &mut [i32]) -> Option<()> {
+        let scaled = Self::split(shape, work)?.scaled;
+        let limit = self.layout.limit;
+        for ((slot, reading), &[centre, gain]) in scaled.iter_mut().zip(readings).zip(self.scaling)
+        {
+            if !reading.is_usable() {
+                return None;
+            }
+            let value = (reading.to_float() - centre) * gain;
+            let value = if value < limit { value } else { limit };
+            *slot = if value > -limit { value } else { -limit };
+        }
+        Some(())
+    }
+
+    /// Puts made-up scaled inputs into the work buffer.
+    pub fn probe(shape: &Shape, mut next: impl FnMut() -> i16, work: &mut [i32]) -> Option<()> {
+        Self::split(shape, work)?.scaled.fill_with(|| f32::from(next()) / 3000.0);
+        Some(())
+    }
+
+    /// Turns the scaled inputs into integer outputs, at the start of the work buffer.
+    pub fn evaluate(&self, shape: &Shape, work: &mut [i32]) -> Option<Nearness> {
+        let Work { sums, scaled, point } = Self::split(shape, work)?;
+        // Magnitudes have the order of their bits.
+        let reach = f32::from_bits(scaled.iter().fold(0, |reach, u| u.abs().to_bits().max(reach)));
+        self.locate(shape, scaled, point)?;
+
+        // `black_box` keeps this a loop: `memcpy` would take 700 bytes of flash.
+        sums.iter_mut()
+            .zip(self.biases)
+            .for_each(|(sum, &bias)| *sum = core::hint::black_box(bias));
+        let support = self.sum_kernels(point, sums)?;
+
+        for word in work.iter_mut().take(shape.outputs) {
+            let magnitude =
+                whole(f32::from_bits(*word as u32).abs()).min(OUTPUT_LIMIT as u32) as i32;
+            *word = if *word < 0 { -magnitude } else { magnitude };
+        }
+        Some(Nearness {
+            reach: whole(reach * FLOAT_REACH_ONE),
+            support: whole(support * KERNEL_ONE as f32),
+        })
+    }
+
+    /// Adds `Σ kernel value × coefficient` to the sums, and returns `Σ kernel value`.
+    #[inline(never)]
+    fn sum_kernels(&self, point: &[f32], sums: &mut [f32]) -> Option<f32> {
+        let mut support = 0.0;
+        let mut records = self.records;
+        while let Some(record) = records.split_off(..point.len() + 1 + sums.len()) {
+            let (basis, rest) = record.split_at_checked(point.len())?;
+            let (&width, coefficients) = rest.split_first()?;
+            let kernel = self.kernel(point, basis, width);
+            support += kernel;
+            for (sum, coefficient) in sums.iter_mut().zip(coefficients) {
+                *sum += kernel * coefficient;
+            }
+        }
+        Some(support)
+    }
+
+    /// Applies the metric.
+    #[inline(always)]
+    fn locate(&self, shape: &Shape, scaled: &[f32], point: &mut [f32]) -> Option<()> {
+        if shape.metric == Metric::Projection {
+            let mut rows = self.metric;
+            for slot in point {
+                *slot = dot(scaled, rows.split_off(..scaled.len())?);
+            }
+        } else {
+            for ((slot, input), weight) in point.iter_mut().zip(scaled).zip(self.metric) {
+                *slot = if shape.metric == Metric::Shift { input + weight } else { input * weight };
+            }
+        }
+        Some(())
+    }
+
+    #[inline(always)]
+    fn kernel(&self, point: &[f32], basis: &[f32], width: f32) -> f32 {
+        match self.layout.kernel {
+            Kernel::Gaussian => exp::exp2_neg(width * distance::squared(point, basis)),
+            Kernel::Linear => width * dot(point, basis),
+            Kernel::Polynomial { degree } => {
+                let base = width * dot(point, basis) + 1.0;
+                (0..degree).fold(1.0, |power, _| power * base)
+            }
+        }
+    }
+}
+
+/// `value as u32`, without the four routines that the cast links on a core with no FPU.
+fn whole(value: f32) -> u32 {
+    let bits = value.to_bits();
+    match 158u32.checked_sub(bits >> 23) {
+        Some(down) => (bits << 8 | 1 << 31).unbounded_shr(down),
+        // As bit patterns, negative numbers and NaN lie above infinity.
+        None if bits > f32::INFINITY.to_bits() => 0,
+        None => u32::MAX,
+    }
+}
+
+#[inline(always)]
+fn dot(a: &[f32], b: &[f32]) -> f32 {
+    a.iter().zip(b).fold(0.0, |sum, (a, b)| sum + a * b)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn whole_is_the_cast() {
+        for bits in (0..=u32::MAX).step_by(4_099).chain((0..512).map(|top| top << 23)) {
+            let value = f32::from_bits(bits);
+            assert_eq!(super::whole(value), value as u32, "{value}");
+        }
+    }
+}

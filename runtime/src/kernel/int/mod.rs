@@ -1,0 +1,180 @@
+//! Integer models. The limits in [`crate::format`] keep every sum within 32 bits, so the order of
+//! additions is free.
+//!
+//! A stored byte `u` stands for `u − 128`: unsigned loads are the cheap ones on a Cortex-M0.
+//!
+//! The inner loops work on whole groups of elements, and fill up a short group at the front. So each
+//! vector and matrix has a lead: elements before its first that a loop may read, and in a vector
+//! overwrite, but that do not count.
+
+#[cfg(kernel = "dsp")]
+#[expect(unsafe_code)]
+mod dsp;
+#[cfg(not(kernel = "dsp"))]
+mod metric;
+#[cfg(kernel = "portable")]
+mod portable;
+#[cfg(not(kernel = "dsp"))]
+mod scaling;
+#[cfg(any(test, not(kernel = "portable")))]
+mod segments;
+#[cfg(kernel = "thumb")]
+#[expect(unsafe_code)]
+mod thumb;
+
+#[cfg(kernel = "dsp")]
+use dsp::{SCALED_SHIFT, scale, sum_kernels};
+#[cfg(kernel = "portable")]
+use portable::sum_kernels;
+#[cfg(not(kernel = "dsp"))]
+use scaling::{SCALED_SHIFT, scale};
+#[cfg(kernel = "thumb")]
+use thumb::sum_kernels;
+
+use crate::format::shape::Shape;
+use crate::format::{
+    BIAS_SHIFT, CHECKSUM_LEN, COARSE_OFFSET_BITS, IntLayout, MAX_INT_DIMS, MAX_INT_RANK,
+    MAX_INT_USED, Metric, Nearness, OUTPUT_SHIFT,
+};
+use crate::reading::Convert;
+
+/// Words before a vector's first element. A matrix's lead is what precedes it in the file.
+const LEAD: usize = 3;
+/// Kernel values that are computed together, added to the outputs and dropped.
+const BLOCK: usize = 48;
+
+/// Methods take the shape that [`IntModel::new`] checked.
+///
+/// The work buffer holds the sums, then the point, then one vector: first the scaled inputs, later
+/// each block of kernel values. Until the sums are needed, the first holds the inputs' reach.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct IntModel<'a> {
+    layout: IntLayout,
+    file: &'a [u8],
+    /// Where each array starts in `file`. Each ends where the next starts.
+    shifts: usize,
+    offsets: usize,
+    metric: usize,
+    basis: usize,
+    widths: usize,
+    coefficients: usize,
+    biases: usize,
+    /// Rows of coefficients: one for each output, or two.
+    sums_len: usize,
+    work_len: usize,
+}
+
+impl<'a> IntModel<'a> {
+    /// The arrays are the last `arrays_len` bytes of `file`'s message.
+    #[inline(always)]
+    pub fn new(
+        shape: &Shape,
+        layout: IntLayout,
+        file: &'a [u8],
+        arrays_len: usize,
+    ) -> Option<Self> {
+        let in_range = shape.used <= MAX_INT_USED
+            && shape.dims <= MAX_INT_DIMS
+            && shape.rank <= MAX_INT_RANK
+            && shape.metric != Metric::Shift
+            && layout.own_shifts <= 1
+            && matches!(layout.offset_bytes, 1 | 2 | 4)
+            && matches!(layout.coefficient_bytes, 1 | 2)
+            && (layout.metric_shift | layout.distance_shift) < 32;
+        if !in_range {
+            return None;
+        }
+        let sums_len = shape.outputs * usize::from(layout.coefficient_bytes);
+        let work_len = sums_len + 2 * LEAD + shape.dims + shape.used.max(shape.rank.min(BLOCK));
+        let end = file.len().wrapping_sub(CHECKSUM_LEN);
+        let shifts = end.wrapping_sub(arrays_len);
+        let offsets = shifts + if layout.own_shifts == 1 { shape.used } else { 1 };
+        let metric = offsets + shape.used * usize::from(layout.offset_bytes);
+        let basis = metric + shape.metric_len();
+        let widths = basis + shape.rank * shape.dims;
+        let coefficients = widths + shape.rank;
+        let biases = coefficients + shape.rank * sums_len;
+        (biases + 2 * shape.outputs == end).then_some(Self {
+            layout,
+            file,
+            shifts,
+            offsets,
+            metric,
+            basis,
+            widths,
+            coefficients,
+            biases,
+            sums_len,
+            work_len,
+        })
+    }
+
+    pub fn work_len(&self) -> usize {
+        self.work_len
+    }
+
+    /// Where the vector's first element is in the work buffer.
+    #[inline(always)]
+    fn vector_start(&self, shape: &Shape) -> usize {
+        self.sums_len + 2 * LEAD + shape.dims
+    }
+
+    /// The reading that the `index`th used input scales to zero.
+    pub fn centre(&self, index: usize) -> Option<f32> {
+        let IntLayout { own_shifts, offset_bytes, .. } = self.layout;
+        let shift = *self.file.get(self.shifts + index * usize::from(own_shifts))? as i8;
+        let bytes = self.file.get(self.offsets + index * usize::from(offset_bytes)..)?;
+        let offset = offset(bytes.get(..offset_bytes.into())?);
+        let step = f64::from_bits(((1023 - i64::from(shift)) as u64) << 52);
+        Some((f64::from(offset) * step) as f32)
+    }
+
+    /// Scales the used inputs' readings into the work buffer. Fails if one is not finite.
+    #[inline(always)]
+    pub fn scale<R: Convert>(&self, shape: &Shape, readings: &[R], work: &mut [i32]) -> Option<()> {
+        let scaled = work.get_mut(self.vector_start(shape)..)?.get_mut(..readings.len())?;
+        *work.first_mut()? = scale(self, readings, scaled)?;
+        Some(())
+    }
+
+    /// Puts made-up scaled inputs into the work buffer.
+    pub fn probe(
+        &self,
+        shape: &Shape,
+        mut next: impl FnMut() -> i16,
+        work: &mut [i32],
+    ) -> Option<()> {
+        let scaled = work.get_mut(self.vector_start(shape)..)?.get_mut(..shape.used)?;
+        scaled.fill_with(|| i32::from(next()) << SCALED_SHIFT);
+        *work.first_mut()? = scaled.iter().map(|input| input.abs() >> SCALED_SHIFT).max()?;
+        Some(())
+    }
+
+    /// Turns the scaled inputs into outputs, at the start of the work buffer.
+    #[inline(always)]
+    pub fn evaluate(&self, shape: &Shape, work: &mut [i32]) -> Option<Nearness> {
+        let reach = *work.first()? as u32;
+        let support = sum_kernels(self, shape, work)?;
+        let (outputs, rest) = work.split_at_mut_checked(shape.outputs)?;
+        if self.layout.coefficient_bytes == 2 {
+            outputs.iter_mut().zip(rest).for_each(|(output, fine)| *output += *fine >> 8);
+        }
+        let biases = self.file.get(self.biases..)?.as_chunks().0;
+        for (output, &bias) in outputs.iter_mut().zip(biases) {
+            let bias = i32::from(i16::from_le_bytes(bias));
+            *output = (*output >> OUTPUT_SHIFT) + (bias << BIAS_SHIFT);
+        }
+        Some(Nearness { reach, support })
+    }
+}
+
+/// An offset of 1, 2 or 4 bytes.
+#[inline(always)]
+fn offset(bytes: &[u8]) -> i32 {
+    match *bytes {
+        [coarse] => i32::from(coarse as i8) << COARSE_OFFSET_BITS,
+        [a, b] => i16::from_le_bytes([a, b]).into(),
+        [a, b, c, d] => i32::from_le_bytes([a, b, c, d]),
+        _ => 0,
+    }
+}

@@ -1,0 +1,122 @@
+//! Scoring a model on labelled rows.
+
+use tinytwin_runtime::Prediction;
+
+use crate::data::{Batch, Dataset, Target, Truth};
+use crate::read::Batches;
+use crate::score::{Confusion, Evaluation, Guess, Performance, Residuals};
+use crate::{Error, Model};
+
+impl Model {
+    /// Scores every labelled row of `batches`, in bounded memory.
+    pub fn performance(&self, batches: &mut Batches) -> Result<Performance, Error> {
+        self.performance_with(batches, |_| Ok(()))
+    }
+
+    /// [`performance`](Self::performance), as an [`Evaluation`].
+    pub fn evaluate(&self, batches: &mut Batches) -> Result<Evaluation, Error> {
+        self.performance(batches).map(Evaluation::of)
+    }
+
+    /// [`performance_on_table`](Self::performance_on_table), as an [`Evaluation`].
+    pub fn evaluate_table(&self, data: &Dataset) -> Result<Evaluation, Error> {
+        self.performance_on_table(data).map(Evaluation::of)
+    }
+
+    /// Shows each batch to `watch`: standard input cannot be read twice.
+    pub(crate) fn performance_with(
+        &self,
+        batches: &mut Batches,
+        mut watch: impl FnMut(&Batch) -> Result<(), Error>,
+    ) -> Result<Performance, Error> {
+        let (mut confusion, mut residuals) = (Confusion::default(), Residuals::default());
+        while let Some(batch) = batches.next().transpose()? {
+            watch(&batch)?;
+            match batch.truth {
+                Some(Truth::Classes(labels)) => {
+                    self.count(&batch.values, &labels, batches.classes(), &mut confusion)?
+                }
+                Some(Truth::Values(targets)) => {
+                    self.measure(&batch.values, &targets, &mut residuals)?
+                }
+                None => {}
+            }
+        }
+        match (confusion.rows(), residuals.rows()) {
+            (0, 0) => {
+                Err(Error::Unlearnable("the data has no labelled rows to evaluate on".into()))
+            }
+            (0, _) => Ok(Performance::Values(residuals)),
+            _ => Ok(Performance::Classes(confusion)),
+        }
+    }
+
+    /// Scores a table whose features are in the model's order. Classes are matched by name.
+    pub fn performance_on_table(&self, data: &Dataset) -> Result<Performance, Error> {
+        let (mut classes, expected) = (self.classes(), self.runtime().features());
+        if data.features != expected {
+            return Err(
+                tinytwin_runtime::Error::FeatureCount { expected, got: data.features }.into()
+            );
+        }
+        if data.task() != self.task() {
+            return Err(Error::Setting {
+                name: "--task",
+                problem: "of the data is not the model's".into(),
+            });
+        }
+        match &data.target {
+            Target::Classes { names, labels } => {
+                let mut index = |name: &String| {
+                    classes.iter().position(|class| class == name).unwrap_or_else(|| {
+                        classes.push(name.clone());
+                        classes.len() - 1
+                    })
+                };
+                let indexes: Vec<u16> = names.iter().map(|name| index(name) as u16).collect();
+                let labels: Vec<u16> =
+                    labels.iter().map(|&label| indexes[usize::from(label)]).collect();
+                let mut confusion = Confusion::default();
+                self.count(&data.values, &labels, &classes, &mut confusion)?;
+                Ok(Performance::Classes(confusion))
+            }
+            Target::Values(targets) => {
+                let mut residuals = Residuals::default();
+                self.measure(&data.values, targets, &mut residuals)?;
+                Ok(Performance::Values(residuals))
+            }
+        }
+    }
+
+    fn count(
+        &self,
+        values: &[f32],
+        labels: &[u16],
+        classes: &[String],
+        confusion: &mut Confusion,
+    ) -> Result<(), Error> {
+        let guesses = self.predict(values, |answer| {
+            let confidence = f64::from(answer.confidence()) / f64::from(Prediction::CERTAIN);
+            Guess { class: answer.class, confidence, unknown: answer.unknown }
+        })?;
+        labels
+            .iter()
+            .zip(guesses)
+            .for_each(|(&label, guess)| confusion.add(classes, label.into(), guess));
+        Ok(())
+    }
+
+    fn measure(
+        &self,
+        values: &[f32],
+        targets: &[f32],
+        residuals: &mut Residuals,
+    ) -> Result<(), Error> {
+        let estimates = self.predict(values, |answer| answer.value())?;
+        targets
+            .iter()
+            .zip(estimates.into_iter().flatten())
+            .for_each(|(&truth, estimate)| residuals.add(truth, estimate));
+        Ok(())
+    }
+}

@@ -1,0 +1,12 @@
+//! What a model is and how well it does: `eval`, `audit`, `inspect` and the report.
+
+mod audit;
+mod eval;
+mod inspect;
+mod report;
+mod windowing;
+
+pub use audit::{Suspect, audit};
+pub use inspect::Description;
+pub use report::Report;
+pub use windowing::Windowing;

@@ -1,0 +1,99 @@
+//! A few rows to draw, chosen at random from any number.
+
+use rand::Rng;
+
+use crate::data::{Batch, Dataset, Target, Truth};
+use crate::math::random;
+use crate::math::random::Random;
+
+const ROWS: usize = 1600;
+
+#[derive(Clone, Debug)]
+pub(super) struct Row {
+    pub readings: Vec<f32>,
+    /// The value, or the class's index. Labels that the model lacks share the index after its last.
+    pub target: f32,
+}
+
+/// A reservoir for each class, so that rare classes are seen.
+#[derive(Clone, Debug)]
+pub(super) struct Sample {
+    features: usize,
+    classes: usize,
+    /// The rows met, and those kept.
+    reservoirs: Vec<(u64, Vec<Row>)>,
+    random: Random,
+}
+
+impl Sample {
+    /// `classes` is 0 for regression.
+    pub fn new(features: usize, classes: usize) -> Self {
+        let reservoirs = vec![(0, Vec::new()); classes + 1];
+        Self { features, classes, reservoirs, random: random::stream(0, 0) }
+    }
+
+    pub fn of(data: &Dataset) -> Self {
+        let mut sample;
+        match data.target() {
+            Target::Classes { names, labels } => {
+                sample = Self::new(data.features, names.len());
+                sample.add(&data.values, labels);
+            }
+            Target::Values(values) => {
+                sample = Self::new(data.features, 0);
+                sample.add(&data.values, values);
+            }
+        }
+        sample
+    }
+
+    pub fn add_batch(&mut self, batch: &Batch) {
+        match &batch.truth {
+            Some(Truth::Classes(labels)) => self.add(&batch.values, labels),
+            Some(Truth::Values(values)) => self.add(&batch.values, values),
+            None => {}
+        }
+    }
+
+    fn add(&mut self, values: &[f32], targets: &[impl Copy + Into<f32>]) {
+        let room = ROWS.div_ceil(self.classes.max(1));
+        for (readings, &target) in values.chunks(self.features).zip(targets) {
+            let class = (target.into() as usize).min(self.classes);
+            let target = if self.classes == 0 { target.into() } else { class as f32 };
+            let row = || Row { readings: readings.into(), target };
+            let (met, kept) = &mut self.reservoirs[class];
+            *met += 1;
+            if kept.len() < room {
+                kept.push(row());
+            } else if let Some(slot) = kept.get_mut(self.random.random_range(..*met) as usize) {
+                *slot = row();
+            }
+        }
+    }
+
+    pub fn rows(&self) -> Vec<&Row> {
+        self.reservoirs.iter().flat_map(|(_, kept)| kept).collect()
+    }
+
+    /// How many rows it was chosen from.
+    pub fn population(&self) -> u64 {
+        self.reservoirs.iter().map(|(met, _)| met).sum()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_file_is_sampled_evenly_and_keeps_its_rare_class() {
+        let values: Vec<f32> = (0..100_000).map(|row| row as f32).collect();
+        let labels: Vec<u16> = (0..100_000).map(|row| u16::from(row == 7)).collect();
+        let mut sample = Sample::new(1, 2);
+        sample.add(&values, &labels);
+        let rows = sample.rows();
+        assert_eq!((rows.len(), rows[800].readings[0]), (801, 7.0));
+        let late = rows.iter().filter(|row| row.readings[0] >= 50_000.0).count();
+        assert!((350..450).contains(&late), "{late}");
+    }
+}

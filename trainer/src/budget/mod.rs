@@ -1,0 +1,51 @@
+//! What a model will take on a device: flash, RAM and instructions.
+
+mod board;
+mod steps;
+mod weights;
+
+use serde::Serialize;
+pub use steps::{Step, steps};
+use tinytwin_runtime::format::Arithmetic;
+
+use crate::Model;
+pub use board::Board;
+
+/// An estimate for one core.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Estimate {
+    /// The runtime's code to load, check and predict, with only the features that the model needs.
+    pub code_bytes: usize,
+    /// That code and the model.
+    pub flash_bytes: usize,
+    /// The deepest stack while loading or predicting.
+    pub stack_bytes: usize,
+    /// The stack, the loaded model's handle, the work buffer and a stream's samples.
+    pub ram_bytes: usize,
+    /// Instructions, not cycles, from `f32` readings to an answer. For a model of windows, those of
+    /// the sample that completes one.
+    pub instructions: u64,
+}
+
+/// Estimates what `model` takes on `board`'s core.
+pub fn estimate(model: &Model, board: Board) -> Estimate {
+    let (runtime, features) = (model.runtime(), runtime_features(model));
+    let build = weights::build(board, features[0] == "f32", runtime.window().is_some());
+    let samples = runtime.window().map_or(0, |_| 2 * runtime.features());
+    let weighted = steps(model).into_iter().map(|(step, count)| weights::of(step, board) * count);
+    Estimate {
+        code_bytes: build.code,
+        flash_bytes: build.code + model.as_bytes().len(),
+        stack_bytes: build.stack,
+        ram_bytes: build.stack + weights::HANDLE_BYTES + 4 * runtime.work_len() + samples,
+        instructions: weighted.sum::<f64>().round() as u64,
+    }
+}
+
+/// The Cargo features of the runtime that `model` needs.
+pub fn runtime_features(model: &Model) -> Vec<&'static str> {
+    let message = model.message();
+    let arithmetic = if matches!(message.arithmetic, Arithmetic::Int(_)) { "int" } else { "f32" };
+    [arithmetic].into_iter().chain((!message.window.is_empty()).then_some("window")).collect()
+}

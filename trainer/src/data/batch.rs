@@ -1,0 +1,37 @@
+//! Rows on their way to a model that exists.
+
+use super::{Framing, Schema, Task};
+
+/// What a model needs from a file.
+#[derive(Clone, Debug)]
+pub struct Expected {
+    /// The columns of a row: for a model of windows, the channels.
+    pub(crate) features: usize,
+    pub(crate) schema: Schema,
+    /// What stands in for a missing cell of each feature.
+    pub(crate) medians: Vec<f32>,
+    pub(crate) task: Task,
+    /// The names of the classes, if the task has any.
+    pub(crate) classes: Vec<String>,
+    pub(crate) framing: Option<Framing>,
+}
+
+/// The right answers for a batch.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Truth {
+    /// Indexes into [`Batches::classes`](super::Batches::classes).
+    Classes(Vec<u16>),
+    /// Target values.
+    Values(Vec<f32>),
+}
+
+/// Consecutive rows of one file or, for a model of windows, consecutive windows of one recording.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Batch {
+    /// Row after row in the model's column order, missing cells already filled.
+    pub values: Vec<f32>,
+    /// Present if these rows have labels.
+    pub truth: Option<Truth>,
+}

@@ -1,0 +1,33 @@
+//! What is learnt.
+
+/// The job that a model does.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Task {
+    /// Naming one of several classes.
+    #[default]
+    Classification,
+    /// Estimating a number.
+    Regression,
+}
+
+impl Task {
+    /// Every task.
+    pub const ALL: &[Self] = &[Self::Classification, Self::Regression];
+
+    /// The task's name, as the command line and JSON spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Classification => "classification",
+            Self::Regression => "regression",
+        }
+    }
+
+    /// Whether labels and answers are named classes.
+    pub fn has_classes(self) -> bool {
+        match self {
+            Self::Classification => true,
+            Self::Regression => false,
+        }
+    }
+}

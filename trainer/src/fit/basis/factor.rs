@@ -1,0 +1,169 @@
+//! The factor P in memory.
+//!
+//! P's columns are graded: each is at most the root of its pivot. So the late columns of a large
+//! factor can be kept and multiplied in `f32`, at twice the speed, with errors as small as they are.
+
+use nalgebra::DMatrix;
+
+use crate::fit::Kernel;
+use crate::math::{Cholesky, View, axpy, dot, product};
+
+/// Single precision pays from this rank on, with this many rows for each column.
+const LARGE_RANK: usize = 512;
+const LARGE_ROWS: usize = 8;
+
+/// Rounds to `f32`. Tiny entries are dropped, since their products would be subnormal and slow.
+#[inline(always)]
+pub fn single(entry: f64) -> f32 {
+    if entry.abs() < 1e-15 { 0.0 } else { entry as f32 }
+}
+
+/// Some columns of P, row after row, `stride` apart. The first `used` of each row are in use.
+pub(super) struct Columns<T> {
+    pub entries: Vec<T>,
+    pub stride: usize,
+    pub used: usize,
+}
+
+impl<T: Copy + Default> Columns<T> {
+    fn empty(rows: usize, stride: usize) -> Self {
+        Self { entries: vec![T::default(); rows * stride], stride, used: 0 }
+    }
+
+    #[inline(always)]
+    pub fn row(&self, index: usize) -> &[T] {
+        &self.entries[index * self.stride..][..self.used]
+    }
+}
+
+/// The factor P, and the points that it pivoted on.
+pub struct Factor {
+    pub(super) early: Columns<f64>,
+    pub(super) late: Columns<f32>,
+    /// The basis B, as indexes of points, in the order chosen.
+    pub pivots: Vec<usize>,
+}
+
+/// A row of P.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    early: &'a [f64],
+    late: &'a [f32],
+}
+
+impl Row<'_> {
+    #[inline(always)]
+    pub fn dot(self, vector: &[f64]) -> f64 {
+        let (early, late) = vector.split_at(self.early.len());
+        let mut sum = dot(self.early, early);
+        if !self.late.is_empty() {
+            let mut widened = [0.0; 256];
+            for (entries, late) in self.late.chunks(256).zip(late.chunks(256)) {
+                widened.iter_mut().zip(entries).for_each(|(wide, &entry)| *wide = entry.into());
+                sum += dot(late, &widened);
+            }
+        }
+        sum
+    }
+
+    /// An entry of P Pᵀ.
+    #[inline(always)]
+    pub fn times(self, other: Self) -> f64 {
+        dot(self.early, other.early) + f64::from(dot(self.late, other.late))
+    }
+
+    /// `sum += weight × self`
+    #[inline(always)]
+    pub fn add_to(self, weight: f64, sum: &mut [f64]) {
+        let (early, late) = sum.split_at_mut(self.early.len());
+        axpy(weight, self.early, early);
+        late.iter_mut().zip(self.late).for_each(|(sum, &entry)| *sum += weight * f64::from(entry));
+    }
+
+    #[inline(always)]
+    pub fn copy_to<T>(self, copy: &mut [T], convert: impl Fn(f64) -> T) {
+        let (early, late) = copy.split_at_mut(self.early.len());
+        early.iter_mut().zip(self.early).for_each(|(copy, &entry)| *copy = convert(entry));
+        late.iter_mut().zip(self.late).for_each(|(copy, &entry)| *copy = convert(entry.into()));
+    }
+}
+
+impl Factor {
+    /// From whole rows, end to end.
+    pub(super) fn new(entries: Vec<f64>, pivots: Vec<usize>) -> Self {
+        let early = Columns { entries, stride: pivots.len(), used: pivots.len() };
+        Self { early, late: Columns::empty(0, 0), pivots }
+    }
+
+    pub(super) fn empty(rows: usize, max_rank: usize) -> Self {
+        Self { early: Columns::empty(rows, max_rank), late: Columns::empty(0, 0), pivots: vec![] }
+    }
+
+    /// Gives the room for all further columns to `late`.
+    pub(super) fn end_early_columns(&mut self) {
+        let (rows, stride, used) = (self.rows(), self.early.stride, self.early.used);
+        for row in 0..rows {
+            self.early.entries.copy_within(row * stride..row * stride + used, row * used);
+        }
+        self.early.entries.truncate(rows * used);
+        self.early.entries.shrink_to_fit();
+        self.early.stride = used;
+        self.late = Columns::empty(rows, stride - used);
+    }
+
+    /// Whether a factor of this shape is worth multiplying in single precision.
+    pub fn is_large(rows: usize, rank: usize) -> bool {
+        rank >= LARGE_RANK && rows >= LARGE_ROWS * rank
+    }
+
+    pub fn rank(&self) -> usize {
+        self.pivots.len()
+    }
+
+    pub fn rows(&self) -> usize {
+        self.early.entries.len() / self.early.stride
+    }
+
+    #[inline(always)]
+    pub fn row(&self, index: usize) -> Row<'_> {
+        Row { early: self.early.row(index), late: self.late.row(index) }
+    }
+
+    /// Pᵀ, of a factor that is all in double precision.
+    pub fn transposed(&self) -> View<'_, f64> {
+        assert_eq!(self.late.used, 0);
+        View::new(&self.early.entries, self.early.stride).rows(0..self.rank())
+    }
+
+    /// Some rows of P, as columns.
+    pub fn gather(&self, rows: &[usize]) -> DMatrix<f64> {
+        let mut entries = Vec::with_capacity(rows.len() * self.rank());
+        for &row in rows {
+            entries.extend_from_slice(self.early.row(row));
+            entries.extend(self.late.row(row).iter().map(|&entry| f64::from(entry)));
+        }
+        DMatrix::from_vec(self.rank(), rows.len(), entries)
+    }
+
+    /// The factor on a given basis of Gaussians, with its P_B. `nugget` is added to the basis's own
+    /// kernel matrix, which turns a penalty c‖v‖² into c(αᵀKα + nugget ‖α‖²) and so keeps α small
+    /// enough to round. The basis need not be among the points, so `pivots` only counts it.
+    pub fn on(
+        basis: &DMatrix<f64>,
+        gammas: &[f64],
+        nugget: f64,
+        points: &DMatrix<f64>,
+    ) -> Option<(Self, Cholesky)> {
+        let rank = basis.ncols();
+        let own = Kernel::Gaussian.block(gammas, basis, basis.as_slice());
+        let lower = Cholesky::new(own + DMatrix::identity(rank, rank) * nugget)?;
+        let kernel = Kernel::Gaussian.block(gammas, basis, points.as_slice());
+        let entries = product(View::of(&lower.inverse_factor()), View::of(&kernel)).data.into();
+        Some((Self::new(entries, (0..rank).collect()), lower))
+    }
+
+    /// P_B, which is the Cholesky factor of the basis's own kernel matrix.
+    pub fn on_basis(&self) -> Cholesky {
+        Cholesky::from_factor(self.gather(&self.pivots).transpose())
+    }
+}

@@ -1,0 +1,297 @@
+//! The paper's pivots: always the largest residual diagonal, the earliest row on a tie.
+//!
+//! Residuals only fall. So pivots are found inside a pool of the largest, for as long as the pool's
+//! best still beats the largest stale residual outside it, and then all rows are brought up to date
+//! by GEMM. The pivots are the same as one at a time would give.
+
+use std::cmp::Ordering;
+use std::ops::Range;
+
+use nalgebra::{DMatrix, RealField};
+use rayon::prelude::*;
+
+use super::factor::Columns;
+use super::{Factor, single};
+use crate::Progress;
+use crate::fit::Kernel;
+use crate::math::{Cholesky, View, axpy, dot, gemm, product, vectorised};
+
+/// The factorisation stops at a residual this small, relative to the largest k(x, x).
+const PIVOT_FLOOR: f64 = 1e-10;
+/// In mixed precision, columns are `f32` once the pivots are below the first figure, which moves no
+/// entry of P Pᵀ by more than about 1e-8. So the factorisation stops at the second, where a stored
+/// model's own `f32` kernel values would drown a column anyway.
+const SINGLE_PIVOTS: (f64, f64) = (1e-2, 1e-7);
+const MAX_BLOCK: usize = 128;
+const ROWS_PER_TASK: usize = 512;
+
+/// Factors the kernel matrix of `points` with at most `rank` pivots. Advances `progress` once a pivot.
+pub fn greedy(
+    points: &DMatrix<f64>,
+    kernel: Kernel,
+    gamma: f64,
+    rank: usize,
+    progress: &dyn Progress,
+) -> Factor {
+    State::new(points, kernel, gamma, rank).complete(false, progress)
+}
+
+/// The same, with the late columns in `f32` if the factor is large and the kernel Gaussian.
+pub fn greedy_in_mixed_precision(
+    points: &DMatrix<f64>,
+    kernel: Kernel,
+    gamma: f64,
+    rank: usize,
+    progress: &dyn Progress,
+) -> Factor {
+    let mixed = kernel == Kernel::Gaussian && Factor::is_large(points.ncols(), rank);
+    State::new(points, kernel, gamma, rank).complete(mixed, progress)
+}
+
+struct State<'a> {
+    points: &'a DMatrix<f64>,
+    kernel: Kernel,
+    gamma: f64,
+    rank: usize,
+    floor: f64,
+    residuals: Vec<f64>,
+    factor: Factor,
+}
+
+/// Orders (residual, row) so that the better pivot comes first.
+fn precedence(a: &(f64, usize), b: &(f64, usize)) -> Ordering {
+    b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))
+}
+
+impl<'a> State<'a> {
+    fn new(points: &'a DMatrix<f64>, kernel: Kernel, gamma: f64, rank: usize) -> Self {
+        let rank = rank.min(points.ncols());
+        let norms = points.column_iter().map(|point| point.norm_squared());
+        let residuals: Vec<f64> = norms.map(|norm| kernel.at(gamma, norm, 2.0 * norm)).collect();
+        let floor = PIVOT_FLOOR * residuals.iter().copied().fold(0.0, f64::max);
+        let factor = Factor::empty(points.ncols(), rank);
+        Self { points, kernel, gamma, rank, floor, residuals, factor }
+    }
+
+    fn complete(mut self, mixed: bool, progress: &dyn Progress) -> Factor {
+        let mut is_late = false;
+        while self.factor.rank() < self.rank {
+            if mixed && !is_late && self.residuals.iter().all(|&left| left < SINGLE_PIVOTS.0) {
+                self.factor.end_early_columns();
+                (is_late, self.floor) = (true, SINGLE_PIVOTS.1);
+            }
+            let (pivots, lower) = self.next_pivots(MAX_BLOCK.min(self.rank - self.factor.rank()));
+            if pivots.is_empty() {
+                break;
+            }
+            if is_late {
+                self.extend_late(&pivots, lower);
+            } else {
+                self.extend_early(&pivots, lower);
+            }
+            // A pivot is never chosen twice.
+            pivots.iter().for_each(|&pivot| self.residuals[pivot] = 0.0);
+            self.factor.pivots.extend(&pivots);
+            progress.advance(pivots.len() as u64);
+        }
+        self.factor
+    }
+
+    /// Up to `limit` further pivots, and the new columns of P on their rows.
+    fn next_pivots(&self, limit: usize) -> (Vec<usize>, DMatrix<f64>) {
+        let mut pool: Vec<(f64, usize)> = self.residuals.iter().copied().zip(0..).collect();
+        let size = (pool.len() / 48).clamp(128, 2048);
+        let outside = (size < pool.len()).then(|| *pool.select_nth_unstable_by(size, precedence).1);
+        pool.truncate(size);
+
+        let (mut chosen, mut columns) = (Vec::new(), Vec::<Vec<f64>>::new());
+        while chosen.len() < limit {
+            let Some(best) = (0..pool.len()).min_by(|&a, &b| precedence(&pool[a], &pool[b])) else {
+                break;
+            };
+            let (residual, pivot) = pool[best];
+            let overtaken = |entry: &(f64, usize)| {
+                outside.is_some_and(|rival| precedence(&rival, entry).is_lt())
+            };
+            if residual <= self.floor || overtaken(&pool[best]) {
+                break;
+            }
+            // A row that has been overtaken cannot be chosen in this round, so its entry is not needed.
+            let mut column: Vec<f64> = pool
+                .par_iter()
+                .with_min_len(64)
+                .map(|entry| if overtaken(entry) { 0.0 } else { self.remainder(entry.1, pivot) })
+                .collect();
+            vectorised(
+                #[inline(always)]
+                || {
+                    columns.iter().for_each(|earlier| axpy(-earlier[best], earlier, &mut column));
+                },
+            );
+            for (value, (left, _)) in column.iter_mut().zip(&mut pool) {
+                *value /= residual.sqrt();
+                *left -= *value * *value;
+            }
+            (column[best], pool[best].0) = (residual.sqrt(), 0.0);
+            chosen.push(best);
+            columns.push(column);
+        }
+        let entry = |i: usize, j: usize| if j <= i { columns[j][chosen[i]] } else { 0.0 };
+        let lower = DMatrix::from_fn(chosen.len(), chosen.len(), entry);
+        (chosen.iter().map(|&member| pool[member].1).collect(), lower)
+    }
+
+    /// (K − P Pᵀ) at one pair of rows.
+    fn remainder(&self, a: usize, b: usize) -> f64 {
+        let dims = self.points.nrows();
+        let point = |index: usize| &self.points.as_slice()[index * dims..][..dims];
+        vectorised(
+            #[inline(always)]
+            || {
+                let (x, z) = (point(a), point(b));
+                self.kernel.at(self.gamma, dot(x, z), dot(x, x) + dot(z, z))
+                    - self.factor.row(a).times(self.factor.row(b))
+            },
+        )
+    }
+
+    /// Appends the columns (K − P Pᵀ)[:, pivots] L⁻ᵀ to P.
+    fn extend_early(&mut self, pivots: &[usize], lower: DMatrix<f64>) {
+        let Self { points, kernel, gamma, .. } = *self;
+        let span = |rows: Range<usize>| rows.start * points.nrows()..rows.end * points.nrows();
+        let (basis, gammas) = (points.select_columns(pivots), vec![gamma; pivots.len()]);
+        let block = |rows| kernel.block(&gammas, &basis, &points.as_slice()[span(rows)]);
+        extend(&mut self.factor.early, &mut self.residuals, pivots, lower, block, |entry| entry);
+    }
+
+    /// The same, where the early columns take off all that single precision could not hold.
+    fn extend_late(&mut self, pivots: &[usize], lower: DMatrix<f64>) {
+        let Self { points, kernel, gamma, .. } = *self;
+        let span = |rows: Range<usize>| rows.start * points.nrows()..rows.end * points.nrows();
+        let (basis, gammas) = (points.select_columns(pivots), vec![gamma; pivots.len()]);
+        let Factor { early, late, .. } = &mut self.factor;
+        let known = rows_of(early, pivots);
+        let block = |rows: Range<usize>| {
+            let so_far = View::new(&early.entries, early.stride).columns(rows.clone());
+            let mut block = kernel.block(&gammas, &basis, &points.as_slice()[span(rows)]);
+            gemm(-1.0, View::of(&known), so_far, 1.0, block.as_mut_slice(), pivots.len());
+            let rounded = block.as_slice().iter().map(|&entry| single(entry));
+            let rounded = vectorised(
+                #[inline(always)]
+                || rounded.collect(),
+            );
+            DMatrix::from_vec(block.nrows(), block.ncols(), rounded)
+        };
+        extend(late, &mut self.residuals, pivots, lower, block, single);
+    }
+}
+
+/// Laid out so that GEMM, which packs it again for every task, has only to copy.
+fn rows_of<T: RealField + Copy + Default>(columns: &Columns<T>, rows: &[usize]) -> DMatrix<T> {
+    DMatrix::from_fn(rows.len(), columns.used, |row, column| columns.row(rows[row])[column])
+}
+
+/// Appends to `columns`. For some rows, `block` gives K[pivots, rows] less the part that
+/// columns before these explain.
+fn extend<T: RealField + Copy + Default + Into<f64>>(
+    columns: &mut Columns<T>,
+    residuals: &mut [f64],
+    pivots: &[usize],
+    lower: DMatrix<f64>,
+    block: impl Fn(Range<usize>) -> DMatrix<T> + Sync,
+    round: impl Fn(f64) -> T + Sync,
+) {
+    let (old, new, stride) = (columns.used, pivots.len(), columns.stride);
+    let known = rows_of(columns, pivots);
+    let inverse = Cholesky::from_factor(lower.clone()).inverse_factor().map(&round);
+    let tasks = columns.entries.par_chunks_mut(ROWS_PER_TASK * stride);
+    tasks.zip(residuals.par_chunks_mut(ROWS_PER_TASK)).enumerate().for_each(
+        |(task, (rows, residuals))| {
+            let mut block = block(task * ROWS_PER_TASK..task * ROWS_PER_TASK + residuals.len());
+            let so_far = View::new(rows, stride).rows(0..old);
+            gemm(-T::one(), View::of(&known), so_far, T::one(), block.as_mut_slice(), new);
+            let solved = product(View::of(&inverse), View::of(&block));
+            vectorised(
+                #[inline(always)]
+                || {
+                    let rows = rows.chunks_mut(stride).zip(solved.as_slice().chunks(new));
+                    for ((row, solved), residual) in rows.zip(residuals) {
+                        for (entry, &solved) in row[old..].iter_mut().zip(solved) {
+                            *entry = round(solved.into());
+                        }
+                        *residual -= dot(solved, solved).into();
+                    }
+                },
+            );
+        },
+    );
+    // P_B is exactly triangular.
+    for (index, &pivot) in pivots.iter().enumerate() {
+        let row = &mut columns.entries[pivot * stride + old..][..new];
+        row.iter_mut().zip(&lower.row(index)).for_each(|(entry, &exact)| *entry = round(exact));
+    }
+    columns.used += new;
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{random_points, seeded};
+
+    fn direct(kernel: Kernel, gamma: f64, points: &DMatrix<f64>, i: usize, j: usize) -> f64 {
+        let (x, z) = (points.column(i), points.column(j));
+        match kernel {
+            Kernel::Gaussian => (-gamma * (x - z).norm_squared()).exp(),
+            Kernel::Linear => gamma * x.dot(&z),
+            Kernel::Polynomial { degree } => (gamma * x.dot(&z) + 1.0).powi(degree.into()),
+        }
+    }
+
+    #[test]
+    fn late_columns_in_single_precision_stay_exact_and_greedy_to_a_tenth_of_the_floor() {
+        // The first reaches its rank, and the second the floor.
+        for (dims, gamma, is_whole) in [(8, 0.1, true), (3, 0.5, false)] {
+            let points = random_points(0, dims, 4200);
+            let factor = greedy_in_mixed_precision(&points, Kernel::Gaussian, gamma, 512, &());
+            assert!(factor.late.used > factor.early.used);
+            assert_eq!(factor.rank() == 512, is_whole);
+            let p = factor.gather(&(0..4200).collect::<Vec<_>>());
+            let approximation = factor.gather(&factor.pivots).transpose() * &p;
+            let mut residuals = vec![1.0; 4200];
+            for (step, &pivot) in factor.pivots.iter().enumerate() {
+                assert!(residuals.iter().all(|&other| other < residuals[pivot] + 1e-8));
+                for (row, residual) in residuals.iter_mut().enumerate() {
+                    let exact = direct(Kernel::Gaussian, gamma, &points, pivot, row);
+                    assert!((approximation[(step, row)] - exact).abs() < 1e-8);
+                    *residual -= p[(step, row)].powi(2);
+                }
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(24))]
+
+        #[test]
+        fn exact_on_pivot_rows_with_one_at_a_time_pivots(
+            seed: u64, dims in 1..9usize, rows in 1..700usize, rank in 1..150usize, gamma in 0.05..1.5f64,
+            kernel in prop::sample::select(vec![Kernel::Gaussian, Kernel::Linear, Kernel::Polynomial { degree: 3 }]),
+        ) {
+            let points = random_points(seed, dims, rows);
+            let factor = greedy(&points, kernel, gamma, rank, &());
+            let mut residuals: Vec<f64> = (0..rows).map(|i| direct(kernel, gamma, &points, i, i)).collect();
+            let tolerance = 1e-9 * residuals.iter().copied().fold(0.0, f64::max);
+            for (step, &pivot) in factor.pivots.iter().enumerate() {
+                prop_assert!(residuals.iter().all(|&other| other <= residuals[pivot] + tolerance / 100.0));
+                for (row, residual) in residuals.iter_mut().enumerate() {
+                    let approximation = factor.row(pivot).times(factor.row(row));
+                    prop_assert!((approximation - direct(kernel, gamma, &points, pivot, row)).abs() < tolerance);
+                    *residual -= factor.early.row(row)[step].powi(2);
+                }
+            }
+            prop_assert!(factor.rank() == rank || residuals.iter().all(|&left| left < tolerance));
+        }
+    }
+}

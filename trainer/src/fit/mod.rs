@@ -1,0 +1,13 @@
+//! From features and labels to a kernel machine: scale, choose a basis, solve, refine.
+
+pub mod basis;
+pub mod kernel;
+pub mod machine;
+mod method;
+pub mod refine;
+pub mod scale;
+pub mod solve;
+
+pub use kernel::Kernel;
+pub use method::Method;
+pub use scale::Scale;

@@ -1,0 +1,270 @@
+//! A batch's outputs, and the gradient of a loss on them.
+//!
+//! −γ‖z − b‖² is the product of the lifted point (z, ‖z‖², 1) with the lifted basis vector
+//! γ(2b, −1, −‖b‖²), so both directions are matrix products. Each column is one row of the batch.
+
+use super::Free;
+use super::network::{Network, Part};
+use crate::math::{View, dot, exp_f32, gemm};
+
+pub struct Workspace {
+    /// Filled by the caller with scaled features.
+    pub inputs: Vec<f32>,
+    /// The outputs, which the caller replaces with the loss's derivative by them.
+    pub outputs: Vec<f32>,
+    /// Laid out as [`Network::values`].
+    pub gradient: Vec<f32>,
+    points: Vec<f32>,
+    basis: Vec<f32>,
+    kernel: Vec<f32>,
+    /// The loss's derivatives by the kernel's exponents, the lifted points and the lifted basis.
+    by_exponent: Vec<f32>,
+    by_point: Vec<f32>,
+    by_basis: Vec<f32>,
+}
+
+impl Workspace {
+    pub fn new(network: &Network, batch: usize) -> Self {
+        let (lifted, rank) = (network.lifted(), network.rank);
+        Self {
+            inputs: vec![0.0; network.features * batch],
+            outputs: vec![0.0; network.outputs * batch],
+            gradient: vec![0.0; network.values.len()],
+            points: vec![0.0; lifted * batch],
+            basis: vec![0.0; lifted * rank],
+            kernel: vec![0.0; rank * batch],
+            by_exponent: vec![0.0; rank * batch],
+            by_point: vec![0.0; lifted * batch],
+            by_basis: vec![0.0; lifted * rank],
+        }
+    }
+
+    #[inline(always)]
+    pub fn forward(&mut self, network: &Network) {
+        let Network { features, dims, rank, outputs, limit, .. } = *network;
+        let (lifted, metric) = (network.lifted(), network.part(Part::Metric));
+        if network.projected {
+            gemm(
+                1.0,
+                View::new(metric, dims),
+                View::new(&self.inputs, features),
+                0.0,
+                &mut self.points,
+                lifted,
+            );
+        } else {
+            let weights: Vec<f32> = metric.iter().map(|weight| weight.exp()).collect();
+            for (point, input) in self.points.chunks_mut(lifted).zip(self.inputs.chunks(features)) {
+                point
+                    .iter_mut()
+                    .zip(input)
+                    .zip(&weights)
+                    .for_each(|((z, x), weight)| *z = x * weight);
+            }
+        }
+        for point in self.points.chunks_mut(lifted) {
+            let (z, rest) = point.split_at_mut(dims);
+            if limit.is_finite() {
+                z.iter_mut().for_each(|z| *z = z.clamp(-limit, limit));
+            }
+            (rest[0], rest[1]) = (dot(z, z), 1.0);
+        }
+        let vectors = network.part(Part::Basis).chunks(dims).zip(network.part(Part::Widths));
+        for (lift, (vector, width)) in self.basis.chunks_mut(lifted).zip(vectors) {
+            let gamma = exp_f32(*width);
+            lift.iter_mut().zip(vector).for_each(|(lift, b)| *lift = 2.0 * gamma * b);
+            (lift[dims], lift[dims + 1]) = (-gamma, -gamma * dot(vector, vector));
+        }
+
+        gemm(
+            1.0,
+            View::new(&self.basis, lifted).t(),
+            View::new(&self.points, lifted),
+            0.0,
+            &mut self.kernel,
+            rank,
+        );
+        for entry in &mut self.kernel {
+            *entry = exp_f32(*entry);
+        }
+        self.outputs
+            .chunks_mut(outputs)
+            .for_each(|column| column.copy_from_slice(network.part(Part::Biases)));
+        let coefficients = View::new(network.part(Part::Coefficients), rank);
+        gemm(1.0, coefficients.t(), View::new(&self.kernel, rank), 1.0, &mut self.outputs, outputs);
+    }
+
+    /// Fills the gradient of the parts that are free.
+    #[inline(always)]
+    pub fn backward(&mut self, network: &Network, free: Free) {
+        let Network { dims, rank, outputs, .. } = *network;
+        let (lifted, by_output) = (network.lifted(), View::new(&self.outputs, outputs));
+        gemm(
+            1.0,
+            View::new(&self.kernel, rank),
+            by_output.t(),
+            0.0,
+            &mut self.gradient[network.range(Part::Coefficients)],
+            rank,
+        );
+        let biases = &mut self.gradient[network.range(Part::Biases)];
+        biases.fill(0.0);
+        self.outputs.chunks(outputs).for_each(|column| {
+            biases.iter_mut().zip(column).for_each(|(sum, slope)| *sum += slope)
+        });
+        if free == Free::Coefficients {
+            return;
+        }
+
+        gemm(
+            1.0,
+            View::new(network.part(Part::Coefficients), rank),
+            by_output,
+            0.0,
+            &mut self.by_exponent,
+            rank,
+        );
+        for (slope, kernel) in self.by_exponent.iter_mut().zip(&self.kernel) {
+            *slope *= kernel;
+        }
+        let by_exponent = View::new(&self.by_exponent, rank);
+        gemm(
+            1.0,
+            View::new(&self.points, lifted),
+            by_exponent.t(),
+            0.0,
+            &mut self.by_basis,
+            lifted,
+        );
+        let moving = network.range(Part::Basis).start..network.range(Part::Widths).end;
+        let (vectors, widths) = self.gradient[moving].split_at_mut(dims * rank);
+        let lifts = self.by_basis.chunks(lifted).zip(self.basis.chunks(lifted));
+        for ((vector, width), (slopes, lift)) in vectors.chunks_mut(dims).zip(widths).zip(lifts) {
+            // The lift is linear in γ, and holds 2γb and −γ.
+            *width = dot(slopes, lift);
+            for ((vector, slope), twice) in vector.iter_mut().zip(slopes).zip(lift) {
+                *vector = -2.0 * lift[dims] * slope - twice * slopes[dims + 1];
+            }
+        }
+        if free == Free::Everything {
+            gemm(1.0, View::new(&self.basis, lifted), by_exponent, 0.0, &mut self.by_point, lifted);
+            self.metric_gradient(network);
+        }
+    }
+
+    /// Coordinates never saturate while the metric is free.
+    #[inline(always)]
+    fn metric_gradient(&mut self, network: &Network) {
+        let (dims, lifted) = (network.dims, network.lifted());
+        let gradient = &mut self.gradient[network.range(Part::Metric)];
+        gradient.fill(0.0);
+        for (slopes, point) in self.by_point.chunks_mut(lifted).zip(self.points.chunks(lifted)) {
+            let (slopes, by_norm) = slopes.split_at_mut(dims);
+            slopes.iter_mut().zip(point).for_each(|(slope, z)| *slope += 2.0 * z * by_norm[0]);
+            if !network.projected {
+                gradient
+                    .iter_mut()
+                    .zip(slopes)
+                    .zip(point)
+                    .for_each(|((sum, slope), z)| *sum += *slope * z);
+            }
+        }
+        if network.projected {
+            let by_point = View::new(&self.by_point, lifted).rows(0..dims);
+            gemm(1.0, by_point, View::new(&self.inputs, network.features).t(), 0.0, gradient, dims);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use nalgebra::DMatrix;
+    use tinytwin_runtime::format::Head;
+
+    use super::super::loss::{Loss, Targets};
+    use super::*;
+    use crate::fit::Kernel;
+    use crate::fit::machine::{Machine, Metric};
+    use crate::testing::random_points;
+
+    const ROWS: usize = 9;
+
+    /// The losses as the documentation defines them, on the f64 machine's outputs.
+    fn loss(machine: &Machine, points: &DMatrix<f64>, targets: &Targets, state: &Loss) -> f64 {
+        let outputs = machine.outputs(points.clone());
+        let row_loss = |row: usize| match targets {
+            Targets::Values(values) => {
+                let square = (outputs[row] - f64::from(values[row])).powi(2);
+                square / (1.0 + square / f64::from(state.tau()).powi(2)) / 2.0
+            }
+            Targets::Classes(labels) => {
+                let d = outputs.column(row);
+                let score = |p: usize| {
+                    if matches!(machine.head, Head::Twin { .. }) {
+                        d[2 * p + 1].abs() - d[2 * p].abs()
+                    } else {
+                        d[p]
+                    }
+                };
+                let classes = machine.head.classes();
+                let logits: Vec<f64> = if classes == 2 {
+                    vec![4.0 * score(0), -4.0 * score(0)]
+                } else {
+                    (0..classes).map(|p| 8.0 * score(p)).collect()
+                };
+                let p = logits[usize::from(labels[row])].exp()
+                    / logits.iter().map(|logit| logit.exp()).sum::<f64>();
+                let noise = f64::from(state.noise());
+                let floor = if classes == 2 { noise } else { noise / classes as f64 };
+                -((1.0 - noise) * p + floor).ln()
+            }
+        };
+        (0..ROWS).map(row_loss).sum()
+    }
+
+    #[test]
+    fn gradients_match_finite_differences() {
+        let heads = [
+            Head::Twin { classes: 2 },
+            Head::Twin { classes: 3 },
+            Head::Folded { classes: 7 },
+            Head::Regression { offset: 0.0 },
+        ];
+        let diagonal = Metric::Diagonal(random_points(1, 5, 1).column(0).add_scalar(1.5));
+        for (head, (metric, dims)) in heads.into_iter().flat_map(|head| {
+            [(head, (diagonal.clone(), 5)), (head, (Metric::Projection(random_points(2, 3, 5)), 3))]
+        }) {
+            let mut machine =
+                Machine::new(metric, Kernel::Gaussian, random_points(3, dims, 7), 0.3, head);
+            machine.coefficients = random_points(4, 7, head.outputs()) * 0.4;
+            machine.gammas.iter_mut().zip(1..).for_each(|(gamma, j)| *gamma /= f64::from(j).sqrt());
+            let points = random_points(5, 5, ROWS);
+            let targets = match head.classes() {
+                0 => Targets::Values((0..ROWS).map(|row| row as f32 / 4.0 - 1.0).collect()),
+                classes => Targets::Classes((0..ROWS).map(|row| (row % classes) as u16).collect()),
+            };
+
+            let (network, state) = (Network::new(&machine, f32::INFINITY), Loss::new(true));
+            let mut work = Workspace::new(&network, ROWS);
+            work.inputs = points.iter().map(|&x| x as f32).collect();
+            work.forward(&network);
+            let batch: Vec<(usize, f32)> = (0..ROWS).map(|row| (row, 1.0)).collect();
+            state.clone().backward(head, &targets, &batch, &mut work.outputs);
+            work.backward(&network, Free::Everything);
+
+            for (index, &analytic) in work.gradient.iter().enumerate() {
+                let at = |step: f32| {
+                    let (mut moved, mut machine) = (network.clone(), machine.clone());
+                    moved.values[index] += step;
+                    moved.store(&mut machine, &Part::ALL);
+                    loss(&machine, &points, &targets, &state)
+                };
+                let numeric = (at(2e-4) - at(-2e-4)) / 4e-4;
+                assert!(
+                    (numeric - f64::from(analytic)).abs() < 5e-3 * (0.2 + numeric.abs()),
+                    "{head:?} {index}: {analytic} for {numeric}"
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Moving a machine's basis, metric, widths and coefficients by gradient descent, under a bounded loss.
+
+mod adam;
+mod gradient;
+mod loss;
+mod network;
+mod sampler;
+
+use adam::Adam;
+use gradient::Workspace;
+use loss::Loss;
+pub use loss::Targets;
+use network::{Network, Part};
+use rand::Rng;
+use rayon::prelude::*;
+use sampler::Sampler;
+use tinytwin_runtime::format::Head;
+
+use super::machine::Machine;
+use crate::math::random::Random;
+use crate::math::{axpy, vectorised};
+
+const BATCH: usize = 128;
+/// A phase of this many batches takes them two at a time, so that a second thread can help. That
+/// holds for any number of threads, since the result must not depend on it.
+const PAIRED_STEPS: usize = 2000;
+/// The penalty on ½γ‖projection‖², relative to that on the coefficients. Without it a projection
+/// can memorise rows however small the coefficients are.
+const METRIC_DECAY: f32 = 20.0;
+/// Jitter is read from a pool of this many random numbers, from a random place each step.
+const NOISE_POOL: usize = 1 << 14;
+
+/// The rows to learn from.
+pub struct Examples {
+    /// Scaled features, row after row.
+    pub points: Vec<f32>,
+    pub targets: Targets,
+    /// What each row counts for.
+    pub weights: Vec<f32>,
+}
+
+/// What is minimised, beside the loss.
+#[derive(Clone, Copy, Debug)]
+pub struct Objective {
+    /// Bound the loss, so that a row with a wrong label stops pulling.
+    pub robust: bool,
+    /// The weight of ½‖coefficients‖² against the loss summed over the rows.
+    pub decay: f64,
+    /// The deviation of the noise added to scaled features.
+    pub jitter: f64,
+    /// Shrink each feature's column of the projection toward zero, which shows the ones that matter.
+    pub sparse: bool,
+}
+
+/// What may move.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Free {
+    Everything,
+    AllButMetric,
+    Coefficients,
+}
+
+/// One run of Adam, whose rate falls to zero along a cosine.
+#[derive(Clone, Copy, Debug)]
+pub struct Phase {
+    /// The number of batches.
+    pub steps: usize,
+    /// The peak rate, relative to the usual one.
+    pub pace: f32,
+    pub free: Free,
+    /// Where coordinates saturate.
+    pub limit: f64,
+}
+
+/// A descent on some rows. What it has learnt about them carries over from one phase to the next.
+pub struct Descent {
+    examples: Examples,
+    objective: Objective,
+    loss: Loss,
+    sampler: Sampler,
+    noise: Vec<f32>,
+    random: Random,
+}
+
+impl Descent {
+    pub fn new(examples: Examples, objective: Objective, mut random: Random) -> Self {
+        let features = examples.points.len() / examples.weights.len();
+        // The sum of three uniform numbers on ±1 is bell-shaped, with a deviation of 1.
+        let draw = |_| {
+            (0..3).map(|_| random.random_range(-1.0..1.0f32)).sum::<f32>() * objective.jitter as f32
+        };
+        let noise = (0..if objective.jitter > 0.0 { NOISE_POOL + features * BATCH } else { 0 })
+            .map(draw)
+            .collect();
+        let sampler = Sampler::new(&examples.weights);
+        Self { loss: Loss::new(objective.robust), examples, objective, sampler, noise, random }
+    }
+
+    pub fn run(&mut self, machine: &mut Machine, phase: Phase) {
+        let mut network = Network::new(machine, phase.limit as f32);
+        let width = if phase.steps >= PAIRED_STEPS { 2 } else { 1 };
+        let lane = || Lane {
+            work: Workspace::new(&network, BATCH),
+            loss: self.loss.clone(),
+            batch: Vec::new(),
+            pulls: Vec::new(),
+        };
+        let (mut lanes, steps) = (Vec::from_iter((0..width).map(|_| lane())), phase.steps / width);
+        // A gradient that is the mean of more rows is steadier, and bears a higher rate.
+        let peak = phase.pace * (width as f32).sqrt();
+        let rates = network.rates(machine.head.classes() == 0);
+        let mut moments = [vec![0.0f32; network.values.len()], vec![0.0; network.values.len()]];
+        let decay = (self.objective.decay / self.examples.weights.len() as f64) as f32;
+        let parts: &[Part] = match phase.free {
+            Free::Everything => &Part::ALL,
+            Free::AllButMetric => &Part::ALL[1..],
+            Free::Coefficients => &Part::ALL[3..],
+        };
+
+        for step in 0..steps {
+            for lane in &mut lanes {
+                lane.batch = self.sampler.draw(BATCH, &mut self.random);
+                self.gather(&lane.batch, &mut lane.work.inputs);
+            }
+            let targets = &self.examples.targets;
+            lanes
+                .par_iter_mut()
+                .for_each(|lane| lane.differentiate(&network, machine.head, targets, phase.free));
+            lanes.iter().for_each(|lane| self.sampler.report(&lane.batch, &lane.pulls));
+            let (first, others) = lanes.split_first_mut().expect("there is a lane");
+            let gradient = &mut first.work.gradient;
+            others.iter().for_each(|other| axpy(1.0, &other.work.gradient, gradient));
+
+            let done = step as f32 / steps as f32;
+            let pace =
+                peak * (done * 30.0 + 0.05).min(1.0) * (1.0 + (done * std::f32::consts::PI).cos())
+                    / 2.0;
+            for &part in parts {
+                let range = network.range(part);
+                let [first, second] = moments.each_mut().map(|moment| &mut moment[range.clone()]);
+                let update = Adam {
+                    step,
+                    rate: pace * rates[part as usize],
+                    decay: width as f32
+                        * match part {
+                            Part::Coefficients => decay,
+                            Part::Metric if network.projected => {
+                                decay * METRIC_DECAY * network.typical_gamma()
+                            }
+                            _ => 0.0,
+                        },
+                };
+                update.apply(&mut network.values[range.clone()], &gradient[range], first, second);
+            }
+            network.constrain(if self.objective.sparse {
+                pace * rates[Part::Metric as usize]
+            } else {
+                0.0
+            });
+        }
+        self.loss = lanes.swap_remove(0).loss;
+        network.store(machine, parts);
+    }
+
+    fn gather(&mut self, batch: &[(usize, f32)], inputs: &mut [f32]) {
+        let features = inputs.len() / batch.len();
+        for (input, &(row, _)) in inputs.chunks_mut(features).zip(batch) {
+            input.copy_from_slice(&self.examples.points[row * features..][..features]);
+        }
+        if !self.noise.is_empty() {
+            let noise = &self.noise[self.random.random_range(0..NOISE_POOL)..];
+            inputs.iter_mut().zip(noise).for_each(|(input, noise)| *input += noise);
+        }
+    }
+}
+
+/// One batch of a step, with all that a thread needs to differentiate it.
+struct Lane {
+    work: Workspace,
+    loss: Loss,
+    batch: Vec<(usize, f32)>,
+    pulls: Vec<f32>,
+}
+
+impl Lane {
+    fn differentiate(&mut self, network: &Network, head: Head, targets: &Targets, free: Free) {
+        vectorised(
+            #[inline(always)]
+            || {
+                self.work.forward(network);
+                self.pulls = self.loss.backward(head, targets, &self.batch, &mut self.work.outputs);
+                self.work.backward(network, free);
+            },
+        );
+    }
+}

@@ -1,0 +1,272 @@
+//! The objectives: which rows an axis answers for, and its equations under the squared loss.
+
+use std::sync::Arc;
+
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
+
+use super::moments::{Blend, Moment};
+use super::{Line, Moments, Objective, TwinSettings};
+use crate::fit::basis::Row;
+use crate::math::{Cholesky, vectorised};
+
+/// What the rows of P should give.
+#[derive(Clone, Copy)]
+pub enum Targets<'a> {
+    /// The labels of the moments. A single function counts a row of each class for its weight.
+    Classes {
+        weights: &'a [f64],
+    },
+    Values(&'a [f64]),
+}
+
+#[derive(Clone, Copy)]
+pub enum Goal<'a> {
+    /// On side 0 `class` is the own class, and on side 1 the other.
+    Twin {
+        class: u16,
+        side: usize,
+        weight: f64,
+    },
+    /// +1 on `class` and −1 on the rest.
+    Sign {
+        class: u16,
+        weight: f64,
+        class_weights: &'a [f64],
+    },
+    Value {
+        values: &'a [f64],
+        weight: f64,
+    },
+}
+
+/// A row's part in the loss.
+#[derive(Clone, Copy)]
+pub struct Term {
+    pub weight: f64,
+    pub target: f64,
+}
+
+/// Σ wt and Σ wt p, over rows p with weights w and targets t.
+#[derive(Clone)]
+pub struct Pull {
+    total: f64,
+    sum: DVector<f64>,
+}
+
+#[derive(Clone)]
+pub struct Axis<'a> {
+    pub moments: &'a Moments<'a>,
+    pub goal: Goal<'a>,
+    /// The rows whose scatter is S. A single function has none.
+    pub own: Blend<'a>,
+    /// The rows of the loss, with their weights.
+    pub loss: Blend<'a>,
+    pub pull: Pull,
+    /// μ
+    pub centre: DVector<f64>,
+    pub penalty: f64,
+}
+
+/// The moment of all classes, where it saves adding them up for each axis.
+pub fn total(moments: &Moments, targets: Targets, objective: Objective) -> Option<Moment> {
+    let weight = |class: usize| match (objective, targets) {
+        (Objective::Single, Targets::Classes { weights }) => weights[class],
+        _ => 1.0,
+    };
+    let weighted = moments.classes.iter().enumerate().map(|(class, sums)| (weight(class), sums));
+    (moments.classes.len() > 2).then(|| Blend(weighted.collect()).formed())
+}
+
+impl<'a> Axis<'a> {
+    /// The axes in the order of the model's outputs.
+    pub fn all(
+        moments: &'a Moments<'a>,
+        total: Option<&'a Moment>,
+        targets: Targets<'a>,
+        objective: Objective,
+        settings: &TwinSettings,
+    ) -> Vec<Self> {
+        let single_weight = settings.loss_weights[0].unwrap_or(1.0);
+        let single = |goal, loss: Blend<'a>, pull| {
+            let (own, penalty) = (Blend::default(), settings.penalties[0]);
+            Self { moments, goal, own, centre: loss.mean(), loss, pull, penalty }
+        };
+        let class_weights = match targets {
+            Targets::Classes { weights } => weights,
+            Targets::Values(values) => {
+                let goal = Goal::Value { values, weight: single_weight };
+                let loss = Blend(vec![(single_weight, &moments.classes[0])]);
+                let none = Pull { total: 0.0, sum: DVector::zeros(moments.factor.rank()) };
+                let mut axis = single(goal, loss, none);
+                axis.pull = axis.shifted(axis.terms().map(|(row, term)| (row, -term.target)));
+                return vec![axis];
+            }
+        };
+
+        let only = |class: usize| {
+            let weight = if objective == Objective::Single { class_weights[class] } else { 1.0 };
+            Blend(vec![(weight, &moments.classes[class])])
+        };
+        let mut axes = Vec::new();
+        for class in 0..if total.is_some() { moments.classes.len() } else { 1 } {
+            let inside = only(class);
+            let outside = match total {
+                Some(total) => Blend(vec![(1.0, total)]).plus(&inside.times(-1.0)),
+                None => only(1),
+            };
+            let class = class as u16;
+            if objective == Objective::Single {
+                let goal = Goal::Sign { class, weight: single_weight, class_weights };
+                let pull = Pull::of(&inside.plus(&outside.times(-1.0)).times(single_weight));
+                axes.push(single(goal, inside.plus(&outside).times(single_weight), pull));
+                continue;
+            }
+            for (side, (own, other)) in (0..).zip([(&inside, &outside), (&outside, &inside)]) {
+                let weight =
+                    settings.loss_weights[side].unwrap_or(own.count()) / other.count().max(1.0);
+                let loss = other.times(weight);
+                axes.push(Self {
+                    moments,
+                    goal: Goal::Twin { class, side, weight },
+                    centre: own.mean(),
+                    own: own.clone(),
+                    pull: Pull::of(&loss),
+                    loss,
+                    penalty: settings.penalties[side],
+                });
+            }
+        }
+        axes
+    }
+
+    pub fn sign(&self) -> f64 {
+        if matches!(self.goal, Goal::Twin { side: 1, .. }) { -1.0 } else { 1.0 }
+    }
+
+    fn is_twin(&self) -> bool {
+        matches!(self.goal, Goal::Twin { .. })
+    }
+
+    /// `None` for a row that is not in this axis's loss.
+    #[inline(always)]
+    pub fn term(&self, row: usize) -> Option<Term> {
+        let label = self.moments.labels[row]?;
+        match self.goal {
+            Goal::Twin { class, side, weight } => {
+                ((label == class) == (side == 1)).then_some(Term { weight, target: 1.0 })
+            }
+            Goal::Sign { class, weight, class_weights } => Some(Term {
+                weight: weight * class_weights[usize::from(label)],
+                target: if label == class { 1.0 } else { -1.0 },
+            }),
+            Goal::Value { values, weight } => Some(Term { weight, target: values[row] }),
+        }
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = (usize, Term)> {
+        (0..self.moments.labels.len()).filter_map(|row| Some((row, self.term(row)?)))
+    }
+
+    /// The least weight that a row has.
+    pub fn least_weight(&self) -> f64 {
+        match self.goal {
+            Goal::Twin { weight, .. } | Goal::Value { weight, .. } => weight,
+            Goal::Sign { weight, class_weights, .. } => {
+                weight * class_weights.iter().copied().fold(f64::MAX, f64::min)
+            }
+        }
+    }
+
+    /// ξ of each row of the loss, in the order of [`terms`](Self::terms).
+    pub fn errors(&self, line: &Line) -> Vec<f64> {
+        let terms: Vec<_> = self.terms().collect();
+        let error = |&(row, term): &(usize, Term)| {
+            vectorised(
+                #[inline(always)]
+                || term.target - line.at(self.moments.factor.row(row)),
+            )
+        };
+        terms.par_iter().with_min_len(512).map(error).collect()
+    }
+
+    /// The pull when some rows' targets are lowered, each by its amount.
+    pub fn shifted(&self, shifts: impl Iterator<Item = (usize, f64)>) -> Pull {
+        let mut pull = self.pull.clone();
+        vectorised(
+            #[inline(always)]
+            || {
+                for (row, shift) in shifts {
+                    let amount = -shift * self.term(row).map_or(0.0, |term| term.weight);
+                    pull.total += amount;
+                    self.moments.factor.row(row).add_to(amount, pull.sum.as_mut_slice());
+                }
+            },
+        );
+        pull
+    }
+
+    /// The same axis with `discount` taken off the loss, which leaves `pull`.
+    pub fn discounted(&self, discount: &'a Moment, pull: Pull) -> Self {
+        let loss = self.loss.plus(&Blend(vec![(-1.0, discount)]));
+        let centre = if self.is_twin() { self.centre.clone() } else { loss.mean() };
+        Self { loss, centre, pull, ..self.clone() }
+    }
+
+    /// The lower triangle of T = S + Σ w (p − μ)(p − μ)ᵀ + ridge I.
+    pub fn matrix(&self, ridge: f64) -> DMatrix<f64> {
+        self.own.plus(&self.loss).scatter(&self.centre, ridge)
+    }
+
+    pub fn system(&self) -> Option<Cholesky> {
+        Cholesky::new(self.matrix(self.penalty))
+    }
+
+    /// Σ wt (p − μ), the right side that goes with T.
+    pub fn right_side(&self, pull: &Pull) -> DVector<f64> {
+        &pull.sum - &self.centre * pull.total
+    }
+
+    /// b, the output at μ. A single function's μ is the weighted mean, so its b does not depend on v.
+    pub fn level(&self, pull: &Pull) -> f64 {
+        if self.is_twin() { 0.0 } else { pull.total / self.loss.count() }
+    }
+
+    pub fn line(&self, direction: DVector<f64>, pull: &Pull) -> Line {
+        Line { bias: self.level(pull) - self.centre.dot(&direction), direction }
+    }
+
+    /// The least-squares fit, given the factored T.
+    pub fn solve(&self, system: &Cholesky) -> Line {
+        self.line(system.solve(self.right_side(&self.pull)), &self.pull)
+    }
+}
+
+impl Pull {
+    /// With every target at 1.
+    fn of(rows: &Blend) -> Self {
+        Self { total: rows.count(), sum: rows.sum() }
+    }
+}
+
+impl Line {
+    #[inline(always)]
+    pub fn at(&self, row: Row) -> f64 {
+        row.dot(self.direction.as_slice()) + self.bias
+    }
+}
+
+/// Each axis's factored T. Single functions differ only in their targets, so they share one.
+pub fn systems(axes: &[Axis]) -> Option<Vec<Arc<Cholesky>>> {
+    if axes[0].is_twin() {
+        axes.par_iter().map(|axis| axis.system().map(Arc::new)).collect()
+    } else {
+        let shared = Arc::new(axes[0].system()?);
+        Some(vec![shared; axes.len()])
+    }
+}
+
+/// Each axis under the squared loss.
+pub fn plain(axes: &[Axis], systems: &[Arc<Cholesky>]) -> Vec<Line> {
+    axes.par_iter().zip(systems).map(|(axis, system)| axis.solve(system)).collect()
+}

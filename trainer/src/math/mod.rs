@@ -1,0 +1,14 @@
+//! Random numbers, order statistics and dense linear algebra. Matrices are column-major.
+//!
+//! Parallel work is cut into pieces of a fixed size and summed in a fixed order, so that results do
+//! not depend on the number of threads.
+
+mod cholesky;
+mod product;
+pub mod random;
+mod simd;
+pub mod statistics;
+
+pub use cholesky::Cholesky;
+pub use product::{View, gemm, gram, product};
+pub use simd::{axpy, dot, exp_f32, exp_f64, vectorised};

@@ -1,0 +1,130 @@
+//! A model on the host: its bytes, and the runtime run over many rows.
+
+mod atomic;
+mod columns;
+
+pub use atomic::write_atomically;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use rayon::prelude::*;
+use tinytwin_runtime::format::{self, Head, Message};
+use tinytwin_runtime::{self as runtime, Prediction};
+
+use crate::Error;
+use crate::data::{Expected, Framing, Schema, Task};
+
+const ROWS_PER_TASK: usize = 256;
+
+/// A checked model file in memory.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Model {
+    /// Words, because the runtime wants the bytes aligned.
+    words: Vec<u32>,
+    len: usize,
+}
+
+impl Model {
+    /// Checks and copies a model. Bytes after its end, as in a dump of a flash slot, are dropped.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, runtime::Error> {
+        let bytes = format::open(bytes)?.0;
+        let mut words = vec![0; bytes.len().div_ceil(4)];
+        bytemuck::cast_slice_mut(&mut words)[..bytes.len()].copy_from_slice(bytes);
+        let model = Self { words, len: bytes.len() };
+        runtime::Model::from_bytes(model.as_bytes())?;
+        Ok(model)
+    }
+
+    /// Reads and checks a model file.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        let read = || {
+            let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+            // The header says how much to read, so that a huge log given by mistake is refused at once.
+            file.by_ref().take(format::HEADER_LEN as u64).read_to_end(&mut bytes)?;
+            if let Err(runtime::Error::Truncated { needed, .. }) = format::open(&bytes) {
+                file.take(needed as u64).read_to_end(&mut bytes)?;
+            }
+            Ok(bytes)
+        };
+        let bytes =
+            read().map_err(|cause| Error::Io { action: "read", path: path.into(), cause })?;
+        Self::from_bytes(&bytes).map_err(|cause| Error::ModelFile { path: path.into(), cause })
+    }
+
+    /// Writes the model file. A failure or an interruption leaves an older file whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<(), Error> {
+        write_atomically(path.as_ref(), self.as_bytes())
+    }
+
+    /// The file's bytes.
+    pub fn as_bytes(&self) -> &[u8] {
+        &bytemuck::cast_slice(&self.words)[..self.len]
+    }
+
+    /// The model as a device sees it. This checks the checksum again, so keep it out of loops.
+    pub fn runtime(&self) -> runtime::Model<'_> {
+        runtime::Model::from_bytes(self.as_bytes()).expect("checked when it was made")
+    }
+
+    pub(crate) fn message(&self) -> Message<'_> {
+        format::open(self.as_bytes()).expect("checked when it was made").1
+    }
+
+    /// The job that the model does.
+    pub fn task(&self) -> Task {
+        match self.message().head {
+            Head::Twin { .. } | Head::Folded { .. } => Task::Classification,
+            Head::Regression { .. } => Task::Regression,
+        }
+    }
+
+    /// The class names, in sorted order. Empty for a regression model.
+    pub fn classes(&self) -> Vec<String> {
+        let model = self.runtime();
+        let name =
+            |class| model.class_name(class).map_or_else(|| format!("class {class}"), String::from);
+        (0..model.classes()).map(name).collect()
+    }
+
+    /// What [`Batches`](crate::data::Batches) needs to read rows for this model.
+    pub fn expected(&self) -> Expected {
+        let model = self.runtime();
+        let framing = model.window().map(|window| Framing {
+            length: window.length(),
+            hop: window.hop(),
+            channels: window.channels(),
+        });
+        let features = framing.map_or(model.features(), |framing| framing.channels);
+        Expected {
+            features,
+            schema: Schema::from_bytes(self.message().schema, features).unwrap_or_default(),
+            medians: (0..features).map(|feature| model.typical(feature).unwrap_or(0.0)).collect(),
+            task: self.task(),
+            classes: self.classes(),
+            framing,
+        }
+    }
+
+    /// Predicts each row of `values` on all cores, and collects what `keep` takes from each answer.
+    pub fn predict<T: Send>(
+        &self,
+        values: &[f32],
+        keep: impl Fn(Prediction) -> T + Sync,
+    ) -> Result<Vec<T>, runtime::Error> {
+        let model = self.runtime();
+        predict_each(&model, values.par_chunks(model.features()), keep)
+    }
+}
+
+pub(crate) fn predict_each<'a, T: Send>(
+    model: &runtime::Model,
+    rows: impl IndexedParallelIterator<Item = &'a [f32]>,
+    keep: impl Fn(Prediction) -> T + Sync,
+) -> Result<Vec<T>, runtime::Error> {
+    rows.with_min_len(ROWS_PER_TASK)
+        .map_init(|| vec![0; model.work_len()], |work, row| model.predict(row, work).map(&keep))
+        .collect()
+}

@@ -1,0 +1,348 @@
+//! Reading for a model that exists: its columns, a batch at a time, in bounded memory.
+
+use std::collections::{HashMap, VecDeque};
+use std::path::PathBuf;
+
+use super::dialect::Format;
+use super::gaps;
+use super::label::Label;
+use super::matching::{Columns, Matcher};
+use super::parser::{Opened, Parser};
+use super::sheet::{MAX_SPELLINGS, Sheet};
+use super::source::Source;
+use super::table::UNLABELLED_ROWS;
+use super::text::Blocks;
+use super::{ReadOptions, source};
+use crate::data::classes::UNLABELLED;
+use crate::data::dataset::fill;
+use crate::data::error::{Remarks, place};
+use crate::data::{Batch, DataError, Expected, Framing, Notice, Task, Truth, classes};
+use crate::windows::Cutter;
+use crate::windows::{self, blocks};
+
+/// Consecutive rows that all have a target or all lack one. Samples also have the same class.
+struct Stretch {
+    values: Vec<f32>,
+    /// A value or a class index; NaN for none.
+    targets: Vec<f32>,
+    /// Whether it starts a file or a capture.
+    fresh: bool,
+    /// Its file and line.
+    place: String,
+}
+
+/// The file that is being read.
+struct Current {
+    parser: Parser,
+    blocks: Blocks<'static>,
+    columns: Columns,
+    /// Whether blank lines end recordings.
+    captures: bool,
+    /// Whether the next row starts one.
+    fresh: bool,
+    /// Each channel's latest reading.
+    latest: Vec<f32>,
+}
+
+/// The rows of some files, as a model takes them. It ends after the first error.
+pub struct Batches {
+    expected: Expected,
+    options: ReadOptions,
+    sources: Vec<Source>,
+    next_file: usize,
+    file: Option<Current>,
+    runs: VecDeque<Stretch>,
+    cutter: Option<Cutter>,
+    /// Where the cutter's recording started.
+    recording: String,
+    /// The first batch, read early so that `open` reports a file that does not suit the model.
+    first: Option<Batch>,
+    classes: Vec<String>,
+    /// Each class's index, under its own spelling and under what its spellings have in common.
+    index: HashMap<String, u16>,
+    remarks: Remarks,
+}
+
+impl Batches {
+    /// Lists the files and checks the first against the model. The path `-` is standard input.
+    pub fn open(
+        paths: &[PathBuf],
+        expected: &Expected,
+        options: &ReadOptions,
+    ) -> Result<Self, DataError> {
+        let mut remarks = Remarks::default();
+        let keys =
+            expected.classes.iter().map(|name| classes::key(name, options.case_sensitive)).zip(0..);
+        let mut batches = Self {
+            expected: expected.clone(),
+            options: options.clone(),
+            sources: source::list(paths, &mut remarks)?,
+            next_file: 0,
+            file: None,
+            runs: VecDeque::new(),
+            cutter: expected.framing.map(Cutter::new),
+            recording: String::new(),
+            first: None,
+            classes: expected.classes.clone(),
+            index: keys.chain(expected.classes.iter().cloned().zip(0..)).collect(),
+            remarks,
+        };
+        batches.first = batches.batch()?;
+        if batches.first.is_none() {
+            let error = match expected.framing {
+                None => {
+                    DataError::new("there are no rows to use", "give files with labelled readings")
+                }
+                Some(Framing { length, .. }) => DataError::new(
+                    format!("no recording has the {length} samples of a window"),
+                    "record for longer",
+                ),
+            };
+            return Err(error.in_file(&batches.sources[0].name));
+        }
+        Ok(batches)
+    }
+
+    /// The model's classes, then the labels met so far that it never saw.
+    pub fn classes(&self) -> &[String] {
+        &self.classes
+    }
+
+    /// What was skipped or filled in so far.
+    pub fn notices(&self) -> Vec<Notice> {
+        self.remarks.notices().collect()
+    }
+
+    fn batch(&mut self) -> Result<Option<Batch>, DataError> {
+        let task = self.expected.task;
+        loop {
+            let truth = |targets: &[f32]| truth(targets, task);
+            if let Some(windows) = self.cutter.as_mut().and_then(|cutter| cutter.take(truth)) {
+                return Ok(Some(windows));
+            }
+            self.refill()?;
+            let run = self.runs.pop_front();
+            let Some(cutter) = &mut self.cutter else {
+                return Ok(run.map(|run| Batch { truth: truth(&run.targets), values: run.values }));
+            };
+            let continues = |run: &Stretch| {
+                !run.fresh
+                    && cutter
+                        .target()
+                        .is_some_and(|last| alike(last, run.targets[0], task.has_classes()))
+            };
+            if !run.as_ref().is_some_and(continues) {
+                let ended = std::mem::replace(
+                    &mut self.recording,
+                    run.as_ref().map(|run| run.place.clone()).unwrap_or_default(),
+                );
+                self.remarks.add(windows::SHORT, cutter.end().into(), || ended);
+            }
+            let Some(run) = run else { return Ok(None) };
+            cutter.push(&run.values, &run.targets);
+        }
+    }
+
+    /// Reads until a run is queued or the files end.
+    fn refill(&mut self) -> Result<(), DataError> {
+        while self.runs.is_empty() {
+            if let Some(mut file) = self.file.take() {
+                let sheets = file.parser.parse_more(&mut file.blocks)?;
+                if !sheets.is_empty() {
+                    sheets.into_iter().try_for_each(|sheet| self.queue(sheet, &mut file))?;
+                    self.file = Some(file);
+                }
+            } else if let Some(source) = self.sources.get(self.next_file).cloned() {
+                self.next_file += 1;
+                self.start(&source).map_err(|error| error.in_file(&source.name))?;
+            } else {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn start(&mut self, source: &Source) -> Result<(), DataError> {
+        let (position, input) = ((0, self.sources.len()), source.open()?);
+        let opened = Opened::new(&source.name, position, input, &self.options, &mut self.remarks)?;
+        let Some(Opened { mut parser, first, rest }) = opened else { return Ok(()) };
+        if let Format::Sparse { zero_based } = &mut parser.dialect.format {
+            *zero_based |= self.expected.schema.zero_based;
+        }
+        parser.spelled = parser.order.iter().map(|&column| (column, MAX_SPELLINGS)).collect();
+        let columns = Matcher {
+            expected: &self.expected,
+            options: &self.options,
+            dialect: &parser.dialect,
+            head: &parser.parse(&first)?,
+            source,
+            sources: &self.sources,
+        }
+        .columns()?;
+        parser.spelled = match columns.label {
+            Some(Label::Column(column)) if self.expected.task.has_classes() => {
+                vec![(column, usize::MAX)]
+            }
+            None if self.options.require_labels => {
+                let remedy =
+                    "name the label column with --label, or start each file's name with its class";
+                return Err(DataError::new("it has no labels to compare with", remedy));
+            }
+            _ => Vec::new(),
+        };
+        let head = parser.parse(&first)?;
+        let captures = self.expected.framing.is_some_and(|framing| {
+            gaps::are_recordings(&blocks(0..head.rows, &head.breaks), framing.length)
+        });
+        let latest = vec![f32::NAN; columns.features.len()];
+        let mut file = Current { parser, blocks: rest, columns, captures, fresh: true, latest };
+        self.queue(head, &mut file)?;
+        self.file = Some(file);
+        Ok(())
+    }
+
+    fn queue(&mut self, mut sheet: Sheet, file: &mut Current) -> Result<(), DataError> {
+        let values = self.values(&mut sheet, file)?;
+        let targets = self.targets(&sheet, &file.parser, file.columns.label)?;
+        let by_class = self.cutter.is_some() && self.expected.task.has_classes();
+        let breaks = if file.captures { &sheet.breaks[..] } else { &[] };
+        let features = file.columns.features.len();
+        for block in blocks(0..sheet.rows, breaks) {
+            let mut start = block.start;
+            file.fresh |= breaks.binary_search(&start).is_ok();
+            for run in targets[block].chunk_by(|&a, &b| alike(a, b, by_class)) {
+                let place = place(sheet.origins.get(start));
+                if run[0].is_nan() && self.options.require_labels {
+                    self.remarks.add(UNLABELLED_ROWS, run.len(), || place);
+                    file.fresh = true;
+                } else {
+                    let values = values[start * features..][..run.len() * features].to_vec();
+                    let fresh = std::mem::take(&mut file.fresh);
+                    self.runs.push_back(Stretch { values, targets: run.to_vec(), fresh, place });
+                }
+                start += run.len();
+            }
+        }
+        file.fresh |= breaks.last() == Some(&sheet.rows);
+        Ok(())
+    }
+
+    /// The model's columns of a sheet, with missing cells filled.
+    fn values(&mut self, sheet: &mut Sheet, file: &mut Current) -> Result<Vec<f32>, DataError> {
+        let Current { parser, columns, latest, .. } = file;
+        sheet.origins.files = vec![parser.name.clone()];
+        self.remarks.merge(std::mem::take(&mut sheet.remarks));
+        if let (Format::Sparse { .. }, Some(&last)) =
+            (parser.dialect.format, columns.features.last())
+        {
+            let beyond =
+                (last + 1..sheet.width()).flat_map(|c| sheet.column(c)).filter(|&v| v != 0.0);
+            self.remarks.add(
+                "values ignored beyond the model's last feature",
+                beyond.count(),
+                || parser.name.clone(),
+            );
+            sheet.widen(last + 1);
+        }
+        for &column in &columns.features {
+            sheet.require_numbers(column, &parser.dialect.names, "fix or empty the cell")?;
+        }
+        let rows = sheet.values.chunks(sheet.width());
+        let mut values: Vec<f32> =
+            rows.flat_map(|row| columns.features.iter().map(|&c| row[c])).collect();
+        let features = columns.features.len();
+        let gap = values.iter().position(|value| value.is_nan()).unwrap_or_default() / features;
+        let (what, filled) = match self.cutter {
+            Some(_) => (gaps::HELD, gaps::hold(&mut values, latest)),
+            None => (
+                "missing cells filled with the training median",
+                fill(&mut values, &self.expected.medians),
+            ),
+        };
+        self.remarks.add(what, filled, || place(sheet.origins.get(gap)));
+        Ok(values)
+    }
+
+    /// Each row's target value or class index, and NaN where it has none.
+    fn targets(
+        &mut self,
+        sheet: &Sheet,
+        parser: &Parser,
+        label: Option<Label>,
+    ) -> Result<Vec<f32>, DataError> {
+        let column = match label {
+            None => return Ok(vec![f32::NAN; sheet.rows]),
+            Some(Label::Column(column)) => column,
+            Some(Label::Path(naming)) => {
+                let name = naming.class(&self.sources[self.next_file - 1]).to_owned();
+                return Ok(vec![self.target(&name)?; sheet.rows]);
+            }
+        };
+        let Some(words) = &sheet.columns[column].words else {
+            if self.options.require_labels {
+                sheet.require_numbers(
+                    column,
+                    &parser.dialect.names,
+                    "fix the cell or check --label",
+                )?;
+            }
+            return Ok(sheet.column(column).collect());
+        };
+        let targets = words.spellings.iter().map(|spelling| self.target(spelling));
+        let targets: Vec<f32> = targets.collect::<Result<_, _>>().map_err(|error| {
+            error.in_file(&parser.name).in_column(parser.dialect.names.title(column))
+        })?;
+        Ok(words.codes.iter().map(|&code| targets[code as usize]).collect())
+    }
+
+    fn target(&mut self, label: &str) -> Result<f32, DataError> {
+        if !self.expected.task.has_classes() {
+            return Ok(classes::number(label).map_or(f32::NAN, |number| number as f32));
+        }
+        let class = self.class(label)?;
+        Ok(if class == UNLABELLED { f32::NAN } else { f32::from(class) })
+    }
+
+    fn class(&mut self, label: &str) -> Result<u16, DataError> {
+        let full = self.classes.len() >= MAX_SPELLINGS;
+        let key = classes::key(label, self.options.case_sensitive);
+        if let Some(&class) = self.index.get(label).or(self.index.get(&key)) {
+            Ok(class)
+        } else if classes::is_absent(label, classes::all_numbers(&self.expected.classes))
+            || !self.options.require_labels && full
+        {
+            Ok(UNLABELLED)
+        } else if full {
+            Err(classes::too_many())
+        } else {
+            self.index.insert(key, self.classes.len() as u16);
+            self.classes.push(label.to_owned());
+            Ok(self.classes.len() as u16 - 1)
+        }
+    }
+}
+
+impl Iterator for Batches {
+    type Item = Result<Batch, DataError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let next = self.first.take().map(Ok).or_else(|| self.batch().transpose());
+        if let Some(Err(_)) = next {
+            (self.file, self.cutter, self.next_file) = (None, None, self.sources.len());
+            self.runs.clear();
+        }
+        next
+    }
+}
+
+/// Whether two rows both have a target or both lack one and, `by_class`, have the same.
+fn alike(a: f32, b: f32, by_class: bool) -> bool {
+    a.is_nan() == b.is_nan() && (!by_class || a.is_nan() || a == b)
+}
+
+fn truth(targets: &[f32], task: Task) -> Option<Truth> {
+    targets.first().is_none_or(|target| !target.is_nan()).then(|| match task {
+        Task::Classification => Truth::Classes(targets.iter().map(|&class| class as u16).collect()),
+        Task::Regression => Truth::Values(targets.to_vec()),
+    })
+}

@@ -1,0 +1,297 @@
+//! Reading for training: giving each column its role, and making the [`Dataset`].
+
+use std::path::PathBuf;
+
+use super::dialect::{Format, too_wide};
+use super::gaps::{self, Gaps};
+use super::gather::Table;
+use super::label::{Guess, Kind, Label, MANY_CODES};
+use super::names::Names;
+use super::roles::Aside;
+use super::source::{Naming, Source};
+use super::{ReadOptions, label, roles, source};
+use crate::data::classes::UNLABELLED;
+use crate::data::error::{Remarks, counted, listed, place, quoted};
+use crate::data::words::Words;
+use crate::data::{DataError, Dataset, MAX_FEATURES, Notice, Schema, Target, classes};
+use crate::windows::blocks;
+
+/// Reads labelled rows from files and folders; the path `-` is standard input.
+pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<(Dataset, Vec<Notice>), DataError> {
+    let mut remarks = Remarks::default();
+    let sources = source::list(paths, &mut remarks)?;
+    let mut table = Table::new(&sources, options, remarks);
+    for (file, source) in sources.iter().enumerate() {
+        table.add(file, source.open()?)?;
+    }
+    table.finish()
+}
+
+/// Reads labelled rows from the contents of one file, which messages call `name`.
+///
+/// ```
+/// use tinytwin::data::{ReadOptions, read_bytes};
+/// let text = "rms;peak;state\n0,5;1,25;idle\n2,5;7;running\n";
+/// let (data, _notices) = read_bytes("pump.csv", text.as_bytes(), &ReadOptions::default())?;
+/// assert_eq!(data.row(0), [0.5, 1.25]);
+/// # Ok::<(), tinytwin::data::DataError>(())
+/// ```
+pub fn read_bytes(
+    name: &str,
+    bytes: &[u8],
+    options: &ReadOptions,
+) -> Result<(Dataset, Vec<Notice>), DataError> {
+    let sources = [Source::named(name)];
+    let mut table = Table::new(&sources, options, Remarks::default());
+    table.add(0, Box::new(bytes))?;
+    table.finish()
+}
+
+impl<'a> Table<'a> {
+    fn finish(mut self) -> Result<(Dataset, Vec<Notice>), DataError> {
+        let whole = match self.sources {
+            [only] => only.name.clone(),
+            all => format!("{} and {}", all[0].name, counted(all.len() - 1, "other file")),
+        };
+        let data = self.dataset().map_err(|error| error.in_file(&whole))?;
+        Ok((data, self.sheet.remarks.notices().chain(self.notices).collect()))
+    }
+
+    fn dataset(&mut self) -> Result<Dataset, DataError> {
+        if self.sheet.rows == 0 {
+            return Err(DataError::new("there are no rows", "give files with readings in them"));
+        }
+        if self.names.all().is_empty() {
+            self.names = Names::unnamed(self.sheet.width());
+        }
+        let (label, features) = self.roles()?;
+        let mut target = self.target(label)?;
+        let mut groups = self.group()?.map(|group| self.groups(group)).transpose()?;
+        let labelled = |row: usize| match &target {
+            Target::Classes { labels, .. } => labels[row] != UNLABELLED,
+            Target::Values(values) => !values[row].is_nan(),
+        };
+        let kept: Vec<bool> = (0..self.sheet.rows).map(labelled).collect();
+        let mut origins = std::mem::take(&mut self.sheet.origins);
+        if let Some(first) = kept.iter().position(|kept| !kept) {
+            let count = kept.iter().filter(|kept| !**kept).count();
+            self.sheet.remarks.add(UNLABELLED_ROWS, count, || place(origins.get(first)));
+            origins = origins.select((0..kept.len()).filter(|&row| kept[row]));
+            match &mut target {
+                Target::Classes { labels, .. } => retain(labels, &kept),
+                Target::Values(values) => retain(values, &kept),
+            }
+            groups.iter_mut().for_each(|groups| retain(groups, &kept));
+        }
+        let mut values = compact(std::mem::take(&mut self.sheet.values), &kept, &features);
+
+        let gaps = self.gaps(&kept);
+        let labels = (&target, matches!(label, Label::Path(_)));
+        let framing = gaps.framing(labels, features.len(), self.options, &mut self.notices)?;
+        for rows in gaps.files.iter().filter(|_| framing.is_some()) {
+            let samples = &mut values[rows.start * features.len()..rows.end * features.len()];
+            let held = gaps::hold(samples, &mut vec![f32::NAN; features.len()]);
+            self.sheet.remarks.add(gaps::HELD, held, || origins.get(rows.start).0.into());
+        }
+
+        let mut data = Dataset::new(features.len(), values, target)?;
+        let (column, label_title) = match label {
+            Label::Column(column) => (Some(column), self.names.title(column)),
+            Label::Path(naming) => (None, format!("the {} names", naming.word())),
+        };
+        let zero_based = self.format == Some(Format::Sparse { zero_based: true });
+        data.schema =
+            Schema::new((self.names.all(), self.names.width()), &features, column, zero_based);
+        (data.groups, data.origins, data.label) = (groups, origins, Some(label_title));
+        if data.filled > 0 {
+            let holed = features.iter().filter(|&&column| self.sheet.columns[column].missing > 0);
+            let holed = listed(holed.map(|&column| self.names.title(column)), 3);
+            let cells = counted(data.filled, "missing cell");
+            self.notices
+                .push(Notice(format!("filled {cells} with the training median, in {holed}")));
+        }
+        match framing {
+            Some(framing) => {
+                let breaks = gaps.breaks(&data, framing, &mut self.sheet.remarks);
+                data.cut(framing, &gaps.files, breaks, &mut self.sheet.remarks)
+            }
+            None => Ok(data),
+        }
+    }
+
+    /// Where files and blank lines fall among the rows that are kept.
+    fn gaps(&self, kept: &[bool]) -> Gaps {
+        let dropped: Vec<usize> = (0..kept.len()).filter(|&row| !kept[row]).collect();
+        let renumbered = |rows: &[usize]| {
+            let mut rows: Vec<usize> = rows
+                .iter()
+                .map(|&row| row - dropped.partition_point(|&other| other < row))
+                .collect();
+            rows.dedup();
+            rows
+        };
+        let mut files = blocks(0..kept.len() - dropped.len(), &renumbered(&self.starts));
+        files.retain(|rows| !rows.is_empty());
+        Gaps { files, blanks: renumbered(&self.sheet.breaks), skips: renumbered(&dropped) }
+    }
+
+    /// Finds the label and the feature columns.
+    fn roles(&mut self) -> Result<(Label, Vec<usize>), DataError> {
+        let (sheet, names, options) = (&self.sheet, &self.names, self.options);
+        let kept = names.require_all("--keep", &options.keep)?;
+        let mut taken = names.require_all("--ignore", &options.ignore)?;
+        for role in [self.label, self.group()?] {
+            if let Some(Label::Column(column)) = role {
+                taken.push(column);
+            }
+        }
+        let sparse = matches!(self.format, Some(Format::Sparse { .. }));
+        let (likely, mut free) = (names.likely_labels(), Vec::new());
+        for column in (0..sheet.width()).filter(|column| !taken.contains(column)) {
+            let fixed = sparse || kept.contains(&column);
+            let is_label = self.label.is_none() && likely.contains(&column);
+            match roles::aside(sheet, names, column).filter(|_| !fixed && !is_label) {
+                None => free.push(column),
+                Some(aside) => {
+                    let keepable =
+                        matches!(aside, Aside::Time | Aside::Id) && !sheet.is_text(column);
+                    let hint = if keepable {
+                        format!("; --keep {} uses it", names.argument(column))
+                    } else {
+                        String::new()
+                    };
+                    self.notices.push(Notice(format!(
+                        "left out {}: {}{hint}",
+                        names.title(column),
+                        aside.reason()
+                    )));
+                }
+            }
+        }
+        let candidates: Vec<usize> = free.iter().copied().filter(|c| !kept.contains(c)).collect();
+        let guess = Guess { sheet, names, sources: self.sources, free: &candidates };
+        let label = match self.label {
+            Some(label) => label,
+            None => guess.label(options.regression, &mut self.notices)?,
+        };
+        free.retain(|&column| label != Label::Column(column));
+        if free.len() > MAX_FEATURES {
+            return Err(too_wide(free.len()));
+        } else if free.is_empty() {
+            let remedy = "check the separator, or bring a column back with --keep";
+            return Err(DataError::new("there is no column of readings besides the label", remedy));
+        }
+        for &column in &free {
+            let fix = if sheet.is_text(column) {
+                "write the column as plain numbers"
+            } else {
+                "fix or empty the cell"
+            };
+            let remedy = format!("{fix}, or pass --ignore {}", names.argument(column));
+            sheet.require_numbers(column, names, &remedy)?;
+        }
+        if free[0] == 0 && !kept.contains(&0) && roles::first_is_doubtful(sheet) {
+            let (title, argument) = (names.title(0), names.argument(0));
+            self.notices.push(Notice(format!(
+                "{title} is used as a feature; if it is a time or an ID, pass --ignore {argument}"
+            )));
+        }
+        Ok((label, free))
+    }
+
+    /// Each row's file, or folder, as a word.
+    fn path_words(&self, word: impl Fn(&'a Source) -> &'a str) -> Words {
+        let mut words = Words::up_to(usize::MAX);
+        let codes: Vec<u32> = self.sources.iter().map(|source| words.code(word(source))).collect();
+        words.codes =
+            (0..self.sheet.rows).map(|row| codes[self.sheet.origins.locate(row).0]).collect();
+        words
+    }
+
+    fn target(&mut self, label: Label) -> Result<Target, DataError> {
+        let (sheet, names, options) = (&self.sheet, &self.names, self.options);
+        let from_paths;
+        let words = match label {
+            Label::Column(column) if options.regression => {
+                sheet.require_numbers(
+                    column,
+                    names,
+                    "regression needs a number here; fix the cell or check --label",
+                )?;
+                return Ok(Target::Values(sheet.column(column).collect()));
+            }
+            Label::Column(column) => {
+                let words =
+                    sheet.columns[column].words.as_ref().filter(|words| !words.overflowed());
+                let words = words.ok_or_else(|| label::not_classes(sheet, names, column))?;
+                let count = words.spellings.len();
+                if count > 20 && Kind::of(sheet, column) == Kind::Other {
+                    return Err(label::not_classes(sheet, names, column));
+                } else if count > MANY_CODES && !sheet.is_text(column) {
+                    let title = names.title(column);
+                    self.notices.push(Notice(format!(
+                        "{title} has {count} different numbers, each taken as a class; \
+                         if they are a quantity, pass --task regression"
+                    )));
+                }
+                words
+            }
+            Label::Path(naming) => {
+                from_paths = self.path_words(|source| naming.class(source));
+                &from_paths
+            }
+        };
+        if options.regression {
+            let value = |name: &String| {
+                let cause = || format!("the name {} is not a number", quoted(name));
+                classes::number(name)
+                    .ok_or_else(|| DataError::new(cause(), "name the target column with --label"))
+            };
+            let values: Vec<f64> = words.spellings.iter().map(value).collect::<Result<_, _>>()?;
+            return Ok(Target::Values(
+                words.codes.iter().map(|&code| values[code as usize] as f32).collect(),
+            ));
+        }
+        let (names, labels) = classes::assign(
+            &words.spellings,
+            &words.codes,
+            options.case_sensitive,
+            &mut self.notices,
+        )?;
+        Ok(Target::Classes { names, labels })
+    }
+
+    fn groups(&self, group: Label) -> Result<Vec<u32>, DataError> {
+        let words = match group {
+            Label::Path(Naming::File) => Some(self.path_words(|source| &source.name)),
+            Label::Path(Naming::Folder) => Some(self.path_words(|source| &source.folder)),
+            Label::Column(column) => self.sheet.columns[column].words.clone(),
+        };
+        let remedy = "name a column with several values, such as the subject or the recording";
+        let words = words.filter(|words| words.spellings.len() > 1);
+        words
+            .map(|words| words.codes)
+            .ok_or_else(|| DataError::new("--group makes only one group", remedy))
+    }
+}
+
+pub(super) const UNLABELLED_ROWS: &str = "rows left out for having no label";
+
+fn retain<T>(items: &mut Vec<T>, kept: &[bool]) {
+    let mut kept = kept.iter();
+    items.retain(|_| kept.next() == Some(&true));
+}
+
+/// Keeps some rows and columns, in place, so that a large table is never held twice.
+fn compact(mut values: Vec<f32>, rows: &[bool], columns: &[usize]) -> Vec<f32> {
+    let (width, mut length) = (values.len() / rows.len(), 0);
+    for row in (0..rows.len()).filter(|&row| rows[row]) {
+        for &column in columns {
+            values[length] = values[row * width + column];
+            length += 1;
+        }
+    }
+    values.truncate(length);
+    values.shrink_to_fit();
+    values
+}

@@ -1,0 +1,197 @@
+//! A stream of bytes as blocks of whole lines, which can be parsed independently.
+
+use std::io::{BufReader, Cursor, Read};
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::{memchr, memchr_iter, memrchr2};
+
+use crate::data::{DataError, MAX_LINE};
+
+/// Fixed, so that nothing read depends on the number of threads.
+const BLOCK: usize = 1 << 20;
+/// How far to look for the quote that closes a cell with a line break in it.
+const QUOTE_REACH: usize = 4096;
+/// Stands for a line that was joined to the one above, so that later lines keep their numbers.
+const JOINED: &str = "\u{c}";
+
+/// Whole lines, ended by `\n` (except, perhaps, the file's last).
+pub(super) struct Block {
+    pub text: String,
+    first_line: u64,
+}
+
+impl Block {
+    /// Each line with its number, without the Arduino serial monitor's time prefix.
+    pub fn lines(&self) -> impl Iterator<Item = (u64, &str)> {
+        (self.first_line..)
+            .zip(self.text.split_terminator('\n'))
+            .filter(|(_, line)| *line != JOINED)
+            .map(|(number, line)| (number, without_monitor_prefix(line)))
+    }
+
+    /// The number of the file's last line if that has no ending, as when a capture is cut off.
+    pub fn open_line(&self) -> Option<u64> {
+        (!self.text.ends_with('\n')).then(|| self.first_line + line_ends(&self.text))
+    }
+}
+
+fn line_ends(text: &str) -> u64 {
+    memchr_iter(b'\n', text.as_bytes()).count() as u64
+}
+
+fn without_monitor_prefix(line: &str) -> &str {
+    const PREFIX: &[u8] = b"00:00:00.000 ->";
+    let fits =
+        |(&byte, &shape): (&u8, &u8)| byte == shape || shape == b'0' && byte.is_ascii_digit();
+    if line.len() >= PREFIX.len() && line.as_bytes().iter().zip(PREFIX).all(fits) {
+        line[PREFIX.len()..].trim_start_matches(' ')
+    } else {
+        line
+    }
+}
+
+/// Decodes a stream and cuts it into blocks.
+pub(super) struct Blocks<'a> {
+    input: Box<dyn Read + Send + 'a>,
+    /// What follows the last block's final line.
+    rest: Vec<u8>,
+    next_line: u64,
+}
+
+impl<'a> Blocks<'a> {
+    pub fn new(mut input: Box<dyn Read + Send + 'a>) -> Result<Self, DataError> {
+        let mut head = Vec::new();
+        let ended = fill(&mut input, &mut head)?;
+        let mut detector = chardetng::EncodingDetector::new();
+        detector.feed(&head, ended);
+        let input = DecodeReaderBytesBuilder::new()
+            .encoding(Some(detector.guess(None, true)))
+            .bom_override(true)
+            .strip_bom(true)
+            .build(Cursor::new(head).chain(input));
+        // Asked for under four bytes at the very end, the decoder gives only part of a character.
+        Ok(Self { input: Box::new(BufReader::new(input)), rest: Vec::new(), next_line: 1 })
+    }
+
+    pub fn next(&mut self) -> Result<Option<Block>, DataError> {
+        let mut bytes = std::mem::take(&mut self.rest);
+        loop {
+            let ended = fill(&mut self.input, &mut bytes)?;
+            if memchr(0, &bytes).is_some() {
+                let remedy =
+                    "save it as CSV (a spreadsheet's own format or an archive is not read)";
+                return Err(DataError::new("this is a binary file, not text", remedy));
+            }
+            if ended {
+                break;
+            }
+            if let Some(end) = last_line_end(&bytes) {
+                self.rest = bytes.split_off(end);
+                break;
+            }
+            if bytes.len() > MAX_LINE + QUOTE_REACH {
+                return Err(too_long().at_line(self.next_line));
+            }
+        }
+        if bytes.is_empty() {
+            return Ok(None);
+        }
+        let mut text = String::from_utf8(bytes).expect("the decoder writes UTF-8");
+        let has = |byte: u8, text: &str| memchr(byte, text.as_bytes()).is_some();
+        if has(b'\r', &text) {
+            text = with_plain_endings(&text);
+        }
+        if has(0x1B, &text) {
+            // A terminal's colour codes.
+            text = anstream::adapter::strip_str(&text).to_string();
+        }
+        if has(b'"', &text) {
+            text = join_quoted_lines(&text);
+        }
+        let block = Block { text, first_line: self.next_line };
+        self.next_line += line_ends(&block.text);
+        Ok(Some(block))
+    }
+}
+
+pub(super) fn too_long() -> DataError {
+    let cause = format!("the line is longer than the limit of {MAX_LINE} bytes");
+    DataError::new(cause, "put each row on a line of its own")
+}
+
+/// Appends a block's worth of bytes, and tells whether the input has ended.
+fn fill(input: &mut impl Read, bytes: &mut Vec<u8>) -> Result<bool, DataError> {
+    let read = input.take(BLOCK as u64).read_to_end(bytes).map_err(|e| DataError::io(&e))?;
+    Ok(read < BLOCK)
+}
+
+/// The length of the line ending that `bytes` starts with. `\r\r\n` is what Windows makes of a
+/// serial port's `\r\n`.
+fn ending_len(bytes: &[u8]) -> usize {
+    match bytes {
+        [b'\r', b'\r', b'\n', ..] => 3,
+        [b'\r', b'\n', ..] => 2,
+        _ => 1,
+    }
+}
+
+fn with_plain_endings(mut text: &str) -> String {
+    let mut plain = String::with_capacity(text.len());
+    while let Some(end) = memchr(b'\r', text.as_bytes()) {
+        plain.extend([&text[..end], "\n"]);
+        text = &text[end + ending_len(&text.as_bytes()[end..])..];
+    }
+    plain + text
+}
+
+/// Where to cut: after a line ending that is complete and not inside quotes.
+fn last_line_end(bytes: &[u8]) -> Option<usize> {
+    // The bytes held back show the rest of a `\r\n`, and any quote that closes a cell.
+    let mut end = memrchr2(b'\n', b'\r', &bytes[..bytes.len().checked_sub(QUOTE_REACH)?])?;
+    if let Some((_, close)) = quoted_cells(bytes).find(|&(open, close)| open < end && end < close) {
+        end = memchr::memchr2(b'\n', b'\r', &bytes[close..]).map_or(end, |at| close + at);
+    }
+    Some(end + ending_len(&bytes[end..]))
+}
+
+/// The positions of the two quotes around each quoted cell.
+fn quoted_cells(bytes: &[u8]) -> impl Iterator<Item = (usize, usize)> {
+    let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| b",;\t |\r\n".contains(byte));
+    let mut from = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let open = from + memchr(b'"', &bytes[from..])?;
+            from = open + 1;
+            let mut close = from + memchr(b'"', &bytes[from..])?;
+            while bytes.get(close + 1) == Some(&b'"') && close - open < QUOTE_REACH {
+                close += 2 + memchr(b'"', &bytes[close + 2..])?;
+            }
+            let whole_cell = is_edge(bytes[..open].last()) && is_edge(bytes.get(close + 1));
+            if whole_cell && close - open < QUOTE_REACH {
+                from = close + 1;
+                return Some((open, close));
+            }
+        }
+    })
+}
+
+/// Turns line breaks inside quoted cells into spaces.
+fn join_quoted_lines(text: &str) -> String {
+    let mut joined = String::with_capacity(text.len());
+    let mut cells = quoted_cells(text.as_bytes()).peekable();
+    let (mut end, mut owed) = (0, 0);
+    for line in text.split_inclusive('\n') {
+        end += line.len();
+        while cells.next_if(|&(_, close)| close < end).is_some() {}
+        if cells.peek().is_some_and(|&(open, _)| open < end) {
+            joined.extend([line.trim_end_matches('\n'), " "]);
+            owed += 1;
+        } else {
+            joined.push_str(line);
+            if line.ends_with('\n') {
+                (0..std::mem::take(&mut owed)).for_each(|_| joined.extend([JOINED, "\n"]));
+            }
+        }
+    }
+    joined
+}
