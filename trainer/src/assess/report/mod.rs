@@ -14,7 +14,7 @@ use self::labels::Mistakes;
 use self::sample::Sample;
 use crate::data::{Dataset, Notice};
 use crate::read::Batches;
-use crate::{Error, Evaluation, Fit, Model, Suspect};
+use crate::{Error, Evaluation, Fit, Model, Performance, Suspect};
 
 /// What a page shows. It keeps a bounded sample of the rows, however many there were.
 ///
@@ -30,6 +30,8 @@ use crate::{Error, Evaluation, Fit, Model, Suspect};
 #[derive(Clone, Debug)]
 pub struct Report<'a> {
     model: &'a Model,
+    performance: Performance,
+    /// The same figures, for [`Self::evaluation`] to lend.
     evaluation: Evaluation,
     /// Present if the figures are from training's own validation.
     fit: Option<&'a Fit>,
@@ -46,6 +48,7 @@ impl<'a> Report<'a> {
     pub fn of_training(fit: &'a Fit, data: &Dataset) -> Self {
         Self {
             model: &fit.model,
+            performance: fit.performance.clone(),
             evaluation: fit.validation.clone(),
             fit: Some(fit),
             read: data.summary().lines().map(String::from).collect(),
@@ -59,14 +62,24 @@ impl<'a> Report<'a> {
     pub fn of_evaluation(model: &'a Model, batches: &mut Batches) -> Result<Self, Error> {
         let (features, classes) = (model.runtime().features(), model.runtime().classes());
         let (mut sample, mut mistakes) = (Sample::new(features, classes), Mistakes::default());
-        let evaluation = Evaluation::of(model.performance_with(batches, |batch| {
+        let performance = model.performance_with(batches, |batch| {
             sample.add_batch(batch);
             mistakes.add_batch(model, batch)
-        })?);
+        })?;
+        let evaluation = Evaluation::of(performance.clone());
         let noun = if model.runtime().window().is_some() { "windows" } else { "rows" };
         let read = vec![format!("{} labelled {noun} of {features} readings", evaluation.rows())];
         let mistakes = Some(mistakes);
-        let report = Self { model, evaluation, fit: None, read, sample, mistakes, suspects: None };
+        let report = Self {
+            model,
+            performance,
+            evaluation,
+            fit: None,
+            read,
+            sample,
+            mistakes,
+            suspects: None,
+        };
         Ok(report.with_notices(&batches.notices()))
     }
 
@@ -83,6 +96,11 @@ impl<'a> Report<'a> {
     }
 
     /// The figures that the page shows.
+    pub fn performance(&self) -> &Performance {
+        &self.performance
+    }
+
+    /// [`performance`](Self::performance), as an [`Evaluation`].
     pub fn evaluation(&self) -> &Evaluation {
         &self.evaluation
     }
