@@ -5,10 +5,34 @@ use crate::Error;
 /// A type that [`Model::predict`](crate::Model::predict) takes: `f32`, or an integer of up to 32 bits.
 ///
 /// An integer gives the same result as the `f32` that equals it.
+///
+/// No other type can be one, because the assembly trusts what a type says about its size:
+///
+/// ```compile_fail,E0277
+/// use tinytwin_runtime::{Reading, format::Convert};
+///
+/// #[derive(Clone, Copy)]
+/// struct Mine(u8);
+/// # unsafe impl bytemuck::Zeroable for Mine {}
+/// # unsafe impl bytemuck::Pod for Mine {}
+/// impl Reading for Mine {}
+/// impl Convert for Mine {
+///     const FLOAT: bool = true;
+/// #   const SIGNED: bool = true;
+/// #   fn is_usable(self) -> bool { true }
+/// #   fn to_fixed(self, _: i8) -> i32 { 0 }
+/// #   fn checked_fixed(self, _: i8) -> Option<i32> { None }
+/// #   fn to_float(self) -> f32 { 0.0 }
+///     // ...
+/// }
+/// ```
 pub trait Reading: Convert {}
 
-/// Seals [`Reading`].
-pub trait Convert: bytemuck::Pod {
+/// No path outside this crate names it, so none can implement it.
+pub trait Sealed {}
+
+/// How a [`Reading`] becomes a number that a model computes with.
+pub trait Convert: Sealed + bytemuck::Pod {
     /// Whether it is `f32`.
     const FLOAT: bool;
     /// Whether it can be negative.
@@ -48,6 +72,7 @@ fn signed(negative: bool, magnitude: u32) -> i32 {
     if negative { -(magnitude as i32) } else { magnitude as i32 }
 }
 
+impl Sealed for f32 {}
 impl Reading for f32 {}
 
 impl Convert for f32 {
@@ -100,6 +125,7 @@ fn shifted(magnitude: u32, shift: i8) -> u32 {
 
 macro_rules! integer_readings {
     ($($integer:ty),*) => {$(
+        impl Sealed for $integer {}
         impl Reading for $integer {}
 
         impl Convert for $integer {

@@ -13,7 +13,7 @@ mod tests;
 pub use stream::Stream;
 
 use crate::Reading;
-use crate::format::MAX_INPUTS;
+use crate::format::{MAX_INPUTS, Mask};
 use crate::reading::Convert;
 
 pub const MIN_LENGTH: usize = 2;
@@ -138,7 +138,7 @@ impl<'a> Window<'a> {
     ) -> Option<()> {
         let halves: &mut [i16] = bytemuck::try_cast_slice_mut(scratch).ok()?;
         let (signal, spare) = halves.split_at_mut_checked(self.length())?;
-        let mut out = Selection { mask, next: 0, slots: features.iter_mut() };
+        let mut out = Selection { mask: Mask(mask), next: 0, slots: features.iter_mut() };
         let load = |signal: &mut [i16], index: usize| self.load(&sample, index, signal);
 
         for index in 0..self.signals() {
@@ -181,7 +181,7 @@ impl<'a> Window<'a> {
 
 /// Walks the catalogue, and keeps the features that a model uses.
 struct Selection<'a> {
-    mask: &'a [u8],
+    mask: Mask<'a>,
     next: usize,
     slots: core::slice::IterMut<'a, i32>,
 }
@@ -190,7 +190,7 @@ impl Selection<'_> {
     /// Whether any of the next `count` features is used.
     #[inline(never)]
     fn wants_any(&self, count: usize) -> bool {
-        (self.next..self.next + count).any(|input| crate::format::shape::selects(self.mask, input))
+        (self.next..self.next + count).any(|input| self.mask.uses(input))
     }
 
     /// Moves past the next feature, computing it only if it is used.

@@ -5,6 +5,8 @@
 
 pub(crate) mod decay;
 pub(crate) mod decode;
+mod layout;
+mod mask;
 pub(crate) mod shape;
 
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
@@ -13,12 +15,17 @@ use serde::{Deserialize, Serialize};
 use crate::Error;
 pub use crate::reading::Convert;
 pub use decay::Decay;
+pub use layout::{Dimensions, Layout};
+pub use mask::Mask;
 
 pub const MAGIC: [u8; 3] = *b"TTW";
 pub const VERSION: u8 = 1;
 /// Magic, version and the file's length.
 pub const HEADER_LEN: usize = 8;
 pub const CHECKSUM_LEN: usize = 4;
+/// The most bytes before an `f32` model's arrays. Three are not always enough to align them, because
+/// padding can lengthen the field that gives their length.
+pub const MAX_PADDING: usize = 7;
 
 pub const MAX_INPUTS: usize = 16_384;
 pub const MAX_CLASSES: usize = 1_000;
@@ -67,13 +74,13 @@ pub struct Message<'a> {
     pub self_test: [u8; 2],
     /// Class names in UTF-8, separated by zero bytes; or one byte each with no separator.
     pub names: &'a [u8],
-    /// One bit an input, lowest first, set if the model uses it. Empty when it uses all.
+    /// The bytes of a [`Mask`].
     pub mask: &'a [u8],
     /// How raw samples become inputs. Empty when the readings are the inputs.
     pub window: &'a [u8],
     /// The training file's columns. Only the host reads it.
     pub schema: &'a [u8],
-    /// All the large arrays, end to end; in an `f32` model, after padding that aligns them.
+    /// All the large arrays, as [`Layout`] places them; in an `f32` model, after padding that aligns them.
     pub arrays: &'a [u8],
 }
 
@@ -127,7 +134,7 @@ pub enum Arithmetic {
     Float(FloatLayout),
 }
 
-/// An integer model's arrays are: shifts, offsets, metric, basis, widths, coefficients, biases.
+/// How an integer model stores its numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct IntLayout {
     /// 1 when each used input has a shift of its own, 0 when they share one.
@@ -140,8 +147,7 @@ pub struct IntLayout {
     pub distance_shift: u8,
 }
 
-/// An `f32` model's arrays are: (centre, gain) pairs, metric, biases, and for each basis vector
-/// its coordinates, width and coefficients.
+/// The settings of an `f32` model.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct FloatLayout {
     /// Scaled inputs saturate at ± this.
@@ -192,6 +198,11 @@ pub fn checksum(bytes: &[u8]) -> u32 {
 pub fn open(bytes: &[u8]) -> Result<(&[u8], Message<'_>), Error> {
     let file = envelope(bytes)?;
     Ok((file, decode::message_of(file).ok_or(Error::Inconsistent)?))
+}
+
+/// The version of the format that a file says it is in.
+pub fn version(file: &[u8]) -> Option<u8> {
+    file.strip_prefix(&MAGIC)?.first().copied()
 }
 
 /// The first half of [`open`]. The runtime takes the halves apart, which makes for less code.

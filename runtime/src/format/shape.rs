@@ -1,6 +1,6 @@
 //! A model's dimensions, checked against each other and against the limits.
 
-use super::{Head, MAX_CLASSES, MAX_INPUTS, MAX_RANK, Message, Metric};
+use super::{Dimensions, Head, MAX_CLASSES, MAX_INPUTS, MAX_RANK, Mask, Message, Metric};
 use crate::reading::Convert;
 
 /// Every count is at least 1 and within its limit, so no product of two overflows 32 bits.
@@ -31,7 +31,7 @@ impl<'a> Shape<'a> {
         if shape.inputs > MAX_INPUTS {
             return None;
         }
-        shape.used = (0..shape.inputs).filter(|&input| shape.uses(input)).count();
+        shape.used = Mask(shape.mask).used(0..shape.inputs).count();
         let consistent = (shape.mask.is_empty() || shape.mask.len() == shape.inputs.div_ceil(8))
             && (1..=shape.used).contains(&shape.dims)
             && (shape.metric == Metric::Projection || shape.dims == shape.used)
@@ -43,7 +43,7 @@ impl<'a> Shape<'a> {
 
     #[inline(always)]
     pub fn uses(&self, input: usize) -> bool {
-        selects(self.mask, input)
+        Mask(self.mask).uses(input)
     }
 
     /// Words at the end of the work buffer that [`gather`](Self::gather) takes.
@@ -78,14 +78,9 @@ impl<'a> Shape<'a> {
         Some((gathered, rest))
     }
 
-    /// Elements in the metric's array.
-    pub fn metric_len(&self) -> usize {
-        if self.metric == Metric::Projection { self.dims * self.used } else { self.used }
+    #[inline(always)]
+    pub fn dimensions(&self) -> Dimensions {
+        let Self { used, dims, rank, outputs, metric, .. } = *self;
+        Dimensions { used, dims, rank, outputs, metric }
     }
-}
-
-/// Whether `mask` lets an input through. An empty one lets all through.
-#[inline(always)]
-pub(crate) fn selects(mask: &[u8], input: usize) -> bool {
-    mask.get(input / 8).is_none_or(|byte| byte >> (input % 8) & 1 != 0)
 }

@@ -1,7 +1,7 @@
 //! What is inside a model.
 
 use serde::Serialize;
-use tinytwin_runtime::format::{self, Arithmetic, Head, Kernel, Metric};
+use tinytwin_runtime::format::{self, Arithmetic, Dimensions, Head, Kernel, Metric};
 
 use crate::{Model, Windowing};
 
@@ -58,36 +58,31 @@ impl Model {
     /// Describes the model.
     pub fn describe(&self) -> Description {
         let (model, message) = (self.runtime(), self.message());
-        let (dims, rank, outputs) = (message.dims as usize, model.rank(), message.head.outputs());
-        let is_used = |input: &usize| {
-            message.mask.get(input / 8).is_none_or(|byte| byte >> (input % 8) & 1 == 1)
+        let Dimensions { used, dims, rank, metric, .. } = message.dimensions();
+        let (precision, kernel, coefficient_bytes) = match message.arithmetic {
+            Arithmetic::Int(stored) => ("int", Kernel::Gaussian, stored.coefficient_bytes.into()),
+            Arithmetic::Float(stored) => ("f32", stored.kernel, size_of::<f32>()),
         };
-        let used = (0..message.inputs as usize).filter(is_used).count();
-        let projected = message.metric == Metric::Projection;
-        // Bytes in: the scaling, a weight or coordinate, a coefficient, a bias.
-        let (precision, kernel, scaling, element, coefficient, bias) = match message.arithmetic {
-            Arithmetic::Int(layout) => {
-                let scaling = used * usize::from(layout.offset_bytes)
-                    + if layout.own_shifts == 1 { used } else { 1 };
-                ("int", Kernel::Gaussian, scaling, 1, layout.coefficient_bytes.into(), 2)
-            }
-            Arithmetic::Float(layout) => ("f32", layout.kernel, 8 * used, 4, 4, 4),
-        };
+        let layout = message.laid_out().0;
+        let scaling = layout.shifts.len() + layout.offsets.len() + layout.scaling.len();
+        // Each record of an `f32` model starts with a basis vector and its width.
+        let in_records = layout.records.len().min(size_of::<f32>() * rank * (dims + 1));
+        let coefficients = layout.coefficients.len() + layout.records.len() - in_records;
         let mut sections = vec![
             ("class_names", message.names.len()),
             ("column_names", message.schema.len()),
             ("window", message.window.len()),
             ("scaling", scaling + message.mask.len()),
-            ("metric", element * used * if projected { dims } else { 1 }),
-            ("basis", element * rank * (dims + 1)),
-            ("coefficients", outputs * (rank * coefficient + bias)),
+            ("metric", layout.metric.len()),
+            ("basis", layout.basis.len() + layout.widths.len() + in_records),
+            ("coefficients", coefficients + layout.biases.len()),
         ];
         let bytes = self.as_bytes().len();
         sections
             .insert(0, ("header", bytes - sections.iter().map(|(_, size)| size).sum::<usize>()));
         sections.retain(|&(_, size)| size > 0);
         Description {
-            format_version: format::VERSION,
+            format_version: format::version(self.as_bytes()).expect("checked when it was made"),
             bytes,
             task: self.task().name(),
             features: model.features(),
@@ -96,7 +91,7 @@ impl Model {
             classes: self.classes(),
             rank,
             dimensions: dims,
-            projected,
+            projected: metric == Metric::Projection,
             outputs: match message.head {
                 Head::Twin { .. } => "twin",
                 Head::Folded { .. } => "folded",
@@ -108,7 +103,7 @@ impl Model {
                 Kernel::Polynomial { .. } => "polynomial",
             },
             precision,
-            coefficient_bits: 8 * coefficient,
+            coefficient_bits: 8 * coefficient_bytes,
             work_len: model.work_len(),
             ram_bytes: 4 * model.work_len() + model.window().map_or(0, |_| 2 * model.features()),
             sections,

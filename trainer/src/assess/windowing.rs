@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 use tinytwin_runtime::features::{CORRELATED, PER_SIGNAL};
+use tinytwin_runtime::format::Mask;
 
 use crate::Model;
 
@@ -36,7 +37,7 @@ fn kinds() -> Vec<String> {
 impl Model {
     /// `None` if the model takes rows of features.
     pub(crate) fn windowing(&self) -> Option<Windowing> {
-        let (window, mask) = (self.runtime().window()?, self.message().mask);
+        let (window, mask) = (self.runtime().window()?, Mask(self.message().mask));
         let mut channels = self.expected().schema.names;
         if channels.is_empty() {
             channels = (1..=window.channels()).map(|number| format!("channel{number}")).collect();
@@ -51,10 +52,7 @@ impl Model {
                 channels[..index].iter().map(|first| format!("{first}*{second} correlation")),
             );
         }
-        let is_used =
-            |input: usize| mask.get(input / 8).is_none_or(|byte| byte >> (input % 8) & 1 == 1);
-        let features =
-            (0..).zip(names).filter(|named| is_used(named.0)).map(|named| named.1).collect();
+        let features = mask.used(0..names.len()).map(|input| names[input].clone()).collect();
         Some(Windowing {
             length: window.length(),
             hop: window.hop(),

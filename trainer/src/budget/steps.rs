@@ -2,7 +2,7 @@
 
 use tinytwin_runtime::Window;
 use tinytwin_runtime::features::{CORRELATED, PER_SIGNAL};
-use tinytwin_runtime::format::{Arithmetic, Kernel, Message, Metric};
+use tinytwin_runtime::format::{Arithmetic, Dimensions, Kernel, Mask, Message, Metric};
 
 use crate::Model;
 
@@ -60,15 +60,9 @@ pub fn steps(model: &Model) -> Vec<(Step, f64)> {
     steps.into_iter().map(|(step, count)| (step, count as f64)).collect()
 }
 
-/// How many of `inputs` the model uses.
-fn used(message: &Message, inputs: std::ops::Range<usize>) -> usize {
-    inputs.filter(|i| message.mask.get(i / 8).is_none_or(|byte| byte >> (i % 8) & 1 == 1)).count()
-}
-
 fn evaluation(message: &Message) -> Vec<(Step, usize)> {
-    let (dims, rank) = (message.dims as usize, message.rank as usize);
-    let (used, outputs) = (used(message, 0..message.inputs as usize), message.head.outputs());
-    let projected = usize::from(message.metric == Metric::Projection);
+    let Dimensions { used, dims, rank, outputs, metric } = message.dimensions();
+    let projected = usize::from(metric == Metric::Projection);
     let mut steps = vec![(Step::Score, outputs)];
     match message.arithmetic {
         Arithmetic::Int(layout) => {
@@ -122,10 +116,11 @@ fn window_features(message: &Message, window: Window) -> Vec<(Step, usize)> {
     let (length, channels) = (window.length(), window.channels());
     let points = length.next_power_of_two().max(32);
     let signals = channels + window.groups().len();
+    let used = |inputs| Mask(message.mask).used(inputs).count();
     let mut steps = Vec::new();
     for signal in 0..signals {
         let first = signal * PER_SIGNAL;
-        let count = |from, to| used(message, first + from..first + to);
+        let count = |from, to| used(first + from..first + to);
         if count(0, PER_SIGNAL) == 0 {
             continue;
         }
@@ -142,7 +137,7 @@ fn window_features(message: &Message, window: Window) -> Vec<(Step, usize)> {
         ]);
     }
     let correlated = channels.min(CORRELATED);
-    let pairs = used(message, signals * PER_SIGNAL..window.catalogue_len());
+    let pairs = used(signals * PER_SIGNAL..window.catalogue_len());
     steps.extend([
         (Step::Catalogued, correlated * (correlated - 1) / 2),
         (Step::Correlated, length * pairs),

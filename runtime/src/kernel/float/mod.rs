@@ -4,9 +4,12 @@
 mod distance;
 mod exp;
 
+use core::ops::Range;
+
 use crate::format::shape::Shape;
 use crate::format::{
-    FLOAT_REACH_ONE, FloatLayout, KERNEL_ONE, Kernel, Metric, Nearness, OUTPUT_LIMIT,
+    FLOAT_REACH_ONE, FloatLayout, KERNEL_ONE, Kernel, Layout, MAX_PADDING, Metric, Nearness,
+    OUTPUT_LIMIT,
 };
 use crate::reading::Convert;
 
@@ -31,15 +34,17 @@ struct Work<'w> {
 impl<'a> FloatModel<'a> {
     #[inline(always)]
     pub fn new(shape: &Shape, layout: FloatLayout, arrays: &'a [u8]) -> Option<Self> {
-        // The arrays end at a multiple of 4; at most 7 bytes of padding come before them.
-        let words: &[f32] = bytemuck::try_cast_slice(arrays.get(arrays.len() % 4..)?).ok()?;
-        let mut words = words;
-        let mut take = |len: usize| words.split_off(words.len().checked_sub(len)?..);
-        let records = take(shape.rank * (shape.dims + 1 + shape.outputs))?;
-        let biases = take(shape.outputs)?;
-        let metric = take(shape.metric_len())?;
-        let scaling = take(shape.used * 2)?.as_chunks().0;
-        (words.len() <= 1).then_some(Self { layout, scaling, metric, biases, records })
+        let places = Layout::float(shape.dimensions(), 0);
+        let padding = arrays.len().checked_sub(places.size()).filter(|&len| len <= MAX_PADDING)?;
+        let words: &[f32] = bytemuck::try_cast_slice(arrays.get(padding..)?).ok()?;
+        let array = |place: Range<usize>| words.get(place.start / 4..place.end / 4);
+        Some(Self {
+            layout,
+            scaling: array(places.scaling)?.as_chunks().0,
+            metric: array(places.metric)?,
+            biases: array(places.biases)?,
+            records: array(places.records)?,
+        })
     }
 
     pub fn work_len(shape: &Shape) -> usize {

@@ -33,7 +33,7 @@ use thumb::sum_kernels;
 
 use crate::format::shape::Shape;
 use crate::format::{
-    BIAS_SHIFT, CHECKSUM_LEN, COARSE_OFFSET_BITS, IntLayout, MAX_INT_DIMS, MAX_INT_RANK,
+    BIAS_SHIFT, CHECKSUM_LEN, COARSE_OFFSET_BITS, IntLayout, Layout, MAX_INT_DIMS, MAX_INT_RANK,
     MAX_INT_USED, Metric, Nearness, OUTPUT_SHIFT,
 };
 use crate::reading::Convert;
@@ -51,7 +51,7 @@ const BLOCK: usize = 48;
 pub(crate) struct IntModel<'a> {
     layout: IntLayout,
     file: &'a [u8],
-    /// Where each array starts in `file`. Each ends where the next starts.
+    /// Where each array starts in `file`: half of a [`Layout`], since each ends where the next starts.
     shifts: usize,
     offsets: usize,
     metric: usize,
@@ -87,23 +87,17 @@ impl<'a> IntModel<'a> {
         let sums_len = shape.outputs * usize::from(layout.coefficient_bytes);
         let work_len = sums_len + 2 * LEAD + shape.dims + shape.used.max(shape.rank.min(BLOCK));
         let end = file.len().wrapping_sub(CHECKSUM_LEN);
-        let shifts = end.wrapping_sub(arrays_len);
-        let offsets = shifts + if layout.own_shifts == 1 { shape.used } else { 1 };
-        let metric = offsets + shape.used * usize::from(layout.offset_bytes);
-        let basis = metric + shape.metric_len();
-        let widths = basis + shape.rank * shape.dims;
-        let coefficients = widths + shape.rank;
-        let biases = coefficients + shape.rank * sums_len;
-        (biases + 2 * shape.outputs == end).then_some(Self {
+        let arrays = Layout::int(shape.dimensions(), layout, end.wrapping_sub(arrays_len));
+        (arrays.biases.end == end).then_some(Self {
             layout,
             file,
-            shifts,
-            offsets,
-            metric,
-            basis,
-            widths,
-            coefficients,
-            biases,
+            shifts: arrays.shifts.start,
+            offsets: arrays.offsets.start,
+            metric: arrays.metric.start,
+            basis: arrays.basis.start,
+            widths: arrays.widths.start,
+            coefficients: arrays.coefficients.start,
+            biases: arrays.biases.start,
             sums_len,
             work_len,
         })

@@ -5,13 +5,14 @@ mod tables;
 
 use heck::ToShoutySnakeCase;
 use tinytwin_runtime::features::{PER_SIGNAL, Window};
-use tinytwin_runtime::format::{Arithmetic, Head, Kernel, Message, Metric};
+use tinytwin_runtime::format::{Arithmetic, Dimensions, Head, Kernel, Mask, Message, Metric};
 
 use self::tables::Tables;
 use super::names;
 use super::names::Name;
 use super::template::Template;
 use crate::Model;
+use crate::data::Task;
 
 /// Each type of reading: its functions' suffix, the C type, and the conversion that it takes.
 const READINGS: [(&str, &str, &str); 4] = [
@@ -28,18 +29,16 @@ const AVR_BYTES: usize = i16::MAX as usize;
 /// The model as a C99 header whose functions begin with `name`. `docs/c.md` describes them.
 pub fn c_header(model: &Model, name: &Name) -> String {
     let (runtime, message) = (model.runtime(), model.message());
-    let used: Vec<usize> = (0..message.inputs as usize)
-        .filter(|input| message.mask.get(input / 8).is_none_or(|byte| byte >> (input % 8) & 1 == 1))
-        .collect();
+    let used: Vec<usize> = Mask(message.mask).used(0..message.inputs as usize).collect();
     let mut header = Header { template: Template::default(), tables: Tables::default(), stack: 0 };
     let prefix = name.as_str().to_uppercase();
     header.template.rename("MODEL_", format!("{prefix}_")).rename("model_", format!("{name}_"));
     header.template.set("checksum", format_args!("{:08X}", runtime.checksum()));
     header.template.set("features", runtime.features());
     header.describe_shape(&message, used.len());
-    header.describe_answer(&message);
+    header.describe_answer(&message, model.task());
     header.describe_names(model, &prefix);
-    let arithmetic = header.describe_arithmetic(&message, used.len());
+    let arithmetic = header.describe_arithmetic(&message);
     let window =
         runtime.window().map(|window| header.describe_window(window, message.window, &used));
 
@@ -82,13 +81,13 @@ impl Header {
         self.tables.add("mask", message.mask.iter().copied());
     }
 
-    fn describe_answer(&mut self, message: &Message) {
+    fn describe_answer(&mut self, message: &Message, task: Task) {
         let Message { head, familiar, sharpness, unit, .. } = *message;
         self.template
-            .flag("classifier", head.classes() > 0)
+            .flag("classifier", task.has_classes())
             .flag("binary", head.classes() == 2)
             .flag("twin", matches!(head, Head::Twin { .. }))
-            .set("answer", if head.classes() > 0 { "int" } else { "float" })
+            .set("answer", if task.has_classes() { "int" } else { "float" })
             .set("classes", head.classes())
             .set("unit", format_args!("{unit:e}f"))
             .set("unit_bits", bits(unit))
@@ -123,24 +122,21 @@ impl Header {
     }
 
     /// Returns the template for this arithmetic.
-    fn describe_arithmetic(&mut self, message: &Message, used: usize) -> &'static str {
-        let (dims, rank) = (message.dims as usize, message.rank as usize);
-        let outputs = message.head.outputs();
-        let metric = used * if message.metric == Metric::Projection { dims } else { 1 };
+    fn describe_arithmetic(&mut self, message: &Message) -> &'static str {
+        let Dimensions { used, dims, rank, outputs, metric } = message.dimensions();
+        let (places, arrays) = message.laid_out();
         let Self { template, tables, stack } = self;
         template.flag("int", matches!(message.arithmetic, Arithmetic::Int(_)));
-        let mut arrays = message.arrays;
         match message.arithmetic {
             Arithmetic::Int(layout) => {
-                let mut take = |len| arrays.split_off(..len).expect("checked on loading");
                 let centred = |byte: &u8| (byte ^ 0x80) as i8;
                 let sums = outputs * usize::from(layout.coefficient_bytes);
                 if layout.own_shifts == 1 {
-                    tables.add_stored::<i8>("shifts", take(used));
+                    tables.add_stored::<i8>("shifts", &arrays[places.shifts]);
                 } else {
-                    template.set("shared_shift", take(1)[0] as i8);
+                    template.set("shared_shift", arrays[places.shifts.start] as i8);
                 }
-                let offsets = take(used * usize::from(layout.offset_bytes));
+                let offsets = &arrays[places.offsets];
                 let (steps, c_type, size) = match layout.offset_bytes {
                     1 => ("INT32_C(64) * ", tables.add_stored::<i8>("offsets", offsets), "byte"),
                     2 => ("", tables.add_stored::<i16>("offsets", offsets), "word"),
@@ -149,18 +145,18 @@ impl Header {
                 let read = template.render(&format!(
                     "{steps}MODEL_TT_READ({c_type}, {size}, model_tt_offsets[slot])"
                 ));
-                if message.metric == Metric::Projection {
-                    tables.add("metric", take(metric).iter().map(centred));
+                if metric == Metric::Projection {
+                    tables.add("metric", arrays[places.metric].iter().map(centred));
                 } else {
-                    tables.add("metric", take(metric).iter().copied());
+                    tables.add("metric", arrays[places.metric].iter().copied());
                 }
-                tables.add("basis", take(rank * dims).iter().map(centred));
-                tables.add_stored::<u8>("widths", take(rank));
+                tables.add("basis", arrays[places.basis].iter().map(centred));
+                tables.add_stored::<u8>("widths", &arrays[places.widths]);
                 // Transposed, so that each basis vector's coefficients are read in one run.
-                let by_output = take(rank * sums);
+                let by_output = &arrays[places.coefficients];
                 let by_vector = (0..rank).flat_map(|at| by_output[at..].iter().step_by(rank));
                 tables.add("coefficients", by_vector.map(centred));
-                tables.add_stored::<i16>("biases", take(2 * outputs));
+                tables.add_stored::<i16>("biases", &arrays[places.biases]);
                 template
                     .flag("own_shifts", layout.own_shifts == 1)
                     .flag("wide_coefficients", layout.coefficient_bytes == 2)
@@ -172,18 +168,10 @@ impl Header {
                 include_str!("int.h")
             }
             Arithmetic::Float(layout) => {
-                let parts = [
-                    ("scaling", 2 * used),
-                    ("metric", metric),
-                    ("biases", outputs),
-                    ("records", rank * (dims + 1 + outputs)),
-                ];
-                let padding = arrays.len() - parts.iter().map(|(_, len)| 4 * len).sum::<usize>();
-                arrays = &arrays[padding..];
-                for (name, len) in parts {
-                    let words = arrays.split_off(..4 * len).expect("checked on loading");
-                    tables.add_stored::<u32>(name, words);
-                }
+                tables.add_stored::<u32>("scaling", &arrays[places.scaling]);
+                tables.add_stored::<u32>("metric", &arrays[places.metric]);
+                tables.add_stored::<u32>("biases", &arrays[places.biases]);
+                tables.add_stored::<u32>("records", &arrays[places.records]);
                 template
                     .set("limit_bits", bits(layout.limit))
                     .flag("gaussian", layout.kernel == Kernel::Gaussian)

@@ -25,7 +25,7 @@ pub fn rust_module(model: &Model) -> String {
 
     let mut template = Template::default();
     template
-        .flag("classifier", !classes.is_empty())
+        .flag("classifier", model.task().has_classes())
         .flag("named_columns", !columns.is_empty())
         .flag("window", runtime.window().is_some())
         .set("precision", if is_int { "int" } else { "f32" })
