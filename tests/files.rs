@@ -103,6 +103,7 @@ fn every_way_of_saving_a_table_gives_the_same_rows() {
         CLEAN.replace('-', "\u{2212}"),
         CLEAN.replace("1500.5", "\"1,500.5\""),
         CLEAN.replace("idle", "\u{1b}[32midle\u{1b}[0m"),
+        CLEAN.replace('\n', "\u{1b}[0\n"),
         CLEAN.replace("rms", "\"rms\n(g)\""),
         german.replace("1500", "1.500"),
         german.replace(';', "\t"),

@@ -27,6 +27,16 @@
 //!
 //! [`data::read`] takes files and folders, [`Model::save`] writes the model, and [`export`] turns
 //! it into Rust, C or a flash image.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `cli` (default) | The `tinytwin` command, `clap::ValueEnum` for [`cost::Board`], and `verify` |
+//! | `verify` | The `verify` module, which compares firmware with the host |
+//!
+//! With `default-features = false`, a program compiles no argument parser, progress bar, serial
+//! port or ELF reader.
 #![deny(unsafe_code, missing_docs)]
 
 mod assess;
@@ -46,6 +56,7 @@ mod score;
 mod search;
 #[cfg(test)]
 mod testing;
+#[cfg(feature = "verify")]
 pub mod verify;
 mod windows;
 

@@ -3,7 +3,8 @@
 use std::fmt;
 
 /// A board, which stands for its core.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Board {
     /// Cortex-M0: the BBC micro:bit v1

@@ -2,6 +2,7 @@
 
 use std::io::{BufReader, Cursor, Read};
 
+use anstyle_parse::state::{Action, State, state_change};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memrchr2};
 
@@ -102,8 +103,7 @@ impl<'a> Blocks<'a> {
             text = with_plain_endings(&text);
         }
         if has(0x1B, &text) {
-            // A terminal's colour codes.
-            text = anstream::adapter::strip_str(&text).to_string();
+            strip_colour_codes(&mut text);
         }
         if has(b'"', &text) {
             text = join_quoted_lines(&text);
@@ -142,6 +142,27 @@ fn with_plain_endings(mut text: &str) -> String {
         text = &text[end + ending_len(&text.as_bytes()[end..])..];
     }
     plain + text
+}
+
+/// Keeps what a terminal would show. White space ends a code, so that one which was cut off takes
+/// nothing from the next line.
+fn strip_colour_codes(text: &mut String) {
+    let mut state = State::Ground;
+    text.retain(|c| {
+        let (next, action) = state_change(state, c.encode_utf8(&mut [0; 4]).as_bytes()[0]);
+        let shown = match action {
+            Action::Print => !c.is_ascii_control(),
+            Action::BeginUtf8 => true,
+            Action::Execute => c.is_ascii_whitespace(),
+            _ => false,
+        };
+        state = match next {
+            _ if shown => State::Ground,
+            State::Anywhere => state,
+            next => next,
+        };
+        shown
+    });
 }
 
 /// Where to cut: after a line ending that is complete and not inside quotes.
