@@ -3,6 +3,8 @@
 use crate::support::{FIXED_RECIPE, HOSTILE_NAMES, Scratch, fixture};
 
 fn has_sections(page: &str, headings: &[&str]) {
+    assert!(page.starts_with("<!doctype html>\n"));
+    assert!(page.contains("<meta name=\"generator\" content=\"tinytwin\">"));
     let always = ["What was read", "Where the bytes go", "Cost on each core", "Suspect rows"];
     for heading in headings.iter().chain(&always) {
         assert!(page.contains(&format!("<h2>{heading}</h2>")), "{heading}");
@@ -106,9 +108,30 @@ fn names_stay_text() {
         scratch.ok("train train.csv --preset paper --rank 20 --gamma 1 --c1 1 --c3 0.1 -o <i>&m --report r.html");
         let page = scratch.text("r.html");
         has_sections(&page, &["Recall"]);
-        assert!(page.contains("&lt;/svg&gt;&lt;script&gt;alert(1)&lt;/script&gt;"));
-        assert!(page.contains("<h1>&lt;i&gt;&amp;m</h1>") && page.contains("x &amp;amp;"));
-        assert!(!page.contains("onload='") && !page.contains('\u{202e}'));
+        assert!(page.contains("&#60;/svg&#62;&#60;script&#62;alert(1)&#60;/script&#62;"));
+        assert!(page.contains("<h1>&#60;i&#62;&#38;m</h1>"));
+        assert!(page.contains("<bdi title=\"&#39; onload=&#39;x &#38;amp;\">"));
+        assert_eq!(page.matches("</svg>").count(), page.matches("<svg ").count());
+        assert!(!page.contains("onload='") && !page.contains("\"hi\""));
+    }
+}
+
+#[test]
+fn no_name_breaks_or_reorders_the_text_around_it() {
+    // Unicode's Bidi_Control and its two separators, then some controls of C0 and C1.
+    let disturbing = "\u{61c}\u{200e}\u{200f}\u{202a}\u{202b}\u{202c}\u{202d}\u{202e}\
+        \u{2066}\u{2067}\u{2068}\u{2069}\u{2028}\u{2029}\u{7}\u{7f}\u{85}\u{9b}";
+    let names = ["a", "b"].map(|letter| format!("{letter}{disturbing}z"));
+    let scratch = Scratch::new();
+    scratch.write_named_table(&[&names[0], &names[1]]);
+    scratch.ok(
+        "train train.csv --preset paper --rank 4 --gamma 1 --c1 1 --c3 0.1 -o m --report r.html",
+    );
+    let page = scratch.text("r.html");
+    assert!(!page.contains(|c| disturbing.contains(c)));
+    let shown = format!("a{}z", "\u{fffd}".repeat(disturbing.chars().count()));
+    for place in [format!("<bdi title=\"{shown}\">{shown}</bdi>"), format!(">{shown}</text>")] {
+        assert!(page.contains(&place), "{place}");
     }
 }
 

@@ -1,36 +1,42 @@
 //! What the model takes on a device.
 
-use super::html::{Page, bar, count, percent};
+use askama::Template;
+
+use super::numbers::{Count, Percent};
 use crate::budget::{Board, Estimate};
 use crate::{Description, Model, budget};
 
-pub(super) fn bytes(page: &mut Page, about: &Description) {
-    let row = |&(section, bytes): &(&str, usize)| {
-        let (section, share) = (section.replace('_', " "), bytes as f64 / about.bytes as f64);
-        let bytes = count(bytes as u64);
-        format!("<td>{section}<td class=n>{bytes}<td class=n>{}{}", percent(share), bar(share))
-    };
-    let caption = format!(
-        "{} basis vectors of {} coordinates, from {} features, with {}-bit coefficients.",
-        about.rank, about.dimensions, about.features_used, about.coefficient_bits
-    );
-    page.section("Where the bytes go", &caption, |page| {
-        let head = "<th>part<th class=n>bytes<th class=n>share<th>";
-        page.table(head, about.sections.iter().map(row));
-    });
+#[derive(Template)]
+#[template(path = "bytes.html")]
+pub(super) struct Bytes<'a> {
+    about: &'a Description,
+    /// A part of the file, its bytes, and their share.
+    parts: Vec<(String, Count, Percent)>,
 }
 
-pub(super) fn cores(page: &mut Page, model: &Model) {
-    let row = |board: Board| {
-        let Estimate { flash_bytes, ram_bytes, instructions, .. } = budget::estimate(model, board);
-        let [flash, ram] = [flash_bytes, ram_bytes].map(|bytes| count(bytes as u64));
-        let (core, instructions) = (board.core(), count(instructions));
-        format!("<td>{core}<td class=n>{flash} B<td class=n>{ram} B<td class=n>{instructions}")
-    };
-    let caption = "Estimates for the Rust runtime. Flash holds its code and the model, and RAM \
-        includes the stack. Instructions are for one answer, and are not cycles.";
-    page.section("Cost on each core", caption, |page| {
-        let head = "<th>core<th class=n>flash<th class=n>RAM<th class=n>instructions";
-        page.table(head, Board::ALL.into_iter().map(row));
-    });
+impl<'a> Bytes<'a> {
+    pub fn new(about: &'a Description) -> Self {
+        let part = |&(name, bytes): &(&str, usize)| {
+            (name.replace('_', " "), bytes.into(), Percent(bytes as f64 / about.bytes as f64))
+        };
+        Self { about, parts: about.sections.iter().map(part).collect() }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "cores.html")]
+pub(super) struct Cores {
+    /// A board, with bytes of flash, bytes of RAM, and instructions.
+    costs: Vec<(Board, Count, Count, Count)>,
+}
+
+impl Cores {
+    pub fn new(model: &Model) -> Self {
+        let cost = |board: Board| {
+            let Estimate { flash_bytes, ram_bytes, instructions, .. } =
+                budget::estimate(model, board);
+            (board, flash_bytes.into(), ram_bytes.into(), Count(instructions))
+        };
+        Self { costs: Board::ALL.into_iter().map(cost).collect() }
+    }
 }

@@ -1,42 +1,75 @@
 //! Rows whose labels deserve a second look.
 
+use std::borrow::Cow;
 use std::path::Path;
 
+use askama::Template;
 use tinytwin_runtime::Prediction;
 
-use super::html::{Page, Text, count, name, number, percent};
+use super::numbers::{Count, Number, Percent};
 use crate::data::{Batch, Truth};
-use crate::{Error, Model, Suspect};
+use crate::{Error, Model, Performance, Suspect, Task};
 
-const HEADING: &str = "Suspect rows";
+/// A table of this many rows is about as tall as a chart.
 const LISTED: usize = 12;
 
 /// What [`audit`](crate::audit) found in the training data.
-pub(super) fn audited(page: &mut Page, suspects: &[Suspect], is_regression: bool) {
-    if suspects.is_empty() {
-        return page.section(HEADING, "No row looks wrongly labelled.", |_| ());
+#[derive(Template)]
+#[template(path = "suspects.html")]
+pub(super) struct Suspects<'a> {
+    task: Task,
+    /// Each with its file's name, without the folders, and its score as a share.
+    listed: Vec<(&'a Suspect, Cow<'a, str>, Percent)>,
+    /// How many there are, if not all are listed.
+    all: Option<Count>,
+}
+
+impl<'a> Suspects<'a> {
+    pub fn new(task: Task, suspects: &'a [Suspect]) -> Self {
+        let line = |suspect: &'a Suspect| {
+            let file = Path::new(&suspect.file).file_name().unwrap_or_default();
+            (suspect, file.to_string_lossy(), Percent(suspect.score))
+        };
+        let all = (suspects.len() > LISTED).then(|| suspects.len().into());
+        Self { task, listed: suspects.iter().take(LISTED).map(line).collect(), all }
     }
-    let row = |suspect: &Suspect| {
-        let file = Path::new(&suspect.file).file_name().unwrap_or_default().to_string_lossy();
-        format!(
-            "<td><bdi title=\"{}\">{}</bdi><td class=n>{}<td>{}<td>{}<td class=n>{}",
-            Text(&suspect.file),
-            Text(&file),
-            suspect.line,
-            name(&suspect.given),
-            name(&suspect.suggested),
-            if is_regression { format!("{:.1}", suspect.score) } else { percent(suspect.score) }
-        )
-    };
-    let mut caption = String::from("Labels that a model trained on the other rows contradicts.");
-    if suspects.len() > LISTED {
-        caption += &format!(" <code>audit</code> lists all {}.", count(suspects.len() as u64));
+}
+
+/// The [`Mistakes`] that an evaluation met.
+#[derive(Template)]
+#[template(path = "disagreements.html")]
+pub(super) struct Disagreements<'a> {
+    listed: Listed<'a>,
+    is_empty: bool,
+}
+
+/// For each mistake: its row, the label, the answer and its weight.
+enum Listed<'a> {
+    Classes(Vec<(Count, &'a str, &'a str, Percent)>),
+    Values(Vec<(Count, Number, Number, Number)>),
+}
+
+impl<'a> Disagreements<'a> {
+    pub fn new(mistakes: &Mistakes, performance: &'a Performance) -> Self {
+        let firmest = mistakes.firmest.iter();
+        let listed = match performance {
+            Performance::Classes(confusion) => {
+                let name = |class: f32| confusion.classes()[class as usize].as_str();
+                let line = |m: &Mistake| {
+                    (Count(m.row), name(m.given), name(m.predicted), Percent(m.weight))
+                };
+                Listed::Classes(firmest.map(line).collect())
+            }
+            Performance::Values(_) => {
+                let number = |value: f32| Number(value.into());
+                let line = |m: &Mistake| {
+                    (Count(m.row), number(m.given), number(m.predicted), Number(m.weight))
+                };
+                Listed::Values(firmest.map(line).collect())
+            }
+        };
+        Self { listed, is_empty: mistakes.firmest.is_empty() }
     }
-    let score = if is_regression { "deviations" } else { "doubt" };
-    page.section(HEADING, &caption, |page| {
-        let head = format!("<th>file<th class=n>line<th>labelled<th>probably<th class=n>{score}");
-        page.table(&head, suspects.iter().take(LISTED).map(row));
-    });
 }
 
 #[derive(Clone, Debug)]
@@ -82,32 +115,5 @@ impl Mistakes {
         self.firmest.truncate(LISTED);
         self.rows += answers.len() as u64;
         Ok(())
-    }
-
-    /// `classes` is empty for regression.
-    pub fn draw(&self, page: &mut Page, classes: &[String]) {
-        if self.firmest.is_empty() {
-            return page.section(HEADING, "The model agrees with every label.", |_| ());
-        }
-        let label = |target: f32| {
-            classes.get(target as usize).map_or_else(|| number(target.into()), |class| name(class))
-        };
-        let (measure, shown): (_, fn(f64) -> String) =
-            if classes.is_empty() { ("error", number) } else { ("confidence", percent) };
-        let row = |mistake: &Mistake| {
-            format!(
-                "<td class=n>{}<td>{}<td>{}<td class=n>{}",
-                count(mistake.row),
-                label(mistake.given),
-                label(mistake.predicted),
-                shown(mistake.weight)
-            )
-        };
-        let caption = "Where the model disagrees most with the label. Rows count from 1, as the \
-            lines of <code>predict</code> do. <code>audit</code> gives files and lines.";
-        page.section(HEADING, caption, |page| {
-            let head = format!("<th class=n>row<th>labelled<th>predicted<th class=n>{measure}");
-            page.table(&head, self.firmest.iter().map(row));
-        });
     }
 }

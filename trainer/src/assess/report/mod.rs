@@ -1,20 +1,45 @@
 //! One self-contained web page about a model and its data.
+//!
+//! A section is a struct of plain values, and a file in `templates/` that holds its markup and its
+//! sentences. [`Report::to_html`] puts the sections in order.
 
+mod classes;
 mod device;
-mod html;
+mod escape;
+mod headline;
 mod labels;
+mod numbers;
 mod plane;
 mod plot;
-mod quality;
 mod sample;
+mod sizes;
+mod source;
+mod values;
 mod view;
 
-use self::html::{Page, Text};
-use self::labels::Mistakes;
+use askama::{DynTemplate, Template};
+
+use self::device::{Bytes, Cores};
+use self::headline::Headline;
+use self::labels::{Disagreements, Mistakes, Suspects};
 use self::sample::Sample;
+use self::sizes::Sizes;
+use self::source::{Read, Source};
+use self::values::Predicted;
+use self::view::View;
 use crate::data::{Dataset, Notice};
 use crate::read::Batches;
 use crate::{Error, Evaluation, Fit, Model, Performance, Suspect};
+
+type Section<'a> = Box<dyn DynTemplate + 'a>;
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Page<'a> {
+    title: &'a str,
+    sections: Vec<Section<'a>>,
+    version: &'static str,
+}
 
 /// What a page shows. It keeps a bounded sample of the rows, however many there were.
 ///
@@ -33,12 +58,9 @@ pub struct Report<'a> {
     performance: Performance,
     /// The same figures, for [`Self::evaluation`] to lend.
     evaluation: Evaluation,
-    /// Present if the figures are from training's own validation.
-    fit: Option<&'a Fit>,
-    /// Lines about what was read.
-    read: Vec<String>,
+    source: Source<'a>,
+    notices: Vec<Notice>,
     sample: Sample,
-    mistakes: Option<Mistakes>,
     suspects: Option<&'a [Suspect]>,
 }
 
@@ -49,11 +71,10 @@ impl<'a> Report<'a> {
         Self {
             model: &fit.model,
             performance: fit.performance.clone(),
-            evaluation: fit.validation.clone(),
-            fit: Some(fit),
-            read: data.summary().lines().map(String::from).collect(),
+            evaluation: Evaluation::of(fit.performance.clone()),
+            source: Source::Training { fit, summary: data.summary() },
+            notices: Vec::new(),
             sample: Sample::of(data),
-            mistakes: None,
             suspects: None,
         }
     }
@@ -61,31 +82,26 @@ impl<'a> Report<'a> {
     /// Scores the labelled rows of `batches`, as [`Model::evaluate`] does, and reports on that.
     pub fn of_evaluation(model: &'a Model, batches: &mut Batches) -> Result<Self, Error> {
         let (features, classes) = (model.runtime().features(), model.runtime().classes());
-        let (mut sample, mut mistakes) = (Sample::new(features, classes), Mistakes::default());
+        let mut sample = Sample::new(model.task(), features, classes);
+        let mut mistakes = Mistakes::default();
         let performance = model.performance_with(batches, |batch| {
             sample.add_batch(batch);
             mistakes.add_batch(model, batch)
         })?;
-        let evaluation = Evaluation::of(performance.clone());
-        let noun = if model.runtime().window().is_some() { "windows" } else { "rows" };
-        let read = vec![format!("{} labelled {noun} of {features} readings", evaluation.rows())];
-        let mistakes = Some(mistakes);
-        let report = Self {
+        Ok(Self {
             model,
+            evaluation: Evaluation::of(performance.clone()),
             performance,
-            evaluation,
-            fit: None,
-            read,
+            source: Source::Evaluation { mistakes },
+            notices: batches.notices(),
             sample,
-            mistakes,
             suspects: None,
-        };
-        Ok(report.with_notices(&batches.notices()))
+        })
     }
 
     /// Adds what the reader skipped or filled in.
     pub fn with_notices(mut self, notices: &[Notice]) -> Self {
-        self.read.extend(notices.iter().map(|notice| format!("Note: {notice}")));
+        self.notices.extend_from_slice(notices);
         self
     }
 
@@ -107,37 +123,31 @@ impl<'a> Report<'a> {
 
     /// The page. It has no script and refers to no other file.
     pub fn to_html(&self, title: &str) -> Result<String, Error> {
-        let (mut page, about) = (Page::new(title), self.model.describe());
-        quality::headline(&mut page, &self.evaluation, &about, self.fit.is_some());
-        for warning in self.fit.iter().flat_map(|fit| &fit.warnings) {
-            page.add(format_args!("<p class=warning>Warning: {}</p>", Text(&warning.to_string())));
-        }
-        view::draw(&mut page, self.model, &self.sample)?;
-        quality::details(&mut page, &self.evaluation);
-        if let Some(fit) = self.fit {
-            quality::against_bytes(&mut page, &fit.sweep, about.bytes);
-        }
-        device::bytes(&mut page, &about);
-        device::cores(&mut page, self.model);
-        let classes = match &self.evaluation {
-            Evaluation::Classes(confusion) => confusion.classes(),
-            Evaluation::Values(_) => &[],
+        let (model, performance, about) = (self.model, &self.performance, self.model.describe());
+        let fit = match self.source {
+            Source::Training { fit, .. } => Some(fit),
+            Source::Evaluation { .. } => None,
         };
-        if let Some(suspects) = self.suspects {
-            labels::audited(&mut page, suspects, classes.is_empty());
-        } else if let Some(mistakes) = &self.mistakes {
-            mistakes.draw(&mut page, classes);
+        let mut sections: Vec<Section> = vec![
+            Box::new(Headline::new(performance, &about, fit)),
+            Box::new(View::new(model, &self.sample)?),
+        ];
+        match performance {
+            Performance::Classes(confusion) => sections.extend(classes::sections(confusion)),
+            Performance::Values(residuals) => sections.push(Box::new(Predicted::new(residuals))),
         }
-        page.section("What was read", "", |page| {
-            self.read.iter().for_each(|line| page.add(format_args!("<p>{}</p>", Text(line))));
-            if let Some(fit) = self.fit {
-                page.add("<p>Training chose");
-                for (flag, value) in &fit.choices {
-                    page.add(format_args!(" <code>{flag} {}</code>", Text(value)));
-                }
-                page.add("</p>");
-            }
-        });
-        Ok(page.finish())
+        if let Some(sizes) = fit.and_then(Sizes::new) {
+            sections.push(Box::new(sizes));
+        }
+        sections.push(Box::new(Bytes::new(&about)));
+        sections.push(Box::new(Cores::new(model)));
+        if let Some(suspects) = self.suspects {
+            sections.push(Box::new(Suspects::new(model.task(), suspects)));
+        } else if let Source::Evaluation { mistakes } = &self.source {
+            sections.push(Box::new(Disagreements::new(mistakes, performance)));
+        }
+        let (source, notices, rows) = (&self.source, &self.notices, performance.rows());
+        sections.push(Box::new(Read { source, notices, rows, about: &about }));
+        Ok(Page { title, sections, version: env!("CARGO_PKG_VERSION") }.to_string())
     }
 }

@@ -1,18 +1,42 @@
-//! Charts, as inline SVG.
+//! Where a chart's parts lie. `chart.html` draws them, as inline SVG.
 
-use std::fmt::{Display, Write};
+use std::fmt::{self, Display};
 
-use super::html::{Text, shortened};
+pub(super) const BLUE: &str = "#2f6fd0";
+pub(super) const ORANGE: &str = "#e8820c";
+/// The diameter of a dot among many, in pixels.
+pub(super) const SMALL_DOT: f64 = 4.0;
 
-const SIZE: [f64; 2] = [510.0, 340.0];
-/// Where the axes' low and high ends are drawn.
-pub(super) const ACROSS: [f64; 2] = [66.0, 496.0];
-pub(super) const UP: [f64; 2] = [298.0, 8.0];
+/// Where the axes' low and high ends are drawn, in the view box of `chart.html`.
+const ACROSS: [f64; 2] = [66.0, 496.0];
+const UP: [f64; 2] = [298.0, 8.0];
+/// The share of its values' span that an axis adds at each end.
+const MARGIN: f64 = 0.06;
+/// An axis has room for this many steps between ticks, and labels of this many characters.
+const MAX_STEPS: f64 = 7.0;
+const MAX_TICK_CHARS: usize = 7;
+/// A step between ticks is one of these times a power of ten.
+const ROUND_STEPS: [f64; 4] = [1.0, 2.0, 5.0, 10.0];
+/// Keeps a logarithm's rounding error from adding a decimal.
+const LOG_SLACK: f64 = 1e-9;
+const MAX_TAG_CHARS: usize = 16;
+/// The room that a tag's character takes, in pixels: across, and above and below its baseline.
+const TAG_CHAR_WIDTH: f64 = 7.6;
+const TAG_ASCENT: f64 = 12.0;
+const TAG_DESCENT: f64 = 4.0;
 
 pub(super) type Point = [f64; 2];
 
+/// A coordinate in the view box.
+pub(super) struct Pixel(f64);
+
+impl Display for Pixel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.1}", self.0)
+    }
+}
+
 pub(super) struct Axis {
-    title: String,
     low: f64,
     high: f64,
     ticks: Vec<(f64, String)>,
@@ -20,24 +44,24 @@ pub(super) struct Axis {
 
 impl Axis {
     /// An axis that spans the finite `values` with a margin, and has no ticks.
-    pub fn around(title: &str, values: impl Iterator<Item = f64>) -> Self {
+    pub fn around(values: impl Iterator<Item = f64>) -> Self {
         let span = |(low, high): (f64, f64), value| (low.min(value), high.max(value));
         let values = values.filter(|value| value.is_finite());
         let (low, high) = values.fold((f64::INFINITY, f64::NEG_INFINITY), span);
         let (low, high) = if low <= high { (low, high) } else { (0.0, 0.0) };
-        let margin = 0.06 * if low < high { high - low } else { low.abs().max(1.0) };
-        Self { title: title.into(), low: low - margin, high: high + margin, ticks: Vec::new() }
+        let margin = MARGIN * if low < high { high - low } else { low.abs().max(1.0) };
+        Self { low: low - margin, high: high + margin, ticks: Vec::new() }
     }
 
     /// With ticks at round numbers, each followed by `unit`.
     pub fn numbered(self, unit: &str) -> Self {
-        let least = (self.high - self.low) / 7.0;
+        let least = (self.high - self.low) / MAX_STEPS;
         let power = least.log10().floor();
-        let steps = [1.0, 2.0, 5.0, 10.0].map(|digit| digit * 10f64.powf(power));
+        let steps = ROUND_STEPS.map(|digit| digit * 10f64.powf(power));
         let step = steps.into_iter().find(|&step| step >= least).unwrap_or(least);
-        let decimals = (-step.log10() - 1e-9).ceil().max(0.0) as usize;
+        let decimals = (-step.log10() - LOG_SLACK).ceil().max(0.0) as usize;
         let label = |value: f64| match format!("{value:.decimals$}{unit}") {
-            plain if plain.len() <= 7 => plain,
+            plain if plain.len() <= MAX_TICK_CHARS => plain,
             _ => format!("{:e}{unit}", value as f32),
         };
         let multiples = (self.low / step).ceil() as i64..=(self.high / step).floor() as i64;
@@ -67,72 +91,99 @@ impl Axis {
     }
 }
 
+/// Something drawn on a chart.
+pub(super) enum Mark {
+    Dots {
+        colour: String,
+        size: f64,
+        places: Vec<(Pixel, Pixel)>,
+    },
+    /// `style` is a class in `style.css`.
+    Line {
+        style: &'static str,
+        places: Vec<(Pixel, Pixel)>,
+    },
+    Tag {
+        x: Pixel,
+        y: Pixel,
+        text: String,
+    },
+    /// A grid that fills the frame. Its cells' height is negative, as its lines count upwards.
+    Regions {
+        width: f64,
+        height: f64,
+        regions: Vec<Region>,
+    },
+}
+
+/// The cells of a grid that have one colour.
+pub(super) struct Region {
+    pub colour: String,
+    /// The first cell's column and line, and the strip's length in cells.
+    pub strips: Vec<(usize, usize, usize)>,
+}
+
 pub(super) struct Plot {
     pub x: Axis,
     pub y: Axis,
-    svg: String,
+    /// Later ones cover earlier ones.
+    pub marks: Vec<Mark>,
 }
 
 impl Plot {
-    pub fn new(description: &str, x: Axis, y: Axis) -> Self {
-        let ([width, height], [left, right], [bottom, top]) = (SIZE, ACROSS, UP);
-        let mut svg = format!(
-            r#"<svg viewBox="0 0 {width} {height}" role="img" aria-label="{description}">
-<path class="grid" d="M{left} {top}H{right}V{bottom}H{left}Z"/>
-<text x="{}" y="{}">{}</text><text transform="translate(12 {}) rotate(-90)">{}</text>"#,
-            left.midpoint(right),
-            height - 6.0,
-            Text(&shortened(&x.title, 60)),
-            bottom.midpoint(top),
-            Text(&shortened(&y.title, 40)),
-        );
-        for (value, label) in &x.ticks {
-            let (at, below) = (x.place(*value, ACROSS), bottom + 16.0);
-            let _ = write!(svg, r#"<path class="grid" d="M{at:.1} {top}V{bottom}"/>"#);
-            let _ = write!(svg, r#"<text x="{at:.1}" y="{below}">{label}</text>"#);
-        }
-        for (value, label) in &y.ticks {
-            let (at, beside) = (y.place(*value, UP), left - 5.0);
-            let _ = write!(svg, r#"<path class="grid" d="M{left} {at:.1}H{right}"/>"#);
-            let _ =
-                write!(svg, r#"<text class="end" x="{beside}" y="{at:.1}" dy="4">{label}</text>"#);
-        }
-        Self { x, y, svg }
+    pub fn new(x: Axis, y: Axis) -> Self {
+        Self { x, y, marks: Vec::new() }
     }
 
-    pub fn add(&mut self, markup: impl Display) {
-        let _ = write!(self.svg, "\n{markup}");
+    /// The frame's left, right, bottom and top.
+    pub fn edges(&self) -> (f64, f64, f64, f64) {
+        (ACROSS[0], ACROSS[1], UP[0], UP[1])
     }
 
-    fn place(&self, [x, y]: Point) -> String {
-        format!("{:.1} {:.1}", self.x.place(x, ACROSS), self.y.place(y, UP))
+    pub fn ticks_across(&self) -> impl Iterator<Item = (Pixel, &String)> {
+        self.x.ticks.iter().map(|(at, label)| (Pixel(self.x.place(*at, ACROSS)), label))
+    }
+
+    pub fn ticks_up(&self) -> impl Iterator<Item = (Pixel, &String)> {
+        self.y.ticks.iter().map(|(at, label)| (Pixel(self.y.place(*at, UP)), label))
+    }
+
+    fn places(&self, points: impl Iterator<Item = Point>) -> Vec<(Pixel, Pixel)> {
+        points.map(|[x, y]| (Pixel(self.x.place(x, ACROSS)), Pixel(self.y.place(y, UP)))).collect()
     }
 
     pub fn dots(&mut self, colour: &str, size: f64, points: impl Iterator<Item = Point>) {
-        let points = points.filter(|point| point.iter().all(|value| value.is_finite()));
-        let path: String = points.map(|point| format!("M{}h0", self.place(point))).collect();
-        self.add(format_args!(
-            r#"<path class="dots" stroke="{colour}" stroke-width="{size}" d="{path}"/>"#
-        ));
+        let places = self.places(points.filter(|point| point.iter().all(|at| at.is_finite())));
+        self.marks.push(Mark::Dots { colour: colour.into(), size, places });
     }
 
-    pub fn line(&mut self, class: &str, points: impl Iterator<Item = Point>) {
-        let path: Vec<String> = points.map(|point| self.place(point)).collect();
-        self.add(format_args!(r#"<path class="{class}" d="M{}"/>"#, path.join("L")));
+    pub fn line(&mut self, style: &'static str, points: impl Iterator<Item = Point>) {
+        self.marks.push(Mark::Line { style, places: self.places(points) });
     }
 
     /// Writes `text` at a point, `drop` pixels lower, and inside the frame.
     pub fn tag(&mut self, [x, y]: Point, drop: f64, text: &str) {
-        let text = shortened(text, 16);
-        let half_width = 3.8 * text.chars().count() as f64;
+        let text = shortened(text, MAX_TAG_CHARS);
+        let half_width = TAG_CHAR_WIDTH / 2.0 * text.chars().count() as f64;
         let x = self.x.place(x, ACROSS).clamp(ACROSS[0] + half_width, ACROSS[1] - half_width);
-        let y = (self.y.place(y, UP) + drop).clamp(UP[1] + 12.0, UP[0] - 4.0);
-        self.add(format_args!(r#"<text class="tag" x="{x:.1}" y="{y:.1}">{}</text>"#, Text(&text)));
+        let y = (self.y.place(y, UP) + drop).clamp(UP[1] + TAG_ASCENT, UP[0] - TAG_DESCENT);
+        self.marks.push(Mark::Tag { x: Pixel(x), y: Pixel(y), text });
     }
 
-    pub fn finish(self) -> String {
-        self.svg + "</svg>"
+    /// Colours a grid of so many cells across and up.
+    pub fn regions(&mut self, [across, up]: [usize; 2], regions: Vec<Region>) {
+        let (width, height) =
+            ((ACROSS[1] - ACROSS[0]) / across as f64, (UP[1] - UP[0]) / up as f64);
+        self.marks.push(Mark::Regions { width, height, regions });
     }
+}
+
+/// At most `most` characters: in a chart, the browser cannot cut text short.
+pub(super) fn shortened(text: &str, most: usize) -> String {
+    if text.chars().count() <= most {
+        return text.into();
+    }
+    text.chars().take(most - 1).chain(['…']).collect()
 }
 
 #[cfg(test)]
@@ -142,7 +193,7 @@ mod tests {
     #[test]
     fn ticks_are_round_and_distinct() {
         let labels = |values: [f64; 2]| {
-            let ticks = Axis::around("", values.into_iter()).numbered("").ticks;
+            let ticks = Axis::around(values.into_iter()).numbered("").ticks;
             ticks.into_iter().map(|(_, label)| label).collect::<Vec<_>>().join(" ")
         };
         assert_eq!(labels([0.0, 100.0]), "0 20 40 60 80 100");

@@ -2,10 +2,11 @@
 
 use rand::Rng;
 
-use crate::data::{Batch, Dataset, Target, Truth};
+use crate::data::{Batch, Dataset, Target, Task, Truth};
 use crate::math::random;
 use crate::math::random::Random;
 
+/// Enough dots to show the data's shape, in a page of some tens of kilobytes.
 const ROWS: usize = 1600;
 
 #[derive(Clone, Debug)]
@@ -18,6 +19,7 @@ pub(super) struct Row {
 /// A reservoir for each class, so that rare classes are seen.
 #[derive(Clone, Debug)]
 pub(super) struct Sample {
+    task: Task,
     features: usize,
     classes: usize,
     /// The rows met, and those kept.
@@ -26,21 +28,20 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    /// `classes` is 0 for regression.
-    pub fn new(features: usize, classes: usize) -> Self {
+    pub fn new(task: Task, features: usize, classes: usize) -> Self {
         let reservoirs = vec![(0, Vec::new()); classes + 1];
-        Self { features, classes, reservoirs, random: random::stream(0, 0) }
+        Self { task, features, classes, reservoirs, random: random::stream(0, 0) }
     }
 
     pub fn of(data: &Dataset) -> Self {
         let mut sample;
         match data.target() {
             Target::Classes { names, labels } => {
-                sample = Self::new(data.features, names.len());
+                sample = Self::new(data.task(), data.features, names.len());
                 sample.add(&data.values, labels);
             }
             Target::Values(values) => {
-                sample = Self::new(data.features, 0);
+                sample = Self::new(data.task(), data.features, 0);
                 sample.add(&data.values, values);
             }
         }
@@ -59,7 +60,7 @@ impl Sample {
         let room = ROWS.div_ceil(self.classes.max(1));
         for (readings, &target) in values.chunks(self.features).zip(targets) {
             let class = (target.into() as usize).min(self.classes);
-            let target = if self.classes == 0 { target.into() } else { class as f32 };
+            let target = if self.task.has_classes() { class as f32 } else { target.into() };
             let row = || Row { readings: readings.into(), target };
             let (met, kept) = &mut self.reservoirs[class];
             *met += 1;
@@ -89,7 +90,7 @@ mod tests {
     fn a_long_file_is_sampled_evenly_and_keeps_its_rare_class() {
         let values: Vec<f32> = (0..100_000).map(|row| row as f32).collect();
         let labels: Vec<u16> = (0..100_000).map(|row| u16::from(row == 7)).collect();
-        let mut sample = Sample::new(1, 2);
+        let mut sample = Sample::new(Task::Classification, 1, 2);
         sample.add(&values, &labels);
         let rows = sample.rows();
         assert_eq!((rows.len(), rows[800].readings[0]), (801, 7.0));

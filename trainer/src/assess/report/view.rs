@@ -1,8 +1,10 @@
 //! The rows in two dimensions.
 
-use super::html::{Page, count, name, number};
+use askama::Template;
+
+use super::numbers::{Count, Number};
 use super::plane;
-use super::plot::{ACROSS, Axis, Plot, Point, UP};
+use super::plot::{Axis, BLUE, ORANGE, Plot, Point, Region, SMALL_DOT, shortened};
 use super::sample::{Row, Sample};
 use crate::math::statistics::quantile;
 use crate::{Error, Model};
@@ -12,9 +14,51 @@ const GRID: [usize; 2] = [172, 116];
 /// With more classes than this, naming them would cover the picture.
 const MAX_NAMED: usize = 40;
 const FIRST_COLOURS: [&str; 7] =
-    ["#2f6fd0", "#e8820c", "#009e73", "#d6336c", "#7048b8", "#56b4e9", "#8c6d31"];
+    [BLUE, ORANGE, "#009e73", "#d6336c", "#7048b8", "#56b4e9", "#8c6d31"];
 /// From low values to high ones.
 const BAND_COLOURS: [&str; 5] = ["#46237a", "#33639d", "#1f968b", "#6cc24a", "#e6b400"];
+/// For labels that the model lacks.
+const FOREIGN_COLOUR: &str = "#444";
+/// Steps of the golden angle, in degrees, keep hues apart however many there are.
+const GOLDEN_ANGLE: f64 = 137.5;
+/// In percent. Successive hues take these in turn.
+const LIGHTNESSES: [u8; 3] = [35, 47, 59];
+/// Steps of the golden ratio spread rows evenly over a strip, which fills this share of its room.
+const GOLDEN_RATIO: f64 = 0.618;
+const STRIP_HEIGHT: f64 = 0.7;
+/// Up to this many rows are drawn with large dots, of this diameter in pixels.
+const MAX_LARGE_DOTS: usize = 600;
+const LARGE_DOT: f64 = 5.5;
+/// Lowering a tag's baseline by this many pixels centres it on its point.
+const CENTRED: f64 = 4.0;
+/// The characters of a feature's name that fit along each axis.
+const TITLE_CHARS_ACROSS: usize = 60;
+const TITLE_CHARS_UP: usize = 40;
+/// An axis spans the values between these quantiles, and those within this share of that span.
+const BULK: [f64; 2] = [0.02, 0.98];
+const REACH: f64 = 0.5;
+
+#[derive(Template)]
+#[template(path = "view.html")]
+pub(super) struct View {
+    axes: Axes,
+    plot: Plot,
+    /// Each colour, and what it stands for.
+    legend: Vec<(String, String)>,
+    is_table: bool,
+    drawn: Count,
+    rows: Count,
+}
+
+/// What the picture's directions are.
+enum Axes {
+    /// The model's two features, by name.
+    Features { across: String, up: String },
+    /// Its only feature, and a strip for each group.
+    Strips { across: String },
+    /// Two mixtures of its features.
+    Plane,
+}
 
 /// What the colours stand for: classes, or bands of a regression's target.
 struct Groups {
@@ -24,8 +68,9 @@ struct Groups {
 }
 
 impl Groups {
-    fn new(mut classes: Vec<String>, rows: &[&Row]) -> Self {
-        if !classes.is_empty() {
+    fn new(model: &Model, rows: &[&Row]) -> Self {
+        if model.task().has_classes() {
+            let mut classes = model.classes();
             classes.push("(not in the model)".into());
             return Self { names: classes, edges: None };
         }
@@ -34,8 +79,8 @@ impl Groups {
         let mut edges: Vec<f64> =
             (1..bands).map(|band| quantile(&mut targets, band as f64 / bands as f64)).collect();
         edges.dedup();
-        let above = edges.iter().map(|&edge| format!("from {}", number(edge)));
-        let names = [format!("below {}", number(edges[0]))].into_iter().chain(above).collect();
+        let above = edges.iter().map(|&edge| format!("from {}", Number(edge)));
+        let names = [format!("below {}", Number(edges[0]))].into_iter().chain(above).collect();
         Self { names, edges: Some(edges) }
     }
 
@@ -47,58 +92,66 @@ impl Groups {
     fn colour(&self, group: usize) -> String {
         match FIRST_COLOURS.get(group) {
             _ if self.edges.is_some() => BAND_COLOURS[group].into(),
-            _ if group + 1 == self.names.len() => "#444".into(),
+            _ if group + 1 == self.names.len() => FOREIGN_COLOUR.into(),
             Some(&colour) => colour.into(),
-            // Steps of the golden angle keep hues apart, however many there are.
-            None => format!("hsl({},65%,{}%)", group * 1375 / 10 % 360, 35 + group % 3 * 12),
+            None => {
+                let hue = (group as f64 * GOLDEN_ANGLE % 360.0).floor();
+                format!("hsl({hue},65%,{}%)", LIGHTNESSES[group % LIGHTNESSES.len()])
+            }
         }
     }
 }
 
-pub(super) fn draw(page: &mut Page, model: &Model, sample: &Sample) -> Result<(), Error> {
-    let rows = sample.rows();
-    let groups = Groups::new(model.classes(), &rows);
-    let members: Vec<usize> = rows.iter().map(|row| groups.of(row.target)).collect();
-    let (names, columns) = features(model, &rows);
-    let is_table = model.runtime().window().is_none();
-    let (mut plot, points, heading, caption) = match &columns[..] {
-        [x, y] if is_table => {
-            let [across, up] = [(&names[0], x), (&names[1], y)]
-                .map(|(title, values)| bulk(title, values.clone()).numbered(""));
-            let mut plot = Plot::new("Decision regions", across, up);
-            shade(&mut plot, model, &groups)?;
-            let caption = "Shading is the model's answer, and is left out where it finds the input unfamiliar.";
-            (plot, x.iter().zip(y).map(|(&x, &y)| [x, y]).collect(), "Decision regions", caption)
-        }
-        [x] => {
-            let spread = |row: usize| 0.7 * (row as f64 * 0.618).fract();
-            let heights =
-                members.iter().enumerate().map(|(row, &group)| group as f64 + spread(row));
-            let points: Vec<Point> = x.iter().zip(heights).map(|(&x, y)| [x, y]).collect();
-            let up = Axis::around("", points.iter().map(|point| point[1]));
-            let plot = Plot::new("The data", bulk(&names[0], x.clone()).numbered(""), up);
-            (plot, points, "The data", "The one feature, with a strip for each colour.")
-        }
-        _ => {
-            let points = plane::project(columns, &members);
-            let [across, up] = [(0, "first direction"), (1, "second direction")]
-                .map(|(axis, title)| bulk(title, points.iter().map(|p| p[axis]).collect()));
-            let caption = "The flat view that best separates the colours. The model sees more, so overlap here need not mean mistakes.";
-            (
-                Plot::new("The data in two dimensions", across, up),
-                points,
-                "The data in 2-D",
-                caption,
-            )
-        }
-    };
+impl View {
+    pub fn new(model: &Model, sample: &Sample) -> Result<Self, Error> {
+        let rows = sample.rows();
+        let groups = Groups::new(model, &rows);
+        let members: Vec<usize> = rows.iter().map(|row| groups.of(row.target)).collect();
+        let (names, columns) = features(model, &rows);
+        let is_table = model.runtime().window().is_none();
+        let numbered = |values: &[f64]| bulk(values.to_vec()).numbered("");
+        let across = || shortened(&names[0], TITLE_CHARS_ACROSS);
+        let (axes, mut plot, points): (_, _, Vec<Point>) = match &columns[..] {
+            [x, y] if is_table => {
+                let mut plot = Plot::new(numbered(x), numbered(y));
+                plot.regions(GRID, regions(&plot, model, &groups)?);
+                let axes =
+                    Axes::Features { across: across(), up: shortened(&names[1], TITLE_CHARS_UP) };
+                (axes, plot, x.iter().zip(y).map(|(&x, &y)| [x, y]).collect())
+            }
+            [x] => {
+                let spread = |row: usize| STRIP_HEIGHT * (row as f64 * GOLDEN_RATIO).fract();
+                let heights =
+                    members.iter().enumerate().map(|(row, &group)| group as f64 + spread(row));
+                let plot = Plot::new(numbered(x), Axis::around(heights.clone()));
+                let points = x.iter().zip(heights).map(|(&x, y)| [x, y]).collect();
+                (Axes::Strips { across: across() }, plot, points)
+            }
+            _ => {
+                let points = plane::project(columns, &members);
+                let [x, y] = [0, 1].map(|axis| bulk(points.iter().map(|p| p[axis]).collect()));
+                (Axes::Plane, Plot::new(x, y), points)
+            }
+        };
+        let legend = scatter(&mut plot, &points, &members, &groups);
+        let (drawn, rows) = (rows.len().into(), Count(sample.population()));
+        Ok(Self { axes, plot, legend, is_table, drawn, rows })
+    }
+}
 
+/// Draws each point in the colour of the group that `members` gives it, and returns the legend.
+fn scatter(
+    plot: &mut Plot,
+    points: &[Point],
+    members: &[usize],
+    groups: &Groups,
+) -> Vec<(String, String)> {
     let of_group = |group: usize| {
-        points.iter().zip(&members).filter(move |(_, member)| **member == group).map(|(&p, _)| p)
+        points.iter().zip(members).filter(move |(_, member)| **member == group).map(|(&p, _)| p)
     };
     let present: Vec<usize> =
         (0..groups.names.len()).filter(|group| members.contains(group)).collect();
-    let size = if rows.len() > 600 { 4.0 } else { 5.5 };
+    let size = if points.len() > MAX_LARGE_DOTS { SMALL_DOT } else { LARGE_DOT };
     present.iter().for_each(|&group| plot.dots(&groups.colour(group), size, of_group(group)));
     let named = if present.len() <= MAX_NAMED { &present[..] } else { &[] };
     if groups.edges.is_none() && named.len() > FIRST_COLOURS.len() {
@@ -106,23 +159,10 @@ pub(super) fn draw(page: &mut Page, model: &Model, sample: &Sample) -> Result<()
             let median = |axis| {
                 quantile(&mut of_group(group).map(|p: Point| p[axis]).collect::<Vec<_>>(), 0.5)
             };
-            plot.tag([median(0), median(1)], 4.0, &groups.names[group]);
+            plot.tag([median(0), median(1)], CENTRED, &groups.names[group]);
         }
     }
-    let key = |&group: &usize| {
-        let (colour, name) = (groups.colour(group), name(&groups.names[group]));
-        format!("<span><i style=\"background:{colour}\"></i>{name}</span>")
-    };
-    let drawn = match (rows.len() as u64, sample.population()) {
-        (drawn, all) if drawn < all => format!(" {} of {} are drawn.", count(drawn), count(all)),
-        _ => String::new(),
-    };
-    let noun = if is_table { "rows" } else { "windows" };
-    page.section(heading, &format!("{caption} Dots are {noun}.{drawn}"), |page| {
-        page.add(plot.finish());
-        page.add(format_args!("<p class=legend>{}</p>", named.iter().map(key).collect::<String>()));
-    });
-    Ok(())
+    named.iter().map(|&group| (groups.colour(group), groups.names[group].clone())).collect()
 }
 
 /// Each feature's name and values. For windows, these are the features that the model computes.
@@ -153,14 +193,14 @@ fn features(model: &Model, rows: &[&Row]) -> (Vec<String>, Vec<Vec<f64>>) {
 }
 
 /// An axis that a few wild values cannot stretch.
-fn bulk(title: &str, mut values: Vec<f64>) -> Axis {
-    let [low, high] = [0.02, 0.98].map(|share| quantile(&mut values, share));
-    let reach = if low < high { 0.5 * (high - low) } else { f64::INFINITY };
-    Axis::around(title, values.into_iter().filter(|&v| low - reach <= v && v <= high + reach))
+fn bulk(mut values: Vec<f64>) -> Axis {
+    let [low, high] = BULK.map(|share| quantile(&mut values, share));
+    let reach = if low < high { REACH * (high - low) } else { f64::INFINITY };
+    Axis::around(values.into_iter().filter(|&v| low - reach <= v && v <= high + reach))
 }
 
-/// Colours the plane by the model's answers, a run of equal cells at a time.
-fn shade(plot: &mut Plot, model: &Model, groups: &Groups) -> Result<(), Error> {
+/// The cells of the grid in which the model gives each answer.
+fn regions(plot: &Plot, model: &Model, groups: &Groups) -> Result<Vec<Region>, Error> {
     let [across, up] = GRID;
     let centre = |axis: &Axis, cell: usize, cells: usize| {
         (axis.at((cell as f64 + 0.5) / cells as f64) as f32).clamp(f32::MIN, f32::MAX)
@@ -170,22 +210,17 @@ fn shade(plot: &mut Plot, model: &Model, groups: &Groups) -> Result<(), Error> {
     let answers = model.predict(&cells.collect::<Vec<_>>(), |answer| {
         (!answer.unknown).then(|| answer.value().map_or(answer.class, |value| groups.of(value)))
     })?;
-    let mut paths = vec![String::new(); groups.names.len()];
+    let region = |group| Region { colour: groups.colour(group), strips: Vec::new() };
+    let mut regions: Vec<Region> = (0..groups.names.len()).map(region).collect();
     for (y, line) in answers.chunks(across).enumerate() {
         let mut x = 0;
-        for run in line.chunk_by(|a, b| a == b) {
-            if let Some(group) = run[0] {
-                paths[group] += &format!("M{x} {y}h{0}v1h-{0}z", run.len());
+        for strip in line.chunk_by(|a, b| a == b) {
+            if let Some(group) = strip[0] {
+                regions[group].strips.push((x, y, strip.len()));
             }
-            x += run.len();
+            x += strip.len();
         }
     }
-    let (width, height) = ((ACROSS[1] - ACROSS[0]) / across as f64, (UP[1] - UP[0]) / up as f64);
-    let transform = format!("translate({} {}) scale({width} {height})", ACROSS[0], UP[0]);
-    plot.add(format_args!(r#"<g class="regions" transform="{transform}">"#));
-    for (group, path) in paths.iter().enumerate().filter(|(_, path)| !path.is_empty()) {
-        plot.add(format_args!(r#"<path fill="{}" d="{path}"/>"#, groups.colour(group)));
-    }
-    plot.add("</g>");
-    Ok(())
+    regions.retain(|region| !region.strips.is_empty());
+    Ok(regions)
 }

@@ -1,0 +1,24 @@
+//! Where the figures come from.
+
+use askama::Template;
+
+use super::labels::Mistakes;
+use crate::data::Notice;
+use crate::{Description, Fit};
+
+#[derive(Clone, Debug)]
+pub(super) enum Source<'a> {
+    /// Training's own validation, on the data that `summary` describes.
+    Training { fit: &'a Fit, summary: String },
+    /// Labelled rows that a finished model was given.
+    Evaluation { mistakes: Mistakes },
+}
+
+#[derive(Template)]
+#[template(path = "read.html")]
+pub(super) struct Read<'a> {
+    pub source: &'a Source<'a>,
+    pub notices: &'a [Notice],
+    pub rows: u64,
+    pub about: &'a Description,
+}
