@@ -153,6 +153,25 @@ fn windows_1252_labels_keep_their_accents() {
 }
 
 #[test]
+fn other_legacy_encodings_keep_their_labels() {
+    for (encoding, names) in [
+        (encoding_rs::SHIFT_JIS, ["止まっている", "走っている"]),
+        (encoding_rs::WINDOWS_1251, ["остановлен", "работает"]),
+    ] {
+        let text = CLEAN.replace("idle", names[0]).replace("running", names[1]);
+        assert_eq!(labels(&read(encoding.encode(&text).0).0), names.repeat(2));
+    }
+}
+
+#[test]
+fn quotes_hold_separators_quotes_and_line_breaks() {
+    let text = "x,label\n1,\"a,b\"\n2,\"say \"\"hi\"\"\nthere\"\n3,5\" pipe\n4,\"open\n5,last\n";
+    let (data, _) = read(text);
+    assert_eq!(labels(&data), ["a,b", "say \"hi\" there", "5\" pipe", "\"open", "last"]);
+    assert_eq!(data.origin(4).1, 7);
+}
+
+#[test]
 fn a_comma_that_may_mark_thousands_is_not_guessed() {
     let text = "rpm\tlabel\n1,250\ta\n900\tb\n";
     refused(text, &["line 2", "1,250", "--decimal"]);

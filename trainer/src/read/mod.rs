@@ -16,6 +16,7 @@ mod matching;
 mod names;
 mod options;
 mod parser;
+mod quotes;
 mod roles;
 mod sheet;
 mod source;

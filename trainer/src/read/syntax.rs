@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use super::quotes;
+
 /// The trimmed, unquoted cells of a line. A space as the separator stands for any run of blanks.
 pub(super) fn cells(line: &str, separator: u8) -> Cells<'_> {
     let rest = if separator == b' ' { line.trim() } else { line };
@@ -39,10 +41,7 @@ impl<'a> Cells<'a> {
 
     /// The cell that starts after an opening quote, if the quote is closed.
     fn unquote(&mut self, inside: &'a str) -> Option<Cow<'a, str>> {
-        let mut close = inside.find('"')?;
-        while inside[close + 1..].starts_with('"') {
-            close += 2 + inside[close + 2..].find('"')?;
-        }
+        let close = quotes::closing(inside.as_bytes())?;
         let (text, after) = (inside[..close].trim(), self.cut(&inside[close + 1..]).trim_end());
         let plain = after.is_empty() && !text.contains('"');
         Some(if plain { text.into() } else { (text.replace("\"\"", "\"") + after).into() })

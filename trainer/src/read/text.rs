@@ -6,12 +6,11 @@ use anstyle_parse::state::{Action, State, state_change};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memrchr2};
 
+use super::quotes;
 use crate::data::{DataError, MAX_LINE};
 
 /// Fixed, so that nothing read depends on the number of threads.
 const BLOCK: usize = 1 << 20;
-/// How far to look for the quote that closes a cell with a line break in it.
-const QUOTE_REACH: usize = 4096;
 /// Stands for a line that was joined to the one above, so that later lines keep their numbers.
 const JOINED: &str = "\u{c}";
 
@@ -60,18 +59,8 @@ pub(super) struct Blocks<'a> {
 }
 
 impl<'a> Blocks<'a> {
-    pub fn new(mut input: Box<dyn Read + Send + 'a>) -> Result<Self, DataError> {
-        let mut head = Vec::new();
-        let ended = fill(&mut input, &mut head)?;
-        let mut detector = chardetng::EncodingDetector::new();
-        detector.feed(&head, ended);
-        let input = DecodeReaderBytesBuilder::new()
-            .encoding(Some(detector.guess(None, true)))
-            .bom_override(true)
-            .strip_bom(true)
-            .build(Cursor::new(head).chain(input));
-        // Asked for under four bytes at the very end, the decoder gives only part of a character.
-        Ok(Self { input: Box::new(BufReader::new(input)), rest: Vec::new(), next_line: 1 })
+    pub fn new(input: Box<dyn Read + Send + 'a>) -> Result<Self, DataError> {
+        Ok(Self { input: Box::new(as_utf8(input)?), rest: Vec::new(), next_line: 1 })
     }
 
     pub fn next(&mut self) -> Result<Option<Block>, DataError> {
@@ -90,7 +79,7 @@ impl<'a> Blocks<'a> {
                 self.rest = bytes.split_off(end);
                 break;
             }
-            if bytes.len() > MAX_LINE + QUOTE_REACH {
+            if bytes.len() > MAX_LINE + quotes::REACH {
                 return Err(too_long().at_line(self.next_line));
             }
         }
@@ -112,6 +101,20 @@ impl<'a> Blocks<'a> {
         self.next_line += line_ends(&block.text);
         Ok(Some(block))
     }
+}
+
+/// Decodes a stream by its byte-order mark, or else as what its first block most looks like.
+fn as_utf8(mut input: impl Read) -> Result<impl Read, DataError> {
+    let (mut head, mut detector) = (Vec::new(), chardetng::EncodingDetector::new());
+    let ended = fill(&mut input, &mut head)?;
+    detector.feed(&head, ended);
+    let decoder = DecodeReaderBytesBuilder::new()
+        .encoding(Some(detector.guess(None, true)))
+        .bom_override(true)
+        .strip_bom(true)
+        .build(Cursor::new(head).chain(input));
+    // Asked for under four bytes at the very end, the decoder gives only part of a character.
+    Ok(BufReader::new(decoder))
 }
 
 pub(super) fn too_long() -> DataError {
@@ -168,38 +171,18 @@ fn strip_colour_codes(text: &mut String) {
 /// Where to cut: after a line ending that is complete and not inside quotes.
 fn last_line_end(bytes: &[u8]) -> Option<usize> {
     // The bytes held back show the rest of a `\r\n`, and any quote that closes a cell.
-    let mut end = memrchr2(b'\n', b'\r', &bytes[..bytes.len().checked_sub(QUOTE_REACH)?])?;
-    if let Some((_, close)) = quoted_cells(bytes).find(|&(open, close)| open < end && end < close) {
+    let mut end = memrchr2(b'\n', b'\r', &bytes[..bytes.len().checked_sub(quotes::REACH)?])?;
+    if let Some((_, close)) = quotes::spans(bytes).find(|&(open, close)| open < end && end < close)
+    {
         end = memchr::memchr2(b'\n', b'\r', &bytes[close..]).map_or(end, |at| close + at);
     }
     Some(end + ending_len(&bytes[end..]))
 }
 
-/// The positions of the two quotes around each quoted cell.
-fn quoted_cells(bytes: &[u8]) -> impl Iterator<Item = (usize, usize)> {
-    let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| b",;\t |\r\n".contains(byte));
-    let mut from = 0;
-    std::iter::from_fn(move || {
-        loop {
-            let open = from + memchr(b'"', &bytes[from..])?;
-            from = open + 1;
-            let mut close = from + memchr(b'"', &bytes[from..])?;
-            while bytes.get(close + 1) == Some(&b'"') && close - open < QUOTE_REACH {
-                close += 2 + memchr(b'"', &bytes[close + 2..])?;
-            }
-            let whole_cell = is_edge(bytes[..open].last()) && is_edge(bytes.get(close + 1));
-            if whole_cell && close - open < QUOTE_REACH {
-                from = close + 1;
-                return Some((open, close));
-            }
-        }
-    })
-}
-
 /// Turns line breaks inside quoted cells into spaces.
 fn join_quoted_lines(text: &str) -> String {
     let mut joined = String::with_capacity(text.len());
-    let mut cells = quoted_cells(text.as_bytes()).peekable();
+    let mut cells = quotes::spans(text.as_bytes()).peekable();
     let (mut end, mut owed) = (0, 0);
     for line in text.split_inclusive('\n') {
         end += line.len();
