@@ -1,8 +1,9 @@
 //! The command line's contract.
 
+use std::fs;
 use std::process::Command;
 
-use crate::support::{Scratch, numbers};
+use crate::support::{Scratch, fixture, numbers};
 
 const QUICK: &str = "train train.csv -o m --budget 1KB --steps 200";
 
@@ -72,15 +73,6 @@ fn predict_eval_and_inspect_agree_with_each_other() {
     let about = scratch.json("inspect m");
     assert_eq!(about["classes"], serde_json::json!(["bus", "opel", "saab", "van"]));
     assert_eq!(about["bytes"], scratch.read("m").len());
-    assert_eq!(
-        about["sections"]
-            .as_object()
-            .unwrap()
-            .values()
-            .map(|size| size.as_u64().unwrap())
-            .sum::<u64>(),
-        about["bytes"]
-    );
 
     let best = |scores: Vec<f64>| {
         about["classes"][(0..4).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap()]
@@ -102,6 +94,89 @@ fn predict_eval_and_inspect_agree_with_each_other() {
             .map(|line| best(numbers(line.split_once(',').unwrap().1).remove(0)))
             .eq(predicted.lines())
     );
+}
+
+/// Steps through a model's message as `docs/format.md` describes it, without the runtime.
+struct Fields<'a>(&'a [u8]);
+
+impl<'a> Fields<'a> {
+    fn take(&mut self, count: usize) -> &'a [u8] {
+        self.0.split_off(..count).unwrap()
+    }
+
+    fn varint(&mut self) -> usize {
+        let (value, rest) = postcard::take_from_bytes::<u32>(self.0).unwrap();
+        self.0 = rest;
+        value as usize
+    }
+
+    fn bytes(&mut self) -> &'a [u8] {
+        let count = self.varint();
+        self.take(count)
+    }
+}
+
+/// Each section's size, from the file's own fields.
+fn sections_of(file: &[u8]) -> Vec<(&'static str, usize)> {
+    let mut fields = Fields(&file[8..file.len() - 4]);
+    let [inputs, dims, rank, head] = [(); 4].map(|()| fields.varint());
+    let outputs = if head == 2 {
+        fields.take(4);
+        1
+    } else {
+        let problems = Some(fields.varint()).filter(|&classes| classes > 2).unwrap_or(1);
+        if head == 0 { 2 * problems } else { problems }
+    };
+    let (projected, is_int) = (fields.varint() == 1, fields.varint() == 0);
+    let layout = fields.take(if is_int { 5 } else { 4 });
+    if !is_int && fields.varint() == 2 {
+        fields.take(1);
+    }
+    // From `unit` to `self_test`.
+    _ = (fields.take(6), fields.varint(), fields.varint(), fields.varint(), fields.take(2));
+    let [names, mask, window, schema, arrays] = [(); 5].map(|()| fields.bytes());
+    assert!(fields.0.is_empty());
+
+    let ones = mask.iter().map(|byte| byte.count_ones() as usize).sum();
+    let used = if mask.is_empty() { inputs } else { ones };
+    let (scaling, element, coefficient, bias) = match *layout {
+        [own_shifts, offset, coefficient, _, _] => {
+            let shifts = if own_shifts == 1 { used } else { 1 };
+            (shifts + used * usize::from(offset), 1, coefficient.into(), 2)
+        }
+        _ => (8 * used, 4, 4, 4),
+    };
+    let metric = element * used * if projected { dims } else { 1 };
+    let basis = element * (rank * dims + rank);
+    let coefficients = outputs * rank * coefficient + outputs * bias;
+    let padding = arrays.len() - (scaling + metric + basis + coefficients);
+    assert!(padding <= if is_int { 0 } else { 7 });
+    let payloads: usize = [names, mask, window, schema, arrays].map(<[u8]>::len).iter().sum();
+    vec![
+        ("header", file.len() - payloads + padding),
+        ("class_names", names.len()),
+        ("column_names", schema.len()),
+        ("window", window.len()),
+        ("scaling", scaling + mask.len()),
+        ("metric", metric),
+        ("basis", basis),
+        ("coefficients", coefficients),
+    ]
+}
+
+#[test]
+fn inspect_gives_each_section_the_size_that_the_format_does() {
+    let scratch = Scratch::new();
+    let paths = fs::read_dir(fixture("golden")).unwrap().map(|entry| entry.unwrap().path());
+    let models: Vec<_> = paths.filter(|path| path.extension().unwrap() == "model").collect();
+    assert!(models.len() >= 12);
+    for path in models {
+        let file = fs::read(&path).unwrap();
+        scratch.write("m", &file);
+        let present = sections_of(&file).into_iter().filter(|&(_, size)| size > 0);
+        let expected = serde_json::Value::from_iter(present);
+        assert_eq!(scratch.json("inspect m")["sections"], expected, "{}", path.display());
+    }
 }
 
 #[test]
