@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::error::{counted, listed};
+use super::error::{counted, listed, printable};
 use super::origins::Origins;
 use super::words::Words;
 use super::{DataError, Framing, MAX_CLASSES, MAX_FEATURES, Schema, Task, classes};
@@ -190,7 +190,6 @@ impl Dataset {
             Target::Classes { names, labels } => {
                 let mut counts = vec![0usize; names.len()];
                 labels.iter().for_each(|&label| counts[usize::from(label)] += 1);
-                let printable = |name: &String| name.replace(char::is_control, "\u{fffd}");
                 let each =
                     names.iter().zip(counts).map(|(name, n)| format!("{} ({n})", printable(name)));
                 format!("{}: {}", counted(names.len(), "class"), listed(each, 40))

@@ -1,10 +1,11 @@
 //! What the readers tell the user: errors that stop them, and notices that do not.
 
+use std::borrow::Cow;
 use std::fmt;
 
 /// Why data could not be read. It prints as place, cause and remedy.
 #[derive(Debug, thiserror::Error)]
-#[error("{}{}; {}", .0.place(), .0.cause, .0.remedy)]
+#[error("{}", printable(&format!("{}{}; {}", .0.place(), .0.cause, .0.remedy)))]
 pub struct DataError(Box<Details>);
 
 #[derive(Debug, Default)]
@@ -69,17 +70,51 @@ impl DataError {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice(pub(crate) String);
 
-impl fmt::Display for Notice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
+impl Notice {
+    /// A warning is the one kind of notice that starts with a flag.
+    pub(crate) fn of_flag(flag: &str, problem: String) -> Self {
+        Self(format!("{flag} {problem}"))
+    }
+
+    /// Whether it says that an option was overruled or had no effect.
+    pub fn is_warning(&self) -> bool {
+        self.0.starts_with("--")
     }
 }
 
-/// Users' text as a message shows it: quoted, short and free of control characters.
+impl fmt::Display for Notice {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&printable(&self.0))
+    }
+}
+
+/// Users' text with U+FFFD for each character that would steer a terminal, break the line or reorder
+/// what follows. Joiners and direction marks stay, since emoji and several scripts need them.
+///
+/// ```
+/// use tinytwin::data::printable;
+/// assert_eq!(printable("idle\u{9b}2J\u{202e}"), "idle\u{fffd}2J\u{fffd}");
+/// assert_eq!(printable("走る"), "走る");
+/// ```
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| match c {
+        // The line and paragraph separators.
+        '\u{2028}' | '\u{2029}' => true,
+        // Embeddings and overrides of direction; isolates, and the obsolete controls of shaping.
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}' => true,
+        // Annotations, which may hide the text between them.
+        '\u{fff9}'..='\u{fffb}' => true,
+        _ => c.is_control(),
+    };
+    if text.contains(steers) { text.replace(steers, "\u{fffd}").into() } else { text.into() }
+}
+
+/// Users' text as a message shows it: quoted, short and [`printable`].
 pub(crate) fn quoted(text: &str) -> String {
-    let mut chars = text.chars().map(|c| if c.is_control() { '\u{fffd}' } else { c });
-    let start: String = chars.by_ref().take(48).collect();
-    format!("\"{start}{}\"", if chars.next().is_some() { "..." } else { "" })
+    const MOST_SHOWN: usize = 48;
+    let mut chars = text.chars();
+    let start: String = chars.by_ref().take(MOST_SHOWN).collect();
+    format!("\"{}{}\"", printable(&start), if chars.next().is_some() { "..." } else { "" })
 }
 
 /// `1 row`, `2 rows`.
@@ -104,28 +139,42 @@ pub(crate) fn listed(items: impl IntoIterator<Item = String>, most: usize) -> St
 
 /// The same remark about many files or lines, to be made once.
 #[derive(Debug, Default)]
-pub(crate) struct Remarks(Vec<(&'static str, usize, String)>);
+pub(crate) struct Remarks {
+    counted: Vec<(&'static str, usize, String)>,
+    warnings: Vec<Notice>,
+}
 
 impl Remarks {
     /// Counts `count` more cases of `what`, the first of them at `place`.
     pub fn add(&mut self, what: &'static str, count: usize, place: impl FnOnce() -> String) {
-        match self.0.iter_mut().find(|remark| remark.0 == what) {
+        match self.counted.iter_mut().find(|remark| remark.0 == what) {
             Some(remark) => remark.1 += count,
-            None if count > 0 => self.0.push((what, count, place())),
+            None if count > 0 => self.counted.push((what, count, place())),
             None => {}
         }
     }
 
+    /// Keeps those of the warnings that are new.
+    pub fn warn(&mut self, warnings: Vec<Notice>) {
+        for warning in warnings {
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+    }
+
     pub fn merge(&mut self, other: Self) {
-        for (what, count, place) in other.0 {
+        self.warn(other.warnings);
+        for (what, count, place) in other.counted {
             self.add(what, count, || place);
         }
     }
 
     pub fn notices(&self) -> impl Iterator<Item = Notice> {
-        self.0.iter().map(|(what, count, place)| {
+        let counted = self.counted.iter().map(|(what, count, place)| {
             Notice(format!("{what}: {count} ({}{place})", if *count > 1 { "first: " } else { "" }))
-        })
+        });
+        self.warnings.iter().cloned().chain(counted)
     }
 }
 

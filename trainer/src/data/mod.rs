@@ -13,13 +13,13 @@ pub(crate) mod words;
 
 pub use batch::{Batch, Expected, Truth};
 pub use dataset::{Dataset, Target};
-pub use error::{DataError, Notice};
+pub use error::{DataError, Notice, printable};
 pub use framing::Framing;
 pub(crate) use schema::Schema;
 pub use task::Task;
 
 // The readers' public path. Nothing in this folder uses them.
-pub use crate::read::{Batches, Decimal, ReadOptions, csv_cell, read, read_bytes};
+pub use crate::read::{Batches, Decimal, ReadOptions, csv_cell, files, read, read_bytes};
 
 /// The most feature columns that a table may have.
 pub const MAX_FEATURES: usize = 16_384;

@@ -179,6 +179,12 @@ impl Batches {
             sources: &self.sources,
         }
         .columns()?;
+        self.remarks.warn(super::flags::overruled(
+            &parser.dialect,
+            &columns.features,
+            &self.expected,
+            &self.options,
+        ));
         parser.spelled = match columns.label {
             Some(Label::Column(column)) if self.expected.task.has_classes() => {
                 vec![(column, usize::MAX)]

@@ -111,7 +111,8 @@ impl Names {
         self.split_lists(wanted).filter_map(|wanted| self.find(wanted)).collect()
     }
 
-    fn split_lists<'a>(&'a self, wanted: &'a [String]) -> impl Iterator<Item = &'a str> {
+    /// Each column that such a flag names.
+    pub fn split_lists<'a>(&'a self, wanted: &'a [String]) -> impl Iterator<Item = &'a str> {
         wanted.iter().flat_map(|list| {
             let is_name = self.names.contains(list);
             list.split(move |c| c == ',' && !is_name)

@@ -59,8 +59,23 @@ fn stem(path: &Path) -> String {
     last_part(path).split('.').next().unwrap_or_default().trim().to_owned()
 }
 
+/// The files that [`read`](super::read) would open for these files and folders. Standard input is
+/// not among them.
+pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, DataError> {
+    let sources = sources(paths, &mut Remarks::default())?;
+    Ok(sources.into_iter().filter_map(|source| source.path).collect())
+}
+
 /// The files that `paths` stand for, with each folder's in order of name.
 pub(super) fn list(paths: &[PathBuf], remarks: &mut Remarks) -> Result<Vec<Source>, DataError> {
+    let sources = sources(paths, remarks)?;
+    if sources.is_empty() {
+        return Err(DataError::new("no data was given", "name a file, a folder or -"));
+    }
+    Ok(sources)
+}
+
+fn sources(paths: &[PathBuf], remarks: &mut Remarks) -> Result<Vec<Source>, DataError> {
     let mut sources = Vec::new();
     for path in paths {
         if path.as_os_str() == "-" {
@@ -75,9 +90,6 @@ pub(super) fn list(paths: &[PathBuf], remarks: &mut Remarks) -> Result<Vec<Sourc
         } else {
             sources.push(Source::file(path, None));
         }
-    }
-    if sources.is_empty() {
-        return Err(DataError::new("no data was given", "name a file, a folder or -"));
     }
     Ok(sources)
 }

@@ -9,7 +9,7 @@ use super::label::{Guess, Kind, Label, MANY_CODES};
 use super::names::Names;
 use super::roles::Aside;
 use super::source::{Naming, Source};
-use super::{ReadOptions, label, roles, source};
+use super::{ReadOptions, flags, label, roles, source};
 use crate::data::classes::UNLABELLED;
 use crate::data::error::{Remarks, counted, listed, place, quoted};
 use crate::data::words::Words;
@@ -146,6 +146,7 @@ impl<'a> Table<'a> {
             }
         }
         let sparse = matches!(self.format, Some(Format::Sparse { .. }));
+        self.notices.extend(flags::clashes(names, sparse, options.regression, options));
         let (likely, mut free) = (names.likely_labels(), Vec::new());
         for column in (0..sheet.width()).filter(|column| !taken.contains(column)) {
             let fixed = sparse || kept.contains(&column);
