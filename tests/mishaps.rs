@@ -7,13 +7,13 @@ use std::fs;
 use crate::support::{FIXED_RECIPE, Scratch, fixture};
 
 /// The iris data, and a model of it called `m`.
-fn with_model() -> Scratch {
+pub fn with_model() -> Scratch {
     let scratch = Scratch::with("iris");
     scratch.write("m", fs::read(fixture("golden/twin.model")).unwrap());
     scratch
 }
 
-fn contents(scratch: &Scratch) -> BTreeMap<OsString, Vec<u8>> {
+pub fn contents(scratch: &Scratch) -> BTreeMap<OsString, Vec<u8>> {
     let entries = fs::read_dir(scratch.path("")).unwrap().map(Result::unwrap);
     entries.map(|entry| (entry.file_name(), fs::read(entry.path()).unwrap())).collect()
 }
@@ -80,7 +80,7 @@ fn a_write_that_fails_leaves_the_old_file_and_no_other() {
     let before = contents(&scratch);
     for arguments in writers("old") {
         let output = std::process::Command::new("sh")
-            .args(["-c", &format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" {arguments}")])
+            .args(["-c", &format!("trap '' XFSZ; ulimit -f 0; exec \"$0\" {arguments} --force")])
             .arg(env!("CARGO_BIN_EXE_tinytwin"))
             .current_dir(scratch.path(""))
             .output()
@@ -114,29 +114,6 @@ fn ctrl_c_stops_training_and_leaves_the_old_model() {
     // SAFETY: the child has not been waited for, so its ID is still its own.
     unsafe { libc::kill(child.id() as i32, libc::SIGINT) };
     assert_eq!(child.wait().unwrap().signal(), Some(libc::SIGINT));
-    assert!(contents(&scratch) == before);
-}
-
-#[cfg(unix)]
-#[test]
-fn an_output_is_never_an_input_under_another_name() {
-    let scratch = with_model();
-    std::os::unix::fs::symlink("train.csv", scratch.path("data-link")).unwrap();
-    std::os::unix::fs::symlink("m", scratch.path("model-link")).unwrap();
-    let before = contents(&scratch);
-    for arguments in [
-        "train train.csv -o ./train.csv",
-        "train train.csv -o data-link",
-        "train data-link -o train.csv",
-        "train . -o test.csv",
-        "train train.csv -o new --report new",
-        "train train.csv -o new --report data-link",
-        "export m --format c -o model-link",
-        "eval m train.csv --report data-link",
-        "eval model-link train.csv --report m",
-    ] {
-        assert!(scratch.exits(2, arguments).contains("also an input"), "{arguments}");
-    }
     assert!(contents(&scratch) == before);
 }
 

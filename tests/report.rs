@@ -142,8 +142,8 @@ fn a_report_destroys_nothing() {
     scratch.exits(2, &format!("{train} --report train.csv"));
     scratch.exits(2, &format!("{train} --report ./m"));
     assert_eq!((scratch.read("train.csv"), scratch.path("m").exists()), (data, false));
-    // The folder exists, so only the write itself can find that the name is too long.
-    let message = scratch.exits(1, &format!("{train} --report {}.html", "x".repeat(300)));
+    // Only the write itself can find that the device is full.
+    let message = scratch.exits(1, &format!("{train} --report /dev/full"));
     assert!(message.contains("the model is saved"), "{message}");
     scratch.exits(2, "eval m test.csv --report m");
     scratch.ok("eval m test.csv");

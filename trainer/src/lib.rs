@@ -74,7 +74,7 @@ pub use assess::{Description, Report, Suspect, Windowing, audit};
 pub use data::Task;
 pub use error::Error;
 pub use fit::{Kernel, Method, Scale};
-pub use model::{Model, write_atomically};
+pub use model::{Model, check_writable, write_atomically};
 pub use params::{Params, Precision, Preset};
 pub use progress::Progress;
 pub use score::{Confusion, Evaluation, Performance, Residuals};

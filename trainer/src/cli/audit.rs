@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::bar::Bar;
 use super::input::{InputArgs, WindowArgs};
-use super::output::{note, print, printable};
+use super::output::{note, print, print_json};
 use super::settings::Common;
 use super::train::read;
 
@@ -29,15 +29,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (data, _) = read(&args.input, &args.window, args.common.task)?;
     let suspects = tinytwin::audit(&data, &args.common.params(), &Bar::new())?;
     if args.json {
-        return Ok(print(json!({ "rows": data.rows(), "suspects": suspects }))?);
+        return Ok(print_json(&json!({ "rows": data.rows(), "suspects": suspects }))?);
     }
     note(format_args!("{} of {} rows look wrongly labelled", suspects.len(), data.rows()));
     for suspect in &suspects {
-        let [file, given, suggested] =
-            [&suspect.file, &suspect.given, &suspect.suggested].map(|text| printable(text));
         print(format_args!(
-            "{file}:{}: labelled {given}, probably {suggested} (score {:.3})",
-            suspect.line, suspect.score
+            "{}:{}: labelled {}, probably {} (score {:.3})",
+            suspect.file, suspect.line, suspect.given, suspect.suggested, suspect.score
         ))?;
     }
     Ok(())

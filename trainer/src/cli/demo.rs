@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::bail;
+use tinytwin::Params;
 use tinytwin::data::{self, ReadOptions};
-use tinytwin::{Model, Params};
 
-use super::output::{check_destination, note, print, quoted};
+use super::destination::{Destination, Inputs, Overwrite};
+use super::kind::Kind;
+use super::output::{note, print, quoted};
 use super::{summary, train};
 
 const TRAIN: &[u8] = include_bytes!("../../data/segment-train.csv");
@@ -18,27 +19,27 @@ pub struct Args {
     /// The model file to write
     #[arg(short, long, value_name = "MODEL", default_value = "demo.model")]
     output: PathBuf,
+
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    check_destination(&args.output, [])?;
-    if args.output.is_file() && Model::open(&args.output).is_err() {
-        bail!("{} exists and is not a model; give another name with -o", args.output.display());
-    }
+    let output = Destination::new(&args.output, Kind::Model, args.overwrite, Inputs::default())?;
     note("Image Segmentation: patches of outdoor photographs, from the Vision Group of the");
     note("University of Massachusetts (Statlog; UCI Machine Learning Repository, CC BY 4.0).");
     let read = |name, bytes| data::read_bytes(name, bytes, &ReadOptions::default());
     let (training, test) = (read("segment-train.csv", TRAIN)?.0, read("segment-test.csv", TEST)?.0);
-    note(format_args!("Read {}", training.summary()));
+    train::tell_read(&training);
     let mut params = Params::default();
     params.budget = Some(2048);
-    let fit = train::fit(&training, &params, &args.output)?;
+    let fit = train::fit(&training, &params, &output)?;
     train::tell(&fit, &params, &args.output)?;
-    let evaluation = fit.model.evaluate_table(&test)?;
+    let performance = fit.model.performance_on_table(&test)?;
     print(format_args!(
         "Test {} on {} rows that training never saw",
-        summary::headline(&evaluation),
-        evaluation.rows()
+        summary::headline(&performance),
+        performance.rows()
     ))?;
     let model = quoted(&args.output);
     print(format_args!("Next: tinytwin inspect {model}"))?;

@@ -4,10 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
 use tinytwin::data::Batches;
-use tinytwin::{Evaluation, Model, Report};
+use tinytwin::{Model, Performance, Report};
 
+use super::destination::{Destination, Inputs, Overwrite};
 use super::input::InputArgs;
-use super::output::{check_destination, file_name, notices, print, write_report};
+use super::kind::Kind;
+use super::output::{file_name, notices, print, print_json, print_lines, warn};
 use super::summary::{self, percent};
 
 #[derive(clap::Args)]
@@ -25,49 +27,56 @@ pub struct Args {
     report: Option<PathBuf>,
 
     #[command(flatten)]
+    overwrite: Overwrite,
+
+    #[command(flatten)]
     input: InputArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    if let Some(report) = &args.report {
-        check_destination(report, args.input.data.iter().chain([&args.model]))?;
+    let inputs = Inputs { model: Some(&args.model), data: &args.input.data };
+    let page = |path| Destination::new(path, Kind::Report, args.overwrite, inputs);
+    let page = args.report.as_deref().map(page).transpose()?;
+    if args.overwrite.force && page.is_none() {
+        warn("--force has no effect without --report");
     }
     let model = Model::open(&args.model)?;
     let mut options = args.input.options();
     options.require_labels = true;
     let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
-    let (evaluation, written) = match &args.report {
-        None => (model.evaluate(&mut batches)?, Ok(())),
-        Some(path) => {
+    let (performance, written) = match page {
+        None => (model.performance(&mut batches)?, Ok(())),
+        Some(page) => {
             let report = Report::of_evaluation(&model, &mut batches)?;
             let data: Vec<_> = args.input.data.iter().take(3).map(|path| file_name(path)).collect();
             let more = if args.input.data.len() > data.len() { ", ..." } else { "" };
             let title = format!("{} on {}{more}", file_name(&args.model), data.join(", "));
-            (report.evaluation().clone(), write_report(&report, &title, path))
+            (report.performance().clone(), page.write_report(&report, &title))
         }
     };
     notices(&batches.notices());
-    let printed = if args.json { print(to_json(&evaluation)) } else { tell(&evaluation) };
+    let printed = if args.json { print_json(&to_json(&performance)) } else { tell(&performance) };
     written?;
     Ok(printed?)
 }
 
-fn tell(evaluation: &Evaluation) -> std::io::Result<()> {
-    print(format_args!("{} rows: {}", evaluation.rows(), summary::headline(evaluation)))?;
-    if let Evaluation::Classes(confusion) = evaluation {
+fn tell(performance: &Performance) -> std::io::Result<()> {
+    print(format_args!("{} rows: {}", performance.rows(), summary::headline(performance)))?;
+    if let Performance::Classes(confusion) = performance {
         print(format_args!(
             "calibration error {}, unknown {}",
             percent(confusion.calibration_error()),
             percent(confusion.unknown_rate())
         ))?;
-        print(summary::classes(confusion, true))?;
+        print_lines(summary::classes(confusion, true))?;
     }
     Ok(())
 }
 
-fn to_json(evaluation: &Evaluation) -> Value {
-    match evaluation {
-        Evaluation::Classes(confusion) => {
+#[deny(clippy::wildcard_enum_match_arm)]
+fn to_json(performance: &Performance) -> Value {
+    match performance {
+        Performance::Classes(confusion) => {
             let recalls = confusion
                 .classes()
                 .iter()
@@ -85,11 +94,12 @@ fn to_json(evaluation: &Evaluation) -> Value {
                 "confusion": confusion.counts(),
             })
         }
-        Evaluation::Values(residuals) => json!({
+        Performance::Values(residuals) => json!({
             "rows": residuals.rows(),
             "rmse": residuals.rmse(),
             "mae": residuals.mae(),
             "baseline_rmse": residuals.baseline_rmse(),
         }),
+        _ => unreachable!("the lint above finds a task that has no arm"),
     }
 }

@@ -3,11 +3,15 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
+use clap::ValueEnum;
+use tinytwin::Model;
+use tinytwin::data::printable;
 use tinytwin::export::{self, Family, Name};
-use tinytwin::{Model, write_atomically};
 
 use super::Usage;
-use super::output::{check_destination, note, print, quoted};
+use super::destination::{Destination, Inputs, Overwrite};
+use super::kind::Kind;
+use super::output::{file_name, print, print_lines, quoted, warn};
 
 /// Few chips erase less than this at a time.
 const SMALL_SECTOR: u32 = 1024;
@@ -41,9 +45,12 @@ pub struct Args {
     /// The chip, for uf2: rp2040, rp2350, nrf52840, samd21, samd51, or a family ID such as 0x57755a57
     #[arg(long)]
     family: Option<Family>,
+
+    #[command(flatten)]
+    overwrite: Overwrite,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Format {
     /// A module for the tinytwin-runtime crate
     Rust,
@@ -65,6 +72,20 @@ impl Format {
             _ => Err(Usage("say what to write, with --format rust, c, hex or uf2".into())),
         }
     }
+
+    fn kind(self) -> Kind {
+        match self {
+            Self::Rust => Kind::Rust,
+            Self::C => Kind::C,
+            Self::Hex => Kind::Hex,
+            Self::Uf2 => Kind::Uf2,
+        }
+    }
+
+    /// As `--format` spells it.
+    fn word(self) -> String {
+        self.to_possible_value().expect("no format is hidden").get_name().into()
+    }
 }
 
 fn address(text: &str) -> Result<u32, &'static str> {
@@ -84,7 +105,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if is_source && (args.address.is_some() || args.family.is_some()) {
         bail!(Usage("--address and --family go with --format hex or uf2".into()));
     }
-    check_destination(&args.output, [&args.model])?;
+    let inputs = Inputs { model: Some(&args.model), data: &[] };
+    let output = Destination::new(&args.output, format.kind(), args.overwrite, inputs)?;
+    if !is_source && args.name.is_some() {
+        warn(format_args!("--name has no effect with --format {}", format.word()));
+    }
+    if let Some(named) = Format::of(&args.output).ok().filter(|&named| named != format) {
+        let (word, named) = (format.word(), named.word());
+        warn(format_args!("--format {word} is written, although -o names a file for {named}"));
+    }
     let model = Model::open(&args.model)?;
     let (contents, next) = match format {
         Format::Rust => rust(args, &model),
@@ -92,11 +121,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Format::Hex => hex(args, &model)?,
         Format::Uf2 => uf2(args, &model)?,
     };
-    write_atomically(&args.output, &contents)?;
+    output.write(&contents)?;
     // With `-o /dev/stdout`, standard output is the export itself.
     if args.output.is_file() && !args.output.starts_with("/dev") {
         let (shown, size) = (args.output.display(), model.as_bytes().len());
-        print(format_args!("Wrote {shown}: a model of {size} bytes\n{next}"))?;
+        print(format_args!("Wrote {shown}: a model of {size} bytes"))?;
+        print_lines(next.lines())?;
     }
     Ok(())
 }
@@ -110,10 +140,6 @@ impl Args {
         self.name.clone().unwrap_or_else(|| Name::nearest(&stem))
     }
 
-    fn file_name(&self) -> String {
-        format!("{:?}", self.output.file_name().unwrap_or_default())
-    }
-
     fn address(&self) -> Result<u32, Usage> {
         self.address.ok_or_else(|| {
             Usage("--address is needed: the start of the flash slot that the firmware's linker script sets aside for the model".into())
@@ -124,7 +150,8 @@ impl Args {
 fn rust(args: &Args, model: &Model) -> Export {
     let name = args.name();
     let is_found = args.output.file_stem().is_some_and(|stem| stem == name.as_str());
-    let path = if is_found { String::new() } else { format!("#[path = {}] ", args.file_name()) };
+    let path =
+        if is_found { String::new() } else { format!("#[path = {:?}] ", file_name(&args.output)) };
     let next = format!(
         "Next: depend on tinytwin-runtime, then
   {path}mod {name};
@@ -137,10 +164,10 @@ fn rust(args: &Args, model: &Model) -> Export {
 
 fn c(args: &Args, model: &Model) -> Export {
     let (name, runtime) = (args.name(), model.runtime());
-    let answer = if runtime.classes() == 0 { "float value" } else { "int class_index" };
+    let answer = if model.task().has_classes() { "int class_index" } else { "float value" };
     let mut next = format!(
-        "Next:\n  #include {}\n  {answer} = {name}_predict(readings); // {} floats",
-        args.file_name(),
+        "Next:\n  #include \"{}\"\n  {answer} = {name}_predict(readings); // {} floats",
+        printable(&file_name(&args.output)),
         runtime.features()
     );
     if runtime.window().is_some() {
@@ -153,8 +180,8 @@ fn hex(args: &Args, model: &Model) -> anyhow::Result<Export> {
     let address = args.address()?;
     let text = export::intel_hex(model, address, args.family)?;
     if !address.is_multiple_of(SMALL_SECTOR) {
-        note(format_args!(
-            "warning: {address:#x} is unlikely to start a flash sector; flashing erases whatever shares the sector"
+        warn(format_args!(
+            "{address:#x} is unlikely to start a flash sector; flashing erases whatever shares the sector"
         ));
     }
     let file = quoted(&args.output);

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tinytwin::cost::{self, Board};
 use tinytwin::{Model, Windowing};
 
-use super::output::{print, printable};
+use super::output::{print, print_json};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tinytwin inspect pump.model")]
@@ -29,7 +29,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         for (board, estimate) in estimates {
             json["estimates"][board.to_string()] = serde_json::to_value(estimate)?;
         }
-        return Ok(print(json)?);
+        return Ok(print_json(&json)?);
     }
     let projection = if about.projected {
         format!(", projected to {}", about.dimensions)
@@ -42,16 +42,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         print(format_args!(
             "window    {length} samples of {channels} channels ({features} readings), hop {hop}"
         ))?;
-        print(format_args!("features  {used}{projection}: {}", printable(&names.join(", "))))?;
+        print(format_args!("features  {used}{projection}: {}", names.join(", ")))?;
     } else {
         print(format_args!("features  {features} ({used} used{projection})"))?;
     }
-    if !about.classes.is_empty() {
-        print(format_args!(
-            "classes   {}: {}",
-            about.classes.len(),
-            printable(&about.classes.join(", "))
-        ))?;
+    if model.task().has_classes() {
+        print(format_args!("classes   {}: {}", about.classes.len(), about.classes.join(", ")))?;
     }
     print(format_args!(
         "rank      {} basis vectors, {} kernel, {} outputs",
@@ -75,7 +71,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     for (section, bytes) in &about.sections {
         print(format_args!("  {:<14}{bytes:>8}", section.replace('_', " ")))?;
     }
-    print(format_args!("\nruntime features: {}", needs.join(", ")))?;
+    print("")?;
+    print(format_args!("runtime features: {}", needs.join(", ")))?;
     print(
         "estimates     flash (runtime and model)   RAM (with stack)   instructions (not cycles)",
     )?;

@@ -4,10 +4,12 @@ mod audit;
 mod bar;
 mod completions;
 mod demo;
+mod destination;
 mod eval;
 mod export;
 mod input;
 mod inspect;
+mod kind;
 mod output;
 mod predict;
 mod settings;
@@ -20,6 +22,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use output::note;
+use tinytwin::data::printable;
 
 /// Turns labelled sensor data into a classifier of a few kilobytes for a microcontroller
 #[derive(Parser)]
@@ -81,8 +84,17 @@ fn run(cli: Cli) -> anyhow::Result<()> {
 #[error("{0}")]
 struct Usage(String);
 
+/// clap quotes the argument that it refuses, which may be a file's name, so the message comes from
+/// a second try with printable ones.
+fn parse() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        let shown = std::env::args_os().map(|word| printable(&word.to_string_lossy()).into_owned());
+        Cli::try_parse_from(shown).err().unwrap_or(error).exit()
+    })
+}
+
 pub fn main() -> ExitCode {
-    let Err(error) = run(Cli::parse()) else { return ExitCode::SUCCESS };
+    let Err(error) = run(parse()) else { return ExitCode::SUCCESS };
     // Whoever closed the pipe, such as `head`, has all that they wanted.
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
     {

@@ -1,64 +1,55 @@
 //! Where output goes. Unlike `println!`, none of this panics on a closed pipe or a full disk.
+//!
+//! Text for people goes out a line at a time, through [`printable`], so no caller can forget it.
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal, Write};
+use std::path::Path;
 
-use anyhow::bail;
-use tinytwin::data::Notice;
-use tinytwin::{Report, write_atomically};
+use serde_json::Value;
+use tinytwin::data::{Notice, printable};
 
-use super::Usage;
+/// Writes one line of a result to standard output.
+pub fn print(line: impl Display) -> io::Result<()> {
+    writeln!(io::stdout().lock(), "{}", printable(&line.to_string()))
+}
 
-/// Writes a result, and a line break, to standard output.
-pub fn print(text: impl Display) -> io::Result<()> {
+pub fn print_lines(lines: impl IntoIterator<Item: Display>) -> io::Result<()> {
+    lines.into_iter().try_for_each(print)
+}
+
+/// Writes JSON to standard output. For a terminal, more characters are escaped than JSON requires.
+pub fn print_json(json: &Value) -> io::Result<()> {
+    let mut text = json.to_string();
+    if io::stdout().is_terminal() {
+        let escaped = |c: char| match printable(c.encode_utf8(&mut [0; 4])) {
+            Cow::Borrowed(_) => c.to_string(),
+            Cow::Owned(_) => format!("\\u{:04x}", u32::from(c)),
+        };
+        text = text.chars().map(escaped).collect();
+    }
     writeln!(io::stdout().lock(), "{text}")
 }
 
-/// Writes a line to standard error. If that fails there is nowhere left to say so.
-pub fn note(text: impl Display) {
-    let _ = writeln!(io::stderr().lock(), "{text}");
+/// A name in output that programs read: exact, unless standard output is a terminal.
+pub fn verbatim(name: &str) -> Cow<'_, str> {
+    if io::stdout().is_terminal() { printable(name) } else { name.into() }
+}
+
+/// Writes one line to standard error. If that fails there is nowhere left to say so.
+pub fn note(line: impl Display) {
+    let _ = writeln!(io::stderr().lock(), "{}", printable(&line.to_string()));
+}
+
+pub fn warn(line: impl Display) {
+    note(format_args!("warning: {line}"));
 }
 
 pub fn notices(notices: &[Notice]) {
-    notices.iter().for_each(|notice| note(format_args!("note: {notice}")));
-}
-
-/// Refuses, before any long work, an output path that cannot be written or that would destroy an input.
-pub fn check_destination<'a>(
-    output: &Path,
-    inputs: impl IntoIterator<Item = &'a PathBuf>,
-) -> anyhow::Result<()> {
-    let shown = output.display();
-    if output.is_dir() {
-        bail!("cannot write {shown}: it is a folder; give a file name");
+    for notice in notices {
+        if notice.is_warning() { warn(notice) } else { note(format_args!("note: {notice}")) }
     }
-    let absolute = std::path::absolute(output)?;
-    if !absolute.parent().is_some_and(Path::is_dir) {
-        bail!("cannot write {shown}: its folder does not exist");
-    }
-    let target = output.canonicalize().unwrap_or(absolute);
-    for input in inputs {
-        let source = input.canonicalize().or_else(|_| std::path::absolute(input))?;
-        let is_data_in_folder = || {
-            target.starts_with(&source)
-                && target.exists()
-                && tinytwin::Model::open(&target).is_err()
-        };
-        if source == target || is_data_in_folder() {
-            bail!(Usage(format!(
-                "{shown} is also an input or another output, and would be overwritten; choose another name"
-            )));
-        }
-    }
-    Ok(())
-}
-
-pub fn write_report(report: &Report, title: &str, path: &Path) -> Result<(), tinytwin::Error> {
-    write_atomically(path, report.to_html(title)?.as_bytes())?;
-    note(format_args!("Wrote the report {}", path.display()));
-    Ok(())
 }
 
 /// A path without its folders.
@@ -69,15 +60,7 @@ pub fn file_name(path: &Path) -> Cow<'_, str> {
 /// A path as it would be typed in a shell.
 pub fn quoted(path: &Path) -> String {
     let text = path.to_string_lossy();
+    let text = printable(&text);
     let plain = text.chars().all(|c| c.is_alphanumeric() || "_-./:\\".contains(c));
     if plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
-}
-
-/// Users' text, without the characters that would steer a terminal or break a line.
-pub fn printable(text: &str) -> Cow<'_, str> {
-    if text.contains(char::is_control) {
-        text.replace(char::is_control, "\u{fffd}").into()
-    } else {
-        text.into()
-    }
 }

@@ -10,7 +10,7 @@ use tinytwin::runtime::Prediction;
 
 use super::Usage;
 use super::input::InputArgs;
-use super::output::{notices, print};
+use super::output::{notices, print, verbatim};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -39,20 +39,21 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = Model::open(&args.model)?;
     let classes = model.classes();
-    if args.raw && classes.is_empty() {
+    let has_classes = model.task().has_classes();
+    if args.raw && !has_classes {
         bail!(Usage("--raw needs a classifier; a regression model has no d1 and d2".into()));
     }
     let mut batches = Batches::open(&args.input.data, &model.expected(), &args.input.options())?;
-    let cells: Vec<_> = classes.iter().map(|name| csv_cell(name)).collect();
+    let cells: Vec<_> = classes.iter().map(|name| csv_cell(&verbatim(name)).into_owned()).collect();
     // A class may itself be called "unknown".
     let mut unknown = String::from("unknown");
     while classes.contains(&unknown) {
         unknown.push('?');
     }
-    if args.scores && classes.is_empty() {
+    if args.scores && !has_classes {
         print("value")?;
     } else if args.scores {
-        print(format_args!("label,{}", cells.join(",")))?;
+        writeln!(io::stdout().lock(), "label,{}", cells.join(","))?;
     }
 
     let (unit, folded) = (model.runtime().unit(), model.describe().outputs == "folded");
@@ -65,7 +66,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
                 .join(","),
             _ if args.reject && answer.unknown => unknown.clone(),
             Some(value) => value.to_string(),
-            None => cells[answer.class].to_string(),
+            None => cells[answer.class].clone(),
         };
         if args.scores {
             line.extend(

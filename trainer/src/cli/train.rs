@@ -4,11 +4,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use tinytwin::data::{self, Dataset, Notice};
-use tinytwin::{Evaluation, Fit, Params, Report};
+use tinytwin::{Fit, Params, Performance, Report};
 
 use super::bar::Bar;
+use super::destination::{Destination, Inputs, Overwrite};
 use super::input::{InputArgs, WindowArgs};
-use super::output::{check_destination, file_name, note, notices, print, quoted, write_report};
+use super::kind::Kind;
+use super::output::{file_name, note, notices, print, print_lines, quoted, warn};
 use super::settings::{Settings, Task};
 use super::summary;
 
@@ -28,6 +30,9 @@ pub struct Args {
     report: Option<PathBuf>,
 
     #[command(flatten)]
+    overwrite: Overwrite,
+
+    #[command(flatten)]
     settings: Settings,
 
     #[command(flatten)]
@@ -39,23 +44,23 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let params = args.settings.params()?;
-    check_destination(&args.output, &args.input.data)?;
-    if let Some(report) = &args.report {
-        check_destination(report, args.input.data.iter().chain([&args.output]))?;
-    }
+    let inputs = Inputs { model: None, data: &args.input.data };
+    let output = Destination::new(&args.output, Kind::Model, args.overwrite, inputs)?;
+    let page = |path| Destination::beside(&output, path, Kind::Report, inputs);
+    let page = args.report.as_deref().map(page).transpose()?;
     let (data, remarks) = read(&args.input, &args.window, args.settings.common.task)?;
     // A report draws accuracy against bytes, if these settings can measure it.
     let mut swept = params.clone();
     swept.sweep |= args.report.is_some();
-    let fit = fit(&data, if swept.check().is_ok() { &swept } else { &params }, &args.output)?;
-    let written = args.report.as_ref().map(|path| {
+    let fit = fit(&data, if swept.check().is_ok() { &swept } else { &params }, &output)?;
+    let written = page.map(|page| {
         let mut report = Report::of_training(&fit, &data).with_notices(&remarks);
         let audited = tinytwin::audit(&data, &params, &Bar::new());
         match &audited {
             Ok(suspects) => report = report.with_suspects(suspects),
             Err(error) => note(format_args!("note: the report lists no suspect rows: {error}")),
         }
-        write_report(&report, &file_name(&args.output), path)
+        page.write_report(&report, &file_name(&args.output))
     });
     let told = tell(&fit, &params, &args.output);
     written.transpose().context("the model is saved, but its report is not")?;
@@ -76,16 +81,20 @@ pub fn read(
     window.apply(&mut options);
     options.regression = task == Task::Regression;
     let (data, remarks) = data::read(&input.data, &options)?;
-    note(format_args!("Read {}", data.summary()));
+    tell_read(&data);
     notices(&remarks);
     Ok((data, remarks))
 }
 
+pub fn tell_read(data: &Dataset) {
+    format!("Read {}", data.summary()).lines().for_each(note);
+}
+
 /// Fits and saves a model.
-pub fn fit(data: &Dataset, params: &Params, output: &Path) -> anyhow::Result<Fit> {
+pub fn fit(data: &Dataset, params: &Params, output: &Destination) -> anyhow::Result<Fit> {
     let fit = params.fit_with_progress(data, &Bar::new())?;
-    fit.model.save(output)?;
-    fit.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
+    output.write(fit.model.as_bytes())?;
+    fit.warnings.iter().for_each(warn);
     Ok(fit)
 }
 
@@ -93,20 +102,20 @@ pub fn fit(data: &Dataset, params: &Params, output: &Path) -> anyhow::Result<Fit
 pub fn tell(fit: &Fit, params: &Params, output: &Path) -> std::io::Result<()> {
     if params.sweep {
         print("   bytes  validation")?;
-        for (bytes, evaluation) in &fit.sweep {
-            print(format_args!("{bytes:>8}  {}", summary::headline(evaluation)))?;
+        for (bytes, performance) in &fit.sizes {
+            print(format_args!("{bytes:>8}  {}", summary::headline(performance)))?;
         }
     }
     let choices: Vec<String> =
         fit.choices.iter().map(|(flag, value)| format!("{flag} {value}")).collect();
     print(format_args!("Chose {}", choices.join(" ")))?;
-    if let Evaluation::Classes(confusion) = &fit.validation {
-        print(summary::classes(confusion, false))?;
+    if let Performance::Classes(confusion) = &fit.performance {
+        print_lines(summary::classes(confusion, false))?;
     }
     print(format_args!(
         "Validation {} on {} held-out rows",
-        summary::headline(&fit.validation),
-        fit.validation.rows()
+        summary::headline(&fit.performance),
+        fit.performance.rows()
     ))?;
     print(format_args!("Wrote {}: {} bytes", output.display(), fit.model.as_bytes().len()))
 }

@@ -11,7 +11,9 @@ use tinytwin::{Model, Progress};
 
 use super::bar::Bar;
 use super::input::InputArgs;
-use super::output::{note, notices, print};
+use super::output::{note, notices, print_json, print_lines, warn};
+
+const DEFAULT_BAUD: u32 = 115_200;
 
 #[derive(clap::Args)]
 #[command(after_help = "The device must run the `harness` program of firmware-example.
@@ -44,9 +46,9 @@ pub struct Args {
     #[arg(long, group = "device")]
     port: Option<String>,
 
-    /// The port's speed
-    #[arg(long, default_value_t = 115_200, value_parser = clap::value_parser!(u32).range(1..))]
-    baud: u32,
+    /// The port's speed [default: 115200]
+    #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
+    baud: Option<u32>,
 
     /// How long to wait for each reply
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
@@ -70,12 +72,15 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
+    if args.baud.is_some() && args.firmware.is_some() {
+        warn("--baud has no effect with --firmware; it is the speed of --port");
+    }
     let model = Model::open(&args.model)?;
     let mut batches = Batches::open(&args.input.data, &model.expected(), &args.input.options())?;
     let footprint = args.footprint.as_deref().zip(args.board);
     let flash = footprint.map(|(path, board)| verify::flash_bytes(path, board)).transpose()?;
     let device = match (&args.port, &args.firmware, args.board) {
-        (Some(port), ..) => Device::open(port, args.baud)?,
+        (Some(port), ..) => Device::open(port, args.baud.unwrap_or(DEFAULT_BAUD))?,
         (_, Some(firmware), Some(board)) => Device::emulate(board, firmware, args.slot.as_deref())?,
         _ => unreachable!("clap requires one or the other"),
     };
@@ -100,7 +105,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     notices(&batches.notices());
 
     let report = verifier.report();
-    if args.json { print(to_json(report, flash)) } else { print(to_text(report, flash)) }?;
+    if args.json {
+        print_json(&to_json(report, flash))
+    } else {
+        print_lines(to_text(report, flash))
+    }?;
     match &report.first_mismatch {
         Some(first) => bail!("the device disagrees with the host, first at {first}"),
         None => Ok(()),
@@ -120,7 +129,7 @@ fn to_json(report: &Report, flash: Option<u64>) -> serde_json::Value {
     })
 }
 
-fn to_text(report: &Report, flash: Option<u64>) -> String {
+fn to_text(report: &Report, flash: Option<u64>) -> Vec<String> {
     let mut lines = vec![format!("{} rows, {} mismatches", report.rows, report.mismatches)];
     lines.extend(report.instructions_max.zip(report.instructions_load).map(|(row, load)| {
         format!("instructions  {row} at most a row, {load} to load (QEMU's count, not cycles)")
@@ -131,5 +140,5 @@ fn to_text(report: &Report, flash: Option<u64>) -> String {
         Some(reason) => format!("model         built in (slot: {reason})"),
         None => "model         from the flash slot".into(),
     });
-    lines.join("\n")
+    lines
 }

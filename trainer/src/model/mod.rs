@@ -3,7 +3,7 @@
 mod atomic;
 mod columns;
 
-pub use atomic::write_atomically;
+pub use atomic::{check_writable, write_atomically};
 
 use std::fs::File;
 use std::io::Read;

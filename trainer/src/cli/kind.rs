@@ -1,0 +1,102 @@
+//! The kinds of file that the commands write, and how to tell one from a file of the user's own.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use ihex::Record;
+use tinytwin::runtime::format::{HEADER_LEN, MAGIC};
+
+/// More than any report or flash image takes. A model or source file is known by its start.
+const MOST_READ: u64 = 16 << 20;
+
+// What every release has written. A later one may add to these, but must still know them.
+const C_START: &[u8] = b"/* A tinytwin model and the code that runs it";
+const RUST_START: &[u8] = b"// A tinytwin model. Written by tinytwin ";
+const REPORT_START: &[u8] = b"<!doctype html>";
+const REPORT_FOOTER: &[u8] = b"<footer>tinytwin ";
+
+const UF2_START: &[u8] = b"UF2\n";
+const UF2_BLOCK: usize = 512;
+const UF2_PAYLOAD: std::ops::Range<usize> = 32..288;
+
+#[derive(Clone, Copy)]
+pub enum Kind {
+    Model,
+    Report,
+    Rust,
+    C,
+    Hex,
+    Uf2,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Model => "a tinytwin model",
+            Self::Report => "a tinytwin report",
+            Self::Rust => "a Rust module that tinytwin wrote",
+            Self::C => "a C header that tinytwin wrote",
+            Self::Hex => "a HEX image of a model alone",
+            Self::Uf2 => "a UF2 image of a model alone",
+        }
+    }
+
+    /// Whether the file is an older output of this kind.
+    pub fn matches(self, path: &Path) -> io::Result<bool> {
+        let mut bytes = Vec::new();
+        File::open(path)?.take(MOST_READ).read_to_end(&mut bytes)?;
+        Ok(match self {
+            Self::Model => model_len(&bytes).is_some(),
+            Self::Report => {
+                bytes.starts_with(REPORT_START)
+                    && memchr::memmem::rfind(&bytes, REPORT_FOOTER).is_some()
+            }
+            Self::Rust => bytes.starts_with(RUST_START),
+            Self::C => bytes.starts_with(C_START),
+            Self::Hex => hex_flash(&bytes).is_some_and(|flash| is_model_alone(&flash, 1)),
+            Self::Uf2 => {
+                uf2_flash(&bytes).is_some_and(|flash| is_model_alone(&flash, UF2_PAYLOAD.len()))
+            }
+        })
+    }
+}
+
+/// The length in the header, if this is a model of any version, whole or damaged.
+fn model_len(bytes: &[u8]) -> Option<usize> {
+    let header = &bytes[..bytes.len().min(HEADER_LEN)];
+    let length = header.get(4..).and_then(|field| field.try_into().ok()).map(u32::from_le_bytes);
+    let length = length.unwrap_or(0) as usize;
+    // A table's first column may be called TTW, but no text has a version and a length after that.
+    let is_binary =
+        header.iter().any(|byte| byte.is_ascii_control() && !byte.is_ascii_whitespace());
+    let intact = header.iter().zip(MAGIC).filter(|&(&byte, magic)| byte == magic).count();
+    let is_model = match MAGIC.len() - intact {
+        0 => is_binary,
+        1 => length == bytes.len(),
+        _ => false,
+    };
+    is_model.then_some(length)
+}
+
+/// Firmware comes in the same formats, perhaps with a model in it.
+fn is_model_alone(flash: &[u8], padded_to: usize) -> bool {
+    model_len(flash).is_some_and(|length| flash.len() <= length.next_multiple_of(padded_to))
+}
+
+fn hex_flash(file: &[u8]) -> Option<Vec<u8>> {
+    let mut flash = Vec::new();
+    for record in ihex::Reader::new(str::from_utf8(file).ok()?) {
+        if let Record::Data { value, .. } = record.ok()? {
+            flash.extend(value);
+        }
+    }
+    Some(flash)
+}
+
+fn uf2_flash(file: &[u8]) -> Option<Vec<u8>> {
+    let payloads = file
+        .chunks(UF2_BLOCK)
+        .map(|block| block.get(UF2_PAYLOAD).filter(|_| block.starts_with(UF2_START)));
+    Some(payloads.collect::<Option<Vec<_>>>()?.concat())
+}
