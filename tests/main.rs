@@ -8,6 +8,7 @@ mod files;
 mod flags;
 mod fuzzing;
 mod golden;
+mod layers;
 mod methods;
 mod mishaps;
 mod oracle;

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::PathBuf;
 
+use crate::setting::Setting;
+
 /// Why training, or reading or writing a model, failed.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -26,7 +28,7 @@ pub enum Error {
         smallest: usize,
     },
     /// The fit would need more memory than it may use.
-    #[error("this fit needs {} MB of memory and may use {} MB; lower --rank or raise --max-memory", needed.div_ceil(1 << 20), allowed >> 20)]
+    #[error("this fit needs {} MB of memory and may use {} MB; lower {} or raise {}", needed.div_ceil(1 << 20), allowed >> 20, Setting::Rank, Setting::Memory)]
     Memory {
         /// Bytes needed.
         needed: u64,
@@ -37,7 +39,7 @@ pub enum Error {
     #[error("{0}")]
     Unlearnable(String),
     /// The equations have no stable solution at these settings.
-    #[error("the fit is numerically singular at these settings; raise --c3")]
+    #[error("the fit is numerically singular at these settings; raise {}", Setting::C3)]
     Singular,
     /// The data could not be read.
     #[error(transparent)]

@@ -47,6 +47,7 @@ mod error;
 pub mod export;
 mod fit;
 mod front;
+mod job;
 mod math;
 mod model;
 mod params;
@@ -54,6 +55,7 @@ mod progress;
 mod read;
 mod score;
 mod search;
+mod setting;
 #[cfg(test)]
 mod testing;
 #[cfg(feature = "verify")]

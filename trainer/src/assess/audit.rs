@@ -2,14 +2,10 @@
 
 use serde::Serialize;
 
-use crate::data::{Dataset, Target};
-use crate::math::statistics::robust_deviation;
-use crate::search::verdict::Answer;
-use crate::search::{Problem, compact};
+use crate::data::Dataset;
+use crate::job::Doubt;
+use crate::search::{Problem, Terms, compact};
 use crate::{Error, Params, Progress};
-
-/// A target is suspect this many robust deviations from its estimate. Real errors have heavy tails.
-const OUTLIER_DEVIATIONS: f64 = 6.0;
 
 /// A row whose label is contradicted by a model that did not train on it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -38,49 +34,17 @@ pub fn audit(
     params: &Params,
     progress: &dyn Progress,
 ) -> Result<Vec<Suspect>, Error> {
-    let params = Params {
-        seed: params.seed,
-        balanced: params.balanced,
-        max_memory: params.max_memory,
-        ..Params::default()
-    };
+    let terms = Terms { budget: Default::default(), ..params.terms() };
     let windows = data.framing.map(|framing| crate::front::tabulate(data, framing)).transpose()?;
     let problem =
-        Problem::new(windows.as_ref().map_or(data, |(table, _)| table), &params, 0, progress)?;
+        Problem::new(windows.as_ref().map_or(data, |(table, _)| table), &terms, 0, progress)?;
     let verdict = compact::cross_validate(&problem)?;
-    let suspect = |answer: &Answer, given: String, suggested: String, score: f64| {
-        let (file, line) = data.origin(answer.row);
-        Suspect { row: answer.row, file: file.into(), line, given, suggested, score }
+    let suspect = |Doubt { row, given, suggested, score }| {
+        let (file, line) = data.origin(row);
+        Suspect { row, file: file.into(), line, given, suggested, score }
     };
-    let mut suspects: Vec<Suspect> = match &data.target {
-        Target::Classes { names, labels } => {
-            let doubted = |answer: &Answer| {
-                let label = usize::from(labels[answer.row]);
-                let doubt = verdict.softmax.doubt(&answer.scores, label);
-                (answer.class != label && doubt > 0.5).then(|| {
-                    suspect(answer, names[label].clone(), names[answer.class].clone(), doubt)
-                })
-            };
-            verdict.answers.iter().filter_map(doubted).collect()
-        }
-        Target::Values(values) => {
-            let error =
-                |answer: &Answer| f64::from(answer.scores[0]) - f64::from(values[answer.row]);
-            let deviation = robust_deviation(verdict.answers.iter().map(error)).max(1e-30);
-            let outlying = |answer: &Answer| {
-                let score = error(answer).abs() / deviation;
-                (score > OUTLIER_DEVIATIONS).then(|| {
-                    suspect(
-                        answer,
-                        values[answer.row].to_string(),
-                        answer.scores[0].to_string(),
-                        score,
-                    )
-                })
-            };
-            verdict.answers.iter().filter_map(outlying).collect()
-        }
-    };
+    let mut suspects: Vec<Suspect> =
+        problem.job.doubts(&verdict).into_iter().map(suspect).collect();
     suspects.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.row.cmp(&b.row)));
     Ok(suspects)
 }

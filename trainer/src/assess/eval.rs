@@ -5,6 +5,7 @@ use tinytwin_runtime::Prediction;
 use crate::data::{Batch, Dataset, Target, Truth};
 use crate::read::Batches;
 use crate::score::{Confusion, Evaluation, Guess, Performance, Residuals};
+use crate::setting::Setting;
 use crate::{Error, Model};
 
 impl Model {
@@ -60,10 +61,7 @@ impl Model {
             );
         }
         if data.task() != self.task() {
-            return Err(Error::Setting {
-                name: "--task",
-                problem: "of the data is not the model's".into(),
-            });
+            return Err(Setting::Task.refused("of the data is not the model's"));
         }
         match &data.target {
             Target::Classes { names, labels } => {

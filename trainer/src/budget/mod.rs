@@ -1,6 +1,7 @@
 //! What a model will take on a device: flash, RAM and instructions.
 
 mod board;
+mod limits;
 mod steps;
 mod weights;
 
@@ -10,6 +11,7 @@ use tinytwin_runtime::format::Arithmetic;
 
 use crate::Model;
 pub use board::Board;
+pub use limits::{Budget, largest};
 
 /// An estimate for one core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

@@ -3,17 +3,12 @@
 use anyhow::bail;
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+pub use tinytwin::Task;
 use tinytwin::{Kernel, Method, Params, Precision, Preset, Scale};
 
 use super::Usage;
 
 const FIXING: &str = "Fixing a choice (otherwise it is searched)";
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Task {
-    Classification,
-    Regression,
-}
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum KernelName {
@@ -38,13 +33,20 @@ fn one_of<T: Clone + Send + Sync + 'static>(
     })
 }
 
+fn task() -> impl TypedValueParser<Value = Task> {
+    PossibleValuesParser::new(Task::ALL.iter().map(|task| task.name())).map(|given| {
+        let is_given = |task: &&Task| task.name().eq_ignore_ascii_case(&given);
+        *Task::ALL.iter().find(is_given).expect("clap has checked it")
+    })
+}
+
 const SWITCH: &[(&str, bool)] = &[("on", true), ("off", false)];
 
 /// The settings that `train` and `audit` share.
 #[derive(clap::Args)]
 pub struct Common {
     /// Whether the label is a class or a number to estimate
-    #[arg(long, default_value = "classification", ignore_case = true)]
+    #[arg(long, default_value = "classification", ignore_case = true, value_parser = task())]
     pub task: Task,
 
     /// "balanced" makes every class count the same, however few its rows
@@ -197,7 +199,10 @@ impl Settings {
             (KernelName::Gaussian, None) => Kernel::Gaussian,
             (KernelName::Linear, None) => Kernel::Linear,
         };
-        params.preset = self.preset.or(self.method.map(|_| Preset::Paper)).unwrap_or_default();
+        if self.method.is_some() && self.preset == Some(Preset::Compact) {
+            bail!(Usage("--method does not go with --preset compact".into()));
+        }
+        params.preset = self.preset.unwrap_or_default();
         params.method = self.method;
         params.budget = self.budget.map(|bytes| bytes.min(u32::MAX.into()) as usize);
         (params.sweep, params.false_rejection) = (self.sweep, self.false_reject);

@@ -22,6 +22,16 @@ pub enum Target {
     Values(Vec<f32>),
 }
 
+impl Target {
+    /// A row's class. The rows of a task without classes are all of one.
+    pub(crate) fn stratum(&self, row: usize) -> usize {
+        match self {
+            Self::Classes { labels, .. } => labels[row].into(),
+            Self::Values(_) => 0,
+        }
+    }
+}
+
 /// Rows of finite readings, each with a label or a target value.
 #[derive(Clone, Debug)]
 pub struct Dataset {

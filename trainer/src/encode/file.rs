@@ -10,7 +10,7 @@ use crate::{Error, Model};
 
 /// What a model says about its data.
 #[derive(Clone, Debug)]
-pub struct Annex {
+pub struct Metadata {
     inputs: usize,
     names: Vec<u8>,
     schema: Vec<u8>,
@@ -18,7 +18,7 @@ pub struct Annex {
     reserved: usize,
 }
 
-impl Annex {
+impl Metadata {
     /// Column names may take `allowance` bytes.
     pub fn new(data: &Dataset, allowance: usize, reserved: usize) -> Self {
         let names = match &data.target {
@@ -54,7 +54,7 @@ impl Calibration {
     };
 }
 
-/// An encoded model, short of its annex and calibration.
+/// An encoded model, short of its metadata and calibration.
 #[derive(Clone, Debug)]
 pub struct Draft {
     pub(super) used: Vec<usize>,
@@ -73,12 +73,12 @@ pub(super) fn used(scaler: &Scaler) -> Vec<usize> {
 
 impl Draft {
     /// The finished model.
-    pub fn finish(&self, annex: &Annex, calibration: &Calibration) -> Result<Model, Error> {
-        self.with_message(annex, calibration, reseal)
+    pub fn finish(&self, metadata: &Metadata, calibration: &Calibration) -> Result<Model, Error> {
+        self.with_message(metadata, calibration, reseal)
     }
 
     /// The most bytes that the finished model can take, whatever its calibration.
-    pub fn size(&self, annex: &Annex) -> usize {
+    pub fn size(&self, metadata: &Metadata) -> usize {
         // The longest bounds: a reach of 14 bits or, in f32, 32; a support of 28; a score of 21.
         let float = matches!(self.arithmetic, Arithmetic::Float(_));
         let familiar = Familiar {
@@ -87,21 +87,21 @@ impl Draft {
             min_score: 1 << 19,
         };
         let length =
-            self.with_message(annex, &Calibration { sharpness: 1.0, familiar }, |message| {
+            self.with_message(metadata, &Calibration { sharpness: 1.0, familiar }, |message| {
                 write(&message).len()
             });
-        length + annex.reserved + if float { 4 } else { 0 }
+        length + metadata.reserved + if float { 4 } else { 0 }
     }
 
     fn with_message<T>(
         &self,
-        annex: &Annex,
+        metadata: &Metadata,
         calibration: &Calibration,
         then: impl FnOnce(Message) -> T,
     ) -> T {
         let mut mask = Vec::new();
-        if self.used.len() < annex.inputs {
-            mask.resize(annex.inputs.div_ceil(8), 0);
+        if self.used.len() < metadata.inputs {
+            mask.resize(metadata.inputs.div_ceil(8), 0);
             self.used.iter().for_each(|input| mask[input / 8] |= 1 << (input % 8));
         }
         let Familiar { max_reach, min_support, min_score } = calibration.familiar;
@@ -111,7 +111,7 @@ impl Draft {
             u32::MAX
         };
         then(Message {
-            inputs: annex.inputs as u32,
+            inputs: metadata.inputs as u32,
             dims: self.dims as u32,
             rank: self.rank as u32,
             head: self.head,
@@ -125,10 +125,10 @@ impl Draft {
                 min_score: min_score.clamp(-(1 << 20), (1 << 20) - 1),
             },
             self_test: [0; 2],
-            names: &annex.names,
+            names: &metadata.names,
             mask: &mask,
             window: &[],
-            schema: &annex.schema,
+            schema: &metadata.schema,
             arrays: &self.arrays,
         })
     }

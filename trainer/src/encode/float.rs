@@ -3,7 +3,7 @@
 use tinytwin_runtime::format::{self, Arithmetic, FloatLayout};
 
 use super::file::used;
-use super::{Annex, Draft, Outline};
+use super::{Draft, Metadata, Outline};
 use crate::fit::Kernel;
 use crate::fit::machine::{Machine, Metric};
 use crate::fit::scale::Scaler;
@@ -13,7 +13,7 @@ use crate::fit::scale::Scaler;
 const OUTPUT_BITS: f64 = 21.0;
 
 /// Encodes a machine whose outputs on training rows reach about `peak`.
-pub fn float(scaler: &Scaler, machine: &Machine, peak: f64) -> Draft {
+pub fn draft(scaler: &Scaler, machine: &Machine, peak: f64) -> Draft {
     let steps = (OUTPUT_BITS - peak.clamp(1e-20, 1e20).log2().ceil()).exp2();
     let columns = &scaler.columns;
     let mut words: Vec<f64> =
@@ -59,8 +59,8 @@ pub fn float(scaler: &Scaler, machine: &Machine, peak: f64) -> Draft {
 }
 
 /// The most bytes that an `f32` model of this outline can take.
-pub fn float_size(scaler: &Scaler, outline: Outline, annex: &Annex) -> usize {
-    let Outline { projection, rank, head } = outline;
+pub fn size(scaler: &Scaler, outline: Outline, metadata: &Metadata) -> usize {
+    let Outline { projection, rank, head, .. } = outline;
     let (inputs, outputs) = (scaler.columns.len(), head.outputs());
     let dims = projection.unwrap_or(inputs);
     let words = inputs * (2 + projection.unwrap_or(1)) + outputs + rank * (dims + 1 + outputs);
@@ -79,5 +79,5 @@ pub fn float_size(scaler: &Scaler, outline: Outline, annex: &Annex) -> usize {
         unit: 1.0,
         arrays: vec![0; 4 * words],
     }
-    .size(annex)
+    .size(metadata)
 }

@@ -4,9 +4,14 @@
 use nalgebra::DMatrix;
 use tinytwin_runtime::format::{FINE_BITS, INT_LIMIT};
 
+use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Metric};
 use crate::fit::scale::{Column, Scaler};
+use crate::math::Cholesky;
 use crate::math::statistics::quantile;
+
+/// The share of coordinates that must not saturate. The rest would cost all the others their bits.
+const UNSATURATED: f64 = 0.995;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Grid {
@@ -22,7 +27,7 @@ impl Grid {
         let mut coordinates: Vec<f64> =
             machine.metric.apply(points).iter().map(|z| z.abs()).collect();
         let basis_step = (machine.basis.amax() / 127.0)
-            .max(quantile(&mut coordinates, 0.995) / 255.0)
+            .max(quantile(&mut coordinates, UNSATURATED) / 255.0)
             .max(1e-12);
         let mut grid = Self { basis_step, metric_shift: 0, distance_shift: 0 };
         let shift = |room: f64| room.log2().floor().clamp(0.0, 31.0) as u8;
@@ -34,6 +39,28 @@ impl Grid {
         grid.distance_shift =
             shift(255.0 * grid.gamma_step() / machine.gammas.iter().copied().fold(0.0, f64::max));
         grid
+    }
+
+    /// Rounds the metric and the basis at once, for a machine that is solved afterwards.
+    pub fn snap(scaler: &Scaler, machine: &mut Machine, points: DMatrix<f64>) -> Self {
+        let grid = Self::new(scaler, machine, points);
+        grid.round_metric(scaler, &mut machine.metric);
+        grid.round_basis(machine);
+        grid
+    }
+
+    /// The factor of scaled `points` on the machine's basis, where they lie as the device will
+    /// see them. See [`Factor::on`].
+    pub fn factor(
+        grid: Option<&Self>,
+        machine: &Machine,
+        nugget: f64,
+        points: DMatrix<f64>,
+    ) -> Option<(Factor, Cholesky)> {
+        let limit = grid.map_or(f64::INFINITY, Self::limit);
+        let mut points = machine.metric.apply(points);
+        points.apply(|z| *z = z.clamp(-limit, limit));
+        Factor::on(&machine.basis, &machine.gammas, nugget, &points)
     }
 
     /// Where a coordinate saturates.

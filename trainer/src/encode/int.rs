@@ -6,13 +6,16 @@ use tinytwin_runtime::format::{
 };
 
 use super::file::used;
-use super::{Annex, Draft, Grid, Outline, rounding};
+use super::{Draft, Grid, Metadata, Outline, rounding};
 use crate::fit::machine::{Machine, Metric};
 use crate::fit::scale::{Column, Scaler};
 
+/// Leaves a 16-bit bias room for what rounding the coefficients adds to it.
+const MAX_BIAS: f64 = 32_000.0;
+
 /// Encodes a machine with a Gaussian kernel. `scaler` must be on integer steps, and
 /// `points` are some scaled rows.
-pub fn int(
+pub fn draft(
     scaler: &Scaler,
     machine: &Machine,
     grid: &Grid,
@@ -36,7 +39,7 @@ pub fn int(
     let bias_steps = output_steps / f64::from(1 << BIAS_SHIFT);
     let largest_bias = machine.biases.iter().fold(0.0, |largest, bias| bias.abs().max(largest));
     let step =
-        (machine.coefficients.amax() / 127.0).max(largest_bias * bias_steps / 32000.0).max(1e-30);
+        (machine.coefficients.amax() / 127.0).max(largest_bias * bias_steps / MAX_BIAS).max(1e-30);
     let (counts, biases) = if wide_coefficients {
         (&machine.coefficients / step, machine.biases.clone())
     } else {
@@ -102,13 +105,13 @@ fn scaling(scaler: &Scaler, wide_coefficients: bool) -> (IntLayout, Vec<u8>) {
 }
 
 /// The most bytes that an integer model of this outline can take.
-pub fn int_size(
+pub fn size(
     scaler: &Scaler,
     outline: Outline,
     wide_coefficients: bool,
-    annex: &Annex,
+    metadata: &Metadata,
 ) -> usize {
-    let Outline { projection, rank, head } = outline;
+    let Outline { projection, rank, head, .. } = outline;
     let (layout, mut arrays) = scaling(scaler, wide_coefficients);
     let (inputs, outputs) = (scaler.columns.len(), head.outputs());
     let dims = projection.unwrap_or(inputs);
@@ -116,5 +119,5 @@ pub fn int_size(
     arrays.resize(arrays.len() + inputs * projection.unwrap_or(1) + rank * record + 2 * outputs, 0);
     let (metric, arithmetic) = (format::Metric::Diagonal, Arithmetic::Int(layout));
     Draft { used: used(scaler), dims, rank, head, metric, arithmetic, unit: 1.0, arrays }
-        .size(annex)
+        .size(metadata)
 }

@@ -29,6 +29,22 @@ impl Metric {
     }
 }
 
+/// What a machine's outputs stand for.
+#[derive(Clone, Copy, Debug)]
+pub struct Output {
+    pub head: Head,
+    /// What an output of 1 is worth: the spread of a regression's target, else 1.
+    pub scale: f64,
+}
+
+impl Output {
+    /// The output that stands for a target `value`.
+    pub fn of(self, value: f32) -> f64 {
+        let offset = if let Head::Regression { offset } = self.head { offset } else { 0.0 };
+        (f64::from(value) - f64::from(offset)) / self.scale
+    }
+}
+
 /// outputs = coefficientsᵀ k(metric x, basis) + biases
 #[derive(Clone, Debug)]
 pub struct Machine {
@@ -68,6 +84,10 @@ impl Machine {
             head,
             output_scale: 1.0,
         }
+    }
+
+    pub fn output(&self) -> Output {
+        Output { head: self.head, scale: self.output_scale }
     }
 
     /// Takes the outputs from a solution on this basis's factor, whose P_B is `lower`: α_B = P_B⁻ᵀ v.

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::solve::{Form, Loss, Objective, Penalty};
+use crate::Task;
 
 /// The model that [`Preset::Paper`](crate::Preset::Paper) fits.
 ///
@@ -51,6 +52,14 @@ impl Method {
         ("rls-svm", Self::RlsSvm),
         ("sr-lssvm", Self::SrLssvm),
     ];
+
+    /// The method that each paper proposes for a task.
+    pub(crate) fn usual(task: Task) -> Self {
+        match task {
+            Task::Classification => Self::SrLsptsvm,
+            Task::Regression => Self::SrLssvm,
+        }
+    }
 
     pub(crate) fn form(self) -> Form {
         use Objective::{Single, Twin};

@@ -10,6 +10,11 @@ use crate::data::Dataset;
 const SAMPLE: usize = 50_000;
 /// Readings saturate this many spreads from the median, or sooner if training saw none that far.
 const SATURATION: f64 = 8.0;
+/// New readings may lie this much further from the median than any seen in training.
+const HEADROOM: f64 = 1.25;
+/// The share clipped on each side for [`Scale::Standard`], against glitches, and for [`Scale::Robust`].
+const STANDARD_TAIL: f64 = 0.001;
+const ROBUST_TAIL: f64 = 0.02;
 /// The paper does not saturate. This only keeps infinities out.
 const NO_LIMIT: f64 = 1e9;
 
@@ -58,8 +63,8 @@ impl Profile {
             let mut sorted: Vec<f32> = rows.map(|row| data.row(row)[input]).collect();
             sorted.sort_unstable_by(f32::total_cmp);
             let (min, max) = (f64::from(min), f64::from(max));
-            let standard = clipped_spread(&sorted, 0.001).unwrap_or((max - min) / 4.0);
-            let robust = clipped_spread(&sorted, 0.02).unwrap_or(standard);
+            let standard = clipped_spread(&sorted, STANDARD_TAIL).unwrap_or((max - min) / 4.0);
+            let robust = clipped_spread(&sorted, ROBUST_TAIL).unwrap_or(standard);
             Self { input, median: data.medians[input].into(), min, max, standard, robust }
         };
         bounds
@@ -159,7 +164,7 @@ impl Scaler {
         let column = |profile: &Profile| {
             let Profile { input, median, min, max, .. } = *profile;
             let bulk = if scale == Scale::Robust { profile.robust } else { profile.standard };
-            let range = (1.25 * (max - median).max(median - min)).min(SATURATION * bulk);
+            let range = (HEADROOM * (max - median).max(median - min)).min(SATURATION * bulk);
             Column { input, centre: median, range, spread: unit(profile) * common, shift: 0.0 }
         };
         Self { columns: profiles.iter().map(column).collect(), limit: 1.0 }

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::setting::Setting;
 use crate::{Evaluation, Model, Performance};
 
 /// A trained model, and what is known about it.
@@ -23,6 +24,15 @@ pub struct Fit {
     pub sizes: Vec<(usize, Performance)>,
     /// The same, as [`Evaluation`]s.
     pub sweep: Vec<(usize, Evaluation)>,
+}
+
+impl Fit {
+    pub(super) fn set_sizes(&mut self, mut sizes: Vec<(usize, Performance)>) {
+        sizes.sort_by_key(|&(bytes, _)| bytes);
+        self.sweep =
+            sizes.iter().map(|(bytes, result)| (*bytes, Evaluation::of(result.clone()))).collect();
+        self.sizes = sizes;
+    }
 }
 
 /// Something about a trained model that deserves a look.
@@ -48,20 +58,28 @@ pub enum Warning {
         /// Its position among the features, from 0.
         feature: usize,
     },
+    /// A setting was given that another, or the data, leaves nothing to do.
+    Ignored {
+        /// The setting, spelled as its flag.
+        name: &'static str,
+        /// What it does not go with.
+        cause: String,
+    },
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NeverPredicted { class, balanced } => {
-                let remedy = if *balanced { "a larger --budget" } else { "--class-weight balanced" };
+                let remedy = if *balanced { format!("a larger {}", Setting::Budget) } else { format!("{} balanced", Setting::ClassWeight) };
                 write!(f, "class {class:?} is never predicted; record more of it, or try {remedy}")
             }
             Self::StoredModelDiffers { share } => write!(
                 f,
-                "the stored model disagrees with the f64 fit on {:.1}% of training rows, because its coefficients are large and cancel; raise --c3 or --gamma",
-                100.0 * share
+                "the stored model disagrees with the f64 fit on {:.1}% of training rows, because its coefficients are large and cancel; raise {} or {}",
+                100.0 * share, Setting::C3, Setting::Gamma
             ),
+            Self::Ignored { name, cause } => write!(f, "{name} is ignored {cause}"),
             Self::NotValidated => f.write_str("no class has a second row or group to hold out, so the validation figures are from the training rows"),
             Self::NearResolution { feature } => write!(
                 f,

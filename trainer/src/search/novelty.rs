@@ -2,7 +2,7 @@
 
 use tinytwin_runtime::format::Familiar;
 
-use super::verdict::Answer;
+use crate::job::Answer;
 use crate::math::statistics::quantile;
 
 /// The three measures that the runtime bounds, signed so that lower is stranger.

@@ -1,43 +1,50 @@
 //! What every search starts from, and how every search ends.
 
-use nalgebra::DMatrix;
-use tinytwin_runtime::format::Head;
-
 use super::split::{Fold, folds, thin};
-use super::verdict::{Verdict, answers};
-use super::{Fit, Warning, novelty};
-use crate::data::{Dataset, Target};
-use crate::encode::{Annex, Calibration, Draft};
+use super::{Fit, Terms, Warning, novelty};
+use crate::budget::Budget;
+use crate::data::Dataset;
+use crate::encode::{Calibration, Draft, Metadata};
 use crate::fit::machine::Machine;
 use crate::fit::scale::{Profile, Scaler};
+use crate::job::{self, Answer, Job, Verdict, answers};
 use crate::math::random::{Random, stream};
-use crate::{Error, Params, Progress};
+use crate::setting::Setting;
+use crate::{Error, Evaluation, Progress};
 
-/// Folds are used until this many rows have been held out, or half as many for a regression, whose
-/// errors say more than right or wrong.
-const ENOUGH_HELD_OUT: usize = 1000;
 /// No fold is judged on more rows than this.
 const MAX_HELD_OUT: usize = 20_000;
 /// Rows on which the finished model is checked.
-const CHECKED: usize = 4000;
+pub const CHECKED: usize = 4000;
+/// Rounding may change this many answers in a hundred without a warning.
+const TOLERATED_PERCENT: usize = 2;
+
+/// More than there are folds.
+const STREAMS_PER_ATTEMPT: u64 = 16;
 
 /// Each use of random numbers has a stream of its own.
 #[derive(Clone, Copy)]
 pub enum Purpose {
     Folds,
     Thinning,
-    /// A fit, and which one.
-    Fit(u64),
+    /// A fit that is validated.
+    Fit {
+        attempt: u64,
+        fold: usize,
+    },
+    /// A look at the data before the search.
+    Probe,
+    /// The fit on all rows.
+    Final,
 }
 
 pub struct Problem<'a> {
     pub data: &'a Dataset,
-    pub params: &'a Params,
+    pub terms: &'a Terms,
     pub progress: &'a dyn Progress,
     /// The features that vary.
     pub profiles: Vec<Profile>,
-    /// What a row of each class counts for.
-    pub class_weights: Vec<f64>,
+    pub job: Box<dyn Job + 'a>,
     /// Bytes that the caller will add to the file.
     pub reserved: usize,
 }
@@ -47,64 +54,41 @@ pub struct Finalist<'a> {
     pub scaler: &'a Scaler,
     pub machine: &'a Machine,
     pub draft: &'a Draft,
-    pub annex: &'a Annex,
+    pub metadata: &'a Metadata,
     pub verdict: &'a Verdict,
 }
 
 impl<'a> Problem<'a> {
     pub fn new(
         data: &'a Dataset,
-        params: &'a Params,
+        terms: &'a Terms,
         reserved: usize,
         progress: &'a dyn Progress,
     ) -> Result<Self, Error> {
-        params.check()?;
-        let class_weights = match &data.target {
-            Target::Classes { names, .. } if names.len() < 2 => {
-                let cause = format!(
-                    "every row has the label {:?}; a classifier needs at least two classes",
-                    names[0]
-                );
-                return Err(Error::Unlearnable(cause));
-            }
-            Target::Classes { names, labels } if params.balanced => {
-                let mut counts = vec![0.0f64; names.len()];
-                labels.iter().for_each(|&label| counts[usize::from(label)] += 1.0);
-                counts
-                    .iter()
-                    .map(|count| labels.len() as f64 / names.len() as f64 / count.max(1.0))
-                    .collect()
-            }
-            Target::Classes { names, .. } => vec![1.0; names.len()],
-            Target::Values(_) if params.balanced => {
-                return Err(Error::Setting {
-                    name: "--class-weight",
-                    problem: "has no meaning in regression".into(),
-                });
-            }
-            Target::Values(_) => Vec::new(),
-        };
+        let job = job::of(data, terms.balanced)?;
         let profiles = Profile::all(data);
         if profiles.is_empty() {
             let cause =
                 "every feature has the same value in all rows, so there is nothing to learn from";
             return Err(Error::Unlearnable(cause.into()));
         }
-        Ok(Self { data, params, progress, profiles, class_weights, reserved })
+        Ok(Self { data, terms, progress, profiles, job, reserved })
     }
 
     pub fn random(&self, purpose: Purpose) -> Random {
         let purpose = match purpose {
             Purpose::Folds => 0,
             Purpose::Thinning => 1,
-            Purpose::Fit(index) => 2 + index,
+            Purpose::Probe => 2,
+            Purpose::Fit { attempt, fold } => 2 + STREAMS_PER_ATTEMPT * attempt + fold as u64,
+            Purpose::Final => 1 + STREAMS_PER_ATTEMPT,
         };
-        stream(self.params.seed, purpose)
+        stream(self.terms.seed, purpose)
     }
 
-    /// Zero for regression.
+    /// How many classes the model must have room for.
     pub fn classes(&self) -> usize {
-        self.class_weights.len()
+        self.job.class_weights().len()
     }
 
     /// All rows, or about `limit` of them with every class.
@@ -132,14 +116,23 @@ impl<'a> Problem<'a> {
         folds.retain_mut(|fold| {
             fold.held_out = self.thin(&fold.held_out, MAX_HELD_OUT);
             held += fold.held_out.len();
-            held - fold.held_out.len() < ENOUGH_HELD_OUT / if self.classes() == 0 { 2 } else { 1 }
+            held - fold.held_out.len() < self.job.habits().enough_held_out
         });
         folds
     }
 
-    /// Column names may take a twenty-fourth of a budget.
-    pub fn annex(&self, budget: Option<usize>) -> Annex {
-        Annex::new(self.data, budget.map_or(2048, |budget| budget / 24), self.reserved)
+    pub fn metadata(&self, budget: Budget) -> Metadata {
+        Metadata::new(self.data, budget.for_names(), self.reserved)
+    }
+
+    /// What the runtime answers for some rows, from a model that is not yet calibrated.
+    pub fn answers(
+        &self,
+        draft: &Draft,
+        metadata: &Metadata,
+        rows: &[usize],
+    ) -> Result<Vec<Answer>, Error> {
+        answers(&draft.finish(metadata, &Calibration::OPEN)?, self.data, rows)
     }
 
     /// Calibrates the model, and checks it for what the user should know.
@@ -147,55 +140,28 @@ impl<'a> Problem<'a> {
         &self,
         finalist: Finalist,
         folds: &[Fold],
-        choices: Vec<(&'static str, String)>,
+        choices: Vec<(Setting, String)>,
     ) -> Result<Fit, Error> {
-        let Finalist { scaler, machine, draft, annex, verdict } = finalist;
-        let plain = draft.finish(annex, &Calibration::OPEN)?;
+        let Finalist { scaler, machine, draft, metadata, verdict } = finalist;
+        let plain = draft.finish(metadata, &Calibration::OPEN)?;
         let rows = self.rows(CHECKED);
         let trained = answers(&plain, self.data, &rows)?;
-        let rate = self.params.false_rejection.unwrap_or(0.01);
+        let rate = self.terms.false_rejection;
         let familiar = if rate > 0.0 {
             novelty::familiar(&trained, &verdict.answers, rate, plain.runtime().unit())
         } else {
             Calibration::OPEN.familiar
         };
 
-        let mut warnings = Vec::new();
+        let balanced = self.terms.balanced;
+        let unanswered = self.job.never_answered(&trained).into_iter();
+        let mut warnings: Vec<_> =
+            unanswered.map(|class| Warning::NeverPredicted { class, balanced }).collect();
         let exact = machine.outputs(scaler.points(self.data, &rows));
-        let (sharpness, differing) = match &self.data.target {
-            Target::Classes { names, labels } => {
-                let mut predicted = vec![false; names.len()];
-                trained.iter().for_each(|answer| predicted[answer.class] = true);
-                let unseen = names.iter().zip(predicted).filter(|(_, predicted)| !predicted);
-                warnings.extend(unseen.map(|(name, _)| Warning::NeverPredicted {
-                    class: name.clone(),
-                    balanced: self.params.balanced,
-                }));
-                let scored: Vec<_> = verdict
-                    .answers
-                    .iter()
-                    .map(|answer| (&answer.scores[..], usize::from(labels[answer.row])))
-                    .collect();
-                let weights: Vec<f64> =
-                    scored.iter().map(|&(_, label)| self.class_weights[label]).collect();
-                let differs =
-                    |index: &usize| winner(machine.head, &exact, *index) != trained[*index].class;
-                (
-                    verdict.softmax.stored_sharpness(&scored, &weights),
-                    (0..rows.len()).filter(differs).count(),
-                )
-            }
-            Target::Values(_) => {
-                let offset =
-                    if let Head::Regression { offset } = machine.head { offset } else { 0.0 };
-                let gap = |index: usize| {
-                    f64::from(trained[index].scores[0] - offset) / machine.output_scale
-                        - exact[index]
-                };
-                (1.0, (0..rows.len()).filter(|&index| gap(index).abs() > 0.1).count())
-            }
-        };
-        if differing > 1 && differing * 100 > rows.len() * 2 {
+        let pairs = exact.as_slice().chunks(exact.nrows()).zip(&trained);
+        let differing =
+            pairs.filter(|(exact, answer)| !self.job.agrees(machine, exact, answer)).count();
+        if differing > 1 && differing * 100 > rows.len() * TOLERATED_PERCENT {
             warnings
                 .push(Warning::StoredModelDiffers { share: differing as f64 / rows.len() as f64 });
         }
@@ -205,28 +171,16 @@ impl<'a> Problem<'a> {
         let blurred = self.profiles.iter().filter(|profile| profile.is_near_resolution());
         warnings.extend(blurred.map(|profile| Warning::NearResolution { feature: profile.input }));
 
-        let model = draft.finish(annex, &Calibration { sharpness, familiar })?;
+        let calibration = Calibration { sharpness: self.job.sharpness(verdict), familiar };
+        let performance = self.job.performance(verdict);
         Ok(Fit {
-            model,
-            performance: verdict.evaluation(self.data).into(),
-            sizes: Vec::new(),
-            validation: verdict.evaluation(self.data),
-            choices,
+            model: draft.finish(metadata, &calibration)?,
+            validation: Evaluation::of(performance.clone()),
+            performance,
+            choices: choices.into_iter().map(|(setting, value)| (setting.flag(), value)).collect(),
             warnings,
+            sizes: Vec::new(),
             sweep: Vec::new(),
         })
     }
-}
-
-/// The class that a column of f64 outputs stands for.
-fn winner(head: Head, outputs: &DMatrix<f64>, column: usize) -> usize {
-    let outputs = outputs.column(column);
-    let score = |problem: usize| match head {
-        Head::Twin { .. } => outputs[2 * problem + 1].abs() - outputs[2 * problem].abs(),
-        _ => outputs[problem],
-    };
-    if head.classes() == 2 {
-        return usize::from(score(0) < 0.0);
-    }
-    (0..head.classes()).min_by(|&a, &b| score(b).total_cmp(&score(a))).unwrap_or(0)
 }

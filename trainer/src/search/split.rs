@@ -4,10 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rand::seq::SliceRandom;
 
-use crate::data::{Dataset, Target};
+use crate::data::Dataset;
 use crate::math::random::Random;
 
 pub const FOLDS: usize = 5;
+/// Thinning leaves a rare class a tenth of an equal share: at least the two rows that validation
+/// needs, and at most as many as are plenty.
+const RARE_SHARE: usize = 10;
+const RARE_ROWS: (usize, usize) = (2, 500);
 
 /// Rows to fit on, and rows to judge that fit by.
 #[derive(Clone, Debug)]
@@ -16,18 +20,10 @@ pub struct Fold {
     pub held_out: Vec<usize>,
 }
 
-/// A regression's rows are all one stratum.
-fn stratum(data: &Dataset, row: usize) -> usize {
-    match &data.target {
-        Target::Classes { labels, .. } => labels[row].into(),
-        Target::Values(_) => 0,
-    }
-}
-
 fn strata(data: &Dataset, rows: &[usize]) -> Vec<Vec<usize>> {
     let mut strata = Vec::new();
     for &row in rows {
-        let index = stratum(data, row);
+        let index = data.target.stratum(row);
         strata.resize(strata.len().max(index + 1), Vec::new());
         strata[index].push(row);
     }
@@ -40,7 +36,7 @@ pub fn thin(data: &Dataset, rows: &[usize], limit: usize, random: &mut Random) -
         return rows.to_vec();
     }
     let mut strata = strata(data, rows);
-    let floor = (limit / (10 * strata.len())).clamp(2, 500);
+    let floor = (limit / (RARE_SHARE * strata.len())).clamp(RARE_ROWS.0, RARE_ROWS.1);
     let mut kept = Vec::with_capacity(limit);
     for members in &mut strata {
         let quota = (members.len() * limit / rows.len()).max(floor);
@@ -56,7 +52,7 @@ fn cut<'a>(data: &Dataset, mut rows: &'a [usize], length: usize) -> Vec<&'a [usi
     let mut runs = Vec::new();
     while !rows.is_empty() {
         let changes = (length.div_ceil(2)..rows.len().min(3 * length))
-            .filter(|&end| stratum(data, rows[end - 1]) != stratum(data, rows[end]));
+            .filter(|&end| data.target.stratum(rows[end - 1]) != data.target.stratum(rows[end]));
         let end = changes.min_by_key(|end| end.abs_diff(length)).filter(|_| length > 1);
         runs.extend(rows.split_off(..end.unwrap_or(length.min(rows.len()))));
     }
@@ -70,13 +66,13 @@ fn stretches_of(data: &Dataset, rows: &[usize], count: usize) -> Vec<Vec<usize>>
     let runs = cut(data, rows, rows.len().div_ceil(count));
     let mut appearances = BTreeMap::<usize, usize>::new();
     for run in &runs {
-        let classes: BTreeSet<usize> = run.iter().map(|&row| stratum(data, row)).collect();
+        let classes: BTreeSet<usize> = run.iter().map(|&row| data.target.stratum(row)).collect();
         classes.into_iter().for_each(|class| *appearances.entry(class).or_default() += 1);
     }
     let mut units = Vec::new();
     for run in runs {
         let (common, rare): (Vec<usize>, Vec<usize>) =
-            run.iter().partition(|&&row| appearances[&stratum(data, row)] >= FOLDS);
+            run.iter().partition(|&&row| appearances[&data.target.stratum(row)] >= FOLDS);
         units.extend(rare.into_iter().map(|row| vec![row]).chain([common]));
     }
     units
@@ -105,16 +101,18 @@ pub fn folds(data: &Dataset, rows: &[usize], stretches: usize, random: &mut Rand
     for unit in units {
         let load = |fold: &usize| {
             (
-                unit.iter().map(|&row| counts[*fold][stratum(data, row)]).sum::<usize>(),
+                unit.iter().map(|&row| counts[*fold][data.target.stratum(row)]).sum::<usize>(),
                 held_out[*fold].len(),
             )
         };
         let fold = (0..FOLDS).min_by_key(load).unwrap_or(0);
-        unit.iter().for_each(|&row| counts[fold][stratum(data, row)] += 1);
+        unit.iter().for_each(|&row| counts[fold][data.target.stratum(row)] += 1);
         held_out[fold].extend(unit);
     }
     let fold = |(mut held_out, counts): (Vec<usize>, Vec<usize>)| {
-        held_out.retain(|&row| counts[stratum(data, row)] < strata[stratum(data, row)].len());
+        held_out.retain(|&row| {
+            counts[data.target.stratum(row)] < strata[data.target.stratum(row)].len()
+        });
         held_out.sort_unstable();
         let train =
             rows.iter().copied().filter(|row| held_out.binary_search(row).is_err()).collect();

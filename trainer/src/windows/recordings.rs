@@ -55,12 +55,12 @@ impl Dataset {
             .into_iter()
             .partition(|rows| rows.len() >= framing.length);
         remarks.add(SHORT, short.len(), || place(self.origin(short[0].start)));
-        if let Some(lost) = short
-            .iter()
-            .find(|s| recordings.iter().all(|r| self.class(r.start) != self.class(s.start)))
-        {
-            let alike =
-                short.iter().filter(|rows| self.class(rows.start) == self.class(lost.start));
+        if let Some(lost) = short.iter().find(|s| {
+            recordings.iter().all(|r| self.target.stratum(r.start) != self.target.stratum(s.start))
+        }) {
+            let alike = short
+                .iter()
+                .filter(|rows| self.target.stratum(rows.start) == self.target.stratum(lost.start));
             let (longest, class) =
                 (alike.map(Range::len).max().unwrap_or(0), self.class_name(lost.start));
             let of = class.map(|name| format!(" of {}", quoted(name))).unwrap_or_default();
@@ -103,11 +103,6 @@ impl Dataset {
         })
     }
 
-    /// A regression's rows are all of one class.
-    fn class(&self, row: usize) -> u16 {
-        if let Target::Classes { labels, .. } = &self.target { labels[row] } else { 0 }
-    }
-
     fn class_name(&self, row: usize) -> Option<&str> {
         let Target::Classes { names, labels } = &self.target else { return None };
         Some(&names[usize::from(labels[row])])
@@ -116,7 +111,8 @@ impl Dataset {
     /// The runs of consecutive samples with one label, from one file and one group.
     fn recordings(&self, files: &[Range<usize>], mut breaks: Vec<usize>) -> Vec<Range<usize>> {
         breaks.extend(files.iter().map(|rows| rows.start));
-        let key = |row: usize| (self.class(row), self.groups.as_ref().map(|groups| groups[row]));
+        let key =
+            |row: usize| (self.target.stratum(row), self.groups.as_ref().map(|groups| groups[row]));
         breaks.extend((1..self.rows()).filter(|&row| key(row) != key(row - 1)));
         breaks.sort_unstable();
         breaks.dedup();
@@ -130,9 +126,10 @@ impl Dataset {
         recordings: &[Range<usize>],
         files: &[Range<usize>],
     ) -> Vec<(usize, u32)> {
-        let mut totals: HashMap<u16, usize> = HashMap::new();
+        let mut totals: HashMap<usize, usize> = HashMap::new();
         for rows in recordings {
-            *totals.entry(self.class(rows.start)).or_default() += framing.windows(rows).len();
+            *totals.entry(self.target.stratum(rows.start)).or_default() +=
+                framing.windows(rows).len();
         }
         // The windows at the start of a stretch that share samples with the stretch before.
         let overlapping = (framing.length - 1) / framing.hop;
@@ -143,7 +140,7 @@ impl Dataset {
                 windows.extend(starts.iter().map(|&start| (start, groups[start])));
                 continue;
             }
-            let total = totals[&self.class(rows.start)];
+            let total = totals[&self.target.stratum(rows.start)];
             let wanted = if starts.len() * STRETCHES > total * 2 {
                 (STRETCHES * starts.len()).div_ceil(total)
             } else {

@@ -181,8 +181,9 @@ mod tests {
     use nalgebra::DMatrix;
     use tinytwin_runtime::format::Head;
 
-    use super::super::loss::{Loss, Targets};
+    use super::super::loss::Loss;
     use super::*;
+    use crate::data::Truth;
     use crate::fit::Kernel;
     use crate::fit::machine::{Machine, Metric};
     use crate::testing::random_points;
@@ -190,14 +191,14 @@ mod tests {
     const ROWS: usize = 9;
 
     /// The losses as the documentation defines them, on the f64 machine's outputs.
-    fn loss(machine: &Machine, points: &DMatrix<f64>, targets: &Targets, state: &Loss) -> f64 {
+    fn loss(machine: &Machine, points: &DMatrix<f64>, targets: &Truth, state: &Loss) -> f64 {
         let outputs = machine.outputs(points.clone());
         let row_loss = |row: usize| match targets {
-            Targets::Values(values) => {
+            Truth::Values(values) => {
                 let square = (outputs[row] - f64::from(values[row])).powi(2);
                 square / (1.0 + square / f64::from(state.tau()).powi(2)) / 2.0
             }
-            Targets::Classes(labels) => {
+            Truth::Classes(labels) => {
                 let d = outputs.column(row);
                 let score = |p: usize| {
                     if matches!(machine.head, Head::Twin { .. }) {
@@ -240,8 +241,8 @@ mod tests {
             machine.gammas.iter_mut().zip(1..).for_each(|(gamma, j)| *gamma /= f64::from(j).sqrt());
             let points = random_points(5, 5, ROWS);
             let targets = match head.classes() {
-                0 => Targets::Values((0..ROWS).map(|row| row as f32 / 4.0 - 1.0).collect()),
-                classes => Targets::Classes((0..ROWS).map(|row| (row % classes) as u16).collect()),
+                0 => Truth::Values((0..ROWS).map(|row| row as f32 / 4.0 - 1.0).collect()),
+                classes => Truth::Classes((0..ROWS).map(|row| (row % classes) as u16).collect()),
             };
 
             let (network, state) = (Network::new(&machine, f32::INFINITY), Loss::new(true));

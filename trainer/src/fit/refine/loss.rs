@@ -8,6 +8,7 @@
 
 use tinytwin_runtime::format::Head;
 
+use crate::data::Truth;
 use crate::math::exp_f32;
 
 /// Logits per unit of score. A twin fit's scores are about ±1.
@@ -18,12 +19,6 @@ const FORGETTING: f32 = 0.01;
 /// τ in medians of |r|, and its least value, in spreads of the target.
 const TAU_MEDIANS: f32 = 10.0;
 const MIN_TAU: f32 = 0.02;
-
-pub enum Targets {
-    Classes(Vec<u16>),
-    /// In units of the machine's output.
-    Values(Vec<f32>),
-}
 
 #[derive(Clone)]
 pub struct Loss {
@@ -52,7 +47,7 @@ impl Loss {
     pub fn backward(
         &mut self,
         head: Head,
-        targets: &Targets,
+        targets: &Truth,
         batch: &[(usize, f32)],
         outputs: &mut [f32],
     ) -> Vec<f32> {
@@ -60,7 +55,7 @@ impl Loss {
         let total: f32 = batch.iter().map(|&(_, weight)| weight).sum();
         let mut pulls = Vec::with_capacity(batch.len());
         match targets {
-            Targets::Classes(labels) => {
+            Truth::Classes(labels) => {
                 let mut odds = odds(head, outputs, height);
                 let mut random = 0.0;
                 let columns = outputs.chunks_mut(height).zip(odds.chunks_mut(head.classes()));
@@ -73,7 +68,7 @@ impl Loss {
                 self.noise = (self.noise + FORGETTING * (random / total - self.noise))
                     .clamp(NOISE_RANGE.0, NOISE_RANGE.1);
             }
-            Targets::Values(values) => {
+            Truth::Values(values) => {
                 let mut above = 0.0;
                 for (column, &(row, weight)) in outputs.chunks_mut(height).zip(batch) {
                     let error = column[0] - values[row];

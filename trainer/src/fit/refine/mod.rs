@@ -9,7 +9,6 @@ mod sampler;
 use adam::Adam;
 use gradient::Workspace;
 use loss::Loss;
-pub use loss::Targets;
 use network::{Network, Part};
 use rand::Rng;
 use rayon::prelude::*;
@@ -17,6 +16,7 @@ use sampler::Sampler;
 use tinytwin_runtime::format::Head;
 
 use super::machine::Machine;
+use crate::data::Truth;
 use crate::math::random::Random;
 use crate::math::{axpy, vectorised};
 
@@ -27,6 +27,10 @@ const PAIRED_STEPS: usize = 2000;
 /// The penalty on ½γ‖projection‖², relative to that on the coefficients. Without it a projection
 /// can memorise rows however small the coefficients are.
 const METRIC_DECAY: f32 = 20.0;
+/// The rate starts at this share of its peak, and reaches that within a thirtieth of the steps:
+/// Adam's first estimates of scale are poor.
+const FIRST_RATE: f32 = 0.05;
+const WARM_UP_SLOPE: f32 = 30.0;
 /// Jitter is read from a pool of this many random numbers, from a random place each step.
 const NOISE_POOL: usize = 1 << 14;
 
@@ -34,7 +38,8 @@ const NOISE_POOL: usize = 1 << 14;
 pub struct Examples {
     /// Scaled features, row after row.
     pub points: Vec<f32>,
-    pub targets: Targets,
+    /// Values are in units of the machine's output.
+    pub targets: Truth,
     /// What each row counts for.
     pub weights: Vec<f32>,
 }
@@ -108,7 +113,7 @@ impl Descent {
         let (mut lanes, steps) = (Vec::from_iter((0..width).map(|_| lane())), phase.steps / width);
         // A gradient that is the mean of more rows is steadier, and bears a higher rate.
         let peak = phase.pace * (width as f32).sqrt();
-        let rates = network.rates(machine.head.classes() == 0);
+        let rates = network.rates(&self.examples.targets);
         let mut moments = [vec![0.0f32; network.values.len()], vec![0.0; network.values.len()]];
         let decay = (self.objective.decay / self.examples.weights.len() as f64) as f32;
         let parts: &[Part] = match phase.free {
@@ -132,9 +137,10 @@ impl Descent {
             others.iter().for_each(|other| axpy(1.0, &other.work.gradient, gradient));
 
             let done = step as f32 / steps as f32;
-            let pace =
-                peak * (done * 30.0 + 0.05).min(1.0) * (1.0 + (done * std::f32::consts::PI).cos())
-                    / 2.0;
+            let pace = peak
+                * (done * WARM_UP_SLOPE + FIRST_RATE).min(1.0)
+                * (1.0 + (done * std::f32::consts::PI).cos())
+                / 2.0;
             for &part in parts {
                 let range = network.range(part);
                 let [first, second] = moments.each_mut().map(|moment| &mut moment[range.clone()]);
@@ -183,7 +189,7 @@ struct Lane {
 }
 
 impl Lane {
-    fn differentiate(&mut self, network: &Network, head: Head, targets: &Targets, free: Free) {
+    fn differentiate(&mut self, network: &Network, head: Head, targets: &Truth, free: Free) {
         vectorised(
             #[inline(always)]
             || {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::data::Truth;
 use crate::fit::machine::{Machine, Metric};
 
 /// Matrices are padded with zeros to a multiple of this height: GEMM packs whole panels much faster.
@@ -110,14 +111,18 @@ impl Network {
     }
 
     /// Adam's rate for each part: a few percent of a change that would matter.
-    pub fn rates(&self, regression: bool) -> [f32; 5] {
+    pub fn rates(&self, targets: &Truth) -> [f32; 5] {
         let gamma = self.typical_gamma();
         let weights = self.part(Part::Metric);
         let size = (weights.iter().map(|weight| weight * weight).sum::<f32>()
             / weights.len() as f32)
             .sqrt();
         let metric = if self.projected { 0.03 * size } else { 0.01 };
-        let coefficients = if regression { 0.004 } else { 0.02 };
+        let coefficients = match targets {
+            Truth::Classes(_) => 0.02,
+            // A value is judged on finer digits than a class is.
+            Truth::Values(_) => 0.004,
+        };
         [metric, 0.04 / (gamma * self.dims as f32).sqrt(), 0.01, coefficients, 0.01]
     }
 

@@ -21,6 +21,7 @@ pub use axis::Targets;
 pub use moments::Moments;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
+use tinytwin_runtime::format::Head;
 pub use trim::trimmed_twin;
 
 use super::basis::Factor;
@@ -129,9 +130,9 @@ fn in_turns<T: Send>(count: usize, solve: impl Fn(usize) -> Option<T> + Sync) ->
     Some(lines)
 }
 
-/// The most numbers that a validated fit holds beside P. A regression has no classes.
-pub fn workspace(form: Form, rows: usize, rank: usize, classes: usize) -> u64 {
-    let problems = if classes > 2 { classes } else { 1 };
+/// The most numbers that a validated fit holds beside P.
+pub fn workspace(form: Form, rows: usize, rank: usize, head: Head) -> u64 {
+    let (classes, problems) = (head.classes(), head.problems());
     let (axes, systems) = match form.objective {
         Objective::Twin => (2 * problems, 2 * problems),
         Objective::Single => (problems, 1),
@@ -143,7 +144,9 @@ pub fn workspace(form: Form, rows: usize, rank: usize, classes: usize) -> u64 {
         (Loss::Hinge, _) => (at_once, rows * at_once / 2),
         (Loss::Weighted | Loss::Reweighted, _) => (systems.max(2 * at_once), at_once * gathered),
         // A regression also factors a stiffer system.
-        (Loss::Truncated | Loss::Screened, _) if classes == 0 => (2, gathered),
+        (Loss::Truncated | Loss::Screened, _) if matches!(head, Head::Regression { .. }) => {
+            (2, gathered)
+        }
         _ => (systems, gathered),
     };
     // Each class's moments, those of a fold, their total, and P_B.

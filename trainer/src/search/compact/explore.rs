@@ -1,19 +1,31 @@
 //! Finding the best recipe for one size: short fits climb to it, and long fits of it compete.
 
+use tinytwin_runtime::format::MAX_INT_DIMS;
+
+use super::climb::{Climb, Entry, Trial, race};
 use super::recipe::Recipe;
 use super::space::Space;
 use super::start::spacing;
-use super::trial::{Climb, Entry, Trial, race};
-use super::usefulness;
-use crate::Error;
-use crate::fit::Scale;
+use super::{Settings, usefulness};
 use crate::fit::scale::{Profile, Scaler};
+use crate::search::Problem;
 use crate::search::problem::Purpose;
 use crate::search::split::Fold;
-use crate::search::{Problem, refusal};
+use crate::setting::Setting;
+use crate::{Error, Scale};
 
 /// Refinement draws about a million rows in all, so many more than this would go unseen.
 const MAX_ROWS: usize = 400_000;
+/// However little memory there is, fewer rows than this are not worth fitting.
+const MIN_ROWS: usize = 1000;
+/// About how many fits are in memory together.
+const FITS_AT_ONCE: u64 = 8;
+/// With this many bytes for each feature, they can all be kept.
+const AMPLE_BYTES: usize = 50;
+/// The search starts with no more features than leave this many weights for each.
+const WEIGHTS_PER_FEATURE: usize = 20;
+/// The rows and the features that the gap between rows is measured on.
+const GAP_SAMPLE: (usize, usize) = (4000, 256);
 /// For validation, the rows are cut into this many stretches for each class.
 const STRETCHES: usize = 15;
 /// Below this many features, dropping some saves too little to search for.
@@ -27,6 +39,7 @@ pub const CLIMB_STAGES: u64 = 6;
 
 pub struct Explorer<'a> {
     problem: &'a Problem<'a>,
+    settings: &'a Settings,
     /// The rows that take part.
     pub rows: Vec<usize>,
     pub folds: Vec<Fold>,
@@ -37,47 +50,44 @@ pub struct Explorer<'a> {
 }
 
 impl<'a> Explorer<'a> {
-    pub fn new(problem: &'a Problem<'a>) -> Result<Self, Error> {
-        let (params, features) = (problem.params, problem.profiles.len());
+    pub fn new(problem: &'a Problem<'a>, settings: &'a Settings) -> Result<Self, Error> {
+        let (terms, features) = (problem.terms, problem.profiles.len());
         let order: Vec<usize> = (0..features).collect();
-        let least = |budget| Space::new(problem, &order, budget).least().1;
+        let least = |budget| Space::new(problem, settings, &order, budget).least().1;
         if least(0) == usize::MAX {
-            return Err(Error::Setting {
-                name: "--projection",
-                problem: "0 needs at most 96 features; see --features".into(),
-            });
+            let problem =
+                format!("0 needs at most {MAX_INT_DIMS} features; see {}", Setting::Features);
+            return Err(Setting::Projection.refused(problem));
         }
-        if let Some(budget) = params.budget.filter(|&budget| least(budget) > budget) {
-            return Err(refusal(budget, least));
-        }
-        // Each of a few fits at once holds its rows as f32.
-        let affordable = (params.memory() / 8 / (4 * features as u64 + 32)) as usize;
-        let rows = problem.rows(MAX_ROWS.min(affordable.max(1000)));
+        terms.budget.admit(least)?;
+        // Each fit holds its rows as f32, and four numbers about each.
+        let affordable = (terms.memory / FITS_AT_ONCE / (4 * features as u64 + 32)) as usize;
+        let rows = problem.rows(affordable.clamp(MIN_ROWS, MAX_ROWS));
         let folds = problem.folds(&rows, STRETCHES);
-        // A regression is judged on digits that descent reaches late.
-        let patience = if problem.classes() == 0 { 3 } else { 1 };
-        let long = params
+        let patience = problem.job.habits().patience;
+        let long = settings
+            .refinement
             .steps
             .unwrap_or((2 * patience * rows.len()).clamp(patience * LONG_STEPS.0, LONG_STEPS.1));
         let short = (long / 4).clamp(SHORT_STEPS.0, patience.min(2) * SHORT_STEPS.1).min(long);
         let selects = features >= MANY_FEATURES
-            || params.features.is_some()
-            || params.budget.is_some_and(|budget| budget < 50 * features);
+            || settings.inputs.features.is_some()
+            || terms.budget.bytes.is_some_and(|bytes| bytes < AMPLE_BYTES * features);
         let order = if selects && features > 1 {
-            usefulness::order(problem, &folds[0].train, short)?
+            usefulness::order(problem, settings, &folds[0].train, short)?
         } else {
             order
         };
-        Ok(Self { problem, rows, folds, order, short, long })
+        Ok(Self { problem, settings, rows, folds, order, short, long })
     }
 
     pub fn space(&self, budget: usize) -> Space<'_> {
-        Space::new(self.problem, &self.order, budget)
+        Space::new(self.problem, self.settings, &self.order, budget)
     }
 
     /// The recipe's shapes, with as many features as there is room to weigh.
     fn shapes(space: &Space, recipe: Recipe) -> Vec<Recipe> {
-        let features = recipe.features.min(space.room() / 20).max(1);
+        let features = recipe.features.min(space.room() / WEIGHTS_PER_FEATURE).max(1);
         space.settle(Recipe { features, ..recipe }).shapes(space.room())
     }
 
@@ -85,40 +95,41 @@ impl<'a> Explorer<'a> {
     /// gaps between rows.
     fn gap(&self) -> f64 {
         let scaler = Scaler::saturating(&self.problem.profiles, Scale::Standard)
-            .keeping(&self.order[..self.order.len().min(256)]);
-        let points = scaler.points(self.problem.data, &self.problem.thin(&self.rows, 4000));
-        (spacing(&points, points.ncols(), &mut self.problem.random(Purpose::Fit(0)))
+            .keeping(&self.order[..self.order.len().min(GAP_SAMPLE.1)]);
+        let points = scaler.points(self.problem.data, &self.problem.thin(&self.rows, GAP_SAMPLE.0));
+        (spacing(&points, points.ncols(), &mut self.problem.random(Purpose::Probe))
             / points.nrows() as f64)
             .sqrt()
     }
 
     /// Each setting in turn, the ones that matter most first.
     pub fn climb(&self, space: &Space) -> Result<Trial, Error> {
-        let (classes, rows) = (self.problem.classes(), self.rows.len());
-        let first = Recipe::first(self.order.len(), classes);
-        let first = if classes == 0 { first } else { first.wary(rows) };
+        let (job, rows) = (&*self.problem.job, self.rows.len());
+        let first = Recipe::first(self.order.len(), job);
+        let first =
+            if job.habits().memorises_few_rows { first.with_decay_for(rows) } else { first };
         let mut climb = Climb::new(space, &self.folds, self.short, Self::shapes(space, first))?;
         let heavy_tails = self.problem.profiles.iter().any(Profile::is_heavy_tailed);
         climb.pursue(1, |recipe| {
-            [recipe.rescaled(heavy_tails), recipe.rewidened()[1..].to_vec()].concat()
+            [recipe.other_scales(heavy_tails), recipe.other_widths()[1..].to_vec()].concat()
         })?;
         let gap = self.gap();
-        climb.pursue(3, |recipe| recipe.restrained(gap, rows))?;
+        climb.pursue(3, |recipe| recipe.other_regularisation(gap, rows))?;
         // A long fit overfits more than a short one, so jitter that does a short one no harm is kept.
-        climb.step(-0.5, |recipe| vec![recipe.noisier(gap)])?;
+        climb.step(-0.5, |recipe| vec![recipe.with_more_jitter(gap)])?;
         climb.pursue(4, |recipe| {
             if recipe.features >= MANY_FEATURES {
-                recipe.narrowed(space.room())
+                recipe.fewer_features(space.room())
             } else {
                 Vec::new()
             }
         })?;
-        climb.pursue(1, Recipe::reshaped)?;
+        climb.pursue(1, Recipe::other_projections)?;
         // Short fits flatter an unbounded loss, which learns sooner, so the evidence must be strong.
-        climb.step(2.0, Recipe::restaged)?;
+        climb.step(2.0, Recipe::other_stages)?;
         let unrefined = !climb.best.recipe().refined;
         climb.pursue(if unrefined { 3 } else { 0 }, |recipe| {
-            [recipe.resolved(), recipe.rewidened()].concat()
+            [recipe.other_solver_settings(), recipe.other_widths()].concat()
         })?;
         Ok(climb.best)
     }
@@ -140,7 +151,7 @@ impl<'a> Explorer<'a> {
         let decay = recipe.decay * rank(recipe.at_full_rank()) / rank(recipe);
         let full = space.settle(Recipe { decay, ..recipe.at_full_rank() });
         let mut entries = vec![Entry { recipe: full, steps: self.long, attempt: 0 }];
-        let steps_are_open = self.problem.params.steps.is_none();
+        let steps_are_open = self.settings.refinement.steps.is_none();
         if thorough && recipe.refined {
             entries.push(Entry {
                 recipe,
@@ -163,6 +174,6 @@ impl<'a> Explorer<'a> {
             .iter_mut()
             .for_each(|fold| fold.train = self.problem.thin(&fold.train, self.rows.len()));
         let entry = Entry { recipe, steps: (self.long / 3).max(self.short), attempt: 0 };
-        Ok(Trial::new(space, entry, &folds)?.expect("the recipe fitted before"))
+        Ok(race(space, &[entry], &folds)?.pop().expect("the recipe fitted before"))
     }
 }

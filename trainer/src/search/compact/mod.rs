@@ -3,37 +3,40 @@
 //! A recipe is found at one size, adapted to the others if the size is open, and the winner carries
 //! on from its validated fit with all rows.
 
+mod climb;
 mod explore;
+mod fitted;
 mod recipe;
-mod run;
+mod settings;
 mod space;
 mod start;
-mod trial;
 mod usefulness;
 
+use climb::Trial;
 use explore::{CLIMB_STAGES, Explorer};
+use fitted::Fitted;
 use rayon::prelude::*;
-use run::Run;
+pub use settings::{InputSettings, RefinementSettings, Settings, StorageSettings};
 use space::Space;
-use trial::Trial;
 
 use super::fit::figure;
 use super::problem::{Finalist, Purpose};
-use super::verdict::Verdict;
 use super::{Fit, Problem};
-use crate::Error;
 use crate::encode::Calibration;
-use crate::fit::Scale;
-pub(super) use start::head;
+use crate::job::Verdict;
+use crate::setting::Setting;
+use crate::{Error, Scale};
 
 /// The sizes that a sweep tries, and that the model's is chosen from when there is no budget.
 const LADDER: [usize; 7] = [256, 512, 1024, 2048, 4096, 8192, 16_384];
 /// With no budget, the recipe is found at this size.
 const ANCHOR: usize = 4096;
+/// Leaves room for the search's rank, however many classes there are.
+const AUDIT_BYTES_PER_CLASS: usize = 400;
 
-pub fn fit(problem: &Problem) -> Result<Fit, Error> {
-    let explorer = Explorer::new(problem)?;
-    let (sizes, anchor) = sizes(problem, &explorer);
+pub fn fit(problem: &Problem, settings: &Settings) -> Result<Fit, Error> {
+    let explorer = Explorer::new(problem, settings)?;
+    let (sizes, anchor) = sizes(problem, settings, &explorer);
     problem.progress.stage("searching", CLIMB_STAGES);
     let leader = explorer.climb(&explorer.space(anchor))?;
 
@@ -50,43 +53,44 @@ pub fn fit(problem: &Problem) -> Result<Fit, Error> {
         } else {
             explorer.adapt(space, leader.recipe())?
         };
-        explorer.contest(space, leader, Some(space.budget) == problem.params.budget)
+        explorer.contest(space, leader, Some(space.budget) == problem.terms.budget.bytes)
     });
     let trials: Vec<Trial> = trials.collect::<Result<_, _>>()?;
 
-    let chosen = if problem.params.budget.is_some() {
+    let chosen = if problem.terms.budget.bytes.is_some() {
         trials.len() - 1
     } else {
         smallest_as_good_as_any(&trials)
     };
     let (space, trial) = (&spaces[chosen], &trials[chosen]);
     problem.progress.stage("fitting on all rows", 1);
-    let run = trial.run.continued(space, &explorer.rows, problem.random(Purpose::Fit(15)))?;
-    let Run { scaler, machine, draft, .. } = &run;
+    let fitted = trial.fits[0].continued(space, &explorer.rows, problem.random(Purpose::Final))?;
+    let Fitted { scaler, machine, draft, .. } = &fitted;
     let finalist =
-        Finalist { scaler, machine, draft, annex: &space.annex, verdict: &trial.verdict };
-    let mut fit = problem.finish(finalist, &explorer.folds, choices(space, &run))?;
+        Finalist { scaler, machine, draft, metadata: &space.metadata, verdict: &trial.verdict };
+    let mut fit = problem.finish(finalist, &explorer.folds, choices(space, &fitted))?;
+    let mut sizes = Vec::new();
     for (index, (space, trial)) in spaces.iter().zip(&trials).enumerate() {
         let model = if index == chosen {
             fit.model.clone()
         } else {
-            trial.run.draft.finish(&space.annex, &Calibration::OPEN)?
+            trial.fits[0].draft.finish(&space.metadata, &Calibration::OPEN)?
         };
-        fit.sweep.push((
+        sizes.push((
             model.as_bytes().len() + problem.reserved,
-            trial.verdict.evaluation(problem.data),
+            problem.job.performance(&trial.verdict),
         ));
     }
-    fit.sweep.sort_by_key(|&(bytes, _)| bytes);
-    fit.sizes = fit.sweep.iter().map(|(bytes, result)| (*bytes, result.clone().into())).collect();
+    fit.set_sizes(sizes);
     Ok(fit)
 }
 
 /// What a good recipe says of every row, when it has not trained on that row.
 pub fn cross_validate(problem: &Problem) -> Result<Verdict, Error> {
-    let explorer = Explorer::new(problem)?;
+    let settings = Settings::default();
+    let explorer = Explorer::new(problem, &settings)?;
     // No device has to hold these models, so only the search's own rank limits them.
-    let space = explorer.space(LADDER[6].max(400 * problem.classes()));
+    let space = explorer.space(LADDER[6].max(AUDIT_BYTES_PER_CLASS * problem.classes()));
     problem.progress.stage("searching", CLIMB_STAGES);
     let leader = explorer.climb(&space)?;
     problem.progress.stage("judging every row", 1);
@@ -94,12 +98,12 @@ pub fn cross_validate(problem: &Problem) -> Result<Verdict, Error> {
 }
 
 /// The budgets to try, smallest first, and the one among them to find the recipe at.
-fn sizes(problem: &Problem, explorer: &Explorer) -> (Vec<usize>, usize) {
+fn sizes(problem: &Problem, settings: &Settings, explorer: &Explorer) -> (Vec<usize>, usize) {
     let least = |size| explorer.space(size).least().1;
     let ladder = LADDER.into_iter().filter(|&size| least(size) <= size);
-    if let Some(budget) = problem.params.budget {
+    if let Some(budget) = problem.terms.budget.bytes {
         return (
-            ladder.filter(|&size| problem.params.sweep && size < budget).chain([budget]).collect(),
+            ladder.filter(|&size| settings.sweep && size < budget).chain([budget]).collect(),
             budget,
         );
     }
@@ -119,8 +123,8 @@ fn smallest_as_good_as_any(trials: &[Trial]) -> usize {
     errors().position(|errors| fewest.lead_over(errors) <= 1.0).unwrap_or(0)
 }
 
-fn choices(space: &Space, run: &Run) -> Vec<(&'static str, String)> {
-    let recipe = run.recipe;
+fn choices(space: &Space, fitted: &Fitted) -> Vec<(Setting, String)> {
+    let recipe = fitted.recipe;
     let switch = |on: bool| String::from(if on { "on" } else { "off" });
     let scale = match recipe.scale {
         Scale::Standard => "standard",
@@ -130,28 +134,28 @@ fn choices(space: &Space, run: &Run) -> Vec<(&'static str, String)> {
     };
     let classes = space.problem.classes();
     let choices = [
-        (true, "--scale", scale.into()),
-        (true, "--features", recipe.features.to_string()),
-        (true, "--projection", recipe.projection.unwrap_or(0).to_string()),
-        (true, "--rank", run.machine.gammas.len().to_string()),
-        (true, "--gamma", figure(run.gamma)),
-        (true, "--pivots", if recipe.guided { "guided" } else { "greedy" }.into()),
-        (classes > 0, "--tau", figure(recipe.tau)),
-        (true, "--robust", switch(recipe.robust)),
-        (classes > 2, "--fold", switch(recipe.folded)),
-        (true, "--refine", switch(recipe.refined)),
-        (recipe.refined, "--decay", figure(recipe.decay)),
-        (recipe.refined, "--jitter", figure(recipe.jitter)),
-        (recipe.refined, "--steps", run.steps.to_string()),
+        (true, Setting::Scale, scale.into()),
+        (true, Setting::Features, recipe.features.to_string()),
+        (true, Setting::Projection, recipe.projection.unwrap_or(0).to_string()),
+        (true, Setting::Rank, fitted.machine.gammas.len().to_string()),
+        (true, Setting::Gamma, figure(fitted.gamma)),
+        (true, Setting::Pivots, if recipe.guided { "guided" } else { "greedy" }.into()),
+        (space.problem.job.habits().truncates, Setting::Tau, figure(recipe.tau)),
+        (true, Setting::Robust, switch(recipe.robust)),
+        (classes > 2, Setting::Fold, switch(recipe.folded)),
+        (true, Setting::Refine, switch(recipe.refined)),
+        (recipe.refined, Setting::Decay, figure(recipe.decay)),
+        (recipe.refined, Setting::Jitter, figure(recipe.jitter)),
+        (recipe.refined, Setting::Steps, fitted.steps.to_string()),
         (
             space.is_integer(),
-            "--coefficient-bits",
+            Setting::CoefficientBits,
             if recipe.wide_coefficients { "16" } else { "8" }.into(),
         ),
     ];
     choices
         .into_iter()
         .filter(|(applies, ..)| *applies)
-        .map(|(_, flag, value)| (flag, value))
+        .map(|(_, setting, value)| (setting, value))
         .collect()
 }

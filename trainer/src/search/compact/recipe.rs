@@ -1,7 +1,8 @@
 //! One way to train a model, and the changes to it that the search tries.
 
+use super::Settings;
 use crate::fit::Scale;
-use crate::{Params, Precision};
+use crate::job::Job;
 
 /// The dimensions that are tried for a projection.
 const DIMS: [usize; 14] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48];
@@ -12,6 +13,23 @@ const SEARCH_RANK: usize = 160;
 /// A fit can learn this many rows by heart, wrong labels and all, and a little more decay does not
 /// change that.
 const FEW_ROWS: usize = 1000;
+/// Such a table's first decay grows with its rows, since more would flatten the model of a tiny one.
+const ROWS_PER_DECAY: usize = 12;
+
+/// The best projection has about √room / this many dimensions, which leaves some seven basis vectors
+/// for each; and it may take this share of the room.
+const ROOT_ROOM_PER_DIM: f64 = 2.6;
+const PROJECTION_SHARE: f64 = 0.6;
+/// What takes one part in this many of the room is cheap.
+const CHEAP: usize = 12;
+/// With more features than this, basis vectors are too dear without a projection.
+const MAX_UNPROJECTED: usize = 32;
+/// The fifths of the features that one step keeps.
+const KEPT_FIFTHS: usize = 3;
+/// The solver is not sensitive to c₃, so the search strides.
+const PENALTY_STRIDE: f64 = 20.0;
+/// Basis vectors that cannot move need wider kernels to cover the rows.
+const UNREFINED_WIDENING: f64 = 3.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Recipe {
@@ -36,8 +54,9 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// Where the search starts, for `features` usable features. `classes` is 0 for regression.
-    pub fn first(features: usize, classes: usize) -> Self {
+    /// Where the search starts, for `features` usable features.
+    pub fn first(features: usize, job: &dyn Job) -> Self {
+        let habits = job.habits();
         Self {
             scale: Scale::Standard,
             features,
@@ -50,44 +69,49 @@ impl Recipe {
             robust: true,
             folded: true,
             refined: true,
-            decay: if classes == 0 { 0.15 } else { 1.0 },
+            decay: habits.decay,
             jitter: 0.0,
-            wide_coefficients: classes == 0,
+            wide_coefficients: habits.wide_coefficients,
         }
     }
 
     /// The same with the user's choices put in, and with what cannot matter made equal, so that
     /// recipes that would train alike compare equal.
-    pub fn obeying(self, params: &Params, usable: usize, classes: usize) -> Self {
-        let features = params.features.unwrap_or(self.features).clamp(1, usable);
-        let refined = params.refine.unwrap_or(self.refined);
+    pub fn obeying(self, settings: &Settings, usable: usize, job: &dyn Job) -> Self {
+        let Settings { inputs, basis, solver, refinement, storage, .. } = settings;
+        let features = inputs.features.unwrap_or(self.features).clamp(1, usable);
+        let refined = refinement.enabled.unwrap_or(self.refined);
         let projection =
-            params.projection.map_or(self.projection, |dims| (dims > 0).then_some(dims));
+            inputs.projection.map_or(self.projection, |dims| (dims > 0).then_some(dims));
         Self {
-            scale: params.scale.unwrap_or(self.scale),
+            scale: inputs.scale.unwrap_or(self.scale),
             features,
             projection: projection.map(|dims| dims.min(features)),
-            max_rank: params.rank.unwrap_or(self.max_rank),
-            narrowness: if params.gamma.is_some() { 1.0 } else { self.narrowness },
-            guided: params.guided.unwrap_or(self.guided),
-            tau: if classes == 0 { f64::INFINITY } else { params.tau.unwrap_or(self.tau) },
-            penalty: if params.c3.is_some() { 1.0 } else { self.penalty },
-            robust: params.robust.unwrap_or(self.robust),
-            folded: classes > 2 && params.fold.unwrap_or(self.folded),
+            max_rank: basis.rank.unwrap_or(self.max_rank),
+            narrowness: if basis.gamma.is_some() { 1.0 } else { self.narrowness },
+            guided: settings.guided.unwrap_or(self.guided),
+            tau: if job.habits().truncates {
+                solver.tau.unwrap_or(self.tau)
+            } else {
+                f64::INFINITY
+            },
+            penalty: if solver.c3.is_some() { 1.0 } else { self.penalty },
+            robust: settings.robust.unwrap_or(self.robust),
+            folded: job.class_weights().len() > 2 && storage.folded.unwrap_or(self.folded),
             refined,
-            decay: if refined { params.decay.unwrap_or(self.decay) } else { 0.0 },
-            jitter: if refined { params.jitter.unwrap_or(self.jitter) } else { 0.0 },
-            wide_coefficients: params.precision != Some(Precision::F32)
-                && params.wide_coefficients.unwrap_or(self.wide_coefficients),
+            decay: if refined { refinement.decay.unwrap_or(self.decay) } else { 0.0 },
+            jitter: if refined { refinement.jitter.unwrap_or(self.jitter) } else { 0.0 },
+            wide_coefficients: !storage.float
+                && storage.wide_coefficients.unwrap_or(self.wide_coefficients),
         }
     }
 
     /// No projection, and projections around the size that suits `room` weights.
     pub fn shapes(self, room: usize) -> Vec<Self> {
-        let most =
-            ((room as f64).sqrt() / 2.6).min(0.6 * room as f64 / self.features as f64) as usize;
+        let most = ((room as f64).sqrt() / ROOT_ROOM_PER_DIM)
+            .min(PROJECTION_SHARE * room as f64 / self.features as f64) as usize;
         // A square projection saves nothing, so it is only worth a try where it is cheap.
-        let limit = if self.features * self.features * 12 <= room {
+        let limit = if self.features * self.features * CHEAP <= room {
             self.features
         } else {
             self.features * 4 / 5
@@ -107,7 +131,7 @@ impl Recipe {
     }
 
     /// The next smaller and the next larger projection.
-    pub fn reshaped(self) -> Vec<Self> {
+    pub fn other_projections(self) -> Vec<Self> {
         let Some(dims) = self.projection else { return Vec::new() };
         let nearest = [
             DIMS.iter().rev().find(|&&other| other < dims),
@@ -116,54 +140,54 @@ impl Recipe {
         nearest.into_iter().flatten().map(|&dims| Self { projection: Some(dims), ..self }).collect()
     }
 
-    pub fn rescaled(self, heavy_tails: bool) -> Vec<Self> {
+    pub fn other_scales(self, heavy_tails: bool) -> Vec<Self> {
         let scales = [Some(Scale::Range), heavy_tails.then_some(Scale::Robust)];
         scales.into_iter().flatten().map(|scale| Self { scale, ..self }).collect()
     }
 
     /// A wider kernel, and a narrower.
-    pub fn rewidened(self) -> Vec<Self> {
+    pub fn other_widths(self) -> Vec<Self> {
         [0.4, 2.5].map(|factor| Self { narrowness: self.narrowness * factor, ..self }).to_vec()
     }
 
     /// More jitter, where rows are `gap` apart in each feature.
-    pub fn noisier(self, gap: f64) -> Self {
+    pub fn with_more_jitter(self, gap: f64) -> Self {
         let jitter = (self.jitter * 1.5).max(0.5 * gap);
         Self { jitter: (jitter * 1000.0).round() / 1000.0, ..self }
     }
 
     /// The same with more decay, if `rows` are few.
-    pub fn wary(self, rows: usize) -> Self {
-        let factor = if rows < FEW_ROWS { (rows / 12).clamp(1, 8) } else { 1 };
+    pub fn with_decay_for(self, rows: usize) -> Self {
+        let factor = if rows < FEW_ROWS { (rows / ROWS_PER_DECAY).clamp(1, 8) } else { 1 };
         Self { decay: self.decay * factor as f64, ..self }
     }
 
     /// More jitter, and more or less decay. A decay above the number of rows flattens the model.
-    pub fn restrained(self, gap: f64, rows: usize) -> Vec<Self> {
+    pub fn other_regularisation(self, gap: f64, rows: usize) -> Vec<Self> {
         let factors: &[f64] = if rows < FEW_ROWS { &[8.0, 0.125, 64.0] } else { &[8.0, 0.125] };
         let decays = factors.iter().map(|factor| self.decay * factor);
         let decayed =
             decays.filter(|&decay| decay <= rows as f64).map(|decay| Self { decay, ..self });
-        [self.noisier(gap)].into_iter().chain(decayed).collect()
+        [self.with_more_jitter(gap)].into_iter().chain(decayed).collect()
     }
 
     /// Fewer features, in the same shape and in the ones that the bytes saved allow.
-    pub fn narrowed(self, room: usize) -> Vec<Self> {
-        let fewer = Self { features: self.features * 3 / 5, ..self };
+    pub fn fewer_features(self, room: usize) -> Vec<Self> {
+        let fewer = Self { features: self.features * KEPT_FIFTHS / 5, ..self };
         let shapes = fewer.shapes(room);
         [fewer]
             .into_iter()
-            .chain(shapes[usize::from(fewer.features > 32)..2].iter().copied())
+            .chain(shapes[usize::from(fewer.features > MAX_UNPROJECTED)..2].iter().copied())
             .collect()
     }
 
     /// Each stage left out in turn, and the paper's truncation put in.
-    pub fn restaged(self) -> Vec<Self> {
+    pub fn other_stages(self) -> Vec<Self> {
         vec![
             Self { robust: false, ..self },
             Self { folded: false, ..self },
             Self { tau: 1.0, ..self },
-            Self { refined: false, narrowness: self.narrowness / 3.0, ..self },
+            Self { refined: false, narrowness: self.narrowness / UNREFINED_WIDENING, ..self },
         ]
     }
 
@@ -172,11 +196,11 @@ impl Recipe {
     }
 
     /// Other settings for the twin solver.
-    pub fn resolved(self) -> Vec<Self> {
+    pub fn other_solver_settings(self) -> Vec<Self> {
         vec![
             Self { tau: 1.0, ..self },
-            Self { penalty: self.penalty / 20.0, ..self },
-            Self { penalty: self.penalty * 20.0, ..self },
+            Self { penalty: self.penalty / PENALTY_STRIDE, ..self },
+            Self { penalty: self.penalty * PENALTY_STRIDE, ..self },
         ]
     }
 }

@@ -3,28 +3,25 @@
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 use rand::seq::index::sample;
-use tinytwin_runtime::format::Head;
 
 use super::recipe::Recipe;
 use super::space::Space;
 use crate::Error;
-use crate::data::Target;
 use crate::encode::Grid;
 use crate::fit::Kernel;
-use crate::fit::basis::{Factor, greedy, guided};
+use crate::fit::basis::{greedy, guided};
 use crate::fit::machine::{Machine, Metric};
 use crate::fit::scale::Scaler;
-use crate::fit::solve::{Moments, TwinSettings, ridge, trimmed_twin, twin};
+use crate::fit::solve::TwinSettings;
 use crate::math::random::Random;
-use crate::math::statistics::{quantile, robust_deviation};
 use crate::math::{View, product};
-use crate::search::Problem;
 
-/// See [`Factor::on`].
+/// See [`Grid::factor`].
 const NUGGET: f64 = 0.1;
 const TRUNCATION_ITERATIONS: usize = 15;
-/// A regression's first fit sees no target further out than this many robust deviations.
-const TARGET_CLIP: f64 = 3.0;
+/// The rows that the first solution sees. Refinement sees them all, so what it starts from need not.
+const ROWS: usize = 4000;
+const ROWS_BEFORE_REFINEMENT: usize = 1500;
 
 /// An unrefined machine, and for an integer model the grid that its basis already lies on.
 pub struct Start {
@@ -43,19 +40,22 @@ pub fn start(
     random: &mut Random,
 ) -> Result<Start, Error> {
     let problem = space.problem;
-    // Refinement sees every row, so what it starts from need not.
-    let rows = problem.thin(rows, if recipe.refined { (3 * rank).max(1500) } else { 4000 });
+    let rows = problem
+        .thin(rows, if recipe.refined { (3 * rank).max(ROWS_BEFORE_REFINEMENT) } else { ROWS });
     let scaled = scaler.points(problem.data, &rows);
-    let (head, output_scale) = head(problem, &rows);
-    let targets = targets(problem, &rows, head, output_scale);
+    let output = problem.job.output(&rows);
+    let targets = problem.job.guide(&rows, output);
 
     let metric = match recipe.projection {
         Some(dims) => Metric::Projection(directions(&scaled, &targets, dims, random)),
         None => Metric::Diagonal(DVector::repeat(scaled.nrows(), 1.0)),
     };
     let points = metric.apply(scaled.clone());
-    let gamma =
-        problem.params.gamma.unwrap_or_else(|| recipe.narrowness / spacing(&points, rank, random));
+    let gamma = space
+        .settings
+        .basis
+        .gamma
+        .unwrap_or_else(|| recipe.narrowness / spacing(&points, rank, random));
     let mut pivots = if recipe.guided {
         guided(&points, gamma, rank, &targets, random)
     } else {
@@ -70,80 +70,27 @@ pub fn start(
         pivots.extend(spare.take(rank - pivots.len()).collect::<Vec<_>>());
     }
     let mut machine = Machine {
-        output_scale,
-        ..Machine::new(metric, Kernel::Gaussian, points.select_columns(&pivots), gamma, head)
+        output_scale: output.scale,
+        ..Machine::new(metric, Kernel::Gaussian, points.select_columns(&pivots), gamma, output.head)
     };
 
     let grid = (space.is_integer() && !recipe.refined)
-        .then(|| Grid::new(scaler, &machine, scaled.clone()));
-    if let Some(grid) = grid {
-        grid.round_metric(scaler, &mut machine.metric);
-        grid.round_basis(&mut machine);
-    }
-    let limit = grid.map_or(f64::INFINITY, |grid| grid.limit());
-    let points = machine.metric.apply(scaled).map(|z| z.clamp(-limit, limit));
+        .then(|| Grid::snap(scaler, &mut machine, scaled.clone()));
     let (factor, lower) =
-        Factor::on(&machine.basis, &machine.gammas, NUGGET, &points).ok_or(Error::Singular)?;
+        Grid::factor(grid.as_ref(), &machine, NUGGET, scaled).ok_or(Error::Singular)?;
 
-    let params = problem.params;
-    let penalty = params.c3.unwrap_or(recipe.penalty * rows.len() as f64);
-    let solution = match &problem.data.target {
-        Target::Classes { labels, .. } => {
-            let labels: Vec<u16> = rows.iter().map(|&row| labels[row]).collect();
-            let moments = Moments::new(&factor, &labels, problem.classes());
-            let settings = TwinSettings {
-                loss_weights: [params.c1, params.c2.or(params.c1)],
-                penalties: [penalty, params.c4.unwrap_or(penalty)],
-                tau: recipe.tau,
-                tolerance: params.tolerance.unwrap_or(1e-2),
-                max_iterations: TRUNCATION_ITERATIONS,
-            };
-            if recipe.robust {
-                trimmed_twin(&moments, &settings)
-            } else {
-                twin(&moments, &settings)
-            }
-        }
-        Target::Values(_) => ridge(&factor, targets.as_slice(), penalty),
+    let solver = &space.settings.solver;
+    let penalty = solver.c3.unwrap_or(recipe.penalty * rows.len() as f64);
+    let settings = TwinSettings {
+        loss_weights: [solver.c1, solver.c2.or(solver.c1)],
+        penalties: [penalty, solver.c4.unwrap_or(penalty)],
+        tau: recipe.tau,
+        tolerance: solver.tolerance(),
+        max_iterations: TRUNCATION_ITERATIONS,
     };
+    let solution = problem.job.solve(&factor, &rows, output, &settings, recipe.robust);
     let machine = machine.solved(&lower, solution.ok_or(Error::Singular)?);
     Ok(Start { machine: if recipe.folded { machine.folded() } else { machine }, grid, gamma })
-}
-
-/// The solver's head and what its outputs are worth. A regression's are the median target and the spread.
-pub fn head(problem: &Problem, rows: &[usize]) -> (Head, f64) {
-    let Target::Values(values) = &problem.data.target else {
-        return (Head::Twin { classes: problem.classes() as u32 }, 1.0);
-    };
-    let mut values: Vec<f64> = rows.iter().map(|&row| values[row].into()).collect();
-    let offset = quantile(&mut values, 0.5) as f32;
-    let errors = || values.iter().map(|value| value - f64::from(offset));
-    // A target that is mostly one value has no robust deviation.
-    let mean = errors().map(f64::abs).sum::<f64>() / values.len() as f64;
-    let spread = Some(robust_deviation(errors())).filter(|&spread| spread > 0.0).unwrap_or(mean);
-    (Head::Regression { offset }, spread.max(1e-30))
-}
-
-/// What pivots and directions should explain, a row for each row: class indicators, or the scaled value.
-pub fn targets(problem: &Problem, rows: &[usize], head: Head, output_scale: f64) -> DMatrix<f64> {
-    match (&problem.data.target, head) {
-        (Target::Values(values), Head::Regression { offset }) => {
-            let scaled = |row: usize| (f64::from(values[row]) - f64::from(offset)) / output_scale;
-            DMatrix::from_fn(rows.len(), 1, |index, _| {
-                scaled(rows[index]).clamp(-TARGET_CLIP, TARGET_CLIP)
-            })
-        }
-        (Target::Classes { labels, .. }, _) => {
-            DMatrix::from_fn(rows.len(), problem.classes(), |index, class| {
-                if usize::from(labels[rows[index]]) == class {
-                    problem.class_weights[class].sqrt()
-                } else {
-                    0.0
-                }
-            })
-        }
-        (Target::Values(_), _) => unreachable!("a regression has a regression head"),
-    }
 }
 
 /// Orthonormal rows along which the points vary most, the variation that goes with the targets

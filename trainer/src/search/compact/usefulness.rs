@@ -1,9 +1,10 @@
 //! Ordering features by what they are worth, for budgets that cannot pay for them all.
 
+use super::Settings;
+use super::fitted::examples;
 use super::recipe::Recipe;
-use super::run::examples;
 use super::space::Space;
-use super::start::{head, start, targets};
+use super::start::start;
 use crate::Error;
 use crate::fit::Scale;
 use crate::fit::machine::Metric;
@@ -17,24 +18,33 @@ use crate::search::problem::Purpose;
 const PROBE: (usize, usize, usize) = (512, 12, 48);
 
 const PROBE_ROWS: usize = 20_000;
+/// Keeps the probe from leaning on a feature's fine digits.
+const PROBE_JITTER: f64 = 0.3;
+/// Rows enough to tell a correlation of 0.05 from none.
+const SCREENING_ROWS: usize = 2000;
 
 /// Positions among the problem's profiles, the most useful feature first. Features are screened by
 /// their correlation with the targets, and the best are then ordered by their weight in a probe
 /// model with a sparse projection, which sees redundancy and interaction too.
-pub fn order(problem: &Problem, rows: &[usize], steps: usize) -> Result<Vec<usize>, Error> {
-    let mut order = by_correlation(problem, &problem.thin(rows, 2000));
-    let space = Space::new(problem, &order, usize::MAX);
+pub fn order(
+    problem: &Problem,
+    settings: &Settings,
+    rows: &[usize],
+    steps: usize,
+) -> Result<Vec<usize>, Error> {
+    let mut order = by_correlation(problem, &problem.thin(rows, SCREENING_ROWS));
+    let space = Space::new(problem, settings, &order, usize::MAX);
     let features = order.len().min(PROBE.0);
     let recipe = Recipe {
         projection: Some(PROBE.1.min(features)),
-        ..Recipe::first(features, problem.classes())
+        ..Recipe::first(features, &*problem.job)
     };
     let recipe = Recipe { folded: problem.classes() > 2, ..recipe };
     let (scaler, rows) = (space.scaler(&recipe), problem.thin(rows, PROBE_ROWS));
-    let mut random = problem.random(Purpose::Fit(0));
+    let mut random = problem.random(Purpose::Probe);
     let mut machine =
         start(&space, &recipe, &scaler, PROBE.2.min(rows.len()), &rows, &mut random)?.machine;
-    let objective = Objective { robust: true, decay: 1.0, jitter: 0.3, sparse: true };
+    let objective = Objective { robust: true, decay: 1.0, jitter: PROBE_JITTER, sparse: true };
     let phase = Phase { steps, pace: 1.0, free: Free::Everything, limit: f64::INFINITY };
     Descent::new(examples(problem, &scaler, &rows, &machine), objective, random)
         .run(&mut machine, phase);
@@ -57,8 +67,7 @@ fn by_correlation(problem: &Problem, rows: &[usize]) -> Vec<usize> {
         Scaler::saturating(&problem.profiles, Scale::Standard).points(problem.data, rows);
     let mean = points.column_mean();
     points.column_iter_mut().for_each(|mut point| point -= &mean);
-    let (head, output_scale) = head(problem, rows);
-    let mut targets = targets(problem, rows, head, output_scale);
+    let mut targets = problem.job.guide(rows, problem.job.output(rows));
     targets.column_iter_mut().for_each(|mut target| target /= target.norm().max(1e-30));
     let explained =
         product(View::of(&points), View::of(&targets)).map(|sum| sum * sum).column_sum();

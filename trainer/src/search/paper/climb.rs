@@ -2,18 +2,18 @@
 //! where the last rung left them. Large problems are searched on fewer rows and a smaller basis.
 
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use nalgebra::DMatrix;
-use rayon::prelude::*;
 
-use super::estimate;
 use super::plan::{Choice, Plan};
-use super::sample::{Basis, Blank, Sample};
+use super::sample::{Basis, Sample, Unsolved};
+use super::{MEASURE, estimate};
 use crate::Error;
 use crate::fit::Kernel;
 use crate::fit::solve::{Form, Loss, Moments, Objective, Penalty, Solution};
 use crate::search::fit::figure;
-use crate::search::verdict::Verdict;
+use crate::search::trial::Trial;
 
 /// The most basis vectors, and entries of P, that settings are compared on.
 const MAX_RANK: usize = 400;
@@ -33,21 +33,17 @@ type Point = [i32; 2];
 const BOUNDS: [(i32, i32); 2] = [(-6, 16), (-14, 8)];
 
 /// One setting, fitted on every fold.
-struct Trial {
+struct Attempt {
     point: Point,
-    /// Includes the handicap.
-    cost: f64,
-    /// The cost of what accuracy does not show.
-    handicap: f64,
-    /// One for each fold.
-    solutions: Vec<Solution>,
+    trial: Trial<Solution>,
 }
 
 /// The best that one γ gave.
 struct Rung {
     power: i32,
-    blank: Blank,
-    trial: Trial,
+    unsolved: Unsolved,
+    point: Point,
+    trial: Trial<Solution>,
 }
 
 struct Ladder<'a> {
@@ -59,9 +55,9 @@ struct Ladder<'a> {
 /// The settings that were given, and the best for those that were not.
 pub fn choose(plan: &Plan) -> Result<Choice, Error> {
     let problem = plan.problem;
-    let kernel = problem.params.kernel;
+    let kernel = plan.settings.kernel;
     let centre = -(plan.scaler.columns.len() as f64).log2().round() as i32;
-    let is_gamma_open = problem.params.gamma.is_none() && kernel != Kernel::Linear;
+    let is_gamma_open = plan.settings.basis.gamma.is_none() && kernel != Kernel::Linear;
     let start = if kernel == Kernel::Linear { 0 } else { centre };
     if !is_gamma_open && open(plan) == [false; 2] {
         return Ok(choice(plan, start, [0; 2]));
@@ -89,8 +85,8 @@ pub fn choose(plan: &Plan) -> Result<Choice, Error> {
 
 /// Whether c₁ and c₃ are searched. A single function depends only on their ratio.
 fn open(plan: &Plan) -> [bool; 2] {
-    let params = plan.problem.params;
-    [params.c1.is_none(), params.c3.is_none() && plan.form.objective == Objective::Twin]
+    let solver = plan.settings.solver;
+    [solver.c1.is_none(), solver.c3.is_none() && plan.form.objective == Objective::Twin]
 }
 
 /// Values are rounded as they are printed, so that the printed flags give the same model.
@@ -101,15 +97,10 @@ fn choice(plan: &Plan, power: i32, point: Point) -> Choice {
         point.map(|halves| 10f64.powi(halves >> 1) * if halves % 2 == 0 { 1.0 } else { 3.0 });
     let class_size = if twin { problem.data.rows() / problem.classes() } else { 1 };
     Choice {
-        gamma: problem.params.gamma.unwrap_or(printed(2f64.powi(power))),
-        c1: problem.params.c1.unwrap_or(printed(c1 * class_size.max(1) as f64)),
-        c3: problem.params.c3.unwrap_or(if twin { printed(c3) } else { 1.0 }),
+        gamma: plan.settings.basis.gamma.unwrap_or(printed(2f64.powi(power))),
+        c1: plan.settings.solver.c1.unwrap_or(printed(c1 * class_size.max(1) as f64)),
+        c3: plan.settings.solver.c3.unwrap_or(if twin { printed(c3) } else { 1.0 }),
     }
-}
-
-/// Errors are what counts, but few rows tell them apart; the log loss is about three times as large.
-pub fn cost(verdict: &Verdict) -> f64 {
-    verdict.errors.mean() + verdict.losses.mean() / 3.0
 }
 
 impl<'a> Ladder<'a> {
@@ -119,7 +110,7 @@ impl<'a> Ladder<'a> {
         let mut sample = Sample::new(plan, rows, rank);
         let rows = sample.rows.len();
         // The folds are fitted side by side.
-        let affordable = plan.problem.params.memory() / plan.memory(rows, rank);
+        let affordable = plan.problem.terms.memory / plan.memory(rows, rank);
         sample.folds.truncate((affordable as usize).max(1));
         let pass = rows * rank * plan.head.problems() * sample.folds.len();
         let iterations = match plan.form.loss {
@@ -132,7 +123,7 @@ impl<'a> Ladder<'a> {
     }
 
     fn best(&self) -> Option<&Rung> {
-        self.rungs.iter().min_by(|a, b| a.trial.cost.total_cmp(&b.trial.cost))
+        self.rungs.iter().min_by(|a, b| a.trial.order(&b.trial))
     }
 
     /// Climbs at one γ, in steps of `stride` half decades.
@@ -140,34 +131,36 @@ impl<'a> Ladder<'a> {
         let (sample, plan) = (&self.sample, self.sample.plan);
         let nearest = self.rungs.iter().min_by_key(|rung| rung.power.abs_diff(power));
         let seeds = match (nearest, plan.form.objective, plan.form.penalty) {
-            (Some(rung), ..) => vec![rung.trial.point],
+            (Some(rung), ..) => vec![rung.point],
             (None, Objective::Single, _) => vec![[0, 0], [4, 0], [8, 0]],
             (None, _, Penalty::Absolute) => vec![[0, 0], [0, -4], [4, 0], [0, 4], [-4, -6]],
             (None, ..) => vec![[0, -4], [0, 0], [0, -8], [4, 0], [4, -4], [-2, -4], [-4, -4]],
         };
         if let Some(basis) = sample.basis(choice(plan, power, [0; 2]).gamma, &())
-            && let Some(trial) =
+            && let Some(Attempt { point, trial }) =
                 Slope::new(sample, &basis, power, self.iterations).climb(&seeds, stride)
         {
             self.rungs.retain(|rung| rung.power != power);
-            self.rungs.push(Rung { power, blank: basis.blank, trial });
+            self.rungs.push(Rung { power, unsolved: basis.unsolved, point, trial });
         }
         plan.problem.progress.advance(1);
     }
 
     fn judge(mut self) -> Result<Choice, Error> {
         let plan = self.sample.plan;
-        self.rungs.sort_by(|a, b| a.trial.cost.total_cmp(&b.trial.cost));
+        self.rungs.sort_by(|a, b| a.trial.order(&b.trial));
         self.rungs.truncate(FINALISTS);
         for rung in &mut self.rungs {
-            let mut answers = Vec::new();
-            for (solution, fold) in rung.trial.solutions.drain(..).zip(&self.sample.folds) {
-                let machine = rung.blank.machine(solution);
-                answers.extend(plan.answers(&rung.blank, &machine, &fold.held_out)?);
-            }
-            rung.trial.cost = cost(&Verdict::new(plan.problem, answers)) + rung.trial.handicap;
+            let (solutions, folds) = (&rung.trial.fits, &self.sample.folds);
+            let mut judged = Trial::run(&*plan.problem.job, MEASURE, folds.len(), |index| {
+                let machine = rung.unsolved.machine(solutions[index].clone());
+                let answers = plan.answers(&rung.unsolved, &machine, &folds[index].held_out)?;
+                Ok::<_, Error>((solutions[index].clone(), answers))
+            })?;
+            judged.handicap = rung.trial.handicap;
+            rung.trial = judged;
         }
-        self.best().map(|best| choice(plan, best.power, best.trial.point)).ok_or(Error::Singular)
+        self.best().map(|best| choice(plan, best.power, best.point)).ok_or(Error::Singular)
     }
 }
 
@@ -182,7 +175,7 @@ struct Slope<'a> {
     /// The moments of the final fit, if it is small enough to rehearse.
     whole: Option<Moments<'a>>,
     tried: BTreeSet<Point>,
-    best: Option<Trial>,
+    best: Option<Attempt>,
 }
 
 impl<'a> Slope<'a> {
@@ -207,12 +200,12 @@ impl<'a> Slope<'a> {
     }
 
     /// From the best seed, moves along each coordinate for as long as that pays.
-    fn climb(mut self, seeds: &[Point], stride: i32) -> Option<Trial> {
+    fn climb(mut self, seeds: &[Point], stride: i32) -> Option<Attempt> {
         seeds.iter().for_each(|&seed| _ = self.improves(seed));
         loop {
             let before = self.best.as_ref()?.point;
             for step in [[0, stride], [0, -stride], [stride, 0], [-stride, 0]] {
-                while let Some(Trial { point: [c1, c3], .. }) = self.best.as_ref()
+                while let Some(Attempt { point: [c1, c3], .. }) = self.best.as_ref()
                     && self.improves([c1 + step[0], c3 + step[1]])
                 {}
             }
@@ -233,41 +226,42 @@ impl<'a> Slope<'a> {
         if !self.tried.insert(point) {
             return false;
         }
-        let bar = self.best.as_ref().map_or(f64::MAX, |best| best.cost * (1.0 - TRIFLE));
+        let bar = self.best.as_ref().map_or(f64::MAX, |best| best.trial.cost() * (1.0 - TRIFLE));
         let trials = plan.forms().filter_map(|form| self.trial(point, form, bar));
-        let best = trials.min_by(|a, b| a.cost.total_cmp(&b.cost));
-        best.map(|best| self.best = Some(best)).is_some()
+        let best = trials.min_by(Trial::order);
+        best.map(|trial| self.best = Some(Attempt { point, trial })).is_some()
     }
 
     /// `None` unless the cost is below `bar`.
-    fn trial(&self, point: Point, form: Form, bar: f64) -> Option<Trial> {
+    fn trial(&self, point: Point, form: Form, bar: f64) -> Option<Trial<Solution>> {
         let (sample, plan) = (self.sample, self.sample.plan);
         let settings = sample.settings(choice(plan, self.power, point), self.iterations);
-        let fits = self.folds.par_iter().zip(&sample.folds).map(|((moments, block), fold)| {
-            let solution = sample.solve(self.basis, moments, form, &settings)?;
-            Some((estimate::answers(plan, self.basis, &solution, &fold.held_out, block), solution))
-        });
-        let ((answers, changed), solutions): ((Vec<_>, Vec<usize>), Vec<_>) =
-            fits.collect::<Option<_>>()?;
-        let answers: Vec<_> = answers.into_iter().flatten().collect();
+        let (job, changed) = (&*plan.problem.job, AtomicUsize::new(0));
+        let answers = |solution: &Solution, index: usize| {
+            let (rows, block) = (&sample.folds[index].held_out, &self.folds[index].1);
+            estimate::answers(plan, self.basis, solution, rows, block)
+        };
+        let mut trial = Trial::run(job, MEASURE, self.folds.len(), |index| {
+            let solution =
+                sample.solve(self.basis, &self.folds[index].0, form, &settings).ok_or(())?;
+            let (answers, count) = answers(&solution, index);
+            changed.fetch_add(count, Ordering::Relaxed);
+            Ok::<_, ()>((solution, answers))
+        })
+        .ok()?;
         // An answer that hangs on rounding counts as an error, and as ten once they are common.
-        let fragile = changed.iter().sum::<usize>() as f64 / answers.len() as f64;
+        let fragile = changed.into_inner() as f64 / trial.verdict.answers.len() as f64;
         // A fit that was cut short says little about the final one, which would be dense and slow.
-        let is_cut_short = solutions.iter().any(|solution| solution.is_cut_short);
-        let mut handicap =
-            fragile + 9.0 * (fragile - MAX_FRAGILE).max(0.0) + f64::from(is_cut_short);
-        let verdict = Verdict::new(plan.problem, answers);
+        let is_cut_short = trial.fits.iter().any(|solution| solution.is_cut_short);
+        trial.handicap = fragile + 9.0 * (fragile - MAX_FRAGILE).max(0.0) + f64::from(is_cut_short);
         // Where two classes have nearly the same mean, a twin axis can turn on a few rows, so the
         // final fit may be unlike every fold's. It then does worse even on rows that it has seen.
-        if let Some(whole) = self.whole.as_ref().filter(|_| cost(&verdict) + handicap < bar) {
+        if let Some(whole) = self.whole.as_ref().filter(|_| trial.cost() < bar) {
             let solution = sample.solve(self.basis, whole, form, &settings)?;
-            let seen = self.folds.iter().zip(&sample.folds).flat_map(|((_, block), fold)| {
-                estimate::answers(plan, self.basis, &solution, &fold.held_out, block).0
-            });
-            let errors = Verdict::new(plan.problem, seen.collect()).errors;
-            handicap += (errors.mean() - verdict.errors.mean()).max(0.0);
+            let seen = (0..self.folds.len()).flat_map(|index| answers(&solution, index).0);
+            let errors = job.judge(seen.collect()).errors;
+            trial.handicap += (errors.mean() - trial.verdict.errors.mean()).max(0.0);
         }
-        let cost = cost(&verdict) + handicap;
-        (cost < bar).then_some(Trial { point, cost, handicap, solutions })
+        (trial.cost() < bar).then_some(trial)
     }
 }

@@ -8,9 +8,9 @@ use tinytwin_runtime::format::{Head, Nearness};
 use super::plan::Plan;
 use super::sample::Basis;
 use crate::fit::solve::Solution;
+use crate::job::Answer;
 use crate::math::random::stream;
 use crate::math::{View, product};
-use crate::search::verdict::Answer;
 
 /// About how far rounding moves an output, relative to ‖α‖ and the largest kernel value.
 const FLOAT_NOISE: f64 = 4e-7;

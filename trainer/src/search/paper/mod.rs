@@ -11,15 +11,28 @@ use sample::Sample;
 
 use super::problem::Finalist;
 use super::split::Fold;
-use super::verdict::Verdict;
-use super::{Fit, Problem};
-use crate::Error;
+use super::trial::{Measure, Trial};
+use super::{BasisSettings, Fit, Problem, SolverSettings};
 use crate::fit::solve::Moments;
+use crate::{Error, Kernel, Method};
 
 const MAX_ITERATIONS: usize = 1000;
+/// These methods minimise squared errors, so a log loss alone would not rank them fairly.
+const MEASURE: Measure = Measure::ErrorsAndLoss;
 
-pub fn fit(problem: &Problem) -> Result<Fit, Error> {
-    let plan = Plan::new(problem)?;
+/// What the user has fixed.
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// The task's usual one, if open.
+    pub method: Option<Method>,
+    pub kernel: Kernel,
+    pub integer: bool,
+    pub basis: BasisSettings,
+    pub solver: SolverSettings,
+}
+
+pub fn fit(problem: &Problem, settings: &Settings) -> Result<Fit, Error> {
+    let plan = Plan::new(problem, settings)?;
     let choice = climb::choose(&plan)?;
     let sample = Sample::new(&plan, problem.rows(usize::MAX), plan.rank);
     let (machine, draft, verdict, rank) = {
@@ -28,16 +41,13 @@ pub fn fit(problem: &Problem) -> Result<Fit, Error> {
         let settings = sample.settings(choice, MAX_ITERATIONS);
         let fit = |moments: &Moments, form| {
             let solution = sample.solve(&basis, moments, form, &settings).ok_or(Error::Singular)?;
-            Ok::<_, Error>(basis.blank.machine(solution))
+            Ok::<_, Error>(basis.unsolved.machine(solution))
         };
         let mut candidates: Vec<_> = plan.forms().map(|form| (form, Vec::new())).collect();
         let mut validate = |moments: &Moments, fold: &Fold| {
-            candidates.iter_mut().try_for_each(|(form, answers)| {
-                answers.extend(plan.answers(
-                    &basis.blank,
-                    &fit(moments, *form)?,
-                    &fold.held_out,
-                )?);
+            candidates.iter_mut().try_for_each(|(form, results)| {
+                let machine = fit(moments, *form)?;
+                results.push((*form, plan.answers(&basis.unsolved, &machine, &fold.held_out)?));
                 Ok::<_, Error>(())
             })
         };
@@ -50,21 +60,19 @@ pub fn fit(problem: &Problem) -> Result<Fit, Error> {
         for fold in others {
             validate(&sample.only(&moments, &fold.train), fold)?;
         }
-        let (form, verdict) = candidates
-            .into_iter()
-            .map(|(form, answers)| (form, Verdict::new(problem, answers)))
-            .min_by(|a, b| climb::cost(&a.1).total_cmp(&climb::cost(&b.1)))
-            .expect("there is always a form");
-        let machine = fit(&moments, form)?;
-        let draft = plan.encode(&basis.blank, &machine);
-        (machine, draft, verdict, basis.factor.rank())
+        let trials =
+            candidates.into_iter().map(|(_, results)| Trial::of(&*problem.job, MEASURE, results));
+        let best = trials.min_by(Trial::order).expect("there is always a form");
+        let machine = fit(&moments, best.fits[0])?;
+        let draft = plan.encode(&basis.unsolved, &machine);
+        (machine, draft, best.verdict, basis.factor.rank())
     };
     let finalist = Finalist {
         scaler: &plan.scaler,
         machine: &machine,
         draft: &draft,
-        annex: &plan.annex,
+        metadata: &plan.metadata,
         verdict: &verdict,
     };
-    problem.finish(finalist, &sample.folds, plan.flags(choice, rank))
+    problem.finish(finalist, &sample.folds, plan.choices(choice, rank))
 }

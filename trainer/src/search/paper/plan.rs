@@ -4,26 +4,33 @@ use std::iter::once;
 
 use tinytwin_runtime::format::{Head, MAX_INT_DIMS, MAX_INT_RANK, MAX_RANK};
 
-use super::sample::Blank;
-use crate::encode::{Annex, Calibration, Draft, Outline};
-use crate::fit::machine::Machine;
+use super::Settings;
+use super::sample::Unsolved;
+use crate::budget::largest;
+use crate::encode::{self, Draft, Metadata, Outline, Storage};
+use crate::fit::machine::{Machine, Output};
 use crate::fit::scale::Scaler;
-use crate::fit::solve::{Form, Loss, Objective};
-use crate::fit::{Kernel, Method, Scale, solve};
+use crate::fit::solve::{self, Form, Loss, Objective};
+use crate::job::Answer;
+use crate::search::Problem;
 use crate::search::fit::figure;
-use crate::search::verdict::{Answer, answers};
-use crate::search::{Problem, compact, refusal};
-use crate::{Error, Precision, encode};
+use crate::search::problem::CHECKED;
+use crate::setting::Setting;
+use crate::{Error, Kernel, Method, Scale, Task};
 
 /// The most basis vectors that a sparse method takes unasked.
 const MAX_OPEN_RANK: usize = 2000;
 /// Numbers of 8 bytes that each row takes in the lists of folds and labels.
 const BOOKKEEPING: usize = 16;
-/// The finished model is compared with the f64 fit on a block of this many rows.
-const CHECKED: usize = 4000;
+/// And the fewest.
+const MIN_OPEN_RANK: usize = 16;
+/// The paper takes 5% of the rows as basis vectors. A curve needs more than a boundary does.
+const ROWS_PER_VECTOR: usize = 20;
+const ROWS_PER_VECTOR_OF_A_CURVE: usize = 4;
 
 pub struct Plan<'a> {
     pub problem: &'a Problem<'a>,
+    pub settings: &'a Settings,
     pub method: Method,
     pub form: Form,
     pub head: Head,
@@ -31,7 +38,7 @@ pub struct Plan<'a> {
     pub output_scale: f64,
     pub integer: bool,
     pub scaler: Scaler,
-    pub annex: Annex,
+    pub metadata: Metadata,
     /// The factorisation may stop sooner.
     pub rank: usize,
 }
@@ -45,32 +52,22 @@ pub struct Choice {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(problem: &'a Problem<'a>) -> Result<Self, Error> {
-        let (params, classes) = (problem.params, problem.classes() as u32);
-        let usual = if classes == 0 { Method::SrLssvm } else { Method::SrLsptsvm };
-        let method = params.method.unwrap_or(usual);
-        if classes == 0 && method.form().objective == Objective::Twin {
-            let problem = format!(
-                "{method} only classifies; for regression use sr-lssvm, rls-svm, irls-svm, wls-svm or ls-svm"
-            );
-            return Err(Error::Setting { name: "--method", problem });
+    pub fn new(problem: &'a Problem<'a>, settings: &'a Settings) -> Result<Self, Error> {
+        let method = settings.method.unwrap_or(Method::usual(problem.data.task()));
+        let Output { mut head, scale: output_scale } =
+            problem.job.output(&problem.rows(usize::MAX));
+        if method.form().objective == Objective::Single && problem.data.task().has_classes() {
+            head = problem.job.head(true);
         }
-        params.check_method(method)?;
-        let (head, output_scale) = match compact::head(problem, &problem.rows(usize::MAX)) {
-            (Head::Twin { .. }, scale) if method.form().objective == Objective::Single => {
-                (Head::Folded { classes }, scale)
-            }
-            head => head,
-        };
 
-        let integer = params.precision == Some(Precision::Int);
+        let integer = settings.integer;
         let mut scaler = Scaler::to_unit_interval(&problem.profiles);
         if integer {
             if scaler.columns.len() > MAX_INT_DIMS {
-                let problem = format!(
-                    "int takes at most {MAX_INT_DIMS} features with --method; leave one of the two out"
-                );
-                return Err(Error::Setting { name: "--precision", problem });
+                return Err(Setting::Precision.refused(format!(
+                    "int takes at most {MAX_INT_DIMS} features with {}; leave one of the two out",
+                    Setting::Method
+                )));
             }
             // The Gaussian kernel sees only differences, so the same spreads give the same model.
             let mut stepped = Scaler::saturating(&problem.profiles, Scale::Range);
@@ -79,38 +76,52 @@ impl<'a> Plan<'a> {
             }
             scaler = stepped.on_integer_steps(false);
         }
-        let (form, annex) = (method.form(), problem.annex(params.budget));
-        let mut plan =
-            Self { problem, method, form, head, output_scale, integer, scaler, annex, rank: 0 };
+        let (form, metadata) = (method.form(), problem.metadata(problem.terms.budget));
+        let mut plan = Self {
+            problem,
+            settings,
+            method,
+            form,
+            head,
+            output_scale,
+            integer,
+            scaler,
+            metadata,
+            rank: 0,
+        };
         plan.rank = plan.rank()?;
         Ok(plan)
     }
 
     fn rank(&self) -> Result<usize, Error> {
-        let (params, rows) = (self.problem.params, self.problem.data.rows());
-        let open = match (self.method.is_sparse(), params.budget, self.problem.classes()) {
+        let Problem { terms, data, .. } = self.problem;
+        let (rows, given) = (data.rows(), self.settings.basis.rank);
+        let open = match (self.method.is_sparse(), terms.budget.bytes, data.task()) {
             (false, ..) => rows,
             (true, Some(_), _) => MAX_OPEN_RANK,
-            // A curve needs more basis vectors than a boundary, for which the paper takes 5%.
-            (true, None, 0) => (rows / 4).clamp(16, MAX_OPEN_RANK / 2),
-            (true, None, classes) => (rows / 20).clamp(16, MAX_OPEN_RANK).max(2 * classes),
+            (true, None, Task::Regression) => {
+                (rows / ROWS_PER_VECTOR_OF_A_CURVE).clamp(MIN_OPEN_RANK, MAX_OPEN_RANK / 2)
+            }
+            (true, None, Task::Classification) => (rows / ROWS_PER_VECTOR)
+                .clamp(MIN_OPEN_RANK, MAX_OPEN_RANK)
+                .max(2 * self.problem.classes()),
         };
         let storable = if self.integer { MAX_INT_RANK } else { usize::MAX };
-        let mut rank = params.rank.unwrap_or(open).min(rows).min(self.dimension()).min(storable);
-        let least = if params.rank.is_some() { rank } else { rank.min(2) };
-        if let Some(budget) = params.budget {
-            rank =
-                largest(least, rank.min(MAX_RANK), |rank| self.size(rank, &self.annex) <= budget)
-                    .ok_or_else(|| {
-                    refusal(budget, |budget| self.size(least, &self.problem.annex(Some(budget))))
-                })?;
+        let mut rank = given.unwrap_or(open).min(rows).min(self.dimension()).min(storable);
+        let least = if given.is_some() { rank } else { rank.min(2) };
+        terms
+            .budget
+            .admit(|bytes| self.size(least, &self.problem.metadata(terms.budget.resized(bytes))))?;
+        if let Some(bytes) = terms.budget.bytes {
+            let fits = |rank| self.size(rank, &self.metadata) <= bytes;
+            rank = largest(least..=rank.min(MAX_RANK), fits).unwrap_or(least);
         }
-        if self.method.is_sparse() && params.rank.is_none() {
-            let least = rank.min(16);
-            let affordable = |rank| self.memory(rows, rank) <= params.memory();
-            rank = largest(least, rank, affordable).unwrap_or(least);
+        if self.method.is_sparse() && given.is_none() {
+            let least = rank.min(MIN_OPEN_RANK);
+            rank = largest(least..=rank, |rank| self.memory(rows, rank) <= terms.memory)
+                .unwrap_or(least);
         }
-        params.afford(self.memory(rows, rank))?;
+        terms.afford(self.memory(rows, rank))?;
         Ok(rank.min(MAX_RANK))
     }
 
@@ -118,15 +129,15 @@ impl<'a> Plan<'a> {
     /// a sharp peak for outliers too.
     pub fn forms(&self) -> impl Iterator<Item = Form> {
         let finds_tau = self.form.loss == Loss::Truncated
-            && self.problem.classes() == 0
-            && self.problem.params.tau.is_none();
+            && self.problem.data.task() == Task::Regression
+            && self.settings.solver.tau.is_none();
         once(self.form).chain(finds_tau.then_some(Form { loss: Loss::Screened, ..self.form }))
     }
 
     /// The dimension of the kernel's feature space, which no rank can pass.
     fn dimension(&self) -> usize {
         let features = self.scaler.columns.len();
-        match self.problem.params.kernel {
+        match self.settings.kernel {
             Kernel::Gaussian => usize::MAX,
             Kernel::Linear => features,
             Kernel::Polynomial { degree } => {
@@ -141,63 +152,55 @@ impl<'a> Plan<'a> {
         // An integer model's factor is made again, from kernel values on the rounded basis.
         let copies = if self.integer { 2 } else { 1 };
         let per_row = copies * (rank + 2 * self.scaler.columns.len()) + BOOKKEEPING;
-        let solver = solve::workspace(self.form, rows, rank, self.problem.classes());
+        let solver = solve::workspace(self.form, rows, rank, self.head);
         let check = (rows.min(CHECKED) * (rank + self.head.outputs())) as u64;
         8 * (rows as u64 * per_row as u64 + solver).max(check)
     }
 
-    fn size(&self, rank: usize, annex: &Annex) -> usize {
-        let outline = Outline { projection: None, rank, head: self.head };
-        if self.integer {
-            encode::int_size(&self.scaler, outline, true, annex)
-        } else {
-            encode::float_size(&self.scaler, outline, annex)
-        }
+    fn size(&self, rank: usize, metadata: &Metadata) -> usize {
+        let storage =
+            if self.integer { Storage::Int { wide_coefficients: true } } else { Storage::Float };
+        Outline { storage, projection: None, rank, head: self.head }.size(&self.scaler, metadata)
     }
 
-    pub fn encode(&self, blank: &Blank, machine: &Machine) -> Draft {
-        match &blank.grid {
-            Some(grid) => encode::int(&self.scaler, machine, grid, true, blank.extremes.clone()),
-            None => {
-                encode::float(&self.scaler, machine, machine.outputs(blank.extremes.clone()).amax())
-            }
-        }
+    pub fn encode(&self, unsolved: &Unsolved, machine: &Machine) -> Draft {
+        encode::draft(
+            &self.scaler,
+            machine,
+            unsolved.grid.as_ref(),
+            true,
+            unsolved.extremes.clone(),
+        )
     }
 
     /// The runtime's answers for some rows of the data.
     pub fn answers(
         &self,
-        blank: &Blank,
+        unsolved: &Unsolved,
         machine: &Machine,
         rows: &[usize],
     ) -> Result<Vec<Answer>, Error> {
-        let model = self.encode(blank, machine).finish(&self.annex, &Calibration::OPEN)?;
-        answers(&model, self.problem.data, rows)
+        self.problem.answers(&self.encode(unsolved, machine), &self.metadata, rows)
     }
 
-    /// The flags that give this model again.
-    pub fn flags(&self, choice: Choice, rank: usize) -> Vec<(&'static str, String)> {
-        let (params, twin) = (self.problem.params, self.form.objective == Objective::Twin);
-        let truncates = self.form.loss == Loss::Truncated && self.problem.classes() > 0;
+    /// The settings that give this model again.
+    pub fn choices(&self, choice: Choice, rank: usize) -> Vec<(Setting, String)> {
+        let (solver, twin) = (self.settings.solver, self.form.objective == Objective::Twin);
+        let truncates = self.form.loss == Loss::Truncated && self.problem.data.task().has_classes();
         let settings = [
-            ("--gamma", Some(choice.gamma)),
-            ("--c1", Some(choice.c1)),
-            ("--c2", params.c2),
-            ("--c3", twin.then_some(choice.c3).or(params.c3)),
-            ("--c4", params.c4),
-            ("--tau", params.tau.or(truncates.then_some(1.0))),
+            (Setting::Gamma, Some(choice.gamma)),
+            (Setting::C1, Some(choice.c1)),
+            (Setting::C2, solver.c2),
+            (Setting::C3, twin.then_some(choice.c3).or(solver.c3)),
+            (Setting::C4, solver.c4),
+            (Setting::Tau, solver.tau.or(truncates.then_some(1.0))),
         ];
-        let recipe = match params.method {
-            Some(method) => ("--method", method.to_string()),
-            None => ("--preset", "paper".into()),
+        let recipe = match self.settings.method {
+            Some(method) => (Setting::Method, method.to_string()),
+            None => (Setting::Preset, "paper".into()),
         };
-        let figures = settings.into_iter().filter_map(|(flag, value)| Some((flag, figure(value?))));
-        [recipe, ("--rank", rank.to_string())].into_iter().chain(figures).collect()
+        let figures =
+            settings.into_iter().filter_map(|(setting, value)| Some((setting, figure(value?))));
+        [recipe, (Setting::Rank, rank.to_string())].into_iter().chain(figures).collect()
     }
-}
-
-/// The largest rank in a range that `fits`, which holds up to some rank and not beyond.
-fn largest(least: usize, most: usize, fits: impl Fn(usize) -> bool) -> Option<usize> {
-    let ranks: Vec<usize> = (least..=most).collect();
-    ranks[..ranks.partition_point(|&rank| fits(rank))].last().copied()
 }

@@ -1,14 +1,13 @@
 //! Some rows of the data, ready to be factored and fitted. Rows are named as the data names them.
 
 use nalgebra::{DMatrix, DVector};
-use tinytwin_runtime::format::Head;
 
 use super::plan::{Choice, Plan};
 use crate::Progress;
-use crate::data::Target;
+use crate::data::{Target, Task};
 use crate::encode::Grid;
 use crate::fit::basis::{Factor, greedy_in_mixed_precision};
-use crate::fit::machine::{Machine, Metric};
+use crate::fit::machine::{Machine, Metric, Output};
 use crate::fit::solve;
 use crate::fit::solve::{Form, Loss, Moments, Objective, Penalty, Solution, Targets, TwinSettings};
 use crate::math::Cholesky;
@@ -17,6 +16,8 @@ use crate::search::split::Fold;
 /// Beyond the first, folds are used while all their factorisations stay within this many r³.
 const FOLD_WORK: f64 = 1.5e9;
 const MAX_HELD_OUT: usize = 3000;
+/// The pivots on which the range of the outputs is measured.
+const EXTREMES: usize = 64;
 /// See [`Factor::on`]. It suits coefficients of 16 bits.
 const NUGGET: f64 = 1e-3;
 /// Targets saturate this many spreads out, so that a sentinel such as 1e30 leaves the sums their digits.
@@ -39,11 +40,11 @@ pub struct Basis {
     pub factor: Factor,
     /// P_B
     pub lower: Cholesky,
-    pub blank: Blank,
+    pub unsolved: Unsolved,
 }
 
 /// A model that lacks only its coefficients.
-pub struct Blank {
+pub struct Unsolved {
     machine: Machine,
     drops_unused: bool,
     /// What an integer model's basis lies on.
@@ -52,7 +53,7 @@ pub struct Blank {
     pub extremes: DMatrix<f64>,
 }
 
-impl Blank {
+impl Unsolved {
     pub fn machine(&self, solution: Solution) -> Machine {
         let Solution { directions: coefficients, biases, .. } = solution;
         let mut machine = Machine { coefficients, biases, ..self.machine.clone() };
@@ -78,11 +79,9 @@ impl<'a> Sample<'a> {
                 (rows.iter().map(|&row| labels[row]).collect(), vec![])
             }
             Target::Values(values) => {
-                let offset = if let Head::Regression { offset } = plan.head { offset } else { 0.0 };
-                let scaled = |&row: &usize| {
-                    ((f64::from(values[row]) - f64::from(offset)) / plan.output_scale)
-                        .clamp(-TARGET_LIMIT, TARGET_LIMIT)
-                };
+                let output = Output { head: plan.head, scale: plan.output_scale };
+                let scaled =
+                    |&row: &usize| output.of(values[row]).clamp(-TARGET_LIMIT, TARGET_LIMIT);
                 (vec![0; rows.len()], rows.iter().map(scaled).collect())
             }
         };
@@ -104,11 +103,11 @@ impl<'a> Sample<'a> {
 
     /// Advances `progress` once a pivot. `None` if the kernel matrix is zero or overflows.
     pub fn basis(&self, gamma: f64, progress: &dyn Progress) -> Option<Basis> {
-        let Plan { problem, head, output_scale, scaler, .. } = self.plan;
-        let kernel = problem.params.kernel;
+        let Plan { settings, head, output_scale, scaler, .. } = self.plan;
+        let kernel = settings.kernel;
         let factor = greedy_in_mixed_precision(&self.points, kernel, gamma, self.rank, progress);
         let vectors = self.points.select_columns(&factor.pivots);
-        let extremes = vectors.columns(0, factor.rank().min(64)).into_owned();
+        let extremes = vectors.columns(0, factor.rank().min(EXTREMES)).into_owned();
         let mut machine = Machine {
             output_scale: *output_scale,
             ..Machine::new(Metric::Identity, kernel, vectors, gamma, *head)
@@ -116,19 +115,15 @@ impl<'a> Sample<'a> {
         let (factor, lower, grid) = if self.plan.integer {
             drop(factor);
             machine.metric = Metric::Diagonal(DVector::repeat(self.points.nrows(), 1.0));
-            let grid = Grid::new(scaler, &machine, extremes.clone());
-            grid.round_metric(scaler, &mut machine.metric);
-            grid.round_basis(&mut machine);
-            let mut points = machine.metric.apply(self.points.clone());
-            points.apply(|z| *z = z.clamp(-grid.limit(), grid.limit()));
-            let (factor, lower) = Factor::on(&machine.basis, &machine.gammas, NUGGET, &points)?;
+            let grid = Grid::snap(scaler, &mut machine, extremes.clone());
+            let (factor, lower) = Grid::factor(Some(&grid), &machine, NUGGET, self.points.clone())?;
             (factor, lower, Some(grid))
         } else {
             let lower = (factor.rank() > 0).then(|| factor.on_basis())?;
             (factor, lower, None)
         };
         let drops_unused = self.plan.form.penalty == Penalty::Absolute;
-        Some(Basis { factor, lower, blank: Blank { machine, drops_unused, grid, extremes } })
+        Some(Basis { factor, lower, unsolved: Unsolved { machine, drops_unused, grid, extremes } })
     }
 
     /// Where some of these rows are in P.
@@ -155,18 +150,22 @@ impl<'a> Sample<'a> {
 
     pub fn settings(&self, choice: Choice, max_iterations: usize) -> TwinSettings {
         let Plan { problem, form, output_scale, .. } = self.plan;
-        let params = problem.params;
+        let solver = self.plan.settings.solver;
         // A twin axis sets a mean loss against a sum of squares, so its c₁ goes with the rows.
         let share = match form.objective {
             Objective::Twin => self.rows.len() as f64 / problem.data.rows() as f64,
             Objective::Single => 1.0,
         };
-        let usual_tau = if problem.classes() == 0 { 0.0 } else { 1.0 };
+        let usual_tau = match problem.data.task() {
+            Task::Classification => 1.0,
+            // It then follows the errors.
+            Task::Regression => 0.0,
+        };
         TwinSettings {
-            loss_weights: [choice.c1, params.c2.unwrap_or(choice.c1)].map(|c| Some(c * share)),
-            penalties: [choice.c3, params.c4.unwrap_or(choice.c3)],
-            tau: params.tau.map_or(usual_tau, |tau| tau / output_scale),
-            tolerance: params.tolerance.unwrap_or(1e-2),
+            loss_weights: [choice.c1, solver.c2.unwrap_or(choice.c1)].map(|c| Some(c * share)),
+            penalties: [choice.c3, solver.c4.unwrap_or(choice.c3)],
+            tau: solver.tau.map_or(usual_tau, |tau| tau / output_scale),
+            tolerance: solver.tolerance(),
             max_iterations,
         }
     }
@@ -179,9 +178,11 @@ impl<'a> Sample<'a> {
         form: Form,
         settings: &TwinSettings,
     ) -> Option<Solution> {
-        let targets = match self.plan.problem.classes() {
-            0 => Targets::Values(&self.values),
-            _ => Targets::Classes { weights: &self.plan.problem.class_weights },
+        let targets = match self.plan.problem.data.task() {
+            Task::Regression => Targets::Values(&self.values),
+            Task::Classification => {
+                Targets::Classes { weights: self.plan.problem.job.class_weights() }
+            }
         };
         solve::solve(moments, targets, &basis.lower, form, settings)
     }

@@ -7,6 +7,10 @@ use crate::math::exp_f32;
 
 /// Keeps the loss of one row bounded, however sure the model is.
 const MIN_NOISE: f64 = 1e-4;
+/// Some labels must mean something.
+const MAX_NOISE: f64 = 0.9;
+/// Rows enough to fit two numbers on.
+const SAMPLE: usize = 4000;
 /// Below this, "noise" is more likely the model's own rare mistakes, which its confidence must cover.
 const EVIDENT_NOISE: f64 = 0.06;
 
@@ -20,11 +24,9 @@ pub struct Softmax {
 }
 
 impl Softmax {
-    pub const PLAIN: Self = Self { sharpness: 1.0, noise: MIN_NOISE };
-
     /// The likeliest sharpness and noise.
     pub fn fit(rows: &[Scored], weights: &[f64]) -> Self {
-        Self::fit_with_noise_up_to(rows, weights, 0.9)
+        Self::fit_with_noise_up_to(rows, weights, MAX_NOISE)
     }
 
     /// The sharpness to store: about the true class where labels are plainly noisy, else about the labels.
@@ -43,7 +45,7 @@ impl Softmax {
         let typical =
             (rows.iter().map(|row| range(row.0)).sum::<f64>() / rows.len() as f64).max(1e-30);
         let chance = (rows[0].0.len() as f64).recip();
-        let stride = rows.len().div_ceil(4000);
+        let stride = rows.len().div_ceil(SAMPLE);
         let attempt = |log_sharpness: f64| {
             let mut softmax =
                 Self { sharpness: log_sharpness.exp() / typical, noise: max_noise.min(0.05) };

@@ -2,14 +2,13 @@
 
 use rayon::prelude::*;
 
+use super::fitted::Fitted;
 use super::recipe::Recipe;
-use super::run::Run;
 use super::space::Space;
 use crate::Error;
-use crate::encode::Calibration;
 use crate::search::problem::Purpose;
 use crate::search::split::Fold;
-use crate::search::verdict::{Verdict, answers};
+use crate::search::trial::{self, Measure};
 
 /// A change must lead by this many standard errors, or it is likelier luck than progress.
 const CLEAR_LEAD: f64 = 0.5;
@@ -23,61 +22,29 @@ pub struct Entry {
     pub attempt: u64,
 }
 
-/// A recipe fitted on each fold, and judged on the rows held out.
-#[derive(Clone)]
-pub struct Trial {
-    /// The first fold's fit.
-    pub run: Run,
-    pub verdict: Verdict,
-}
+pub type Trial = trial::Trial<Fitted>;
 
 impl Trial {
-    /// `None` if the recipe does not fit in the budget.
-    pub fn new(space: &Space, entry: Entry, folds: &[Fold]) -> Result<Option<Self>, Error> {
-        let Entry { recipe, steps, attempt } = entry;
-        let problem = space.problem;
-        let fit = |(index, fold): (usize, &Fold)| {
-            let random = problem.random(Purpose::Fit(16 * attempt + index as u64));
-            let Some(run) = Run::new(space, recipe, &fold.train, steps, random)? else {
-                return Ok(None);
-            };
-            let answers = answers(
-                &run.draft.finish(&space.annex, &Calibration::OPEN)?,
-                problem.data,
-                &fold.held_out,
-            )?;
-            Ok(Some((run, answers)))
-        };
-        let fits: Result<Option<Vec<_>>, Error> =
-            folds.par_iter().with_max_len(1).enumerate().map(fit).collect();
-        let Some(fits) = fits? else { return Ok(None) };
-        let (mut runs, answers): (Vec<_>, Vec<_>) = fits.into_iter().unzip();
-        Ok(Some(Self {
-            run: runs.swap_remove(0),
-            verdict: Verdict::new(problem, answers.concat()),
-        }))
-    }
-
     pub fn recipe(&self) -> Recipe {
-        self.run.recipe
-    }
-
-    pub fn loss(&self) -> f64 {
-        self.verdict.losses.mean()
-    }
-
-    /// Whether this is better than `other` by more than `lead` standard errors.
-    pub fn leads(&self, other: &Self, lead: f64) -> bool {
-        self.verdict.losses.lead_over(&other.verdict.losses) > lead
+        self.fits[0].recipe
     }
 }
 
-/// Tries each recipe in parallel, and returns those that fit, best first.
+/// Tries in parallel each recipe that fits in the budget, and returns them best first.
 pub fn race(space: &Space, entries: &[Entry], folds: &[Fold]) -> Result<Vec<Trial>, Error> {
-    let trials = entries.par_iter().with_max_len(1).map(|&entry| Trial::new(space, entry, folds));
-    let mut trials: Vec<Trial> =
-        trials.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect();
-    trials.sort_by(|a, b| a.loss().total_cmp(&b.loss()));
+    let problem = space.problem;
+    let trial = |&Entry { recipe, steps, attempt }: &Entry| {
+        Trial::run(&*problem.job, Measure::Loss, folds.len(), |index| {
+            let (fold, purpose) = (&folds[index], Purpose::Fit { attempt, fold: index });
+            let fitted = Fitted::new(space, recipe, &fold.train, steps, problem.random(purpose))?;
+            let answers = problem.answers(&fitted.draft, &space.metadata, &fold.held_out)?;
+            Ok((fitted, answers))
+        })
+    };
+    let fitting =
+        entries.par_iter().with_max_len(1).filter(|entry| space.rank(&entry.recipe).is_some());
+    let mut trials = fitting.map(trial).collect::<Result<Vec<_>, Error>>()?;
+    trials.sort_by(Trial::order);
     Ok(trials)
 }
 

@@ -3,11 +3,8 @@
 use rayon::prelude::*;
 use tinytwin_runtime::format::Nearness;
 
-use super::Problem;
-use super::confidence::Softmax;
-use crate::data::{Dataset, Target};
+use crate::data::Dataset;
 use crate::model::predict_each;
-use crate::score::{Confusion, Evaluation, Guess, Residuals};
 use crate::{Error, Model};
 
 /// The runtime's answer for one row of the data.
@@ -39,7 +36,7 @@ pub fn answers(model: &Model, data: &Dataset, rows: &[usize]) -> Result<Vec<Answ
 
 /// A weighted figure for each held-out row; lower is better. Two of them compare row by row.
 #[derive(Clone, Debug)]
-pub struct Costs(Vec<f64>);
+pub struct Costs(pub(super) Vec<f64>);
 
 impl Costs {
     pub fn mean(&self) -> f64 {
@@ -71,71 +68,6 @@ pub struct Verdict {
     /// The calibrated log loss, which tells close candidates apart with far fewer rows than
     /// counting errors does. For regression, the errors again.
     pub losses: Costs,
-    pub softmax: Softmax,
-}
-
-impl Verdict {
-    pub fn new(problem: &Problem, answers: Vec<Answer>) -> Self {
-        match &problem.data.target {
-            Target::Classes { labels, .. } => {
-                let label = |answer: &Answer| usize::from(labels[answer.row]);
-                let mut weights: Vec<f64> =
-                    answers.iter().map(|answer| problem.class_weights[label(answer)]).collect();
-                let mean = weights.iter().sum::<f64>() / weights.len() as f64;
-                weights.iter_mut().for_each(|weight| *weight /= mean);
-                let rows: Vec<_> =
-                    answers.iter().map(|answer| (&answer.scores[..], label(answer))).collect();
-                let softmax = Softmax::fit(&rows, &weights);
-                let losses = rows
-                    .iter()
-                    .zip(&weights)
-                    .map(|(&(scores, label), weight)| weight * softmax.loss(scores, label));
-                let errors = answers
-                    .iter()
-                    .zip(&weights)
-                    .map(|(answer, weight)| weight * f64::from(answer.class != label(answer)));
-                Self {
-                    errors: Costs(errors.collect()),
-                    losses: Costs(losses.collect()),
-                    softmax,
-                    answers,
-                }
-            }
-            Target::Values(targets) => {
-                let errors = Costs(
-                    answers
-                        .iter()
-                        .map(|answer| f64::from(answer.scores[0] - targets[answer.row]).abs())
-                        .collect(),
-                );
-                Self { losses: errors.clone(), errors, softmax: Softmax::PLAIN, answers }
-            }
-        }
-    }
-
-    pub fn evaluation(&self, data: &Dataset) -> Evaluation {
-        match &data.target {
-            Target::Classes { names, labels } => {
-                let mut confusion = Confusion::default();
-                for Answer { row, class, scores, .. } in &self.answers {
-                    let guess = Guess {
-                        class: *class,
-                        confidence: self.softmax.probability(scores, *class),
-                        unknown: false,
-                    };
-                    confusion.add(names, labels[*row].into(), guess);
-                }
-                Evaluation::Classes(confusion)
-            }
-            Target::Values(targets) => {
-                let mut residuals = Residuals::default();
-                self.answers
-                    .iter()
-                    .for_each(|answer| residuals.add(targets[answer.row], answer.scores[0]));
-                Evaluation::Values(residuals)
-            }
-        }
-    }
 }
 
 #[cfg(test)]

@@ -1,14 +1,11 @@
 //! One fit of one recipe, from rows to an encoded draft.
 
-use tinytwin_runtime::format::Head;
-
 use super::recipe::Recipe;
 use super::space::Space;
 use super::start::{Start, start};
-use crate::data::Target;
 use crate::encode::{Draft, Grid};
 use crate::fit::machine::Machine;
-use crate::fit::refine::{Descent, Examples, Free, Objective, Phase, Targets};
+use crate::fit::refine::{Descent, Examples, Free, Objective, Phase};
 use crate::fit::scale::Scaler;
 use crate::math::random::Random;
 use crate::search::Problem;
@@ -16,10 +13,13 @@ use crate::{Error, encode};
 
 /// Rows that the grid and the outputs' range are measured on.
 const GAUGE_ROWS: usize = 1000;
+/// Rounding moves a machine only a little, so repairing it takes one step in this many, and slow ones.
+const REPAIR_SHARE: usize = 25;
+const REPAIR_PACE: f32 = 0.04;
 
 /// A fitted and encoded model.
 #[derive(Clone)]
-pub struct Run {
+pub struct Fitted {
     pub recipe: Recipe,
     pub scaler: Scaler,
     pub machine: Machine,
@@ -30,25 +30,25 @@ pub struct Run {
     pub steps: usize,
 }
 
-impl Run {
-    /// `None` if the recipe does not fit in the budget.
+impl Fitted {
+    /// The recipe must fit in the budget.
     pub fn new(
         space: &Space,
         recipe: Recipe,
         rows: &[usize],
         steps: usize,
         mut random: Random,
-    ) -> Result<Option<Self>, Error> {
-        let Some(rank) = space.rank(&recipe) else { return Ok(None) };
+    ) -> Result<Self, Error> {
+        let rank = space.rank(&recipe).expect("only recipes that fit are tried");
         let scaler = space.scaler(&recipe);
         let start = start(space, &recipe, &scaler, rank, rows, &mut random)?;
-        Ok(Some(Self::complete(space, recipe, scaler, start, rows, (steps, 1.0), random)))
+        Ok(Self::complete(space, recipe, scaler, start, rows, (steps, 1.0), random))
     }
 
     /// Carries on from this fit with more rows, so that what validation chose is what is shipped.
     pub fn continued(&self, space: &Space, rows: &[usize], random: Random) -> Result<Self, Error> {
         if !self.recipe.refined {
-            return Ok(Self::new(space, self.recipe, rows, 0, random)?.expect("it fitted before"));
+            return Self::new(space, self.recipe, rows, 0, random);
         }
         let start = Start { machine: self.machine.clone(), grid: None, gamma: self.gamma };
         let run = Self::complete(
@@ -88,24 +88,32 @@ impl Run {
                 Phase { steps, pace, free: Free::Everything, limit: f64::INFINITY },
             );
             if space.is_integer() {
-                let steps = steps.div_ceil(25);
+                let steps = steps.div_ceil(REPAIR_SHARE);
                 let grid = grid.insert(Grid::new(&scaler, &machine, gauge.clone()));
                 grid.round_metric(&scaler, &mut machine.metric);
                 descent.run(
                     &mut machine,
-                    Phase { steps, pace: 0.04, free: Free::AllButMetric, limit: grid.limit() },
+                    Phase {
+                        steps,
+                        pace: REPAIR_PACE,
+                        free: Free::AllButMetric,
+                        limit: grid.limit(),
+                    },
                 );
                 grid.round_basis(&mut machine);
                 descent.run(
                     &mut machine,
-                    Phase { steps, pace: 0.04, free: Free::Coefficients, limit: grid.limit() },
+                    Phase {
+                        steps,
+                        pace: REPAIR_PACE,
+                        free: Free::Coefficients,
+                        limit: grid.limit(),
+                    },
                 );
             }
         }
-        let draft = match grid {
-            Some(grid) => encode::int(&scaler, &machine, &grid, recipe.wide_coefficients, gauge),
-            None => encode::float(&scaler, &machine, machine.outputs(gauge).amax()),
-        };
+        let draft =
+            encode::draft(&scaler, &machine, grid.as_ref(), recipe.wide_coefficients, gauge);
         Self { recipe, scaler, machine, draft, gamma, steps }
     }
 }
@@ -114,30 +122,6 @@ pub fn examples(problem: &Problem, scaler: &Scaler, rows: &[usize], machine: &Ma
     let mut points = Vec::with_capacity(rows.len() * scaler.columns.len());
     rows.iter()
         .for_each(|&row| points.extend(scaler.apply(problem.data.row(row)).map(|x| x as f32)));
-    match &problem.data.target {
-        Target::Classes { labels, .. } => {
-            let labels: Vec<u16> = rows.iter().map(|&row| labels[row]).collect();
-            let weights = labels
-                .iter()
-                .map(|&label| problem.class_weights[usize::from(label)] as f32)
-                .collect();
-            Examples { points, targets: Targets::Classes(labels), weights }
-        }
-        Target::Values(values) => {
-            let offset = if let Head::Regression { offset } = machine.head {
-                f64::from(offset)
-            } else {
-                0.0
-            };
-            // The bound keeps a sentinel such as 1e30 from overflowing the loss.
-            let values = rows.iter().map(|&row| {
-                ((f64::from(values[row]) - offset) / machine.output_scale).clamp(-1e4, 1e4) as f32
-            });
-            Examples {
-                points,
-                targets: Targets::Values(values.collect()),
-                weights: vec![1.0; rows.len()],
-            }
-        }
-    }
+    let (targets, weights) = problem.job.truth(rows, machine.output());
+    Examples { points, targets, weights }
 }

@@ -1,0 +1,169 @@
+//! Classification.
+
+mod confidence;
+
+use confidence::{Scored, Softmax};
+use nalgebra::DMatrix;
+use tinytwin_runtime::format::Head;
+
+use super::verdict::Costs;
+use super::{Answer, Doubt, Habits, Job, Verdict};
+use crate::data::Truth;
+use crate::fit::basis::Factor;
+use crate::fit::machine::{Machine, Output};
+use crate::fit::solve::{Moments, Solution, TwinSettings, trimmed_twin, twin};
+use crate::score::{Confusion, Guess};
+use crate::{Error, Performance};
+
+pub struct Classes<'a> {
+    names: &'a [String],
+    labels: &'a [u16],
+    weights: Vec<f64>,
+}
+
+impl<'a> Classes<'a> {
+    pub fn new(names: &'a [String], labels: &'a [u16], balanced: bool) -> Result<Self, Error> {
+        if let [only] = names {
+            let cause = format!(
+                "every row has the label {only:?}; a classifier needs at least two classes"
+            );
+            return Err(Error::Unlearnable(cause));
+        }
+        let mut counts = vec![0.0f64; names.len()];
+        labels.iter().for_each(|&label| counts[usize::from(label)] += 1.0);
+        let equal_share = labels.len() as f64 / names.len() as f64;
+        let weight = |count: f64| if balanced { equal_share / count.max(1.0) } else { 1.0 };
+        Ok(Self { names, labels, weights: counts.into_iter().map(weight).collect() })
+    }
+
+    fn label(&self, row: usize) -> usize {
+        self.labels[row].into()
+    }
+
+    /// The answers with their labels, and what each counts for.
+    fn scored<'b>(&self, answers: &'b [Answer]) -> (Vec<Scored<'b>>, Vec<f64>) {
+        let scored = answers.iter().map(|answer| (&answer.scores[..], self.label(answer.row)));
+        scored.map(|row| (row, self.weights[row.1])).unzip()
+    }
+
+    /// The softmax that explains the answers best, and their weights brought to a mean of 1.
+    fn calibrated(&self, answers: &[Answer]) -> (Softmax, Vec<f64>) {
+        let (rows, mut weights) = self.scored(answers);
+        let mean = weights.iter().sum::<f64>() / weights.len() as f64;
+        weights.iter_mut().for_each(|weight| *weight /= mean);
+        (Softmax::fit(&rows, &weights), weights)
+    }
+}
+
+impl Job for Classes<'_> {
+    fn habits(&self) -> Habits {
+        Habits {
+            enough_held_out: 1000,
+            patience: 1,
+            decay: 1.0,
+            memorises_few_rows: true,
+            wide_coefficients: false,
+            truncates: true,
+        }
+    }
+
+    fn class_weights(&self) -> &[f64] {
+        &self.weights
+    }
+
+    fn head(&self, folded: bool) -> Head {
+        let classes = self.names.len() as u32;
+        if folded { Head::Folded { classes } } else { Head::Twin { classes } }
+    }
+
+    fn output(&self, _: &[usize]) -> Output {
+        Output { head: self.head(false), scale: 1.0 }
+    }
+
+    /// Class indicators.
+    fn guide(&self, rows: &[usize], _: Output) -> DMatrix<f64> {
+        DMatrix::from_fn(rows.len(), self.names.len(), |index, class| {
+            if self.label(rows[index]) == class { self.weights[class].sqrt() } else { 0.0 }
+        })
+    }
+
+    fn solve(
+        &self,
+        factor: &Factor,
+        rows: &[usize],
+        _: Output,
+        settings: &TwinSettings,
+        robust: bool,
+    ) -> Option<Solution> {
+        let labels: Vec<u16> = rows.iter().map(|&row| self.labels[row]).collect();
+        let moments = Moments::new(factor, &labels, self.names.len());
+        if robust { trimmed_twin(&moments, settings) } else { twin(&moments, settings) }
+    }
+
+    fn truth(&self, rows: &[usize], _: Output) -> (Truth, Vec<f32>) {
+        let labelled = |&row: &usize| (self.labels[row], self.weights[self.label(row)] as f32);
+        let (labels, weights) = rows.iter().map(labelled).unzip();
+        (Truth::Classes(labels), weights)
+    }
+
+    fn judge(&self, answers: Vec<Answer>) -> Verdict {
+        let (softmax, weights) = self.calibrated(&answers);
+        let costs = |(answer, weight): (&Answer, f64)| {
+            let label = self.label(answer.row);
+            (
+                weight * f64::from(answer.class != label),
+                weight * softmax.loss(&answer.scores, label),
+            )
+        };
+        let (errors, losses) = answers.iter().zip(weights).map(costs).unzip();
+        Verdict { errors: Costs(errors), losses: Costs(losses), answers }
+    }
+
+    fn performance(&self, verdict: &Verdict) -> Performance {
+        let (softmax, mut confusion) = (self.calibrated(&verdict.answers).0, Confusion::default());
+        for &Answer { row, class, ref scores, .. } in &verdict.answers {
+            let confidence = softmax.probability(scores, class);
+            confusion.add(self.names, self.label(row), Guess { class, confidence, unknown: false });
+        }
+        Performance::Classes(confusion)
+    }
+
+    fn sharpness(&self, verdict: &Verdict) -> f64 {
+        let (rows, weights) = self.scored(&verdict.answers);
+        self.calibrated(&verdict.answers).0.stored_sharpness(&rows, &weights)
+    }
+
+    fn agrees(&self, machine: &Machine, exact: &[f64], answer: &Answer) -> bool {
+        let score = |problem: usize| match machine.head {
+            Head::Twin { .. } => exact[2 * problem + 1].abs() - exact[2 * problem].abs(),
+            _ => exact[problem],
+        };
+        let winner = match self.names.len() {
+            2 => usize::from(score(0) < 0.0),
+            classes => (0..classes).min_by(|&a, &b| score(b).total_cmp(&score(a))).unwrap_or(0),
+        };
+        winner == answer.class
+    }
+
+    fn never_answered(&self, answers: &[Answer]) -> Vec<String> {
+        let mut names: Vec<_> = self.names.iter().map(Some).collect();
+        answers.iter().for_each(|answer| names[answer.class] = None);
+        names.into_iter().flatten().cloned().collect()
+    }
+
+    /// Those likelier wrong than right.
+    fn doubts(&self, verdict: &Verdict) -> Vec<Doubt> {
+        let softmax = self.calibrated(&verdict.answers).0;
+        let doubted = |&Answer { row, class, ref scores, .. }: &Answer| {
+            let (label, name) = (self.label(row), |class: usize| self.names[class].clone());
+            let score = softmax.doubt(scores, label);
+            (class != label && score > 0.5).then(|| Doubt {
+                row,
+                given: name(label),
+                suggested: name(class),
+                score,
+            })
+        };
+        verdict.answers.iter().filter_map(doubted).collect()
+    }
+}

@@ -1,0 +1,128 @@
+//! Regression.
+
+use nalgebra::DMatrix;
+use tinytwin_runtime::format::Head;
+
+use super::verdict::Costs;
+use super::{Answer, Doubt, Habits, Job, Verdict};
+use crate::data::Truth;
+use crate::fit::basis::Factor;
+use crate::fit::machine::{Machine, Output};
+use crate::fit::solve::{Solution, TwinSettings, ridge};
+use crate::math::statistics::{quantile, robust_deviation};
+use crate::score::Residuals;
+use crate::setting::Setting;
+use crate::{Error, Performance};
+
+/// The first fit sees no target further out than this many robust deviations.
+const FIRST_LIMIT: f64 = 3.0;
+/// Refinement sees none further than this, so that a sentinel such as 1e30 cannot overflow its loss.
+const LIMIT: f64 = 1e4;
+/// Rounding has changed an answer if it has moved it by this many spreads of the target.
+const VISIBLE_CHANGE: f64 = 0.1;
+/// A target is suspect this many robust deviations from its estimate. Real errors have heavy tails.
+const OUTLIER_DEVIATIONS: f64 = 6.0;
+
+pub struct Value<'a>(&'a [f32]);
+
+impl<'a> Value<'a> {
+    pub fn new(targets: &'a [f32], balanced: bool) -> Result<Self, Error> {
+        if balanced {
+            return Err(Setting::ClassWeight.refused("has no meaning in regression"));
+        }
+        Ok(Self(targets))
+    }
+}
+
+impl Job for Value<'_> {
+    /// An error says more than right or wrong does, and is judged on digits that descent reaches late.
+    fn habits(&self) -> Habits {
+        Habits {
+            enough_held_out: 500,
+            patience: 3,
+            decay: 0.15,
+            memorises_few_rows: false,
+            wide_coefficients: true,
+            truncates: false,
+        }
+    }
+
+    fn class_weights(&self) -> &[f64] {
+        &[]
+    }
+
+    fn head(&self, _: bool) -> Head {
+        Head::Regression { offset: 0.0 }
+    }
+
+    /// Outputs count spreads from the median target.
+    fn output(&self, rows: &[usize]) -> Output {
+        let mut values: Vec<f64> = rows.iter().map(|&row| self.0[row].into()).collect();
+        let offset = quantile(&mut values, 0.5) as f32;
+        let errors = || values.iter().map(|value| value - f64::from(offset));
+        // A target that is mostly one value has no robust deviation.
+        let mean = errors().map(f64::abs).sum::<f64>() / values.len() as f64;
+        let spread =
+            Some(robust_deviation(errors())).filter(|&spread| spread > 0.0).unwrap_or(mean);
+        Output { head: Head::Regression { offset }, scale: spread.max(1e-30) }
+    }
+
+    fn guide(&self, rows: &[usize], output: Output) -> DMatrix<f64> {
+        let clipped = |&row: &usize| output.of(self.0[row]).clamp(-FIRST_LIMIT, FIRST_LIMIT);
+        DMatrix::from_iterator(rows.len(), 1, rows.iter().map(clipped))
+    }
+
+    fn solve(
+        &self,
+        factor: &Factor,
+        rows: &[usize],
+        output: Output,
+        settings: &TwinSettings,
+        _: bool,
+    ) -> Option<Solution> {
+        ridge(factor, self.guide(rows, output).as_slice(), settings.penalties[0])
+    }
+
+    fn truth(&self, rows: &[usize], output: Output) -> (Truth, Vec<f32>) {
+        let values = rows.iter().map(|&row| output.of(self.0[row]).clamp(-LIMIT, LIMIT) as f32);
+        (Truth::Values(values.collect()), vec![1.0; rows.len()])
+    }
+
+    fn judge(&self, answers: Vec<Answer>) -> Verdict {
+        let error = |answer: &Answer| f64::from(answer.scores[0] - self.0[answer.row]).abs();
+        let errors = Costs(answers.iter().map(error).collect());
+        Verdict { losses: errors.clone(), errors, answers }
+    }
+
+    fn performance(&self, verdict: &Verdict) -> Performance {
+        let mut residuals = Residuals::default();
+        verdict
+            .answers
+            .iter()
+            .for_each(|answer| residuals.add(self.0[answer.row], answer.scores[0]));
+        Performance::Values(residuals)
+    }
+
+    fn sharpness(&self, _: &Verdict) -> f64 {
+        1.0
+    }
+
+    fn agrees(&self, machine: &Machine, exact: &[f64], answer: &Answer) -> bool {
+        (machine.output().of(answer.scores[0]) - exact[0]).abs() <= VISIBLE_CHANGE
+    }
+
+    fn never_answered(&self, _: &[Answer]) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn doubts(&self, verdict: &Verdict) -> Vec<Doubt> {
+        let error = |answer: &Answer| f64::from(answer.scores[0]) - f64::from(self.0[answer.row]);
+        let deviation = robust_deviation(verdict.answers.iter().map(error)).max(1e-30);
+        let outlying = |answer: &Answer| {
+            let (row, score) = (answer.row, error(answer).abs() / deviation);
+            let [given, suggested] = [self.0[row], answer.scores[0]].map(|value| value.to_string());
+            (score > OUTLIER_DEVIATIONS).then_some(Doubt { row, given, suggested, score })
+        };
+        verdict.answers.iter().filter_map(outlying).collect()
+    }
+}

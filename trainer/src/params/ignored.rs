@@ -1,0 +1,73 @@
+//! Settings that another setting, or the data, leaves nothing to do.
+
+use super::{Params, Precision};
+use crate::data::{Dataset, Target};
+use crate::fit::solve::{Loss, Penalty};
+use crate::setting::Setting;
+use crate::{Method, Warning};
+
+impl Params {
+    pub(super) fn ignored(&self, data: &Dataset) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        let mut ignore = |holds: bool, cause: String, settings: &[(Setting, bool)]| {
+            let given = settings.iter().filter(|(_, given)| holds && *given);
+            warnings.extend(given.map(|(setting, _)| Warning::Ignored {
+                name: setting.flag(),
+                cause: cause.clone(),
+            }));
+        };
+        let tolerance = (Setting::Tolerance, self.tolerance.is_some());
+        ignore(self.tau == Some(f64::INFINITY), format!("with {} inf", Setting::Tau), &[tolerance]);
+        if self.is_paper() {
+            let method = self.method.unwrap_or(Method::usual(data.task()));
+            let form = method.form();
+            let is_direct = matches!(form.loss, Loss::Squared | Loss::Weighted)
+                && form.penalty == Penalty::Squared;
+            ignore(is_direct, format!("by {method}, which does not iterate"), &[tolerance]);
+            return warnings;
+        }
+        ignore(
+            self.refine == Some(false),
+            format!("with {} off", Setting::Refine),
+            &[
+                (Setting::Steps, self.steps.is_some()),
+                (Setting::Decay, self.decay.is_some()),
+                (Setting::Jitter, self.jitter.is_some()),
+                (Setting::Robust, self.robust == Some(true) && !data.task().has_classes()),
+            ],
+        );
+        ignore(
+            self.precision == Some(Precision::F32),
+            format!("with {} f32", Setting::Precision),
+            &[(Setting::CoefficientBits, self.wide_coefficients.is_some())],
+        );
+        ignore(
+            self.projection.zip(self.features).is_some_and(|(dims, features)| dims > features),
+            format!("beyond the number of {}", Setting::Features),
+            &[(Setting::Projection, true)],
+        );
+        match &data.target {
+            Target::Classes { names, .. } => ignore(
+                names.len() == 2,
+                "with two classes, which keep both axes".into(),
+                &[(Setting::Fold, self.fold == Some(true))],
+            ),
+            Target::Values(_) => ignore(
+                true,
+                format!(
+                    "in regression, which starts from a ridge fit unless {} is paper",
+                    Setting::Preset
+                ),
+                &[
+                    (Setting::C1, self.c1.is_some()),
+                    (Setting::C2, self.c2.is_some()),
+                    (Setting::C4, self.c4.is_some()),
+                    (Setting::Tau, self.tau.is_some()),
+                    (Setting::Fold, self.fold.is_some()),
+                    tolerance,
+                ],
+            ),
+        }
+        warnings
+    }
+}

@@ -1,0 +1,68 @@
+//! One way to train, fitted on each fold and judged on the rows held out.
+
+use rayon::prelude::*;
+
+use crate::job::{Answer, Job, Verdict};
+
+/// A log loss is about this many times the share of errors that goes with it.
+const LOSS_PER_ERROR: f64 = 3.0;
+
+/// What trials are ranked by.
+#[derive(Clone, Copy, Debug)]
+pub enum Measure {
+    /// For fits that minimise a log loss themselves.
+    Loss,
+    /// Errors are what counts, but few rows tell them apart.
+    ErrorsAndLoss,
+}
+
+#[derive(Clone)]
+pub struct Trial<T> {
+    /// What was fitted on each fold.
+    pub fits: Vec<T>,
+    pub verdict: Verdict,
+    /// The cost of what the verdict does not show.
+    pub handicap: f64,
+    measure: Measure,
+}
+
+impl<T: Send> Trial<T> {
+    /// Calls `fit` for each of the `folds` in parallel, for a fit and its held-out answers.
+    pub fn run<E: Send>(
+        job: &dyn Job,
+        measure: Measure,
+        folds: usize,
+        fit: impl Fn(usize) -> Result<(T, Vec<Answer>), E> + Sync,
+    ) -> Result<Self, E> {
+        let results: Vec<_> =
+            (0..folds).into_par_iter().with_max_len(1).map(&fit).collect::<Result<_, E>>()?;
+        Ok(Self::of(job, measure, results))
+    }
+
+    /// The same from folds that are already fitted.
+    pub fn of(job: &dyn Job, measure: Measure, results: Vec<(T, Vec<Answer>)>) -> Self {
+        let (fits, answers): (_, Vec<_>) = results.into_iter().unzip();
+        let verdict = job.judge(answers.into_iter().flatten().collect());
+        Self { fits, verdict, handicap: 0.0, measure }
+    }
+
+    /// Lower is better.
+    pub fn cost(&self) -> f64 {
+        let Verdict { errors, losses, .. } = &self.verdict;
+        let measured = match self.measure {
+            Measure::Loss => losses.mean(),
+            Measure::ErrorsAndLoss => errors.mean() + losses.mean() / LOSS_PER_ERROR,
+        };
+        measured + self.handicap
+    }
+
+    /// Puts the better first.
+    pub fn order(&self, other: &Self) -> std::cmp::Ordering {
+        self.cost().total_cmp(&other.cost())
+    }
+
+    /// Whether this has less loss than `other` by more than `lead` standard errors.
+    pub fn leads(&self, other: &Self, lead: f64) -> bool {
+        self.verdict.losses.lead_over(&other.verdict.losses) > lead
+    }
+}
