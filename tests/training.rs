@@ -243,3 +243,33 @@ fn regression_resists_outliers_and_audit_finds_them() {
     rows.sort_unstable();
     assert_eq!(rows, (3..400).step_by(10).collect::<Vec<_>>());
 }
+
+#[test]
+fn a_method_alone_is_the_papers_preset_with_that_method() {
+    let data = Table::blobs(0, &[20; 3], 0.2).data();
+    let mut params = Params::default();
+    params.method = Some(tinytwin::Method::LsSvm);
+    let alone = params.fit(&data).unwrap();
+    params.preset = Preset::Paper;
+    assert_eq!(alone.model, params.fit(&data).unwrap().model);
+    assert_eq!(alone.choices[0], ("--method", "ls-svm".into()));
+}
+
+#[test]
+fn a_setting_that_another_makes_pointless_is_named() {
+    let data = Table::blobs(0, &[20; 2], 0.2).data();
+    let ignored = |change: fn(&mut Params)| -> Vec<String> {
+        let mut params = quick(512);
+        params.steps = Some(20);
+        change(&mut params);
+        let warnings = params.fit(&data).unwrap().warnings.into_iter();
+        warnings.filter(|w| matches!(w, Warning::Ignored { .. })).map(|w| w.to_string()).collect()
+    };
+    assert_eq!(ignored(|_| {}), [""; 0]);
+    assert_eq!(ignored(|p| p.refine = Some(false)), ["--steps is ignored with --refine off"]);
+    assert_eq!(
+        ignored(|p| (p.precision, p.wide_coefficients) = (Some(Precision::F32), Some(true))),
+        ["--coefficient-bits is ignored with --precision f32"]
+    );
+    assert!(ignored(|p| p.fold = Some(true))[0].starts_with("--fold is ignored with two classes"));
+}
