@@ -2,8 +2,8 @@
 
 use tinytwin_runtime::format::{self, Arithmetic, FloatLayout};
 
+use super::Draft;
 use super::file::used;
-use super::{Draft, Metadata, Outline};
 use crate::fit::Kernel;
 use crate::fit::machine::{Machine, Metric};
 use crate::fit::scale::Scaler;
@@ -56,28 +56,4 @@ pub fn draft(scaler: &Scaler, machine: &Machine, peak: f64) -> Draft {
         unit: (machine.output_scale / steps) as f32,
         arrays: words.into_iter().flat_map(|word| (word as f32).to_le_bytes()).collect(),
     }
-}
-
-/// The most bytes that an `f32` model of this outline can take.
-pub fn size(scaler: &Scaler, outline: Outline, metadata: &Metadata) -> usize {
-    let Outline { projection, rank, head, .. } = outline;
-    let (inputs, outputs) = (scaler.columns.len(), head.outputs());
-    let dims = projection.unwrap_or(inputs);
-    let words = inputs * (2 + projection.unwrap_or(1)) + outputs + rank * (dims + 1 + outputs);
-    let arithmetic = Arithmetic::Float(FloatLayout {
-        limit: 1.0,
-        kernel: format::Kernel::Polynomial { degree: 1 },
-    });
-    let metric = format::Metric::Diagonal;
-    Draft {
-        used: used(scaler),
-        dims,
-        rank,
-        head,
-        metric,
-        arithmetic,
-        unit: 1.0,
-        arrays: vec![0; 4 * words],
-    }
-    .size(metadata)
 }

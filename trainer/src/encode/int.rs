@@ -6,7 +6,7 @@ use tinytwin_runtime::format::{
 };
 
 use super::file::used;
-use super::{Draft, Grid, Metadata, Outline, rounding};
+use super::{Draft, Grid, rounding};
 use crate::fit::machine::{Machine, Metric};
 use crate::fit::scale::{Column, Scaler};
 
@@ -70,7 +70,7 @@ pub fn draft(
 }
 
 /// The shifts and the offsets, each in the shortest form that holds them exactly.
-fn scaling(scaler: &Scaler, wide_coefficients: bool) -> (IntLayout, Vec<u8>) {
+pub fn scaling(scaler: &Scaler, wide_coefficients: bool) -> (IntLayout, Vec<u8>) {
     let mut arrays: Vec<u8> = scaler.columns.iter().map(|column| column.exponent() as u8).collect();
     let own_shifts = arrays.iter().any(|&shift| shift != arrays[0]);
     if !own_shifts {
@@ -102,22 +102,4 @@ fn scaling(scaler: &Scaler, wide_coefficients: bool) -> (IntLayout, Vec<u8>) {
         },
         arrays,
     )
-}
-
-/// The most bytes that an integer model of this outline can take.
-pub fn size(
-    scaler: &Scaler,
-    outline: Outline,
-    wide_coefficients: bool,
-    metadata: &Metadata,
-) -> usize {
-    let Outline { projection, rank, head, .. } = outline;
-    let (layout, mut arrays) = scaling(scaler, wide_coefficients);
-    let (inputs, outputs) = (scaler.columns.len(), head.outputs());
-    let dims = projection.unwrap_or(inputs);
-    let record = dims + 1 + outputs * usize::from(layout.coefficient_bytes);
-    arrays.resize(arrays.len() + inputs * projection.unwrap_or(1) + rank * record + 2 * outputs, 0);
-    let (metric, arithmetic) = (format::Metric::Diagonal, Arithmetic::Int(layout));
-    Draft { used: used(scaler), dims, rank, head, metric, arithmetic, unit: 1.0, arrays }
-        .size(metadata)
 }

@@ -9,7 +9,7 @@ mod rounding;
 pub use file::{Calibration, Draft, Metadata, reseal};
 pub use grid::Grid;
 use nalgebra::DMatrix;
-use tinytwin_runtime::format::Head;
+use tinytwin_runtime::format::{Arithmetic, Dimensions, FloatLayout, Head, Kernel, Layout, Metric};
 
 use crate::fit::machine::Machine;
 use crate::fit::scale::Scaler;
@@ -34,12 +34,24 @@ pub struct Outline {
 impl Outline {
     /// The most bytes that a model of this outline can take.
     pub fn size(self, scaler: &Scaler, metadata: &Metadata) -> usize {
-        match self.storage {
+        let Self { storage, projection, rank, head } = self;
+        let arithmetic = match storage {
             Storage::Int { wide_coefficients } => {
-                int::size(scaler, self, wide_coefficients, metadata)
+                Arithmetic::Int(int::scaling(scaler, wide_coefficients).0)
             }
-            Storage::Float => float::size(scaler, self, metadata),
-        }
+            // The kernel that takes the most bytes to name.
+            Storage::Float => Arithmetic::Float(FloatLayout {
+                limit: 1.0,
+                kernel: Kernel::Polynomial { degree: 1 },
+            }),
+        };
+        let used = file::used(scaler);
+        let (dims, metric) =
+            projection.map_or((used.len(), Metric::Diagonal), |dims| (dims, Metric::Projection));
+        let dimensions =
+            Dimensions { used: used.len(), dims, rank, outputs: head.outputs(), metric };
+        let arrays = vec![0; Layout::new(dimensions, arithmetic).size()];
+        Draft { used, dims, rank, head, metric, arithmetic, unit: 1.0, arrays }.size(metadata)
     }
 }
 
