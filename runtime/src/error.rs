@@ -79,6 +79,16 @@ pub enum Error {
     SelfTest,
     /// The model takes rows of features, so it cannot classify a stream of samples.
     NoWindow,
+    /// The model has a section that this release does not know, and cannot do without.
+    UnknownSection {
+        /// The section's name, an ASCII letter.
+        name: u8,
+    },
+    /// Samples arrived faster than their windows were answered.
+    Overrun {
+        /// The windows that get no answer.
+        lost: u32,
+    },
 }
 
 impl fmt::Display for Error {
@@ -88,8 +98,8 @@ impl fmt::Display for Error {
             Self::BadMagic => f.write_str("not a tinytwin model"),
             Self::UnknownVersion { found } => write!(
                 f,
-                "the model has format version {found} and this release reads version {}; upgrade tinytwin",
-                crate::format::VERSION
+                "the model has format version {found} and this release reads up to version {}; upgrade tinytwin",
+                crate::format::SECTIONED_VERSION
             ),
             Self::Truncated { needed, got } => {
                 write!(f, "the model is cut short: {got} of {needed} bytes")
@@ -108,6 +118,12 @@ impl fmt::Display for Error {
                 write!(f, "the buffer has {got} elements and the model needs {needed}")
             }
             Self::NoWindow => f.write_str("the model was not trained on windows of samples"),
+            Self::UnknownSection { name } => write!(
+                f,
+                "the model has a section '{}' that this release does not know; upgrade tinytwin",
+                name.escape_ascii()
+            ),
+            Self::Overrun { lost } => write!(f, "samples came too fast: {lost} windows were lost"),
             Self::SelfTest => {
                 f.write_str("self-test failed: results differ from the workstation's")
             }

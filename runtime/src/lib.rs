@@ -60,7 +60,7 @@ pub use error::{Error, Feature};
 pub use features as window;
 #[cfg(feature = "window")]
 #[doc(inline)]
-pub use features::{Stream, Window};
+pub use features::{Inbox, Listener, Sampler, Stream, Window};
 pub use head::Prediction;
 #[cfg(feature = "heapless")]
 pub use head::Votes;

@@ -1,9 +1,9 @@
 //! Loading a model, and running it.
 
 #[cfg(feature = "window")]
-use crate::features::Window;
+use crate::features::{Samples, Window};
 use crate::format::shape::Shape;
-use crate::format::{Arithmetic, Decay, Familiar, Head, Nearness};
+use crate::format::{Arithmetic, Decay, Familiar, Head, Nearness, sections};
 #[cfg(feature = "f32")]
 use crate::kernel::float::FloatModel;
 #[cfg(feature = "int")]
@@ -22,7 +22,7 @@ pub struct Model<'a> {
     pub(crate) sharpness: Decay,
     familiar: Familiar,
     #[cfg(feature = "window")]
-    window: Option<Window<'a>>,
+    pub(crate) window: Option<Window<'a>>,
     pub(crate) self_test: [u8; 2],
 }
 
@@ -39,20 +39,30 @@ impl<'a> Model<'a> {
     /// ignored, so a whole flash slot can be passed.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
         let file = format::envelope(bytes)?;
-        let Some(message) = crate::format::decode::message_of(file) else {
+        let (mut list, mut unknown) = (None, None);
+        let start = sections::walk(file, |name, bytes| match name {
+            sections::FEATURES => list = Some(bytes),
+            _ if sections::is_optional(name) => {}
+            _ => unknown = Some(name),
+        });
+        if let Some(name) = unknown {
+            return Err(Error::UnknownSection { name });
+        }
+        let Some(message) = start.and_then(|start| format::decode::message_of(file, start)) else {
             return Err(Error::Inconsistent);
         };
         if !file.as_ptr().cast::<u32>().is_aligned() {
             return Err(Error::Misaligned);
         }
         #[cfg(feature = "window")]
-        let window = match Window::from_bytes(message.window) {
-            Some(window) if window.catalogue_len() == message.inputs as usize => Some(window),
-            _ if message.window.is_empty() => None,
-            _ => return Err(Error::Inconsistent),
+        let window = match Window::of(&message, list) {
+            None if !message.window.is_empty() || list.is_some() => {
+                return Err(Error::Inconsistent);
+            }
+            window => window,
         };
         #[cfg(not(feature = "window"))]
-        if !message.window.is_empty() {
+        if !message.window.is_empty() || list.is_some() {
             return Err(Error::Disabled(crate::Feature::Window));
         }
         let Some(shape) = Shape::new(&message) else { return Err(Error::Inconsistent) };
@@ -126,9 +136,7 @@ impl<'a> Model<'a> {
         #[cfg(feature = "window")]
         if let Some(window) = &self.window {
             crate::reading::check(readings, window.readings()).ok()?;
-            return self.predict_computed(work, |mask, features, scratch| {
-                window.features(readings, mask, features, scratch)
-            });
+            return self.predict_window(&window.sampled(readings), work);
         }
         let (inputs, rest) = self.shape.gather(readings, work)?;
         self.scale(inputs, rest)?;
@@ -146,17 +154,17 @@ impl<'a> Model<'a> {
         }
     }
 
-    /// Predicts from window features. `compute` gets the mask, their place and scratch space,
-    /// which is free again by the time the rest of the model needs it.
+    /// Predicts from a window's samples. The features' scratch space is free again by the time the
+    /// rest of the model needs it.
     #[cfg(feature = "window")]
     #[inline(always)]
-    pub(crate) fn predict_computed<'w>(
+    pub(crate) fn predict_window<'w>(
         &self,
+        samples: &dyn Samples,
         work: &'w mut [i32],
-        compute: impl FnOnce(&[u8], &mut [i32], &mut [i32]) -> Option<()>,
     ) -> Option<Prediction<'w>> {
         let (features, work) = work.split_at_mut_checked(self.shape.used)?;
-        compute(self.shape.mask, features, work)?;
+        self.window.as_ref()?.compute(samples, self.shape.mask, features, work)?;
         self.scale(features, work)?;
         self.evaluate(work)
     }

@@ -1,5 +1,7 @@
 //! A check, at boot, that this device computes what the workstation did.
 
+#[cfg(feature = "window")]
+use crate::features::ByTime;
 #[cfg(feature = "f32")]
 use crate::kernel::float::FloatModel;
 use crate::model::Body;
@@ -13,10 +15,19 @@ fn step(state: u32) -> u32 {
     state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223)
 }
 
+/// Noise whose loudness changes from sample to sample, so that any threshold is crossed.
+#[cfg(feature = "window")]
+fn made_up(time: usize, channel: usize) -> i16 {
+    let seed = step((time << 8 | channel) as u32);
+    let hash = step(seed.wrapping_mul(seed));
+    (hash as i32 >> (17 + (hash >> 12 & 7))) as i16
+}
+
 impl Model<'_> {
     /// Runs the model on four made-up inputs, and compares a digest of the results with the one that
     /// the trainer stored. It catches a miscompiled runtime, fused floating-point arithmetic and
-    /// the like, and takes as long as four predictions.
+    /// the like. A model that lists its window features also computes them, on a made-up window.
+    /// It takes as long as four or five predictions.
     pub fn self_test(&self, work: &mut [i32]) -> Result<(), Error> {
         if self.digest(work)? == self.self_test { Ok(()) } else { Err(Error::SelfTest) }
     }
@@ -46,6 +57,13 @@ impl Model<'_> {
             mix(prediction.nearness().support);
             // The probes skip the conversion of readings, so try that on a number between 2 and 4.
             mix(f32::from_bits(state >> 9 | 1 << 30).to_fixed(20) as u32);
+        }
+        #[cfg(feature = "window")]
+        if let Some(window) = self.window.as_ref().filter(|window| window.is_listed()) {
+            let (features, scratch) =
+                work.split_at_mut_checked(self.shape.used).ok_or(too_small)?;
+            window.compute(&ByTime(made_up), &[], features, scratch).ok_or(too_small)?;
+            features.iter().for_each(|&feature| mix(feature as u32));
         }
         Ok((digest as u16 ^ (digest >> 16) as u16).to_le_bytes())
     }

@@ -69,7 +69,9 @@ mod windows;
 pub mod cost {
     pub use crate::budget::{Board, Estimate, estimate, runtime_features};
     #[doc(hidden)]
-    pub use crate::budget::{Step, steps};
+    pub use crate::budget::{Step, ceiling, steps};
+    #[doc(hidden)]
+    pub use crate::front::work;
 }
 
 pub use assess::{Description, Report, Suspect, Windowing, audit};

@@ -1,55 +1,42 @@
 //! Features of a signal's spectrum, from a 16-bit fast Fourier transform.
 
-use super::Selection;
 use super::fixed::{ONE, log, sine};
 
-const BANDS: usize = 12;
-/// The centroid, then the bands.
-pub(super) const COUNT: usize = 1 + BANDS;
 /// The most bits by which a quiet signal is raised before the transform.
 const MAX_GAIN: u32 = 9;
 /// Added to a band's energy: the square of a sixteenth of a sample step.
 const FLOOR: u64 = 1 << 8;
 
-/// The points in the transform: enough for a bin in each band.
-pub(super) fn size(length: usize) -> usize {
+/// The points in the transform: enough for a bin in each band of the catalogue.
+pub fn size(length: usize) -> usize {
     length.next_power_of_two().max(32)
 }
 
-/// Puts the spectrum's features. `spare` has room for twice [`size`] values.
-pub(super) fn describe(
-    signal: &[i16],
-    mean: i32,
-    spare: &mut [i16],
-    out: &mut Selection,
-) -> Option<()> {
-    if !out.wants_any(COUNT) {
-        out.next += COUNT;
-        return Some(());
-    }
-    let points = spare.as_chunks_mut().0.get_mut(..size(signal.len()))?;
+/// Fills `points` with the signal's spectrum, and returns the gain that it was raised by.
+pub(super) fn take(signal: &[i16], mean: i32, points: &mut [[i16; 2]]) -> Option<u32> {
     let gain = load(signal, mean, points)?;
     transform(points)?;
+    Some(gain)
+}
 
-    let half = points.len() / 2;
-    let power = |&[re, im]: &[i16; 2]| (i32::from(re).pow(2) + i32::from(im).pow(2)) as u32;
-    let bins = points.get(1..=half)?;
-    out.put(|| {
-        // Summed from the top, `above` is added once for each bin below: Σ bin × power.
-        let (total, moment) = bins.iter().rev().fold((0, 0), |(above, moment), bin| {
-            let above = above + u64::from(power(bin));
-            (above, moment + above)
-        });
-        log(moment + 1) - log(total + 1)
-    })?;
-    // Bands widen toward high frequencies, and each has at least one bin.
-    let edge = |band: usize| band + (half - BANDS) * band * band / (BANDS * BANDS);
-    for band in 0..BANDS {
-        let bins = bins.get(edge(band)..edge(band + 1))?;
-        let energy = || u64::from(bins.iter().map(power).sum::<u32>());
-        out.put(|| log((energy() << (2 * (MAX_GAIN - gain))) + FLOOR))?;
-    }
-    Some(())
+fn power(&[re, im]: &[i16; 2]) -> u32 {
+    (i32::from(re).pow(2) + i32::from(im).pow(2)) as u32
+}
+
+/// The logarithm of the mean bin, weighted by power.
+pub(super) fn centroid(bins: &[[i16; 2]]) -> i32 {
+    // Summed from the top, `above` is added once for each bin below: Σ bin × power.
+    let (total, moment) = bins.iter().rev().fold((0, 0), |(above, moment), bin| {
+        let above = above + u64::from(power(bin));
+        (above, moment + above)
+    });
+    log(moment + 1) - log(total + 1)
+}
+
+/// The logarithm of the bins' power, with the `gain` taken out.
+pub(super) fn energy(bins: &[[i16; 2]], gain: u32) -> i32 {
+    let energy = u64::from(bins.iter().map(power).sum::<u32>());
+    log((energy << (2 * (MAX_GAIN - gain))) + FLOOR)
 }
 
 /// Stores (x − mean) × 2^gain / 2, padded with zeros, in bit-reversed order. The gain, which is

@@ -1,18 +1,13 @@
 //! Features of a signal over time.
 //!
-//! A signal's values lie within 32,766 of each other and within 28,376 of zero. Spreads and
+//! A signal's values lie within 32,767 of each other and within 28,377 of zero. Spreads and
 //! energies are logarithms, so that a quiet class is resolved as finely as a loud one.
 
-use super::Selection;
 use super::fixed::{log, root};
-
-const SEGMENTS: usize = 4;
-/// Mean, deviation, RMS, minimum, maximum, mean absolute change, crossings and the segments.
-pub(super) const COUNT: usize = 7 + SEGMENTS;
 
 /// 16 times the mean, rounded toward zero. 0 for no samples.
 #[inline(never)]
-fn fine_mean(signal: &[i16]) -> i32 {
+pub(super) fn fine_mean(signal: &[i16]) -> i32 {
     let sum: i32 = signal.iter().map(|&value| i32::from(value)).sum();
     (sum * 16).checked_div(signal.len() as i32).unwrap_or(0)
 }
@@ -29,25 +24,31 @@ fn energy(signal: &[i16], centre: i32) -> u64 {
     products((signal, centre), (signal, centre)) as u64 + signal.len() as u64
 }
 
-/// Puts the signal's features, and returns its mean.
-pub(super) fn describe(signal: &[i16], out: &mut Selection) -> Option<i32> {
-    let fine = fine_mean(signal);
-    let mean = fine >> 4;
-    let values = || signal.iter().map(|&value| i32::from(value));
-    let steps = || values().zip(values().skip(1));
-    out.put(|| fine)?;
-    out.put(|| log(energy(signal, mean)))?;
-    out.put(|| log(energy(signal, 0)))?;
-    out.put(|| values().fold(i32::MAX, i32::min))?;
-    out.put(|| values().fold(i32::MIN, i32::max))?;
-    out.put(|| log(steps().map(|(a, b)| a.abs_diff(b) + 1).sum::<u32>().into()))?;
-    out.put(|| steps().filter(|&(a, b)| (a > mean) != (b > mean)).count() as i32)?;
-    for segment in 0..SEGMENTS {
-        let edge = |segment: usize| segment * signal.len() / SEGMENTS;
-        let part = signal.get(edge(segment)..edge(segment + 1))?;
-        out.put(|| if part.is_empty() { 0 } else { fine_mean(part) - fine })?;
-    }
-    Some(mean)
+pub(super) fn log_energy(signal: &[i16], centre: i32) -> i32 {
+    log(energy(signal, centre))
+}
+
+pub(super) fn minimum(signal: &[i16]) -> i32 {
+    signal.iter().copied().fold(i16::MAX, i16::min).into()
+}
+
+pub(super) fn maximum(signal: &[i16]) -> i32 {
+    signal.iter().copied().fold(i16::MIN, i16::max).into()
+}
+
+/// Each sample with the next.
+#[inline(always)]
+fn steps(signal: &[i16]) -> impl Iterator<Item = (i32, i32)> {
+    let later = signal.get(1..).unwrap_or_default();
+    signal.iter().zip(later).map(|(&a, &b)| (a.into(), b.into()))
+}
+
+pub(super) fn change(signal: &[i16]) -> i32 {
+    log(steps(signal).map(|(a, b)| a.abs_diff(b) + 1).sum::<u32>().into())
+}
+
+pub(super) fn crossings(signal: &[i16], mean: i32) -> i32 {
+    steps(signal).filter(|&(a, b)| (a > mean) != (b > mean)).count() as i32
 }
 
 /// Pearson's correlation times 1,024.

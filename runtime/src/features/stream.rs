@@ -1,11 +1,11 @@
 //! Classifying a sensor's samples as they arrive.
 
-use super::Window;
+use super::{Frames, Window};
 use crate::{Error, Model, Prediction, Reading};
 
 /// Keeps the latest window of samples, and gives a prediction at each hop.
 ///
-/// `N` is its capacity, at least [`Model::features`]; a reading takes two bytes. Its predictions have
+/// `N` is its capacity, at least [`Window::stream_len`]; a reading takes two bytes. Its predictions have
 /// the same bits as those of [`Model::predict`] on each whole window.
 ///
 /// ```
@@ -24,61 +24,102 @@ use crate::{Error, Model, Prediction, Reading};
 #[derive(Clone, Debug)]
 pub struct Stream<'a, const N: usize> {
     model: Model<'a>,
-    window: Window<'a>,
     /// A ring of interleaved samples.
     samples: [i16; N],
-    /// Where the next sample goes, which is also where the oldest is.
-    oldest: usize,
-    /// The samples still to come before the next prediction.
-    wait: usize,
+    cursor: Cursor,
 }
 
 impl<'a, const N: usize> Stream<'a, N> {
     /// Fails if the model was not trained on windows, or if `N` is too small for them.
     #[inline]
     pub fn new(model: &Model<'a>) -> Result<Self, Error> {
-        let window = model.window().ok_or(Error::NoWindow)?;
-        if N < window.readings() {
-            return Err(Error::BufferTooSmall { needed: window.readings(), got: N });
-        }
-        Ok(Self { model: *model, window, samples: [0; N], oldest: 0, wait: window.length() })
+        Ok(Self { model: *model, samples: [0; N], cursor: Cursor::new(model, N)? })
     }
 
     /// Takes one reading of each channel. There is a prediction once the first window is full, and
     /// then after every hop. On an error the sample is not taken.
     ///
-    /// `work` is scratch space, as for [`Model::predict`].
+    /// `work` is scratch space, as for [`Model::predict`]. The push that completes a window does all
+    /// its work; in an interrupt handler, use an [`Inbox`](super::Inbox).
     pub fn push<'w, R: Reading>(
         &mut self,
         sample: &[R],
         work: &'w mut [i32],
     ) -> Result<Option<Prediction<'w>>, Error> {
-        let (window, channels) = (&self.window, self.window.channels());
-        crate::reading::check(sample, channels)?;
+        let window = self.model.window.as_ref().ok_or(Error::NoWindow)?;
+        crate::reading::check(sample, window.channels())?;
         let too_small = self.model.check_work(work)?;
-        let slots = self.samples.iter_mut().skip(self.oldest);
-        for (channel, (slot, &reading)) in slots.zip(sample).enumerate() {
-            *slot = window.sample(channel, reading);
+        let ring = self.samples.get_mut(..window.stream_len()).ok_or(too_small)?;
+        let slots = ring.get_mut(self.cursor.at..).ok_or(too_small)?;
+        for (slot, value) in slots.iter_mut().zip(Cursor::values(window, sample)) {
+            *slot = if self.cursor.fresh { value } else { *slot + value };
         }
-        let wrapped = |at: usize| at.checked_sub(window.readings()).unwrap_or(at);
-        self.oldest = wrapped(self.oldest + channels);
-        self.wait -= 1;
-        if self.wait > 0 {
+        if !self.cursor.advance(window, ring.len()) {
             return Ok(None);
         }
-        self.wait = window.hop();
-
-        let sample = |time: usize, channel: usize| {
-            self.samples.get(wrapped(self.oldest + time * channels) + channel).copied().unwrap_or(0)
-        };
-        let prediction = self.model.predict_computed(work, |mask, features, scratch| {
-            window.compute(sample, mask, features, scratch)
-        });
-        prediction.ok_or(too_small).map(Some)
+        let (newer, older) = ring.split_at_checked(self.cursor.at).ok_or(too_small)?;
+        let frames = Frames { runs: [older, newer], channels: window.kept_channels() };
+        self.model.predict_window(&frames, work).ok_or(too_small).map(Some)
     }
 
     /// Forgets the samples so far. Call it after a gap, or at the start of each triggered capture.
     pub fn reset(&mut self) {
-        self.wait = self.window.length();
+        self.cursor.reset(&self.model);
+    }
+}
+
+/// Where a ring has got to. A frame of it holds the mean of a block of samples.
+#[derive(Clone, Debug)]
+pub(super) struct Cursor {
+    /// The frame that the next sample goes to.
+    pub at: usize,
+    /// Whether that sample is the first of its block.
+    pub fresh: bool,
+    /// The samples still to come before a window ends.
+    wait: u16,
+}
+
+impl Cursor {
+    /// Fails unless a ring of `capacity` readings holds the model's windows.
+    #[inline]
+    pub fn new(model: &Model, capacity: usize) -> Result<Self, Error> {
+        let window = model.window.as_ref().ok_or(Error::NoWindow)?;
+        if capacity < window.stream_len() {
+            return Err(Error::BufferTooSmall { needed: window.stream_len(), got: capacity });
+        }
+        Ok(Self { at: 0, fresh: true, wait: window.length() as u16 })
+    }
+
+    /// What a sample adds to each channel that is kept.
+    #[inline(always)]
+    pub fn values<R: Reading>(window: &Window, sample: &[R]) -> impl Iterator<Item = i16> {
+        (0..window.kept_channels()).map(move |place| {
+            let channel = window.kept(place);
+            sample
+                .get(channel)
+                .map_or(0, |&reading| window.sample(channel, reading) >> window.halvings)
+        })
+    }
+
+    /// Moves past a sample, in a ring of `capacity` readings. True if it ended a window.
+    #[inline(always)]
+    pub fn advance(&mut self, window: &Window, capacity: usize) -> bool {
+        self.wait -= 1;
+        self.fresh = self.wait & ((1 << window.halvings) - 1) == 0;
+        if self.fresh {
+            let next = self.at + window.kept_channels();
+            self.at = if next < capacity { next } else { 0 };
+        }
+        let ended = self.wait == 0;
+        if ended {
+            self.wait = window.hop() as u16;
+        }
+        ended
+    }
+
+    pub fn reset(&mut self, model: &Model) {
+        if let Some(window) = &model.window {
+            (self.fresh, self.wait) = (true, window.length() as u16);
+        }
     }
 }

@@ -100,7 +100,7 @@ fn a_mask_selects_from_the_same_features() {
     let readings = recording(50);
     let all = features(&readings, &[]);
     let mask = [0, 0, 0, 0x41, 0, 0, 0, 0x08, 0x80, 0xFF, 0xFF, 0x7F, 0b101];
-    let selected = (0..all.len()).filter(|&input| crate::format::shape::selects(&mask, input));
+    let selected = (0..all.len()).filter(|&input| crate::format::Mask(&mask).uses(input));
     let expected: Vec<i32> = selected.map(|input| all[input]).collect();
     assert_eq!(features(&readings, &mask)[..expected.len()], expected);
 }

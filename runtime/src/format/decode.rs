@@ -2,8 +2,8 @@
 //! `Deserialize` does. A test holds the two to the same result.
 
 use super::{
-    Arithmetic, CHECKSUM_LEN, Decay, Familiar, FloatLayout, HEADER_LEN, Head, IntLayout, Kernel,
-    Message, Metric,
+    Arithmetic, CHECKSUM_LEN, Decay, Familiar, FloatLayout, Head, IntLayout, Kernel, Message,
+    Metric,
 };
 
 /// What is left to read. After a failure every field reads as zero, so one check at the end is enough.
@@ -61,10 +61,10 @@ impl<'a> Fields<'a> {
     }
 }
 
-/// The message between a file's header and its checksum.
+/// The message from `start` to a file's checksum.
 #[inline(always)]
-pub(crate) fn message_of(file: &[u8]) -> Option<Message<'_>> {
-    message(file.get(HEADER_LEN..file.len().wrapping_sub(CHECKSUM_LEN))?)
+pub(crate) fn message_of(file: &[u8], start: usize) -> Option<Message<'_>> {
+    message(file.get(start..file.len().wrapping_sub(CHECKSUM_LEN))?)
 }
 
 /// `None` unless `bytes` are exactly one message.

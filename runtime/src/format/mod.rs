@@ -7,6 +7,7 @@ pub(crate) mod decay;
 pub(crate) mod decode;
 mod layout;
 mod mask;
+pub mod sections;
 pub(crate) mod shape;
 
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
@@ -19,7 +20,9 @@ pub use layout::{Dimensions, Layout};
 pub use mask::Mask;
 
 pub const MAGIC: [u8; 3] = *b"TTW";
+/// The version of a model that has no named sections, and of one that has.
 pub const VERSION: u8 = 1;
+pub const SECTIONED_VERSION: u8 = 2;
 /// Magic, version and the file's length.
 pub const HEADER_LEN: usize = 8;
 pub const CHECKSUM_LEN: usize = 4;
@@ -57,7 +60,7 @@ pub const MAX_INT_RANK: usize = 980;
 /// What lies between the header and the checksum.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Message<'a> {
-    /// Columns of the table, or features in the window's catalogue.
+    /// Columns of the table, or features in the window's catalogue or list.
     pub inputs: u32,
     /// Coordinates of a basis vector.
     pub dims: u32,
@@ -197,7 +200,8 @@ pub fn checksum(bytes: &[u8]) -> u32 {
 /// What follows the model, such as the rest of a flash slot, is ignored.
 pub fn open(bytes: &[u8]) -> Result<(&[u8], Message<'_>), Error> {
     let file = envelope(bytes)?;
-    Ok((file, decode::message_of(file).ok_or(Error::Inconsistent)?))
+    let message = sections::walk(file, |_, _| {}).and_then(|at| decode::message_of(file, at));
+    Ok((file, message.ok_or(Error::Inconsistent)?))
 }
 
 /// The version of the format that a file says it is in.
@@ -218,7 +222,7 @@ pub(crate) fn envelope(bytes: &[u8]) -> Result<&[u8], Error> {
     if [m0, m1, m2] != MAGIC {
         return Err(Error::BadMagic);
     }
-    if version != VERSION {
+    if !matches!(version, VERSION | SECTIONED_VERSION) {
         return Err(Error::UnknownVersion { found: version });
     }
     let length = u32::from_le_bytes(length) as usize;

@@ -35,9 +35,9 @@ pub fn audit(
     progress: &dyn Progress,
 ) -> Result<Vec<Suspect>, Error> {
     let terms = Terms { budget: Default::default(), ..params.terms() };
-    let windows = data.framing.map(|framing| crate::front::tabulate(data, framing)).transpose()?;
+    let windows = crate::search::catalogued(data)?;
     let problem =
-        Problem::new(windows.as_ref().map_or(data, |(table, _)| table), &terms, 0, progress)?;
+        Problem::new(windows.as_ref().map_or(data, |(table, _)| table), &terms, None, progress)?;
     let verdict = compact::cross_validate(&problem)?;
     let suspect = |Doubt { row, given, suggested, score }| {
         let (file, line) = data.origin(row);

@@ -105,7 +105,8 @@ impl Model {
             precision,
             coefficient_bits: 8 * coefficient_bytes,
             work_len: model.work_len(),
-            ram_bytes: 4 * model.work_len() + model.window().map_or(0, |_| 2 * model.features()),
+            ram_bytes: 4 * model.work_len()
+                + model.window().map_or(0, |window| 2 * window.stream_len()),
             sections,
         }
     }

@@ -8,8 +8,10 @@ mod weights;
 use serde::Serialize;
 pub use steps::{Step, steps};
 use tinytwin_runtime::format::Arithmetic;
+pub use weights::column;
 
 use crate::Model;
+use crate::front::work;
 pub use board::Board;
 pub use limits::{Budget, largest};
 
@@ -26,7 +28,7 @@ pub struct Estimate {
     /// The stack, the loaded model's handle, the work buffer and a stream's samples.
     pub ram_bytes: usize,
     /// Instructions, not cycles, from `f32` readings to an answer. For a model of windows, those of
-    /// the sample that completes one.
+    /// one whole hop: every push, and the prediction.
     pub instructions: u64,
 }
 
@@ -34,15 +36,26 @@ pub struct Estimate {
 pub fn estimate(model: &Model, board: Board) -> Estimate {
     let (runtime, features) = (model.runtime(), runtime_features(model));
     let build = weights::build(board, features[0] == "f32", runtime.window().is_some());
-    let samples = runtime.window().map_or(0, |_| 2 * runtime.features());
+    let samples = runtime.window().map_or(0, |window| 2 * window.stream_len());
     let weighted = steps(model).into_iter().map(|(step, count)| weights::of(step, board) * count);
+    let hop = runtime.window().map(|window| work::hop(&window, model.message().mask));
+    let front = hop
+        .iter()
+        .flatten()
+        .map(|&(work, elements)| work.instructions(elements, weights::column(board)));
     Estimate {
         code_bytes: build.code,
         flash_bytes: build.code + model.as_bytes().len(),
         stack_bytes: build.stack,
         ram_bytes: build.stack + weights::HANDLE_BYTES + 4 * runtime.work_len() + samples,
-        instructions: weighted.sum::<f64>().round() as u64,
+        instructions: weighted.chain(front).sum::<f64>().round() as u64,
     }
+}
+
+/// What QEMU's count of instructions, and the RAM, never exceed.
+pub fn ceiling(model: &Model, board: Board) -> (u64, usize) {
+    let Estimate { instructions, ram_bytes, .. } = estimate(model, board);
+    (instructions + instructions * 15 / 100, ram_bytes)
 }
 
 /// The Cargo features of the runtime that `model` needs.

@@ -11,7 +11,7 @@ pub struct Build {
     pub stack: usize,
 }
 
-fn column(board: Board) -> usize {
+pub fn column(board: Board) -> usize {
     match board {
         Board::M0 => 0,
         Board::M4f => 1,
@@ -55,16 +55,6 @@ pub fn of(step: Step, board: Board) -> f64 {
         Step::FloatLoneGap => [7.57, 5.23, 0.00],
         Step::FloatPower => [150.76, 5.21, 73.98],
         Step::FloatCoefficient => [230.18, 5.93, 124.89],
-        Step::Catalogued => [85.26, 78.06, 47.49],
-        Step::Sample => [48.20, 36.87, 36.02],
-        Step::Magnitude => [253.20, 213.16, 169.36],
-        Step::Squared => [18.23, 8.94, 16.06],
-        Step::Scanned => [5.81, 6.01, 5.50],
-        Step::Stepped => [14.29, 12.31, 7.88],
-        Step::Logarithm => [298.05, 177.66, 189.63],
-        Step::Point => [252.83, 63.72, 84.55],
-        Step::Butterfly => [71.02, 68.62, 70.18],
-        Step::Correlated => [144.70, 93.96, 100.12],
     };
     weights[column(board)]
 }

@@ -133,14 +133,23 @@ impl Dataset {
         })
     }
 
-    /// The same rows, with their targets, groups and origins, described by other features.
-    pub(crate) fn with_values(&self, features: usize, values: Vec<f32>) -> Result<Self, DataError> {
+    /// Some of the rows, with their targets, groups and origins, described by other features.
+    pub(crate) fn described(&self, rows: &[usize], values: Vec<f32>) -> Result<Self, DataError> {
+        fn pick<T: Copy>(all: &[T], rows: &[usize]) -> Vec<T> {
+            rows.iter().map(|&row| all[row]).collect()
+        }
+        let target = match &self.target {
+            Target::Classes { names, labels } => {
+                Target::Classes { names: names.clone(), labels: pick(labels, rows) }
+            }
+            Target::Values(values) => Target::Values(pick(values, rows)),
+        };
         Ok(Self {
-            groups: self.groups.clone(),
+            groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
             schema: self.schema.clone(),
-            origins: self.origins.clone(),
+            origins: self.origins.select(rows.iter().copied()),
             label: self.label.clone(),
-            ..Self::new(features, values, self.target.clone())?
+            ..Self::new(values.len() / rows.len(), values, target)?
         })
     }
 

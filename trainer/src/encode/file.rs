@@ -1,11 +1,12 @@
 //! The parts of a model file that do not depend on its arithmetic.
 
 use tinytwin_runtime::format::{
-    self, Arithmetic, CHECKSUM_LEN, Decay, Familiar, HEADER_LEN, Head, Message, Metric,
+    self, Arithmetic, CHECKSUM_LEN, Decay, Familiar, HEADER_LEN, Head, Message, Metric, sections,
 };
 
 use crate::data::{Dataset, Target};
 use crate::fit::scale::Scaler;
+use crate::front::{Front, List};
 use crate::{Error, Model};
 
 /// What a model says about its data.
@@ -14,13 +15,13 @@ pub struct Metadata {
     inputs: usize,
     names: Vec<u8>,
     schema: Vec<u8>,
-    /// Bytes that are added to the file later, and count against the budget.
-    reserved: usize,
+    /// What makes the inputs, if the data are windows.
+    front: Option<Front>,
 }
 
 impl Metadata {
     /// Column names may take `allowance` bytes.
-    pub fn new(data: &Dataset, allowance: usize, reserved: usize) -> Self {
+    pub fn new(data: &Dataset, allowance: usize, front: Option<&Front>) -> Self {
         let names = match &data.target {
             Target::Classes { names, .. } => {
                 let names: Vec<String> =
@@ -33,7 +34,17 @@ impl Metadata {
             inputs: data.features,
             names: names.into_bytes(),
             schema: data.schema.to_bytes(allowance),
-            reserved,
+            front: front.cloned(),
+        }
+    }
+
+    /// The same for a model that is given its inputs, as validation's are.
+    pub fn of_the_table(&self) -> Self {
+        Self {
+            inputs: self.inputs,
+            names: self.names.clone(),
+            schema: self.schema.clone(),
+            front: None,
         }
     }
 }
@@ -74,7 +85,14 @@ pub(super) fn used(scaler: &Scaler) -> Vec<usize> {
 impl Draft {
     /// The finished model.
     pub fn finish(&self, metadata: &Metadata, calibration: &Calibration) -> Result<Model, Error> {
-        self.with_message(metadata, calibration, reseal)
+        self.with_message(metadata, calibration, seal)
+    }
+
+    /// The model without its self-test, which is enough to tell what it takes on a device.
+    pub fn untested(&self, metadata: &Metadata) -> Result<Model, Error> {
+        let bytes =
+            self.with_message(metadata, &Calibration::OPEN, |message, list| write(&message, list));
+        Ok(Model::from_bytes(&bytes)?)
     }
 
     /// The most bytes that the finished model can take, whatever its calibration.
@@ -86,21 +104,26 @@ impl Draft {
             min_support: 1 << 27,
             min_score: 1 << 19,
         };
-        let length =
-            self.with_message(metadata, &Calibration { sharpness: 1.0, familiar }, |message| {
-                write(&message).len()
-            });
-        length + metadata.reserved + if float { 4 } else { 0 }
+        let length = self.with_message(
+            metadata,
+            &Calibration { sharpness: 1.0, familiar },
+            |message, list| write(&message, list).len(),
+        );
+        length + if float { 4 } else { 0 }
     }
 
     fn with_message<T>(
         &self,
         metadata: &Metadata,
         calibration: &Calibration,
-        then: impl FnOnce(Message) -> T,
+        then: impl FnOnce(Message, Option<&[u8]>) -> T,
     ) -> T {
+        let front = metadata.front.as_ref();
+        let section = |list: &List| list.section(self.used.iter().copied());
+        let list = front.and_then(|front| front.list.as_ref()).map(section);
+        let inputs = if list.is_some() { self.used.len() } else { metadata.inputs };
         let mut mask = Vec::new();
-        if self.used.len() < metadata.inputs {
+        if self.used.len() < inputs {
             mask.resize(metadata.inputs.div_ceil(8), 0);
             self.used.iter().for_each(|input| mask[input / 8] |= 1 << (input % 8));
         }
@@ -110,27 +133,30 @@ impl Draft {
         } else {
             u32::MAX
         };
-        then(Message {
-            inputs: metadata.inputs as u32,
-            dims: self.dims as u32,
-            rank: self.rank as u32,
-            head: self.head,
-            metric: self.metric,
-            arithmetic: self.arithmetic,
-            unit: self.unit,
-            sharpness: decay(calibration.sharpness * f64::from(self.unit)),
-            familiar: Familiar {
-                max_reach: max_reach.min(reach_limit),
-                min_support: min_support.min((1 << 28) - 1),
-                min_score: min_score.clamp(-(1 << 20), (1 << 20) - 1),
+        then(
+            Message {
+                inputs: inputs as u32,
+                dims: self.dims as u32,
+                rank: self.rank as u32,
+                head: self.head,
+                metric: self.metric,
+                arithmetic: self.arithmetic,
+                unit: self.unit,
+                sharpness: decay(calibration.sharpness * f64::from(self.unit)),
+                familiar: Familiar {
+                    max_reach: max_reach.min(reach_limit),
+                    min_support: min_support.min((1 << 28) - 1),
+                    min_score: min_score.clamp(-(1 << 20), (1 << 20) - 1),
+                },
+                self_test: [0; 2],
+                names: &metadata.names,
+                mask: &mask,
+                window: front.map_or(&[], |front| &front.field),
+                schema: &metadata.schema,
+                arrays: &self.arrays,
             },
-            self_test: [0; 2],
-            names: &metadata.names,
-            mask: &mask,
-            window: &[],
-            schema: &metadata.schema,
-            arrays: &self.arrays,
-        })
+            list.as_deref(),
+        )
     }
 }
 
@@ -141,18 +167,26 @@ fn decay(rate: f64) -> Decay {
     Decay { shift: shift as u8, rate: (per_step * shift.exp2()).round().clamp(1.0, 255.0) as u8 }
 }
 
-/// Writes a message as a model, with its self-test and checksum worked out afresh.
-pub fn reseal(mut message: Message) -> Result<Model, Error> {
-    let untested = Model::from_bytes(&write(&message))?;
+/// Writes a message as a model, with its self-test and checksum.
+fn seal(mut message: Message, list: Option<&[u8]>) -> Result<Model, Error> {
+    let untested = Model::from_bytes(&write(&message, list))?;
     let runtime = untested.runtime();
     message.self_test = runtime.digest(&mut vec![0; runtime.work_len()])?;
-    Ok(Model::from_bytes(&write(&message))?)
+    Ok(Model::from_bytes(&write(&message, list))?)
 }
 
-fn write(message: &Message) -> Vec<u8> {
-    let body = |message: &Message| {
-        postcard::to_extend(message, vec![0; HEADER_LEN]).expect("a Vec has room")
-    };
+/// A model that needs no section is written in the first format, which older firmware reads.
+fn write(message: &Message, list: Option<&[u8]>) -> Vec<u8> {
+    let (mut start, mut version) = (vec![0; HEADER_LEN], format::VERSION);
+    if let Some(list) = list {
+        let length = u16::try_from(list.len()).expect("a list is a few thousand features at most");
+        start.extend(
+            [&[sections::FEATURES][..], &length.to_le_bytes(), list, &[sections::END]].concat(),
+        );
+        version = format::SECTIONED_VERSION;
+    }
+    let body =
+        |message: &Message| postcard::to_extend(message, start.clone()).expect("a Vec has room");
     let mut file = body(message);
     if matches!(message.arithmetic, Arithmetic::Float(_)) {
         // Padding can lengthen the arrays' own length field, so it is found by trial.
@@ -166,7 +200,7 @@ fn write(message: &Message) -> Vec<u8> {
     }
     let length = (file.len() + CHECKSUM_LEN) as u32;
     file[..HEADER_LEN]
-        .copy_from_slice(&[&format::MAGIC[..], &[format::VERSION], &length.to_le_bytes()].concat());
+        .copy_from_slice(&[&format::MAGIC[..], &[version], &length.to_le_bytes()].concat());
     file.extend(format::checksum(&file).to_le_bytes());
     file
 }

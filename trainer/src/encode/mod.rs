@@ -6,7 +6,7 @@ mod grid;
 mod int;
 mod rounding;
 
-pub use file::{Calibration, Draft, Metadata, reseal};
+pub use file::{Calibration, Draft, Metadata};
 pub use grid::Grid;
 use nalgebra::DMatrix;
 use tinytwin_runtime::format::{Arithmetic, Dimensions, FloatLayout, Head, Kernel, Layout, Metric};
@@ -32,8 +32,8 @@ pub struct Outline {
 }
 
 impl Outline {
-    /// The most bytes that a model of this outline can take.
-    pub fn size(self, scaler: &Scaler, metadata: &Metadata) -> usize {
+    /// A draft of this outline whose numbers are all zero. None that is fitted takes more.
+    pub fn draft(self, scaler: &Scaler) -> Draft {
         let Self { storage, projection, rank, head } = self;
         let arithmetic = match storage {
             Storage::Int { wide_coefficients } => {
@@ -51,7 +51,7 @@ impl Outline {
         let dimensions =
             Dimensions { used: used.len(), dims, rank, outputs: head.outputs(), metric };
         let arrays = vec![0; Layout::new(dimensions, arithmetic).size()];
-        Draft { used, dims, rank, head, metric, arithmetic, unit: 1.0, arrays }.size(metadata)
+        Draft { used, dims, rank, head, metric, arithmetic, unit: 1.0, arrays }
     }
 }
 

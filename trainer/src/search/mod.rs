@@ -12,11 +12,10 @@ mod trial;
 pub use fit::{Fit, Warning};
 pub use problem::Problem;
 pub use settings::{BasisSettings, SolverSettings, Terms};
-use tinytwin_runtime::format::Message;
 
 use crate::data::Dataset;
-use crate::encode::reseal;
-use crate::{Error, Progress, front};
+use crate::front::Front;
+use crate::{Error, Progress};
 
 /// Which search, with its settings.
 pub enum Strategy {
@@ -24,27 +23,26 @@ pub enum Strategy {
     Paper(paper::Settings),
 }
 
-/// Trains a model. Windows are searched on their features, and the model then gets the section that
-/// makes a device compute those too.
+/// Trains a model.
 pub fn fit(
     data: &Dataset,
     terms: &Terms,
     strategy: &Strategy,
     progress: &dyn Progress,
 ) -> Result<Fit, Error> {
-    let search = |table, reserved| {
-        let problem = Problem::new(table, terms, reserved, progress)?;
-        match strategy {
-            Strategy::Compact(settings) => compact::fit(&problem, settings),
-            Strategy::Paper(settings) => paper::fit(&problem, settings),
-        }
-    };
-    let Some(framing) = data.framing else { return search(data, 0) };
-    let (table, section) = front::tabulate(data, framing)?;
-    // A section this long has a second byte in its length.
-    let mut fit = search(&table, section.len() + usize::from(section.len() >= 128))?;
-    fit.model = reseal(Message { window: &section, ..fit.model.message() })?;
-    // The features are whole numbers, which an f32 holds exactly.
-    fit.warnings.retain(|warning| !matches!(warning, Warning::NearResolution { .. }));
-    Ok(fit)
+    let tabulated = catalogued(data)?;
+    let (table, front) =
+        tabulated.as_ref().map_or((data, None), |(table, front)| (table, Some(front)));
+    let problem = Problem::new(table, terms, front, progress)?;
+    match strategy {
+        Strategy::Compact(settings) => compact::fit(&problem, settings),
+        Strategy::Paper(settings) => paper::fit(&problem, settings),
+    }
+}
+
+/// If the rows are windows, the table of the catalogue's features.
+pub fn catalogued(data: &Dataset) -> Result<Option<(Dataset, Front)>, Error> {
+    let Some(framing) = data.framing else { return Ok(None) };
+    let (front, rows) = (Front::catalogue(data, framing), Vec::from_iter(0..data.rows()));
+    Ok(Some((data.described(&rows, front.tabulate(rows.len(), |row| data.row(row)))?, front)))
 }

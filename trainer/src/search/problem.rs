@@ -7,6 +7,7 @@ use crate::data::Dataset;
 use crate::encode::{Calibration, Draft, Metadata};
 use crate::fit::machine::Machine;
 use crate::fit::scale::{Profile, Scaler};
+use crate::front::Front;
 use crate::job::{self, Answer, Job, Verdict, answers};
 use crate::math::random::{Random, stream};
 use crate::setting::Setting;
@@ -45,8 +46,8 @@ pub struct Problem<'a> {
     /// The features that vary.
     pub profiles: Vec<Profile>,
     pub job: Box<dyn Job + 'a>,
-    /// Bytes that the caller will add to the file.
-    pub reserved: usize,
+    /// What made the table, if the data are windows.
+    pub front: Option<&'a Front>,
 }
 
 /// A model fitted on all rows, with what validation said of its recipe.
@@ -62,7 +63,7 @@ impl<'a> Problem<'a> {
     pub fn new(
         data: &'a Dataset,
         terms: &'a Terms,
-        reserved: usize,
+        front: Option<&'a Front>,
         progress: &'a dyn Progress,
     ) -> Result<Self, Error> {
         let job = job::of(data, terms.balanced)?;
@@ -72,7 +73,7 @@ impl<'a> Problem<'a> {
                 "every feature has the same value in all rows, so there is nothing to learn from";
             return Err(Error::Unlearnable(cause.into()));
         }
-        Ok(Self { data, terms, progress, profiles, job, reserved })
+        Ok(Self { data, terms, progress, profiles, job, front })
     }
 
     pub fn random(&self, purpose: Purpose) -> Random {
@@ -122,7 +123,7 @@ impl<'a> Problem<'a> {
     }
 
     pub fn metadata(&self, budget: Budget) -> Metadata {
-        Metadata::new(self.data, budget.for_names(), self.reserved)
+        Metadata::new(self.data, budget.for_names(), self.front)
     }
 
     /// What the runtime answers for some rows, from a model that is not yet calibrated.
@@ -132,7 +133,7 @@ impl<'a> Problem<'a> {
         metadata: &Metadata,
         rows: &[usize],
     ) -> Result<Vec<Answer>, Error> {
-        answers(&draft.finish(metadata, &Calibration::OPEN)?, self.data, rows)
+        answers(&draft.untested(&metadata.of_the_table())?, self.data, rows)
     }
 
     /// Calibrates the model, and checks it for what the user should know.
@@ -143,7 +144,7 @@ impl<'a> Problem<'a> {
         choices: Vec<(Setting, String)>,
     ) -> Result<Fit, Error> {
         let Finalist { scaler, machine, draft, metadata, verdict } = finalist;
-        let plain = draft.finish(metadata, &Calibration::OPEN)?;
+        let plain = draft.untested(&metadata.of_the_table())?;
         let rows = self.rows(CHECKED);
         let trained = answers(&plain, self.data, &rows)?;
         let rate = self.terms.false_rejection;
@@ -168,7 +169,9 @@ impl<'a> Problem<'a> {
         if folds[0].train == folds[0].held_out {
             warnings.push(Warning::NotValidated);
         }
-        let blurred = self.profiles.iter().filter(|profile| profile.is_near_resolution());
+        // A window's features are whole numbers, which an f32 holds exactly.
+        let readings = self.profiles.iter().filter(|_| self.front.is_none());
+        let blurred = readings.filter(|profile| profile.is_near_resolution());
         warnings.extend(blurred.map(|profile| Warning::NearResolution { feature: profile.input }));
 
         let calibration = Calibration { sharpness: self.job.sharpness(verdict), familiar };

@@ -32,20 +32,20 @@ pub fn solve(axes: &[Axis], loss: Loss, settings: &TwinSettings) -> Option<Vec<L
     if let Goal::Value { .. } = axes[0].goal {
         return Some(vec![regression(&axes[0], &systems[0], loss, settings)?]);
     }
-    let start = |(axis, system)| Run::new(axis, Arc::as_ref(system), Slopes::new());
-    let mut runs: Vec<Run> = axes.par_iter().zip(&systems).map(start).collect();
+    let start = |(axis, system)| Iteration::new(axis, Arc::as_ref(system), Slopes::new());
+    let mut runs: Vec<Iteration> = axes.par_iter().zip(&systems).map(start).collect();
     settle(&mut runs, Corner { tau, smoothing: SMOOTHING }, tolerance, max_iterations);
     Some(runs.into_iter().map(|run| run.line).collect())
 }
 
 fn regression(axis: &Axis, system: &Cholesky, loss: Loss, settings: &TwinSettings) -> Option<Line> {
     // The errors have no natural size, so the smoothing and the tolerance go by τ.
-    let settle_at = |run: &mut Run, tau: f64| {
+    let settle_at = |run: &mut Iteration, tau: f64| {
         let corner = Corner { tau, smoothing: SMOOTHING / (tau * tau) };
         settle(slice::from_mut(run), corner, settings.tolerance * tau, settings.max_iterations);
     };
     // Outliers inflate every error of a fit, so τ is measured again as they drop out.
-    let follow = |run: &mut Run, mut tau: f64| loop {
+    let follow = |run: &mut Iteration, mut tau: f64| loop {
         let next = (DEVIATIONS * robust_deviation(axis.errors(&run.line).into_iter())).max(MIN_TAU);
         if next >= FALL * tau {
             break tau;
@@ -59,11 +59,11 @@ fn regression(axis: &Axis, system: &Cholesky, loss: Loss, settings: &TwinSetting
         // A supple fit bends to a lone outlier and keeps it. With C at most 1, no row can draw a
         // Gaussian fit more than halfway, so the first outliers are found there.
         let stiff = Cholesky::new(axis.matrix(axis.penalty.max(axis.least_weight())))?;
-        let mut run = Run::new(axis, &stiff, slopes);
+        let mut run = Iteration::new(axis, &stiff, slopes);
         tau = follow(&mut run, tau);
         slopes = run.slopes;
     }
-    let mut run = Run::new(axis, system, slopes);
+    let mut run = Iteration::new(axis, system, slopes);
     settle_at(&mut run, tau);
     if settings.tau == 0.0 {
         follow(&mut run, tau);
@@ -95,7 +95,7 @@ impl Corner {
 }
 
 /// One axis on its way to its own end.
-struct Run<'a> {
+struct Iteration<'a> {
     axis: &'a Axis<'a>,
     system: &'a Cholesky,
     slopes: Slopes,
@@ -107,7 +107,7 @@ struct Run<'a> {
     active: bool,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Iteration<'a> {
     fn new(axis: &'a Axis<'a>, system: &'a Cholesky, slopes: Slopes) -> Self {
         let (line, position) = Self::solve(axis, system, &slopes);
         Self { axis, system, slopes, line, position, travel: 0.0, active: true }
@@ -137,7 +137,7 @@ impl<'a> Run<'a> {
     }
 }
 
-fn settle(runs: &mut [Run], corner: Corner, tolerance: f64, max_iterations: usize) {
+fn settle(runs: &mut [Iteration], corner: Corner, tolerance: f64, max_iterations: usize) {
     if corner.tau.is_infinite() {
         return;
     }
@@ -154,7 +154,7 @@ fn settle(runs: &mut [Run], corner: Corner, tolerance: f64, max_iterations: usiz
 
 /// Each active axis's g. `due` holds, for each row and axis, the travel at which that error could
 /// first have a slope.
-fn slopes(runs: &[Run], corner: Corner, due: &mut [f64]) -> Vec<Slopes> {
+fn slopes(runs: &[Iteration], corner: Corner, due: &mut [f64]) -> Vec<Slopes> {
     let (factor, onset) = (runs[0].axis.moments.factor, corner.onset());
     let parts = due.par_chunks_mut(ROWS_PER_TASK * runs.len()).enumerate().map(|(task, due)| {
         let mut found = vec![Slopes::new(); runs.len()];

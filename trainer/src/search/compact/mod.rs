@@ -76,10 +76,7 @@ pub fn fit(problem: &Problem, settings: &Settings) -> Result<Fit, Error> {
         } else {
             trial.fits[0].draft.finish(&space.metadata, &Calibration::OPEN)?
         };
-        sizes.push((
-            model.as_bytes().len() + problem.reserved,
-            problem.job.performance(&trial.verdict),
-        ));
+        sizes.push((model.as_bytes().len(), problem.job.performance(&trial.verdict)));
     }
     fit.set_sizes(sizes);
     Ok(fit)

@@ -69,7 +69,8 @@ impl<'a> Space<'a> {
         let storage =
             if self.is_integer() { Storage::Int { wide_coefficients } } else { Storage::Float };
         Outline { storage, projection, rank, head: self.problem.job.head(folded) }
-            .size(scaler, &self.metadata)
+            .draft(scaler)
+            .size(&self.metadata)
     }
 
     fn least_rank(&self) -> usize {

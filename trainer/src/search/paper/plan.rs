@@ -160,7 +160,9 @@ impl<'a> Plan<'a> {
     fn size(&self, rank: usize, metadata: &Metadata) -> usize {
         let storage =
             if self.integer { Storage::Int { wide_coefficients: true } } else { Storage::Float };
-        Outline { storage, projection: None, rank, head: self.head }.size(&self.scaler, metadata)
+        Outline { storage, projection: None, rank, head: self.head }
+            .draft(&self.scaler)
+            .size(metadata)
     }
 
     pub fn encode(&self, unsolved: &Unsolved, machine: &Machine) -> Draft {

@@ -79,7 +79,7 @@ fn groups(names: &[String], spans: &[Span]) -> Vec<usize> {
     (0..spans.len()).step_by(3).filter(|first| inertial && is_even(first)).collect()
 }
 
-/// The model's `window` section.
+/// The model's `window` field.
 pub(super) fn plan(data: &Dataset, framing: Framing) -> Vec<u8> {
     let Framing { length, hop, channels } = framing;
     let spans: Vec<Span> =

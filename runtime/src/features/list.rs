@@ -1,0 +1,191 @@
+//! A feature, and the bytes that list a model's features.
+
+use core::ops::Range;
+
+use super::{Kind, Taps, spectrum};
+
+/// An entry's first byte has a level in its low bits, under the number of a kind.
+const LEVEL_BITS: u8 = 3;
+pub const MAX_LEVEL: u8 = (1 << LEVEL_BITS) - 1;
+/// First bytes that name the source of the features after them.
+const CHANNEL: u8 = 0xFC;
+const MAGNITUDE: u8 = 0xFD;
+const SUM: u8 = 0xFE;
+const DIFFERENCE: u8 = 0xFF;
+
+/// A signal, made from the channels that the stream keeps and numbered among those.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Source {
+    Channel(u8),
+    /// Of this channel and the next two.
+    Magnitude(u8),
+    /// These two are halved, which keeps a channel's range.
+    Sum(u8, u8),
+    Difference(u8, u8),
+}
+
+/// 1 is all of a signal, 2 and 3 are its halves, 4 to 7 its quarters, and so on to 31.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Part(pub u8);
+
+impl Part {
+    pub const WHOLE: Self = Self(1);
+    pub(super) const BITS: u8 = 5;
+
+    /// Which part this is, from 0, and into how many the signal is cut, as a power of two.
+    #[inline(always)]
+    pub fn place(self) -> (usize, u32) {
+        let depth =
+            (1..u32::from(Self::BITS)).take_while(|&depth| self.0 >> depth > 0).count() as u32;
+        (usize::from(self.0) & ((1 << depth) - 1), depth)
+    }
+
+    /// Its share of `len` elements.
+    #[inline(never)]
+    pub fn of(self, len: usize) -> Range<usize> {
+        let (index, depth) = self.place();
+        (index * len) >> depth..((index + 1) * len) >> depth
+    }
+}
+
+/// Sorted, features that share work follow each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Feature {
+    pub source: Source,
+    /// How often the stream's rate is halved, by averaging pairs.
+    pub level: u8,
+    pub kind: Kind,
+    /// As the file has them, and then zeros.
+    pub arguments: [u8; 4],
+}
+
+impl Feature {
+    /// A kind that takes a part, or nothing.
+    pub const fn of_part(source: Source, level: u8, kind: Kind, part: Part) -> Self {
+        Self { source, level, kind, arguments: [part.0, 0, 0, 0] }
+    }
+
+    pub const fn centroid(source: Source, level: u8) -> Self {
+        Self { source, level, kind: Kind::Centroid, arguments: [0; 4] }
+    }
+
+    /// `bins` count from the one above zero frequency.
+    pub const fn band(source: Source, level: u8, bins: Range<usize>) -> Self {
+        let arguments = ((bins.end as u32) << 16 | bins.start as u32).to_le_bytes();
+        Self { source, level, kind: Kind::Band, arguments }
+    }
+
+    pub const fn correlation(source: Source, level: u8, other: u8) -> Self {
+        Self { source, level, kind: Kind::Correlation, arguments: [other, 0, 0, 0] }
+    }
+
+    #[inline(always)]
+    pub fn part(&self) -> Part {
+        Part(self.arguments[0] & ((1 << Part::BITS) - 1))
+    }
+
+    #[inline(always)]
+    pub fn bins(&self) -> Range<usize> {
+        let both = u32::from_le_bytes(self.arguments) as usize;
+        both & 0xFFFF..both >> 16
+    }
+
+    /// The channel that a correlation is with.
+    #[inline(always)]
+    pub fn other(&self) -> u8 {
+        self.arguments[0]
+    }
+
+    /// The samples, positions or bins that it reads, in a stream of `length` samples.
+    pub fn elements(&self, length: usize) -> usize {
+        let len = length >> self.level;
+        match self.kind {
+            Kind::Centroid => spectrum::size(len) / 2,
+            Kind::Band => self.bins().len(),
+            Kind::Correlation => len,
+            Kind::Share | Kind::Excess => Taps::of(self).positions(len).len(),
+            _ => self.part().of(len).len(),
+        }
+    }
+
+    /// The words of scratch space that it needs beside the signal.
+    #[inline(always)]
+    pub fn spare_len(&self, length: usize) -> usize {
+        match self.kind {
+            Kind::Centroid | Kind::Band => spectrum::size(length >> self.level),
+            Kind::Correlation => length.div_ceil(2),
+            _ => 0,
+        }
+    }
+
+    /// Whether all that it reads exists, in a stream of this many samples and channels.
+    #[inline(always)]
+    pub(super) fn is_within(&self, length: usize, channels: usize) -> bool {
+        let last = match self.source {
+            Source::Channel(only) => usize::from(only),
+            Source::Magnitude(first) => usize::from(first) + 2,
+            Source::Sum(a, b) | Source::Difference(a, b) => a.max(b).into(),
+        };
+        let len = length >> self.level;
+        last < channels
+            && len > 0
+            && match self.kind {
+                Kind::Centroid => true,
+                Kind::Band => !self.bins().is_empty() && self.bins().end <= spectrum::size(len) / 2,
+                Kind::Correlation => usize::from(self.other()) < channels,
+                _ => !self.part().of(len).is_empty(),
+            }
+    }
+}
+
+/// Reads a list. It ends early, with bytes left, at an entry that it cannot read.
+#[derive(Clone, Debug)]
+pub(super) struct List<'a> {
+    pub rest: &'a [u8],
+    source: Source,
+}
+
+impl<'a> List<'a> {
+    #[inline(always)]
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { rest: bytes, source: Source::Channel(0) }
+    }
+}
+
+impl Iterator for List<'_> {
+    type Item = Feature;
+
+    #[inline(never)]
+    fn next(&mut self) -> Option<Feature> {
+        let (source, rest) = match *self.rest {
+            [CHANNEL, only, ref rest @ ..] => (Source::Channel(only), rest),
+            [MAGNITUDE, first, ref rest @ ..] => (Source::Magnitude(first), rest),
+            [SUM, a, b, ref rest @ ..] => (Source::Sum(a, b), rest),
+            [DIFFERENCE, a, b, ref rest @ ..] => (Source::Difference(a, b), rest),
+            _ => (self.source, self.rest),
+        };
+        let (&first, rest) = rest.split_first()?;
+        let (kind, len) = Kind::numbered((first >> LEVEL_BITS).into())?;
+        let (stored, rest) = rest.split_at_checked(len.into())?;
+        let arguments = stored.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+        (self.source, self.rest) = (source, rest);
+        Some(Feature { source, level: first & MAX_LEVEL, kind, arguments: arguments.to_le_bytes() })
+    }
+}
+
+/// Gives `write` the bytes that list these features.
+pub fn write_list(features: &[Feature], mut write: impl FnMut(&[u8])) {
+    let mut current = Source::Channel(0);
+    for &Feature { source, level, kind, arguments } in features {
+        match source {
+            _ if source == current => {}
+            Source::Channel(only) => write(&[CHANNEL, only]),
+            Source::Magnitude(first) => write(&[MAGNITUDE, first]),
+            Source::Sum(a, b) => write(&[SUM, a, b]),
+            Source::Difference(a, b) => write(&[DIFFERENCE, a, b]),
+        }
+        current = source;
+        write(&[(kind as u8) << LEVEL_BITS | level]);
+        write(arguments.get(..kind.about().arguments.into()).unwrap_or_default());
+    }
+}

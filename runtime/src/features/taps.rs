@@ -1,0 +1,93 @@
+//! Filters of four taps, which see a signal's shape: a rise, a peak, a ripple.
+
+use core::ops::Range;
+
+use super::fixed::root;
+use super::{Feature, Kind, Part, Source};
+
+/// At position `t`, the mean of the samples at the first two offsets less that at the last two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Taps {
+    /// From 0 to 15.
+    pub offsets: [u8; 4],
+    /// The offsets count in steps of 2 to this power, from 0 to 7.
+    pub dilation: u8,
+    /// Of the positions at which the filter fits.
+    pub part: Part,
+    /// The threshold is its cube over 64: fine near zero, and up to a signal's whole range.
+    pub level: i8,
+}
+
+impl Taps {
+    #[inline(always)]
+    pub fn of(feature: &Feature) -> Self {
+        let [first, plus, minus, level] = feature.arguments;
+        let offsets = [plus & 15, plus >> 4, minus & 15, minus >> 4];
+        Self { offsets, dilation: first >> Part::BITS, part: feature.part(), level: level as i8 }
+    }
+
+    pub fn feature(self, source: Source, level: u8, kind: Kind) -> Feature {
+        let [a, b, c, d] = self.offsets;
+        let first = self.part.0 | self.dilation << Part::BITS;
+        Feature {
+            source,
+            level,
+            kind,
+            arguments: [first, a | b << 4, c | d << 4, self.level as u8],
+        }
+    }
+
+    #[inline(always)]
+    pub fn threshold(self) -> i32 {
+        i32::from(self.level).pow(3) >> 6
+    }
+
+    /// The samples from a position to its last tap.
+    #[inline(always)]
+    pub fn reach(self) -> usize {
+        let [a, b, c, d] = self.offsets;
+        usize::from(a.max(b).max(c).max(d)) << self.dilation
+    }
+
+    #[inline(always)]
+    pub fn positions(self, len: usize) -> Range<usize> {
+        self.part.of(len.saturating_sub(self.reach()))
+    }
+
+    /// The samples under each tap, at every position.
+    #[inline(always)]
+    fn runs(self, signal: &[i16]) -> [&[i16]; 4] {
+        let Range { start, end } = self.positions(signal.len());
+        let run = |offset: u8| {
+            let offset = usize::from(offset) << self.dilation;
+            signal.get(start + offset..end + offset).unwrap_or_default()
+        };
+        let [a, b, c, d] = self.offsets;
+        [run(a), run(b), run(c), run(d)]
+    }
+
+    /// The filter at each position. A signal spans less than 2¹⁵, so this fits in 16 bits.
+    #[inline(always)]
+    pub fn outputs(self, signal: &[i16]) -> impl Iterator<Item = i16> {
+        let mean = |(&a, &b): (&i16, &i16)| (a & b) + ((a ^ b) >> 1);
+        let [a, b, c, d] = self.runs(signal);
+        a.iter().zip(b).zip(c.iter().zip(d)).map(move |(plus, minus)| mean(plus) - mean(minus))
+    }
+
+    /// The positions at which the filter is above its threshold.
+    #[inline(always)]
+    pub(super) fn share(self, signal: &[i16]) -> i32 {
+        let threshold = self.threshold() as i16;
+        self.outputs(signal)
+            .fold(0u16, |count, output| count.wrapping_add((output > threshold).into()))
+            .into()
+    }
+
+    /// The root of the sum of what it is above it by.
+    #[inline(always)]
+    pub(super) fn excess(self, signal: &[i16]) -> i32 {
+        let threshold = self.threshold() as i16;
+        let above = |output: i16| u32::from(output.max(threshold).wrapping_sub(threshold) as u16);
+        root(self.outputs(signal).map(above).fold(0, u32::wrapping_add)) as i32
+    }
+}

@@ -1,0 +1,229 @@
+//! A model's window: how readings become samples, and which features are taken of them.
+
+use super::engine::Engine;
+use super::list::List;
+use super::{
+    ByTime, Feature, MAX_HALVINGS, MAX_LENGTH, MIN_LENGTH, OFFSET_BITS, SAMPLE_LIMIT, Samples,
+    spectrum,
+};
+use crate::Reading;
+use crate::format::{MAX_INPUTS, Mask, Message};
+use crate::reading::Convert;
+
+/// How a model cuts a stream of samples into windows.
+#[derive(Clone, Copy, Debug)]
+pub struct Window<'a> {
+    length: u16,
+    hop: u16,
+    /// One for each channel.
+    shifts: &'a [u8],
+    /// The first channel of each three-axis group.
+    groups: &'a [u8],
+    /// One for each channel, or none when all are zero.
+    offsets: &'a [[u8; 2]],
+    /// The channels that a stream keeps. Empty, like `list`, if the features are the catalogue's.
+    kept: &'a [u8],
+    list: &'a [u8],
+    /// How often a stream halves its rate.
+    pub(super) halvings: u8,
+    /// The words of scratch space beside the signal.
+    spare: u16,
+}
+
+impl<'a> Window<'a> {
+    /// Checks a model's `window` field. The features are then the catalogue's.
+    #[doc(hidden)]
+    #[inline]
+    pub fn from_bytes(bytes: &'a [u8]) -> Option<Self> {
+        let (&[l0, l1, h0, h1, channels, groups], rest) = bytes.split_first_chunk()?;
+        let (shifts, rest) = rest.split_at_checked(channels.into())?;
+        let (groups, rest) = rest.split_at_checked(groups.into())?;
+        let (length, hop) = (u16::from_le_bytes([l0, l1]), u16::from_le_bytes([h0, h1]));
+        let (offsets, spare) = (rest.as_chunks().0, spectrum::size(length.into()) as u16);
+        let window =
+            Self { length, hop, shifts, groups, offsets, kept: &[], list: &[], halvings: 0, spare };
+        let consistent = (MIN_LENGTH..=MAX_LENGTH).contains(&window.length())
+            && hop > 0
+            && (1..=MAX_INPUTS).contains(&window.readings())
+            && groups.iter().all(|&first| usize::from(first) + 3 <= shifts.len())
+            && (rest.is_empty() || rest.len() == 2 * shifts.len());
+        consistent.then_some(window)
+    }
+
+    /// The same window with the features of a model's `F` section, and their number.
+    #[doc(hidden)]
+    #[inline]
+    pub fn listing(mut self, section: &'a [u8]) -> Option<(Self, usize)> {
+        let (&[halvings, kept], rest) = section.split_first_chunk()?;
+        (self.kept, self.list) = rest.split_at_checked(kept.into())?;
+        let is_channel = |&channel: &u8| usize::from(channel) < self.channels();
+        if !self.can_halve(halvings)
+            || !(1..=self.channels()).contains(&self.kept.len())
+            || !self.kept.iter().all(is_channel)
+        {
+            return None;
+        }
+        (self.halvings, self.spare) = (halvings, 0);
+        let (length, mut list, mut count) = (self.kept_length(), List::new(self.list), 0);
+        for feature in &mut list {
+            if !feature.is_within(length, self.kept.len()) {
+                return None;
+            }
+            (self.spare, count) = (self.spare.max(feature.spare_len(length) as u16), count + 1);
+        }
+        list.rest.is_empty().then_some((self, count))
+    }
+
+    /// A model's window, if it has one that agrees with its inputs.
+    #[inline(always)]
+    pub(crate) fn of(message: &Message<'a>, list: Option<&'a [u8]>) -> Option<Self> {
+        let window = Self::from_bytes(message.window)?;
+        let (window, inputs) = match list {
+            Some(list) => window.listing(list).filter(|_| message.mask.is_empty())?,
+            None => (window, window.catalogue_len()),
+        };
+        (inputs == message.inputs as usize).then_some(window)
+    }
+
+    /// Whether a stream can average blocks of 2 to this power of samples. Blocks count back from a
+    /// window's end, so windows that overlap must agree on where those lie.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn can_halve(&self, halvings: u8) -> bool {
+        halvings <= MAX_HALVINGS
+            && self.length() >> halvings >= MIN_LENGTH
+            && (self.hop & ((1 << halvings) - 1) == 0 || self.hop >= self.length)
+    }
+
+    /// The samples in a window.
+    pub fn length(&self) -> usize {
+        self.length.into()
+    }
+
+    /// The samples from the start of one window to the start of the next.
+    pub fn hop(&self) -> usize {
+        self.hop.into()
+    }
+
+    /// The readings in a sample.
+    pub fn channels(&self) -> usize {
+        self.shifts.len()
+    }
+
+    /// The least capacity of a [`Stream`](super::Stream) or an [`Inbox`](super::Inbox). It is below
+    /// length × channels if the model ignores a channel or lowers the rate.
+    pub fn stream_len(&self) -> usize {
+        self.kept_length() * self.kept_channels()
+    }
+
+    pub(crate) fn readings(&self) -> usize {
+        self.length() * self.channels()
+    }
+
+    /// The first channel of each three-axis group.
+    #[doc(hidden)]
+    pub fn groups(&self) -> &'a [u8] {
+        self.groups
+    }
+
+    /// Whether the model lists its features.
+    #[doc(hidden)]
+    pub fn is_listed(&self) -> bool {
+        !self.kept.is_empty()
+    }
+
+    /// How often a stream halves its rate.
+    #[doc(hidden)]
+    pub fn halvings(&self) -> u8 {
+        self.halvings
+    }
+
+    /// The samples that a stream keeps of a window.
+    #[doc(hidden)]
+    pub fn kept_length(&self) -> usize {
+        self.length() >> self.halvings
+    }
+
+    #[doc(hidden)]
+    pub fn kept_channels(&self) -> usize {
+        if self.is_listed() { self.kept.len() } else { self.channels() }
+    }
+
+    /// The channel that a stream keeps in this place.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn kept(&self, place: usize) -> usize {
+        self.kept.get(place).map_or(place, |&channel| channel.into())
+    }
+
+    /// The scratch space that computing features takes: one signal, and its spectrum or another.
+    #[doc(hidden)]
+    pub fn scratch_len(&self) -> usize {
+        self.kept_length().div_ceil(2) + usize::from(self.spare)
+    }
+
+    /// A reading as a 15-bit sample.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn sample(&self, channel: usize, reading: impl Convert) -> i16 {
+        let shift = self.shifts.get(channel).map_or(0, |&shift| shift as i8);
+        let offset = self.offsets.get(channel).map_or(0, |&bytes| i16::from_le_bytes(bytes));
+        let sample = reading.to_fixed(shift) - (i32::from(offset) << OFFSET_BITS);
+        sample.clamp(-SAMPLE_LIMIT, SAMPLE_LIMIT) as i16
+    }
+
+    /// What a stream would keep of a whole window of interleaved readings.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn sampled<R: Reading>(&self, readings: &[R]) -> ByTime<impl Fn(usize, usize) -> i16> {
+        let skipped = self.length() - (self.kept_length() << self.halvings);
+        ByTime(move |time: usize, place: usize| {
+            let (channel, first) = (self.kept(place), skipped + (time << self.halvings));
+            let sample = |time: usize| {
+                let reading = readings.get(time * self.channels() + channel);
+                reading.map_or(0, |&reading| self.sample(channel, reading) >> self.halvings)
+            };
+            (first..first + (1 << self.halvings)).map(sample).sum()
+        })
+    }
+
+    /// The model's features, in order: its list, or those of the catalogue that `mask` selects.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn selected(&self, mask: &[u8]) -> impl Iterator<Item = Feature> {
+        let catalogue = if self.is_listed() { 0 } else { self.catalogue_len() };
+        let (mut list, mut used) = (List::new(self.list), Mask(mask).used(0..catalogue));
+        core::iter::from_fn(move || list.next().or_else(|| Some(self.catalogued(used.next()?))))
+    }
+
+    /// Computes the [`selected`](Self::selected) features of interleaved readings. `None` if a
+    /// buffer is too short.
+    #[doc(hidden)]
+    pub fn features<R: Reading>(
+        &self,
+        readings: &[R],
+        mask: &[u8],
+        features: &mut [i32],
+        scratch: &mut [i32],
+    ) -> Option<()> {
+        self.compute(&self.sampled(readings), mask, features, scratch)
+    }
+
+    /// The same from samples.
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn compute(
+        &self,
+        samples: &dyn Samples,
+        mask: &[u8],
+        features: &mut [i32],
+        scratch: &mut [i32],
+    ) -> Option<()> {
+        let (mut engine, mut slots) =
+            (Engine::new(samples, self.kept_length(), scratch)?, features.iter_mut());
+        for feature in self.selected(mask) {
+            *slots.next()? = engine.measure(&feature)?;
+        }
+        Some(())
+    }
+}

@@ -1,0 +1,34 @@
+//! The named sections between the header and the message of a format 2 file.
+
+use super::{HEADER_LEN, VERSION};
+
+/// Lists the features of a window that the model computes.
+pub const FEATURES: u8 = b'F';
+/// In place of a name, this ends the sections.
+pub const END: u8 = 0;
+
+/// Whether a reader that does not know a section may skip it. A name says so by its case.
+#[inline(always)]
+pub const fn is_optional(name: u8) -> bool {
+    name.is_ascii_lowercase()
+}
+
+/// Calls `visit` with each section's name and bytes, and returns where the message starts.
+#[inline(always)]
+pub fn walk<'a>(file: &'a [u8], mut visit: impl FnMut(u8, &'a [u8])) -> Option<usize> {
+    let mut at = HEADER_LEN;
+    if *file.get(super::MAGIC.len())? == VERSION {
+        return Some(at);
+    }
+    loop {
+        match *file.get(at..)? {
+            [END, ..] => return Some(at + 1),
+            [name, low, high, ref rest @ ..] => {
+                let len = usize::from(u16::from_le_bytes([low, high]));
+                visit(name, rest.get(..len)?);
+                at += 3 + len;
+            }
+            _ => return None,
+        }
+    }
+}
