@@ -53,6 +53,8 @@ mod reading;
 mod self_test;
 #[cfg(any(feature = "micromath", feature = "nalgebra"))]
 mod vectors;
+#[doc(hidden)]
+pub mod wire;
 
 pub use error::{Error, Feature};
 #[cfg(feature = "window")]

@@ -2,7 +2,7 @@
 //! assembly kernels to their twin.
 
 use tinytwin::verify::{Board, Input};
-use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};
+use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel, MAX_INT_RANK};
 
 use crate::firmware::{agree, connect, harness};
 use crate::synthetic::{COMPACT, DIGITS, Recipe, float};
@@ -51,6 +51,10 @@ fn recipes() -> Vec<Recipe> {
     let unshifted = IntLayout { metric_shift: 0, distance_shift: 0, own_shifts: 1, ..COMPACT };
     let arithmetic = Arithmetic::Int(unshifted);
     recipes.push(Recipe { inputs: 96, projected: Some(96), arithmetic, extreme: true, ..DIGITS });
+    // The largest rank, with typical values and then with the widest coefficients at their limits.
+    let largest = Recipe { rank: MAX_INT_RANK, ..DIGITS };
+    let arithmetic = Arithmetic::Int(IntLayout { coefficient_bytes: 2, ..COMPACT });
+    recipes.extend([largest, Recipe { arithmetic, extreme: true, ..largest }]);
     // Windows that overlap, adjoin and leave gaps, and one too long for a single request.
     for (inputs, window, arithmetic) in [
         (6, (20, 7), DIGITS.arithmetic),
@@ -67,6 +71,31 @@ fn recipes() -> Vec<Recipe> {
 fn rows_of(values: &[f32], inputs: usize) -> Vec<Vec<f32>> {
     let row = |first| values.iter().cycle().skip(first).take(inputs).copied().collect();
     (0..values.len()).step_by(if inputs > 50 { 11 } else { 3 }).map(row).collect()
+}
+
+/// Every kernel value is 1 and every coefficient at a limit, so the sums are the largest that the
+/// format allows.
+#[test]
+fn the_largest_sums_do_not_overflow() {
+    let arithmetic = Arithmetic::Int(IntLayout { coefficient_bytes: 2, ..COMPACT });
+    let recipe = Recipe { rank: MAX_INT_RANK, arithmetic, ..DIGITS };
+    for (byte, bias) in [(u8::MIN, i16::MIN), (u8::MAX, i16::MAX)] {
+        let file = recipe.with_arrays(|layout, arrays| {
+            arrays[layout.widths].fill(0);
+            arrays[layout.coefficients].fill(byte);
+            arrays[layout.biases].as_chunks_mut().0.fill(bias.to_le_bytes());
+        });
+        // From the formulas in docs/format.md.
+        let sum = 980 * (1 << 14) * (i64::from(byte) - 128);
+        let expected = ((sum + (sum >> 8)) >> 2) + 256 * i64::from(bias);
+        let (model, rows) = (file.model(), recipe.rows(1));
+        let mut work = vec![0; model.work_len()];
+        let answer = model.predict(&rows[0], &mut work).unwrap();
+        assert_eq!(answer.outputs(), [i32::try_from(expected).unwrap(); 10]);
+        for board in Board::ALL {
+            agree(&mut connect(board, &harness(board), model), &rows, Input::Float);
+        }
+    }
 }
 
 fn every_shape_gives_the_hosts_bits(board: Board) {

@@ -3,7 +3,8 @@
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use tinytwin_runtime::format::{
-    self, Arithmetic, Decay, Familiar, FloatLayout, Head, IntLayout, Kernel, Message, Metric,
+    self, Arithmetic, Decay, Familiar, FloatLayout, Head, IntLayout, Kernel, Layout, Message,
+    Metric,
 };
 use tinytwin_runtime::{Model, Window};
 
@@ -113,9 +114,16 @@ impl Recipe {
             Arithmetic::Int(layout) => self.int_arrays(layout, &mut random),
             Arithmetic::Float(_) => self.float_arrays(&mut random),
         };
-        let draft = self.seal(&arrays, [0; 2]);
-        let digest = draft.model().digest(&mut vec![0; draft.model().work_len()]).unwrap();
-        self.seal(&arrays, digest)
+        self.seal_with_digest(&arrays)
+    }
+
+    /// The model after `change` has had its arrays.
+    pub fn with_arrays(&self, change: impl FnOnce(Layout, &mut [u8])) -> Synthetic {
+        let file = self.build();
+        let (layout, arrays) = format::open(file.model().as_bytes()).unwrap().1.laid_out();
+        let mut arrays = arrays.to_vec();
+        change(layout, &mut arrays);
+        self.seal_with_digest(&arrays)
     }
 
     /// A model whose stored digest is not what it computes.
@@ -181,6 +189,12 @@ impl Recipe {
             extend(self.head.outputs(), -size..size);
         }
         values.iter().flat_map(|value| value.to_le_bytes()).collect()
+    }
+
+    fn seal_with_digest(&self, arrays: &[u8]) -> Synthetic {
+        let draft = self.seal(arrays, [0; 2]);
+        let digest = draft.model().digest(&mut vec![0; draft.model().work_len()]).unwrap();
+        self.seal(arrays, digest)
     }
 
     fn seal(&self, arrays: &[u8], self_test: [u8; 2]) -> Synthetic {

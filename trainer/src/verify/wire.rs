@@ -2,22 +2,7 @@
 //! between SLIP delimiters.
 
 use tinytwin_runtime::format::checksum;
-
-pub const VERSION: u32 = 1;
-
-pub const HELLO: u32 = 1;
-pub const FLOATS: u32 = 2;
-pub const INTEGERS: u32 = 3;
-pub const RESTART: u32 = 4;
-pub const IDENTITY: u32 = 101;
-pub const ANSWER: u32 = 102;
-pub const PENDING: u32 = 103;
-pub const FAILURE: u32 = 104;
-
-const END: u8 = 0xC0;
-const ESCAPE: u8 = 0xDB;
-const ESCAPED_END: u8 = 0xDC;
-const ESCAPED_ESCAPE: u8 = 0xDD;
+pub use tinytwin_runtime::wire::*;
 
 /// Far above the longest answer. It bounds the memory that a babbling device can take.
 const MAX_FRAME: usize = 1 << 16;

@@ -2,11 +2,14 @@
 #![no_std]
 #![no_main]
 
+mod fence;
 mod meter;
 #[cfg(feature = "every-type")]
 mod types;
 mod wire;
 
+use bytemuck::cast_slice;
+use fence::Fence;
 use meter::{Cost, measure};
 use tinytwin_firmware::board::{self, Uart};
 use tinytwin_firmware::slot;
@@ -18,7 +21,7 @@ use wire::Frame;
 #[board::entry]
 fn main() -> ! {
     let mut uart = board::start();
-    let mut memory = [0; board::SPARE_WORDS];
+    let mut memory = [0; Fence::WORDS + board::SPARE_WORDS];
     let Err(error) = run(&mut uart, &mut memory);
     loop {
         wire::receive(&mut uart, &mut memory);
@@ -28,18 +31,19 @@ fn main() -> ! {
 
 fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible, Error> {
     let mut refusal = None;
-    let model = slot::load(memory, |reason| refusal = Some(reason))?;
+    let model = slot::load(&mut memory[Fence::WORDS..], |reason| refusal = Some(reason))?;
     let bytes = model.as_bytes();
     let (_, loading) = measure(|| Model::from_bytes(bytes));
 
     // Exactly what the model asks for, so that a `work_len` too small would show.
-    let (work, inbox) = memory.split_at_mut(model.work_len());
+    let (fence, work, inbox) = Fence::around(model.work_len(), memory);
     let capacity = inbox.len().saturating_sub(2) as u32;
     let mut classifier = Classifier {
         model: &model,
         #[cfg(feature = "window")]
         stream: if model.window().is_some() { Some(Stream::new(&model)?) } else { None },
         work,
+        fence,
     };
     loop {
         match wire::receive(uart, inbox) {
@@ -50,13 +54,17 @@ fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible,
                 refusal.into_iter().for_each(|reason| frame.text(reason));
             }
             Some([wire::FLOATS, readings @ ..]) => {
-                classifier.answer::<f32>(uart, bytemuck::cast_slice(readings));
+                classifier.answer::<f32>(uart, cast_slice(readings));
             }
             #[cfg(feature = "every-type")]
-            Some([wire::INTEGERS, row @ ..]) if !types::agree(&model, row, classifier.work) => {
+            Some([wire::INTEGERS, row @ ..])
+                if !types::agree(&model, cast_slice(row), classifier.work) =>
+            {
                 Frame::new(uart, wire::FAILURE).text("integer types give different answers");
             }
-            Some([wire::INTEGERS, readings @ ..]) => classifier.answer(uart, readings),
+            Some([wire::INTEGERS, readings @ ..]) => {
+                classifier.answer::<i32>(uart, cast_slice(readings))
+            }
             Some([wire::RESTART]) => {
                 #[cfg(feature = "window")]
                 classifier.stream.iter_mut().for_each(Stream::reset);
@@ -72,6 +80,7 @@ struct Classifier<'a> {
     #[cfg(feature = "window")]
     stream: Option<Stream<'a, { board::STREAM_READINGS }>>,
     work: &'a mut [i32],
+    fence: Fence<'a>,
 }
 
 impl Classifier<'_> {
@@ -83,19 +92,22 @@ impl Classifier<'_> {
                 let (stream, work) = (&mut *stream, &mut *self.work);
                 let (result, cost) = measure(move || stream.push(sample, work));
                 if let Some(result) = result.transpose() {
-                    return reply(uart, result, cost);
+                    return reply(uart, result, cost, &self.fence);
                 }
             }
             return drop(Frame::new(uart, wire::PENDING));
         }
         let (model, work) = (self.model, &mut *self.work);
         let (result, cost) = measure(move || model.predict(readings, work));
-        reply(uart, result, cost);
+        reply(uart, result, cost, &self.fence);
     }
 }
 
-fn reply(uart: &mut Uart, result: Result<Prediction, Error>, cost: Cost) {
+fn reply(uart: &mut Uart, result: Result<Prediction, Error>, cost: Cost, fence: &Fence) {
     match result {
+        _ if !fence.is_intact() => {
+            Frame::new(uart, wire::FAILURE).text("the runtime wrote outside its work buffer");
+        }
         Ok(answer) => {
             Frame::new(uart, wire::ANSWER)
                 .words([cost.ticks, cost.stack_bytes, answer.class as u32, answer.unknown.into()])

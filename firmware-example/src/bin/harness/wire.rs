@@ -5,29 +5,12 @@ use core::fmt::{self, Write};
 
 use crc::{CRC_32_ISO_HDLC, Crc, Digest};
 use tinytwin_firmware::board::Uart;
-
-pub const VERSION: u32 = 1;
-
-// A frame's first word. The host asks ...
-pub const HELLO: i32 = 1;
-pub const FLOATS: i32 = 2;
-pub const INTEGERS: i32 = 3;
-pub const RESTART: i32 = 4;
-// ... and the device replies.
-pub const IDENTITY: u32 = 101;
-pub const ANSWER: u32 = 102;
-pub const PENDING: u32 = 103;
-pub const FAILURE: u32 = 104;
-
-const END: u8 = 0xC0;
-const ESCAPE: u8 = 0xDB;
-const ESCAPED_END: u8 = 0xDC;
-const ESCAPED_ESCAPE: u8 = 0xDD;
+pub use tinytwin_runtime::wire::*;
 
 static CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 
 /// Waits for a frame. `None` if it was damaged, or longer than `buffer`.
-pub fn receive<'a>(uart: &mut Uart, buffer: &'a mut [i32]) -> Option<&'a [i32]> {
+pub fn receive<'a>(uart: &mut Uart, buffer: &'a mut [i32]) -> Option<&'a [u32]> {
     let bytes: &mut [u8] = bytemuck::cast_slice_mut(buffer);
     let (mut len, mut escaped) = (0, false);
     loop {

@@ -1,0 +1,23 @@
+//! The numbers of the protocol between `tinytwin verify` and the harness firmware, as
+//! `docs/device.md` specifies it.
+//!
+//! Public only so that both ends share them.
+
+pub const VERSION: u32 = 1;
+
+// A frame's first word. The host asks ...
+pub const HELLO: u32 = 1;
+pub const FLOATS: u32 = 2;
+pub const INTEGERS: u32 = 3;
+pub const RESTART: u32 = 4;
+// ... and the device replies.
+pub const IDENTITY: u32 = 101;
+pub const ANSWER: u32 = 102;
+pub const PENDING: u32 = 103;
+pub const FAILURE: u32 = 104;
+
+// SLIP, from RFC 1055.
+pub const END: u8 = 0xC0;
+pub const ESCAPE: u8 = 0xDB;
+pub const ESCAPED_END: u8 = 0xDC;
+pub const ESCAPED_ESCAPE: u8 = 0xDD;
