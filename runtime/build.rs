@@ -15,10 +15,9 @@ fn main() {
     };
     println!(r#"cargo::rustc-check-cfg=cfg(kernel, values("dsp", "thumb", "portable"))"#);
     println!(r#"cargo::rustc-cfg=kernel="{kernel}""#);
-    println!("cargo::rustc-check-cfg=cfg(armv8m)");
-    if target.starts_with("thumbv8m") {
-        println!("cargo::rustc-cfg=armv8m");
-    }
+    let (start, end) = directives(&target);
+    println!("cargo::rustc-env=ROUTINE_START={start}");
+    println!("cargo::rustc-env=ROUTINE_END={end}");
     println!("cargo::rustc-check-cfg=cfg(fpu_kernel)");
     if kernel == "dsp" && hard_float {
         println!("cargo::rustc-cfg=fpu_kernel");
@@ -29,4 +28,23 @@ fn main() {
         println!("cargo::rustc-cfg=sse2_kernel");
     }
     println!("cargo::rerun-if-changed=build.rs");
+}
+
+/// What goes before and after a routine with DSP or FPU instructions.
+///
+/// The assembler is not always told that the target has an FPU, and Rust's Armv8-M targets leave DSP
+/// out. A directive that adds them holds for all later assembly in the program, and is recorded in
+/// the ELF file, so the routine must end with the assembler set for the program's own core.
+fn directives(target: &str) -> (String, &'static str) {
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    let cpu = flags.rsplit('\x1f').find_map(|flag| Some(flag.split_once("target-cpu=")?.1));
+    match cpu.filter(|&cpu| cpu != "generic") {
+        _ if !target.ends_with("eabihf") => (String::new(), ""),
+        Some(cpu) => (format!(".cpu {cpu}"), ""),
+        None if target.starts_with("thumbv8m") => {
+            (".cpu cortex-m33".into(), ".cpu generic; .arch armv8-m.main; .fpu fpv5-sp-d16")
+        }
+        // The target's own FPU.
+        None => (".fpu fpv4-sp-d16".into(), ""),
+    }
 }

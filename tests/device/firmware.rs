@@ -25,11 +25,23 @@ pub fn target_dir() -> PathBuf {
 
 /// Builds one of the firmware's programs with these features alone. The error is Cargo's output.
 pub fn try_build(board: Board, program: &str, features: &str) -> Result<PathBuf, String> {
+    try_build_for(board.target(), None, program, features)
+}
+
+/// The same for any target, and for one `cpu` of it.
+pub fn try_build_for(
+    target: &str,
+    cpu: Option<&str>,
+    program: &str,
+    features: &str,
+) -> Result<PathBuf, String> {
     // Builds share a folder, so each image is copied out before the next build starts.
     static BUILT: Mutex<Option<HashMap<String, PathBuf>>> = Mutex::new(None);
     let mut built = BUILT.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
     let built = built.get_or_insert_default();
-    let name = format!("{program}-{board}-{}", features.replace([' ', '/'], "-"));
+    let name =
+        [program, target, cpu.unwrap_or("generic"), features].join("-").replace([' ', '/'], "-");
+    let flags = cpu.map(|cpu| format!("--config=target.{target}.rustflags=['-Ctarget-cpu={cpu}']"));
     if let Some(image) = built.get(&name) {
         return Ok(image.clone());
     }
@@ -38,7 +50,8 @@ pub fn try_build(board: Board, program: &str, features: &str) -> Result<PathBuf,
     let output = Command::new(env!("CARGO"))
         .current_dir(folder())
         .env_remove("TINYTWIN_MODEL")
-        .args(["build", "--release", "--target", board.target(), kind, program])
+        .args(["build", "--release", "--target", target, kind, program])
+        .args(flags)
         .args(["--no-default-features", "--features", features, "--target-dir"])
         .arg(&out)
         .output()
@@ -47,7 +60,7 @@ pub fn try_build(board: Board, program: &str, features: &str) -> Result<PathBuf,
         return Err(String::from_utf8_lossy(&output.stderr).into());
     }
     let image = out.join(&name);
-    std::fs::copy(out.join(board.target()).join("release").join(program), &image).unwrap();
+    std::fs::copy(out.join(target).join("release").join(program), &image).unwrap();
     built.insert(name, image.clone());
     Ok(image)
 }

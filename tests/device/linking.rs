@@ -5,7 +5,7 @@ use std::process::Command;
 use object::{Object, ObjectSymbol};
 use tinytwin::verify::Board;
 
-use crate::firmware::{build, folder, target_dir, try_build};
+use crate::firmware::{build, try_build, try_build_for};
 
 const FOOTPRINT: &str = "tinytwin-footprint";
 
@@ -16,17 +16,26 @@ fn nothing_can_panic() {
     build(Board::Rv32, FOOTPRINT, "int f32 window whole-api");
 }
 
-/// No board has this core, and its target needs a directive that the others do not.
+/// Links the runtime for a target that no board has, and returns what the ELF file says of its core.
+fn attributes(target: &str, cpu: Option<&str>) -> String {
+    let image =
+        try_build_for(target, cpu, FOOTPRINT, "int f32").unwrap_or_else(|log| panic!("{log}"));
+    let output = Command::new("arm-none-eabi-readelf").arg("-A").arg(image).output().unwrap();
+    String::from_utf8(output.stdout).unwrap()
+}
+
 #[test]
-fn the_assembly_builds_for_cortex_m33() {
-    let output = Command::new(env!("CARGO"))
-        .current_dir(folder())
-        .args(["build", "--release", "--package", FOOTPRINT])
-        .args(["--target", "thumbv8m.main-none-eabihf", "--target-dir"])
-        .arg(target_dir())
-        .output()
-        .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+fn the_assembly_builds_for_a_cortex_m4_without_an_fpu() {
+    let core = attributes("thumbv7em-none-eabi", None);
+    assert!(core.contains("v7E-M") && !core.contains("Tag_FP_arch"), "{core}");
+}
+
+#[test]
+fn the_assembly_leaves_the_core_and_the_fpu_as_they_were() {
+    let core = attributes("thumbv8m.main-none-eabihf", None);
+    assert!(core.contains("FPv5") && !core.contains("cortex-m33"), "{core}");
+    let core = attributes("thumbv7em-none-eabihf", Some("cortex-m7"));
+    assert!(core.contains("FPv5") && core.contains("cortex-m7"), "{core}");
 }
 
 #[test]

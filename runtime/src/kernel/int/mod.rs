@@ -7,6 +7,9 @@
 //! vector and matrix has a lead: elements before its first that a loop may read, and in a vector
 //! overwrite, but that do not count.
 
+#[cfg(not(kernel = "portable"))]
+#[macro_use]
+mod assumptions;
 #[cfg(kernel = "dsp")]
 #[expect(unsafe_code)]
 mod dsp;

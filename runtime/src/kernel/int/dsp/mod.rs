@@ -4,21 +4,8 @@
 //! A matrix is read a word at a time, unaligned. Masks split a word's bytes `a b c d` into the pairs
 //! `a c` and `b d`, so vectors are packed to match, in place. Loops over a row are unrolled, and
 //! entered part-way through by a jump that is worked out beforehand.
-
-/// Starts each routine. Rust's Armv8-M targets leave DSP out, and no directive adds it alone.
-#[cfg(armv8m)]
-macro_rules! allow_dsp {
-    () => {
-        ".cpu cortex-m33"
-    };
-}
-
-#[cfg(not(armv8m))]
-macro_rules! allow_dsp {
-    () => {
-        ""
-    };
-}
+//!
+//! `build.rs` gives the directives that start and end each routine.
 
 mod scale;
 
@@ -32,7 +19,7 @@ use super::{BLOCK, IntModel, LEAD};
 use crate::format::Metric;
 use crate::format::shape::Shape;
 
-/// A matrix times a vector, done a block of columns at a time. The assembly relies on this order.
+/// A matrix times a vector, done a block of columns at a time.
 #[repr(C)]
 struct Product {
     matrix: *const u8,
@@ -42,6 +29,8 @@ struct Product {
     rows: usize,
     columns: usize,
 }
+
+assert_words!(Product: matrix, vector, columns_left, results, rows, columns);
 
 #[repr(C)]
 struct Plan {
@@ -53,6 +42,8 @@ struct Plan {
     distance_shift: u8,
     projected: bool,
 }
+
+const _: () = assert!(offset_of!(Plan, metric) == 0, "`run` takes the plan for this product");
 
 #[inline(always)]
 pub fn sum_kernels(model: &IntModel, shape: &Shape, work: &mut [i32]) -> Option<u32> {
@@ -101,7 +92,7 @@ macro_rules! add_squares {
 #[unsafe(naked)]
 unsafe extern "C" fn run(plan: &mut Plan, support: u32) -> u32 {
     naked_asm!(
-        allow_dsp!(),
+        env!("ROUTINE_START"),
         // The metric: a weight for each input, or a projection.
         "push  {{r0, r1, r4-r11, lr}}
         ldrb   r1, [r0, #{projected}]
@@ -220,6 +211,7 @@ unsafe extern "C" fn run(plan: &mut Plan, support: u32) -> u32 {
         ldrd   r9, r10, [r1, #8 + 8 * \\group]",
         add_squares!(),
         ".endr",
+        assert_code_len!("24b", "3 * 32"),
 
         // The kernel value.
     "25: add   r0, r0, r2, lsr #8
@@ -252,6 +244,7 @@ unsafe extern "C" fn run(plan: &mut Plan, support: u32) -> u32 {
         add    sp, #4
         pop    {{r0, r4-r11, pc}}
         .ltorg",
+        env!("ROUTINE_END"),
         multiply = sym multiply,
         segments = sym SEGMENTS,
         block = const BLOCK,
@@ -267,14 +260,12 @@ unsafe extern "C" fn run(plan: &mut Plan, support: u32) -> u32 {
     )
 }
 
-const _: () = assert!(BLOCK == 4 * 12, "`multiply` unrolls 12 groups");
-
 /// Does the next block of the [`Product`] at r7, and moves its matrix on. Returns the sum of the
 /// vector's elements in r12, and keeps no register: only [`run`] may call it.
 #[unsafe(naked)]
 unsafe extern "C" fn multiply() {
     naked_asm!(
-        allow_dsp!(),
+        env!("ROUTINE_START"),
         // r0 row, r1 vector, r2 length, r3 result, r4 rows left, r5 stride, r6 1 to add to results.
         "push  {{lr}}
         ldm    r7, {{r0-r5}}
@@ -304,11 +295,11 @@ unsafe extern "C" fn multiply() {
         subs   r2, #4
         bgt    2b",
 
-        // r1 − r7 is 8 bytes a group, and a group takes 22 bytes of code. lr is −128 Σx.
+        // r1 − r7 is 8 bytes a group. lr is −128 Σx.
         "add   r0, r2
         subs   r7, r1, r7
         lsrs   r7, r7, #3
-        movs   r2, #22
+        movs   r2, #{group_code}
         adr.w  r8, 4f + 1
         mls    r2, r2, r7, r8
         sub    lr, r12, r12, lsl #7
@@ -316,19 +307,22 @@ unsafe extern "C" fn multiply() {
     3:  ldr    r7, [r3]
         mla    r8, r7, r6, lr
         bx     r2
-        .irp   group, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0
+    5:  .irp   group, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0
         ldr.n  r7, [r0, #4 * \\group]
         ldrd   r9, r10, [r1, #8 * \\group]
         uxtb16 r11, r7
         uxtb16 r7, r7, ror #8
         smlad  r8, r9, r11, r8
         smlad  r8, r10, r7, r8
-        .endr
-    4:  str    r8, [r3], #4
+        .endr",
+        assert_code_len!("5b", "{block} / 4 * {group_code}"),
+    "4: str    r8, [r3], #4
         add    r0, r5
         subs   r4, #1
         bne    3b
         pop    {{pc}}",
+        env!("ROUTINE_END"),
+        group_code = const 22,
         block = const BLOCK,
         columns_left = const offset_of!(Product, columns_left),
     )

@@ -9,7 +9,6 @@ use crate::reading::Convert;
 /// Vectors are in the top halves of their words, where a kernel value comes out.
 pub const SCALED_SHIFT: u32 = 16;
 
-/// The assembly loads these fields in this order.
 #[repr(C)]
 struct Job<R> {
     readings: *const R,
@@ -20,6 +19,8 @@ struct Job<R> {
     offsets: *const u8,
     offset_bytes: usize,
 }
+
+assert_words!(Job<i8>: readings, slots, len, shifts, offsets, offset_bytes);
 
 #[inline(always)]
 pub fn scale<R: Convert>(model: &IntModel, readings: &[R], slots: &mut [i32]) -> Option<i32> {
@@ -45,7 +46,7 @@ pub fn scale<R: Convert>(model: &IntModel, readings: &[R], slots: &mut [i32]) ->
 #[unsafe(naked)]
 unsafe extern "C" fn run<R: Convert>(job: &Job<R>) -> i32 {
     naked_asm!(
-        allow_dsp!(),
+        env!("ROUTINE_START"),
         // r0 to r5 the job, r6 reading, r7 shifted reading, r8 shift, r9 offset, r10 and r11 how to
         // shift and multiply an offset's word, r12 the word's address, lr reach.
         "push  {{r4-r11, lr}}
@@ -60,7 +61,6 @@ unsafe extern "C" fn run<R: Convert>(job: &Job<R>) -> i32 {
         movne  r11, #1
         mov    lr, #0
         .if {fpu}
-        .fpu   fpv4-sp-d16
         vmov.f32 s2, #0.5
         mov    r6, #157 << 23
         vmov   s3, r6                   // 2³⁰
@@ -187,6 +187,7 @@ unsafe extern "C" fn run<R: Convert>(job: &Job<R>) -> i32 {
         neglt  r7, r7
         .endif
         b      4b",
+        env!("ROUTINE_END"),
         coarse = const 1 << COARSE_OFFSET_BITS,
         size = const size_of::<R>(),
         float = const R::FLOAT as u8,

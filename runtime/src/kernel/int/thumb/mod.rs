@@ -9,7 +9,7 @@ use super::{BLOCK, IntModel, LEAD};
 use crate::format::Metric;
 use crate::format::shape::Shape;
 
-/// The assembly loads these fields in this order. Pointers are to the first element after the lead.
+/// Pointers are to the first element after the lead.
 #[repr(C)]
 struct Job {
     matrix: *const u8,
@@ -24,6 +24,8 @@ struct Job {
     /// For `multiply`, 1 to add to the results and 0 to replace them; for `kernels`, the shift.
     setting: u32,
 }
+
+assert_words!(Job: matrix, vector, len, results, rows, row_detail, setting);
 
 /// Multiplies columns `first..first + len` of a matrix by `vector`.
 #[inline(always)]

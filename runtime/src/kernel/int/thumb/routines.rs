@@ -13,11 +13,10 @@ use crate::kernel::int::segments::SEGMENTS;
 
 /// Saves registers and loads the job. Sets r1 and r8 to r11, leaving the step for rows that adjoin.
 /// Leaves the length in r3, and the job's last four fields in r4 to r7. Label 3 starts the unrolled
-/// loop, in which an element takes `$bytes` of code.
+/// loop, in which an element takes `element_code` bytes.
 macro_rules! enter {
-    ($bytes:literal) => {
-        concat!(
-            "
+    () => {
+        "
         push  {{r4-r7, lr}}
         mov   r4, r8
         mov   r5, r9
@@ -38,9 +37,7 @@ macro_rules! enter {
         lsrs  r5, r5, #28
         subs  r2, r5
         mov   r8, r2
-        movs  r5, #",
-            $bytes,
-            "
+        movs  r5, #{element_code}
         muls  r5, r4
         lsrs  r4, r4, #2
         lsls  r4, r4, #1            // and the loads that it skips
@@ -51,7 +48,6 @@ macro_rules! enter {
         mov   r9, r5
         ldm   r0!, {{r4-r7}}
         "
-        )
     };
 }
 
@@ -75,7 +71,9 @@ macro_rules! row {
         adds  r2, r2, r3
         .set  .Lcolumn, .Lcolumn + 1
         .endr
-        .endr
+        .endr",
+            assert_code_len!("3b", "4 * (2 + 4 * {element_code})"),
+            "
         adds  r1, #16
         cmp   r0, r10
         bne   3b
@@ -102,7 +100,7 @@ macro_rules! leave {
 pub(super) unsafe extern "C" fn multiply(job: &Job) -> u32 {
     naked_asm!(
         // lr end of results. On the stack: result, −128 Σx, add.
-        enter!(6),
+        enter!(),
         "subs r6, r3
         add   r11, r6
         mov   r12, r4
@@ -141,6 +139,7 @@ pub(super) unsafe extern "C" fn multiply(job: &Job) -> u32 {
         negs  r0, r2
         asrs  r0, r0, #7",
         leave!(),
+        element_code = const 6,
     )
 }
 
@@ -148,7 +147,7 @@ pub(super) unsafe extern "C" fn multiply(job: &Job) -> u32 {
 pub(super) unsafe extern "C" fn kernels(job: &Job) {
     naked_asm!(
         // r12 segments, lr end of rates. On the stack: result, rate, shift.
-        enter!(10),
+        enter!(),
         "adds r5, r6
         mov   lr, r5
         ldr   r0, ={segments} + 128
@@ -186,6 +185,7 @@ pub(super) unsafe extern "C" fn kernels(job: &Job) {
     7:  movs  r0, #0
         b     5b
         .ltorg",
+        element_code = const 10,
         segments = sym SEGMENTS,
     )
 }
