@@ -8,6 +8,9 @@ use crate::score::{Confusion, Evaluation, Guess, Performance, Residuals};
 use crate::setting::Setting;
 use crate::{Error, Model};
 
+/// About the most readings that are laid out at once. A table's windows may overlap many times over.
+const PART: usize = 1 << 22;
+
 impl Model {
     /// Scores every labelled row of `batches`, in bounded memory.
     pub fn performance(&self, batches: &mut Batches) -> Result<Performance, Error> {
@@ -63,6 +66,11 @@ impl Model {
         if data.task() != self.task() {
             return Err(Setting::Task.refused("of the data is not the model's"));
         }
+        let size = PART.div_ceil(data.features);
+        let parts = (0..data.rows()).step_by(size).map(|start| {
+            let rows = start..data.rows().min(start + size);
+            (rows.clone().map(|row| data.row(row)).collect::<Vec<_>>().concat(), rows)
+        });
         match &data.target {
             Target::Classes { names, labels } => {
                 let mut index = |name: &String| {
@@ -75,12 +83,16 @@ impl Model {
                 let labels: Vec<u16> =
                     labels.iter().map(|&label| indexes[usize::from(label)]).collect();
                 let mut confusion = Confusion::default();
-                self.count(&data.values, &labels, &classes, &mut confusion)?;
+                for (values, rows) in parts {
+                    self.count(&values, &labels[rows], &classes, &mut confusion)?;
+                }
                 Ok(Performance::Classes(confusion))
             }
             Target::Values(targets) => {
                 let mut residuals = Residuals::default();
-                self.measure(&data.values, targets, &mut residuals)?;
+                for (values, rows) in parts {
+                    self.measure(&values, &targets[rows], &mut residuals)?;
+                }
                 Ok(Performance::Values(residuals))
             }
         }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use unicode_normalization::UnicodeNormalization;
 
+use super::codes::Codes;
 use super::error::{listed, quoted};
 use super::{DataError, MAX_CLASSES, Notice};
 
@@ -61,12 +62,12 @@ pub(crate) fn too_many() -> DataError {
 /// The sorted class names and each row's class. A class takes its most common spelling.
 pub(crate) fn assign(
     spellings: &[String],
-    codes: &[u32],
+    codes: &Codes,
     case_sensitive: bool,
     notices: &mut Vec<Notice>,
 ) -> Result<(Vec<String>, Vec<u16>), DataError> {
     let mut counts = vec![0usize; spellings.len()];
-    codes.iter().for_each(|&code| counts[code as usize] += 1);
+    codes.iter().for_each(|code| counts[code as usize] += 1);
     let among_numbers = all_numbers(spellings);
     let mut alike: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (code, spelling) in spellings.iter().enumerate() {
@@ -104,5 +105,5 @@ pub(crate) fn assign(
         let hint = if among_numbers { "" } else { "; --case-sensitive keeps letter cases apart" };
         notices.push(Notice(format!("read the label {}{hint}", listed(merged, 6))));
     }
-    Ok((names, codes.iter().map(|&code| classes[code as usize]).collect()))
+    Ok((names, codes.iter().map(|code| classes[code as usize]).collect()))
 }

@@ -36,12 +36,14 @@ impl Target {
 #[derive(Clone, Debug)]
 pub struct Dataset {
     pub(crate) features: usize,
-    /// Row after row, missing cells already filled.
+    /// Row after row, missing cells already filled. For windows, the samples that they are views of.
     pub(crate) values: Vec<f32>,
+    /// For windows, where each starts in `values`, in rising order.
+    pub(crate) starts: Option<Vec<usize>>,
     pub(crate) target: Target,
     /// Rows with the same number stay on the same side of every validation split.
     pub(crate) groups: Option<Vec<u32>>,
-    /// Each column's median, which stands in for its missing cells.
+    /// Each column's median, which stands in for its missing cells. Windows have none.
     pub(crate) medians: Vec<f32>,
     /// How many cells were missing.
     pub(crate) filled: usize,
@@ -93,7 +95,19 @@ impl Dataset {
     /// Checks the table's shape and fills its missing cells.
     pub(crate) fn new(
         features: usize,
-        mut values: Vec<f32>,
+        values: Vec<f32>,
+        target: Target,
+    ) -> Result<Self, DataError> {
+        let mut data = Self::complete(features, values, target)?;
+        data.medians = medians(&data.values, features);
+        data.filled = fill(&mut data.values, &data.medians);
+        Ok(data)
+    }
+
+    /// Checks the shape of a table that needs no medians, which take a copy of a column to find.
+    pub(crate) fn complete(
+        features: usize,
+        values: Vec<f32>,
         target: Target,
     ) -> Result<Self, DataError> {
         let (rows, targets) = match &target {
@@ -116,12 +130,11 @@ impl Dataset {
                 "leave that row out",
             ));
         }
-        let medians = medians(&values, features);
-        let filled = fill(&mut values, &medians);
-        let (groups, schema, framing, origins, label) = Default::default();
+        let (starts, groups, medians, filled, schema, framing, origins, label) = Default::default();
         Ok(Self {
             features,
             values,
+            starts,
             target,
             groups,
             medians,
@@ -155,7 +168,7 @@ impl Dataset {
 
     /// The number of rows.
     pub fn rows(&self) -> usize {
-        self.values.len() / self.features
+        self.starts.as_ref().map_or(self.values.len() / self.features, Vec::len)
     }
 
     /// The number of readings in a row.
@@ -165,7 +178,16 @@ impl Dataset {
 
     /// The readings of one row. Panics if there is no such row.
     pub fn row(&self, index: usize) -> &[f32] {
-        &self.values[index * self.features..][..self.features]
+        let start =
+            self.starts.as_ref().map_or_else(|| index * self.features, |starts| starts[index]);
+        &self.values[start..][..self.features]
+    }
+
+    /// Every reading that is in a row, once however many windows share it, as runs of whole samples.
+    pub(crate) fn runs(&self) -> Vec<&[f32]> {
+        let Some(starts) = &self.starts else { return vec![&self.values] };
+        let joined = starts.chunk_by(|start, next| next - start <= self.features);
+        joined.map(|run| &self.values[run[0]..run[run.len() - 1] + self.features]).collect()
     }
 
     /// The labels or target values.

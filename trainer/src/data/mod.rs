@@ -2,6 +2,7 @@
 
 mod batch;
 pub(crate) mod classes;
+pub(crate) mod codes;
 pub(crate) mod dataset;
 pub(crate) mod error;
 pub(crate) mod fingerprint;

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use super::codes::Codes;
+
 /// A name without its letter case, spaces and punctuation.
 pub(crate) fn folded(name: &str) -> String {
     name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -13,7 +15,7 @@ pub(crate) struct Words {
     /// In order of appearance.
     pub spellings: Vec<String>,
     /// Each row's index into `spellings`; empty once there are too many.
-    pub codes: Vec<u32>,
+    pub codes: Codes,
     index: HashMap<String, u32>,
     pub limit: usize,
 }
@@ -46,10 +48,10 @@ impl Words {
     pub fn append(&mut self, other: &Self) {
         if !self.overflowed() {
             let codes: Vec<u32> = other.spellings.iter().map(|word| self.code(word)).collect();
-            self.codes.extend(other.codes.iter().map(|&code| codes[code as usize]));
+            self.codes.extend(other.codes.iter().map(|code| codes[code as usize]));
         }
         if self.overflowed() {
-            self.codes = Vec::new();
+            self.codes = Codes::default();
         }
     }
 }

@@ -17,11 +17,12 @@ struct Span {
 
 impl Span {
     /// All the readings, unless a few glitches lie so far out that they would cost the rest its bits.
-    fn of(data: &Dataset, channel: usize, channels: usize) -> Self {
-        let all = data.values[channel..].iter().step_by(channels).copied();
+    fn of(runs: &[&[f32]], channel: usize, channels: usize) -> Self {
+        let all = runs.iter().flat_map(|run| run[channel..].iter().step_by(channels)).copied();
+        let count = runs.iter().map(|run| run.len() / channels).sum::<usize>();
         let (least, most) =
             all.clone().fold((f32::MAX, f32::MIN), |(low, high), v| (low.min(v), high.max(v)));
-        let mut some: Vec<f32> = all.clone().step_by((all.len() / SAMPLE) | 1).collect();
+        let mut some: Vec<f32> = all.step_by((count / SAMPLE) | 1).collect();
         some.sort_unstable_by(f32::total_cmp);
         let tail = some.len() / 1000;
         let (low, high) = (f64::from(some[tail]), f64::from(some[some.len() - 1 - tail]));
@@ -82,8 +83,9 @@ fn groups(names: &[String], spans: &[Span]) -> Vec<usize> {
 /// The model's `window` field.
 pub(super) fn plan(data: &Dataset, framing: Framing) -> Vec<u8> {
     let Framing { length, hop, channels } = framing;
+    let runs = data.runs();
     let spans: Vec<Span> =
-        (0..channels).into_par_iter().map(|c| Span::of(data, c, channels)).collect();
+        (0..channels).into_par_iter().map(|c| Span::of(&runs, c, channels)).collect();
     let mut scalings: Vec<(i8, i16)> = spans.iter().map(|span| span.scaling()).collect();
     let groups = groups(&data.schema.names, &spans);
     for &first in &groups {

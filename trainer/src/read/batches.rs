@@ -298,7 +298,7 @@ impl Batches {
         let targets: Vec<f32> = targets.collect::<Result<_, _>>().map_err(|error| {
             error.in_file(&parser.name).in_column(parser.dialect.names.title(column))
         })?;
-        Ok(words.codes.iter().map(|&code| targets[code as usize]).collect())
+        Ok(words.codes.iter().map(|code| targets[code as usize]).collect())
     }
 
     fn target(&mut self, label: &str) -> Result<f32, DataError> {

@@ -147,7 +147,7 @@ impl Matcher<'_> {
     fn holds_classes(&self, column: usize) -> bool {
         let Some(words) = &self.head.columns[column].words else { return false };
         let sample = words.codes.iter().step_by(words.codes.len() / 64 + 1);
-        let known = sample.clone().filter(|&&code| self.is_class(&words.spellings[code as usize]));
+        let known = sample.clone().filter(|&code| self.is_class(&words.spellings[code as usize]));
         known.count() * 2 > sample.count()
     }
 

@@ -11,6 +11,7 @@ use super::roles::Aside;
 use super::source::{Naming, Source};
 use super::{ReadOptions, flags, label, roles, source};
 use crate::data::classes::UNLABELLED;
+use crate::data::codes::Codes;
 use crate::data::error::{Remarks, counted, listed, place, quoted};
 use crate::data::words::Words;
 use crate::data::{DataError, Dataset, MAX_FEATURES, Notice, Schema, Target, classes};
@@ -66,7 +67,8 @@ impl<'a> Table<'a> {
         }
         let (label, features) = self.roles()?;
         let mut target = self.target(label)?;
-        let mut groups = self.group()?.map(|group| self.groups(group)).transpose()?;
+        let groups = self.group()?.map(|group| self.groups(group)).transpose()?;
+        self.sheet.columns.iter_mut().for_each(|column| column.words = None);
         let labelled = |row: usize| match &target {
             Target::Classes { labels, .. } => labels[row] != UNLABELLED,
             Target::Values(values) => !values[row].is_nan(),
@@ -81,11 +83,13 @@ impl<'a> Table<'a> {
                 Target::Classes { labels, .. } => retain(labels, &kept),
                 Target::Values(values) => retain(values, &kept),
             }
-            groups.iter_mut().for_each(|groups| retain(groups, &kept));
         }
         let mut values = compact(std::mem::take(&mut self.sheet.values), &kept, &features);
+        let groups = groups.map(|codes| {
+            codes.iter().zip(&kept).filter_map(|(group, kept)| kept.then_some(group)).collect()
+        });
 
-        let gaps = self.gaps(&kept);
+        let gaps = self.gaps(kept);
         let labels = (&target, matches!(label, Label::Path(_)));
         let framing = gaps.framing(labels, features.len(), self.options, &mut self.notices)?;
         for rows in gaps.files.iter().filter(|_| framing.is_some()) {
@@ -94,7 +98,10 @@ impl<'a> Table<'a> {
             self.sheet.remarks.add(gaps::HELD, held, || origins.get(rows.start).0.into());
         }
 
-        let mut data = Dataset::new(features.len(), values, target)?;
+        let mut data = match framing {
+            Some(_) => Dataset::complete(features.len(), values, target)?,
+            None => Dataset::new(features.len(), values, target)?,
+        };
         let (column, label_title) = match label {
             Label::Column(column) => (Some(column), self.names.title(column)),
             Label::Path(naming) => (None, format!("the {} names", naming.word())),
@@ -120,19 +127,30 @@ impl<'a> Table<'a> {
     }
 
     /// Where files and blank lines fall among the rows that are kept.
-    fn gaps(&self, kept: &[bool]) -> Gaps {
-        let dropped: Vec<usize> = (0..kept.len()).filter(|&row| !kept[row]).collect();
+    fn gaps(&self, kept: Vec<bool>) -> Gaps {
+        // Each run of rows that are left out: its first row and its end, and the rows kept before it.
+        let (mut dropped, mut row, mut count) = (Vec::new(), 0, 0);
+        for run in kept.chunk_by(|a, b| a == b) {
+            if run[0] {
+                count += run.len();
+            } else {
+                dropped.push((row, row + run.len(), count));
+            }
+            row += run.len();
+        }
         let renumbered = |rows: &[usize]| {
-            let mut rows: Vec<usize> = rows
-                .iter()
-                .map(|&row| row - dropped.partition_point(|&other| other < row))
-                .collect();
+            let place = |&row: &usize| {
+                let before = &dropped[..dropped.partition_point(|run| run.0 <= row)];
+                before.last().map_or(row, |&(_, end, kept)| kept + row.saturating_sub(end))
+            };
+            let mut rows: Vec<usize> = rows.iter().map(place).collect();
             rows.dedup();
             rows
         };
-        let mut files = blocks(0..kept.len() - dropped.len(), &renumbered(&self.starts));
+        let mut files = blocks(0..count, &renumbered(&self.starts));
         files.retain(|rows| !rows.is_empty());
-        Gaps { files, blanks: renumbered(&self.sheet.breaks), skips: renumbered(&dropped) }
+        let skips = dropped.iter().map(|run| run.2).collect();
+        Gaps { files, blanks: renumbered(&self.sheet.breaks), skips }
     }
 
     /// Finds the label and the feature columns.
@@ -204,8 +222,7 @@ impl<'a> Table<'a> {
     fn path_words(&self, word: impl Fn(&'a Source) -> &'a str) -> Words {
         let mut words = Words::up_to(usize::MAX);
         let codes: Vec<u32> = self.sources.iter().map(|source| words.code(word(source))).collect();
-        words.codes =
-            (0..self.sheet.rows).map(|row| codes[self.sheet.origins.locate(row).0]).collect();
+        words.codes.extend((0..self.sheet.rows).map(|row| codes[self.sheet.origins.locate(row).0]));
         words
     }
 
@@ -250,7 +267,7 @@ impl<'a> Table<'a> {
             };
             let values: Vec<f64> = words.spellings.iter().map(value).collect::<Result<_, _>>()?;
             return Ok(Target::Values(
-                words.codes.iter().map(|&code| values[code as usize] as f32).collect(),
+                words.codes.iter().map(|code| values[code as usize] as f32).collect(),
             ));
         }
         let (names, labels) = classes::assign(
@@ -262,7 +279,7 @@ impl<'a> Table<'a> {
         Ok(Target::Classes { names, labels })
     }
 
-    fn groups(&self, group: Label) -> Result<Vec<u32>, DataError> {
+    fn groups(&self, group: Label) -> Result<Codes, DataError> {
         let words = match group {
             Label::Path(Naming::File) => Some(self.path_words(|source| &source.name)),
             Label::Path(Naming::Folder) => Some(self.path_words(|source| &source.folder)),

@@ -11,13 +11,11 @@ use crate::data::{DataError, Dataset, Framing, Target};
 
 /// A class with few recordings is cut into about this many stretches of time, one for each fold.
 const STRETCHES: usize = 5;
-/// 2 GB of windows.
-const MAX_READINGS: usize = 1 << 29;
 
 impl Dataset {
     /// Takes the rows as consecutive samples, and cuts them into windows of `length`, one every
     /// `hop` samples. No window spans a change of label. In regression, a window has the target of
-    /// its last sample.
+    /// its last sample. Windows are views of the samples, so overlap costs little memory.
     ///
     /// ```
     /// use tinytwin::data::Dataset;
@@ -34,17 +32,13 @@ impl Dataset {
         let starts: Vec<usize> =
             (1..self.rows()).filter(|&row| file_of(row) != file_of(row - 1)).collect();
         let files = blocks(0..self.rows(), &starts);
-        self.cut(
-            Framing::new(length, hop, self.features)?,
-            &files,
-            Vec::new(),
-            &mut Remarks::default(),
-        )
+        let framing = Framing::new(length, hop, self.features)?;
+        self.cut(framing, &files, Vec::new(), &mut Remarks::default())
     }
 
     /// Cuts the rows of each of the `files`. No window spans one of the `breaks`.
     pub(crate) fn cut(
-        &self,
+        self,
         framing: Framing,
         files: &[Range<usize>],
         breaks: Vec<usize>,
@@ -71,35 +65,28 @@ impl Dataset {
             let error = DataError::new(cause, "pass a shorter --window, or record for longer");
             return Err(error.at(self.origin(lost.start)));
         }
-        let count: usize = recordings.iter().map(|rows| framing.windows(rows).len()).sum();
-        if count.saturating_mul(framing.readings()) > MAX_READINGS {
-            return Err(DataError::new(
-                format!("{count} windows would take more than 2 GB"),
-                "pass a larger --hop",
-            ));
-        }
 
-        let (starts, groups): (Vec<usize>, Vec<u32>) =
-            self.grouped(framing, &recordings, files).into_iter().unzip();
-        let window = |&start: &usize| framing.of(&self.values, &(start..start + framing.length));
+        let (mut starts, groups) = self.grouped(framing, &recordings, files);
         let ends = starts.iter().map(|start| start + framing.length - 1);
+        let target = match &self.target {
+            Target::Classes { names, labels } => Target::Classes {
+                names: names.clone(),
+                labels: ends.map(|row| labels[row]).collect(),
+            },
+            Target::Values(values) => Target::Values(ends.map(|row| values[row]).collect()),
+        };
+        let origins = self.origins.select(starts.iter().copied());
+        starts.iter_mut().for_each(|start| *start *= framing.channels);
         Ok(Self {
             features: framing.readings(),
-            values: starts.iter().map(window).collect::<Vec<_>>().concat(),
-            target: match &self.target {
-                Target::Classes { names, labels } => Target::Classes {
-                    names: names.clone(),
-                    labels: ends.map(|row| labels[row]).collect(),
-                },
-                Target::Values(values) => Target::Values(ends.map(|row| values[row]).collect()),
-            },
+            starts: Some(starts),
+            target,
             groups: Some(groups),
-            medians: self.medians.repeat(framing.length),
+            medians: Vec::new(),
             filled: 0,
-            schema: self.schema.clone(),
-            origins: self.origins.select(starts.iter().copied()),
-            label: self.label.clone(),
+            origins,
             framing: Some(framing),
+            ..self
         })
     }
 
@@ -125,7 +112,7 @@ impl Dataset {
         framing: Framing,
         recordings: &[Range<usize>],
         files: &[Range<usize>],
-    ) -> Vec<(usize, u32)> {
+    ) -> (Vec<usize>, Vec<u32>) {
         let mut totals: HashMap<usize, usize> = HashMap::new();
         for rows in recordings {
             *totals.entry(self.target.stratum(rows.start)).or_default() +=
@@ -133,20 +120,17 @@ impl Dataset {
         }
         // The windows at the start of a stretch that share samples with the stretch before.
         let overlapping = (framing.length - 1) / framing.hop;
-        let (mut names, mut windows) = (Words::default(), Vec::new());
+        let (mut names, mut windows) = (Words::default(), (Vec::new(), Vec::new()));
         for rows in recordings {
-            let starts: Vec<usize> = framing.windows(rows).map(|window| window.start).collect();
+            let (count, start) = (framing.windows(rows).len(), |at| rows.start + at * framing.hop);
             if let Some(groups) = &self.groups {
-                windows.extend(starts.iter().map(|&start| (start, groups[start])));
+                windows.extend((0..count).map(|at| (start(at), groups[rows.start])));
                 continue;
             }
             let total = totals[&self.target.stratum(rows.start)];
-            let wanted = if starts.len() * STRETCHES > total * 2 {
-                (STRETCHES * starts.len()).div_ceil(total)
-            } else {
-                1
-            };
-            let stretches = wanted.min(starts.len() / (2 * overlapping + 1)).max(1);
+            let wanted =
+                if count * STRETCHES > total * 2 { (STRETCHES * count).div_ceil(total) } else { 1 };
+            let stretches = wanted.min(count / (2 * overlapping + 1)).max(1);
             let is_file = files
                 .binary_search_by_key(&rows.start, |file| file.start)
                 .is_ok_and(|at| files[at] == *rows);
@@ -154,10 +138,9 @@ impl Dataset {
                 let session = self.session(rows.start).filter(|_| is_file && wanted == 1);
                 let group =
                     names.code(&session.unwrap_or_else(|| format!("\0{} {stretch}", rows.start)));
-                let part = &starts
-                    [stretch * starts.len() / stretches..(stretch + 1) * starts.len() / stretches];
-                let apart = part.iter().skip(if stretch == 0 { 0 } else { overlapping });
-                windows.extend(apart.map(|&start| (start, group)));
+                let part = stretch * count / stretches..(stretch + 1) * count / stretches;
+                let apart = part.skip(if stretch == 0 { 0 } else { overlapping });
+                windows.extend(apart.map(|at| (start(at), group)));
             }
         }
         windows
@@ -193,6 +176,24 @@ mod tests {
             );
         }
         assert_eq!(groups.chunk_by(|a, b| a == b).count(), 2 * STRETCHES);
+    }
+
+    #[test]
+    fn runs_hold_each_sample_of_a_window_once_and_no_other() {
+        // The recording of "b" in the middle is too short for a window.
+        let labels: Vec<&str> =
+            (0..300).map(|row| ["a", "b"][usize::from(row % 200 > 196 || row > 240)]).collect();
+        for (length, hop) in [(8, 1), (8, 8), (8, 11), (20, 7)] {
+            let readings = (0..600u16).map(f32::from).collect();
+            let data =
+                Dataset::from_classes(2, readings, &labels).unwrap().windows(length, hop).unwrap();
+            let mut seen: Vec<f32> =
+                (0..data.rows()).flat_map(|row| data.row(row)).copied().collect();
+            seen.sort_by(f32::total_cmp);
+            seen.dedup();
+            assert_eq!(data.runs().concat(), seen);
+            assert!(!seen.contains(&(2.0 * 198.0)));
+        }
     }
 
     #[test]

@@ -34,31 +34,37 @@ impl Sample {
     }
 
     pub fn of(data: &Dataset) -> Self {
+        let rows = (0..data.rows()).map(|row| data.row(row));
         let mut sample;
         match data.target() {
             Target::Classes { names, labels } => {
                 sample = Self::new(data.task(), data.features, names.len());
-                sample.add(&data.values, labels);
+                sample.add(rows, labels);
             }
             Target::Values(values) => {
                 sample = Self::new(data.task(), data.features, 0);
-                sample.add(&data.values, values);
+                sample.add(rows, values);
             }
         }
         sample
     }
 
     pub fn add_batch(&mut self, batch: &Batch) {
+        let rows = batch.values.chunks(self.features);
         match &batch.truth {
-            Some(Truth::Classes(labels)) => self.add(&batch.values, labels),
-            Some(Truth::Values(values)) => self.add(&batch.values, values),
+            Some(Truth::Classes(labels)) => self.add(rows, labels),
+            Some(Truth::Values(values)) => self.add(rows, values),
             None => {}
         }
     }
 
-    fn add(&mut self, values: &[f32], targets: &[impl Copy + Into<f32>]) {
+    fn add<'a>(
+        &mut self,
+        rows: impl Iterator<Item = &'a [f32]>,
+        targets: &[impl Copy + Into<f32>],
+    ) {
         let room = ROWS.div_ceil(self.classes.max(1));
-        for (readings, &target) in values.chunks(self.features).zip(targets) {
+        for (readings, &target) in rows.zip(targets) {
             let class = (target.into() as usize).min(self.classes);
             let target = if self.task.has_classes() { class as f32 } else { target.into() };
             let row = || Row { readings: readings.into(), target };
@@ -91,7 +97,7 @@ mod tests {
         let values: Vec<f32> = (0..100_000).map(|row| row as f32).collect();
         let labels: Vec<u16> = (0..100_000).map(|row| u16::from(row == 7)).collect();
         let mut sample = Sample::new(Task::Classification, 1, 2);
-        sample.add(&values, &labels);
+        sample.add(values.chunks(1), &labels);
         let rows = sample.rows();
         assert_eq!((rows.len(), rows[800].readings[0]), (801, 7.0));
         let late = rows.iter().filter(|row| row.readings[0] >= 50_000.0).count();
