@@ -3,6 +3,8 @@
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
+use super::packed::gram_columns;
+use super::product::{DEPTH, is_thin};
 use super::{View, axpy, dot, gemm, vectorised};
 
 const BLOCK: usize = 48;
@@ -17,12 +19,21 @@ impl Cholesky {
     /// Reads the lower triangle. `None` if the matrix is not positive definite.
     pub fn new(mut matrix: DMatrix<f64>) -> Option<Self> {
         let size = matrix.nrows();
+        // A thin last block takes all earlier columns off in one product; see `is_thin`.
+        let wide = if is_thin(size % BLOCK, BLOCK) { size - size % BLOCK } else { size };
+        // These columns have been taken off all the wide blocks, in one large product.
+        let mut applied = 0;
         for first in (0..size).step_by(BLOCK) {
             let width = BLOCK.min(size - first);
             let (done, rest) = matrix.as_mut_slice().split_at_mut(first * size);
-            let done = View::new(done, size);
-            let across = done.rows(first..first + width).t();
-            gemm(-1.0, done.rows(first..size), across, 1.0, &mut rest[first..], size);
+            let done = View::new(done, size).rows(first..size);
+            if first < wide && first >= applied + DEPTH {
+                let trailing = &mut rest[first..(wide - first) * size];
+                gram_columns(-1.0, done.columns(applied..applied + DEPTH), trailing, size);
+                applied += DEPTH;
+            }
+            let recent = done.columns(if first < wide { applied } else { 0 }..first);
+            gemm(-1.0, recent, recent.rows(0..width).t(), 1.0, &mut rest[first..], size);
             vectorised(
                 #[inline(always)]
                 || factor_panel(&mut rest[..width * size], size, first),
@@ -184,6 +195,17 @@ mod tests {
         let x = Cholesky::new(matrix.lower_triangle()).unwrap().solve(b.clone());
         assert!((x - matrix.clone().lu().solve(&b).unwrap()).amax() < 1e-9);
         assert!(Cholesky::new(-matrix).is_none());
+    }
+
+    #[test]
+    fn large_factors_match_the_unblocked_one() {
+        // The first ends in a thin block.
+        for size in [12 * BLOCK + 3, 2 * DEPTH + 40] {
+            let a = crate::testing::random_points(0, size, 50);
+            let matrix = &a * a.transpose() + DMatrix::identity(size, size);
+            let blocked = Cholesky::new(matrix.lower_triangle()).unwrap().0.lower_triangle();
+            assert!((blocked - matrix.cholesky().unwrap().l()).amax() < 1e-10);
+        }
     }
 
     #[test]

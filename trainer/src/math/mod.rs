@@ -4,11 +4,15 @@
 //! not depend on the number of threads.
 
 mod cholesky;
+mod packed;
 mod product;
 pub mod random;
+mod real;
 mod simd;
 pub mod statistics;
 
 pub use cholesky::Cholesky;
-pub use product::{View, gemm, gram, product};
+pub use packed::{Packed, gram};
+pub use product::{View, gemm, product};
+pub use real::Real;
 pub use simd::{axpy, dot, exp_f32, exp_f64, vectorised};

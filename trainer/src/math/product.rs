@@ -2,14 +2,12 @@
 
 use std::ops::Range;
 
-use nalgebra::{DMatrix, DMatrixView, DMatrixViewMut, Dyn, RealField};
-use rayon::prelude::*;
+use nalgebra::DMatrix;
 
-/// nalgebra hands a product to its GEMM kernel only when every dimension is at least this.
-const GEMM_MIN: usize = 6;
+use super::Real;
 
-/// Columns of a Gram matrix computed by one task.
-const GRAM_PANEL: usize = 128;
+/// The library sums this many terms of a product at a time, and adds each sum to the result.
+pub(super) const DEPTH: usize = 256;
 
 /// A borrowed matrix with any strides.
 #[derive(Clone, Copy)]
@@ -19,7 +17,7 @@ pub struct View<'a, T> {
     strides: (usize, usize),
 }
 
-impl<'a, T: RealField + Copy> View<'a, T> {
+impl<'a, T: Real> View<'a, T> {
     /// Column after column, each of `rows` elements.
     pub fn new(data: &'a [T], rows: usize) -> Self {
         Self { data, shape: (rows, data.len() / rows), strides: (1, rows) }
@@ -44,72 +42,88 @@ impl<'a, T: RealField + Copy> View<'a, T> {
         self.t().rows(range).t()
     }
 
-    fn strided(self) -> DMatrixView<'a, T, Dyn, Dyn> {
-        let Self { data, shape, strides } = self;
-        DMatrixView::from_slice_with_strides(data, shape.0, shape.1, strides.0, strides.1)
+    pub(super) fn shape(self) -> (usize, usize) {
+        self.shape
     }
 
-    /// A copy padded with zeros to GEMM's size, if this is smaller.
-    fn padded(self) -> Option<DMatrix<T>> {
+    /// The same matrix with each column in one piece, which may take a `copy`.
+    #[inline(always)]
+    pub(super) fn by_columns(self, copy: &'a mut Vec<T>) -> Self {
+        if self.strides.0 == 1 {
+            return self;
+        }
+        // As many rows at a time as give each column a whole cache line.
+        const ROWS: usize = 16;
         let (rows, columns) = self.shape;
-        (rows.min(columns) < GEMM_MIN).then(|| {
-            let mut padded = DMatrix::zeros(rows.max(GEMM_MIN), columns.max(GEMM_MIN));
-            padded.view_mut((0, 0), self.shape).copy_from(&self.strided());
-            padded
-        })
+        copy.resize(rows * columns, T::zero());
+        for top in (0..rows).step_by(ROWS) {
+            for (index, column) in copy.chunks_exact_mut(rows).enumerate() {
+                let source = &self.data[top * self.strides.0 + index * self.strides.1..];
+                for (row, entry) in column[top..].iter_mut().take(ROWS).enumerate() {
+                    *entry = source[row * self.strides.0];
+                }
+            }
+        }
+        Self { data: copy, shape: self.shape, strides: (1, rows) }
     }
+
+    /// A column of a view that is [`by_columns`](Self::by_columns).
+    #[inline(always)]
+    pub(super) fn column(self, index: usize) -> &'a [T] {
+        debug_assert_eq!(self.strides.0, 1);
+        &self.data[index * self.strides.1..][..self.shape.0]
+    }
+
+    /// Whether every entry lies within the data.
+    fn is_in_bounds(self) -> bool {
+        let Self { data, shape: (rows, columns), strides } = self;
+        let last = || {
+            (rows - 1).checked_mul(strides.0)?.checked_add((columns - 1).checked_mul(strides.1)?)
+        };
+        rows == 0 || columns == 0 || last().is_some_and(|last| last < data.len())
+    }
+}
+
+/// A product this thin is summed in full before it is added to anything. The order of the
+/// additions decides a model's last bits, so it must stay as it is.
+pub(super) fn is_thin(rows: usize, columns: usize) -> bool {
+    rows.min(columns) < 6
 }
 
 /// `out = alpha a b + beta out`, where the columns of `out` start `stride` elements apart.
-pub fn gemm<T: RealField + Copy>(
-    alpha: T,
-    a: View<T>,
-    b: View<T>,
-    beta: T,
-    out: &mut [T],
-    stride: usize,
-) {
-    let (rows, columns) = (a.shape.0, b.shape.1);
-    assert_eq!(a.shape.1, b.shape.0);
+pub fn gemm<T: Real>(alpha: T, a: View<T>, b: View<T>, beta: T, out: &mut [T], stride: usize) {
+    let ((rows, depth), columns) = (a.shape, b.shape.1);
     if rows == 0 || columns == 0 {
         return;
     }
-    let mut out = DMatrixViewMut::from_slice_with_strides_mut(out, rows, columns, 1, stride);
-    if a.shape.1 == 0 {
-        out *= beta;
+    if is_thin(rows, columns) && depth > DEPTH && !beta.is_zero() {
+        for (out, sums) in out.chunks_mut(stride).zip(product(a, b).as_slice().chunks(rows)) {
+            out.iter_mut().zip(sums).for_each(|(out, &sum)| *out = alpha * sum + beta * *out);
+        }
         return;
     }
-    let (a_padded, b_padded) = (a.padded(), b.padded());
-    let a = a_padded.as_ref().map_or(a, View::of).strided();
-    let b = b_padded.as_ref().map_or(b, View::of).strided();
-    if rows.min(columns) >= GEMM_MIN {
-        out.gemm(alpha, &a, &b, beta);
-    } else {
-        let whole = a * b;
-        out.zip_apply(&whole.view((0, 0), (rows, columns)), |old, new| {
-            *old = if beta.is_zero() { alpha * new } else { alpha * new + beta * *old };
-        });
-    }
+    let c = View { data: out, shape: (rows, columns), strides: (1, stride) };
+    assert!(b.shape.0 == depth && stride >= rows && [a, b, c].into_iter().all(View::is_in_bounds));
+    let [a_strides, b_strides] = [a, b].map(|m| (m.strides.0 as isize, m.strides.1 as isize));
+    // SAFETY: the shapes agree, each matrix lies within its slice, and the columns of `out`, which
+    // nothing else borrows, do not overlap.
+    #[expect(unsafe_code)]
+    #[rustfmt::skip]
+    unsafe {
+        T::GEMM(
+            rows, depth, columns,
+            alpha, a.data.as_ptr(), a_strides.0, a_strides.1,
+            b.data.as_ptr(), b_strides.0, b_strides.1,
+            beta, out.as_mut_ptr(), 1, stride as isize,
+        );
+    };
 }
 
 /// `a b`
-pub fn product<T: RealField + Copy>(a: View<T>, b: View<T>) -> DMatrix<T> {
+pub fn product<T: Real>(a: View<T>, b: View<T>) -> DMatrix<T> {
     let mut out = DMatrix::zeros(a.shape.0, b.shape.1);
     gemm(T::one(), a, b, T::zero(), out.as_mut_slice(), a.shape.0);
     out
-}
-
-/// Adds `weight a aᵀ` to the lower triangle of `out`. What lies above the diagonal is left undefined.
-pub fn gram<T: RealField + Copy>(weight: T, a: View<T>, out: &mut DMatrix<T>) {
-    let size = a.shape.0;
-    // The bridge hands out the tallest panels first, so the threads finish together.
-    out.as_mut_slice().chunks_mut(GRAM_PANEL * size).enumerate().par_bridge().for_each(
-        |(index, panel)| {
-            let first = index * GRAM_PANEL;
-            let across = a.rows(first..first + panel.len() / size).t();
-            gemm(weight, a.rows(first..size), across, T::one(), &mut panel[first..], size);
-        },
-    );
 }
 
 #[cfg(test)]
@@ -131,10 +145,23 @@ mod tests {
     }
 
     #[test]
-    fn gram_fills_the_lower_triangle() {
-        let a = filled(GRAM_PANEL + 3, 10);
-        let mut out = DMatrix::zeros(a.nrows(), a.nrows());
-        gram(2.0, View::of(&a), &mut out);
-        assert_eq!(out.lower_triangle(), (&a * a.transpose() * 2.0).lower_triangle());
+    fn adds_to_a_block_of_a_larger_matrix() {
+        for (m, k, n) in [(2, 0, 3), (2, 9, 7), (2, DEPTH + 1, 7), (7, DEPTH + 1, 8)] {
+            let (a, b, mut got) = (filled(m, k), filled(k, n), filled(m + 2, n));
+            let mut expected = got.clone();
+            for (i, j) in (0..m).flat_map(|i| (0..n).map(move |j| (i, j))) {
+                let sum: f64 = (0..k).map(|l| a[(i, l)] * b[(l, j)]).sum();
+                expected[(i + 1, j)] = 3.0 * expected[(i + 1, j)] - 2.0 * sum;
+            }
+            gemm(-2.0, View::of(&a), View::of(&b), 3.0, &mut got.as_mut_slice()[1..], m + 2);
+            assert_eq!(got, expected);
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "is_in_bounds")]
+    fn refuses_a_result_that_is_too_short() {
+        let a = filled(8, 8);
+        gemm(1.0, View::of(&a), View::of(&a), 0.0, &mut [0.0; 63], 8);
     }
 }

@@ -9,21 +9,24 @@ pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
 
 /// `a · b`, in independent lanes because a single running sum cannot be vectorised.
 #[inline(always)]
-pub fn dot<T>(a: &[T], b: &[T]) -> T
+pub fn dot<T, B>(a: &[T], b: &[B]) -> T
 where
     T: Copy + Default + std::ops::Add<Output = T> + std::ops::Mul<Output = T>,
+    B: Copy + Into<T>,
 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b[..a.len()].as_chunks::<16>());
-    let rest = a_rest.iter().zip(b_rest).fold(T::default(), |sum, (&a, &b)| sum + a * b);
+    let rest = a_rest.iter().zip(b_rest).fold(T::default(), |sum, (&a, &b)| sum + a * b.into());
     if a.is_empty() {
         return rest;
     }
     let mut lanes = [T::default(); 16];
     for (a, b) in a.iter().zip(b) {
         for lane in 0..16 {
-            lanes[lane] = lanes[lane] + a[lane] * b[lane];
+            lanes[lane] = lanes[lane] + a[lane] * b[lane].into();
         }
     }
+    // A compiler that sees the sum below shapes the loop above to suit it, two lanes to a vector.
+    let mut lanes = std::hint::black_box(lanes);
     for width in [8, 4, 2, 1] {
         for lane in 0..width {
             lanes[lane] = lanes[lane] + lanes[lane + width];

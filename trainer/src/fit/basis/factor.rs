@@ -4,6 +4,7 @@
 //! factor can be kept and multiplied in `f32`, at twice the speed, with errors as small as they are.
 
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 
 use crate::fit::Kernel;
 use crate::math::{Cholesky, View, axpy, dot, product};
@@ -11,6 +12,10 @@ use crate::math::{Cholesky, View, axpy, dot, product};
 /// Single precision pays from this rank on, with this many rows for each column.
 const LARGE_RANK: usize = 512;
 const LARGE_ROWS: usize = 8;
+/// Late entries that are summed at a time. A change would move a model's last bits.
+const LATE_TERMS: usize = 256;
+/// Columns of P_B that one task fills: a cache line of each row.
+const BASIS_PANEL: usize = 16;
 
 /// Rounds to `f32`. Tiny entries are dropped, since their products would be subnormal and slow.
 #[inline(always)]
@@ -52,16 +57,17 @@ pub struct Row<'a> {
 }
 
 impl Row<'_> {
+    fn at(self, column: usize) -> f64 {
+        let late = || self.late[column - self.early.len()].into();
+        self.early.get(column).copied().unwrap_or_else(late)
+    }
+
     #[inline(always)]
     pub fn dot(self, vector: &[f64]) -> f64 {
         let (early, late) = vector.split_at(self.early.len());
         let mut sum = dot(self.early, early);
-        if !self.late.is_empty() {
-            let mut widened = [0.0; 256];
-            for (entries, late) in self.late.chunks(256).zip(late.chunks(256)) {
-                widened.iter_mut().zip(entries).for_each(|(wide, &entry)| *wide = entry.into());
-                sum += dot(late, &widened);
-            }
+        for (entries, late) in self.late.chunks(LATE_TERMS).zip(late.chunks(LATE_TERMS)) {
+            sum += dot(late, entries);
         }
         sum
     }
@@ -99,8 +105,17 @@ impl Factor {
         Self { early: Columns::empty(rows, max_rank), late: Columns::empty(0, 0), pivots: vec![] }
     }
 
-    /// Gives the room for all further columns to `late`.
-    pub(super) fn end_early_columns(&mut self) {
+    /// Makes room for `max_rank` early columns.
+    pub(super) fn widen(&mut self, max_rank: usize) {
+        let mut wide = Columns { used: self.early.used, ..Columns::empty(self.rows(), max_rank) };
+        wide.entries.par_chunks_mut(max_rank).enumerate().for_each(|(index, row)| {
+            row[..self.early.used].copy_from_slice(self.early.row(index));
+        });
+        self.early = wide;
+    }
+
+    /// Gives the room for all further columns, up to `max_rank`, to `late`.
+    pub(super) fn end_early_columns(&mut self, max_rank: usize) {
         let (rows, stride, used) = (self.rows(), self.early.stride, self.early.used);
         for row in 0..rows {
             self.early.entries.copy_within(row * stride..row * stride + used, row * used);
@@ -108,7 +123,7 @@ impl Factor {
         self.early.entries.truncate(rows * used);
         self.early.entries.shrink_to_fit();
         self.early.stride = used;
-        self.late = Columns::empty(rows, stride - used);
+        self.late = Columns::empty(rows, max_rank - used);
     }
 
     /// Whether a factor of this shape is worth multiplying in single precision.
@@ -164,6 +179,17 @@ impl Factor {
 
     /// P_B, which is the Cholesky factor of the basis's own kernel matrix.
     pub fn on_basis(&self) -> Cholesky {
-        Cholesky::from_factor(self.gather(&self.pivots).transpose())
+        let rank = self.rank();
+        let mut lower = vec![0.0; rank * rank];
+        lower.par_chunks_mut(BASIS_PANEL * rank).enumerate().for_each(|(index, panel)| {
+            let first = index * BASIS_PANEL;
+            for (position, &pivot) in self.pivots.iter().enumerate().skip(first) {
+                let row = self.row(pivot);
+                for (column, entries) in (first..=position).zip(panel.chunks_mut(rank)) {
+                    entries[position] = row.at(column);
+                }
+            }
+        });
+        Cholesky::from_factor(DMatrix::from_vec(rank, rank, lower))
     }
 }

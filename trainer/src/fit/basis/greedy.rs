@@ -7,14 +7,14 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use nalgebra::{DMatrix, RealField};
+use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use super::factor::Columns;
 use super::{Factor, single};
 use crate::Progress;
 use crate::fit::Kernel;
-use crate::math::{Cholesky, View, axpy, dot, gemm, product, vectorised};
+use crate::math::{Cholesky, Packed, Real, View, axpy, dot, vectorised};
 
 /// The factorisation stops at a residual this small, relative to the largest k(x, x).
 const PIVOT_FLOOR: f64 = 1e-10;
@@ -23,6 +23,9 @@ const PIVOT_FLOOR: f64 = 1e-10;
 /// model's own `f32` kernel values would drown a column anyway.
 const SINGLE_PIVOTS: (f64, f64) = (1e-2, 1e-7);
 const MAX_BLOCK: usize = 128;
+/// In mixed precision the early columns are usually few, so each row starts with room for this
+/// many. With room for all, every row would touch a page of memory of its own.
+const EARLY_ROOM: usize = 256;
 const ROWS_PER_TASK: usize = 512;
 
 /// Factors the kernel matrix of `points` with at most `rank` pivots. Advances `progress` once a pivot.
@@ -33,7 +36,7 @@ pub fn greedy(
     rank: usize,
     progress: &dyn Progress,
 ) -> Factor {
-    State::new(points, kernel, gamma, rank).complete(false, progress)
+    State::new(points, kernel, gamma, rank, false).complete(progress)
 }
 
 /// The same, with the late columns in `f32` if the factor is large and the kernel Gaussian.
@@ -45,7 +48,7 @@ pub fn greedy_in_mixed_precision(
     progress: &dyn Progress,
 ) -> Factor {
     let mixed = kernel == Kernel::Gaussian && Factor::is_large(points.ncols(), rank);
-    State::new(points, kernel, gamma, rank).complete(mixed, progress)
+    State::new(points, kernel, gamma, rank, mixed).complete(progress)
 }
 
 struct State<'a> {
@@ -53,6 +56,7 @@ struct State<'a> {
     kernel: Kernel,
     gamma: f64,
     rank: usize,
+    mixed: bool,
     floor: f64,
     residuals: Vec<f64>,
     factor: Factor,
@@ -64,20 +68,20 @@ fn precedence(a: &(f64, usize), b: &(f64, usize)) -> Ordering {
 }
 
 impl<'a> State<'a> {
-    fn new(points: &'a DMatrix<f64>, kernel: Kernel, gamma: f64, rank: usize) -> Self {
+    fn new(points: &'a DMatrix<f64>, kernel: Kernel, gamma: f64, rank: usize, mixed: bool) -> Self {
         let rank = rank.min(points.ncols());
         let norms = points.column_iter().map(|point| point.norm_squared());
         let residuals: Vec<f64> = norms.map(|norm| kernel.at(gamma, norm, 2.0 * norm)).collect();
         let floor = PIVOT_FLOOR * residuals.iter().copied().fold(0.0, f64::max);
-        let factor = Factor::empty(points.ncols(), rank);
-        Self { points, kernel, gamma, rank, floor, residuals, factor }
+        let factor = Factor::empty(points.ncols(), if mixed { EARLY_ROOM } else { rank });
+        Self { points, kernel, gamma, rank, mixed, floor, residuals, factor }
     }
 
-    fn complete(mut self, mixed: bool, progress: &dyn Progress) -> Factor {
+    fn complete(mut self, progress: &dyn Progress) -> Factor {
         let mut is_late = false;
         while self.factor.rank() < self.rank {
-            if mixed && !is_late && self.residuals.iter().all(|&left| left < SINGLE_PIVOTS.0) {
-                self.factor.end_early_columns();
+            if self.mixed && !is_late && self.residuals.iter().all(|&left| left < SINGLE_PIVOTS.0) {
+                self.factor.end_early_columns(self.rank);
                 (is_late, self.floor) = (true, SINGLE_PIVOTS.1);
             }
             let (pivots, lower) = self.next_pivots(MAX_BLOCK.min(self.rank - self.factor.rank()));
@@ -87,6 +91,9 @@ impl<'a> State<'a> {
             if is_late {
                 self.extend_late(&pivots, lower);
             } else {
+                if self.factor.rank() + pivots.len() > self.factor.early.stride {
+                    self.factor.widen(self.rank);
+                }
                 self.extend_early(&pivots, lower);
             }
             // A pivot is never chosen twice.
@@ -171,10 +178,11 @@ impl<'a> State<'a> {
         let (basis, gammas) = (points.select_columns(pivots), vec![gamma; pivots.len()]);
         let Factor { early, late, .. } = &mut self.factor;
         let known = rows_of(early, pivots);
+        let known = Packed::new(View::of(&known).t());
         let block = |rows: Range<usize>| {
             let so_far = View::new(&early.entries, early.stride).columns(rows.clone());
             let mut block = kernel.block(&gammas, &basis, &points.as_slice()[span(rows)]);
-            gemm(-1.0, View::of(&known), so_far, 1.0, block.as_mut_slice(), pivots.len());
+            known.add_product(-1.0, so_far, block.as_mut_slice(), pivots.len());
             let rounded = block.as_slice().iter().map(|&entry| single(entry));
             let rounded = vectorised(
                 #[inline(always)]
@@ -186,14 +194,15 @@ impl<'a> State<'a> {
     }
 }
 
-/// Laid out so that GEMM, which packs it again for every task, has only to copy.
-fn rows_of<T: RealField + Copy + Default>(columns: &Columns<T>, rows: &[usize]) -> DMatrix<T> {
-    DMatrix::from_fn(rows.len(), columns.used, |row, column| columns.row(rows[row])[column])
+/// Some rows, as columns.
+fn rows_of<T: Real>(columns: &Columns<T>, rows: &[usize]) -> DMatrix<T> {
+    let entries: Vec<&[T]> = rows.iter().map(|&row| columns.row(row)).collect();
+    DMatrix::from_vec(columns.used, rows.len(), entries.concat())
 }
 
 /// Appends to `columns`. For some rows, `block` gives K[pivots, rows] less the part that
 /// columns before these explain.
-fn extend<T: RealField + Copy + Default + Into<f64>>(
+fn extend<T: Real>(
     columns: &mut Columns<T>,
     residuals: &mut [f64],
     pivots: &[usize],
@@ -204,17 +213,19 @@ fn extend<T: RealField + Copy + Default + Into<f64>>(
     let (old, new, stride) = (columns.used, pivots.len(), columns.stride);
     let known = rows_of(columns, pivots);
     let inverse = Cholesky::from_factor(lower.clone()).inverse_factor().map(&round);
+    let (known, inverse) = (Packed::new(View::of(&known).t()), Packed::new(View::of(&inverse)));
     let tasks = columns.entries.par_chunks_mut(ROWS_PER_TASK * stride);
     tasks.zip(residuals.par_chunks_mut(ROWS_PER_TASK)).enumerate().for_each(
         |(task, (rows, residuals))| {
             let mut block = block(task * ROWS_PER_TASK..task * ROWS_PER_TASK + residuals.len());
             let so_far = View::new(rows, stride).rows(0..old);
-            gemm(-T::one(), View::of(&known), so_far, T::one(), block.as_mut_slice(), new);
-            let solved = product(View::of(&inverse), View::of(&block));
+            known.add_product(-T::one(), so_far, block.as_mut_slice(), new);
+            let mut solved = vec![T::zero(); block.len()];
+            inverse.add_product(T::one(), View::of(&block), &mut solved, new);
             vectorised(
                 #[inline(always)]
                 || {
-                    let rows = rows.chunks_mut(stride).zip(solved.as_slice().chunks(new));
+                    let rows = rows.chunks_mut(stride).zip(solved.chunks(new));
                     for ((row, solved), residual) in rows.zip(residuals) {
                         for (entry, &solved) in row[old..].iter_mut().zip(solved) {
                             *entry = round(solved.into());
@@ -269,6 +280,16 @@ mod tests {
                 }
             }
         }
+    }
+
+    #[test]
+    fn early_columns_outgrow_their_first_room() {
+        let points = random_points(0, 8, 4200);
+        let mixed = greedy_in_mixed_precision(&points, Kernel::Gaussian, 1.0, 512, &());
+        assert!(mixed.early.used > EARLY_ROOM);
+        let plain = greedy(&points, Kernel::Gaussian, 1.0, 512, &());
+        assert_eq!(mixed.pivots, plain.pivots);
+        assert!((0..4200).all(|row| plain.early.row(row).starts_with(mixed.early.row(row))));
     }
 
     proptest! {

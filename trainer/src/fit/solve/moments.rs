@@ -1,10 +1,10 @@
 //! Per-class sums over the rows of P. They give every system matrix without touching P again.
 
-use nalgebra::{DMatrix, DVector, RealField};
+use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
 use crate::fit::basis::{Factor, single};
-use crate::math::{View, axpy, gram, vectorised};
+use crate::math::{Real, View, axpy, gram, vectorised};
 
 /// Rows gathered for one GEMM, and by one task.
 pub const GATHER: usize = 2048;
@@ -55,7 +55,7 @@ impl Moment {
     }
 
     /// Counts and sums `rows`, and copies each into `block`, times the root of its weight.
-    fn gather<T: RealField + Copy>(
+    fn gather<T: Real>(
         &mut self,
         sign: f64,
         factor: &Factor,
