@@ -4,7 +4,8 @@
     benches/accuracy.py DATA_FOLDER [table] [ablation] [checks]
 
 DATA_FOLDER holds NAME/train.csv and NAME/test.csv, each with a header and the label
-last. The test rows are only ever scored. The exit status is 1 if a target is missed.
+last. The test rows are only ever scored. Each figure is followed by its limit, in
+brackets, as a check against regressions: the exit status is 1 if one is beyond it.
 """
 
 from __future__ import annotations
@@ -26,7 +27,7 @@ import harness
 
 # The columns, as a budget and the share of training labels that are flipped.
 CELLS = [("1KB", 0.0), ("4KB", 0.0), ("4KB", 0.2), ("16KB", 0.0)]
-TARGETS: dict[str, list[float | None]] = {
+FLOORS: dict[str, list[float | None]] = {
     "pendigits": [96.5, 97.3, 96.5, 97.5],
     "satimage": [88.5, 90.2, 88.8, 90.5],
     "segment": [96.3, 97.0, 95.0, 97.0],
@@ -103,18 +104,18 @@ class Bench:
         starts = range(0, len(values), seeds)
         return [statistics.mean(values[start : start + seeds]) for start in starts]
 
-    def judged(self, value: float, target: float, at_most: bool = False) -> str:
-        met = value <= target if at_most else value >= target
+    def judged(self, value: float, limit: float, at_most: bool = False) -> str:
+        met = value <= limit if at_most else value >= limit
         self.missed += not met
-        return f"{value:.2f} ({target}{'' if met else ', MISSED'})"
+        return f"{value:.2f} ({limit}{'' if met else ', MISSED'})"
 
     def table(self, names: list[str]) -> None:
-        print(f"Test accuracy in %, mean of {self.seeds} seeds (target)\n")
+        print(f"Test accuracy in %, mean of {self.seeds} seeds (limit)\n")
         print("| Set | 1 KB | 4 KB | 4 KB, 20% flipped | 16 KB |")
         print("| --- | --- | --- | --- | --- |")
         for name in names:
-            cells = list(zip(CELLS, TARGETS[name], strict=True))
-            jobs = [Job(name, *cell) for cell, target in cells if target]
+            cells = list(zip(CELLS, FLOORS[name], strict=True))
+            jobs = [Job(name, *cell) for cell, limit in cells if limit]
             means = iter(self.means(jobs, "accuracy", self.seeds))
             texts = [self.judged(next(means), t) if t else "" for _, t in cells]
             print(f"| {name} | {' | '.join(texts)} |", flush=True)
@@ -130,7 +131,7 @@ class Bench:
             print(f"| {stage} | {' | '.join(texts)} |", flush=True)
 
     def checks(self) -> None:
-        print("\nAt 4 KB, in %, with one seed, unless stated (target)\n")
+        print("\nAt 4 KB, in %, with one seed, unless stated (limit)\n")
         print("| Check | Figure |\n| --- | --- |")
 
         def row(check: str, figure: str) -> None:
@@ -154,10 +155,10 @@ class Bench:
             held, caught, false = self.rejection(job.name)
             check = f"{job.name} without class {held}, `--false-reject 5%`"
             row(check, f"{caught:.1f} of that class unknown, {false:.1f} of the rest")
-        for share, target in ((0.0, 2.5), (0.1, 2.9)):
+        for share, limit in ((0.0, 2.5), (0.1, 2.9)):
             rmse = self.regression("airfoil", share)
             check = f"airfoil, {share:.0%} of targets moved by ±5 deviations: RMSE, dB"
-            row(check, self.judged(rmse, target, at_most=True))
+            row(check, self.judged(rmse, limit, at_most=True))
 
     def audit(self, name: str, share: float) -> tuple[float, float]:
         """The precision and recall with which flipped rows are found."""
@@ -214,7 +215,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("parts", nargs="*", help="table, ablation, checks (all)")
-    parser.add_argument("--sets", nargs="+", choices=TARGETS)
+    parser.add_argument("--sets", nargs="+", choices=FLOORS)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--binary", help="use this binary, and build none")
     args = parser.parse_args()
@@ -224,7 +225,7 @@ def main() -> None:
 
     bench = Bench(harness.binary(args.binary), args.data, args.seeds)
     if "table" in parts:
-        bench.table(args.sets or list(TARGETS))
+        bench.table(args.sets or list(FLOORS))
     if "ablation" in parts:
         bench.ablation(args.sets or ["pendigits", "satimage", "letter"])
     if "checks" in parts:

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """tinytwin beside scikit-learn and emlearn, measured in one run.
 
-    benches/peers.py DATA_FOLDER [speed] [scaling] [threads] [accuracy] [device]
+    benches/peers.py DATA_FOLDER [nystroem] [svc] [scaling] [threads] [accuracy] [device]
 
 DATA_FOLDER holds NAME/train.csv and NAME/test.csv, each with a header and the label
 last. The peers are installed, at pinned versions, under target/tools.
@@ -17,7 +17,7 @@ from pathlib import Path
 
 import harness
 
-PARTS = ["speed", "scaling", "threads", "accuracy", "device"]
+PARTS = ["nystroem", "svc", "scaling", "threads", "accuracy", "device"]
 ENVIRONMENT = harness.ROOT / "target" / "tools" / "peers"
 
 
@@ -53,8 +53,10 @@ def main() -> None:
 
     binary, data = harness.binary(args.binary), args.data.resolve()
     parts = args.parts or PARTS
-    if "speed" in parts:
-        speed.against_peers(binary, data, args.threads)
+    if "nystroem" in parts:
+        speed.against_nystroem(binary, data, args.threads)
+    if "svc" in parts:
+        speed.against_svc(binary, data, args.threads)
     if "scaling" in parts:
         speed.more_rows(binary, args.threads)
     if "threads" in parts:

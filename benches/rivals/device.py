@@ -7,6 +7,7 @@ import json
 import os
 import subprocess
 import tempfile
+from itertools import product
 from pathlib import Path
 
 import emlearn
@@ -107,8 +108,8 @@ def table(binary: Path, data: Path) -> None:
             peer.scale(test),
             truth,
         )
-        for kilobytes in (1, 16):
-            peer = small_models.forest(rows, labels, 1024 * kilobytes)
+        for kilobytes, form in product((1, 16), ("loadable", "inline")):
+            peer = small_models.forest(rows, labels, 1024 * kilobytes, form)
             code, call = peer.model.save(name="peer"), f"peer_predict(row, {features})"
-            title = f"emlearn forest, {kilobytes} KB of nodes, scaled integers"
+            title = f"emlearn forest of {kilobytes} KB, {form}, scaled integers"
             peer_row(title, code, call, peer.scale(test), truth)

@@ -9,6 +9,7 @@ import pickle
 import sys
 from pathlib import Path
 
+import numpy as np
 from sklearn.kernel_approximation import Nystroem
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV
@@ -21,7 +22,8 @@ from rivals.table import load
 
 def nystroem(rank: int, gamma: float) -> Pipeline:
     features = Nystroem(gamma=gamma, n_components=rank, random_state=0)
-    return make_pipeline(MinMaxScaler((-1, 1)), features, RidgeClassifier(1e-3))
+    ridge = RidgeClassifier(1e-3, copy_X=False)
+    return make_pipeline(MinMaxScaler((-1, 1)), features, ridge)
 
 
 def searched_svc(features: int, threads: int) -> Pipeline:
@@ -32,10 +34,12 @@ def searched_svc(features: int, threads: int) -> Pipeline:
 
 def main() -> None:
     kind, threads, train, destination, *settings = sys.argv[1:]
-    rows, labels = load(Path(train))
     if kind == "nystroem":
+        # tinytwin's large products are in f32, so the peer's are too.
+        rows, labels = load(Path(train), np.float32)
         model = nystroem(int(settings[0]), float(settings[1]))
     else:
+        rows, labels = load(Path(train))
         model = searched_svc(rows.shape[1], int(threads))
     Path(destination).write_bytes(pickle.dumps(model.fit(rows, labels)))
 

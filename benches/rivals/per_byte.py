@@ -10,7 +10,7 @@ from pathlib import Path
 
 import harness
 import numpy as np
-from accuracy import TARGETS, Bench, Job
+from accuracy import FLOORS, Bench, Job
 from threadpoolctl import threadpool_limits
 
 from rivals import small_models
@@ -56,7 +56,7 @@ def table(binary: Path, data: Path, names: list[str] | None, threads: int) -> No
     titles = [f"{size} KB{', flipped' if flipped else ''}" for size, flipped in CELLS]
     print(f"| Set | {' | '.join(titles)} |\n|{' --- |' * (len(CELLS) + 1)}")
     with ProcessPoolExecutor(threads) as pool:
-        for name in names or TARGETS:
+        for name in names or FLOORS:
             texts = []
             for scores in pool.map(partial(contest, binary, data, name), CELLS):
                 digits = 2 if max(scores) > 99 else 1

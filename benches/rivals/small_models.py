@@ -9,6 +9,7 @@ import copy
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -27,10 +28,20 @@ np.seterr(all="warn", under="ignore")
 
 # Adam's rate, and the batches of 256 rows that are drawn at it.
 SCHEDULE = [(1e-2, 3500), (3e-3, 1000), (5e-4, 500)]
-NODE_BYTES = 8
+DECAYS = (1e-3, 2e-2, 0.3)
 SCALING_BYTES = 2
-# emlearn's nodes number their features with an int8.
-FOREST_FEATURES = 127
+# emlearn's loadable forest is a table of nodes, which number their features with an int8.
+NODE_BYTES = 8
+LOADABLE_FEATURES = 127
+
+# tinytwin's rules for dropping features: only from this many, down to what the budget
+# can weigh, and then by this factor at a time.
+MANY_FEATURES = 20
+BYTES_PER_FEATURE = 20
+NARROWING, NARROWINGS = 0.6, 5
+RANKING_ROWS = 5000
+
+Features = tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -74,34 +85,89 @@ def fit_mlp(
     return in_8_bits(network)
 
 
+def by_importance(rows: Array, labels: Array) -> Array:
+    """The features, ordered by how much a large forest relies on them."""
+    judge = RandomForestClassifier(random_state=0).fit(rows, labels)
+    return np.argsort(-judge.feature_importances_)
+
+
+def by_gain(rows: Array, labels: Array) -> Array:
+    """The features, each the one that adds most to a linear fit on those before it.
+
+    Unlike importance, this passes over a feature that repeats another.
+    """
+    table = np.c_[rows, np.eye(labels.max() + 1)[labels]]
+    left, count = np.cov(table.T), rows.shape[1]
+    order: list[int] = []
+    for _ in range(count):
+        spreads = left.diagonal()[:count].clip(1e-9)
+        gains = (left[:count, count:] ** 2).sum(axis=1) / spreads
+        gains[order] = -1
+        best = int(gains.argmax())
+        left = left - np.outer(left[best], left[best]) / spreads[best]
+        order.append(best)
+    return np.array(order)
+
+
+def select(
+    rows: Array, labels: Array, budget: int, score: Callable[[Features], float]
+) -> Features:
+    """The features that `score` likes best: fewer and fewer, for as long as that helps."""
+    best = tuple(range(rows.shape[1]))
+    if len(best) < MANY_FEATURES:
+        return best
+    orders = [
+        by_importance(rows[:RANKING_ROWS], labels[:RANKING_ROWS]),
+        by_gain(rows, labels),
+    ]
+    count = min(int(len(best) * NARROWING), budget // BYTES_PER_FEATURE)
+    for _ in range(NARROWINGS):
+        fewer = max((tuple(sorted(order[:count])) for order in orders), key=score)
+        if score(fewer) <= score(best):
+            break
+        best, count = fewer, int(count * NARROWING)
+    return best
+
+
 def mlp(rows: Array, labels: Array, budget: int) -> Fitted:
-    """The weight decay is chosen with one hidden layer, and then the depth."""
+    """The features and then the decay are chosen with one hidden layer, and then the depth."""
     scaler = StandardScaler().fit(rows)
 
     def scale(rows: Array) -> Array:
         return np.asarray(scaler.transform(rows).clip(-8, 8), np.float32)
 
-    rows, shape = scale(rows), (rows.shape[1], len(set(labels)), budget)
+    rows, classes = scale(rows), len(set(labels))
     train, held, known, truth = train_test_split(
         rows, labels, test_size=0.2, random_state=0
     )
 
-    def trial(layers: int, alpha: float) -> tuple[float, int, float]:
-        network = fit_mlp(train, known, widths(*shape, layers), alpha)
-        return network.score(held, truth), layers, alpha
+    def fit(
+        rows: Array, labels: Array, kept: Features, layers: int, alpha: float
+    ) -> MLPClassifier:
+        hidden = widths(len(kept), classes, budget, layers)
+        return fit_mlp(rows.take(kept, axis=1), labels, hidden, alpha)
 
-    shallow = max(trial(1, alpha) for alpha in (1e-3, 2e-2, 0.3))
-    _, layers, alpha = max(shallow, trial(2, shallow[2]))
-    return Fitted(scale, fit_mlp(rows, labels, widths(*shape, layers), alpha))
+    @cache
+    def trial(kept: Features, layers: int, alpha: float) -> tuple[float, int, float]:
+        network = fit(train, known, kept, layers, alpha)
+        return network.score(held.take(kept, axis=1), truth), layers, alpha
+
+    kept = select(train, known, budget, lambda kept: trial(kept, 1, DECAYS[1])[0])
+    shallow = max(trial(kept, 1, alpha) for alpha in DECAYS)
+    _, layers, alpha = max(shallow, trial(kept, 2, shallow[2]))
+    network = fit(rows, labels, kept, layers, alpha)
+    return Fitted(lambda rows: scale(rows).take(kept, axis=1), network)
 
 
-def forest(rows: Array, labels: Array, budget: int) -> Fitted:
-    """emlearn's forest on 16-bit features, counted at the size of its table of nodes."""
+def forest(rows: Array, labels: Array, budget: int, form: str = "loadable") -> Fitted:
+    """A forest on 16-bit features that fits the budget in emlearn's loadable form.
+
+    `form` is how the same trees are written out: "loadable", or "inline" as code.
+    """
     scaler = MinMaxScaler((-16_000, 16_000), clip=True).fit(rows)
     kept = np.arange(rows.shape[1])
-    if len(kept) > FOREST_FEATURES:
-        judge = RandomForestClassifier(random_state=0).fit(rows, labels)
-        kept = np.argsort(-judge.feature_importances_)[:FOREST_FEATURES]
+    if len(kept) > LOADABLE_FEATURES:
+        kept = by_importance(rows, labels)[:LOADABLE_FEATURES]
 
     def scale(rows: Array) -> Array:
         return np.asarray(scaler.transform(rows)[:, kept].round(), np.int16)
@@ -136,4 +202,4 @@ def forest(rows: Array, labels: Array, budget: int) -> Fitted:
         (21, "sqrt"),
     ]
     best = max([(*shape, leaf) for shape in shapes for leaf in (1, 6)], key=score)
-    return Fitted(scale, emlearn.convert(fit(rows, labels, *best), method="inline"))
+    return Fitted(scale, emlearn.convert(fit(rows, labels, *best), method=form))

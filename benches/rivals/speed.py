@@ -73,56 +73,64 @@ def train(
     return measure([*command, *flags], threads, repeats)
 
 
-def gemm_rate(kind: type[np.floating], threads: int) -> float:
-    """The operations a second of NumPy's matrix product, at best."""
+def gemm_rate(threads: int) -> float:
+    """The operations a second of NumPy's f32 matrix product, at best."""
     size = 3072
-    square = np.random.default_rng(0).normal(size=(size, size)).astype(kind)
+    square = np.random.default_rng(0).normal(size=(size, size)).astype(np.float32)
     other = square.copy()
     with threadpoolctl.threadpool_limits(threads):
         seconds = timeit.repeat(lambda: square @ other, number=1, repeat=5)
     return 2 * size**3 / min(seconds)
 
 
-def share_of_gemm(binary: Path, rows: Path, threads: int) -> None:
-    """The factor and its Gram matrix each need m r² operations; nothing else is counted."""
-    with tempfile.TemporaryDirectory() as scratch:
-        model = Path(scratch, "model")
-        seconds = train(binary, rows, model, PAPER, threads, 3).seconds
-        rank = harness.inspect(binary, model)["rank"]
-    rate = 2 * len(load(rows)[1]) * rank**2 / seconds
-    print(f"\nThe fit at rank {rank} does {rate / 1e9:.0f} GFLOP/s, which is")
-    for kind in (np.float32, np.float64):
-        best = gemm_rate(kind, threads)
-        print(f"- {rate / best:.0%} of {kind.__name__} GEMM's {best / 1e9:.0f}")
-
-
-def against_peers(binary: Path, data: Path, threads: int) -> None:
+def heading(threads: int) -> None:
     kernels = {pool.get("architecture") for pool in threadpoolctl.threadpool_info()}
     blas = ", ".join(sorted(filter(None, kernels)))
     print(f"\nTraining on {threads} threads; the peers' BLAS kernel is {blas}\n")
     print("| Work | tinytwin | Test accuracy | Peer | Test accuracy | Times faster |")
     print("|" + " --- |" * 6)
-    races = [
-        (f"ijcnn1, `--preset paper` at rank {RANK}; Nystroem + ridge", "ijcnn1", PAPER),
-        ("letter, default at 4 KB; grid-searched SVC", "letter", DEFAULT),
-        ("ijcnn1, default at 4 KB; grid-searched SVC", "ijcnn1", DEFAULT),
-    ]
-    for title, name, flags in races:
-        rows, test = data / name / "train.csv", data / name / "test.csv"
-        kind, repeats = ("nystroem", 3) if flags is PAPER else ("svc", 1)
-        with tempfile.TemporaryDirectory() as scratch:
-            model = Path(scratch, "model")
-            ours = train(binary, rows, model, flags, threads, repeats)
-            accuracy = harness.evaluate(binary, model, test)["accuracy"]
-            peer: list[object] = [sys.executable, "-m", "rivals.kernel_peer", kind]
-            theirs = measure(
-                [*peer, threads, rows, model, RANK, GAMMA], threads, repeats
-            )
-            rival = pickle.loads(model.read_bytes()).score(*load(test))
-        ratio = theirs.seconds / ours.seconds
-        cells = f"{ours} | {accuracy:.2%} | {theirs} | {rival:.2%} | {ratio:.1f}"
-        print(f"| {title} | {cells} |", flush=True)
-    share_of_gemm(binary, data / "ijcnn1" / "train.csv", threads)
+
+
+def race(
+    title: str, binary: Path, data: Path, kind: str, threads: int, repeats: int
+) -> Cost:
+    """Prints the quickest runs of tinytwin and of a peer, and returns tinytwin's."""
+    rows, test = data / "train.csv", data / "test.csv"
+    flags = PAPER if kind == "nystroem" else DEFAULT
+    with tempfile.TemporaryDirectory() as scratch:
+        model, pickled = Path(scratch, "model"), Path(scratch, "peer")
+        peer: list[object] = [sys.executable, "-m", "rivals.kernel_peer", kind]
+        peer += [threads, rows, pickled, RANK, GAMMA]
+        # Taking turns lets both meet the same load on a shared machine.
+        turns = [
+            (train(binary, rows, model, flags, threads), measure(peer, threads))
+            for _ in range(repeats)
+        ]
+        accuracy = harness.evaluate(binary, model, test)["accuracy"]
+        rival = pickle.loads(pickled.read_bytes()).score(*load(test))
+    ours, theirs = min(turn[0] for turn in turns), min(turn[1] for turn in turns)
+    ratio = theirs.seconds / ours.seconds
+    cells = f"{ours} | {accuracy:.2%} | {theirs} | {rival:.2%} | {ratio:.1f}"
+    print(f"| {title} | {cells} |", flush=True)
+    return ours
+
+
+def against_nystroem(binary: Path, data: Path, threads: int) -> None:
+    heading(threads)
+    title = f"ijcnn1, `--preset paper` at rank {RANK}; Nystroem + ridge in f32"
+    cost = race(title, binary, data / "ijcnn1", "nystroem", threads, 5)
+    # The factor and its Gram matrix each need m r² operations; nothing else is counted.
+    rate = 2 * len(load(data / "ijcnn1" / "train.csv")[1]) * RANK**2 / cost.seconds
+    best = gemm_rate(threads)
+    share = f"{rate / best:.0%} of f32 GEMM's {best / 1e9:.0f}"
+    print(f"\nThe fit does {rate / 1e9:.0f} GFLOP/s, which is {share}.")
+
+
+def against_svc(binary: Path, data: Path, threads: int) -> None:
+    heading(threads)
+    for name in ("letter", "ijcnn1"):
+        title = f"{name}, default at 4 KB; grid-searched SVC"
+        race(title, binary, data / name, "svc", threads, 1)
 
 
 def write_clusters(path: Path, count: int) -> None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
-def load(path: Path) -> tuple[Array, Array]:
+def load(path: Path, kind: type[np.floating] = np.float64) -> tuple[Array, Array]:
     """The features, and the labels as text."""
     frame = pd.read_csv(path)
-    return frame.iloc[:, :-1].to_numpy(np.float64), frame.iloc[:, -1].to_numpy(str)
+    return frame.iloc[:, :-1].to_numpy(kind), frame.iloc[:, -1].to_numpy(str)
