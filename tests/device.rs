@@ -16,6 +16,8 @@ mod firmware;
 mod images;
 #[path = "device/linking.rs"]
 mod linking;
+#[path = "device/lists.rs"]
+mod lists;
 #[path = "device/pages.rs"]
 mod pages;
 #[path = "device/rust_module.rs"]

@@ -42,6 +42,7 @@ fn recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
             }),
             kept: one_of(if window.is_some() { &[5, 10, 20, 40] } else { &[60, 100, 100] }) as u32,
             window,
+            listed: None,
             projected: [None, Some(one_of(&[2, 5, 8, 12, 18]))][one_of(&[0, 1])],
             rank: one_of(&[4, 10, 25, 40, 70, 130]),
             head: if random.random_bool(0.3) {

@@ -4,8 +4,8 @@
 use tinytwin::verify::{Board, Input};
 use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel, MAX_INT_RANK};
 
-use crate::firmware::{agree, connect, harness};
-use crate::synthetic::{COMPACT, DIGITS, Recipe, float};
+use crate::firmware::{agree, build, connect, harness};
+use crate::synthetic::{COMPACT, DIGITS, Recipe, float, listed_recipes};
 
 const HEADS: [Head; 5] = [
     Head::Folded { classes: 2 },
@@ -34,6 +34,7 @@ fn recipes() -> Vec<Recipe> {
             inputs: if projected.is_some() { 2 * dims + turn } else { dims },
             kept: if turn % 5 == 3 { 70 } else { 100 },
             window: None,
+            listed: None,
             projected,
             rank: ranks[turn % ranks.len()],
             head: HEADS[turn % HEADS.len()],
@@ -133,4 +134,21 @@ fn cortex_m4f() {
 #[test]
 fn rv32() {
     every_shape_gives_the_hosts_bits(Board::Rv32);
+}
+
+#[test]
+fn every_kind_of_feature_gives_the_hosts_bits() {
+    let portable = [Board::M0, Board::M4f]
+        .map(|board| (board, build(board, "harness", "int f32 window portable")));
+    let images = Board::ALL.map(|board| (board, harness(board)));
+    for recipe in listed_recipes() {
+        println!("{recipe:?}");
+        let (file, rows) = (recipe.build(), recipe.rows(12));
+        for (board, image) in images.iter().chain(&portable) {
+            let mut verifier = connect(*board, image, file.model());
+            // With no fallback, the self-test has passed too.
+            assert_eq!(agree(&mut verifier, &rows, Input::Integer).fallback, None);
+            agree(&mut verifier, &rows[..1], Input::Float);
+        }
+    }
 }

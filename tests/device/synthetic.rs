@@ -2,11 +2,14 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use tinytwin_runtime::features::{KINDS, Kind};
 use tinytwin_runtime::format::{
     self, Arithmetic, Decay, Familiar, FloatLayout, Head, IntLayout, Kernel, Layout, Message,
-    Metric,
+    Metric, sections,
 };
 use tinytwin_runtime::{Model, Window};
+
+use crate::lists::{self, EVERY_KIND, Listing};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Recipe {
@@ -15,6 +18,8 @@ pub struct Recipe {
     pub kept: u32,
     /// The length and the hop, if the inputs are the channels of a stream.
     pub window: Option<(u16, u16)>,
+    /// The window's features, in format 2. Without a list they are the catalogue's.
+    pub listed: Option<Listing>,
     /// The dimensions after a projection, if there is one.
     pub projected: Option<usize>,
     pub rank: usize,
@@ -41,12 +46,62 @@ pub const DIGITS: Recipe = Recipe {
     inputs: 16,
     kept: 100,
     window: None,
+    listed: None,
     projected: None,
     rank: 32,
     head: Head::Folded { classes: 10 },
     arithmetic: Arithmetic::Int(COMPACT),
     extreme: false,
 };
+
+/// Six channels, and every kind of feature.
+pub const GESTURES: Recipe = Recipe {
+    inputs: 6,
+    window: Some((119, 40)),
+    listed: Some(EVERY_KIND),
+    projected: Some(8),
+    rank: 12,
+    arithmetic: Arithmetic::Int(IntLayout { own_shifts: 1, ..COMPACT }),
+    ..DIGITS
+};
+
+/// Each kind alone and then all together, with every halving, dropped channels and lists out of
+/// order. Most are linear `f32` models, whose outputs show a feature's last bit.
+pub fn listed_recipes() -> Vec<Recipe> {
+    static ALONE: [[Kind; 1]; KINDS.len()] = {
+        let (mut alone, mut at) = ([[Kind::Mean]; KINDS.len()], 0);
+        while at < KINDS.len() {
+            (alone[at], at) = ([KINDS[at].kind], at + 1);
+        }
+        alone
+    };
+    let linear = Recipe { arithmetic: float(Kernel::Linear), projected: None, ..GESTURES };
+    let alone = ALONE.iter().zip(0..).map(|(kinds, seed)| Recipe {
+        inputs: 4,
+        window: Some(([150, 131, 64][seed as usize % 3], 70)),
+        listed: Some(Listing { features: 60, kinds, seed, ..EVERY_KIND }),
+        ..linear
+    });
+    let shapes = [
+        (6, (119, 40), 0, 0),
+        (6, (119, 119), 1, 2),
+        (1, (512, 256), 0, 0),
+        (9, (203, 52), 2, 4),
+        (3, (2, 5), 0, 0),
+        (4, (100, 131), 3, 1),
+        (3, (600, 304), 4, 0),
+        (2, (1000, 992), 5, 1),
+        (3, (37, 9), 0, 0),
+    ];
+    let together = shapes.into_iter().zip(20..).flat_map(|(shape, seed)| {
+        let (inputs, window, halvings, dropped) = shape;
+        [(linear, seed), (GESTURES, seed + 101)].map(|(recipe, seed)| {
+            let listing = Listing { halvings, dropped, sorted: seed % 3 > 0, seed, ..EVERY_KIND };
+            Recipe { inputs, window: Some(window), listed: Some(listing), ..recipe }
+        })
+    });
+    alone.chain(together).collect()
+}
 
 /// A model's bytes, aligned.
 pub struct Synthetic(Vec<u32>);
@@ -71,19 +126,40 @@ impl Recipe {
     fn uses(&self, input: usize) -> bool {
         let hash =
             (input as u32 + 977 * self.rank as u32).wrapping_pow(2).wrapping_mul(0x9E37_79B9);
-        input == 0 || (hash >> 16) % 100 < self.kept
+        input == 0 || self.listed.is_some() || (hash >> 16) % 100 < self.kept
     }
 
     /// The first three channels are the axes of one sensor.
     fn window_section(&self) -> Vec<u8> {
         let Some((length, hop)) = self.window else { return Vec::new() };
-        let groups = vec![0; usize::from(self.inputs >= 3)];
+        let groups = vec![0; usize::from(self.inputs >= 3 && self.listed.is_none())];
         let counts = [self.inputs as u8, groups.len() as u8];
-        [&length.to_le_bytes()[..], &hop.to_le_bytes(), &counts, &vec![6; self.inputs], &groups]
-            .concat()
+        let scales = self.listed.map_or(vec![6; self.inputs], |list| list.scales(self.inputs));
+        [&length.to_le_bytes()[..], &hop.to_le_bytes(), &counts, &scales, &groups].concat()
+    }
+
+    fn length(&self) -> usize {
+        self.window.map_or(1, |(length, _)| length.into())
+    }
+
+    /// What lies between the header and the message.
+    fn sections(&self) -> Vec<u8> {
+        let Some(listing) = self.listed else { return Vec::new() };
+        let list = listing.section(self.length(), self.inputs);
+        let len = (list.len() as u16).to_le_bytes();
+        [&[sections::FEATURES][..], &len, &list, &[sections::END]].concat()
+    }
+
+    /// The bits in each listed feature, which its scaling allows for.
+    fn feature_bits(&self) -> Vec<i32> {
+        let features = self.listed.iter().flat_map(|l| l.features(self.length(), self.inputs));
+        features.map(|feature| lists::bits(feature.kind)).collect()
     }
 
     fn catalogue_len(&self) -> usize {
+        if let Some(listing) = self.listed {
+            return listing.features;
+        }
         Window::from_bytes(&self.window_section()).map_or(self.inputs, |w| w.catalogue_len())
     }
 
@@ -99,13 +175,18 @@ impl Recipe {
         self.used() * self.projected.map_or(1, |_| self.dims())
     }
 
-    /// Whole numbers from 0 to 100, the range that the model's scaling suits. Windows follow on.
+    /// Whole numbers from 0 to 100, the range that the model's scaling suits; or for a list of features,
+    /// signals from silent to beyond full scale. Windows follow on.
     pub fn rows(&self, count: usize) -> Vec<Vec<f32>> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
         let (length, hop) = self.window.unwrap_or((1, 1));
         let (len, step) = (usize::from(length) * self.inputs, usize::from(hop) * self.inputs);
-        let readings = (0..len + (count - 1) * step).map(|_| random.random_range(0..=100u8).into());
-        readings.collect::<Vec<_>>().windows(len).step_by(step).map(Vec::from).collect()
+        let total = len + (count - 1) * step;
+        let readings = match self.listed {
+            Some(listing) => listing.readings(total / self.inputs, self.length(), self.inputs),
+            None => (0..total).map(|_| random.random_range(0..=100u8).into()).collect(),
+        };
+        readings.windows(len).step_by(step).map(Vec::from).collect()
     }
 
     pub fn build(&self) -> Synthetic {
@@ -146,14 +227,17 @@ impl Recipe {
 
     fn int_arrays(&self, layout: IntLayout, random: &mut impl Rng) -> Vec<u8> {
         let (used, outputs) = (self.used(), self.head.outputs());
-        let mut bytes = Vec::new();
-        for _ in 0..if layout.own_shifts == 1 { used } else { 1 } {
+        let (mut bytes, bits) = (Vec::new(), self.feature_bits());
+        for input in 0..if layout.own_shifts == 1 { used } else { 1 } {
             let wild = [-128, -127, -31, -3, 0, 13, 14, 24, 30, 31, 32, 126, 127];
-            let shift: i8 = if self.extreme { wild[random.random_range(..wild.len())] } else { 4 };
+            let typical = bits.get(input).map_or(4, |bits| (10 - bits) as i8);
+            let shift =
+                if self.extreme { wild[random.random_range(..wild.len())] } else { typical };
             bytes.push(shift as u8);
         }
         for _ in 0..used {
             let typical = if layout.offset_bytes == 1 { 12 } else { 800 };
+            let typical = if bits.is_empty() { typical } else { 1 };
             let wild = [i32::MIN, i32::MAX, 1 << 30, -(1 << 30) + 9, 0, 0x80, 0x8000];
             let offset =
                 if self.extreme { wild[random.random_range(..wild.len())] } else { typical };
@@ -176,8 +260,13 @@ impl Recipe {
     }
 
     fn float_arrays(&self, random: &mut impl Rng) -> Vec<u8> {
-        let size = if self.extreme { 1e37 } else { 1e6 };
-        let mut values = [50.0, 0.02].repeat(self.used());
+        let (size, mut values) = match self.listed {
+            Some(_) => {
+                (1e8, self.feature_bits().iter().flat_map(|&b| [0.0, 0.5f32.powi(b)]).collect())
+            }
+            None => (1e6, [50.0, 0.02].repeat(self.used())),
+        };
+        let size = if self.extreme { 1e37 } else { size };
         let mut extend = |len, range: std::ops::Range<f32>| {
             values.extend((0..len).map(|_| random.random_range(range.clone())));
         };
@@ -199,7 +288,7 @@ impl Recipe {
 
     fn seal(&self, arrays: &[u8], self_test: [u8; 2]) -> Synthetic {
         let (inputs, masked, window) =
-            (self.catalogue_len(), self.kept < 100, self.window_section());
+            (self.catalogue_len(), self.kept < 100 && self.listed.is_none(), self.window_section());
         let mut mask = vec![0; if masked { inputs.div_ceil(8) } else { 0 }];
         for input in (0..inputs).filter(|&input| masked && self.uses(input)) {
             mask[input / 8] |= 1 << (input % 8);
@@ -227,15 +316,15 @@ impl Recipe {
                 schema: &[],
                 arrays: &[&vec![0; padding], arrays].concat(),
             };
-            postcard::to_allocvec(&message).unwrap()
+            [self.sections(), postcard::to_allocvec(&message).unwrap()].concat()
         };
         let aligned = |body: &Vec<u8>| {
             matches!(self.arithmetic, Arithmetic::Int(_)) || body.len().is_multiple_of(4)
         };
         let body = (0..8).map(encode).find(aligned).unwrap();
         let length = (format::HEADER_LEN + body.len() + format::CHECKSUM_LEN) as u32;
-        let mut file =
-            [&format::MAGIC, &[format::VERSION][..], &length.to_le_bytes(), &body].concat();
+        let version = self.listed.map_or(format::VERSION, |_| format::SECTIONED_VERSION);
+        let mut file = [&format::MAGIC, &[version][..], &length.to_le_bytes(), &body].concat();
         file.extend(format::checksum(&file).to_le_bytes());
         file.resize(file.len().next_multiple_of(4), 0);
         Synthetic(file.as_chunks().0.iter().map(|&word| u32::from_ne_bytes(word)).collect())

@@ -45,6 +45,14 @@ fn everything_else(model: &Model, work: &mut [i32]) {
     black_box(black_box(&mut tinytwin_runtime::Votes::<5>::new()).push(Some(answer.class)));
     #[cfg(not(feature = "integer-input"))]
     black_box((answer.value(), model.typical(black_box(0))));
+    #[cfg(feature = "window")]
+    if let Ok((sampler, listener)) =
+        black_box(&mut tinytwin_runtime::Inbox::<600>::new().split(model))
+    {
+        black_box(&sampler.push::<Reading>(black_box(&[])));
+        black_box(&listener.poll(work));
+        sampler.reset();
+    }
 }
 
 #[cfg(feature = "vectors")]
