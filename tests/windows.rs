@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use tinytwin::Model;
-use tinytwin::data::{Batches, ReadOptions, Target, Truth};
+use tinytwin::data::{self, Batches, Dataset, ReadOptions, Target, Truth};
 use tinytwin::runtime::{Error, Stream};
+use tinytwin::{Model, Performance};
 
 use crate::files::{labels, lines, mentions, read_as, read_folder, values, with};
-use crate::support::{Scratch, numbers};
+use crate::support::{Scratch, fixture, numbers};
 
 fn windowed(length: usize, hop: usize) -> ReadOptions {
     with(|options| (options.window, options.hop) = (Some(length), Some(hop)))
@@ -184,4 +184,164 @@ fn pitch_is_learnt_from_integer_samples_in_either_precision() {
     mentions(&scratch.exits(1, "predict m short.csv"), &["short.csv", "32 samples"]);
     scratch.exits(2, "train train.csv --hop 5 -o m");
     scratch.exits(2, "train train.csv --window 1 -o m");
+}
+
+#[test]
+fn overlapping_windows_share_their_samples() {
+    // As copies, these would take 4.9 GB.
+    let (rows, length) = (200_000, 2048);
+    let readings = (0..3 * rows).map(|at| at as f32).collect();
+    let samples = Dataset::from_values(3, readings, vec![0.5; rows]).unwrap();
+    let data = samples.windows(length, 1).unwrap();
+    // Each of the four cuts between validation's stretches drops the windows across it.
+    assert_eq!((data.rows(), data.features()), (rows - 5 * (length - 1), 3 * length));
+    assert!(std::ptr::eq(&data.row(0)[3], &data.row(1)[0]));
+    let last = (3 * (rows - length)..3 * rows).map(|at| at as f32);
+    assert!(data.row(data.rows() - 1).iter().copied().eq(last));
+}
+
+#[test]
+fn no_window_spans_rows_without_a_label() {
+    let log = |from: usize, labels: &str| {
+        let line = |row: usize| format!("{}.5,{}", from + row, &labels[row..=row]);
+        "x,label\n".to_owned() + &lines(labels.len(), line)
+    };
+    let files = [
+        ("1.csv", &*log(0, "??aa??aaa?a??")),
+        ("2.csv", &*log(20, "?aabb")),
+        ("3.csv", &*log(30, "bb?")),
+    ];
+    let (data, _) = read_folder(&files, &windowed(2, 2)).unwrap();
+    assert_eq!(values(&data), [2, 3, 6, 7, 21, 22, 23, 24, 30, 31].map(|x| x as f32 + 0.5));
+    assert_eq!([1, 2, 4].map(|row| data.origin(row).1), [8, 3, 2]);
+}
+
+/// A folder with the golden model of windows, 20 samples at a hop of 10, as `m`.
+fn with_model() -> (Scratch, Model) {
+    let (scratch, model) = (Scratch::new(), Model::open(fixture("golden/windowed.model")).unwrap());
+    scratch.write("m", model.as_bytes());
+    (scratch, model)
+}
+
+/// The first samples of some exercises, one after another, with a label column. `?` has no label.
+fn session(parts: &[(&str, usize)]) -> (String, Vec<Vec<f64>>) {
+    let (mut log, mut samples) = (String::new(), Vec::new());
+    for &(label, length) in parts {
+        let path = example(&format!("test/{}.s8.csv", label.replace('?', "ROW")));
+        let text = std::fs::read_to_string(path).unwrap();
+        let (header, rows) = text.split_once('\n').unwrap();
+        if log.is_empty() {
+            log = format!("# a session\n{header},label\n");
+        }
+        log.extend(rows.lines().cycle().take(length).map(|row| format!("{row},{label}\n")));
+        samples.extend(numbers(rows).into_iter().cycle().take(length));
+    }
+    (log, samples)
+}
+
+/// What firmware would print as `file,sample,label`, with the samples counted from `first`.
+fn streamed(model: &Model, file: &str, first: usize, samples: &[Vec<f64>]) -> String {
+    let device = model.runtime();
+    let (mut stream, mut work) = (Stream::<120>::new(&device).unwrap(), vec![0; device.work_len()]);
+    let line = |(time, sample): (usize, &Vec<f64>)| {
+        let sample: Vec<f32> = sample.iter().map(|&reading| reading as f32).collect();
+        let class = stream.push(&sample, &mut work).unwrap()?.class;
+        Some(format!("{file},{time},{}\n", device.class_name(class).unwrap()))
+    };
+    (first..).zip(samples).filter_map(line).collect()
+}
+
+#[test]
+fn predict_says_when_a_device_would_answer_whatever_the_labels() {
+    let (scratch, model) = with_model();
+    // The first is several blocks long.
+    let (long, many) = session(&[("ABD", 30_004), ("?", 7), ("ER", 33), ("PEN", 30_000)]);
+    let (short, few) = session(&[("ER", 15), ("ROW", 16)]);
+    scratch.write("long.csv", &long);
+    scratch.write("=a,b.csv", &short);
+    let expected =
+        streamed(&model, "long.csv", 0, &many) + &streamed(&model, "\"'=a,b.csv\"", 0, &few);
+    assert!(scratch.ok("predict m long.csv =a,b.csv --when") == expected);
+    assert_eq!(scratch.exits(0, "predict m long.csv --when").matches("device").count(), 0);
+
+    let without_labels =
+        |row: &str| row.rsplit_once(',').map_or(row, |row| row.0).to_owned() + "\n";
+    scratch.write("bare.csv", short.lines().map(without_labels).collect::<String>());
+    for flags in ["--scores --reject", "--raw", "--reject"] {
+        let plain = scratch.ok(&format!("predict m bare.csv {flags}"));
+        let starts = ["file,sample", "bare.csv,19", "bare.csv,29"];
+        let starts = &starts[usize::from(!flags.contains("--scores"))..];
+        let lines =
+            starts.iter().zip(plain.lines()).map(|(start, line)| format!("{start},{line}\n"));
+        assert_eq!(
+            scratch.ok(&format!("predict m bare.csv {flags} --when")),
+            lines.collect::<String>()
+        );
+    }
+
+    // Without the flag, each window stays within one label.
+    assert_eq!(scratch.ok("predict m long.csv").lines().count(), 2999 + 2 + 2999);
+    mentions(&scratch.exits(0, "predict m long.csv"), &["6000 windows", "answer 6003", "--when"]);
+    mentions(&scratch.exits(1, "predict m =a,b.csv"), &["no label lasts", "--when"]);
+}
+
+#[test]
+fn samples_are_counted_through_captures_and_rows_through_tables() {
+    let (scratch, model) = with_model();
+    let (log, samples) = session(&[("ABD", 35), ("ER", 35), ("PEN", 35)]);
+    let spaced = |(at, line): (usize, &str)| {
+        format!("{line}\n{}", if at % 35 == 1 && at > 1 { "\n" } else { "" })
+    };
+    scratch.write("c.csv", log.lines().enumerate().map(spaced).collect::<String>());
+    let each = [0, 35, 70].map(|first| streamed(&model, "c.csv", first, &samples[first..][..35]));
+    assert_eq!(scratch.ok("predict m c.csv --when"), each.concat());
+    let result = scratch.json("eval m c.csv");
+    assert_eq!([&result["rows"], &result["device_windows"]], [6, 6]);
+    assert!(result["device_windows_reason"].is_null());
+    assert!(!scratch.ok("eval m c.csv").contains("device"));
+
+    let scratch = Scratch::with("iris");
+    scratch.write("m", std::fs::read(fixture("golden/twin.model")).unwrap());
+    let plain = scratch.ok("predict m test.csv");
+    let rows = plain.lines().enumerate().map(|(row, line)| format!("test.csv,{row},{line}\n"));
+    assert_eq!(
+        scratch.ok("predict m test.csv test.csv --when"),
+        rows.collect::<String>().repeat(2)
+    );
+    assert!(scratch.ok("predict m test.csv --when --scores").starts_with("file,row,label,"));
+    assert_eq!(scratch.json("eval m test.csv").get("device_windows"), None);
+}
+
+#[test]
+fn eval_says_how_many_of_a_device_s_windows_it_scored() {
+    let (scratch, model) = with_model();
+    let (log, samples) = session(&[("ABD", 45), ("ER", 19), ("?", 30), ("PEN", 31), ("?", 12)]);
+    scratch.write("log.csv", &log);
+    let device = streamed(&model, "", 0, &samples).lines().count();
+    let result = scratch.json("eval m log.csv log.csv");
+    assert_eq!([&result["rows"], &result["device_windows"]], [2 * (3 + 2), 2 * device]);
+    mentions(result["device_windows_reason"].as_str().unwrap(), &["change of label"]);
+
+    let said = format!("scored 5 windows where a device would answer {device}: windows that span");
+    mentions(&scratch.ok("eval m log.csv --report page.html"), &[&said]);
+    mentions(&scratch.text("page.html"), &[&said]);
+    mentions(&scratch.exits(0, "eval m log.csv --json"), &[&said]);
+}
+
+#[test]
+fn a_table_of_windows_scores_as_its_file_does() {
+    let (scratch, model) = with_model();
+    // Long enough to be scored in two parts, and grouped so that validation drops no window.
+    let (log, _) = session(&[("ABD", 180_000), ("ER", 180_000)]);
+    let (header, rows) = log.split_once("label\n").unwrap();
+    let grouped = rows.replace(",ABD", ",ABD,1").replace(",ER", ",ER,2");
+    scratch.write("log.csv", format!("{header}label,day\n{grouped}"));
+    let (files, mut options) = ([scratch.path("log.csv")], windowed(20, 10));
+    options.group = Some("day".into());
+    let table = model.performance_on_table(&data::read(&files, &options).unwrap().0).unwrap();
+    let file = model.performance(&mut Batches::open(&files, &model.expected(), &options).unwrap());
+    let (Performance::Classes(table), Ok(Performance::Classes(file))) = (table, file) else {
+        panic!("no classes")
+    };
+    assert_eq!((table.rows(), table.counts()), (2 * 17_999, file.counts()));
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Map, Value, json};
-use tinytwin::data::Batches;
+use tinytwin::data::{Batches, Coverage};
 use tinytwin::{Model, Performance, Report};
 
 use super::destination::{Destination, Inputs, Overwrite};
@@ -54,8 +54,17 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             (report.performance().clone(), page.write_report(&report, &title))
         }
     };
-    notices(&batches.notices());
-    let printed = if args.json { print_json(&to_json(&performance)) } else { tell(&performance) };
+    let (mut remarks, coverage) = (batches.notices(), batches.coverage());
+    let printed = if args.json {
+        notices(&remarks);
+        print_json(&with_coverage(to_json(&performance), coverage))
+    } else {
+        // What the figures leave out is part of the result, so it goes wherever they do.
+        let left_out = coverage.and_then(|coverage| coverage.notice());
+        remarks.retain(|remark| Some(remark) != left_out.as_ref());
+        notices(&remarks);
+        tell(&performance).and_then(|()| print_lines(left_out))
+    };
     written?;
     Ok(printed?)
 }
@@ -71,6 +80,14 @@ fn tell(performance: &Performance) -> std::io::Result<()> {
         print_lines(summary::classes(confusion, true))?;
     }
     Ok(())
+}
+
+fn with_coverage(mut json: Value, coverage: Option<Coverage>) -> Value {
+    if let Some(coverage) = coverage {
+        json["device_windows"] = json!(coverage.device_windows);
+        json["device_windows_reason"] = json!(coverage.reason());
+    }
+    json
 }
 
 #[deny(clippy::wildcard_enum_match_arm)]

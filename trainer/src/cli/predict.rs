@@ -10,12 +10,13 @@ use tinytwin::runtime::Prediction;
 
 use super::Usage;
 use super::input::InputArgs;
-use super::output::{notices, print, verbatim};
+use super::output::{note, notices, print, verbatim};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tinytwin predict pump.model today.csv
-  tinytwin predict pump.model today.csv --scores --reject > answers.csv")]
+  tinytwin predict pump.model today.csv --scores --reject > answers.csv
+  tinytwin predict motion.model recordings/ --when")]
 pub struct Args {
     /// The model file
     model: PathBuf,
@@ -32,6 +33,11 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["scores", "reject"])]
     raw: bool,
 
+    /// Start each line with the file and the sample (or row), from 0, at which a device would answer.
+    /// Labels in the data do not move the windows
+    #[arg(long)]
+    when: bool,
+
     #[command(flatten)]
     input: InputArgs,
 }
@@ -43,17 +49,24 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if args.raw && !has_classes {
         bail!(Usage("--raw needs a classifier; a regression model has no d1 and d2".into()));
     }
-    let mut batches = Batches::open(&args.input.data, &model.expected(), &args.input.options())?;
+    let mut options = args.input.options();
+    options.ignore_labels = args.when;
+    let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
     let cells: Vec<_> = classes.iter().map(|name| csv_cell(&verbatim(name)).into_owned()).collect();
     // A class may itself be called "unknown".
     let mut unknown = String::from("unknown");
     while classes.contains(&unknown) {
         unknown.push('?');
     }
+    let when = match model.runtime().window() {
+        _ if !args.when => "",
+        Some(_) => "file,sample,",
+        None => "file,row,",
+    };
     if args.scores && !has_classes {
-        print("value")?;
+        print(format_args!("{when}value"))?;
     } else if args.scores {
-        writeln!(io::stdout().lock(), "label,{}", cells.join(","))?;
+        writeln!(io::stdout().lock(), "{when}label,{}", cells.join(","))?;
     }
 
     let (unit, folded) = (model.runtime().unit(), model.describe().outputs == "folded");
@@ -78,9 +91,20 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         line + "\n"
     };
     for batch in &mut batches {
-        io::stdout().lock().write_all(model.predict(&batch?.values, line)?.concat().as_bytes())?;
+        let batch = batch?;
+        let mut lines = model.predict(&batch.values, line)?;
+        if args.when {
+            let file = csv_cell(&verbatim(&batch.file)).into_owned();
+            for (line, place) in lines.iter_mut().zip(&batch.places) {
+                *line = format!("{file},{place},{line}");
+            }
+        }
+        io::stdout().lock().write_all(lines.concat().as_bytes())?;
     }
     notices(&batches.notices());
+    if batches.coverage().is_some_and(|coverage| coverage.reason().is_some()) {
+        note("note: --when gives the device's answers, whatever the labels");
+    }
     Ok(())
 }
 

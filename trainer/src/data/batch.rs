@@ -34,4 +34,8 @@ pub struct Batch {
     pub values: Vec<f32>,
     /// Present if these rows have labels.
     pub truth: Option<Truth>,
+    /// The file, as messages name it.
+    pub file: String,
+    /// Each row's place among the file's data rows, counted from 0. A window has its last sample's.
+    pub places: Vec<usize>,
 }

@@ -21,6 +21,7 @@ pub use task::Task;
 
 // The readers' public path. Nothing in this folder uses them.
 pub use crate::read::{Batches, Decimal, ReadOptions, csv_cell, files, read, read_bytes};
+pub use crate::windows::Coverage;
 
 /// The most feature columns that a table may have.
 pub const MAX_FEATURES: usize = 16_384;

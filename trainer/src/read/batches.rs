@@ -17,8 +17,7 @@ use crate::data::classes::UNLABELLED;
 use crate::data::dataset::fill;
 use crate::data::error::{Remarks, place};
 use crate::data::{Batch, DataError, Expected, Framing, Notice, Task, Truth, classes};
-use crate::windows::Cutter;
-use crate::windows::{self, blocks};
+use crate::windows::{self, Coverage, Cutter, blocks};
 
 /// Consecutive rows that all have a target or all lack one. Samples also have the same class.
 struct Stretch {
@@ -27,8 +26,19 @@ struct Stretch {
     targets: Vec<f32>,
     /// Whether it starts a file or a capture.
     fresh: bool,
-    /// Its file and line.
-    place: String,
+    start: Start,
+}
+
+/// Where a stretch starts.
+#[derive(Clone, Copy, Default)]
+struct Start {
+    /// An index into the sources.
+    file: usize,
+    line: u64,
+    /// Among the file's data rows.
+    row: usize,
+    /// The samples since the start of the file or the capture, whatever their labels.
+    elapsed: usize,
 }
 
 /// The file that is being read.
@@ -40,6 +50,10 @@ struct Current {
     captures: bool,
     /// Whether the next row starts one.
     fresh: bool,
+    /// The data rows so far.
+    rows: usize,
+    /// Those of them that are in the current capture.
+    elapsed: usize,
     /// Each channel's latest reading.
     latest: Vec<f32>,
 }
@@ -54,7 +68,10 @@ pub struct Batches {
     runs: VecDeque<Stretch>,
     cutter: Option<Cutter>,
     /// Where the cutter's recording started.
-    recording: String,
+    recording: Start,
+    coverage: Coverage,
+    /// Whether the last batch has been made. Until then, the device's windows are counted ahead.
+    ended: bool,
     /// The first batch, read early so that `open` reports a file that does not suit the model.
     first: Option<Batch>,
     classes: Vec<String>,
@@ -81,7 +98,9 @@ impl Batches {
             file: None,
             runs: VecDeque::new(),
             cutter: expected.framing.map(Cutter::new),
-            recording: String::new(),
+            recording: Start::default(),
+            coverage: Coverage::new(expected.task, options.require_labels),
+            ended: false,
             first: None,
             classes: expected.classes.clone(),
             index: keys.chain(expected.classes.iter().cloned().zip(0..)).collect(),
@@ -92,6 +111,12 @@ impl Batches {
             let error = match expected.framing {
                 None => {
                     DataError::new("there are no rows to use", "give files with labelled readings")
+                }
+                Some(Framing { length, .. }) if batches.coverage.device_windows > 0 => {
+                    DataError::new(
+                        format!("no label lasts for the {length} samples of a window"),
+                        "record each for longer; predict --when answers whatever the labels",
+                    )
                 }
                 Some(Framing { length, .. }) => DataError::new(
                     format!("no recording has the {length} samples of a window"),
@@ -110,20 +135,36 @@ impl Batches {
 
     /// What was skipped or filled in so far.
     pub fn notices(&self) -> Vec<Notice> {
-        self.remarks.notices().collect()
+        self.remarks
+            .notices()
+            .chain(self.coverage().and_then(|coverage| coverage.notice()))
+            .collect()
+    }
+
+    /// For a model of windows, once every batch has been taken: how many there were.
+    pub fn coverage(&self) -> Option<Coverage> {
+        (self.ended && self.expected.framing.is_some()).then_some(self.coverage)
     }
 
     fn batch(&mut self) -> Result<Option<Batch>, DataError> {
         let task = self.expected.task;
         loop {
             let truth = |targets: &[f32]| truth(targets, task);
-            if let Some(windows) = self.cutter.as_mut().and_then(|cutter| cutter.take(truth)) {
+            let file = &self.sources[self.recording.file].name;
+            if let Some(windows) = self.cutter.as_mut().and_then(|cutter| cutter.take(file, truth))
+            {
+                self.coverage.windows += windows.places.len() as u64;
                 return Ok(Some(windows));
             }
             self.refill()?;
             let run = self.runs.pop_front();
-            let Some(cutter) = &mut self.cutter else {
-                return Ok(run.map(|run| Batch { truth: truth(&run.targets), values: run.values }));
+            let (Some(cutter), Some(framing)) = (&mut self.cutter, self.expected.framing) else {
+                return Ok(run.map(|Stretch { values, targets, start, .. }| Batch {
+                    values,
+                    truth: truth(&targets),
+                    file: self.sources[start.file].name.clone(),
+                    places: (start.row..start.row + targets.len()).collect(),
+                }));
             };
             let continues = |run: &Stretch| {
                 !run.fresh
@@ -132,14 +173,16 @@ impl Batches {
                         .is_some_and(|last| alike(last, run.targets[0], task.has_classes()))
             };
             if !run.as_ref().is_some_and(continues) {
-                let ended = std::mem::replace(
-                    &mut self.recording,
-                    run.as_ref().map(|run| run.place.clone()).unwrap_or_default(),
-                );
-                self.remarks.add(windows::SHORT, cutter.end().into(), || ended);
+                let (file, line) = (&self.sources[self.recording.file].name, self.recording.line);
+                self.remarks.add(windows::SHORT, cutter.end().into(), || place((file, line)));
+                self.recording = run.as_ref().map(|run| run.start).unwrap_or_default();
+                self.coverage.shifted |= !self.recording.elapsed.is_multiple_of(framing.hop);
             }
-            let Some(run) = run else { return Ok(None) };
-            cutter.push(&run.values, &run.targets);
+            let Some(run) = run else {
+                self.ended = true;
+                return Ok(None);
+            };
+            cutter.push(run.start.row, &run.values, &run.targets);
         }
     }
 
@@ -170,7 +213,7 @@ impl Batches {
             *zero_based |= self.expected.schema.zero_based;
         }
         parser.spelled = parser.order.iter().map(|&column| (column, MAX_SPELLINGS)).collect();
-        let columns = Matcher {
+        let mut columns = Matcher {
             expected: &self.expected,
             options: &self.options,
             dialect: &parser.dialect,
@@ -185,6 +228,9 @@ impl Batches {
             &self.expected,
             &self.options,
         ));
+        if self.options.ignore_labels && !self.options.require_labels {
+            columns.label = None;
+        }
         parser.spelled = match columns.label {
             Some(Label::Column(column)) if self.expected.task.has_classes() => {
                 vec![(column, usize::MAX)]
@@ -201,7 +247,16 @@ impl Batches {
             gaps::are_recordings(&blocks(0..head.rows, &head.breaks), framing.length)
         });
         let latest = vec![f32::NAN; columns.features.len()];
-        let mut file = Current { parser, blocks: rest, columns, captures, fresh: true, latest };
+        let mut file = Current {
+            parser,
+            blocks: rest,
+            columns,
+            captures,
+            fresh: true,
+            rows: 0,
+            elapsed: 0,
+            latest,
+        };
         self.queue(head, &mut file)?;
         self.file = Some(file);
         Ok(())
@@ -214,22 +269,40 @@ impl Batches {
         let breaks = if file.captures { &sheet.breaks[..] } else { &[] };
         let features = file.columns.features.len();
         for block in blocks(0..sheet.rows, breaks) {
-            let mut start = block.start;
-            file.fresh |= breaks.binary_search(&start).is_ok();
+            let mut row = block.start;
+            if breaks.binary_search(&row).is_ok() {
+                (file.fresh, file.elapsed) = (true, 0);
+            }
+            if let Some(framing) = self.expected.framing {
+                let samples = file.elapsed..file.elapsed + block.len();
+                self.coverage.device_windows += framing.ending_in(samples) as u64;
+            }
             for run in targets[block].chunk_by(|&a, &b| alike(a, b, by_class)) {
-                let place = place(sheet.origins.get(start));
+                let (name, line) = sheet.origins.get(row);
                 if run[0].is_nan() && self.options.require_labels {
-                    self.remarks.add(UNLABELLED_ROWS, run.len(), || place);
+                    self.remarks.add(UNLABELLED_ROWS, run.len(), || place((name, line)));
                     file.fresh = true;
                 } else {
-                    let values = values[start * features..][..run.len() * features].to_vec();
-                    let fresh = std::mem::take(&mut file.fresh);
-                    self.runs.push_back(Stretch { values, targets: run.to_vec(), fresh, place });
+                    self.runs.push_back(Stretch {
+                        values: values[row * features..][..run.len() * features].to_vec(),
+                        targets: run.to_vec(),
+                        fresh: std::mem::take(&mut file.fresh),
+                        start: Start {
+                            file: self.next_file - 1,
+                            line,
+                            row: file.rows,
+                            elapsed: file.elapsed,
+                        },
+                    });
                 }
-                start += run.len();
+                row += run.len();
+                file.rows += run.len();
+                file.elapsed += run.len();
             }
         }
-        file.fresh |= breaks.last() == Some(&sheet.rows);
+        if breaks.last() == Some(&sheet.rows) {
+            (file.fresh, file.elapsed) = (true, 0);
+        }
         Ok(())
     }
 

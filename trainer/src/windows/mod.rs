@@ -1,11 +1,13 @@
 //! Cutting recordings of raw samples into windows: all at once for training, and as they are read
 //! for prediction. [`Framing::windows`] says where they lie in both.
 
+mod coverage;
 mod cutter;
 mod recordings;
 
 use std::ops::Range;
 
+pub use coverage::Coverage;
 pub(crate) use cutter::Cutter;
 
 use crate::data::Framing;
@@ -20,6 +22,11 @@ impl Framing {
     ) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
         let starts = recording.start..(recording.end + 1).saturating_sub(self.length);
         starts.step_by(self.hop).map(move |start| start..start + self.length)
+    }
+
+    /// How many windows end among some samples, counted from the start of their recording.
+    pub(crate) fn ending_in(self, samples: Range<usize>) -> usize {
+        self.windows(&(0..samples.end)).len() - self.windows(&(0..samples.start)).len()
     }
 
     /// The readings of some of the interleaved `samples`.
