@@ -127,7 +127,7 @@ impl<'a> Table<'a> {
     }
 
     /// Where files and blank lines fall among the rows that are kept.
-    fn gaps(&self, kept: Vec<bool>) -> Gaps {
+    fn gaps(&mut self, kept: Vec<bool>) -> Gaps {
         // Each run of rows that are left out: its first row and its end, and the rows kept before it.
         let (mut dropped, mut row, mut count) = (Vec::new(), 0, 0);
         for run in kept.chunk_by(|a, b| a == b) {
@@ -138,19 +138,20 @@ impl<'a> Table<'a> {
             }
             row += run.len();
         }
-        let renumbered = |rows: &[usize]| {
-            let place = |&row: &usize| {
+        let renumbered = |mut rows: Vec<usize>| {
+            let place = |row: usize| {
                 let before = &dropped[..dropped.partition_point(|run| run.0 <= row)];
                 before.last().map_or(row, |&(_, end, kept)| kept + row.saturating_sub(end))
             };
-            let mut rows: Vec<usize> = rows.iter().map(place).collect();
+            rows.iter_mut().for_each(|row| *row = place(*row));
             rows.dedup();
             rows
         };
-        let mut files = blocks(0..count, &renumbered(&self.starts));
+        let mut files = blocks(0..count, &renumbered(self.starts.clone()));
         files.retain(|rows| !rows.is_empty());
         let skips = dropped.iter().map(|run| run.2).collect();
-        Gaps { files, blanks: renumbered(&self.sheet.breaks), skips }
+        // Taken and not copied, since some logs have a blank line after every row.
+        Gaps { files, blanks: renumbered(std::mem::take(&mut self.sheet.breaks)), skips }
     }
 
     /// Finds the label and the feature columns.
