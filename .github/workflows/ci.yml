@@ -14,7 +14,14 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+        with:
+          # scripts/semver compares with the released commit.
+          fetch-depth: 0
       # The budgets for instructions and code size were measured with this compiler.
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - uses: Swatinem/rust-cache@v2
+        with:
+          cache-directories: |
+            ~/.cache/tinytwin
+            ~/.cache/miri
       - run: .ci/run
