@@ -136,7 +136,7 @@ impl<'a> Model<'a> {
         #[cfg(feature = "window")]
         if let Some(window) = &self.window {
             crate::reading::check(readings, window.readings()).ok()?;
-            return self.predict_window(&window.sampled(readings), work);
+            return self.predict_window(&window.sampled(readings), work).ok()?;
         }
         let (inputs, rest) = self.shape.gather(readings, work)?;
         self.scale(inputs, rest)?;
@@ -162,11 +162,30 @@ impl<'a> Model<'a> {
         &self,
         samples: &dyn Samples,
         work: &'w mut [i32],
-    ) -> Option<Prediction<'w>> {
-        let (features, work) = work.split_at_mut_checked(self.shape.used)?;
-        self.window.as_ref()?.compute(samples, self.shape.mask, features, work)?;
-        self.scale(features, work)?;
-        self.evaluate(work)
+    ) -> Result<Option<Prediction<'w>>, Error> {
+        let parts = self.window.as_ref().zip(work.split_at_mut_checked(self.shape.used));
+        let computed = parts.and_then(|(window, (features, scratch))| {
+            window.compute(samples, self.shape.mask, features, scratch)
+        });
+        self.conclude(computed, work)
+    }
+
+    /// Goes on from the features, if they were `computed`. It is out of line, and gives a stream's
+    /// result as it is, so that little is on the stack while they are.
+    #[cfg(feature = "window")]
+    #[inline(never)]
+    fn conclude<'w>(
+        &self,
+        computed: Option<()>,
+        work: &'w mut [i32],
+    ) -> Result<Option<Prediction<'w>>, Error> {
+        let got = work.len();
+        let prediction = computed.and_then(|()| {
+            let (features, work) = work.split_at_mut_checked(self.shape.used)?;
+            self.scale(features, work)?;
+            self.evaluate(work)
+        });
+        prediction.map(Some).ok_or_else(|| Error::BufferTooSmall { needed: self.work_len(), got })
     }
 
     /// How the model cuts a stream into windows; `None` if it takes rows of features.

@@ -43,6 +43,10 @@ pub trait Convert: Sealed + bytemuck::Pod {
     fn to_fixed(self, shift: i8) -> i32;
     /// The same, or `None` if the reading is not usable.
     fn checked_fixed(self, shift: i8) -> Option<i32>;
+    /// `to_fixed` saturated at ±16,383, in fewer instructions.
+    fn to_sample(self, shift: i8) -> i32 {
+        self.to_fixed(shift).clamp(-SAMPLE_LIMIT, SAMPLE_LIMIT)
+    }
     /// The nearest `f32`.
     fn to_float(self) -> f32;
 }
@@ -60,6 +64,8 @@ pub(crate) fn check<R: Reading>(readings: &[R], expected: usize) -> Result<(), E
 }
 
 const SATURATED: u32 = 1 << 30;
+pub(crate) const SAMPLE_LIMIT: i32 = (1 << SAMPLE_BITS) - 1;
+const SAMPLE_BITS: i32 = 14;
 
 /// [`Convert::checked_fixed`] where there is no quicker way. Firmware keeps one copy.
 #[cfg_attr(target_os = "none", inline(never))]
@@ -103,6 +109,18 @@ impl Convert for f32 {
     #[inline(always)]
     fn checked_fixed(self, shift: i8) -> Option<i32> {
         exactly(self, shift)
+    }
+
+    #[inline(always)]
+    fn to_sample(self, shift: i8) -> i32 {
+        let bits = self.to_bits();
+        let exponent = (bits >> 23 & 0xFF) as i32;
+        // Without its leading 1, a subnormal is shifted out altogether.
+        let significand = (bits & 0x7F_FFFF) as i32 | exponent.clamp(0, 1) << 23;
+        let down = (150 - exponent - i32::from(shift)).clamp(0, 31);
+        let magnitude = (significand >> down).clamp(0, SAMPLE_LIMIT);
+        let sign = bits as i32 >> 31;
+        (magnitude ^ sign) - sign
     }
 
     #[inline(always)]
@@ -154,6 +172,18 @@ macro_rules! integer_readings {
             }
 
             #[inline(always)]
+            fn to_sample(self, shift: i8) -> i32 {
+                let (value, by) = (i64::from(self), i32::from(shift));
+                let magnitude = value.unsigned_abs() as u32;
+                let shifted = if by < 0 {
+                    magnitude.unbounded_shr(by.unsigned_abs())
+                } else {
+                    magnitude.min(SAMPLE_LIMIT as u32) << by.min(SAMPLE_BITS)
+                };
+                signed(value < 0, shifted.min(SAMPLE_LIMIT as u32))
+            }
+
+            #[inline(always)]
             fn to_float(self) -> f32 {
                 self as f32
             }
@@ -184,6 +214,19 @@ mod tests {
             }
             assert_eq!(u32::MAX.to_fixed(shift), exact(u32::MAX.into(), shift));
         }
+    }
+
+    #[test]
+    fn a_sample_is_the_saturated_fixed_point_value() {
+        fn check(reading: impl Convert + core::fmt::Debug) {
+            for shift in i8::MIN..=i8::MAX {
+                let exact = reading.to_fixed(shift).clamp(-SAMPLE_LIMIT, SAMPLE_LIMIT);
+                assert_eq!(reading.to_sample(shift), exact, "{reading:?} {shift}");
+            }
+        }
+        [0.0, -0.0, 1.1e-38, -1.2e-38, 1.0, -0.75, 101_325.5, f32::MIN].into_iter().for_each(check);
+        [0, 1, -1, -7, 32_767, -32_768, 32_768, i32::MAX, i32::MIN].into_iter().for_each(check);
+        [0, 65_535, 1 << 31, u32::MAX].into_iter().for_each(check);
     }
 
     #[test]

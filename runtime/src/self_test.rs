@@ -15,6 +15,10 @@ fn step(state: u32) -> u32 {
     state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223)
 }
 
+fn mixed(digest: u32, word: u32) -> u32 {
+    step(digest ^ word).rotate_left(15)
+}
+
 /// Noise whose loudness changes from sample to sample, so that any threshold is crossed.
 #[cfg(feature = "window")]
 fn made_up(time: usize, channel: usize) -> i16 {
@@ -36,8 +40,17 @@ impl Model<'_> {
     #[doc(hidden)]
     pub fn digest(&self, work: &mut [i32]) -> Result<[u8; 2], Error> {
         let too_small = self.check_work(work)?;
+        let digest = self.probe(work).ok_or(too_small)?;
+        #[cfg(feature = "window")]
+        let digest = self.probe_features(digest, work).ok_or(too_small)?;
+        Ok((digest as u16 ^ (digest >> 16) as u16).to_le_bytes())
+    }
+
+    /// Out of line beside `probe_features`, whose stack would otherwise lie on top of this one's.
+    #[cfg_attr(feature = "window", inline(never))]
+    fn probe(&self, work: &mut [i32]) -> Option<u32> {
         let (mut state, mut digest) = (0, 0u32);
-        let mut mix = |word: u32| digest = step(digest ^ word).rotate_left(15);
+        let mut mix = |word: u32| digest = mixed(digest, word);
         for _ in 0..PROBES {
             // Within ±512, near the training medians, where kernel values are not all zero.
             let next = || {
@@ -49,22 +62,24 @@ impl Model<'_> {
                 Body::Int(body) => body.probe(&self.shape, next, work),
                 #[cfg(feature = "f32")]
                 Body::Float(_) => FloatModel::probe(&self.shape, next, work),
-            }
-            .ok_or(too_small)?;
-            let prediction = self.evaluate(work).ok_or(too_small)?;
+            }?;
+            let prediction = self.evaluate(work)?;
             prediction.outputs().iter().for_each(|&output| mix(output as u32));
             mix(prediction.class as u32);
             mix(prediction.nearness().support);
             // The probes skip the conversion of readings, so try that on a number between 2 and 4.
             mix(f32::from_bits(state >> 9 | 1 << 30).to_fixed(20) as u32);
         }
-        #[cfg(feature = "window")]
-        if let Some(window) = self.window.as_ref().filter(|window| window.is_listed()) {
-            let (features, scratch) =
-                work.split_at_mut_checked(self.shape.used).ok_or(too_small)?;
-            window.compute(&ByTime(made_up), &[], features, scratch).ok_or(too_small)?;
-            features.iter().for_each(|&feature| mix(feature as u32));
-        }
-        Ok((digest as u16 ^ (digest >> 16) as u16).to_le_bytes())
+        Some(digest)
+    }
+
+    #[cfg(feature = "window")]
+    fn probe_features(&self, digest: u32, work: &mut [i32]) -> Option<u32> {
+        let Some(window) = self.window.as_ref().filter(|window| window.is_listed()) else {
+            return Some(digest);
+        };
+        let (features, scratch) = work.split_at_mut_checked(self.shape.used)?;
+        window.compute(&ByTime(made_up), &[], features, scratch)?;
+        Some(features.iter().fold(digest, |digest, &feature| mixed(digest, feature as u32)))
     }
 }

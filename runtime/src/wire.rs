@@ -10,11 +10,13 @@ pub const HELLO: u32 = 1;
 pub const FLOATS: u32 = 2;
 pub const INTEGERS: u32 = 3;
 pub const RESTART: u32 = 4;
+pub const ASK_COSTS: u32 = 5;
 // ... and the device replies.
 pub const IDENTITY: u32 = 101;
 pub const ANSWER: u32 = 102;
 pub const PENDING: u32 = 103;
 pub const FAILURE: u32 = 104;
+pub const COSTS: u32 = 105;
 
 // SLIP, from RFC 1055.
 pub const END: u8 = 0xC0;

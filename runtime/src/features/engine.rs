@@ -1,6 +1,6 @@
 //! Computing one feature after another, with the work that neighbours share done once.
 
-use super::{Feature, Kind, Part, Samples, Source, Taps, spectrum, statistics};
+use super::{Feature, Kind, Part, Samples, Source, loops, spectrum, statistics};
 
 pub(super) struct Engine<'a> {
     samples: &'a dyn Samples,
@@ -26,31 +26,29 @@ impl<'a> Engine<'a> {
         Some(Self { samples, buffer, spare, source, level: u8::MAX, fine_mean: None, gain: None })
     }
 
-    /// Makes the current signal the one that `feature` is taken of.
+    /// The signal that `feature` is taken of, which becomes the current one.
     #[inline(always)]
-    fn reach(&mut self, feature: &Feature) -> Option<()> {
-        if (self.source, self.level) == (feature.source, feature.level) {
-            return Some(());
+    pub fn reach(&mut self, feature: &Feature) -> Option<&[i16]> {
+        let is_other_source = self.source != feature.source;
+        if is_other_source || self.level != feature.level {
+            if is_other_source || self.level > feature.level {
+                self.samples.load(feature.source, self.buffer);
+                (self.source, self.level) = (feature.source, 0);
+            }
+            halve(self.buffer, self.level..feature.level)?;
+            (self.level, self.fine_mean, self.gain) = (feature.level, None, None);
         }
-        if self.source != feature.source || self.level > feature.level {
-            self.samples.load(feature.source, self.buffer);
-            (self.source, self.level) = (feature.source, 0);
-        }
-        halve(self.buffer, self.level..feature.level)?;
-        (self.level, self.fine_mean, self.gain) = (feature.level, None, None);
-        Some(())
+        self.buffer.get(..self.buffer.len() >> (self.level & super::MAX_LEVEL))
     }
 
-    /// `None` if the scratch space is too short.
+    /// Takes a feature of the current signal, other than a filter. `None` if the scratch space is
+    /// too short.
     #[inline(always)]
     pub fn measure(&mut self, feature: &Feature) -> Option<i32> {
-        self.reach(feature)?;
         let signal = self.buffer.get(..self.buffer.len() >> (self.level & super::MAX_LEVEL))?;
         let mut whole_mean =
             || *self.fine_mean.get_or_insert_with(|| statistics::fine_mean(signal));
         Some(match feature.kind {
-            Kind::Share => Taps::of(feature).share(signal),
-            Kind::Excess => Taps::of(feature).excess(signal),
             Kind::Centroid | Kind::Band => {
                 let points =
                     self.spare.as_chunks_mut().0.get_mut(..spectrum::size(signal.len()))?;
@@ -84,10 +82,10 @@ impl<'a> Engine<'a> {
                     Kind::Mean => mean(),
                     Kind::Deviation => statistics::log_energy(part, mean() >> 4),
                     Kind::Rms => statistics::log_energy(part, 0),
-                    Kind::Minimum => statistics::minimum(part),
-                    Kind::Maximum => statistics::maximum(part),
+                    Kind::Minimum => loops::minimum(part),
+                    Kind::Maximum => loops::maximum(part),
                     Kind::Change => statistics::change(part),
-                    Kind::Crossings => statistics::crossings(part, mean() >> 4),
+                    Kind::Crossings => loops::crossings(part, mean() >> 4) as i32,
                     _ if part.is_empty() => 0,
                     _ => mean() - whole_mean(),
                 }
@@ -100,10 +98,7 @@ impl<'a> Engine<'a> {
 #[inline(never)]
 fn halve(buffer: &mut [i16], levels: core::ops::Range<u8>) -> Option<()> {
     for level in levels {
-        for time in 0..buffer.len() >> (level & super::MAX_LEVEL) >> 1 {
-            let (a, b) = (*buffer.get(2 * time)?, *buffer.get(2 * time + 1)?);
-            *buffer.get_mut(time)? = ((i32::from(a) + i32::from(b)) >> 1) as i16;
-        }
+        loops::halve(buffer.get_mut(..buffer.len() >> (level & super::MAX_LEVEL))?);
     }
     Some(())
 }

@@ -6,13 +6,13 @@
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use core::sync::atomic::{AtomicI16, AtomicUsize, fence};
 
-use super::Frames;
 use super::stream::Cursor;
+use super::{Frames, Window};
 use crate::{Error, Model, Prediction, Reading};
 
 /// The memory that a [`Sampler`] and a [`Listener`] share.
 ///
-/// `N` is its capacity, of two bytes each. Give it [`Window::stream_len`](super::Window::stream_len)
+/// `N` is its capacity, of two bytes each. Give it [`Window::stream_len`]
 /// and room for the readings that arrive while a prediction runs: `hop × channels` more is always
 /// enough if the main loop keeps up. The predictions have the same bits as a [`Stream`](super::Stream)'s.
 ///
@@ -74,19 +74,19 @@ impl<const N: usize> Inbox<N> {
         &'a mut self,
         model: &'a Model<'a>,
     ) -> Result<(Sampler<'a>, Listener<'a>), Error> {
-        let cursor = Cursor::new(model, N)?;
+        let window = model.window.as_ref().ok_or(Error::NoWindow)?;
+        let mut cursor = Cursor::new(window, N)?;
         self.counts = Counts::default();
-        let channels = model.window.map_or(1, |window| window.kept_channels());
-        let whole_frames = N - N.checked_rem(channels).unwrap_or(0);
-        let (ring, counts) = (self.samples.get(..whole_frames).unwrap_or_default(), &self.counts);
-        Ok((Sampler { model, ring, counts, cursor }, Listener { model, ring, counts, seen: 0 }))
+        cursor.len = N - N.checked_rem(window.kept_channels()).unwrap_or(0);
+        let (ring, counts) = (self.samples.get(..cursor.len).unwrap_or_default(), &self.counts);
+        Ok((Sampler { window, ring, counts, cursor }, Listener { model, ring, counts, seen: 0 }))
     }
 }
 
 /// The end of an [`Inbox`] that takes samples.
 #[derive(Debug)]
 pub struct Sampler<'a> {
-    model: &'a Model<'a>,
+    window: &'a Window<'a>,
     ring: &'a [AtomicI16],
     counts: &'a Counts,
     cursor: Cursor,
@@ -96,19 +96,13 @@ impl Sampler<'_> {
     /// Takes one reading of each channel, in a time that depends only on their number. True if they
     /// end a window, so that it is time to wake the listener. On an error the sample is not taken.
     pub fn push<R: Reading>(&mut self, sample: &[R]) -> Result<bool, Error> {
-        let window = self.model.window.as_ref().ok_or(Error::NoWindow)?;
-        crate::reading::check(sample, window.channels())?;
+        crate::reading::check(sample, self.window.channels())?;
         let Counts { frames, windows, frames_at_end, end } = self.counts;
-        let fresh = self.cursor.fresh;
-        let begun = frames.load(Relaxed).wrapping_add(fresh.into());
+        let begun = frames.load(Relaxed).wrapping_add(self.cursor.mode.fresh.into());
         frames.store(begun, Relaxed);
         // Whoever sees a sample below also sees that its frame was begun.
         fence(Release);
-        let slots = self.ring.get(self.cursor.at..).unwrap_or_default();
-        for (slot, value) in slots.iter().zip(Cursor::values(window, sample)) {
-            slot.store(if fresh { value } else { slot.load(Relaxed) + value }, Relaxed);
-        }
-        let ended = self.cursor.advance(window, self.ring.len());
+        let ended = self.cursor.push(self.window, sample, self.ring);
         if ended {
             let before = windows.load(Relaxed);
             windows.store(before.wrapping_add(1), Relaxed);
@@ -122,7 +116,7 @@ impl Sampler<'_> {
 
     /// Starts a new window. Call it after a gap, or at the start of each triggered capture.
     pub fn reset(&mut self) {
-        self.cursor.reset(self.model);
+        self.cursor.reset(self.window);
     }
 }
 
@@ -171,6 +165,6 @@ impl Listener<'_> {
         if arrived.saturating_mul(channels) > self.ring.len() - len {
             return Err(Error::Overrun { lost: 1 });
         }
-        prediction.ok_or(too_small).map(Some)
+        prediction
     }
 }

@@ -56,19 +56,19 @@ const fn about(kind: Kind, name: &'static str, arguments: u8, price: Price) -> A
 /// In the order of [`Kind`]. A device keeps only the kinds and their bytes.
 #[rustfmt::skip]
 pub const KINDS: [About; 13] = [
-    about(Kind::Mean, "mean", 1, Price::new([110, 60, 60], [6.0, 5.0, 4.0])),
-    about(Kind::Deviation, "deviation", 1, Price::new([400, 200, 220], [24.0, 10.0, 20.0])),
-    about(Kind::Rms, "rms", 1, Price::new([330, 170, 180], [18.0, 6.0, 16.0])),
-    about(Kind::Minimum, "minimum", 1, Price::new([90, 60, 60], [7.0, 6.0, 6.0])),
-    about(Kind::Maximum, "maximum", 1, Price::new([90, 60, 60], [7.0, 6.0, 6.0])),
-    about(Kind::Change, "change", 1, Price::new([250, 120, 130], [14.0, 10.0, 8.0])),
-    about(Kind::Crossings, "crossings", 1, Price::new([160, 80, 80], [20.0, 16.0, 12.0])),
-    about(Kind::Segment, "segment", 1, Price::new([160, 80, 80], [6.0, 5.0, 4.0])),
-    about(Kind::Centroid, "centroid", 0, Price::new([600, 300, 350], [20.0, 10.0, 16.0])),
-    about(Kind::Band, "band", 4, Price::new([350, 180, 200], [12.0, 6.0, 8.0])),
-    about(Kind::Correlation, "correlation", 1, Price::new([1200, 600, 700], [70.0, 35.0, 60.0])),
-    about(Kind::Share, "share", 4, Price::new([140, 90, 90], [18.0, 6.0, 14.0])),
-    about(Kind::Excess, "excess", 4, Price::new([300, 130, 200], [18.0, 6.0, 14.0])),
+    about(Kind::Mean, "mean", 1, Price::new([158, 166, 150], [0.00, 0.00, 0.00])),
+    about(Kind::Deviation, "deviation", 1, Price::new([264, 193, 195], [8.04, 1.83, 9.38])),
+    about(Kind::Rms, "rms", 1, Price::new([266, 180, 183], [8.24, 1.99, 9.29])),
+    about(Kind::Minimum, "minimum", 1, Price::new([214, 165, 144], [9.95, 1.78, 7.98])),
+    about(Kind::Maximum, "maximum", 1, Price::new([209, 164, 137], [10.08, 1.81, 8.37])),
+    about(Kind::Change, "change", 1, Price::new([262, 175, 187], [11.10, 3.44, 9.10])),
+    about(Kind::Crossings, "crossings", 1, Price::new([145, 170, 137], [11.24, 3.74, 9.42])),
+    about(Kind::Segment, "segment", 1, Price::new([357, 179, 147], [2.61, 0.83, 2.93])),
+    about(Kind::Centroid, "centroid", 0, Price::new([0, 138, 20], [20.33, 12.05, 21.61])),
+    about(Kind::Band, "band", 4, Price::new([281, 222, 221], [0.00, 0.00, 0.00])),
+    about(Kind::Correlation, "correlation", 1, Price::new([909, 357, 393], [44.47, 8.76, 39.44])),
+    about(Kind::Share, "share", 4, Price::new([65, 80, 98], [14.23, 5.20, 18.80])),
+    about(Kind::Excess, "excess", 4, Price::new([194, 110, 142], [15.64, 5.44, 23.32])),
 ];
 
 impl Kind {
@@ -82,7 +82,7 @@ impl Kind {
         const STORED: [(Kind, u8); KINDS.len()] = {
             let (mut stored, mut at) = ([(Kind::Mean, 0); KINDS.len()], 0);
             while at < KINDS.len() {
-                assert!(KINDS[at].kind as usize == at);
+                assert!(KINDS[at].kind as usize == at && matches!(KINDS[at].arguments, 0 | 1 | 4));
                 stored[at] = (KINDS[at].kind, KINDS[at].arguments);
                 at += 1;
             }
@@ -119,14 +119,14 @@ impl Shared {
     #[rustfmt::skip]
     pub const fn price(self) -> Price {
         match self {
-            Self::Push => Price::new([90, 60, 60], [35.0, 24.0, 28.0]),
-            Self::Channel => Price::new([120, 70, 70], [9.0, 6.0, 6.0]),
-            Self::Pair => Price::new([130, 80, 80], [14.0, 9.0, 9.0]),
-            Self::Magnitude => Price::new([130, 80, 80], [150.0, 40.0, 120.0]),
-            Self::Halving => Price::new([30, 20, 20], [10.0, 5.0, 8.0]),
-            Self::Mean => Price::new([110, 30, 30], [6.0, 3.0, 4.0]),
-            Self::Points => Price::new([200, 100, 100], [120.0, 40.0, 70.0]),
-            Self::Transform => Price::new([100, 60, 60], [70.0, 25.0, 60.0]),
+            Self::Push => Price::new([107, 76, 99], [41.04, 18.55, 30.77]),
+            Self::Channel => Price::new([55, 107, 80], [15.77, 2.85, 10.63]),
+            Self::Pair => Price::new([128, 116, 83], [44.24, 5.45, 16.47]),
+            Self::Magnitude => Price::new([118, 65, 52], [152.15, 49.85, 77.86]),
+            Self::Halving => Price::new([43, 30, 32], [9.32, 3.16, 7.38]),
+            Self::Mean => Price::new([174, 8, 0], [4.99, 1.31, 3.88]),
+            Self::Points => Price::new([0, 0, 0], [72.90, 52.02, 44.58]),
+            Self::Transform => Price::new([0, 0, 0], [122.53, 17.05, 82.40]),
         }
     }
 }

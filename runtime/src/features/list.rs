@@ -7,6 +7,8 @@ use super::{Kind, Taps, spectrum};
 /// An entry's first byte has a level in its low bits, under the number of a kind.
 const LEVEL_BITS: u8 = 3;
 pub const MAX_LEVEL: u8 = (1 << LEVEL_BITS) - 1;
+const SHARE: u8 = (Kind::Share as u8) << LEVEL_BITS;
+const EXCESS: u8 = (Kind::Excess as u8) << LEVEL_BITS;
 /// First bytes that name the source of the features after them.
 const CHANNEL: u8 = 0xFC;
 const MAGNITUDE: u8 = 0xFD;
@@ -35,13 +37,17 @@ impl Part {
     /// Which part this is, from 0, and into how many the signal is cut, as a power of two.
     #[inline(always)]
     pub fn place(self) -> (usize, u32) {
-        let depth =
-            (1..u32::from(Self::BITS)).take_while(|&depth| self.0 >> depth > 0).count() as u32;
+        const DEPTHS: [u8; 16] = [0, 1, 2, 2, 3, 3, 3, 3, 4, 4, 4, 4, 4, 4, 4, 4];
+        let depth = if cfg!(kernel = "dsp") {
+            (u32::from(self.0) | 1).ilog2()
+        } else {
+            DEPTHS[usize::from(self.0) / 2 % DEPTHS.len()].into()
+        };
         (usize::from(self.0) & ((1 << depth) - 1), depth)
     }
 
     /// Its share of `len` elements.
-    #[inline(never)]
+    #[inline(always)]
     pub fn of(self, len: usize) -> Range<usize> {
         let (index, depth) = self.place();
         (index * len) >> depth..((index + 1) * len) >> depth
@@ -150,6 +156,17 @@ impl<'a> List<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         Self { rest: bytes, source: Source::Channel(0) }
     }
+
+    /// If the next entry is a filter at `level` of the same source: whether it is an excess, and its
+    /// arguments.
+    #[inline(always)]
+    pub fn next_filter(&mut self, level: u8) -> Option<(bool, [u8; 4])> {
+        let (&first, rest) = self.rest.split_first()?;
+        let (&arguments, rest) = rest.split_first_chunk()?;
+        let kind @ (SHARE | EXCESS) = first ^ level else { return None };
+        self.rest = rest;
+        Some((kind == EXCESS, arguments))
+    }
 }
 
 impl Iterator for List<'_> {
@@ -167,9 +184,13 @@ impl Iterator for List<'_> {
         let (&first, rest) = rest.split_first()?;
         let (kind, len) = Kind::numbered((first >> LEVEL_BITS).into())?;
         let (stored, rest) = rest.split_at_checked(len.into())?;
-        let arguments = stored.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+        let arguments = match *stored {
+            [a, b, c, d] => [a, b, c, d],
+            [only] => [only, 0, 0, 0],
+            _ => [0; 4],
+        };
         (self.source, self.rest) = (source, rest);
-        Some(Feature { source, level: first & MAX_LEVEL, kind, arguments: arguments.to_le_bytes() })
+        Some(Feature { source, level: first & MAX_LEVEL, kind, arguments })
     }
 }
 

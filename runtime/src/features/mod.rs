@@ -7,8 +7,10 @@ mod catalogue;
 mod engine;
 mod fixed;
 mod inbox;
+mod intake;
 mod kinds;
 mod list;
+mod loops;
 mod samples;
 mod spectrum;
 mod statistics;
@@ -33,7 +35,7 @@ pub const MIN_LENGTH: usize = 2;
 pub const MAX_LENGTH: usize = 4_096;
 pub const MAX_CHANNELS: usize = 255;
 /// Samples saturate at ± this, so that the product of two differences fits in 32 bits.
-pub const SAMPLE_LIMIT: i32 = 16_383;
+pub const SAMPLE_LIMIT: i32 = crate::reading::SAMPLE_LIMIT;
 /// A channel's offset counts in steps of 2 to this power.
 pub const OFFSET_BITS: u32 = 12;
 /// A stream halves its rate at most this often. Each time costs a sample one of its bits.

@@ -1,6 +1,10 @@
 //! Classifying a sensor's samples as they arrive.
 
-use super::{Frames, Window};
+use core::cell::Cell;
+
+use super::intake::Mode;
+use super::samples::Writable;
+use super::{Frames, Window, intake};
 use crate::{Error, Model, Prediction, Reading};
 
 /// Keeps the latest window of samples, and gives a prediction at each hop.
@@ -22,18 +26,23 @@ use crate::{Error, Model, Prediction, Reading};
 /// }
 /// ```
 #[derive(Clone, Debug)]
+// What a push reads comes first, within the short reach of a Cortex-M0's loads.
+#[repr(C)]
 pub struct Stream<'a, const N: usize> {
+    cursor: Cursor,
+    /// The model's, which takes too long to work out at every push.
+    work_len: usize,
     model: Model<'a>,
     /// A ring of interleaved samples.
     samples: [i16; N],
-    cursor: Cursor,
 }
 
 impl<'a, const N: usize> Stream<'a, N> {
     /// Fails if the model was not trained on windows, or if `N` is too small for them.
     #[inline]
     pub fn new(model: &Model<'a>) -> Result<Self, Error> {
-        Ok(Self { model: *model, samples: [0; N], cursor: Cursor::new(model, N)? })
+        let cursor = Cursor::new(model.window.as_ref().ok_or(Error::NoWindow)?, N)?;
+        Ok(Self { model: *model, samples: [0; N], cursor, work_len: model.work_len() })
     }
 
     /// Takes one reading of each channel. There is a prediction once the first window is full, and
@@ -48,78 +57,95 @@ impl<'a, const N: usize> Stream<'a, N> {
     ) -> Result<Option<Prediction<'w>>, Error> {
         let window = self.model.window.as_ref().ok_or(Error::NoWindow)?;
         crate::reading::check(sample, window.channels())?;
-        let too_small = self.model.check_work(work)?;
-        let ring = self.samples.get_mut(..window.stream_len()).ok_or(too_small)?;
-        let slots = ring.get_mut(self.cursor.at..).ok_or(too_small)?;
-        for (slot, value) in slots.iter_mut().zip(Cursor::values(window, sample)) {
-            *slot = if self.cursor.fresh { value } else { *slot + value };
+        if work.len() < self.work_len {
+            return Err(Error::BufferTooSmall { needed: self.work_len, got: work.len() });
         }
-        if !self.cursor.advance(window, ring.len()) {
-            return Ok(None);
-        }
+        let ring = Cell::from_mut(&mut self.samples[..]).as_slice_of_cells();
+        if self.cursor.push(window, sample, ring) { self.answer(work) } else { Ok(None) }
+    }
+
+    /// Apart from `push`, which then has few registers to save.
+    #[inline(never)]
+    fn answer<'w>(&self, work: &'w mut [i32]) -> Result<Option<Prediction<'w>>, Error> {
+        let window = self.model.window.as_ref().ok_or(Error::NoWindow)?;
+        let too_small = Error::BufferTooSmall { needed: self.work_len, got: work.len() };
+        let ring = self.samples.get(..self.cursor.len).ok_or(too_small)?;
         let (newer, older) = ring.split_at_checked(self.cursor.at).ok_or(too_small)?;
         let frames = Frames { runs: [older, newer], channels: window.kept_channels() };
-        self.model.predict_window(&frames, work).ok_or(too_small).map(Some)
+        self.model.predict_window(&frames, work)
     }
 
     /// Forgets the samples so far. Call it after a gap, or at the start of each triggered capture.
     pub fn reset(&mut self) {
-        self.cursor.reset(&self.model);
+        if let Some(window) = &self.model.window {
+            self.cursor.reset(window);
+        }
     }
 }
 
 /// Where a ring has got to. A frame of it holds the mean of a block of samples.
 #[derive(Clone, Debug)]
 pub(super) struct Cursor {
+    /// The ring's readings: a whole number of frames.
+    pub len: usize,
     /// The frame that the next sample goes to.
     pub at: usize,
-    /// Whether that sample is the first of its block.
-    pub fresh: bool,
     /// The samples still to come before a window ends.
     wait: u16,
+    /// The bits of `wait` that count within a block.
+    in_block: u16,
+    /// For the next sample.
+    pub mode: Mode,
 }
 
 impl Cursor {
-    /// Fails unless a ring of `capacity` readings holds the model's windows.
+    /// The start of a ring of one window. Fails unless `capacity` readings hold that.
     #[inline]
-    pub fn new(model: &Model, capacity: usize) -> Result<Self, Error> {
-        let window = model.window.as_ref().ok_or(Error::NoWindow)?;
-        if capacity < window.stream_len() {
-            return Err(Error::BufferTooSmall { needed: window.stream_len(), got: capacity });
+    pub fn new(window: &Window, capacity: usize) -> Result<Self, Error> {
+        let len = window.stream_len();
+        if capacity < len {
+            return Err(Error::BufferTooSmall { needed: len, got: capacity });
         }
-        Ok(Self { at: 0, fresh: true, wait: window.length() as u16 })
-    }
-
-    /// What a sample adds to each channel that is kept.
-    #[inline(always)]
-    pub fn values<R: Reading>(window: &Window, sample: &[R]) -> impl Iterator<Item = i16> {
-        (0..window.kept_channels()).map(move |place| {
-            let channel = window.kept(place);
-            sample
-                .get(channel)
-                .map_or(0, |&reading| window.sample(channel, reading) >> window.halvings)
+        let (wait, in_block) = (window.length() as u16, (1 << (window.halvings & 7)) - 1);
+        Ok(Self {
+            len,
+            at: 0,
+            wait,
+            in_block,
+            mode: Mode { halvings: window.halvings, fresh: true },
         })
     }
 
-    /// Moves past a sample, in a ring of `capacity` readings. True if it ended a window.
+    /// Adds a sample to `ring`, and moves past it. True if it ended a window.
     #[inline(always)]
-    pub fn advance(&mut self, window: &Window, capacity: usize) -> bool {
+    pub fn push<R: Reading, S: Writable>(
+        &mut self,
+        window: &Window,
+        sample: &[R],
+        ring: &[S],
+    ) -> bool {
+        let Some(rest) = ring.get(self.at..) else { return false };
+        let Some(frame) = rest.get(..window.kept_channels()) else { return false };
+        intake::add(window, sample, frame, self.mode);
         self.wait -= 1;
-        self.fresh = self.wait & ((1 << window.halvings) - 1) == 0;
-        if self.fresh {
-            let next = self.at + window.kept_channels();
-            self.at = if next < capacity { next } else { 0 };
+        if self.wait & self.in_block != 0 {
+            self.mode.fresh = false;
+            return false;
         }
-        let ended = self.wait == 0;
-        if ended {
-            self.wait = window.hop() as u16;
+        (self.mode.fresh, self.at) = (true, self.at + frame.len());
+        if self.at >= self.len {
+            core::hint::cold_path();
+            self.at = 0;
         }
-        ended
+        if self.wait != 0 {
+            return false;
+        }
+        core::hint::cold_path();
+        self.wait = window.hop() as u16;
+        true
     }
 
-    pub fn reset(&mut self, model: &Model) {
-        if let Some(window) = &model.window {
-            (self.fresh, self.wait) = (true, window.length() as u16);
-        }
+    pub fn reset(&mut self, window: &Window) {
+        (self.mode.fresh, self.wait) = (true, window.length() as u16);
     }
 }

@@ -1,9 +1,11 @@
 //! Filters of four taps, which see a signal's shape: a rise, a peak, a ripple.
 
 use core::ops::Range;
+use core::slice::IterMut;
 
 use super::fixed::root;
-use super::{Feature, Kind, Part, Source};
+use super::list::List;
+use super::{Feature, Kind, Part, Source, loops};
 
 /// At position `t`, the mean of the samples at the first two offsets less that at the last two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,9 +23,15 @@ pub struct Taps {
 impl Taps {
     #[inline(always)]
     pub fn of(feature: &Feature) -> Self {
-        let [first, plus, minus, level] = feature.arguments;
+        Self::stored(feature.arguments)
+    }
+
+    /// The assembly in `loops` reads these bytes too.
+    #[inline(always)]
+    pub(super) fn stored([first, plus, minus, level]: [u8; 4]) -> Self {
         let offsets = [plus & 15, plus >> 4, minus & 15, minus >> 4];
-        Self { offsets, dilation: first >> Part::BITS, part: feature.part(), level: level as i8 }
+        let part = Part(first & ((1 << Part::BITS) - 1));
+        Self { offsets, dilation: first >> Part::BITS, part, level: level as i8 }
     }
 
     pub fn feature(self, source: Source, level: u8, kind: Kind) -> Feature {
@@ -39,7 +47,8 @@ impl Taps {
 
     #[inline(always)]
     pub fn threshold(self) -> i32 {
-        i32::from(self.level).pow(3) >> 6
+        let level = i32::from(self.level);
+        (level * level * level) >> 6
     }
 
     /// The samples from a position to its last tap.
@@ -73,21 +82,22 @@ impl Taps {
         let [a, b, c, d] = self.runs(signal);
         a.iter().zip(b).zip(c.iter().zip(d)).map(move |(plus, minus)| mean(plus) - mean(minus))
     }
+}
 
-    /// The positions at which the filter is above its threshold.
-    #[inline(always)]
-    pub(super) fn share(self, signal: &[i16]) -> i32 {
-        let threshold = self.threshold() as i16;
-        self.outputs(signal)
-            .fold(0u16, |count, output| count.wrapping_add((output > threshold).into()))
-            .into()
-    }
-
-    /// The root of the sum of what it is above it by.
-    #[inline(always)]
-    pub(super) fn excess(self, signal: &[i16]) -> i32 {
-        let threshold = self.threshold() as i16;
-        let above = |output: i16| u32::from(output.max(threshold).wrapping_sub(threshold) as u16);
-        root(self.outputs(signal).map(above).fold(0, u32::wrapping_add)) as i32
+/// Takes `first`, which is a filter, and then those that follow it in `list` on the same signal. Most
+/// features are filters, and short, so this spares them the engine's other steps.
+#[inline(always)]
+pub(super) fn measure(
+    first: &Feature,
+    list: &mut List,
+    signal: &[i16],
+    slots: &mut IterMut<i32>,
+) -> Option<()> {
+    let (mut is_excess, mut arguments) = (first.kind == Kind::Excess, first.arguments);
+    loop {
+        let sum = loops::filter(signal, arguments, is_excess);
+        *slots.next()? = if is_excess { root(sum) } else { sum } as i32;
+        let Some(next) = list.next_filter(first.level) else { return Some(()) };
+        (is_excess, arguments) = next;
     }
 }

@@ -3,12 +3,21 @@
 use super::engine::Engine;
 use super::list::List;
 use super::{
-    ByTime, Feature, MAX_HALVINGS, MAX_LENGTH, MIN_LENGTH, OFFSET_BITS, SAMPLE_LIMIT, Samples,
-    spectrum,
+    ByTime, Feature, Kind, MAX_CHANNELS, MAX_HALVINGS, MAX_LENGTH, MIN_LENGTH, OFFSET_BITS,
+    SAMPLE_LIMIT, Samples, spectrum, taps,
 };
 use crate::Reading;
 use crate::format::{MAX_INPUTS, Mask, Message};
 use crate::reading::Convert;
+
+/// What a model without a list keeps. With it, a push has one way to find its channels.
+static EVERY_CHANNEL: [u8; MAX_CHANNELS] = {
+    let (mut channels, mut at) = ([0; MAX_CHANNELS], 0);
+    while at < MAX_CHANNELS {
+        (channels[at], at) = (at as u8, at + 1);
+    }
+    channels
+};
 
 /// How a model cuts a stream of samples into windows.
 #[derive(Clone, Copy, Debug)]
@@ -16,13 +25,14 @@ pub struct Window<'a> {
     length: u16,
     hop: u16,
     /// One for each channel.
-    shifts: &'a [u8],
+    pub(super) shifts: &'a [u8],
     /// The first channel of each three-axis group.
     groups: &'a [u8],
     /// One for each channel, or none when all are zero.
-    offsets: &'a [[u8; 2]],
-    /// The channels that a stream keeps. Empty, like `list`, if the features are the catalogue's.
-    kept: &'a [u8],
+    pub(super) offsets: &'a [[u8; 2]],
+    /// The channels that a stream keeps.
+    pub(super) kept: &'a [u8],
+    /// Empty if the features are the catalogue's.
     list: &'a [u8],
     /// How often a stream halves its rate.
     pub(super) halvings: u8,
@@ -40,8 +50,9 @@ impl<'a> Window<'a> {
         let (groups, rest) = rest.split_at_checked(groups.into())?;
         let (length, hop) = (u16::from_le_bytes([l0, l1]), u16::from_le_bytes([h0, h1]));
         let (offsets, spare) = (rest.as_chunks().0, spectrum::size(length.into()) as u16);
+        let kept = EVERY_CHANNEL.get(..shifts.len())?;
         let window =
-            Self { length, hop, shifts, groups, offsets, kept: &[], list: &[], halvings: 0, spare };
+            Self { length, hop, shifts, groups, offsets, kept, list: &[], halvings: 0, spare };
         let consistent = (MIN_LENGTH..=MAX_LENGTH).contains(&window.length())
             && hop > 0
             && (1..=MAX_INPUTS).contains(&window.readings())
@@ -60,6 +71,7 @@ impl<'a> Window<'a> {
         if !self.can_halve(halvings)
             || !(1..=self.channels()).contains(&self.kept.len())
             || !self.kept.iter().all(is_channel)
+            || self.list.is_empty()
         {
             return None;
         }
@@ -129,7 +141,12 @@ impl<'a> Window<'a> {
     /// Whether the model lists its features.
     #[doc(hidden)]
     pub fn is_listed(&self) -> bool {
-        !self.kept.is_empty()
+        !self.list.is_empty()
+    }
+
+    #[doc(hidden)]
+    pub fn has_offsets(&self) -> bool {
+        !self.offsets.is_empty()
     }
 
     /// How often a stream halves its rate.
@@ -146,7 +163,7 @@ impl<'a> Window<'a> {
 
     #[doc(hidden)]
     pub fn kept_channels(&self) -> usize {
-        if self.is_listed() { self.kept.len() } else { self.channels() }
+        self.kept.len()
     }
 
     /// The channel that a stream keeps in this place.
@@ -191,9 +208,15 @@ impl<'a> Window<'a> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn selected(&self, mask: &[u8]) -> impl Iterator<Item = Feature> {
+        let (mut list, mut catalogued) = (List::new(self.list), self.masked(mask));
+        core::iter::from_fn(move || list.next().or_else(|| catalogued.next()))
+    }
+
+    /// The catalogue's features that `mask` selects; none if the model has a list.
+    #[inline(always)]
+    fn masked(&self, mask: &[u8]) -> impl Iterator<Item = Feature> {
         let catalogue = if self.is_listed() { 0 } else { self.catalogue_len() };
-        let (mut list, mut used) = (List::new(self.list), Mask(mask).used(0..catalogue));
-        core::iter::from_fn(move || list.next().or_else(|| Some(self.catalogued(used.next()?))))
+        Mask(mask).used(0..catalogue).map(|index| self.catalogued(index))
     }
 
     /// Computes the [`selected`](Self::selected) features of interleaved readings. `None` if a
@@ -221,9 +244,17 @@ impl<'a> Window<'a> {
     ) -> Option<()> {
         let (mut engine, mut slots) =
             (Engine::new(samples, self.kept_length(), scratch)?, features.iter_mut());
-        for feature in self.selected(mask) {
-            *slots.next()? = engine.measure(&feature)?;
+        let (mut list, mut catalogued) = (List::new(self.list), self.masked(mask));
+        loop {
+            let next = if self.is_listed() { list.next() } else { catalogued.next() };
+            let Some(feature) = &next else { return Some(()) };
+            let signal = engine.reach(feature)?;
+            match feature.kind {
+                Kind::Share | Kind::Excess => {
+                    taps::measure(feature, &mut list, signal, &mut slots)?
+                }
+                _ => *slots.next()? = engine.measure(feature)?,
+            }
         }
-        Some(())
     }
 }
