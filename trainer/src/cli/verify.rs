@@ -121,9 +121,11 @@ fn to_json(report: &Report, flash: Option<u64>) -> serde_json::Value {
         "rows": report.rows,
         "mismatches": report.mismatches,
         "instructions_max": report.instructions_max,
+        "instructions_push": report.instructions_push,
         "instructions_load": report.instructions_load,
         "flash_bytes": flash,
         "stack_bytes": report.stack_bytes,
+        "ram_bytes": report.ram_bytes,
         "source": if report.fallback.is_some() { "built-in" } else { "slot" },
         "slot_refused": report.fallback,
     })
@@ -134,8 +136,12 @@ fn to_text(report: &Report, flash: Option<u64>) -> Vec<String> {
     lines.extend(report.instructions_max.zip(report.instructions_load).map(|(row, load)| {
         format!("instructions  {row} at most a row, {load} to load (QEMU's count, not cycles)")
     }));
+    lines.extend(report.instructions_push.map(|push| {
+        format!("pushes        {push} at most for one that does not predict; a row is a whole hop")
+    }));
     lines.extend(flash.map(|bytes| format!("runtime code  {bytes} bytes")));
     lines.push(format!("stack         {} bytes", report.stack_bytes));
+    lines.extend(report.ram_bytes.map(|bytes| format!("RAM           {bytes} bytes in all")));
     lines.push(match &report.fallback {
         Some(reason) => format!("model         built in (slot: {reason})"),
         None => "model         from the flash slot".into(),

@@ -39,12 +39,18 @@ pub struct Report {
     pub mismatches: u64,
     /// Where the first of them differs.
     pub first_mismatch: Option<String>,
-    /// The most instructions that a row took. Only QEMU counts them.
+    /// The most instructions that a row took. For a model of windows, those of one whole hop: every
+    /// push, and the prediction. Only QEMU counts them.
     pub instructions_max: Option<u64>,
+    /// The most instructions that a push took which did not predict. Only QEMU counts them.
+    pub instructions_push: Option<u64>,
     /// The instructions that loading the model took. Only QEMU counts them.
     pub instructions_load: Option<u64>,
     /// The most stack that loading or a row took.
     pub stack_bytes: u32,
+    /// The RAM of the model's handle or its stream, the work buffer and the deepest stack, with the
+    /// self-test's. Only under QEMU.
+    pub ram_bytes: Option<usize>,
     /// Why the device uses its built-in model, if it does.
     pub fallback: Option<String>,
 }
@@ -105,13 +111,19 @@ impl<'a> Verifier<'a> {
             Input::Float => (wire::FLOATS, readings.iter().map(|r| r.to_bits()).collect()),
             Input::Integer => (wire::INTEGERS, integers(readings, row)?),
         };
-        let known = self.already_streamed(readings)?;
-        let mut requests = words[known..].chunks(self.request_len).peekable();
-        let reply = loop {
-            self.device.send(kind, requests.next().unwrap_or_default());
-            let reply = self.reply(after(self.timeout))?;
-            if reply.kind != wire::PENDING || requests.peek().is_none() {
-                break reply;
+        let reply = match (self.model.window(), self.device.emulated()) {
+            // A hop that is longer than a window has pushes that no window sees. They count too.
+            (Some(window), Some(_)) if window.hop() > window.length() => {
+                if self.report.rows == 0 {
+                    self.exchange(kind, &words)?;
+                }
+                let gap = (window.hop() - window.length()) * window.channels();
+                let hop: Vec<u32> = words.iter().cycle().take(gap).chain(&words).copied().collect();
+                self.exchange(kind, &hop)?
+            }
+            _ => {
+                let known = self.already_streamed(readings)?;
+                self.exchange(kind, &words[known..])?
             }
         };
         let host = self.model.predict(readings, &mut self.work).map_err(refused)?;
@@ -132,6 +144,31 @@ impl<'a> Verifier<'a> {
         if let Some(difference) = difference {
             self.report.mismatches += 1;
             self.report.first_mismatch.get_or_insert_with(|| format!("row {row}: {difference}"));
+        }
+        self.ask_costs()
+    }
+
+    /// Sends readings in as many requests as they take, and returns the reply that ends them.
+    fn exchange(&mut self, kind: u32, readings: &[u32]) -> Result<Frame, Error> {
+        let mut requests = readings.chunks(self.request_len).peekable();
+        loop {
+            self.device.send(kind, requests.next().unwrap_or_default());
+            let reply = self.reply(after(self.timeout))?;
+            if reply.kind != wire::PENDING || requests.peek().is_none() {
+                return Ok(reply);
+            }
+        }
+    }
+
+    /// Adds the figures that no answer carries. Firmware from before this request refuses it.
+    fn ask_costs(&mut self) -> Result<(), Error> {
+        let Some(board) = self.device.emulated() else { return Ok(()) };
+        self.device.send(wire::ASK_COSTS, &[]);
+        let reply = self.reply(after(self.timeout))?;
+        if let (wire::COSTS, &[push, self_test_stack, handle]) = (reply.kind, &reply.words()[..]) {
+            let stack = self.report.stack_bytes.max(self_test_stack);
+            self.report.instructions_push = (push > 0).then(|| board.instructions(push));
+            self.report.ram_bytes = Some((handle + stack) as usize + 4 * self.work.len());
         }
         Ok(())
     }

@@ -4,6 +4,8 @@
 
 mod fence;
 mod meter;
+#[cfg(feature = "window")]
+mod streaming;
 #[cfg(feature = "every-type")]
 mod types;
 mod wire;
@@ -11,10 +13,10 @@ mod wire;
 use bytemuck::cast_slice;
 use fence::Fence;
 use meter::{Cost, measure};
+#[cfg(feature = "window")]
+use streaming::Streaming;
 use tinytwin_firmware::board::{self, Uart};
 use tinytwin_firmware::slot;
-#[cfg(feature = "window")]
-use tinytwin_runtime::Stream;
 use tinytwin_runtime::{Error, Model, Prediction, Reading};
 use wire::Frame;
 
@@ -38,10 +40,13 @@ fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible,
     // Exactly what the model asks for, so that a `work_len` too small would show.
     let (fence, work, inbox) = Fence::around(model.work_len(), memory);
     let capacity = inbox.len().saturating_sub(2) as u32;
+    let (_, testing) = measure(|| model.self_test(work));
+    #[cfg(feature = "window")]
+    let samples = &mut streaming::Memory::default();
     let mut classifier = Classifier {
         model: &model,
         #[cfg(feature = "window")]
-        stream: if model.window().is_some() { Some(Stream::new(&model)?) } else { None },
+        stream: Streaming::new(&model, samples)?,
         work,
         fence,
     };
@@ -67,8 +72,12 @@ fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible,
             }
             Some([wire::RESTART]) => {
                 #[cfg(feature = "window")]
-                classifier.stream.iter_mut().for_each(Stream::reset);
+                classifier.stream.iter_mut().for_each(Streaming::reset);
                 Frame::new(uart, wire::PENDING);
+            }
+            Some([wire::ASK_COSTS]) => {
+                let (push, handle) = classifier.push_ticks_and_handle_bytes();
+                Frame::new(uart, wire::COSTS).words([push, testing.stack_bytes, handle as u32]);
             }
             _ => Frame::new(uart, wire::FAILURE).text("a request was damaged on its way"),
         }
@@ -78,20 +87,26 @@ fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible,
 struct Classifier<'a> {
     model: &'a Model<'a>,
     #[cfg(feature = "window")]
-    stream: Option<Stream<'a, { board::STREAM_READINGS }>>,
+    stream: Option<Streaming<'a>>,
     work: &'a mut [i32],
     fence: Fence<'a>,
 }
 
 impl Classifier<'_> {
+    fn push_ticks_and_handle_bytes(&self) -> (u32, usize) {
+        #[cfg(feature = "window")]
+        if let Some(stream) = &self.stream {
+            return (stream.dearest_push, stream.least_bytes());
+        }
+        (0, size_of::<Model>())
+    }
+
     /// Takes a row, or samples up to the one that completes a window, and replies once.
     fn answer<R: Reading>(&mut self, uart: &mut Uart, readings: &[R]) {
         #[cfg(feature = "window")]
         if let (Some(stream), Some(window)) = (&mut self.stream, self.model.window()) {
             for sample in readings.chunks(window.channels()) {
-                let (stream, work) = (&mut *stream, &mut *self.work);
-                let (result, cost) = measure(move || stream.push(sample, work));
-                if let Some(result) = result.transpose() {
+                if let Some((result, cost)) = stream.push(sample, self.work) {
                     return reply(uart, result, cost, &self.fence);
                 }
             }

@@ -9,7 +9,7 @@ const PAINT: u32 = 0xA5C3_5A3C;
 const PAINTED_WORDS: usize = 256;
 
 /// What a call took.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Cost {
     pub ticks: u32,
     pub stack_bytes: u32,

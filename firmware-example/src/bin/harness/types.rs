@@ -2,6 +2,8 @@
 
 use tinytwin_runtime::{Error, Model, Reading};
 
+const LONGEST: usize = 64;
+
 /// Whether every type that can hold `readings` gives the outputs that `i32` does. Long rows pass.
 pub fn agree(model: &Model, readings: &[i32], work: &mut [i32]) -> bool {
     let expected = digest::<i32>(model, readings, work);
@@ -20,12 +22,22 @@ fn digest<R>(
 where
     R: Reading + TryFrom<i32> + Default,
 {
-    let mut buffer = [R::default(); 64];
+    let mut buffer = [R::default(); LONGEST];
     let row = buffer.get_mut(..readings.len())?;
     for (slot, &reading) in row.iter_mut().zip(readings) {
         *slot = reading.try_into().ok()?;
     }
-    let mix = |digest: i32, &output| digest.rotate_left(5).wrapping_mul(31) ^ output;
+    let mix = |digest: i32, &output: &i32| digest.rotate_left(5).wrapping_mul(31) ^ output;
+    #[cfg(feature = "window")]
+    if let Some(window) = model.window() {
+        let mut stream = tinytwin_runtime::Stream::<LONGEST>::new(model).ok()?;
+        let mut digest = 0;
+        for sample in row.chunks(window.channels()) {
+            let answer = stream.push(sample, work).ok()?;
+            digest = answer.iter().flat_map(|answer| answer.outputs()).fold(digest, mix);
+        }
+        return Some(Ok((false, digest)));
+    }
     let answer = model.predict(row, work);
     Some(answer.map(|answer| (answer.unknown, answer.outputs().iter().fold(0, mix))))
 }
