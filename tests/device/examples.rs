@@ -8,7 +8,8 @@ use tinytwin::Model;
 use tinytwin::verify::Board;
 
 use crate::firmware::{Emulator, PATIENCE, build, file_of, folder};
-use crate::synthetic::{DIGITS, Recipe};
+use crate::lists::{EVERY_KIND, Listing};
+use crate::synthetic::{DIGITS, GESTURES, Recipe};
 
 /// Boots `program` with `slot` in its slot, types `input`, and returns the first `lines` lines.
 fn converse(board: Board, program: &str, slot: &[u8], input: &str, lines: usize) -> Vec<String> {
@@ -91,6 +92,36 @@ fn stream_answers_at_each_hop() {
     let expected: Vec<_> = windows.iter().map(|window| answer(file.model(), window)).collect();
     for board in Board::ALL {
         assert_eq!(converse(board, "stream", file.model().as_bytes(), &input, 6)[1..], expected);
+    }
+}
+
+/// The program's made-up sensor, as its source defines it.
+fn sawtooth(time: usize, channel: usize) -> f32 {
+    (time * (channel + 3) * 97 % 2_003) as f32 - 1_000.0
+}
+
+#[test]
+fn a_timer_interrupt_pushes_while_the_main_loop_answers_or_reports_an_overrun() {
+    let listed = Some(Listing { features: 13, halvings: 1, ..EVERY_KIND });
+    let recipe = Recipe { inputs: 3, window: Some((24, 10)), listed, ..GESTURES };
+    let file = recipe.build();
+    let mut work = vec![0; file.model().work_len()];
+    for board in Board::ALL {
+        let lines = converse(board, "interrupt", file.model().as_bytes(), "", 12);
+        let (mut window, mut overruns) = (0, 0);
+        for line in &lines[1..] {
+            if let Some(lost) = line.strip_prefix("overrun, windows lost: ") {
+                (window, overruns) = (window + lost.parse::<usize>().unwrap(), overruns + 1);
+                continue;
+            }
+            let readings: Vec<f32> =
+                (0..3 * 24).map(|at| sawtooth(10 * window + at / 3, at % 3)).collect();
+            let answer = file.model().predict(&readings, &mut work).unwrap();
+            let (name, margin) = (file.model().class_name(answer.class).unwrap(), answer.margin());
+            assert_eq!(*line, format!("window {window}: {name} by {margin}"), "{board}: {lines:?}");
+            window += 1;
+        }
+        assert!((1..=5).contains(&overruns), "{board}: {lines:?}");
     }
 }
 

@@ -56,9 +56,13 @@ predictor.self_test()?;\nprintln!(\"{{}}\", predictor.predict(&row)?);\n",
                 "let mut stream = user::m{n}::Stream::new()?;
 for sample in row.as_chunks().0 {{
     if let Some(answer) = stream.push(sample)? {{ println!(\"{{}}\", user::m{n}::Class::of(&answer)); }}
-}}\n"
+}}
+let mut inbox = user::m{n}::Inbox::new();
+let (mut sampler, mut listener) = predictor.split(&mut inbox)?;
+for sample in row.as_chunks().0 {{ sampler.push(sample)?; }}
+println!(\"{{}}\", user::m{n}::Class::of(&listener.poll()?.unwrap()));\n"
             );
-            expected += &format!("{answer}\n");
+            expected += &format!("{answer}\n{answer}\n");
         }
     }
     scratch.write("src/lib.rs", library);

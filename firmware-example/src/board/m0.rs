@@ -1,5 +1,6 @@
 //! The BBC micro:bit v1: an nRF51822, whose UART reaches the USB serial port.
 
+pub use super::nvic::mask_interrupts;
 use super::{Register, nvic};
 
 /// RAM that the harness may fill.
@@ -33,6 +34,15 @@ const TIMER_CAPTURE: Register = Register::at(0x4000_8040);
 const TIMER_WIDTH: Register = Register::at(0x4000_8508);
 const TIMER_PRESCALER: Register = Register::at(0x4000_8510);
 const TIMER_CAPTURED: Register = Register::at(0x4000_8540);
+
+// TIMER1, which counts 16 bits.
+const ALARM_INTERRUPT: u32 = 9;
+const ALARM_START: Register = Register::at(0x4000_9000);
+const ALARM_RANG: Register = Register::at(0x4000_9140);
+const ALARM_SHORTCUTS: Register = Register::at(0x4000_9200);
+const ALARM_ENABLE_INTERRUPTS: Register = Register::at(0x4000_9304);
+const ALARM_PRESCALER: Register = Register::at(0x4000_9510);
+const ALARM_COMPARE: Register = Register::at(0x4000_9540);
 
 pub fn start() {
     START_CRYSTAL.set(1);
@@ -72,4 +82,18 @@ pub fn send(byte: u8) {
 pub fn ticks() -> u32 {
     TIMER_CAPTURE.set(1);
     TIMER_CAPTURED.get()
+}
+
+/// From 16 Hz up.
+pub fn start_timer(hertz: u32) {
+    ALARM_PRESCALER.set(4); // 1 MHz
+    ALARM_COMPARE.set(1_000_000 / hertz);
+    ALARM_SHORTCUTS.set(1); // clear the count when it rings
+    ALARM_ENABLE_INTERRUPTS.set(1 << 16);
+    ALARM_START.set(1);
+    nvic::handle_only(ALARM_INTERRUPT);
+}
+
+pub fn acknowledge_timer() {
+    ALARM_RANG.set(0);
 }

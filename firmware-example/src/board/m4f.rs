@@ -1,5 +1,6 @@
 //! The Arm MPS2 with the AN386 image: a Cortex-M4F with CMSDK peripherals.
 
+pub use super::nvic::mask_interrupts;
 use super::{Register, nvic};
 
 /// RAM that the harness may fill.
@@ -20,6 +21,12 @@ const RX_INTERRUPTS: u32 = 8;
 const TIMER_CONTROL: Register = Register::at(0x4000_0000);
 const TIMER_VALUE: Register = Register::at(0x4000_0004);
 const TIMER_RELOAD: Register = Register::at(0x4000_0008);
+
+// The second timer.
+const ALARM_INTERRUPT: u32 = 9;
+const ALARM_CONTROL: Register = Register::at(0x4000_1000);
+const ALARM_RELOAD: Register = Register::at(0x4000_1008);
+const ALARM_CLEAR_INTERRUPT: Register = Register::at(0x4000_100C);
 
 pub fn start() {
     BAUD_DIVIDER.set(25_000_000 / 115_200);
@@ -44,4 +51,14 @@ pub fn send(byte: u8) {
 #[inline(always)]
 pub fn ticks() -> u32 {
     !TIMER_VALUE.get()
+}
+
+pub fn start_timer(hertz: u32) {
+    ALARM_RELOAD.set(25_000_000 / hertz - 1);
+    ALARM_CONTROL.set(1 << 3 | 1); // interrupt, count
+    nvic::handle_only(ALARM_INTERRUPT);
+}
+
+pub fn acknowledge_timer() {
+    ALARM_CLEAR_INTERRUPT.set(1);
 }

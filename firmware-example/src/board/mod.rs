@@ -1,10 +1,11 @@
-//! A UART at 115,200 baud and a free-running counter. To port the firmware, add a file like `m0.rs`
-//! and a memory map.
+//! A UART at 115,200 baud, a free-running counter and a timer. To port the firmware, add a file like
+//! `m0.rs` and a memory map.
 
 #[cfg_attr(board = "m0", path = "m0.rs")]
 #[cfg_attr(board = "m4f", path = "m4f.rs")]
 #[cfg_attr(board = "rv32", path = "rv32.rs")]
 mod chip;
+mod timer;
 
 use core::arch::asm;
 use core::fmt::{self, Write};
@@ -14,6 +15,7 @@ pub use chip::{SPARE_WORDS, STREAM_READINGS, ticks};
 pub use cortex_m_rt::entry;
 #[cfg(target_arch = "riscv32")]
 pub use riscv_rt::entry;
+pub use timer::with_timer;
 
 /// The board's serial port.
 pub struct Uart(());
@@ -64,8 +66,9 @@ pub fn halt() -> ! {
     }
 }
 
-/// Interrupts stay masked: one that is pending wakes the core, and no handler runs.
-fn sleep() {
+/// Waits for an interrupt. Outside [`with_timer`] they stay masked: one that is pending wakes the
+/// core, and no handler runs.
+pub fn sleep() {
     // SAFETY: waiting changes no state.
     unsafe { asm!("wfi", options(nostack)) };
 }
@@ -101,10 +104,22 @@ impl<T> Register<T> {
 mod nvic {
     use super::{Register, asm};
 
-    pub fn wake_on(interrupt: u32) {
-        // SAFETY: nothing in this firmware relies on a handler.
+    pub fn mask_interrupts() {
+        // SAFETY: no memory is safe only because a handler runs.
         unsafe { asm!("cpsid i", options(nostack)) };
+    }
+
+    pub fn wake_on(interrupt: u32) {
+        mask_interrupts();
         Register::at(0xE000_E100).set(1u32 << interrupt);
+    }
+
+    /// Lets this interrupt's handler run, and no other's.
+    pub fn handle_only(interrupt: u32) {
+        Register::at(0xE000_E180).set(u32::MAX);
+        wake_on(interrupt);
+        // SAFETY: this firmware has no critical section to break.
+        unsafe { asm!("cpsie i", options(nostack)) };
     }
 
     pub fn unpend(interrupt: u32) {

@@ -50,7 +50,9 @@ pub fn rust_module(model: &Model) -> String {
         );
     if let Some(window) = runtime.window() {
         template.set("channels", window.channels()).set("length", window.length());
-        template.set("hop", window.hop());
+        template.set("hop", window.hop()).set("stream_len", window.stream_len());
+        let arriving = window.hop().div_ceil(1 << window.halvings()) * window.kept_channels();
+        template.set("inbox_len", window.stream_len() + arriving);
     }
     template.render(include_str!("module.rs.in")) + "\n"
 }
