@@ -2,10 +2,12 @@
 //! `--nocapture` to see them.
 
 use tinytwin::verify::{Board, Input, Report, flash_bytes};
+use tinytwin_runtime::features::Kind;
 use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};
 
 use crate::firmware::{agree, build, connect};
-use crate::synthetic::{COMPACT, DIGITS, Recipe, float};
+use crate::lists::{EVERY_KIND, Listing};
+use crate::synthetic::{COMPACT, DIGITS, GESTURES, Recipe, float};
 
 fn measure(board: Board, recipe: &Recipe, input: Input) -> Report {
     let (image, file) = (build(board, "harness", recipe.features()), recipe.build());
@@ -75,6 +77,70 @@ fn each_basis_vector_of_16_features_and_2_classes() {
         let what = format!("{board}, {}, {head:?}", recipe(1).features());
         ledger.hold(format!("{what}, instructions a vector"), each, budget);
         ledger.hold(format!("{what}, stack"), many.stack_bytes.into(), 512);
+    }
+    ledger.close();
+}
+
+/// The rows go from silence to far beyond full scale, and the channels' shifts have both signs.
+#[test]
+fn a_push_of_six_integer_channels_on_a_cortex_m0() {
+    let mut ledger = Ledger::default();
+    for features in ["int window", "int window inbox"] {
+        for (halvings, seed) in [(0, 0), (2, 2), (0, 1), (2, 3)] {
+            let listed = Some(Listing { halvings, seed, features: 8, ..EVERY_KIND });
+            let recipe = Recipe { window: Some((8, 8)), listed, ..GESTURES };
+            let (image, file) = (build(Board::M0, "harness", features), recipe.build());
+            let mut verifier = connect(Board::M0, &image, file.model());
+            let push = agree(&mut verifier, &recipe.rows(12), Input::Integer).instructions_push;
+            let what = format!("{features}, {halvings} halvings, offsets {}", seed % 2 == 1);
+            let budget = if seed % 2 == 1 { 315 } else { 300 };
+            ledger.hold(format!("{what}, instructions a push"), push.unwrap(), budget);
+        }
+    }
+    ledger.close();
+}
+
+/// Two hops that differ only in their pushes, on both sides of the window's length.
+#[test]
+fn a_row_of_a_stream_counts_every_push_of_its_hop() {
+    let listed = Some(Listing { kinds: &[Kind::Share], features: 4, ..EVERY_KIND });
+    for board in Board::ALL {
+        let [short, long] = [1, 41].map(|hop| {
+            let recipe = Recipe { inputs: 1, window: Some((30, hop)), listed, ..GESTURES };
+            let (image, file) = (build(board, "harness", "int window"), recipe.build());
+            agree(&mut connect(board, &image, file.model()), &[vec![7.0; 30]], Input::Integer)
+        });
+        let each = (long.instructions_max.unwrap() - short.instructions_max.unwrap()) / 40;
+        let dearest = long.instructions_push.unwrap();
+        assert!(each.abs_diff(dearest) <= 4 && dearest > 20, "{board}: {each} and {dearest}");
+    }
+}
+
+#[test]
+fn a_window_of_119_samples_and_6_channels_in_a_kilobyte_of_ram() {
+    let listed = Some(Listing {
+        kinds: &[Kind::Share, Kind::Share, Kind::Excess, Kind::Deviation],
+        features: 16,
+        halvings: 2,
+        dropped: 3,
+        ..EVERY_KIND
+    });
+    let recipe =
+        Recipe { listed, projected: Some(4), head: Head::Folded { classes: 4 }, ..GESTURES };
+    let (image, file) = (build(Board::M0, "harness", recipe.features()), recipe.build());
+    let report =
+        agree(&mut connect(Board::M0, &image, file.model()), &recipe.rows(1), Input::Float);
+    let mut ledger = Ledger::default();
+    ledger.hold("m0, bytes of RAM".into(), report.ram_bytes.unwrap() as u64, 1_024);
+    ledger.close();
+}
+
+#[test]
+fn code_size_with_windows() {
+    let mut ledger = Ledger::default();
+    for board in Board::ALL {
+        let size = flash_bytes(&build(board, "tinytwin-footprint", "int window"), board).unwrap();
+        ledger.hold(format!("{board}, int window, bytes of code"), size, 14_336);
     }
     ledger.close();
 }

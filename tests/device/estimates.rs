@@ -5,13 +5,69 @@ use std::collections::BTreeMap;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use rayon::prelude::*;
 use tinytwin::Model;
-use tinytwin::cost::{self, Step};
+use tinytwin::cost::{self, Stage, Step};
 use tinytwin::verify::{Board, Input, Report, flash_bytes};
+use tinytwin_runtime::features::{KINDS, Kind};
 use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};
 
 use crate::firmware::{agree, build, connect};
-use crate::synthetic::{COMPACT, Recipe, float};
+use crate::lists::Listing;
+use crate::synthetic::{COMPACT, DIGITS, Recipe, float};
+
+/// Emulators that run at once. Each spends most of its time waiting for its UART.
+const EMULATORS: usize = 6;
+
+/// Mostly filters, as the trainer chooses them.
+const TRAINED: [Kind; 6] =
+    [Kind::Share, Kind::Share, Kind::Excess, Kind::Share, Kind::Deviation, Kind::Share];
+
+/// Models that list their features: one kind or two, so that each has a price to itself, or a mix.
+fn listing_recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
+    static EVERY: [Kind; KINDS.len()] = {
+        let (mut every, mut at) = ([Kind::Mean; KINDS.len()], 0);
+        while at < KINDS.len() {
+            (every[at], at) = (KINDS[at].kind, at + 1);
+        }
+        every
+    };
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    (0..count).map(move |turn| {
+        let mut one_of = |values: &[usize]| *values.choose(&mut random).unwrap();
+        let kinds = match (turn + 5 * seed as usize) % 16 {
+            13 => &EVERY[..],
+            14.. => &TRAINED,
+            kind => &EVERY[kind..=kind],
+        };
+        let inputs = one_of(&[1, 1, 2, 3, 3, 4, 6]);
+        let length = one_of(&[24, 60, 119, 200, 300, 512]).min(520 / inputs);
+        let halvings = one_of(&[0, 0, 0, 1, 2]) as u8;
+        let listing = Listing {
+            features: one_of(&[4, 12, 40, 90]),
+            kinds,
+            halvings,
+            dropped: one_of(&[0, 0, inputs / 2]),
+            sorted: one_of(&[0, 1, 1, 1, 1]) == 1,
+            seed: 1_000 * seed + turn as u64,
+        };
+        let layout = IntLayout { own_shifts: 1, offset_bytes: one_of(&[1, 2]) as u8, ..COMPACT };
+        Recipe {
+            inputs,
+            window: Some((length as u16, one_of(&[4, 4, 4, 16, length]) as u16)),
+            listed: Some(listing),
+            projected: Some(one_of(&[2, 4, 10])),
+            rank: one_of(&[2, 4, 20]),
+            head: Head::Folded { classes: one_of(&[2, 5]) as u32 },
+            arithmetic: if kinds.len() > 1 && turn % 3 == 0 {
+                float(Kernel::Gaussian)
+            } else {
+                Arithmetic::Int(layout)
+            },
+            ..DIGITS
+        }
+    })
+}
 
 /// Integer, `f32` and windowed models in turn.
 fn recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
@@ -31,7 +87,7 @@ fn recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
             }
             _ => Arithmetic::Int(layout),
         };
-        let length = one_of(&[16, 32, 50, 64, 100, 128]) as u16;
+        let length = one_of(&[16, 32, 50, 64, 100]) as u16;
         let window = (turn % 3 == 2).then_some((length, 4));
         let classes = one_of(&[2, 2, 3, 7, 10, 26]) as u32;
         Recipe {
@@ -56,11 +112,31 @@ fn recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
     })
 }
 
-fn measure(board: Board, recipe: &Recipe) -> (Model, Report) {
+/// The reports after typical `f32` rows, and after those that take the slow paths as well.
+fn measure(board: Board, recipe: &Recipe) -> (Model, [Report; 2]) {
     let file = recipe.build();
     let mut verifier = connect(board, &build(board, "harness", recipe.features()), file.model());
-    let report = agree(&mut verifier, &recipe.rows(3), Input::Float);
-    (Model::from_bytes(file.model().as_bytes()).unwrap(), report)
+    let rows = recipe.rows(if recipe.window.is_some() { 1 } else { 3 });
+    let typical = agree(&mut verifier, &rows, Input::Float);
+    let (len, mut random) = (rows[0].len(), Xoshiro256PlusPlus::seed_from_u64(3));
+    let mut noise = |size: f32| (0..len).map(|_| random.random_range(-size..size)).collect();
+    let whole = |row: Vec<f32>| row.into_iter().map(f32::round).collect();
+    let mut dear = vec![(whole(noise(2e9)), Input::Integer), (noise(3e5), Input::Float)];
+    if recipe.window.is_none() {
+        dear.extend([1e-39, 1.0, 100.0, 1e38].map(|size| (noise(size), Input::Float)));
+        dear.extend([100.0, 1e5].map(|size| (whole(noise(size)), Input::Integer)));
+        // At the centre, where no kernel value is zero.
+        dear.extend([(vec![50.1; len], Input::Float), (vec![-2e9; len], Input::Integer)]);
+    }
+    for (row, input) in dear {
+        agree(&mut verifier, &[row], input);
+    }
+    (Model::from_bytes(file.model().as_bytes()).unwrap(), [typical, verifier.report().clone()])
+}
+
+fn measure_all(board: Board, recipes: &[Recipe]) -> Vec<(Model, [Report; 2])> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(EMULATORS).build().unwrap();
+    pool.install(|| recipes.par_iter().map(|recipe| measure(board, recipe)).collect())
 }
 
 fn code_bytes(board: Board, recipe: &Recipe) -> u64 {
@@ -69,19 +145,30 @@ fn code_bytes(board: Board, recipe: &Recipe) -> u64 {
 
 /// On other models than those that the weights were fitted to.
 #[test]
-fn within_15_percent() {
+fn estimates_are_within_15_percent_and_ceilings_are_never_exceeded() {
+    let recipes: Vec<_> = recipes(2, 24).chain(listing_recipes(2, 32)).collect();
     let mut misses = Vec::new();
     for board in Board::ALL {
-        for recipe in recipes(2, 24) {
-            let (model, report) = measure(board, &recipe);
+        for (recipe, (model, [typical, worst])) in recipes.iter().zip(measure_all(board, &recipes))
+        {
             let estimate = cost::estimate(&model, board);
             for (what, estimated, measured) in [
-                ("instructions", estimate.instructions, report.instructions_max.unwrap()),
-                ("code", estimate.code_bytes as u64, code_bytes(board, &recipe)),
-                ("stack", estimate.stack_bytes as u64, report.stack_bytes.into()),
+                ("instructions", estimate.instructions, typical.instructions_max.unwrap()),
+                ("code", estimate.code_bytes as u64, code_bytes(board, recipe)),
+                ("stack", estimate.stack_bytes as u64, worst.stack_bytes.into()),
             ] {
                 if estimated.abs_diff(measured) * 100 > 15 * measured {
                     misses.push(format!("{board} {what}: {estimated} for {measured}: {recipe:?}"));
+                }
+            }
+            let (instructions, ram) = cost::ceiling(&model, board);
+            for (what, ceiling, measured) in [
+                ("instructions", instructions, worst.instructions_max.unwrap()),
+                ("RAM", ram as u64, worst.ram_bytes.unwrap() as u64),
+            ] {
+                println!("{board} {what}: {measured} under a ceiling of {ceiling}");
+                if measured > ceiling || 2 * ceiling > 3 * measured {
+                    misses.push(format!("{board} {what}: {measured} of {ceiling}: {recipe:?}"));
                 }
             }
         }
@@ -89,45 +176,99 @@ fn within_15_percent() {
     assert!(misses.is_empty(), "{misses:#?}");
 }
 
-/// Least squares on the relative error, with no weight below zero, by coordinate descent.
-fn fit(counts: &BTreeMap<Step, Vec<f64>>, measured: &[f64]) -> BTreeMap<Step, f64> {
-    let mut weights: BTreeMap<_, _> = counts.keys().map(|&step| (step, 0.0)).collect();
+/// Least squares on the relative error, with no weight below `least`, by coordinate descent. Falling
+/// short of a measurement counts `shortfall` times as much as passing it.
+fn fit<K: Copy + Ord>(
+    counts: &BTreeMap<K, Vec<f64>>,
+    measured: &[f64],
+    least: impl Fn(K) -> f64,
+    shortfall: f64,
+) -> BTreeMap<K, f64> {
+    let shares = |counts: &Vec<f64>| counts.iter().zip(measured).map(|(c, m)| c / m).collect();
+    let columns: Vec<Vec<f64>> = counts.values().map(shares).collect();
+    let mut weights = vec![0.0; columns.len()];
     let mut errors = vec![1.0; measured.len()];
-    for _ in 0..5_000 {
-        for (step, weight) in &mut weights {
-            let column = || counts[step].iter().zip(measured).map(|(count, total)| count / total);
-            let pull: f64 = column().zip(&errors).map(|(x, error)| x * error).sum();
-            let change = (pull / column().map(|x| x * x).sum::<f64>()).max(-*weight);
-            errors.iter_mut().zip(column()).for_each(|(error, x)| *error -= change * x);
+    for _ in 0..20_000 {
+        for ((column, weight), &key) in columns.iter().zip(&mut weights).zip(counts.keys()) {
+            let stress = |error: f64| if error > 0.0 { shortfall * error } else { error };
+            let pull: f64 = column.iter().zip(&errors).map(|(x, &error)| x * stress(error)).sum();
+            let stiffness = shortfall * column.iter().map(|x| x * x).sum::<f64>();
+            let change = (pull / stiffness).max(least(key) - *weight);
+            errors.iter_mut().zip(column).for_each(|(error, x)| *error -= change * x);
             *weight += change;
         }
     }
-    weights
+    counts.keys().copied().zip(weights).collect()
+}
+
+/// Adds up each model's counts by their key.
+fn tally<K: Ord>(models: Vec<Vec<(K, f64)>>) -> BTreeMap<K, Vec<f64>> {
+    let (mut counts, len) = (BTreeMap::new(), models.len());
+    for (index, model) in models.into_iter().enumerate() {
+        for (key, count) in model {
+            counts.entry(key).or_insert_with(|| vec![0.0; len])[index] += count;
+        }
+    }
+    counts
+}
+
+/// What each stage's estimate must be multiplied by to lie above every measurement, with a margin
+/// for the models that were not measured.
+fn envelope(stages: &BTreeMap<Stage, Vec<f64>>, worst: &[f64]) -> BTreeMap<Stage, f64> {
+    const MARGIN: f64 = 1.03;
+    // Few of these models' features saturate, which takes up to ten instructions more.
+    let least = |stage| if stage == Stage::FeatureScaling { 1.4 } else { 1.0 };
+    let factors = fit(stages, worst, least, 1_000.0);
+    let fitted =
+        |index: usize| stages.iter().map(|(s, each)| factors[s] * each[index]).sum::<f64>();
+    let above = (0..worst.len()).map(|index| worst[index] / fitted(index)).fold(1.0, f64::max);
+    factors.iter().map(|(&stage, factor)| (stage, factor * above * MARGIN)).collect()
 }
 
 #[test]
-#[ignore = "not a check: it prints new figures for trainer/src/budget/weights.rs"]
+#[ignore = "not a check: it prints new figures for budget/weights.rs and features/kinds.rs"]
 fn calibrate() {
-    const MODELS: usize = 180;
-    let mut builds = BTreeMap::<_, ([u64; 3], [u32; 3])>::new();
-    let weights = [0, 1, 2].map(|column| {
-        let (board, mut counts, mut measured) = (Board::ALL[column], BTreeMap::new(), Vec::new());
-        for (index, recipe) in recipes(1, MODELS).enumerate() {
-            let (model, report) = measure(board, &recipe);
-            for (step, count) in cost::steps(&model) {
-                counts.entry(step).or_insert_with(|| vec![0.0; MODELS])[index] += count;
-            }
-            measured.push(report.instructions_max.unwrap() as f64);
-            let (code, stack) = builds.entry(recipe.features()).or_default();
-            code[column] = code_bytes(board, &recipe);
-            stack[column] = stack[column].max(report.stack_bytes);
+    let recipes: Vec<_> = recipes(1, 120).chain(listing_recipes(1, 224)).collect();
+    let mut builds = BTreeMap::<_, [[usize; 3]; 3]>::new();
+    let fits = [0, 1, 2].map(|column| {
+        let (board, measured) = (Board::ALL[column], measure_all(Board::ALL[column], &recipes));
+        for (recipe, (model, [_, worst])) in recipes.iter().zip(&measured) {
+            let samples =
+                model.runtime().window().map_or(0, |w| w.stream_len().next_multiple_of(2));
+            let buffers = 4 * model.runtime().work_len() + 2 * samples;
+            let key = (recipe.features().contains("f32"), recipe.window.is_some());
+            let [code, stack, ram] = builds.entry(key).or_default();
+            code[column] = code_bytes(board, recipe) as usize;
+            stack[column] = stack[column].max(worst.stack_bytes as usize);
+            ram[column] = ram[column].max(worst.ram_bytes.unwrap() - buffers);
         }
-        fit(&counts, &measured)
+        let [typical, worst] = [0, 1].map(|sort| {
+            let counts = measured.iter().map(|(_, reports)| reports[sort].instructions_max);
+            counts.map(|count| count.unwrap() as f64).collect::<Vec<_>>()
+        });
+        let steps = || measured.iter().map(|(model, _)| cost::steps(model));
+        // On its own, a feature's scaling could not be told from its kind's fixed price.
+        let priced = |step| if step == Step::IntFeature { Step::IntInput } else { step };
+        let merged = |steps: Vec<(Step, f64)>| steps.iter().map(|&(s, n)| (priced(s), n)).collect();
+        let weights = fit(&tally(steps().map(merged).collect()), &typical, |_| 0.0, 1.0);
+        let weigh = |&(step, count): &(Step, f64)| (step.stage(), weights[&priced(step)] * count);
+        let stages = tally(steps().map(|steps| steps.iter().map(weigh).collect()).collect());
+        (envelope(&stages, &worst), weights)
     });
-    for (features, figures) in builds {
-        println!("({}, {}) => {figures:?},", features.contains("f32"), features.contains("window"));
+    for (key, figures) in builds {
+        println!("{key:?} => {figures:?},");
     }
-    for step in weights[0].keys() {
-        println!("Step::{step:?} => {:.2?},", weights.each_ref().map(|weights| weights[step]));
+    for stage in fits[0].0.keys() {
+        println!("Stage::{stage:?} => {:.3?},", fits.each_ref().map(|fit| fit.0[stage]));
+    }
+    for step in fits[0].1.keys() {
+        let of = |step: &Step| fits.each_ref().map(|fit| fit.1[step]);
+        match *step {
+            Step::Fixed(work) => {
+                println!("{work:?}: Price::new({:.0?}, {:.2?})", of(step), of(&Step::Each(work)));
+            }
+            Step::Each(_) => {}
+            _ => println!("Step::{step:?} => {:.2?},", of(step)),
+        }
     }
 }

@@ -70,9 +70,11 @@ pub fn build(board: Board, program: &str, features: &str) -> PathBuf {
         .unwrap_or_else(|log| panic!("{log}\n`scripts/test` installs the cross targets"))
 }
 
+pub const EVERY_MODEL: &str = "int f32 window every-type";
+
 /// The harness with every kind of model enabled.
 pub fn harness(board: Board) -> PathBuf {
-    build(board, "harness", "int f32 window every-type")
+    build(board, "harness", EVERY_MODEL)
 }
 
 /// A file that lives as long as the value.

@@ -117,7 +117,8 @@ fn feature(
         let mut skewed =
             |most: u8| random.random_range(0..=most).min(random.random_range(0..=most));
         let (level, depth, dilation) = (skewed(MAX_LEVEL), skewed(4), skewed(7));
-        let part = Part(random.random_range(1 << depth..2 << depth));
+        // Part 0 is another name for the whole.
+        let part = Part(random.random_range((1 << depth) & !1..2 << depth));
         let len = length >> level;
         let feature = match kind {
             Kind::Centroid => Feature::centroid(source, level),
@@ -137,7 +138,10 @@ fn feature(
         };
         // A filter may be longer than its signal, and now and then one is.
         let may_be_empty = kind >= Kind::Share && random.random_ratio(1, 50);
-        if len > 0 && (feature.elements(length) > 0 || may_be_empty && !part.of(len).is_empty()) {
+        if len > 0
+            && (feature.elements(length) > 0 || may_be_empty)
+            && (kind < Kind::Share || !part.of(len).is_empty())
+        {
             return feature;
         }
     }

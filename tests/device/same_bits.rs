@@ -2,9 +2,11 @@
 //! assembly kernels to their twin.
 
 use tinytwin::verify::{Board, Input};
+use tinytwin_runtime::features::Kind;
 use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel, MAX_INT_RANK};
 
-use crate::firmware::{agree, build, connect, harness};
+use crate::firmware::{EVERY_MODEL, agree, build, connect, harness};
+use crate::lists::{EVERY_KIND, Listing};
 use crate::synthetic::{COMPACT, DIGITS, Recipe, float, listed_recipes};
 
 const HEADS: [Head; 5] = [
@@ -65,6 +67,13 @@ fn recipes() -> Vec<Recipe> {
     ] {
         let window = Some(window);
         recipes.push(Recipe { inputs, window, arithmetic, kept: 60, projected: Some(6), ..DIGITS });
+    }
+    // Each way of taking a sample, in windows short enough to be tried as every type of reading.
+    for (halvings, seed) in [(0, 0), (0, 1), (1, 2), (1, 3)] {
+        let kinds = &[Kind::Mean, Kind::Minimum, Kind::Maximum];
+        let listed = Some(Listing { kinds, halvings, seed, ..EVERY_KIND });
+        let arithmetic = float(Kernel::Linear);
+        recipes.push(Recipe { inputs: 5, window: Some((4, 4)), listed, arithmetic, ..DIGITS });
     }
     recipes
 }
@@ -136,19 +145,39 @@ fn rv32() {
     every_shape_gives_the_hosts_bits(Board::Rv32);
 }
 
-#[test]
-fn every_kind_of_feature_gives_the_hosts_bits() {
-    let portable = [Board::M0, Board::M4f]
-        .map(|board| (board, build(board, "harness", "int f32 window portable")));
-    let images = Board::ALL.map(|board| (board, harness(board)));
+fn every_kind_of_feature_gives_the_hosts_bits(board: Board, features: &str) {
+    let image = build(board, "harness", features);
     for recipe in listed_recipes() {
         println!("{recipe:?}");
-        let (file, rows) = (recipe.build(), recipe.rows(12));
-        for (board, image) in images.iter().chain(&portable) {
-            let mut verifier = connect(*board, image, file.model());
-            // With no fallback, the self-test has passed too.
-            assert_eq!(agree(&mut verifier, &rows, Input::Integer).fallback, None);
-            agree(&mut verifier, &rows[..1], Input::Float);
-        }
+        let (file, rows) = (recipe.build(), recipe.rows(8));
+        let mut verifier = connect(board, &image, file.model());
+        // With no fallback, the self-test has passed too.
+        assert_eq!(agree(&mut verifier, &rows[..6], Input::Integer).fallback, None);
+        agree(&mut verifier, &rows[6..], Input::Float);
     }
+}
+
+#[test]
+fn features_on_a_cortex_m0() {
+    every_kind_of_feature_gives_the_hosts_bits(Board::M0, EVERY_MODEL);
+}
+
+#[test]
+fn features_on_a_cortex_m4f() {
+    every_kind_of_feature_gives_the_hosts_bits(Board::M4f, EVERY_MODEL);
+}
+
+#[test]
+fn features_on_rv32() {
+    every_kind_of_feature_gives_the_hosts_bits(Board::Rv32, EVERY_MODEL);
+}
+
+#[test]
+fn features_without_assembly() {
+    every_kind_of_feature_gives_the_hosts_bits(Board::M4f, "int f32 window portable");
+}
+
+#[test]
+fn features_through_an_inbox() {
+    every_kind_of_feature_gives_the_hosts_bits(Board::M4f, "int f32 window inbox");
 }

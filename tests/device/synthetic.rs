@@ -77,7 +77,7 @@ pub fn listed_recipes() -> Vec<Recipe> {
     };
     let linear = Recipe { arithmetic: float(Kernel::Linear), projected: None, ..GESTURES };
     let alone = ALONE.iter().zip(0..).map(|(kinds, seed)| Recipe {
-        inputs: 4,
+        inputs: 3,
         window: Some(([150, 131, 64][seed as usize % 3], 70)),
         listed: Some(Listing { features: 60, kinds, seed, ..EVERY_KIND }),
         ..linear

@@ -69,7 +69,7 @@ mod windows;
 pub mod cost {
     pub use crate::budget::{Board, Estimate, estimate, runtime_features};
     #[doc(hidden)]
-    pub use crate::budget::{Step, ceiling, steps};
+    pub use crate::budget::{Stage, Step, ceiling, steps};
     #[doc(hidden)]
     pub use crate::front::work;
 }

@@ -6,12 +6,11 @@ mod steps;
 mod weights;
 
 use serde::Serialize;
-pub use steps::{Step, steps};
+pub use steps::{Stage, Step, steps};
 use tinytwin_runtime::format::Arithmetic;
 pub use weights::column;
 
 use crate::Model;
-use crate::front::work;
 pub use board::Board;
 pub use limits::{Budget, largest};
 
@@ -25,7 +24,7 @@ pub struct Estimate {
     pub flash_bytes: usize,
     /// The deepest stack while loading or predicting.
     pub stack_bytes: usize,
-    /// The stack, the loaded model's handle, the work buffer and a stream's samples.
+    /// The stack, with the self-test's, the loaded model's handle, the work buffer and a stream's samples.
     pub ram_bytes: usize,
     /// Instructions, not cycles, from `f32` readings to an answer. For a model of windows, those of
     /// one whole hop: every push, and the prediction.
@@ -36,26 +35,24 @@ pub struct Estimate {
 pub fn estimate(model: &Model, board: Board) -> Estimate {
     let (runtime, features) = (model.runtime(), runtime_features(model));
     let build = weights::build(board, features[0] == "f32", runtime.window().is_some());
-    let samples = runtime.window().map_or(0, |window| 2 * window.stream_len());
-    let weighted = steps(model).into_iter().map(|(step, count)| weights::of(step, board) * count);
-    let hop = runtime.window().map(|window| work::hop(&window, model.message().mask));
-    let front = hop
-        .iter()
-        .flatten()
-        .map(|&(work, elements)| work.instructions(elements, weights::column(board)));
+    let samples = runtime.window().map_or(0, |window| window.stream_len().next_multiple_of(2));
     Estimate {
         code_bytes: build.code,
         flash_bytes: build.code + model.as_bytes().len(),
         stack_bytes: build.stack,
-        ram_bytes: build.stack + weights::HANDLE_BYTES + 4 * runtime.work_len() + samples,
-        instructions: weighted.chain(front).sum::<f64>().round() as u64,
+        ram_bytes: build.ram + 4 * runtime.work_len() + 2 * samples,
+        instructions: weigh(model, |step| weights::of(step, board)),
     }
 }
 
-/// What QEMU's count of instructions, and the RAM, never exceed.
+/// What QEMU's count of instructions, and the RAM, never exceed: on any readings, of any type.
 pub fn ceiling(model: &Model, board: Board) -> (u64, usize) {
-    let Estimate { instructions, ram_bytes, .. } = estimate(model, board);
-    (instructions + instructions * 15 / 100, ram_bytes)
+    let worst = |step: Step| weights::of(step, board) * weights::worst(step.stage(), board);
+    (weigh(model, worst), estimate(model, board).ram_bytes)
+}
+
+fn weigh(model: &Model, weight: impl Fn(Step) -> f64) -> u64 {
+    steps(model).into_iter().map(|(step, count)| weight(step) * count).sum::<f64>().round() as u64
 }
 
 /// The Cargo features of the runtime that `model` needs.

@@ -1,20 +1,37 @@
-//! How often one prediction takes each of the runtime's steps, from features to an answer.
+//! How often one prediction takes each of the runtime's steps. For a model of windows, that is
+//! one whole hop.
 
+use tinytwin_runtime::Window;
+use tinytwin_runtime::features::{Feature, Kind, Shared};
 use tinytwin_runtime::format::{Arithmetic, Dimensions, Kernel, Message, Metric};
 
 use crate::Model;
+use crate::front::work::{self, Work};
 
 /// Kernel values that an integer model computes at once.
 const BLOCK: usize = 48;
+/// A window's feature is below 2²⁰, and a shifted input saturates at 2³⁰.
+const SAFE_SHIFT: i8 = 10;
 
 /// A piece of work whose cost is about constant on a given core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[expect(missing_docs, reason = "`steps` defines each")]
 pub enum Step {
+    /// The two halves of a price in the runtime's table.
+    Fixed(Work),
+    Each(Work),
+    Reading,
+    Offset,
+    WindowCall,
+    Masked,
+    Catalogued,
+    FirstFilter,
     Gather,
     Score,
     IntCall,
     IntInput,
+    /// An `IntInput` that cannot overflow when it is shifted, and so never takes the slowest path.
+    IntFeature,
     IntOwnShift,
     IntCoordinate,
     IntRow,
@@ -36,14 +53,70 @@ pub enum Step {
     FloatCoefficient,
 }
 
+/// Steps whose cost depends on the data in about the same way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[expect(missing_docs, reason = "`Step::stage` defines each")]
+pub enum Stage {
+    Pushes,
+    Features,
+    /// A Cortex-M0 divides in software, and takes longer for a larger quotient.
+    Divisions,
+    IntScaling,
+    FeatureScaling,
+    IntKernels,
+    Floats,
+}
+
+impl Step {
+    /// The stage that it belongs to.
+    pub fn stage(self) -> Stage {
+        use Step::*;
+        const PUSH: Work = Work::Shared(Shared::Push);
+        match self {
+            Fixed(PUSH) | Each(PUSH) | Reading | Offset => Stage::Pushes,
+            Fixed(Work::Shared(Shared::Mean) | Work::Own(Kind::Segment | Kind::Correlation)) => {
+                Stage::Divisions
+            }
+            Fixed(_) | Each(_) | WindowCall | Masked | Catalogued | FirstFilter => Stage::Features,
+            IntInput | IntOwnShift => Stage::IntScaling,
+            IntFeature => Stage::FeatureScaling,
+            _ if self < FloatCall => Stage::IntKernels,
+            _ => Stage::Floats,
+        }
+    }
+}
+
 /// Each step with its count. A step may be listed more than once.
 pub fn steps(model: &Model) -> Vec<(Step, f64)> {
     let message = model.message();
     let mut steps = evaluation(&message);
-    if message.window.is_empty() && !message.mask.is_empty() {
-        steps.push((Step::Gather, message.inputs as usize));
+    match model.runtime().window() {
+        Some(window) => steps.extend(front(&window, &message)),
+        None if message.mask.is_empty() => {}
+        None => steps.push((Step::Gather, message.inputs as usize)),
     }
     steps.into_iter().map(|(step, count)| (step, count as f64)).collect()
+}
+
+/// From a hop's readings to the features.
+fn front(window: &Window, message: &Message) -> Vec<(Step, usize)> {
+    let features: Vec<Feature> = window.selected(message.mask).collect();
+    let is_filter = |feature: &Feature| matches!(feature.kind, Kind::Share | Kind::Excess);
+    let signal = |feature: &Feature| (feature.source, feature.level, is_filter(feature));
+    let runs = features.chunk_by(|a, b| signal(a) == signal(b));
+    let catalogued = usize::from(!window.is_listed());
+    let mut steps = vec![
+        (Step::Reading, window.hop() * window.channels()),
+        (Step::Offset, window.hop() * window.kept_channels() * usize::from(window.has_offsets())),
+        (Step::WindowCall, 1),
+        (Step::Masked, catalogued * window.catalogue_len()),
+        (Step::Catalogued, catalogued * features.len()),
+        (Step::FirstFilter, runs.filter(|run| is_filter(&run[0])).count()),
+    ];
+    for (work, elements) in work::hop(window, message.mask) {
+        steps.extend([(Step::Fixed(work), 1), (Step::Each(work), elements)]);
+    }
+    steps
 }
 
 fn evaluation(message: &Message) -> Vec<(Step, usize)> {
@@ -52,10 +125,15 @@ fn evaluation(message: &Message) -> Vec<(Step, usize)> {
     let mut steps = vec![(Step::Score, outputs)];
     match message.arithmetic {
         Arithmetic::Int(layout) => {
+            let (places, arrays) = message.laid_out();
+            let shifts = arrays[places.shifts].iter().cycle().take(used);
+            let is_safe = |&&shift: &&u8| !message.window.is_empty() && shift as i8 <= SAFE_SHIFT;
+            let features = shifts.filter(is_safe).count();
             let sums = outputs * usize::from(layout.coefficient_bytes);
             steps.extend([
                 (Step::IntCall, 1),
-                (Step::IntInput, used),
+                (Step::IntInput, used - features),
+                (Step::IntFeature, features),
                 (Step::IntOwnShift, used * usize::from(layout.own_shifts)),
                 (Step::IntCoordinate, dims),
                 (Step::IntKernel, rank),

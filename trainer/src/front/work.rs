@@ -13,12 +13,17 @@ pub enum Work {
 }
 
 impl Work {
-    /// The instructions for one piece of `elements`, on the core in this column of the prices.
-    pub fn instructions(self, elements: usize, column: usize) -> f64 {
-        let Price { fixed, each } = match self {
+    /// From the runtime's table.
+    pub fn price(self) -> Price {
+        match self {
             Self::Own(kind) => kind.about().price,
             Self::Shared(shared) => shared.price(),
-        };
+        }
+    }
+
+    /// The instructions for one piece of `elements`, on the core in this column of the prices.
+    pub fn instructions(self, elements: usize, column: usize) -> f64 {
+        let Price { fixed, each } = self.price();
         f64::from(fixed[column]) + f64::from(each[column]) * elements as f64
     }
 }
@@ -55,7 +60,9 @@ pub fn needs(feature: &Feature, length: usize) -> Vec<(Need, usize)> {
 
 /// The work that no other feature shares, with its elements.
 pub fn own(feature: &Feature, length: usize) -> Vec<(Work, usize)> {
-    let mut work = vec![(Work::Own(feature.kind), feature.elements(length))];
+    // All that a mean reads is counted as shared work.
+    let read = if feature.kind == Kind::Mean { 0 } else { feature.elements(length) };
+    let mut work = vec![(Work::Own(feature.kind), read)];
     match feature.kind {
         Kind::Correlation => {
             let other = Feature::of_part(
@@ -71,7 +78,6 @@ pub fn own(feature: &Feature, length: usize) -> Vec<(Work, usize)> {
         Kind::Mean | Kind::Deviation | Kind::Crossings if feature.part() != Part::WHOLE => {
             work.push((Work::Shared(Shared::Mean), feature.elements(length)));
         }
-        Kind::Mean => work[0].1 = 0,
         _ => {}
     }
     work
