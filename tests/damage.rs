@@ -46,8 +46,8 @@ fn each_kind_of_damage_has_its_own_error() {
         assert_eq!((error(&[0xFF; 64]), error(&[0; 64])), (Error::Blank, Error::Blank));
         assert_eq!(error(b"x,y,label\n1,2,a\n"), Error::BadMagic);
         assert_eq!(
-            error(&[&good[..3], &[2], &good[4..]].concat()),
-            Error::UnknownVersion { found: 2 }
+            error(&[&good[..3], &[3], &good[4..]].concat()),
+            Error::UnknownVersion { found: 3 }
         );
         for got in 8..good.len() {
             assert_eq!(error(&good[..got]), Error::Truncated { needed: good.len(), got });

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use tinytwin::cost::{self, Board};
 use tinytwin::data::{self, Batches, Decimal, ReadOptions, Target, Truth};
-use tinytwin::runtime::{Prediction, Stream, format};
+use tinytwin::runtime::{Inbox, Prediction, Stream, format};
 use tinytwin::{Model, export};
 
 /// A model that loads, once its length and checksum are repaired, works for every command.
@@ -44,14 +44,18 @@ pub fn model(bytes: &[u8]) {
         let whole = answer.outputs().to_vec();
         let (mut stream, mut streamed) =
             (Stream::<{ format::MAX_INPUTS }>::new(&model).unwrap(), None);
+        let mut inbox = Inbox::<{ format::MAX_INPUTS }>::new();
+        let (mut sampler, mut listener) = inbox.split(&model).unwrap();
         for sample in integers.chunks(window.channels()) {
+            sampler.push(sample).unwrap();
             streamed = stream.push(sample, &mut work).unwrap().map(|last| last.outputs().to_vec());
         }
+        assert_eq!(listener.poll(&mut work).unwrap().unwrap().outputs(), whole);
         assert_eq!(streamed, Some(whole));
     }
 
     assert_eq!(file.describe().bytes, len);
-    cost::estimate(&file, Board::M0);
+    assert!(cost::ceiling(&file, Board::M0).0 >= cost::estimate(&file, Board::M0).instructions);
     // These are slow, so one model in eight gets them.
     if checksum.is_multiple_of(8) {
         export::c_header(&file, &"fuzz".parse().unwrap());

@@ -1,0 +1,13 @@
+//! Models that list their window features, in the runtime alone.
+
+#[path = "listed/definitions.rs"]
+mod definitions;
+#[path = "device/lists.rs"]
+mod lists;
+#[path = "listed/sections.rs"]
+mod sections;
+#[path = "listed/streams.rs"]
+mod streams;
+#[path = "device/synthetic.rs"]
+#[expect(dead_code, reason = "the device tests use the rest")]
+mod synthetic;
