@@ -1,10 +1,12 @@
 #!/usr/bin/env python3
 """Accuracy and cost on raw signals, as a Markdown table.
 
-    benches/signals.py DATA_FOLDER... tinytwin
+    benches/signals.py DATA_FOLDER... tinytwin|minirocket|cnn|all
 
 Each set is a folder in one of the DATA_FOLDERs, with train/, test/ and a meta.json
 that gives the window and the hop. The test recordings are only ever scored.
+`all` ends with the accuracies side by side. The peers are installed, at pinned
+versions, under target/tools, and every figure is kept under target/figures.
 """
 
 from __future__ import annotations
@@ -15,11 +17,13 @@ import os
 import statistics
 import tempfile
 import time
+from collections import ChainMap
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import environment
 import harness
 import recordings
 from recordings import Recordings
@@ -37,6 +41,12 @@ COLUMNS = {
     "ram": ("RAM, bytes", ",.0f"),
     "cpu": ("Training CPU, s", ".1f"),
     "wall": ("Wall, s", ".1f"),
+    "caps_bytes": ("tinytwin", ".1f"),
+    "caps_all": ("tinytwin, capped", ".1f"),
+    "minirocket": ("MiniRocket", ".1f"),
+    "cnn": ("CNN", ".1f"),
+    "cnn_bytes": ("Its bytes", ",.0f"),
+    "multiply_adds": ("Its multiply-adds", ",.0f"),
 }
 
 Figures = dict[str, float]
@@ -88,6 +98,14 @@ class Tinytwin:
         return int(report["instructions_max"])
 
 
+def accuracy(measure: Measure, column: str, data: Recordings, seed: int) -> Figures:
+    return {column: measure(data, seed)["accuracy"]}
+
+
+def together(measures: list[Measure], data: Recordings, seed: int) -> Figures:
+    return dict(ChainMap(*(measure(data, seed) for measure in measures)))
+
+
 def row(cells: list[str]) -> None:
     print(f"| {' | '.join(cells)} |", flush=True)
 
@@ -119,7 +137,7 @@ def table(title: str, measure: Measure, sets: list[Recordings], seeds: int) -> N
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, nargs="+")
-    parser.add_argument("command", choices=["tinytwin"])
+    parser.add_argument("command", choices=["tinytwin", "minirocket", "cnn", "all"])
     parser.add_argument("--sets", nargs="+", default=recordings.NAMES)
     parser.add_argument("--seeds", type=int, default=3)
     own = parser.add_argument_group("tinytwin")
@@ -142,10 +160,28 @@ def main() -> None:
     args = parser.parse_args()
     sets = [recordings.find(name, args.data) for name in args.sets]
 
-    binary = harness.binary(args.binary)
-    for caps in args.caps:
-        measure = Tinytwin(binary, CAPS[caps], args.threads, args.count)
-        table(f"`tinytwin train {CAPS[caps]}`", measure, sets, args.seeds)
+    measures: list[Measure] = []
+    if args.command != "tinytwin":
+        # The peers' matrices are too small to gain from threads.
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
+        pins = Path(__file__).with_name("signal_rivals") / "requirements.txt"
+        environment.enter("signals", pins)
+    if args.command in ("tinytwin", "all"):
+        binary = harness.binary(args.binary)
+        for caps in args.caps:
+            measure = Tinytwin(binary, CAPS[caps], args.threads, args.count)
+            table(f"`tinytwin train {CAPS[caps]}`", measure, sets, args.seeds)
+            measures.append(partial(accuracy, measure, f"caps_{caps}"))
+    if args.command in ("minirocket", "all"):
+        from signal_rivals import minirocket
+
+        measures.append(minirocket.measure)
+    if args.command in ("cnn", "all"):
+        from signal_rivals import cnn
+
+        measures.append(cnn.measure)
+    if args.command != "tinytwin":
+        table("Test accuracy in %", partial(together, measures), sets, args.seeds)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""The peers of `signals.py`. aeon needs an older NumPy than `rivals` is pinned to."""
