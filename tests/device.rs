@@ -6,6 +6,8 @@ mod budgets;
 mod c_header;
 #[path = "device/c_models.rs"]
 mod c_models;
+#[path = "device/c_streams.rs"]
+mod c_streams;
 #[path = "device/estimates.rs"]
 mod estimates;
 #[path = "device/examples.rs"]

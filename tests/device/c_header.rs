@@ -7,14 +7,16 @@ use std::sync::mpsc;
 
 use tinytwin::export::c_header;
 use tinytwin::verify::Board;
+use tinytwin_runtime::features::KINDS;
 use tinytwin_runtime::{Model, Prediction, Reading, Stream};
 
-use crate::c_models::{CASES, Case};
+use crate::c_models::{CASES, Case, lone_kinds};
 use crate::firmware::PATIENCE;
 use crate::support::{Scratch, fixture};
 
 const STRICT: &str = "-Wall -Wextra -Wconversion -Wshadow -Wdouble-promotion -pedantic -Werror";
-const BARE_ARM: &str = "-mthumb -nostartfiles -Wl,--section-start=.vectors=0,-Ttext=0x100";
+pub const AVR: &str = "avr-g++ -x c++ -std=gnu++11 -Os -mmcu=atmega2560";
+pub const BARE_ARM: &str = "-mthumb -nostartfiles -Wl,--section-start=.vectors=0,-Ttext=0x100";
 
 /// What check.h prints, from the runtime.
 struct Transcript<'a> {
@@ -57,7 +59,8 @@ impl Transcript<'_> {
         if let Some((stream, window)) = self.stream.as_mut().zip(self.model.window()) {
             for sample in readings.chunks(window.channels()) {
                 match stream.push(sample, &mut work) {
-                    Ok(answer) => line.extend(answer.iter().flat_map(words)),
+                    // The stream's answer, then the inbox's.
+                    Ok(answer) => line.extend(answer.iter().flat_map(|a| words(a).repeat(2))),
                     Err(_) => line.push(0xBAD),
                 }
             }
@@ -138,16 +141,21 @@ fn printed_by(mut command: Command) -> String {
     text.split_once('<').map_or(&text[..], |(_, printed)| printed).into()
 }
 
-/// Runs on the host, or under `emulator`, which takes the program as its last argument.
+/// Builds `main.c` and runs it: on the host, or under `emulator`, which takes the program as its
+/// last argument.
+pub fn output_of(scratch: &Scratch, compiler: &str, emulator: Option<Command>) -> String {
+    compile(scratch, compiler);
+    let program = scratch.path("program");
+    printed_by(emulator.map_or(Command::new(&program), |mut emulator| {
+        emulator.arg(&program);
+        emulator
+    }))
+}
+
 fn gives_the_runtimes_bits(cases: &[&Case], compiler: &str, emulator: Option<Command>) {
     let scratch = Scratch::new();
     write_program(&scratch, cases);
-    compile(&scratch, compiler);
-    let program = scratch.path("program");
-    let printed = printed_by(emulator.map_or(Command::new(&program), |mut emulator| {
-        emulator.arg(&program);
-        emulator
-    }));
+    let printed = output_of(&scratch, compiler, emulator);
     let mut printed = printed.split(';');
     for (number, case) in cases.iter().enumerate() {
         for (line, expected) in transcript(case).lines().enumerate() {
@@ -165,7 +173,13 @@ fn every(step: usize, first: usize) -> Vec<&'static Case> {
     CASES.iter().skip(first).step_by(step).collect()
 }
 
-fn mps2() -> Option<Command> {
+pub fn simavr() -> Option<Command> {
+    let mut emulator = Command::new("simavr");
+    emulator.args(["-m", "atmega2560", "-f", "16000000"]);
+    Some(emulator)
+}
+
+pub fn mps2() -> Option<Command> {
     let mut emulator = Board::M4f.emulator();
     emulator.args(["-serial", "stdio", "-kernel"]);
     Some(emulator)
@@ -175,6 +189,19 @@ fn mps2() -> Option<Command> {
 fn host_c99_with_the_undefined_behaviour_sanitizer() {
     let sanitized = "-fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all";
     gives_the_runtimes_bits(&all(), &format!("cc -std=c99 {sanitized}"), None);
+}
+
+#[test]
+fn a_header_holds_only_the_kinds_that_its_model_uses() {
+    let cases = lone_kinds();
+    for (case, only) in cases.iter().zip(KINDS) {
+        let header = c_header(&case.model, &"m".parse().unwrap());
+        let names = KINDS.map(|about| about.name).into_iter();
+        let held = names.filter(|name| header.contains(&format!("M_TT_{}", name.to_uppercase())));
+        assert_eq!(Vec::from_iter(held), [only.name]);
+        assert_eq!(header.contains("m_tt_transform"), only.kind.is_spectral());
+    }
+    gives_the_runtimes_bits(&Vec::from_iter(&cases), "cc -std=c99", None);
 }
 
 #[test]
@@ -211,10 +238,7 @@ fn avr() {
     let fits = |case: &&Case| case.model.runtime().features() <= 200;
     let cases: Vec<&Case> = CASES.iter().filter(fits).collect();
     for cases in cases.chunks(8) {
-        let mut emulator = Command::new("simavr");
-        emulator.args(["-m", "atmega2560", "-f", "16000000"]);
-        let compiler = "avr-g++ -x c++ -std=gnu++11 -Os -mmcu=atmega2560";
-        gives_the_runtimes_bits(cases, compiler, Some(emulator));
+        gives_the_runtimes_bits(cases, AVR, simavr());
     }
 }
 
@@ -226,6 +250,12 @@ fn integer_readings_link_no_float_routine() {
     for (n, case) in CASES.iter().filter(is_int).filter(classifies).enumerate() {
         source += &c_header(&case.model, &format!("m{n}").parse().unwrap());
         sum += &format!(" + m{n}_predict_i16(readings) + m{n}_self_test()");
+        if case.model.runtime().window().is_some() {
+            source += &format!("m{n}_stream s{n};\nm{n}_inbox i{n};\nm{n}_result r{n};\n");
+            sum += &format!(" + m{n}_push_i16(&s{n}, readings, &r{n})");
+            sum +=
+                &format!(" + m{n}_inbox_push_i16(&i{n}, readings) + m{n}_inbox_poll(&i{n}, &r{n})");
+        }
     }
     scratch
         .write("main.c", source + &format!("int f(const int16_t *readings) {{ return {sum}; }}\n"));

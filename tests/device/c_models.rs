@@ -7,6 +7,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use tinytwin::Model;
 use tinytwin::data::{Batches, ReadOptions};
 use tinytwin_runtime::Window;
+use tinytwin_runtime::features::{Feature, KINDS, Kind, Part, Source, write_list};
+use tinytwin_runtime::format::sections::{END, FEATURES};
 use tinytwin_runtime::format::{self, Arithmetic, Head, IntLayout, Kernel, Message, Metric};
 
 use crate::support::{FIXED_RECIPE, HOSTILE_NAMES, Scratch, fixture};
@@ -19,7 +21,7 @@ pub struct Case {
 
 /// Random models that between them take every branch of the templates, then trained ones.
 pub static CASES: LazyLock<Vec<Case>> =
-    LazyLock::new(|| tables().chain(windows()).chain(trained()).collect());
+    LazyLock::new(|| tables().chain(windows()).chain(listed()).chain(trained()).collect());
 
 const HEADS: [Head; 5] = [
     Head::Folded { classes: 2 },
@@ -29,15 +31,23 @@ const HEADS: [Head; 5] = [
     Head::Twin { classes: 2 },
 ];
 
-/// The model of a message, with its self-test and checksum worked out again.
-fn sealed(message: Message) -> Model {
+/// The model of a message, with its self-test and checksum worked out again. With a `list`, the
+/// `F` section, it is in format 2.
+fn sealed(message: Message, list: Option<&[u8]>) -> Model {
+    let (version, sections) = list.map_or((format::VERSION, Vec::new()), |list| {
+        let len = (list.len() as u16).to_le_bytes();
+        (format::SECTIONED_VERSION, [&[FEATURES], &len[..], list, &[END]].concat())
+    });
     let write = |message: Message| {
         // A schema of zeros says nothing, and pads the arrays to their alignment.
         let padded = |len| postcard::to_allocvec(&Message { schema: &[0; 3][..len], ..message });
-        let body = (0..4).flat_map(padded).find(|body| body.len() % 4 == 0).unwrap();
+        let body = (0..4)
+            .flat_map(padded)
+            .map(|message| [&sections[..], &message].concat())
+            .find(|body| body.len() % 4 == 0)
+            .unwrap();
         let length = (format::HEADER_LEN + body.len() + format::CHECKSUM_LEN) as u32;
-        let mut file =
-            [&format::MAGIC, &[format::VERSION][..], &length.to_le_bytes(), &body].concat();
+        let mut file = [&format::MAGIC, &[version][..], &length.to_le_bytes(), &body].concat();
         file.extend(format::checksum(&file).to_le_bytes());
         Model::from_bytes(&file).unwrap()
     };
@@ -83,11 +93,10 @@ fn tables() -> impl Iterator<Item = Case> {
         let message = format::open(file.model().as_bytes()).unwrap().1;
         let metric = if turn >= 12 && turn % 3 == 2 { Metric::Shift } else { message.metric };
         let rows = [recipe.rows(4), odd_rows(recipe.inputs).into()].concat();
-        Case { model: sealed(Message { metric, ..message }), rows }
+        Case { model: sealed(Message { metric, ..message }, None), rows }
     })
 }
 
-/// Every feature of the catalogue reaches the outputs unrounded through an `f32` linear kernel.
 fn windows() -> impl Iterator<Item = Case> {
     let sections: [(&[u8], _, _); 5] = [
         // Length, hop, channels, groups, shifts, each group's first channel, offsets.
@@ -98,28 +107,123 @@ fn windows() -> impl Iterator<Item = Case> {
         (&[33, 0, 33, 0, 3, 1, 0, 0, 0, 0], Arithmetic::Int(COMPACT), true),
     ];
     sections.into_iter().map(|(section, arithmetic, masked)| {
-        let window = Window::from_bytes(section).unwrap();
-        let (inputs, head) = (window.catalogue_len(), Head::Folded { classes: 3 });
+        let inputs = Window::from_bytes(section).unwrap().catalogue_len();
         let kept = if masked { 66 } else { 100 };
-        let file = Recipe { inputs, kept, rank: 2, head, arithmetic, ..DIGITS }.build();
-        let mut message = format::open(file.model().as_bytes()).unwrap().1;
-        let mut arrays = message.arrays.to_vec();
-        if let Arithmetic::Float(layout) = &mut message.arithmetic {
-            layout.limit = f32::INFINITY;
-            // Small gains keep the outputs from saturating.
-            let start = arrays.len() % 4;
-            for pair in arrays[start..].chunks_mut(8).take(message.dims as usize) {
-                pair[4..].copy_from_slice(&1e-3f32.to_le_bytes());
-            }
-        }
-        let model = sealed(Message { window: section, arrays: &arrays, ..message });
-        let (features, mut random) =
-            (model.runtime().features(), Xoshiro256PlusPlus::seed_from_u64(2));
-        let mut noise =
-            |size: f32| (0..features).map(|_| random.random_range(-size..size)).collect();
-        let rows = [[2.0, 60.0, 3000.0].map(&mut noise), odd_rows(features)].concat();
-        Case { model, rows }
+        windowed(Recipe { inputs, kept, arithmetic, ..OF_WINDOWS }, section, None)
     })
+}
+
+const OF_WINDOWS: Recipe = Recipe { rank: 2, head: Head::Folded { classes: 3 }, ..DIGITS };
+
+/// The recipe's inputs become a window's features. Through an `f32` linear kernel, each reaches the
+/// outputs unrounded.
+fn windowed(recipe: Recipe, field: &[u8], list: Option<&[u8]>) -> Case {
+    let file = recipe.build();
+    let mut message = format::open(file.model().as_bytes()).unwrap().1;
+    let mut arrays = message.laid_out().1.to_vec();
+    if let Arithmetic::Float(layout) = &mut message.arithmetic {
+        layout.limit = f32::INFINITY;
+        // Small gains keep the outputs from saturating.
+        for pair in arrays.chunks_mut(8).take(message.dims as usize) {
+            pair[4..].copy_from_slice(&1e-3f32.to_le_bytes());
+        }
+    }
+    let model = sealed(Message { window: field, arrays: &arrays, ..message }, list);
+    let (features, mut random) = (model.runtime().features(), Xoshiro256PlusPlus::seed_from_u64(2));
+    let mut noise = |size: f32| (0..features).map(|_| random.random_range(-size..size)).collect();
+    let rows = [[2.0, 60.0, 3000.0].map(&mut noise), odd_rows(features)].concat();
+    Case { model, rows }
+}
+
+/// Makes a source of two channels' places.
+type Make = fn(u8, u8) -> Source;
+const SOURCES: [Make; 4] =
+    [|a, _| Source::Channel(a), |a, _| Source::Magnitude(a), Source::Sum, Source::Difference];
+
+/// A format 2 model. `stream` starts its `F` section: the halvings, a count, and the channels kept.
+/// Each feature has a kind from `kinds`, one of the `sources`, a level below `levels` and any
+/// arguments that the runtime accepts.
+fn with_list(
+    (field, stream): (&[u8], &[u8]),
+    kinds: impl Iterator<Item = Kind>,
+    (sources, levels): (&[Make], u8),
+    arithmetic: Arithmetic,
+) -> Case {
+    let section = |features: &[Feature]| {
+        let mut section = stream.to_vec();
+        write_list(features, |bytes| section.extend(bytes));
+        section
+    };
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(field[0].into());
+    let mut draw = |kind: Kind| loop {
+        let [a, b, other] = [(); 3].map(|()| random.random_range(..stream[1]));
+        let source = sources[random.random_range(..sources.len())](a, b);
+        let (level, part) = (random.random_range(..levels), 31 >> random.random_range(..5u8));
+        let part = Part(random.random_range(1..=part));
+        let feature = match kind {
+            Kind::Centroid => Feature::centroid(source, level),
+            Kind::Band => {
+                Feature::band(source, level, random.random_range(..40)..random.random_range(..40))
+            }
+            Kind::Correlation => Feature::correlation(source, level, other),
+            Kind::Share | Kind::Excess => {
+                let mut arguments: [u8; 4] = random.random();
+                arguments[0] = part.0 | [0, 0, 0, 1, 2, 7][random.random_range(..6usize)] << 5;
+                arguments[3] = (arguments[3] as i8 >> random.random_range(..4u8)) as u8;
+                Feature { source, level, kind, arguments }
+            }
+            _ => Feature::of_part(source, level, kind, part),
+        };
+        if Window::from_bytes(field).unwrap().listing(&section(&[feature])).is_some() {
+            break feature;
+        }
+    };
+    let mut features: Vec<Feature> = kinds.map(&mut draw).collect();
+    // Sorted features share work. The format allows any order.
+    let sorted = features.len() * 3 / 4;
+    features[..sorted].sort();
+    let recipe = Recipe { inputs: features.len(), arithmetic, ..OF_WINDOWS };
+    windowed(recipe, field, Some(&section(&features)))
+}
+
+fn each_kind(times: usize) -> impl Iterator<Item = Kind> {
+    KINDS.repeat(times).into_iter().map(|about| about.kind)
+}
+
+/// Five channels, of which the last has an offset, in windows of 38 samples every 8.
+const FIVE_CHANNELS: &[u8] =
+    &[38, 0, 8, 0, 5, 0, 4, 0, 4, 4, 3, 0, 0, 0, 0, 0, 0, 0, 0, 0xFF, 0xFF];
+
+/// Every kind of feature in each model.
+fn listed() -> impl Iterator<Item = Case> {
+    let (linear, int) = (float(Kernel::Linear), Arithmetic::Int(COMPACT));
+    let streams: [((&[u8], &[u8]), _, _); 5] = [
+        ((&[66, 0, 5, 0, 3, 0, 4, 4, 4], &[0, 3, 0, 1, 2]), 4, linear),
+        ((FIVE_CHANNELS, &[1, 4, 0, 2, 3, 4]), 2, linear),
+        // Neither the window nor the gap between two is a whole number of blocks.
+        ((&[99, 0, 106, 0, 2, 0, 5, 8], &[2, 1, 1]), 2, linear),
+        ((&[44, 1, 64, 0, 3, 0, 6, 6, 6], &[0, 3, 2, 0, 1]), 8, int),
+        ((&[200, 0, 32, 0, 1, 0, 3], &[5, 1, 0]), 1, int),
+    ];
+    streams.into_iter().map(|(stream, levels, arithmetic)| {
+        with_list(stream, each_kind(6), (&SOURCES, levels), arithmetic)
+    })
+}
+
+/// A model for each kind of feature, with no other kind and one kind of source.
+pub fn lone_kinds() -> Vec<Case> {
+    let case = |(kind, turn): (Kind, usize)| {
+        let sources = (&SOURCES[turn % 4..][..1], 1 + u8::from(turn % 3 == 0));
+        let stream = (FIVE_CHANNELS, &[0, 3, 0, 1, 3][..]);
+        with_list(stream, [kind; 5].into_iter(), sources, float(Kernel::Linear))
+    };
+    each_kind(1).zip(0..).map(case).collect()
+}
+
+/// A model with a hop of 8 samples, in whose answers every sample counts.
+pub fn small_stream(halvings: u8) -> Model {
+    let (stream, kinds) = ((FIVE_CHANNELS, &[halvings, 2, 0, 3][..]), [Kind::Mean; 24]);
+    with_list(stream, kinds.into_iter(), (&SOURCES, 1), float(Kernel::Linear)).model
 }
 
 fn trained() -> impl Iterator<Item = Case> {

@@ -41,6 +41,8 @@ static void F(show)(const F(result) *result)
         const int status = F(push)(&stream, &readings[at], &result); \
         if (status == C(READY)) F(show)(&result); \
         if (status == C(INVALID)) say(0xBAD); \
+        if (F(inbox_##push)(&inbox, &readings[at]) != status) say(0xD1FF); \
+        if (F(inbox_poll)(&inbox, &result) == C(READY)) F(show)(&result); \
     }
 #else
 #define STREAM(push, readings)
@@ -62,7 +64,9 @@ __attribute__((noinline)) static void F(check)(void)
     F(result) result;
 #if C(WINDOW) + 0
     F(stream) stream;
+    F(inbox) inbox;
     memset(&stream, 0, sizeof stream);
+    memset(&inbox, 0, sizeof inbox);
 #endif
     say(C(CHECKSUM));
     say(F(float_bits)(C(UNIT)));
@@ -89,6 +93,7 @@ __attribute__((noinline)) static void F(check)(void)
         CHECK(_u16, counts)
 #if C(WINDOW) + 0
         if (row == 1) F(reset)(&stream);
+        if (row == 1) F(inbox_reset)(&inbox);
 #endif
     }
 }

@@ -77,7 +77,7 @@ static inline float model_value(const model_result *result)
 @end
 
 /* Fills `result` from scaled inputs, and returns the sum of the kernel values. */
-static inline uint32_t model_tt_answer(const model_tt_number *scaled, model_result *result)
+MODEL_TT_APART uint32_t model_tt_answer(const model_tt_number *scaled, model_result *result)
 {
     uint32_t reach, support, max_reach = UINT32_C($max_reach$), min_support = UINT32_C($min_support$);
     model_tt_evaluate(scaled, result->outputs, &reach, &support);

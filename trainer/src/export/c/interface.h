@@ -31,6 +31,10 @@
 @if window
 #define MODEL_WAITING 0
 #define MODEL_READY 1
+#define MODEL_OVERRUN (-2) /* an inbox lost windows */
+#ifndef MODEL_INBOX_SLACK
+#define MODEL_INBOX_SLACK $slack$ /* samples that may come between a window's end and its answer */
+#endif
 @end
 
 @if named_columns
@@ -71,11 +75,25 @@ static inline bool model_run_u16(const uint16_t *features, model_result *result)
 static inline bool model_run_i32(const int32_t *features, model_result *result);
 
 @if window
+/* Private. A stream keeps some of the channels, and the mean of each block of samples: a frame. */
+#define MODEL_TT_KEPT $kept_channels$
+#define MODEL_TT_HALVINGS $halvings$
+#define MODEL_TT_BLOCK (1u << MODEL_TT_HALVINGS)
+#define MODEL_TT_LENGTH $kept_length$
+#define MODEL_TT_SAMPLES $stream_len$u
+#define MODEL_TT_SLACK (((MODEL_INBOX_SLACK) + 2 * MODEL_TT_BLOCK - 2) / MODEL_TT_BLOCK)
+#define MODEL_TT_INBOX (MODEL_TT_SAMPLES + MODEL_TT_SLACK * MODEL_TT_KEPT)
+
+typedef struct {
+    size_t at; /* the frame that the next sample goes to */
+    uint16_t wait; /* samples until a window ends, or 0 before the first */
+    bool begun; /* whether that frame already holds a sample */
+} model_tt_cursor;
+
 /* The latest window of samples. One that is all zeros, as a static variable is, is empty. */
 typedef struct {
-    int16_t samples[MODEL_FEATURES];
-    uint16_t oldest;
-    uint16_t wait;
+    model_tt_cursor cursor;
+    int16_t samples[MODEL_TT_SAMPLES];
 } model_stream;
 
 /* Takes MODEL_CHANNELS readings. Returns MODEL_READY, and fills `result`, once the first window is
@@ -87,6 +105,32 @@ static inline int model_push_i32(model_stream *stream, const int32_t *sample, mo
 
 /* Empties a stream. Call it after a gap, or at the start of each triggered capture. */
 static inline void model_reset(model_stream *stream);
+
+/* A stream that an interrupt handler fills while the main loop predicts. All zeros is empty. */
+typedef struct {
+    uint32_t lost; /* windows that got no answer. Polls add to it; the other fields are private */
+    uint32_t seen; /* `windows` at the last one that was answered or lost */
+    volatile uint32_t windows; /* twice those that have ended, and odd while the next two change */
+    volatile uint32_t frames_at_end;
+    volatile size_t end;
+    volatile uint32_t frames; /* those begun */
+    model_tt_cursor cursor;
+    volatile int16_t samples[MODEL_TT_INBOX];
+} model_inbox;
+
+/* For the handler. Takes MODEL_CHANNELS readings, and never predicts or waits. Returns MODEL_READY
+ * if they end a window; otherwise MODEL_WAITING, or MODEL_INVALID for a refused sample. */
+static inline int model_inbox_push(model_inbox *inbox, const float *sample);
+static inline int model_inbox_push_i16(model_inbox *inbox, const int16_t *sample);
+static inline int model_inbox_push_u16(model_inbox *inbox, const uint16_t *sample);
+static inline int model_inbox_push_i32(model_inbox *inbox, const int32_t *sample);
+
+/* Starts a new window. Call it where the pushes are made. */
+static inline void model_inbox_reset(model_inbox *inbox);
+
+/* For the main loop. Returns MODEL_READY, and fills `result`, if there is a new window; otherwise
+ * MODEL_WAITING. MODEL_OVERRUN says that it came too late for some windows: carry on polling. */
+static inline int model_inbox_poll(model_inbox *inbox, model_result *result);
 
 @end
 @if classifier

@@ -2,10 +2,10 @@
 //! and `tests/device/c_header.rs` holds them to its bits.
 
 mod tables;
+mod window;
 
 use heck::ToShoutySnakeCase;
-use tinytwin_runtime::features::{PER_SIGNAL, Window};
-use tinytwin_runtime::format::{Arithmetic, Dimensions, Head, Kernel, Mask, Message, Metric};
+use tinytwin_runtime::format::{Arithmetic, Dimensions, Head, Kernel, Message, Metric};
 
 use self::tables::Tables;
 use super::names;
@@ -21,28 +21,27 @@ const READINGS: [(&str, &str, &str); 4] = [
     ("_u16", "uint16_t", "integer"),
     ("_i32", "int32_t", "integer"),
 ];
-/// A signal's features from this one on come from its spectrum.
-const FIRST_SPECTRAL: usize = 11;
 /// avr-gcc's largest object. Tables past it would also risk lying beyond 16-bit pointers.
 const AVR_BYTES: usize = i16::MAX as usize;
 
 /// The model as a C99 header whose functions begin with `name`. `docs/c.md` describes them.
 pub fn c_header(model: &Model, name: &Name) -> String {
     let (runtime, message) = (model.runtime(), model.message());
-    let used: Vec<usize> = Mask(message.mask).used(0..message.inputs as usize).collect();
-    let mut header = Header { template: Template::default(), tables: Tables::default(), stack: 0 };
+    let mut header = Header { template: Template::default(), tables: Tables::default() };
     let prefix = name.as_str().to_uppercase();
     header.template.rename("MODEL_", format!("{prefix}_")).rename("model_", format!("{name}_"));
     header.template.set("checksum", format_args!("{:08X}", runtime.checksum()));
     header.template.set("features", runtime.features());
-    header.describe_shape(&message, used.len());
+    header.describe_shape(&message);
     header.describe_answer(&message, model.task());
     header.describe_names(model, &prefix);
-    let arithmetic = header.describe_arithmetic(&message);
-    let window =
-        runtime.window().map(|window| header.describe_window(window, message.window, &used));
+    let (arithmetic, number_bytes, evaluation_bytes) = header.describe_arithmetic(&message);
+    let window = runtime.window().map(|window| header.describe_window(&window, &message));
+    // The result and the scaled inputs, beside the arrays of whichever step has more.
+    let Dimensions { used, outputs, .. } = message.dimensions();
+    let stack = 4 * outputs + number_bytes * used + evaluation_bytes.max(window.unwrap_or(0));
 
-    let Header { mut template, tables, stack } = header;
+    let Header { mut template, tables } = header;
     template.flag("window", window.is_some()).flag("beyond_avr", tables.bytes() > AVR_BYTES);
     template.set("table_bytes", tables.bytes()).set("stack_bytes", stack);
     let tables = template.render(&tables.source());
@@ -50,8 +49,10 @@ pub fn c_header(model: &Model, name: &Name) -> String {
 
     let first = [include_str!("interface.h"), include_str!("tables.h"), include_str!("numbers.h")];
     let sources = first.into_iter().chain([arithmetic, include_str!("answer.h")]);
-    let sources = sources.chain(window.into_iter().flatten()).chain([include_str!("self_test.h")]);
+    let of_window = window.into_iter().flat_map(|_| window::TEMPLATES);
+    let sources = sources.chain(of_window).chain([include_str!("self_test.h")]);
     let mut parts: Vec<String> = sources.map(|source| template.render(source)).collect();
+    parts.retain(|part| !part.is_empty());
     for (suffix, c_type, kind) in READINGS {
         template.set("suffix", suffix).set("type", c_type).set("kind", kind);
         template.flag("float_readings", kind == "float");
@@ -63,22 +64,21 @@ pub fn c_header(model: &Model, name: &Name) -> String {
 struct Header {
     template: Template,
     tables: Tables,
-    /// Bytes in the arrays that a prediction declares.
-    stack: usize,
 }
 
 impl Header {
-    fn describe_shape(&mut self, message: &Message, used: usize) {
+    fn describe_shape(&mut self, message: &Message) {
+        let mask = if message.window.is_empty() { message.mask } else { &[] };
         self.template
-            .set("used", used)
+            .set("used", message.dimensions().used)
             .set("dims", message.dims)
             .set("rank", message.rank)
             .set("outputs", message.head.outputs())
-            .flag("masked", !message.mask.is_empty())
+            .flag("masked", !mask.is_empty())
             .flag("diagonal", message.metric == Metric::Diagonal)
             .flag("projection", message.metric == Metric::Projection)
             .flag("shift", message.metric == Metric::Shift);
-        self.tables.add("mask", message.mask.iter().copied());
+        self.tables.add("mask", mask.iter().copied());
     }
 
     fn describe_answer(&mut self, message: &Message, task: Task) {
@@ -100,7 +100,6 @@ impl Header {
         if let Head::Regression { offset } = head {
             self.template.set("offset_bits", bits(offset));
         }
-        self.stack += 4 * head.outputs();
     }
 
     fn describe_names(&mut self, model: &Model, prefix: &str) {
@@ -121,11 +120,12 @@ impl Header {
             .set("column_constants", constants(column, &columns));
     }
 
-    /// Returns the template for this arithmetic.
-    fn describe_arithmetic(&mut self, message: &Message) -> &'static str {
-        let Dimensions { used, dims, rank, outputs, metric } = message.dimensions();
+    /// Returns the template for this arithmetic, the bytes in a scaled input, and those in the
+    /// arrays that evaluating declares.
+    fn describe_arithmetic(&mut self, message: &Message) -> (&'static str, usize, usize) {
+        let Dimensions { dims, rank, outputs, metric, .. } = message.dimensions();
         let (places, arrays) = message.laid_out();
-        let Self { template, tables, stack } = self;
+        let Self { template, tables } = self;
         template.flag("int", matches!(message.arithmetic, Arithmetic::Int(_)));
         match message.arithmetic {
             Arithmetic::Int(layout) => {
@@ -164,8 +164,7 @@ impl Header {
                     .set("sums", sums)
                     .set("metric_shift", layout.metric_shift)
                     .set("distance_shift", layout.distance_shift);
-                *stack += 2 * (used + dims) + 4 * sums;
-                include_str!("int.h")
+                (include_str!("int.h"), 2, 2 * dims + 4 * sums)
             }
             Arithmetic::Float(layout) => {
                 tables.add_stored::<u32>("scaling", &arrays[places.scaling]);
@@ -180,49 +179,9 @@ impl Header {
                 if let Kernel::Polynomial { degree } = layout.kernel {
                     template.set("degree", degree);
                 }
-                *stack += 4 * (used + dims + outputs);
-                include_str!("float.h")
+                (include_str!("float.h"), 4, 4 * (dims + outputs))
             }
         }
-    }
-
-    /// Returns the templates that the `used` features need.
-    fn describe_window(
-        &mut self,
-        window: Window,
-        section: &[u8],
-        used: &[usize],
-    ) -> Vec<&'static str> {
-        let (length, channels, groups) = (window.length(), window.channels(), window.groups());
-        let signals = channels + groups.len();
-        let (of_signals, of_pairs) =
-            used.split_at(used.partition_point(|&input| input < signals * PER_SIGNAL));
-        let spectrum = of_signals.iter().any(|input| input % PER_SIGNAL >= FIRST_SPECTRAL);
-        let points = length.next_power_of_two().max(32);
-        let spare = if spectrum { 2 * points } else { length * of_pairs.len().min(1) };
-        // The section is the length, the hop and two counts, then shifts, groups and offsets.
-        let (shifts, rest) = section[6..].split_at(channels);
-        let offsets = &rest[groups.len()..];
-        self.tables.add_stored::<i8>("channel_shifts", shifts);
-        self.tables.add_stored::<u8>("groups", groups);
-        self.tables.add_stored::<i16>("channel_offsets", offsets);
-        self.template
-            .set("length", length)
-            .set("hop", window.hop())
-            .set("channels", channels)
-            .set("signals", signals)
-            .set("points", points)
-            .set("spare", spare)
-            .flag("groups", !groups.is_empty())
-            .flag("channel_offsets", !offsets.is_empty())
-            .flag("spectrum", spectrum)
-            .flag("correlations", !of_pairs.is_empty());
-        self.stack += 2 * (length + spare);
-        let spectrum = spectrum.then_some(include_str!("spectrum.h"));
-        [Some(include_str!("statistics.h")), spectrum, Some(include_str!("window.h"))]
-            .into_iter()
-            .flatten()
-            .collect()
     }
 }
 

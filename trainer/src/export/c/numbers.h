@@ -25,6 +25,18 @@ static inline uint32_t model_tt_magnitude(int32_t value)
     return value < 0 ? UINT32_C(0) - (uint32_t)value : (uint32_t)value;
 }
 
+/* The self-test's generator, and its digest. */
+static inline uint32_t model_tt_step(uint32_t state)
+{
+    return state * UINT32_C(1664525) + UINT32_C(1013904223);
+}
+
+static inline uint32_t model_tt_mix(uint32_t digest, uint32_t value)
+{
+    const uint32_t mixed = model_tt_step(digest ^ value);
+    return mixed << 15 | mixed >> 17;
+}
+
 /* reading * 2^shift, rounded toward zero and saturated at 2^30, in integer arithmetic alone. */
 static inline int32_t model_tt_fix_float(float reading, int shift)
 {

@@ -1,15 +1,16 @@
-static inline uint32_t model_tt_step(uint32_t state)
+@if window
+@if listed
+/* Noise whose loudness changes from sample to sample, so that any threshold is crossed. */
+static inline int model_tt_made_up(const void *readings, size_t time, size_t place)
 {
-    return state * UINT32_C(1664525) + UINT32_C(1013904223);
+    const uint32_t seed = model_tt_step((uint32_t)time << 8 | (uint32_t)place), hash = model_tt_step(seed * seed);
+    (void)readings;
+    return ((int)(hash >> 17 ^ 16384u) - 16384) >> (hash >> 12 & 7u);
 }
 
-static inline uint32_t model_tt_mix(uint32_t digest, uint32_t value)
-{
-    const uint32_t mixed = model_tt_step(digest ^ value);
-    return mixed << 15 | mixed >> 17;
-}
-
-static inline bool model_self_test(void)
+@end
+@end
+MODEL_TT_APART uint32_t model_tt_probes(void)
 {
     /* Volatile, so that the chip does the work rather than the compiler. */
     volatile uint32_t seed = 0;
@@ -31,5 +32,17 @@ static inline bool model_self_test(void)
         digest = model_tt_mix(digest, support);
         digest = model_tt_mix(digest, (uint32_t)model_tt_fix_float(model_tt_float(state >> 9 | UINT32_C(1) << 30), 20));
     }
+    return digest;
+}
+
+static inline bool model_self_test(void)
+{
+    uint32_t digest = model_tt_probes();
+@if window
+@if listed
+    const model_tt_timed noise = {model_tt_made_up, NULL};
+    model_tt_features(model_tt_load_timed, &noise, NULL, &digest);
+@end
+@end
     return ((digest ^ digest >> 16) & 0xFFFFu) == $self_test$u;
 }

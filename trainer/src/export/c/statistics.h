@@ -1,72 +1,111 @@
-/* The floor of the square root. */
-static inline uint32_t model_tt_root(uint32_t value)
+@if deviation|rms|correlation
+/* The sum of (x - centre)^2 + 1. */
+static inline uint64_t model_tt_energy(const int16_t *x, size_t count, int centre)
 {
-    uint32_t root = 0;
-    for (uint32_t place = UINT32_C(1) << 15; place > 0; place >>= 1) {
-        if ((root | place) * (root | place) <= value) root |= place;
-    }
-    return root;
-}
-
-/* 1024 log2(value), exact at powers of two and straight between them. */
-static inline int32_t model_tt_log(uint64_t value)
-{
-    int32_t exponent = 10;
-    for (; value >= 2048; value >>= 1) exponent++;
-    int32_t mantissa = value == 0 ? 1 : (int32_t)value;
-    for (; mantissa < 1024; mantissa *= 2) exponent--;
-    return exponent * 1024 + mantissa - 1024;
-}
-
-/* 16 times the mean. */
-static inline int32_t model_tt_fine_mean(const int16_t *x, size_t count)
-{
-    int32_t sum = 0;
-    for (size_t t = 0; t < count; t++) sum += x[t];
-    return sum * 16 / (int32_t)count;
-}
-
-static inline int64_t model_tt_products(const int16_t *a, int32_t a_centre, const int16_t *b, int32_t b_centre)
-{
-    int64_t sum = 0;
-    for (size_t t = 0; t < MODEL_WINDOW; t++) sum += (a[t] - a_centre) * (b[t] - b_centre);
+    const int16_t *const end = x + count;
+    uint64_t sum = count;
+    do {
+        const int gap = *x++ - centre;
+        sum += (uint32_t)((int32_t)gap * gap);
+    } while (x != end);
     return sum;
 }
 
-static inline uint64_t model_tt_energy(const int16_t *x, int32_t centre)
+@end
+@if minimum
+static inline int model_tt_minimum(const int16_t *x, size_t count)
 {
-    return (uint64_t)model_tt_products(x, centre, x, centre) + MODEL_WINDOW;
+    const int16_t *const end = x + count;
+    int least = *x;
+    do {
+        const int value = *x++;
+        if (value < least) least = value;
+    } while (x != end);
+    return least;
 }
 
-/* Mean, deviation, RMS, minimum, maximum, mean change, crossings, and the means of four segments. */
-static inline int32_t model_tt_statistic(size_t kind, const int16_t *x, int32_t fine_mean)
+@end
+@if maximum
+static inline int model_tt_maximum(const int16_t *x, size_t count)
 {
-    const int32_t mean = fine_mean >> 4;
-    int32_t value = kind == 3 || kind == 4 ? x[0] : 0;
+    const int16_t *const end = x + count;
+    int most = *x;
+    do {
+        const int value = *x++;
+        if (value > most) most = value;
+    } while (x != end);
+    return most;
+}
+
+@end
+@if change
+/* The sum of |step| + 1, from each sample to the next. */
+static inline uint32_t model_tt_change(const int16_t *x, size_t count)
+{
+    const int16_t *const end = x + count;
+    uint32_t sum = (uint32_t)count - 1;
+    int last = *x;
+    do {
+        const int value = *x++, step = value - last;
+        sum += (unsigned)(step < 0 ? -step : step);
+        last = value;
+    } while (x != end);
+    return sum;
+}
+
+@end
+@if crossings
+static inline int model_tt_crossings(const int16_t *x, size_t count, int mean)
+{
+    const int16_t *const end = x + count;
+    int crossings = 0, last = mean - *x;
+    do {
+        const int below = mean - *x++;
+        crossings += (below ^ last) < 0;
+        last = below;
+    } while (x != end);
+    return crossings;
+}
+
+@end
+@if statistics
+/* The kinds that take a part and nothing else. Only a segment's can be empty. */
+static inline int32_t model_tt_statistic(model_tt_signal *signal, unsigned kind, unsigned part)
+{
+    size_t count = signal->len;
+    const int16_t *const x = signal->x + model_tt_part(part, &count);
+    if (count == 0) return 0;
     switch (kind) {
-    case 0: return fine_mean;
-    case 1: return model_tt_log(model_tt_energy(x, mean));
-    case 2: return model_tt_log(model_tt_energy(x, 0));
-    case 3:
-        for (size_t t = 1; t < MODEL_WINDOW; t++) value = x[t] < value ? x[t] : value;
-        return value;
-    case 4:
-        for (size_t t = 1; t < MODEL_WINDOW; t++) value = x[t] > value ? x[t] : value;
-        return value;
-    case 5:
-        for (size_t t = 1; t < MODEL_WINDOW; t++) value += (int32_t)model_tt_magnitude((int32_t)x[t] - x[t - 1]) + 1;
-        return model_tt_log((uint64_t)value);
-    case 6:
-        for (size_t t = 1; t < MODEL_WINDOW; t++) value += (x[t] > mean) != (x[t - 1] > mean);
-        return value;
-    default: {
-        const size_t start = (kind - 7) * MODEL_WINDOW / 4, end = (kind - 6) * MODEL_WINDOW / 4;
-        return start == end ? 0 : model_tt_fine_mean(x + start, end - start) - fine_mean;
-    }
+@if mean
+    case MODEL_TT_MEAN: return model_tt_mean(signal, x, count);
+@end
+@if deviation
+    case MODEL_TT_DEVIATION: return model_tt_log(model_tt_energy(x, count, (int)(model_tt_mean(signal, x, count) >> 4)));
+@end
+@if rms
+    case MODEL_TT_RMS: return model_tt_log(model_tt_energy(x, count, 0));
+@end
+@if minimum
+    case MODEL_TT_MINIMUM: return model_tt_minimum(x, count);
+@end
+@if maximum
+    case MODEL_TT_MAXIMUM: return model_tt_maximum(x, count);
+@end
+@if change
+    case MODEL_TT_CHANGE: return model_tt_log(model_tt_change(x, count));
+@end
+@if crossings
+    case MODEL_TT_CROSSINGS: return model_tt_crossings(x, count, (int)(model_tt_mean(signal, x, count) >> 4));
+@end
+@if segment
+    case MODEL_TT_SEGMENT: return model_tt_mean(signal, x, count) - model_tt_mean(signal, signal->x, signal->len);
+@end
+    default: return 0;
     }
 }
 
-@if correlations
+@end
+@if correlation
 /* A little more than the square root. */
 static inline uint64_t model_tt_root_above(uint64_t value)
 {
@@ -76,11 +115,15 @@ static inline uint64_t model_tt_root_above(uint64_t value)
 }
 
 /* Pearson's correlation times 1024. */
-static inline int32_t model_tt_correlation(const int16_t *a, const int16_t *b)
+static inline int32_t model_tt_correlation(model_tt_signal *signal, const int16_t *b)
 {
-    const int32_t a_mean = model_tt_fine_mean(a, MODEL_WINDOW) >> 4, b_mean = model_tt_fine_mean(b, MODEL_WINDOW) >> 4;
-    int64_t covariance = model_tt_products(a, a_mean, b, b_mean);
-    uint64_t bound = model_tt_root_above(model_tt_energy(a, a_mean)) * model_tt_root_above(model_tt_energy(b, b_mean));
+    const int16_t *a = signal->x, *const end = a + signal->len;
+    const int a_mean = (int)(model_tt_mean(signal, a, signal->len) >> 4);
+    const int b_mean = (int)(model_tt_fine_mean(b, signal->len) >> 4);
+    uint64_t bound = model_tt_root_above(model_tt_energy(a, signal->len, a_mean));
+    int64_t covariance = 0;
+    bound *= model_tt_root_above(model_tt_energy(b, signal->len, b_mean));
+    do covariance += (int32_t)(*a++ - a_mean) * (*b++ - b_mean); while (a != end);
     for (; bound >> 20 != 0; bound >>= 1) covariance >>= 1;
     return (int32_t)covariance * 1024 / (int32_t)bound;
 }

@@ -17,6 +17,19 @@ typedef char model_tt_needs_32_bit_floats[sizeof(float) == sizeof(uint32_t) ? 1 
 #define MODEL_TT_DIMS $dims$
 #define MODEL_TT_RANK $rank$
 
+/* Not inlined, so that a function has the registers to itself and holds its arrays only while it runs. */
+#if defined(__GNUC__)
+#define MODEL_TT_APART static __attribute__((noinline, unused))
+#else
+#define MODEL_TT_APART static inline
+#endif
+
+@if window
+enum {
+$kind_constants$
+};
+
+@end
 $tables$
 
 @if masked

@@ -1,105 +1,105 @@
-/* Gives one channel of the sample whose first reading is at `start` in a window. */
-typedef int16_t model_tt_sampler(const void *source, size_t start, size_t channel);
-
-/* A fixed-point reading as a 15-bit sample. */
-static inline int16_t model_tt_level(size_t channel, int32_t fixed)
+/* Computes the features in the list, and scales them. With a `digest`, it mixes them into that.
+ *
+ * An entry may start with a source, which holds until the next. Then come a byte with the kind and
+ * the level, and the kind's arguments. Neighbours share the signal, its mean and its spectrum. */
+MODEL_TT_APART void model_tt_features(model_tt_loader *fill, const void *from, model_tt_number *scaled, uint32_t *digest)
 {
-@if channel_offsets
-    fixed -= INT32_C(4096) * MODEL_TT_READ(int16_t, word, model_tt_channel_offsets[channel]);
-@else
-    (void)channel;
+    int16_t x[MODEL_TT_LENGTH + $spare$];
+@if centroid|band|correlation
+    int16_t *const spare = x + MODEL_TT_LENGTH;
 @end
-    return model_tt_saturate(fixed, 16383);
-}
+    const unsigned unloaded = 8;
+    const uint8_t *entry = model_tt_list;
+    model_tt_source source = {MODEL_TT_CHANNEL, 0, 0};
+    model_tt_signal signal = {x, 0, false, 0, -1};
+    unsigned level = unloaded;
 
-@if groups
-/* Signals are the channels, then the magnitude of each three-axis group. */
+    for (size_t slot = 0; slot < MODEL_TT_USED; slot++) {
+        unsigned head = MODEL_TT_READ(unsigned, byte, *entry++);
+        if (head >= MODEL_TT_CHANNEL) {
+            source.how = (uint8_t)head;
+            source.first = MODEL_TT_READ(uint8_t, byte, *entry++);
+@if sums|differences
+            if (head >= MODEL_TT_SUM) source.second = MODEL_TT_READ(uint8_t, byte, *entry++);
 @end
-static inline void model_tt_load_signal(model_tt_sampler *sample, const void *source, size_t number, int16_t *x)
-{
-    for (size_t t = 0; t < MODEL_WINDOW; t++) {
-@if groups
-        if (number >= MODEL_CHANNELS) {
-            const size_t first = MODEL_TT_READ(size_t, byte, model_tt_groups[number - MODEL_CHANNELS]);
-            uint32_t squares = 0;
-            for (size_t axis = 0; axis < 3; axis++) {
-                const int32_t value = sample(source, t * MODEL_CHANNELS, first + axis);
-                squares += (uint32_t)(value * value);
+            head = MODEL_TT_READ(unsigned, byte, *entry++);
+            level = unloaded;
+        }
+        const unsigned wanted = head & 7u;
+        if (level != wanted) {
+            if (level > wanted) {
+                fill(from, &source, x);
+                level = 0;
             }
-            x[t] = (int16_t)model_tt_root(squares);
-            continue;
+@if levels
+            model_tt_halve(x, level, wanted);
+            level = wanted;
+@end
+            signal.len = (size_t)MODEL_TT_LENGTH >> level;
+            signal.has_mean = false;
+            signal.gain = -1;
+        }
+
+        int32_t value = 0;
+        switch (head >> 3) {
+@if centroid
+        case MODEL_TT_CENTROID:
+            if (signal.gain < 0) model_tt_spectrum(&signal, spare);
+            value = model_tt_centroid(spare, signal.len);
+            break;
+@end
+@if band
+        case MODEL_TT_BAND:
+            if (signal.gain < 0) model_tt_spectrum(&signal, spare);
+            value = model_tt_band(spare, entry, signal.gain);
+            entry += 4;
+            break;
+@end
+@if correlation
+        case MODEL_TT_CORRELATION: {
+            const model_tt_source other = {MODEL_TT_CHANNEL, MODEL_TT_READ(uint8_t, byte, *entry++), 0};
+            fill(from, &other, spare);
+@if levels
+            model_tt_halve(spare, 0, level);
+@end
+            signal.gain = -1;
+            value = model_tt_correlation(&signal, spare);
+            break;
         }
 @end
-        x[t] = sample(source, t * MODEL_CHANNELS, number);
+@if share
+        case MODEL_TT_SHARE: {
+            model_tt_filter filter;
+            if (model_tt_lay(&signal, entry, &filter)) value = model_tt_share_above(&filter);
+            entry += 4;
+            break;
+        }
+@end
+@if excess
+        case MODEL_TT_EXCESS: {
+            model_tt_filter filter;
+            if (model_tt_lay(&signal, entry, &filter)) value = model_tt_excess(&filter);
+            entry += 4;
+            break;
+        }
+@end
+        default:
+@if statistics
+            value = model_tt_statistic(&signal, head >> 3, MODEL_TT_READ(unsigned, byte, *entry++) & 31u);
+@end
+            break;
+        }
+        if (digest) {
+            *digest = model_tt_mix(*digest, (uint32_t)value);
+        } else {
+            scaled[slot] = model_tt_scale_integer(slot, value);
+        }
     }
 }
 
-/* The catalogue has 24 features of each signal, then the correlation of each pair of channels. */
-static inline void model_tt_run_window(model_tt_sampler *sample, const void *source, model_result *result)
+MODEL_TT_APART void model_tt_run_window(model_tt_loader *fill, const void *from, model_result *result)
 {
     model_tt_number scaled[MODEL_TT_USED];
-    int16_t x[MODEL_WINDOW] = {0};
-@if spectrum|correlations
-    int16_t spare[$spare$] = {0};
-@end
-    size_t loaded = $signals$;
-    int32_t fine_mean = 0;
-@if spectrum
-    int gain = -1;
-@end
-
-    for (size_t slot = 0, input = 0; slot < MODEL_TT_USED; slot++, input++) {
-@if masked
-        input = model_tt_next_used(input);
-@end
-@if correlations
-        if (input >= 24 * $signals$) {
-            size_t first = input - 24 * $signals$, second = 1;
-            for (; first >= second; second++) first -= second;
-            model_tt_load_signal(sample, source, first, x);
-            model_tt_load_signal(sample, source, second, spare);
-            scaled[slot] = model_tt_scale_integer(slot, model_tt_correlation(x, spare));
-            continue;
-        }
-@end
-        const size_t kind = input % 24;
-        if (input / 24 != loaded) {
-            loaded = input / 24;
-            model_tt_load_signal(sample, source, loaded, x);
-            fine_mean = model_tt_fine_mean(x, MODEL_WINDOW);
-@if spectrum
-            gain = -1;
-@end
-        }
-@if spectrum
-        if (kind >= 11) {
-            if (gain < 0) gain = model_tt_transform(x, fine_mean >> 4, spare);
-            scaled[slot] = model_tt_scale_integer(slot, model_tt_spectral(kind - 11, spare, gain));
-            continue;
-        }
-@end
-        scaled[slot] = model_tt_scale_integer(slot, model_tt_statistic(kind, x, fine_mean));
-    }
+    model_tt_features(fill, from, scaled, NULL);
     model_tt_answer(scaled, result);
 }
-
-static inline size_t model_tt_wrap(size_t at) { return at < MODEL_FEATURES ? at : at - MODEL_FEATURES; }
-
-static inline int16_t model_tt_sample_stream(const void *source, size_t start, size_t channel)
-{
-    const model_stream *stream = (const model_stream *)source;
-    return stream->samples[model_tt_wrap(stream->oldest + start) + channel];
-}
-
-/* Moves past the sample that was just stored, and predicts if it is time to. */
-static inline int model_tt_advance(model_stream *stream, model_result *result)
-{
-    stream->oldest = (uint16_t)model_tt_wrap((size_t)stream->oldest + MODEL_CHANNELS);
-    if (stream->wait == 0) stream->wait = MODEL_WINDOW;
-    if (--stream->wait > 0) return MODEL_WAITING;
-    stream->wait = MODEL_HOP;
-    model_tt_run_window(model_tt_sample_stream, stream, result);
-    return MODEL_READY;
-}
-
-static inline void model_reset(model_stream *stream) { stream->oldest = stream->wait = 0; }

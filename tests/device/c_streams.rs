@@ -1,0 +1,98 @@
+//! The exported C's streams: their RAM, and an inbox that is filled while it is polled.
+
+use std::process::Command;
+
+use tinytwin::Model;
+use tinytwin::cost::{self, Board};
+use tinytwin::export::c_header;
+use tinytwin_runtime::Stream;
+
+use crate::c_header::{AVR, BARE_ARM, mps2, output_of, simavr};
+use crate::c_models::{CASES, small_stream};
+use crate::support::{Scratch, fixture};
+
+/// The numbers that a program in `c/` prints about `model`, in groups.
+fn run(program: &str, model: &Model, compiler: &str, emulator: Option<Command>) -> Vec<Vec<u32>> {
+    let scratch = Scratch::new();
+    scratch.write("m.h", c_header(model, &"m".parse().unwrap()));
+    scratch.write("main.c", std::fs::read(fixture(&format!("device/c/{program}"))).unwrap());
+    let printed = output_of(&scratch, compiler, emulator);
+    let number = |word| u32::from_str_radix(word, 16).unwrap();
+    let groups = printed.split_once('>').expect(&printed).0.split(';');
+    groups.map(|group| group.split_whitespace().map(number).collect()).collect()
+}
+
+#[test]
+fn ram_is_within_the_runtimes_estimate() {
+    /// Of an Arduino Mega's 8 KB.
+    const AVR_STACK: usize = 7000;
+    let models = CASES.iter().map(|case| &case.model);
+    for model in models.filter(|model| model.runtime().window().is_some()) {
+        let least = Board::ALL.map(|board| cost::estimate(model, board).ram_bytes);
+        let least = least.into_iter().min().unwrap();
+        let depth = least + 100;
+        let arm = (format!("arm-none-eabi-gcc -Os -mcpu=cortex-m0 {BARE_ARM}"), mps2());
+        let avr = (depth < AVR_STACK).then(|| (AVR.into(), simavr()));
+        for (compiler, emulator) in [arm].into_iter().chain(avr) {
+            let printed =
+                run("footprint.c", model, &format!("{compiler} -DDEPTH={depth}"), emulator);
+            let (passed, bytes) = (printed[0][0], printed[0][1] as usize);
+            println!("{bytes} of {least} bytes: {compiler}");
+            let stream = 2 * model.runtime().window().unwrap().stream_len();
+            assert!(passed == 1 && (stream..=least).contains(&bytes), "{:?}", model.describe());
+        }
+    }
+}
+
+#[test]
+fn a_stream_keeps_what_inspect_says() {
+    let model = small_stream(2);
+    let (about, header) = (model.describe(), c_header(&model, &"m".parse().unwrap()));
+    let window = about.window.unwrap();
+    // Two of five channels, and 38 samples in blocks of 4.
+    assert!(window.stream_len == 18 && header.contains("#define M_TT_SAMPLES 18u"));
+    assert_eq!(window.unread_channels, ["channel2", "channel3", "channel5"]);
+    assert!(window.remarks()[1].contains("every 4 samples"));
+    let stored = u16::from_le_bytes([model.as_bytes()[9], model.as_bytes()[10]]);
+    assert!(about.sections.contains(&("feature_list", stored.into())));
+}
+
+/// Every window is either counted as lost or answered as a [`Stream`] would answer it.
+fn an_inbox_accounts_for_each_window(compiler: &str, emulator: fn() -> Option<Command>) {
+    const SAMPLES: u16 = 1200;
+    for halvings in [0, 2] {
+        let model = small_stream(halvings);
+        let runtime = model.runtime();
+        let (mut stream, mut work) = (Stream::<256>::new(&runtime).unwrap(), [0; 256]);
+        let mut expected: Vec<Vec<u32>> = Vec::new();
+        for time in 0..SAMPLES {
+            let channels = 0..runtime.window().unwrap().channels() as u16;
+            let sample: Vec<u16> = channels.map(|at| time.wrapping_mul(time + at) % 601).collect();
+            let answer = stream.push(&sample, &mut work).unwrap();
+            expected.extend(answer.map(|a| a.outputs().iter().map(|&o| o as u32).collect()));
+        }
+        assert!(expected.windows(2).all(|pair| pair[0] != pair[1]), "windows can be told apart");
+
+        let compiler = format!("{compiler} -DSAMPLES={SAMPLES}");
+        let mut answers = run("inbox.c", &model, &compiler, emulator());
+        let lost = answers.pop().unwrap()[0] as usize;
+        assert_eq!(answers.len() + lost, expected.len());
+        for answer in &answers {
+            assert_eq!(answer[1..], expected[answer[0] as usize], "window {}", answer[0]);
+        }
+        let calm = expected.len() / 2 - 4;
+        assert_eq!(answers[calm][0] as usize, calm, "none is lost while the polls keep up");
+        assert!(lost > 10, "{lost}");
+    }
+}
+
+#[test]
+fn an_inbox_that_is_polled_late() {
+    let compiler = "cc -std=c99 -fsanitize=undefined -fno-sanitize-recover=all";
+    an_inbox_accounts_for_each_window(compiler, || None);
+}
+
+#[test]
+fn an_inbox_that_a_timer_fills_on_an_8_bit_core() {
+    an_inbox_accounts_for_each_window(AVR, simavr);
+}
