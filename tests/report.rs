@@ -100,6 +100,74 @@ fn each_kind_of_data_gets_its_picture() {
     }
 }
 
+/// Captures of 32 samples. Channel `tilt` ramps up or down to a height from 100 to 500, `hum` is the
+/// same noise in both classes, and `dead` is constant.
+fn ramps(scratch: &Scratch) {
+    for (class, sign) in [("down", -1), ("up", 1)] {
+        for capture in 0..41 {
+            let line = |time: i32| {
+                let noise = (time * 31 + capture * 17).pow(2) % 23;
+                format!("{noise},{},7\n", sign * (100 + 10 * capture) * time / 31)
+            };
+            let lines: String = (0..32).map(line).collect();
+            scratch
+                .write(&format!("ramps/{class}/{capture}.csv"), format!("hum,tilt,dead\n{lines}"));
+        }
+    }
+    scratch
+        .ok(&format!("train ramps --window 32 --hop 32 {FIXED_RECIPE} -o m --report train.html"));
+}
+
+#[test]
+fn inspect_and_the_page_say_what_a_model_looks_at() {
+    let scratch = Scratch::new();
+    ramps(&scratch);
+    let about = scratch.json("inspect m");
+    let (window, said, page) =
+        (&about["window"], scratch.ok("inspect m"), scratch.text("train.html"));
+    let clues = window["looks_at"].as_array().unwrap();
+    let weights: Vec<f64> = clues.iter().map(|clue| clue["weight"].as_f64().unwrap()).collect();
+    assert!(
+        weights.is_sorted_by(|a, b| a >= b) && (weights.iter().sum::<f64>() - 1.0).abs() < 1e-9
+    );
+    let told: usize = clues.iter().map(|clue| clue["features"].as_array().unwrap().len()).sum();
+    assert_eq!(about["features_used"], told);
+    assert!(clues[0]["signal"].as_str().unwrap().contains("tilt"), "{said}");
+
+    let first = clues[0]["words"].as_str().unwrap();
+    assert!(said.contains(first) && page.contains(&first.replace('\'', "&#39;")), "{said}");
+    assert!(said.lines().count() < 40 && said.lines().all(|line| line.len() < 120), "{said}");
+    assert_eq!(window["unread_channels"].as_array().unwrap().last().unwrap(), "dead");
+    assert!(said.contains("It never reads ") && page.contains("It never reads "));
+    assert!(said.contains(&format!("a stream of {} i16", window["stream_len"])));
+}
+
+#[test]
+fn the_typical_window_of_a_class_is_a_middling_one() {
+    let scratch = Scratch::new();
+    ramps(&scratch);
+    scratch.ok("eval m ramps --report eval.html");
+    for page in ["train.html", "eval.html"].map(|name| scratch.text(name)) {
+        has_sections(&page, &["Typical windows", "What the model looks at"]);
+        let between = |text: &str, start: &str, end: &str| -> String {
+            text.split_once(start).unwrap().1.split_once(end).unwrap().0.into()
+        };
+        let range = between(&page, ">tilt</bdi> <span class=caption>", "<");
+        let ends: Vec<f64> = range.split(" to ").map(|end| end.parse().unwrap()).collect();
+        assert!(ends.iter().all(|end| (200.0..400.0).contains(&end.abs())), "{range}");
+
+        let cards: Vec<&str> = page.split("<figure>").skip(1).collect();
+        assert_eq!(cards.len(), 2);
+        for (card, class) in cards.into_iter().zip(["down", "up"]) {
+            assert_eq!(between(card, "title=\"", "\""), class);
+            let tilt = between(card.split("<polyline").nth(2).unwrap(), "points=\"", "\"");
+            let depth = |point: &str| point.split_once(',').unwrap().1.parse().unwrap();
+            let depths: Vec<u32> = tilt.split_whitespace().map(depth).collect();
+            assert_eq!((depths.len(), depths[31] < depths[0]), (32, class == "up"));
+        }
+    }
+}
+
 #[test]
 fn names_stay_text() {
     let scratch = Scratch::new();

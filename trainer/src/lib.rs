@@ -74,7 +74,7 @@ pub mod cost {
     pub use crate::front::work;
 }
 
-pub use assess::{Description, Report, Suspect, Windowing, audit};
+pub use assess::{Clue, Description, Report, Suspect, Windowing, audit};
 pub use data::Task;
 pub use error::Error;
 pub use fit::{Kernel, Method, Scale};

@@ -68,10 +68,17 @@ impl Model {
         // Each record of an `f32` model starts with a basis vector and its width.
         let in_records = layout.records.len().min(size_of::<f32>() * rank * (dims + 1));
         let coefficients = layout.coefficients.len() + layout.records.len() - in_records;
+        let mut list = 0;
+        format::sections::walk(self.as_bytes(), |name, bytes| {
+            if name == format::sections::FEATURES {
+                list = bytes.len();
+            }
+        });
         let mut sections = vec![
             ("class_names", message.names.len()),
             ("column_names", message.schema.len()),
             ("window", message.window.len()),
+            ("feature_list", list),
             ("scaling", scaling + message.mask.len()),
             ("metric", layout.metric.len()),
             ("basis", layout.basis.len() + layout.widths.len() + in_records),

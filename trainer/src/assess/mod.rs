@@ -4,9 +4,11 @@ mod audit;
 mod eval;
 mod inspect;
 mod report;
+mod weights;
 mod windowing;
+mod wording;
 
 pub use audit::{Suspect, audit};
 pub use inspect::Description;
 pub use report::Report;
-pub use windowing::Windowing;
+pub use windowing::{Clue, Windowing};

@@ -1,10 +1,18 @@
-//! A model's window features, in words.
+//! What a model of windows looks at.
+
+use std::collections::BTreeSet;
 
 use serde::Serialize;
-use tinytwin_runtime::features::{CORRELATED, PER_SIGNAL};
-use tinytwin_runtime::format::Mask;
+use tinytwin_runtime::features::{Feature, Window};
 
-use crate::Model;
+use super::weights::weights;
+use super::wording::Wording;
+use crate::{Model, front};
+
+/// A summary gives this many clues a line, and names this many signals or channels in another.
+const LINES: usize = 8;
+const NAMED_SIGNALS: usize = 3;
+const NAMED_CHANNELS: usize = 8;
 
 /// How a model turns raw samples into features.
 #[derive(Clone, Debug, Serialize)]
@@ -16,48 +24,141 @@ pub struct Windowing {
     pub hop: usize,
     /// The readings in a sample.
     pub channels: usize,
-    /// The features that the model computes, such as `ax deviation`.
+    /// The features that the model computes, in its order. A format 1 model's have short names such
+    /// as `ax deviation`, and those of others have the words of their [`Clue`].
     pub features: Vec<String>,
+    /// The same in words, those of most weight first.
+    pub looks_at: Vec<Clue>,
+    /// The channels that make no difference to the answer.
+    pub unread_channels: Vec<String>,
+    /// The samples that a stream averages into one. It is 1 unless the model lowers the rate.
+    pub samples_averaged: usize,
+    /// The least capacity of a stream.
+    pub stream_len: usize,
 }
 
-/// A signal's features, in the catalogue's order.
-fn kinds() -> Vec<String> {
-    let numbered =
-        |kind: &'static str, count| (1..=count).map(move |number| format!("{kind} {number}"));
-    let plain = ["mean", "deviation", "rms", "minimum", "maximum", "change", "crossings"];
-    let kinds: Vec<String> = (plain.into_iter().map(String::from))
-        .chain(numbered("segment", 4))
-        .chain(["centroid".into()])
-        .chain(numbered("band", 12))
-        .collect();
-    debug_assert_eq!(kinds.len(), PER_SIGNAL);
-    kinds
+/// One thing that a model looks at. Features that the same words describe make one clue.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Clue {
+    /// A channel, or what is made of several.
+    pub signal: String,
+    /// Such as `gyro_z, a rise over 15 samples, first half`.
+    pub words: String,
+    /// Its share of the distances by which the model tells windows apart. All add up to 1.
+    pub weight: f64,
+    /// Places in [`Windowing::features`].
+    pub features: Vec<usize>,
+}
+
+impl Windowing {
+    /// A line for each of the clues of most weight and one for the rest, each with its weight.
+    pub fn summary(&self) -> Vec<(f64, String)> {
+        let told = if self.looks_at.len() > LINES + 1 { LINES } else { self.looks_at.len() };
+        let (first, rest) = self.looks_at.split_at(told);
+        let mut lines: Vec<_> =
+            first.iter().map(|clue| (clue.weight, clue.words.clone())).collect();
+        if !rest.is_empty() {
+            let signals =
+                merged(rest.iter().map(|clue| Clue { words: clue.signal.clone(), ..clue.clone() }));
+            let count =
+                |clues: &[Clue]| clues.iter().map(|clue| clue.features.len()).sum::<usize>();
+            let (named, others) = signals.split_at(signals.len().min(NAMED_SIGNALS));
+            let of = |clue: &Clue| format!("{} of {}", clue.features.len(), clue.signal);
+            let mut parts: Vec<String> = named.iter().map(of).collect();
+            match others {
+                [] => {}
+                [only] => parts.push(of(only)),
+                _ => parts.push(format!("{} of {} other signals", count(others), others.len())),
+            }
+            let words = format!("{} more features: {}", count(rest), parts.join(", "));
+            lines.push((rest.iter().map(|clue| clue.weight).sum(), words));
+        }
+        lines
+    }
+
+    /// Sentences on the channels that the model never reads and on a lowered rate, where they apply.
+    pub fn remarks(&self) -> Vec<String> {
+        let (unread, averaged) = (&self.unread_channels, self.samples_averaged);
+        let mut remarks = Vec::new();
+        if !unread.is_empty() {
+            let (named, others) = unread.split_at(unread.len().min(NAMED_CHANNELS));
+            let more =
+                if others.is_empty() { "".into() } else { format!(" and {} more", others.len()) };
+            remarks.push(format!("It never reads {}{more}.", named.join(", ")));
+        }
+        if averaged > 1 {
+            remarks.push(format!(
+                "It lowers the rate, by averaging every {averaged} samples into one."
+            ));
+        }
+        remarks
+    }
+}
+
+/// One clue for all that have the same words, those of most weight first.
+fn merged(clues: impl Iterator<Item = Clue>) -> Vec<Clue> {
+    let mut clues: Vec<Clue> = clues.collect();
+    clues.sort_by(|a, b| a.words.cmp(&b.words));
+    clues.dedup_by(|later, first| {
+        let is_same = later.words == first.words;
+        if is_same {
+            first.weight += later.weight;
+            first.features.append(&mut later.features);
+        }
+        is_same
+    });
+    clues.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    clues
 }
 
 impl Model {
     /// `None` if the model takes rows of features.
     pub(crate) fn windowing(&self) -> Option<Windowing> {
-        let (window, mask) = (self.runtime().window()?, Mask(self.message().mask));
-        let mut channels = self.expected().schema.names;
-        if channels.is_empty() {
-            channels = (1..=window.channels()).map(|number| format!("channel{number}")).collect();
-        }
-        let magnitude = |&first: &u8| format!("|{}|", channels[first.into()..][..3].join(","));
-        let signals = channels.iter().cloned().chain(window.groups().iter().map(magnitude));
-        let mut names: Vec<String> = signals
-            .flat_map(|signal| kinds().into_iter().map(move |kind| format!("{signal} {kind}")))
-            .collect();
-        for (index, second) in channels.iter().enumerate().take(CORRELATED) {
-            names.extend(
-                channels[..index].iter().map(|first| format!("{first}*{second} correlation")),
-            );
-        }
-        let features = mask.used(0..names.len()).map(|input| names[input].clone()).collect();
+        let (window, message) = (self.runtime().window()?, self.message());
+        let (channels, features) = (self.channel_names(), self.window_features());
+        let wording = Wording { window, channels: &channels };
+        let clue = |(at, (feature, weight))| Clue {
+            signal: wording.signal(feature),
+            words: wording.words(feature),
+            weight,
+            features: vec![at],
+        };
+        let clues: Vec<Clue> =
+            features.iter().zip(weights(&message)).enumerate().map(clue).collect();
+        let read: BTreeSet<usize> = features.iter().flat_map(|f| channels_of(&window, f)).collect();
+        let unread = (0..channels.len()).filter(|channel| !read.contains(channel));
         Some(Windowing {
             length: window.length(),
             hop: window.hop(),
             channels: window.channels(),
-            features,
+            features: match window.is_listed() {
+                true => clues.iter().map(|clue| clue.words.clone()).collect(),
+                false => wording.catalogue_names(message.mask),
+            },
+            looks_at: merged(clues.into_iter()),
+            unread_channels: unread.map(|channel| channels[channel].clone()).collect(),
+            samples_averaged: 1 << window.halvings(),
+            stream_len: window.stream_len(),
         })
     }
+
+    /// A window's channels, numbered if the model holds no names.
+    pub(super) fn channel_names(&self) -> Vec<String> {
+        let expected = self.expected();
+        let mut names = expected.schema.names;
+        names.extend((names.len()..expected.features).map(|at| format!("channel{}", at + 1)));
+        names
+    }
+
+    /// Empty if the model takes rows of features.
+    pub(super) fn window_features(&self) -> Vec<Feature> {
+        let (window, mask) = (self.runtime().window(), self.message().mask);
+        window.iter().flat_map(|window| window.selected(mask)).collect()
+    }
+}
+
+/// The channels that a feature reads, numbered as the data has them.
+pub(super) fn channels_of(window: &Window, feature: &Feature) -> Vec<usize> {
+    front::channels(feature).into_iter().map(|place| window.kept(place.into())).collect()
 }

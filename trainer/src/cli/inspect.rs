@@ -38,11 +38,17 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     print(format_args!("task      {}", about.task))?;
     let (features, used) = (about.features, about.features_used);
-    if let Some(Windowing { length, channels, hop, features: names, .. }) = &about.window {
+    if let Some(window @ Windowing { length, channels, hop, .. }) = &about.window {
         print(format_args!(
             "window    {length} samples of {channels} channels ({features} readings), hop {hop}"
         ))?;
-        print(format_args!("features  {used}{projection}: {}", names.join(", ")))?;
+        print(format_args!("features  {used}{projection}. By weight, it looks at:"))?;
+        for (weight, words) in window.summary() {
+            print(format_args!("{:>7.0}%  {words}", 100.0 * weight))?;
+        }
+        for remark in window.remarks() {
+            print(format_args!("          {remark}"))?;
+        }
     } else {
         print(format_args!("features  {features} ({used} used{projection})"))?;
     }
@@ -57,7 +63,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         "precision {}, {}-bit coefficients",
         about.precision, about.coefficient_bits
     ))?;
-    let stream = about.window.as_ref().map(|_| format!(" and a stream of {features} i16"));
+    let stream =
+        about.window.as_ref().map(|window| format!(" and a stream of {} i16", window.stream_len));
     print(format_args!(
         "RAM       {} bytes: a work buffer of {} i32{}",
         about.ram_bytes,

@@ -4,8 +4,10 @@
 //! sentences. [`Report::to_html`] puts the sections in order.
 
 mod classes;
+mod clues;
 mod device;
 mod escape;
+mod grouped;
 mod headline;
 mod labels;
 mod numbers;
@@ -14,17 +16,21 @@ mod plot;
 mod sample;
 mod sizes;
 mod source;
+mod typical;
 mod values;
 mod view;
 
 use askama::{DynTemplate, Template};
 
+use self::clues::Clues;
 use self::device::{Bytes, Cores};
+use self::grouped::Grouped;
 use self::headline::Headline;
 use self::labels::{Disagreements, Mistakes, Suspects};
 use self::sample::Sample;
 use self::sizes::Sizes;
 use self::source::{Read, Source};
+use self::typical::Typical;
 use self::values::Predicted;
 use self::view::View;
 use crate::data::{Dataset, Notice};
@@ -128,10 +134,15 @@ impl<'a> Report<'a> {
             Source::Training { fit, .. } => Some(fit),
             Source::Evaluation { .. } => None,
         };
-        let mut sections: Vec<Section> = vec![
-            Box::new(Headline::new(performance, &about, fit)),
-            Box::new(View::new(model, &self.sample)?),
-        ];
+        let grouped = Grouped::new(model, &self.sample);
+        let mut sections: Vec<Section> = vec![Box::new(Headline::new(performance, &about, fit))];
+        if let Some(typical) = Typical::new(model, &grouped) {
+            sections.push(Box::new(typical));
+        }
+        if let Some(window) = &about.window {
+            sections.push(Box::new(Clues::new(window)));
+        }
+        sections.push(Box::new(View::new(model, &grouped)?));
         match performance {
             Performance::Classes(confusion) => sections.extend(classes::sections(confusion)),
             Performance::Values(residuals) => sections.push(Box::new(Predicted::new(residuals))),

@@ -2,10 +2,10 @@
 
 use askama::Template;
 
-use super::numbers::{Count, Number};
+use super::grouped::{Grouped, Groups, PALETTE};
+use super::numbers::Count;
 use super::plane;
-use super::plot::{Axis, BLUE, ORANGE, Plot, Point, Region, SMALL_DOT, shortened};
-use super::sample::{Row, Sample};
+use super::plot::{Axis, Plot, Point, Region, SMALL_DOT, shortened};
 use crate::math::statistics::quantile;
 use crate::{Error, Model};
 
@@ -13,16 +13,6 @@ use crate::{Error, Model};
 const GRID: [usize; 2] = [172, 116];
 /// With more classes than this, naming them would cover the picture.
 const MAX_NAMED: usize = 40;
-const FIRST_COLOURS: [&str; 7] =
-    [BLUE, ORANGE, "#009e73", "#d6336c", "#7048b8", "#56b4e9", "#8c6d31"];
-/// From low values to high ones.
-const BAND_COLOURS: [&str; 5] = ["#46237a", "#33639d", "#1f968b", "#6cc24a", "#e6b400"];
-/// For labels that the model lacks.
-const FOREIGN_COLOUR: &str = "#444";
-/// Steps of the golden angle, in degrees, keep hues apart however many there are.
-const GOLDEN_ANGLE: f64 = 137.5;
-/// In percent. Successive hues take these in turn.
-const LIGHTNESSES: [u8; 3] = [35, 47, 59];
 /// Steps of the golden ratio spread rows evenly over a strip, which fills this share of its room.
 const GOLDEN_RATIO: f64 = 0.618;
 const STRIP_HEIGHT: f64 = 0.7;
@@ -60,61 +50,16 @@ enum Axes {
     Plane,
 }
 
-/// What the colours stand for: classes, or bands of a regression's target.
-struct Groups {
-    names: Vec<String>,
-    /// Where each band after the first starts.
-    edges: Option<Vec<f64>>,
-}
-
-impl Groups {
-    fn new(model: &Model, rows: &[&Row]) -> Self {
-        if model.task().has_classes() {
-            let mut classes = model.classes();
-            classes.push("(not in the model)".into());
-            return Self { names: classes, edges: None };
-        }
-        let mut targets: Vec<f64> = rows.iter().map(|row| row.target.into()).collect();
-        let bands = BAND_COLOURS.len();
-        let mut edges: Vec<f64> =
-            (1..bands).map(|band| quantile(&mut targets, band as f64 / bands as f64)).collect();
-        edges.dedup();
-        let above = edges.iter().map(|&edge| format!("from {}", Number(edge)));
-        let names = [format!("below {}", Number(edges[0]))].into_iter().chain(above).collect();
-        Self { names, edges: Some(edges) }
-    }
-
-    fn of(&self, target: f32) -> usize {
-        let band = |edges: &Vec<f64>| edges.partition_point(|&edge| edge <= target.into());
-        self.edges.as_ref().map_or(target as usize, band)
-    }
-
-    fn colour(&self, group: usize) -> String {
-        match FIRST_COLOURS.get(group) {
-            _ if self.edges.is_some() => BAND_COLOURS[group].into(),
-            _ if group + 1 == self.names.len() => FOREIGN_COLOUR.into(),
-            Some(&colour) => colour.into(),
-            None => {
-                let hue = (group as f64 * GOLDEN_ANGLE % 360.0).floor();
-                format!("hsl({hue},65%,{}%)", LIGHTNESSES[group % LIGHTNESSES.len()])
-            }
-        }
-    }
-}
-
 impl View {
-    pub fn new(model: &Model, sample: &Sample) -> Result<Self, Error> {
-        let rows = sample.rows();
-        let groups = Groups::new(model, &rows);
-        let members: Vec<usize> = rows.iter().map(|row| groups.of(row.target)).collect();
-        let (names, columns) = features(model, &rows);
+    pub fn new(model: &Model, grouped: &Grouped) -> Result<Self, Error> {
+        let Grouped { rows, population, groups, members, names, columns } = grouped;
         let is_table = model.runtime().window().is_none();
         let numbered = |values: &[f64]| bulk(values.to_vec()).numbered("");
         let across = || shortened(&names[0], TITLE_CHARS_ACROSS);
         let (axes, mut plot, points): (_, _, Vec<Point>) = match &columns[..] {
             [x, y] if is_table => {
                 let mut plot = Plot::new(numbered(x), numbered(y));
-                plot.regions(GRID, regions(&plot, model, &groups)?);
+                plot.regions(GRID, regions(&plot, model, groups)?);
                 let axes =
                     Axes::Features { across: across(), up: shortened(&names[1], TITLE_CHARS_UP) };
                 (axes, plot, x.iter().zip(y).map(|(&x, &y)| [x, y]).collect())
@@ -128,13 +73,13 @@ impl View {
                 (Axes::Strips { across: across() }, plot, points)
             }
             _ => {
-                let points = plane::project(columns, &members);
+                let points = plane::project(columns.clone(), members);
                 let [x, y] = [0, 1].map(|axis| bulk(points.iter().map(|p| p[axis]).collect()));
                 (Axes::Plane, Plot::new(x, y), points)
             }
         };
-        let legend = scatter(&mut plot, &points, &members, &groups);
-        let (drawn, rows) = (rows.len().into(), Count(sample.population()));
+        let legend = scatter(&mut plot, &points, members, groups);
+        let (drawn, rows) = (rows.len().into(), Count(*population));
         Ok(Self { axes, plot, legend, is_table, drawn, rows })
     }
 }
@@ -154,7 +99,7 @@ fn scatter(
     let size = if points.len() > MAX_LARGE_DOTS { SMALL_DOT } else { LARGE_DOT };
     present.iter().for_each(|&group| plot.dots(&groups.colour(group), size, of_group(group)));
     let named = if present.len() <= MAX_NAMED { &present[..] } else { &[] };
-    if groups.edges.is_none() && named.len() > FIRST_COLOURS.len() {
+    if groups.edges.is_none() && named.len() > PALETTE.len() {
         for &group in named {
             let median = |axis| {
                 quantile(&mut of_group(group).map(|p: Point| p[axis]).collect::<Vec<_>>(), 0.5)
@@ -163,33 +108,6 @@ fn scatter(
         }
     }
     named.iter().map(|&group| (groups.colour(group), groups.names[group].clone())).collect()
-}
-
-/// Each feature's name and values. For windows, these are the features that the model computes.
-fn features(model: &Model, rows: &[&Row]) -> (Vec<String>, Vec<Vec<f64>>) {
-    let runtime = model.runtime();
-    let (names, table): (Vec<String>, Vec<Vec<f64>>) = match runtime.window().zip(model.windowing())
-    {
-        Some((window, about)) => {
-            let (mask, mut scratch) = (model.message().mask, vec![0; window.scratch_len()]);
-            let compute = |row: &&Row| {
-                let mut features = vec![0; about.features.len()];
-                let done = window.features(&row.readings, mask, &mut features, &mut scratch);
-                done.expect("the buffers are long enough");
-                features.into_iter().map(f64::from).collect()
-            };
-            let table = rows.iter().map(compute).collect();
-            (about.features, table)
-        }
-        None => {
-            let mut names = model.expected().schema.names;
-            names.extend((names.len()..runtime.features()).map(|at| format!("feature {}", at + 1)));
-            let widen = |row: &&Row| row.readings.iter().copied().map(f64::from).collect();
-            (names, rows.iter().map(widen).collect())
-        }
-    };
-    let columns = (0..names.len()).map(|at| table.iter().map(|row| row[at]).collect()).collect();
-    (names, columns)
 }
 
 /// An axis that a few wild values cannot stretch.

@@ -1,0 +1,114 @@
+//! The rows that a page draws, with their features and the group that each is in.
+
+use super::numbers::Number;
+use super::plot::{BLUE, ORANGE};
+use super::sample::{Row, Sample};
+use crate::Model;
+use crate::math::statistics::quantile;
+
+pub(super) const PALETTE: [&str; 7] =
+    [BLUE, ORANGE, "#009e73", "#d6336c", "#7048b8", "#56b4e9", "#8c6d31"];
+/// From low values to high ones.
+const BAND_COLOURS: [&str; 5] = ["#46237a", "#33639d", "#1f968b", "#6cc24a", "#e6b400"];
+/// For labels that the model lacks.
+const FOREIGN_COLOUR: &str = "#444";
+/// Steps of the golden angle, in degrees, keep hues apart however many there are.
+const GOLDEN_ANGLE: f64 = 137.5;
+/// In percent. Successive hues take these in turn.
+const LIGHTNESSES: [u8; 3] = [35, 47, 59];
+
+pub(super) struct Grouped<'a> {
+    pub rows: Vec<&'a Row>,
+    /// How many rows they were chosen from.
+    pub population: u64,
+    pub groups: Groups,
+    /// Each row's group.
+    pub members: Vec<usize>,
+    /// Each feature's name, and its value in each row.
+    pub names: Vec<String>,
+    pub columns: Vec<Vec<f64>>,
+}
+
+impl<'a> Grouped<'a> {
+    pub fn new(model: &Model, sample: &'a Sample) -> Self {
+        let rows = sample.rows();
+        let groups = Groups::new(model, &rows);
+        let members = rows.iter().map(|row| groups.of(row.target)).collect();
+        let (names, columns) = features(model, &rows);
+        Self { rows, population: sample.population(), groups, members, names, columns }
+    }
+}
+
+/// What the colours stand for: classes, or bands of a regression's target.
+pub(super) struct Groups {
+    pub names: Vec<String>,
+    /// Where each band after the first starts.
+    pub edges: Option<Vec<f64>>,
+}
+
+impl Groups {
+    fn new(model: &Model, rows: &[&Row]) -> Self {
+        if model.task().has_classes() {
+            let mut classes = model.classes();
+            classes.push("(not in the model)".into());
+            return Self { names: classes, edges: None };
+        }
+        let mut targets: Vec<f64> = rows.iter().map(|row| row.target.into()).collect();
+        let bands = BAND_COLOURS.len();
+        let mut edges: Vec<f64> =
+            (1..bands).map(|band| quantile(&mut targets, band as f64 / bands as f64)).collect();
+        edges.dedup();
+        let above = edges.iter().map(|&edge| format!("from {}", Number(edge)));
+        let names = [format!("below {}", Number(edges[0]))].into_iter().chain(above).collect();
+        Self { names, edges: Some(edges) }
+    }
+
+    /// The number of groups, less that of labels which the model lacks.
+    pub fn known(&self) -> usize {
+        self.names.len() - usize::from(self.edges.is_none())
+    }
+
+    pub fn of(&self, target: f32) -> usize {
+        let band = |edges: &Vec<f64>| edges.partition_point(|&edge| edge <= target.into());
+        self.edges.as_ref().map_or(target as usize, band)
+    }
+
+    pub fn colour(&self, group: usize) -> String {
+        match PALETTE.get(group) {
+            _ if self.edges.is_some() => BAND_COLOURS[group].into(),
+            _ if group + 1 == self.names.len() => FOREIGN_COLOUR.into(),
+            Some(&colour) => colour.into(),
+            None => {
+                let hue = (group as f64 * GOLDEN_ANGLE % 360.0).floor();
+                format!("hsl({hue},65%,{}%)", LIGHTNESSES[group % LIGHTNESSES.len()])
+            }
+        }
+    }
+}
+
+/// Each feature's name and values. For windows, these are the features that the model computes.
+fn features(model: &Model, rows: &[&Row]) -> (Vec<String>, Vec<Vec<f64>>) {
+    let runtime = model.runtime();
+    let (names, table): (Vec<String>, Vec<Vec<f64>>) = match runtime.window().zip(model.windowing())
+    {
+        Some((window, about)) => {
+            let (mask, mut scratch) = (model.message().mask, vec![0; window.scratch_len()]);
+            let compute = |row: &&Row| {
+                let mut features = vec![0; about.features.len()];
+                let done = window.features(&row.readings, mask, &mut features, &mut scratch);
+                done.expect("the buffers are long enough");
+                features.into_iter().map(f64::from).collect()
+            };
+            let table = rows.iter().map(compute).collect();
+            (about.features, table)
+        }
+        None => {
+            let mut names = model.expected().schema.names;
+            names.extend((names.len()..runtime.features()).map(|at| format!("feature {}", at + 1)));
+            let widen = |row: &&Row| row.readings.iter().copied().map(f64::from).collect();
+            (names, rows.iter().map(widen).collect())
+        }
+    };
+    let columns = (0..names.len()).map(|at| table.iter().map(|row| row[at]).collect()).collect();
+    (names, columns)
+}

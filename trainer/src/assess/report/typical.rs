@@ -1,0 +1,154 @@
+//! A typical window of each class.
+
+use askama::Template;
+
+use super::grouped::{Grouped, PALETTE};
+use super::numbers::Number;
+use crate::assess::weights::weights;
+use crate::assess::windowing::channels_of;
+use crate::{Model, Task};
+
+/// The channels that are drawn, and those if there are more than [`MANY`] groups.
+const LANES: usize = 6;
+const FEW_LANES: usize = 3;
+const MANY: usize = 12;
+/// A lane's height in the view box, and the part of it that a trace may fill.
+const LANE: usize = 100;
+const SWING: f64 = 88.0;
+/// A lane's height on the page, and the least that a picture has, in pixels.
+const LANE_PIXELS: usize = 30;
+const MIN_PIXELS: usize = 80;
+/// Traces are thinned so that a page has about this many points, and each at most and at least these.
+const PAGE_POINTS: usize = 20_000;
+const MAX_POINTS: usize = 400;
+const MIN_POINTS: usize = 64;
+
+#[derive(Template)]
+#[template(path = "typical.html")]
+pub(super) struct Typical<'a> {
+    task: Task,
+    /// The window's samples and channels.
+    length: usize,
+    channels: usize,
+    lanes: Vec<Lane>,
+    /// Each group's name, and a line for each lane.
+    cards: Vec<(&'a str, Vec<Line>)>,
+}
+
+/// Points in a picture's view box.
+type Line = Vec<(usize, usize)>;
+
+/// One channel, on the same scale in every picture.
+struct Lane {
+    name: String,
+    colour: &'static str,
+    low: Number,
+    high: Number,
+}
+
+impl<'a> Typical<'a> {
+    /// `None` if the model takes rows of features.
+    pub fn new(model: &Model, grouped: &'a Grouped) -> Option<Self> {
+        let (window, weights) = (model.runtime().window()?, weights(&model.message()));
+        let (length, channels) = (window.length(), window.channels());
+        let chosen = central(grouped, &weights);
+
+        let mut by_channel = vec![0.0; channels];
+        for (feature, weight) in model.window_features().iter().zip(weights) {
+            let read = channels_of(&window, feature);
+            read.iter().for_each(|&channel| by_channel[channel] += weight / read.len() as f64);
+        }
+        let mut drawn: Vec<usize> = (0..channels).collect();
+        drawn.sort_by(|&a, &b| by_channel[b].total_cmp(&by_channel[a]));
+        drawn.truncate(if chosen.len() > MANY { FEW_LANES } else { LANES });
+        drawn.sort_unstable();
+
+        let points =
+            (PAGE_POINTS / (chosen.len() * drawn.len()).max(1)).clamp(MIN_POINTS, MAX_POINTS);
+        let card =
+            |&(group, _): &(usize, usize)| (grouped.groups.names[group].as_str(), Vec::new());
+        let (mut cards, mut lanes) = (Vec::from_iter(chosen.iter().map(card)), Vec::new());
+        let names = model.channel_names();
+        for (lane, channel) in drawn.into_iter().enumerate() {
+            let trace = |&(_, row): &(usize, usize)| -> Vec<f64> {
+                let readings = grouped.rows[row].readings[channel..].iter();
+                readings.step_by(channels).map(|&reading| reading.into()).collect()
+            };
+            let traces: Vec<Vec<f64>> = chosen.iter().map(trace).collect();
+            let low = traces.iter().flatten().copied().reduce(f64::min)?;
+            let high = traces.iter().flatten().copied().reduce(f64::max)?;
+            let gain = if low < high { SWING / (high - low) } else { 0.0 };
+            let middle = (lane as f64 + 0.5) * LANE as f64;
+            let y = |value: f64| (middle - gain * (value - low.midpoint(high))).round() as usize;
+            for ((_, lines), trace) in cards.iter_mut().zip(&traces) {
+                lines.push(thinned(trace, points).into_iter().map(|t| (t, y(trace[t]))).collect());
+            }
+            let (name, colour) = (names[channel].clone(), PALETTE[lane]);
+            lanes.push(Lane { name, colour, low: Number(low), high: Number(high) });
+        }
+        Some(Self { task: model.task(), length, channels, lanes, cards })
+    }
+
+    /// A picture's height in its view box, and in pixels.
+    fn heights(&self) -> (usize, usize) {
+        (self.lanes.len() * LANE, (self.lanes.len() * LANE_PIXELS).max(MIN_PIXELS))
+    }
+}
+
+/// Each group that has rows, with the one nearest its centre. Distances are between the model's
+/// features, standardised and weighted: the mean of raw windows that are out of step is a flat line.
+fn central(grouped: &Grouped, weights: &[f64]) -> Vec<(usize, usize)> {
+    let mean = |column: &[f64], rows: &[usize]| {
+        rows.iter().map(|&row| column[row]).sum::<f64>() / rows.len() as f64
+    };
+    let all: Vec<usize> = (0..grouped.rows.len()).collect();
+    let scale = |(column, weight): (&Vec<f64>, &f64)| {
+        let centre = mean(column, &all);
+        let spread: f64 = column.iter().map(|value| (value - centre).powi(2)).sum();
+        if spread > 0.0 { weight / spread } else { 0.0 }
+    };
+    let scales: Vec<f64> = grouped.columns.iter().zip(weights).map(scale).collect();
+    let nearest = |group: usize| {
+        let rows = Vec::from_iter(all.iter().copied().filter(|&row| grouped.members[row] == group));
+        let mut distances = vec![0.0; rows.len()];
+        for (column, scale) in grouped.columns.iter().zip(&scales) {
+            let centre = mean(column, &rows);
+            for (distance, &row) in distances.iter_mut().zip(&rows) {
+                *distance += scale * (column[row] - centre).powi(2);
+            }
+        }
+        let (_, row) = distances.into_iter().zip(rows).min_by(|a, b| a.0.total_cmp(&b.0))?;
+        Some((group, row))
+    };
+    // Labels that the model lacks are no one class.
+    (0..grouped.groups.known()).filter_map(nearest).collect()
+}
+
+/// At most `most` of a trace's times: each stretch's lowest and highest, so that no spike is lost.
+fn thinned(trace: &[f64], most: usize) -> Vec<usize> {
+    let stretch = trace.len().div_ceil(most / 2);
+    let by_value = |a: &usize, b: &usize| trace[*a].total_cmp(&trace[*b]);
+    let extremes = |start: usize| {
+        let times = start..trace.len().min(start + stretch);
+        [times.clone().min_by(by_value), times.max_by(by_value)]
+    };
+    let mut times: Vec<usize> =
+        (0..trace.len()).step_by(stretch).flat_map(extremes).flatten().collect();
+    times.sort_unstable();
+    times.dedup();
+    times
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thinning_keeps_a_short_trace_whole_and_a_long_ones_spikes() {
+        let mut trace = vec![0.0; 4096];
+        (trace[77], trace[4095]) = (5.0, -5.0);
+        assert_eq!(thinned(&trace[..64], 64), Vec::from_iter(0..64));
+        let times = thinned(&trace, 64);
+        assert!(times.len() <= 64 && times.contains(&77) && times.contains(&4095));
+    }
+}
