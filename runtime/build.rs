@@ -2,6 +2,10 @@
 
 use std::env;
 
+/// Sets the assembler back to Armv8-M. `.cpu generic` would leave Thumb mode on its way, with a warning.
+const OWN_CORE: &str =
+    r#".arch armv8-m.main; .fpu fpv5-sp-d16; .eabi_attribute Tag_CPU_name, "generic""#;
+
 fn main() {
     let target = env::var("TARGET").unwrap_or_default();
     let assembly = env::var_os("CARGO_FEATURE_PORTABLE").is_none();
@@ -41,9 +45,7 @@ fn directives(target: &str) -> (String, &'static str) {
     match cpu.filter(|&cpu| cpu != "generic") {
         _ if !target.ends_with("eabihf") => (String::new(), ""),
         Some(cpu) => (format!(".cpu {cpu}"), ""),
-        None if target.starts_with("thumbv8m") => {
-            (".cpu cortex-m33".into(), ".cpu generic; .arch armv8-m.main; .fpu fpv5-sp-d16")
-        }
+        None if target.starts_with("thumbv8m") => (".cpu cortex-m33".into(), OWN_CORE),
         // The target's own FPU.
         None => (".fpu fpv4-sp-d16".into(), ""),
     }

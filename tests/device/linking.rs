@@ -18,8 +18,8 @@ fn nothing_can_panic() {
 
 /// Links the runtime for a target that no board has, and returns what the ELF file says of its core.
 fn attributes(target: &str, cpu: Option<&str>) -> String {
-    let image =
-        try_build_for(target, cpu, FOOTPRINT, "int f32").unwrap_or_else(|log| panic!("{log}"));
+    let image = try_build_for(target, cpu, FOOTPRINT, "int f32 window")
+        .unwrap_or_else(|log| panic!("{log}"));
     let output = Command::new("arm-none-eabi-readelf").arg("-A").arg(image).output().unwrap();
     String::from_utf8(output.stdout).unwrap()
 }
