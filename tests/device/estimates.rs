@@ -155,11 +155,15 @@ fn estimates_are_within_15_percent_and_ceilings_are_never_exceeded() {
             for (what, estimated, measured) in [
                 ("instructions", estimate.instructions, typical.instructions_max.unwrap()),
                 ("code", estimate.code_bytes as u64, code_bytes(board, recipe)),
-                ("stack", estimate.stack_bytes as u64, worst.stack_bytes.into()),
             ] {
                 if estimated.abs_diff(measured) * 100 > 15 * measured {
                     misses.push(format!("{board} {what}: {estimated} for {measured}: {recipe:?}"));
                 }
+            }
+            // The estimate is the deepest path of any model, which not every model takes.
+            let (deepest, stack) = (estimate.stack_bytes, worst.stack_bytes as usize);
+            if !(stack..=stack * 6 / 5).contains(&deepest) {
+                misses.push(format!("{board} stack: {deepest} for {stack}: {recipe:?}"));
             }
             let (instructions, ram) = cost::ceiling(&model, board);
             for (what, ceiling, measured) in [

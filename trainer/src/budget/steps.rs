@@ -43,6 +43,7 @@ pub enum Step {
     IntGapGroup,
     FloatCall,
     FloatInput,
+    FloatWeight,
     FloatOutput,
     FloatProduct,
     FloatKernel,
@@ -153,6 +154,7 @@ fn evaluation(message: &Message) -> Vec<(Step, usize)> {
             steps.extend([
                 (Step::FloatCall, 1),
                 (Step::FloatInput, used),
+                (Step::FloatWeight, (1 - projected) * used),
                 (Step::FloatOutput, outputs),
                 (Step::FloatProduct, projected * dims * used),
                 (Step::FloatKernel, rank),

@@ -39,7 +39,7 @@ pub fn worst(stage: Stage, board: Board) -> f64 {
         Stage::IntScaling => [1.259, 2.819, 1.126],
         Stage::FeatureScaling => [1.453, 1.453, 1.449],
         Stage::IntKernels => [1.069, 1.065, 1.054],
-        Stage::Floats => [1.147, 1.078, 1.137],
+        Stage::Floats => [1.147, 1.078, 1.141],
     };
     factors[column(board)]
 }
@@ -68,16 +68,17 @@ pub fn of(step: Step, board: Board) -> f64 {
         Step::IntLongKernel => [1.83, 11.04, 0.00],
         Step::IntGap => [4.44, 0.04, 0.00],
         Step::IntGapGroup => [3.78, 8.85, 27.76],
-        Step::FloatCall => [0.00, 360.53, 0.00],
-        Step::FloatInput => [339.45, 29.24, 216.66],
-        Step::FloatOutput => [32.81, 33.34, 53.70],
-        Step::FloatProduct => [199.41, 8.36, 108.43],
-        Step::FloatKernel => [412.96, 22.38, 234.41],
-        Step::FloatExponential => [1125.38, 34.16, 643.46],
-        Step::FloatGap => [350.05, 3.87, 198.69],
-        Step::FloatLoneGap => [0.00, 4.46, 0.00],
-        Step::FloatPower => [206.24, 5.42, 106.47],
-        Step::FloatCoefficient => [231.18, 5.94, 124.29],
+        Step::FloatCall => [0.00, 351.85, 0.00],
+        Step::FloatInput => [323.71, 29.27, 207.93],
+        Step::FloatWeight => [217.61, 4.19, 113.78],
+        Step::FloatOutput => [15.28, 33.19, 44.76],
+        Step::FloatProduct => [202.80, 8.36, 110.12],
+        Step::FloatKernel => [370.22, 22.41, 212.93],
+        Step::FloatExponential => [1208.14, 36.01, 686.45],
+        Step::FloatGap => [339.49, 3.68, 193.24],
+        Step::FloatLoneGap => [0.00, 3.89, 0.00],
+        Step::FloatPower => [191.73, 5.29, 99.06],
+        Step::FloatCoefficient => [232.06, 5.94, 124.71],
     };
     weights[column(board)]
 }
