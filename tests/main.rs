@@ -14,6 +14,7 @@ mod mishaps;
 mod oracle;
 mod overwriting;
 mod report;
+mod signals;
 mod support;
 mod terminal;
 mod training;

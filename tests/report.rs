@@ -29,7 +29,13 @@ fn a_report_changes_neither_the_model_nor_what_is_printed() {
     let (said, model) = (scratch.ok(train), scratch.read("m"));
     assert_eq!(scratch.ok(&format!("{train} --report r.html")), said);
     assert_eq!(scratch.read("m"), model);
-    let headings = ["Confusion matrix", "Recall", "Accuracy against bytes", "The data in 2-D"];
+    let headings = [
+        "Confusion matrix",
+        "Recall",
+        "Accuracy against bytes",
+        "Accuracy against instructions",
+        "The data in 2-D",
+    ];
     has_sections(&scratch.text("r.html"), &headings);
 }
 

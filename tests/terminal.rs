@@ -90,7 +90,7 @@ fn a_very_long_name_widens_only_its_own_row() {
         assert!(wide.len() == 1 && wide[0].contains(&long), "{arguments}");
     }
     assert_eq!(scratch.ok("predict m test.csv").lines().next(), Some(&*long));
-    for arguments in ["inspect m", "export m -o m.h", "export m -o m.rs"] {
+    for arguments in ["inspect m", "export m -o m.h", "export m -o m.rs", "audit train.csv"] {
         scratch.ok(arguments);
     }
 }

@@ -135,10 +135,8 @@ fn the_example_trains_within_its_budget_and_streams_with_the_same_bits() {
         stream.push(&[0; 5], &mut work).err(),
         Some(Error::FeatureCount { expected: 6, got: 5 })
     );
-    assert_eq!(
-        Stream::<599>::new(&device).err(),
-        Some(Error::BufferTooSmall { needed: 600, got: 599 })
-    );
+    let needed = about["window"]["stream_len"].as_u64().unwrap() as usize;
+    assert_eq!(Stream::<5>::new(&device).err(), Some(Error::BufferTooSmall { needed, got: 5 }));
 }
 
 #[test]

@@ -201,9 +201,9 @@ fn listed() -> impl Iterator<Item = Case> {
         ((&[66, 0, 5, 0, 3, 0, 4, 4, 4], &[0, 3, 0, 1, 2]), 4, linear),
         ((FIVE_CHANNELS, &[1, 4, 0, 2, 3, 4]), 2, linear),
         // Neither the window nor the gap between two is a whole number of blocks.
-        ((&[99, 0, 106, 0, 2, 0, 5, 8], &[2, 1, 1]), 2, linear),
+        ((&[99, 0, 106, 0, 2, 0, 5, 8], &[0x22, 1, 1]), 2, linear),
         ((&[44, 1, 64, 0, 3, 0, 6, 6, 6], &[0, 3, 2, 0, 1]), 8, int),
-        ((&[200, 0, 32, 0, 1, 0, 3], &[5, 1, 0]), 1, int),
+        ((&[200, 0, 32, 0, 1, 0, 3], &[0x25, 1, 0]), 1, int),
     ];
     streams.into_iter().map(|(stream, levels, arithmetic)| {
         with_list(stream, each_kind(6), (&SOURCES, levels), arithmetic)

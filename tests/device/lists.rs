@@ -35,13 +35,19 @@ impl Listing {
         scales().map(|scale| scale.0 as u8).chain(offsets).collect()
     }
 
+    /// How many of the halvings skip samples: none for half of the seeds.
+    pub fn skips(&self) -> u8 {
+        [0, 0, 1, self.halvings][self.seed as usize / 4 % 4].min(self.halvings)
+    }
+
     /// The `F` section, for a window of this many samples and channels.
     pub fn section(&self, length: usize, channels: usize) -> Vec<u8> {
         let mut kept: Vec<u8> = (0..channels as u8).collect();
         kept.shuffle(&mut Xoshiro256PlusPlus::seed_from_u64(self.seed));
         kept.truncate(channels - self.dropped);
         kept.sort();
-        let mut section = [&[self.halvings, kept.len() as u8], &kept[..]].concat();
+        let mut section =
+            [&[self.halvings | self.skips() << 4, kept.len() as u8], &kept[..]].concat();
         write_list(&self.features(length, channels), |bytes| section.extend(bytes));
         section
     }

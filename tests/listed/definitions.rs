@@ -12,7 +12,7 @@ fn kept(recipe: &Recipe, readings: &[f32]) -> Vec<Vec<i64>> {
     let (listing, channels) = (recipe.listed.unwrap(), recipe.inputs);
     let length = readings.len() / channels;
     let (scales, section) = (listing.scales(channels), listing.section(length, channels));
-    let block = 1 << listing.halvings;
+    let (block, stride) = (1 << listing.halvings, 1 << listing.skips());
     let channel = |&channel: &u8| {
         let channel = usize::from(channel);
         let offset = scales[channels..].as_chunks().0.get(channel).copied().unwrap_or([0; 2]);
@@ -20,10 +20,11 @@ fn kept(recipe: &Recipe, readings: &[f32]) -> Vec<Vec<i64>> {
             let shifted = f64::from(readings[time * channels + channel])
                 * f64::from(scales[channel] as i8).exp2();
             let sample = shifted as i64 - 4_096 * i64::from(i16::from_le_bytes(offset));
-            sample.clamp(-16_383, 16_383).div_euclid(block as i64)
+            sample.clamp(-16_383, 16_383).div_euclid((block / stride) as i64)
         };
-        let samples: Vec<i64> = (length % block..length).map(sample).collect();
-        samples.chunks(block).map(|block| block.iter().sum()).collect()
+        let samples: Vec<i64> =
+            (length % block..length).skip(stride - 1).step_by(stride).map(sample).collect();
+        samples.chunks(block / stride).map(|block| block.iter().sum()).collect()
     };
     section[2..][..section[1].into()].iter().map(channel).collect()
 }

@@ -27,6 +27,17 @@ pub enum Error {
         /// The smallest that would do.
         smallest: usize,
     },
+    /// No model of this data keeps within the cap on instructions, on RAM, or both.
+    #[error("no model of this data is that small on a {core}; the least that works is {}", least(*instructions, *ram))]
+    #[non_exhaustive]
+    Caps {
+        /// The least cap that would do, if the one given was below it.
+        instructions: Option<u64>,
+        /// The same in bytes of RAM.
+        ram: Option<usize>,
+        /// The core that they are counted on.
+        core: &'static str,
+    },
     /// The fit would need more memory than it may use.
     #[error("this fit needs {} MB of memory and may use {} MB; lower {} or raise {}", needed.div_ceil(1 << 20), allowed >> 20, Setting::Rank, Setting::Memory)]
     Memory {
@@ -65,4 +76,10 @@ pub enum Error {
         /// What the system said.
         cause: io::Error,
     },
+}
+
+fn least(instructions: Option<u64>, ram: Option<usize>) -> String {
+    let instructions = instructions.map(|least| format!("{} {least}", Setting::Instructions));
+    let ram = ram.map(|least| format!("{} {least}", Setting::Ram));
+    Vec::from_iter(instructions.into_iter().chain(ram)).join(" ")
 }

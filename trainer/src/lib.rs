@@ -82,5 +82,5 @@ pub use model::{Model, check_writable, write_atomically};
 pub use params::{Params, Precision, Preset};
 pub use progress::Progress;
 pub use score::{Confusion, Evaluation, Performance, Residuals};
-pub use search::{Fit, Warning};
+pub use search::{Fit, Size, Warning};
 pub use tinytwin_runtime as runtime;

@@ -96,6 +96,9 @@ impl Sampler<'_> {
     /// Takes one reading of each channel, in a time that depends only on their number. True if they
     /// end a window, so that it is time to wake the listener. On an error the sample is not taken.
     pub fn push<R: Reading>(&mut self, sample: &[R]) -> Result<bool, Error> {
+        if self.cursor.skip() {
+            return Ok(false);
+        }
         crate::reading::check(sample, self.window.channels())?;
         let Counts { frames, windows, frames_at_end, end } = self.counts;
         let begun = frames.load(Relaxed).wrapping_add(self.cursor.mode.fresh.into());

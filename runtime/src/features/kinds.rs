@@ -101,6 +101,8 @@ impl Kind {
 pub enum Shared {
     /// One sample of the stream. Its elements are the channels that are kept.
     Push,
+    /// One that is not read.
+    Skip,
     /// Loading a source. The elements of these three are its samples.
     Channel,
     Pair,
@@ -119,7 +121,8 @@ impl Shared {
     #[rustfmt::skip]
     pub const fn price(self) -> Price {
         match self {
-            Self::Push => Price::new([107, 76, 99], [41.04, 18.55, 30.77]),
+            Self::Push => Price::new([117, 84, 107], [41.04, 18.55, 30.77]),
+            Self::Skip => Price::new([16, 13, 14], [0.00, 0.00, 0.00]),
             Self::Channel => Price::new([55, 107, 80], [15.77, 2.85, 10.63]),
             Self::Pair => Price::new([128, 116, 83], [44.24, 5.45, 16.47]),
             Self::Magnitude => Price::new([118, 65, 52], [152.15, 49.85, 77.86]),

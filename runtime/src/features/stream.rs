@@ -50,7 +50,19 @@ impl<'a, const N: usize> Stream<'a, N> {
     ///
     /// `work` is scratch space, as for [`Model::predict`]. The push that completes a window does all
     /// its work; in an interrupt handler, use an [`Inbox`](super::Inbox).
+    ///
+    /// A model that was trained under a tight cap on instructions may skip samples, unchecked.
+    #[inline(always)]
     pub fn push<'w, R: Reading>(
+        &mut self,
+        sample: &[R],
+        work: &'w mut [i32],
+    ) -> Result<Option<Prediction<'w>>, Error> {
+        if self.cursor.skip() { Ok(None) } else { self.take(sample, work) }
+    }
+
+    #[inline(never)]
+    fn take<'w, R: Reading>(
         &mut self,
         sample: &[R],
         work: &'w mut [i32],
@@ -64,7 +76,7 @@ impl<'a, const N: usize> Stream<'a, N> {
         if self.cursor.push(window, sample, ring) { self.answer(work) } else { Ok(None) }
     }
 
-    /// Apart from `push`, which then has few registers to save.
+    /// Apart from `take`, which then has few registers to save.
     #[inline(never)]
     fn answer<'w>(&self, work: &'w mut [i32]) -> Result<Option<Prediction<'w>>, Error> {
         let window = self.model.window.as_ref().ok_or(Error::NoWindow)?;
@@ -93,7 +105,9 @@ pub(super) struct Cursor {
     /// The samples still to come before a window ends.
     wait: u16,
     /// The bits of `wait` that count within a block.
-    in_block: u16,
+    in_block: u8,
+    /// And those that count from one sample that is read to the next.
+    in_stride: u8,
     /// For the next sample.
     pub mode: Mode,
 }
@@ -112,8 +126,20 @@ impl Cursor {
             at: 0,
             wait,
             in_block,
-            mode: Mode { halvings: window.halvings, fresh: true },
+            in_stride: (1 << (window.skips & 7)) - 1,
+            mode: Mode { halvings: window.halvings - window.skips, fresh: true },
         })
+    }
+
+    /// Moves past the next sample if it is not one to read.
+    #[inline(always)]
+    pub fn skip(&mut self) -> bool {
+        let left = self.wait.wrapping_sub(1);
+        let is_skipped = left & u16::from(self.in_stride) != 0;
+        if is_skipped {
+            self.wait = left;
+        }
+        is_skipped
     }
 
     /// Adds a sample to `ring`, and moves past it. True if it ended a window.
@@ -128,7 +154,7 @@ impl Cursor {
         let Some(frame) = rest.get(..window.kept_channels()) else { return false };
         intake::add(window, sample, frame, self.mode);
         self.wait -= 1;
-        if self.wait & self.in_block != 0 {
+        if self.wait & u16::from(self.in_block) != 0 {
             self.mode.fresh = false;
             return false;
         }

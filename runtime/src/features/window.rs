@@ -36,6 +36,8 @@ pub struct Window<'a> {
     list: &'a [u8],
     /// How often a stream halves its rate.
     pub(super) halvings: u8,
+    /// How many of those times it does so by skipping samples. The rest average them.
+    pub(super) skips: u8,
     /// The words of scratch space beside the signal.
     spare: u16,
 }
@@ -51,8 +53,18 @@ impl<'a> Window<'a> {
         let (length, hop) = (u16::from_le_bytes([l0, l1]), u16::from_le_bytes([h0, h1]));
         let (offsets, spare) = (rest.as_chunks().0, spectrum::size(length.into()) as u16);
         let kept = EVERY_CHANNEL.get(..shifts.len())?;
-        let window =
-            Self { length, hop, shifts, groups, offsets, kept, list: &[], halvings: 0, spare };
+        let window = Self {
+            length,
+            hop,
+            shifts,
+            groups,
+            offsets,
+            kept,
+            list: &[],
+            halvings: 0,
+            skips: 0,
+            spare,
+        };
         let consistent = (MIN_LENGTH..=MAX_LENGTH).contains(&window.length())
             && hop > 0
             && (1..=MAX_INPUTS).contains(&window.readings())
@@ -65,17 +77,19 @@ impl<'a> Window<'a> {
     #[doc(hidden)]
     #[inline]
     pub fn listing(mut self, section: &'a [u8]) -> Option<(Self, usize)> {
-        let (&[halvings, kept], rest) = section.split_first_chunk()?;
+        let (&[rate, kept], rest) = section.split_first_chunk()?;
+        let (halvings, skips) = (rate & 15, rate >> 4);
         (self.kept, self.list) = rest.split_at_checked(kept.into())?;
         let is_channel = |&channel: &u8| usize::from(channel) < self.channels();
         if !self.can_halve(halvings)
+            || skips > halvings
             || !(1..=self.channels()).contains(&self.kept.len())
             || !self.kept.iter().all(is_channel)
             || self.list.is_empty()
         {
             return None;
         }
-        (self.halvings, self.spare) = (halvings, 0);
+        (self.halvings, self.skips, self.spare) = (halvings, skips, 0);
         let (length, mut list, mut count) = (self.kept_length(), List::new(self.list), 0);
         for feature in &mut list {
             if !feature.is_within(length, self.kept.len()) {
@@ -155,6 +169,12 @@ impl<'a> Window<'a> {
         self.halvings
     }
 
+    /// A stream reads the last of every 2 to this power of samples.
+    #[doc(hidden)]
+    pub fn skips(&self) -> u8 {
+        self.skips
+    }
+
     /// The samples that a stream keeps of a window.
     #[doc(hidden)]
     pub fn kept_length(&self) -> usize {
@@ -193,14 +213,16 @@ impl<'a> Window<'a> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn sampled<R: Reading>(&self, readings: &[R]) -> ByTime<impl Fn(usize, usize) -> i16> {
-        let skipped = self.length() - (self.kept_length() << self.halvings);
+        let (unused, averagings) =
+            (self.length() - (self.kept_length() << self.halvings), self.halvings - self.skips);
         ByTime(move |time: usize, place: usize| {
-            let (channel, first) = (self.kept(place), skipped + (time << self.halvings));
-            let sample = |time: usize| {
+            let (channel, first) = (self.kept(place), unused + (time << self.halvings));
+            let sample = |read: usize| {
+                let time = first + ((read + 1) << self.skips) - 1;
                 let reading = readings.get(time * self.channels() + channel);
-                reading.map_or(0, |&reading| self.sample(channel, reading) >> self.halvings)
+                reading.map_or(0, |&reading| self.sample(channel, reading) >> averagings)
             };
-            (first..first + (1 << self.halvings)).map(sample).sum()
+            (0..1 << averagings).map(sample).sum()
         })
     }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::data::Dataset;
 use crate::job::Doubt;
-use crate::search::{Problem, Terms, compact};
+use crate::search::{self, Terms};
 use crate::{Error, Params, Progress};
 
 /// A row whose label is contradicted by a model that did not train on it.
@@ -35,16 +35,12 @@ pub fn audit(
     progress: &dyn Progress,
 ) -> Result<Vec<Suspect>, Error> {
     let terms = Terms { budget: Default::default(), ..params.terms() };
-    let windows = crate::search::catalogued(data)?;
-    let problem =
-        Problem::new(windows.as_ref().map_or(data, |(table, _)| table), &terms, None, progress)?;
-    let verdict = compact::cross_validate(&problem)?;
     let suspect = |Doubt { row, given, suggested, score }| {
         let (file, line) = data.origin(row);
         Suspect { row, file: file.into(), line, given, suggested, score }
     };
     let mut suspects: Vec<Suspect> =
-        problem.job.doubts(&verdict).into_iter().map(suspect).collect();
+        search::doubts(data, &terms, progress)?.into_iter().map(suspect).collect();
     suspects.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.row.cmp(&b.row)));
     Ok(suspects)
 }

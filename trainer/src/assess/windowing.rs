@@ -33,6 +33,8 @@ pub struct Windowing {
     pub unread_channels: Vec<String>,
     /// The samples that a stream averages into one. It is 1 unless the model lowers the rate.
     pub samples_averaged: usize,
+    /// Before that, it reads one sample in this many.
+    pub stride: usize,
     /// The least capacity of a stream.
     pub stream_len: usize,
 }
@@ -87,6 +89,9 @@ impl Windowing {
                 if others.is_empty() { "".into() } else { format!(" and {} more", others.len()) };
             remarks.push(format!("It never reads {}{more}.", named.join(", ")));
         }
+        if self.stride > 1 {
+            remarks.push(format!("It reads one sample in {}, to save instructions.", self.stride));
+        }
         if averaged > 1 {
             remarks.push(format!(
                 "It lowers the rate, by averaging every {averaged} samples into one."
@@ -138,7 +143,8 @@ impl Model {
             },
             looks_at: merged(clues.into_iter()),
             unread_channels: unread.map(|channel| channels[channel].clone()).collect(),
-            samples_averaged: 1 << window.halvings(),
+            samples_averaged: 1 << (window.halvings() - window.skips()),
+            stride: 1 << window.skips(),
             stream_len: window.stream_len(),
         })
     }

@@ -3,13 +3,14 @@
 use std::fmt;
 
 /// A board, which stands for its core.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 #[non_exhaustive]
 pub enum Board {
     /// Cortex-M0: the BBC micro:bit v1
     M0,
     /// Cortex-M4F: the Arm MPS2 with the AN386 image
+    #[default]
     M4f,
     /// RV32IMC: QEMU's `virt` machine
     Rv32,

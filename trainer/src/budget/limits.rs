@@ -2,23 +2,61 @@
 
 use std::ops::RangeInclusive;
 
+use super::{Board, ceiling, column};
 use crate::Error;
+use crate::encode::{Draft, Metadata};
 
 /// Column names may take one part in this many of a budget, and this many bytes if there is none.
 const NAMES_SHARE: usize = 24;
 const OPEN_NAMES: usize = 2048;
+
+/// About what each weight of an integer model costs a prediction, in instructions, by [`column`].
+const PER_WEIGHT: [u64; 3] = [6, 3, 9];
 
 /// The limits that a model must keep within.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Budget {
     /// Of the whole file. If open, the search chooses.
     pub bytes: Option<usize>,
+    /// For one prediction, with all the pushes of its hop.
+    pub instructions: Option<u64>,
+    /// For buffers, stream and stack together.
+    pub ram: Option<usize>,
+    /// What those two are counted on.
+    pub core: Board,
 }
 
 impl Budget {
     /// The same at another size, if a size was set.
     pub fn resized(self, bytes: usize) -> Self {
-        Self { bytes: self.bytes.and(Some(bytes)) }
+        Self { bytes: self.bytes.and(Some(bytes)), ..self }
+    }
+
+    /// Whether instructions or RAM are limited.
+    pub fn is_capped(self) -> bool {
+        self.instructions.is_some() || self.ram.is_some()
+    }
+
+    /// About how many weights the instructions allow.
+    pub fn weights(self) -> usize {
+        self.instructions.map_or(usize::MAX, |cap| {
+            (cap / PER_WEIGHT[column(self.core)]).min(u32::MAX.into()) as usize
+        })
+    }
+
+    /// Fails if a model like `draft` could pass the cap on instructions or on RAM. The error gives
+    /// what it needs.
+    pub fn check_caps(self, draft: &Draft, metadata: &Metadata) -> Result<(), Error> {
+        if !self.is_capped() {
+            return Ok(());
+        }
+        let (instructions, ram) = ceiling(&draft.untested(metadata)?, self.core);
+        let instructions =
+            self.instructions.and_then(|cap| (instructions > cap).then_some(instructions));
+        match (instructions, self.ram.and_then(|cap| (ram > cap).then_some(ram))) {
+            (None, None) => Ok(()),
+            (instructions, ram) => Err(Error::Caps { instructions, ram, core: self.core.core() }),
+        }
     }
 
     /// The bytes that column names may take.

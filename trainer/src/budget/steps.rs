@@ -74,7 +74,9 @@ impl Step {
         use Step::*;
         const PUSH: Work = Work::Shared(Shared::Push);
         match self {
-            Fixed(PUSH) | Each(PUSH) | Reading | Offset => Stage::Pushes,
+            Fixed(PUSH | Work::Shared(Shared::Skip)) | Each(PUSH) | Reading | Offset => {
+                Stage::Pushes
+            }
             Fixed(Work::Shared(Shared::Mean) | Work::Own(Kind::Segment | Kind::Correlation)) => {
                 Stage::Divisions
             }

@@ -4,6 +4,7 @@ use anyhow::bail;
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 pub use tinytwin::Task;
+use tinytwin::cost::Board;
 use tinytwin::{Kernel, Method, Params, Precision, Preset, Scale};
 
 use super::Usage;
@@ -79,7 +80,19 @@ pub struct Settings {
     #[arg(long, value_name = "SIZE", value_parser = size)]
     budget: Option<u64>,
 
-    /// Print accuracy against bytes
+    /// The most instructions for one prediction, with all the pushes of its hop, such as 20000 or 20k
+    #[arg(long, value_name = "N", value_parser = count)]
+    instructions: Option<u64>,
+
+    /// The most RAM for buffers, stream and stack together, such as 1KB
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    ram: Option<u64>,
+
+    /// The core that instructions and RAM are counted on
+    #[arg(long, default_value = "m4f", ignore_case = true)]
+    core: Board,
+
+    /// Print accuracy against bytes and instructions
     #[arg(long)]
     sweep: bool,
 
@@ -205,6 +218,8 @@ impl Settings {
         params.preset = self.preset.unwrap_or_default();
         params.method = self.method;
         params.budget = self.budget.map(|bytes| bytes.min(u32::MAX.into()) as usize);
+        params.ram = self.ram.map(|bytes| bytes.min(u32::MAX.into()) as usize);
+        (params.instructions, params.core) = (self.instructions, self.core);
         (params.sweep, params.false_rejection) = (self.sweep, self.false_reject);
         (params.precision, params.wide_coefficients) = (self.precision, self.coefficient_bits);
         (params.scale, params.features, params.projection) =
@@ -236,6 +251,26 @@ fn size(text: &str) -> Result<u64, String> {
     }
 }
 
+/// A number, perhaps of thousands (k) or millions (M).
+fn count(text: &str) -> Result<u64, String> {
+    let lower = text.trim().to_lowercase().replace('_', "");
+    let scaled = [('k', 1e3), ('m', 1e6)]
+        .into_iter()
+        .find_map(|(unit, by)| Some((lower.strip_suffix(unit)?, by)));
+    let (number, by) = scaled.unwrap_or((&lower, 1.0));
+    match number.trim().parse::<f64>().map(|number| number * by) {
+        // 20.000 may be twenty or twenty thousand.
+        Ok(count)
+            if count >= 0.0
+                && count.is_finite()
+                && (by > 1.0 || !number.contains('.') || number.contains('e')) =>
+        {
+            Ok(count.round() as u64)
+        }
+        _ => Err("give a whole number such as 20000, 20k or 1.5M".into()),
+    }
+}
+
 fn share(text: &str) -> Result<f64, std::num::ParseFloatError> {
     text.strip_suffix('%')
         .map_or_else(|| text.parse(), |percent| Ok(percent.trim().parse::<f64>()? / 100.0))
@@ -244,6 +279,25 @@ fn share(text: &str) -> Result<f64, std::num::ParseFloatError> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn counts_as_people_type_them() {
+        for (text, number) in [
+            ("20000", 20_000),
+            ("20k", 20_000),
+            ("2.5 K", 2500),
+            ("1M", 1_000_000),
+            ("20_000", 20_000),
+            ("2e4", 20_000),
+        ] {
+            assert_eq!(count(text), Ok(number));
+        }
+        assert!(
+            ["", "k", "-1", "20KB", "nan", "inf", "20.000", "20,000"]
+                .iter()
+                .all(|text| count(text).is_err())
+        );
+    }
 
     #[test]
     fn sizes_as_people_type_them() {

@@ -3,8 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use tinytwin::cost::{Estimate, estimate};
 use tinytwin::data::{self, Dataset, Notice};
-use tinytwin::{Fit, Params, Performance, Report};
+use tinytwin::{Fit, Params, Performance, Report, Size};
 
 use super::bar::Bar;
 use super::destination::{Destination, Inputs, Overwrite};
@@ -102,13 +103,22 @@ pub fn fit(data: &Dataset, params: &Params, output: &Destination) -> anyhow::Res
 pub fn tell(fit: &Fit, params: &Params, output: &Path) -> std::io::Result<()> {
     if params.sweep {
         print("   bytes  validation")?;
-        for (bytes, performance) in &fit.sizes {
-            print(format_args!("{bytes:>8}  {}", summary::headline(performance)))?;
+        for Size { bytes, instructions, performance, .. } in &fit.sizes {
+            print(format_args!(
+                "{bytes:>8}  {}, {instructions} instructions",
+                summary::headline(performance)
+            ))?;
         }
     }
     let choices: Vec<String> =
         fit.choices.iter().map(|(flag, value)| format!("{flag} {value}")).collect();
     print(format_args!("Chose {}", choices.join(" ")))?;
+    if !fit.augmentations.is_empty() {
+        print(format_args!(
+            "Learnt also from copies of the windows: {}",
+            fit.augmentations.join(", ")
+        ))?;
+    }
     if let Performance::Classes(confusion) = &fit.performance {
         print_lines(summary::classes(confusion, false))?;
     }
@@ -117,5 +127,15 @@ pub fn tell(fit: &Fit, params: &Params, output: &Path) -> std::io::Result<()> {
         summary::headline(&fit.performance),
         fit.performance.rows()
     ))?;
+    if fit.model.runtime().window().is_some()
+        || params.instructions.is_some()
+        || params.ram.is_some()
+    {
+        let Estimate { instructions, ram_bytes, .. } = estimate(&fit.model, fit.core);
+        let core = fit.core.core();
+        print(format_args!(
+            "On a {core}: about {instructions} instructions an answer, and {ram_bytes} bytes of RAM"
+        ))?;
+    }
     print(format_args!("Wrote {}: {} bytes", output.display(), fit.model.as_bytes().len()))
 }

@@ -104,7 +104,12 @@ impl Draft {
             min_support: 1 << 27,
             min_score: 1 << 19,
         };
-        let length = self.with_message(
+        // As if the kernel were the one that takes the most bytes to name.
+        let mut longest = self.clone();
+        if let Arithmetic::Float(layout) = &mut longest.arithmetic {
+            layout.kernel = format::Kernel::Polynomial { degree: 1 };
+        }
+        let length = longest.with_message(
             metadata,
             &Calibration { sharpness: 1.0, familiar },
             |message, list| write(&message, list).len(),

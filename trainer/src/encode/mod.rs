@@ -9,8 +9,9 @@ mod rounding;
 pub use file::{Calibration, Draft, Metadata};
 pub use grid::Grid;
 use nalgebra::DMatrix;
-use tinytwin_runtime::format::{Arithmetic, Dimensions, FloatLayout, Head, Kernel, Layout, Metric};
+use tinytwin_runtime::format::{Arithmetic, Dimensions, FloatLayout, Head, Layout, Metric};
 
+use crate::fit::Kernel;
 use crate::fit::machine::Machine;
 use crate::fit::scale::Scaler;
 
@@ -25,6 +26,7 @@ pub enum Storage {
 #[derive(Clone, Copy, Debug)]
 pub struct Outline {
     pub storage: Storage,
+    pub kernel: Kernel,
     /// The dimensions projected to, if any.
     pub projection: Option<usize>,
     pub rank: usize,
@@ -34,16 +36,14 @@ pub struct Outline {
 impl Outline {
     /// A draft of this outline whose numbers are all zero. None that is fitted takes more.
     pub fn draft(self, scaler: &Scaler) -> Draft {
-        let Self { storage, projection, rank, head } = self;
+        let Self { storage, kernel, projection, rank, head } = self;
         let arithmetic = match storage {
             Storage::Int { wide_coefficients } => {
                 Arithmetic::Int(int::scaling(scaler, wide_coefficients).0)
             }
-            // The kernel that takes the most bytes to name.
-            Storage::Float => Arithmetic::Float(FloatLayout {
-                limit: 1.0,
-                kernel: Kernel::Polynomial { degree: 1 },
-            }),
+            Storage::Float => {
+                Arithmetic::Float(FloatLayout { limit: 1.0, kernel: kernel.stored() })
+            }
         };
         let used = file::used(scaler);
         let (dims, metric) =

@@ -131,6 +131,18 @@ pub struct Scaler {
 }
 
 impl Scaler {
+    /// For `count` features that are not known yet. No scaler of that many takes more to store or to run.
+    pub fn dearest(count: usize) -> Self {
+        let column = |input| Column {
+            input,
+            centre: 1e3,
+            range: (1 + input % 2) as f64,
+            spread: 1.0,
+            shift: 0.0,
+        };
+        Self { columns: (0..count).map(column).collect(), limit: 1.0 }
+    }
+
     /// The paper's scaling, to [−1, 1].
     pub fn to_unit_interval(profiles: &[Profile]) -> Self {
         let column = |&Profile { input, median, min, max, .. }: &Profile| {

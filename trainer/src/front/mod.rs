@@ -1,6 +1,10 @@
 //! From windows of raw samples to a table of features, which the runtime computes.
 
+pub mod augment;
+pub mod pool;
 mod scaling;
+pub mod select;
+pub mod teacher;
 pub mod work;
 
 use std::collections::BTreeSet;
@@ -22,10 +26,23 @@ pub struct Front {
 
 #[derive(Clone, Debug)]
 pub struct List {
-    /// How often the stream halves its rate.
-    pub halvings: u8,
+    pub rate: Rate,
     /// In sorted order, with channels numbered as the data has them.
     pub features: Vec<Feature>,
+}
+
+/// How often a stream halves its rate: first by skipping samples, then by averaging them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Rate {
+    /// Skipping saves instructions too, but lets fast ripples pass for slow ones.
+    pub skips: u8,
+    pub averagings: u8,
+}
+
+impl Rate {
+    pub fn halvings(self) -> u8 {
+        self.skips + self.averagings
+    }
 }
 
 impl Front {
@@ -37,6 +54,19 @@ impl Front {
     /// The window, with the catalogue's features.
     pub fn window(&self) -> Window<'_> {
         Window::from_bytes(&self.field).expect("a Framing is within the runtime's limits")
+    }
+
+    /// The same window as it looks to a stream that skips samples.
+    pub fn thinned(&self, skips: u8) -> Self {
+        let length = (self.window().length() >> skips) as u16;
+        Self { field: [&length.to_le_bytes(), &self.field[2..]].concat(), list: None }
+    }
+
+    /// The readings of a window that such a stream reads.
+    pub fn read(&self, skips: u8, readings: &[f32]) -> Vec<f32> {
+        let (length, stride) = (self.window().length(), 1 << skips);
+        let samples = readings.chunks(self.window().channels()).skip(length % stride + stride - 1);
+        samples.step_by(stride).flatten().copied().collect()
     }
 
     /// The features of `count` windows, row after row. `readings` gives each window by its number.
@@ -91,7 +121,8 @@ impl List {
                     Feature::correlation(feature.source, feature.level, place(feature.other()));
             }
         }
-        let mut section = [&[self.halvings, kept.len() as u8], &kept[..]].concat();
+        let mut section =
+            [&[self.rate.halvings() | self.rate.skips << 4, kept.len() as u8], &kept[..]].concat();
         write_list(&features, |bytes| section.extend(bytes));
         section
     }

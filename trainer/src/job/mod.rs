@@ -26,6 +26,8 @@ pub struct Habits {
     pub decay: f64,
     pub memorises_few_rows: bool,
     pub wide_coefficients: bool,
+    /// The noise on a window's features that the search starts from.
+    pub window_jitter: f64,
     /// Whether the first solution is the twin machine's, which has a τ.
     pub truncates: bool,
 }
@@ -69,6 +71,9 @@ pub trait Job: Sync {
 
     /// What the answers on held-out rows cost.
     fn judge(&self, answers: Vec<Answer>) -> Verdict;
+
+    /// A rise in the mean of its `errors` that nobody would notice.
+    fn negligible(&self, verdict: &Verdict) -> f64;
 
     /// The same answers, as a user is told of them.
     fn performance(&self, verdict: &Verdict) -> Performance;

@@ -46,6 +46,19 @@ impl Costs {
     /// By how many standard errors this is lower than `other`, on the same rows. Neighbours in a log
     /// err together, so the error is also estimated from batches of them, and the larger counts.
     pub fn lead_over(&self, other: &Self) -> f64 {
+        let (mean, error) = self.lead_and_error(other);
+        if mean == 0.0 { 0.0 } else { mean / error }
+    }
+
+    /// How much higher than `other` this may really be: by a standard error more than it is, and by
+    /// one more row as costly as the worst, or as a wrong class.
+    pub fn doubt(&self, other: &Self) -> f64 {
+        let (lead, error) = self.lead_and_error(other);
+        let worst = self.0.iter().copied().fold(0.0, f64::max);
+        error - lead + if worst > 0.0 { worst } else { 1.0 } / self.0.len() as f64
+    }
+
+    fn lead_and_error(&self, other: &Self) -> (f64, f64) {
         const BATCHES: usize = 40;
         let mean = other.mean() - self.mean();
         let deviations: Vec<f64> =
@@ -55,7 +68,7 @@ impl Costs {
         };
         let rows = deviations.len();
         let error = spread(1).max(spread(rows.div_ceil(BATCHES))).sqrt() / rows as f64;
-        if mean == 0.0 { 0.0 } else { mean / error }
+        (mean, error)
     }
 }
 

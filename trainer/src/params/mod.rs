@@ -3,7 +3,7 @@
 mod check;
 mod ignored;
 
-use crate::budget::Budget;
+use crate::budget::{Board, Budget};
 use crate::data::Dataset;
 use crate::search::{self, BasisSettings, SolverSettings, Strategy, Terms, compact, paper};
 use crate::{Error, Fit, Kernel, Method, Progress, Scale};
@@ -44,6 +44,12 @@ pub struct Params {
     /// The most bytes that the whole file may take. Without it, the model is the smallest up to
     /// 16 KB that validation cannot tell from the best.
     pub budget: Option<usize>,
+    /// The most instructions that one prediction may take on `core`, with all the pushes of its hop.
+    pub instructions: Option<u64>,
+    /// The most bytes of RAM that buffers, stream and stack may take together on `core`.
+    pub ram: Option<usize>,
+    /// The core that instructions and RAM are counted on.
+    pub core: Board,
     /// Also measure smaller budgets, for [`Fit::sweep`](crate::Fit::sweep).
     pub sweep: bool,
     /// The same seed, data and machine give the same file.
@@ -118,7 +124,12 @@ impl Params {
 
     pub(crate) fn terms(&self) -> Terms {
         Terms {
-            budget: Budget { bytes: self.budget },
+            budget: Budget {
+                bytes: self.budget,
+                instructions: self.instructions,
+                ram: self.ram,
+                core: self.core,
+            },
             seed: self.seed,
             balanced: self.balanced,
             false_rejection: self.false_rejection.unwrap_or(FALSE_REJECTION),

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::budget::{Board, Estimate, estimate};
+use crate::data::error::quoted;
 use crate::setting::Setting;
 use crate::{Evaluation, Model, Performance};
 
@@ -20,18 +22,37 @@ pub struct Fit {
     pub choices: Vec<(&'static str, String)>,
     /// What the user should know.
     pub warnings: Vec<Warning>,
-    /// Validation at each size that was tried, as bytes and result, smallest first.
-    pub sizes: Vec<(usize, Performance)>,
-    /// The same, as [`Evaluation`]s.
+    /// The changes that made copies of windows worth learning from, in words.
+    pub augmentations: Vec<&'static str>,
+    /// The core that `sizes` are counted on.
+    pub core: Board,
+    /// Validation at each size that was tried, smallest first.
+    pub sizes: Vec<Size>,
+    /// The same, as bytes and an [`Evaluation`].
     pub sweep: Vec<(usize, Evaluation)>,
 }
 
+/// A model that the search tried: what it takes, and how it validated.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Size {
+    /// Of the whole file.
+    pub bytes: usize,
+    /// As [`Estimate::instructions`](crate::cost::Estimate::instructions) counts them.
+    pub instructions: u64,
+    /// Buffers, stream and stack.
+    pub ram_bytes: usize,
+    /// On held-out rows.
+    pub performance: Performance,
+}
+
 impl Fit {
-    pub(super) fn set_sizes(&mut self, mut sizes: Vec<(usize, Performance)>) {
-        sizes.sort_by_key(|&(bytes, _)| bytes);
-        self.sweep =
-            sizes.iter().map(|(bytes, result)| (*bytes, Evaluation::of(result.clone()))).collect();
-        self.sizes = sizes;
+    pub(super) fn add_size(&mut self, model: &Model, performance: Performance) {
+        let Estimate { instructions, ram_bytes, .. } = estimate(model, self.core);
+        let bytes = model.as_bytes().len();
+        let at = self.sizes.partition_point(|size| size.bytes <= bytes);
+        self.sweep.insert(at, (bytes, Evaluation::of(performance.clone())));
+        self.sizes.insert(at, Size { bytes, instructions, ram_bytes, performance });
     }
 }
 
@@ -72,7 +93,7 @@ impl fmt::Display for Warning {
         match self {
             Self::NeverPredicted { class, balanced } => {
                 let remedy = if *balanced { format!("a larger {}", Setting::Budget) } else { format!("{} balanced", Setting::ClassWeight) };
-                write!(f, "class {class:?} is never predicted; record more of it, or try {remedy}")
+                write!(f, "class {} is never predicted; record more of it, or try {remedy}", quoted(class))
             }
             Self::StoredModelDiffers { share } => write!(
                 f,

@@ -9,12 +9,13 @@ mod settings;
 mod split;
 mod trial;
 
-pub use fit::{Fit, Warning};
-pub use problem::Problem;
+pub use fit::{Fit, Size, Warning};
+use problem::Problem;
 pub use settings::{BasisSettings, SolverSettings, Terms};
 
 use crate::data::Dataset;
 use crate::front::Front;
+use crate::job::Doubt;
 use crate::{Error, Progress};
 
 /// Which search, with its settings.
@@ -23,26 +24,37 @@ pub enum Strategy {
     Paper(paper::Settings),
 }
 
-/// Trains a model.
+/// Trains a model. The papers choose no features, so their methods get a window's whole catalogue.
 pub fn fit(
     data: &Dataset,
     terms: &Terms,
     strategy: &Strategy,
     progress: &dyn Progress,
 ) -> Result<Fit, Error> {
-    let tabulated = catalogued(data)?;
-    let (table, front) =
-        tabulated.as_ref().map_or((data, None), |(table, front)| (table, Some(front)));
-    let problem = Problem::new(table, terms, front, progress)?;
-    match strategy {
-        Strategy::Compact(settings) => compact::fit(&problem, settings),
-        Strategy::Paper(settings) => paper::fit(&problem, settings),
+    match (strategy, data.framing) {
+        (Strategy::Compact(settings), None) => {
+            compact::fit(&Problem::new(data, terms, None, progress)?, settings)
+        }
+        (Strategy::Compact(settings), Some(_)) => {
+            compact::signals::fit(&Problem::of_windows(data, terms, progress)?, settings)
+        }
+        (Strategy::Paper(settings), None) => {
+            paper::fit(&Problem::new(data, terms, None, progress)?, settings)
+        }
+        (Strategy::Paper(settings), Some(framing)) => {
+            let (front, rows) = (Front::catalogue(data, framing), Vec::from_iter(0..data.rows()));
+            terms
+                .afford((size_of::<f32>() * rows.len() * front.window().catalogue_len()) as u64)?;
+            let table = data.described(&rows, front.tabulate(rows.len(), |row| data.row(row)))?;
+            paper::fit(&Problem::new(&table, terms, Some(&front), progress)?, settings)
+        }
     }
 }
 
-/// If the rows are windows, the table of the catalogue's features.
-pub fn catalogued(data: &Dataset) -> Result<Option<(Dataset, Front)>, Error> {
-    let Some(framing) = data.framing else { return Ok(None) };
-    let (front, rows) = (Front::catalogue(data, framing), Vec::from_iter(0..data.rows()));
-    Ok(Some((data.described(&rows, front.tabulate(rows.len(), |row| data.row(row)))?, front)))
+/// The rows whose labels are contradicted by a good model that did not train on them.
+pub fn doubts(data: &Dataset, terms: &Terms, progress: &dyn Progress) -> Result<Vec<Doubt>, Error> {
+    match data.framing {
+        None => compact::doubts(&Problem::new(data, terms, None, progress)?),
+        Some(_) => compact::signals::doubts(&Problem::of_windows(data, terms, progress)?),
+    }
 }

@@ -37,6 +37,8 @@ pub enum Purpose {
     Probe,
     /// The fit on all rows.
     Final,
+    /// The pool of window features, and the copies of windows.
+    Front,
 }
 
 pub struct Problem<'a> {
@@ -48,6 +50,8 @@ pub struct Problem<'a> {
     pub job: Box<dyn Job + 'a>,
     /// What made the table, if the data are windows.
     pub front: Option<&'a Front>,
+    /// The rows after this many are changed copies of those.
+    pub originals: usize,
 }
 
 /// A model fitted on all rows, with what validation said of its recipe.
@@ -73,7 +77,25 @@ impl<'a> Problem<'a> {
                 "every feature has the same value in all rows, so there is nothing to learn from";
             return Err(Error::Unlearnable(cause.into()));
         }
-        Ok(Self { data, terms, progress, profiles, job, front })
+        Ok(Self { data, terms, progress, profiles, job, front, originals: data.rows() })
+    }
+
+    /// For windows that have no features yet. It can only deal out rows.
+    pub fn of_windows(
+        data: &'a Dataset,
+        terms: &'a Terms,
+        progress: &'a dyn Progress,
+    ) -> Result<Self, Error> {
+        let job = job::of(data, terms.balanced)?;
+        Ok(Self {
+            data,
+            terms,
+            progress,
+            profiles: Vec::new(),
+            job,
+            front: None,
+            originals: data.rows(),
+        })
     }
 
     pub fn random(&self, purpose: Purpose) -> Random {
@@ -83,6 +105,7 @@ impl<'a> Problem<'a> {
             Purpose::Probe => 2,
             Purpose::Fit { attempt, fold } => 2 + STREAMS_PER_ATTEMPT * attempt + fold as u64,
             Purpose::Final => 1 + STREAMS_PER_ATTEMPT,
+            Purpose::Front => STREAMS_PER_ATTEMPT,
         };
         stream(self.terms.seed, purpose)
     }
@@ -94,7 +117,7 @@ impl<'a> Problem<'a> {
 
     /// All rows, or about `limit` of them with every class.
     pub fn rows(&self, limit: usize) -> Vec<usize> {
-        self.thin(&(0..self.data.rows()).collect::<Vec<_>>(), limit)
+        self.thin(&(0..self.originals).collect::<Vec<_>>(), limit)
     }
 
     pub fn thin(&self, rows: &[usize], limit: usize) -> Vec<usize> {
@@ -182,6 +205,8 @@ impl<'a> Problem<'a> {
             performance,
             choices: choices.into_iter().map(|(setting, value)| (setting.flag(), value)).collect(),
             warnings,
+            augmentations: Vec::new(),
+            core: self.terms.budget.core,
             sizes: Vec::new(),
             sweep: Vec::new(),
         })

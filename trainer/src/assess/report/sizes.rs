@@ -5,7 +5,7 @@ use std::ops::Range;
 use askama::Template;
 
 use super::plot::{Axis, BLUE, ORANGE, Plot, Point};
-use crate::{Fit, Performance, Task};
+use crate::{Fit, Performance, Size, Task};
 
 /// The sizes that can have a tick, as powers of two.
 const OCTAVES: Range<i32> = 6..30;
@@ -21,7 +21,9 @@ const ABOVE_DOT: f64 = -14.0;
 #[template(path = "sizes.html")]
 pub(super) struct Sizes {
     task: Task,
-    plot: Plot,
+    core: String,
+    by_bytes: Plot,
+    by_instructions: Plot,
 }
 
 impl Sizes {
@@ -31,30 +33,43 @@ impl Sizes {
             return None;
         }
         let (task, model_bytes) = (fit.model.task(), fit.model.as_bytes().len());
-        let points = || fit.sizes.iter().map(point);
-        let octaves = points().flat_map(|[octave, _]| [octave, octave.round()]);
-        let scores = Axis::around(points().map(|[_, score]| score));
-        let scores = match task {
-            Task::Classification => scores.numbered("%").up_to(100.0),
-            Task::Regression => scores.numbered(""),
-        };
-        let mut plot = Plot::new(Axis::around(octaves).marked(OCTAVES.map(tick)), scores);
-        plot.line("line", points());
-        plot.dots(BLUE, DOT, points());
-        let chosen = point(fit.sizes.iter().min_by_key(|(bytes, _)| bytes.abs_diff(model_bytes))?);
-        plot.dots(ORANGE, CHOSEN_DOT, [chosen].into_iter());
-        let is_high = chosen[1] > plot.y.at(0.5);
-        plot.tag(chosen, if is_high { BELOW_DOT } else { ABOVE_DOT }, "this model");
-        Some(Self { task, plot })
+        let chosen = fit.sizes.iter().min_by_key(|size| size.bytes.abs_diff(model_bytes))?;
+
+        let by_octave = |size: &Size| [(size.bytes as f64).log2(), score(size)];
+        let points: Vec<Point> = fit.sizes.iter().map(by_octave).collect();
+        let octaves = points.iter().flat_map(|&[octave, _]| [octave, octave.round()]);
+        let across = Axis::around(octaves).marked(OCTAVES.map(tick));
+        let by_bytes = chart(task, across, points, by_octave(chosen));
+
+        let by_thousand = |size: &Size| [size.instructions as f64 / 1000.0, score(size)];
+        let points: Vec<Point> = fit.sizes.iter().map(by_thousand).collect();
+        let across = Axis::around(points.iter().map(|&[thousands, _]| thousands)).numbered("k");
+        let by_instructions = chart(task, across, points, by_thousand(chosen));
+        Some(Self { task, core: fit.core.core().into(), by_bytes, by_instructions })
     }
 }
 
-fn point((bytes, performance): &(usize, Performance)) -> Point {
-    let score = match performance {
+fn chart(task: Task, across: Axis, mut points: Vec<Point>, chosen: Point) -> Plot {
+    points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let scores = Axis::around(points.iter().map(|&[_, score]| score));
+    let scores = match task {
+        Task::Classification => scores.numbered("%").up_to(100.0),
+        Task::Regression => scores.numbered(""),
+    };
+    let mut plot = Plot::new(across, scores);
+    plot.line("line", points.iter().copied());
+    plot.dots(BLUE, DOT, points.into_iter());
+    plot.dots(ORANGE, CHOSEN_DOT, [chosen].into_iter());
+    let is_high = chosen[1] > plot.y.at(0.5);
+    plot.tag(chosen, if is_high { BELOW_DOT } else { ABOVE_DOT }, "this model");
+    plot
+}
+
+fn score(size: &Size) -> f64 {
+    match &size.performance {
         Performance::Classes(confusion) => 100.0 * confusion.accuracy(),
         Performance::Values(residuals) => residuals.rmse(),
-    };
-    [(*bytes as f64).log2(), score]
+    }
 }
 
 fn tick(octave: i32) -> (f64, String) {

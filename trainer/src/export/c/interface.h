@@ -78,6 +78,8 @@ static inline bool model_run_i32(const int32_t *features, model_result *result);
 /* Private. A stream keeps some of the channels, and the mean of each block of samples: a frame. */
 #define MODEL_TT_KEPT $kept_channels$
 #define MODEL_TT_HALVINGS $halvings$
+#define MODEL_TT_SKIPS $skips$ /* of those halvings, the ones that skip samples; the rest average them */
+#define MODEL_TT_STRIDE (1u << MODEL_TT_SKIPS)
 #define MODEL_TT_BLOCK (1u << MODEL_TT_HALVINGS)
 #define MODEL_TT_LENGTH $kept_length$
 #define MODEL_TT_SAMPLES $stream_len$u

@@ -10,7 +10,7 @@ static inline int model_tt_sample$suffix$(const void *readings, size_t time, siz
 {
     const $type$ *sample = (const $type$ *)readings + (MODEL_WINDOW % MODEL_TT_BLOCK + time * MODEL_TT_BLOCK) * MODEL_CHANNELS;
     int sum = 0;
-    for (unsigned t = 0; t < MODEL_TT_BLOCK; t++, sample += MODEL_CHANNELS) sum += model_tt_convert$suffix$(sample, place);
+    for (size_t t = MODEL_TT_STRIDE - 1; t < MODEL_TT_BLOCK; t += MODEL_TT_STRIDE) sum += model_tt_convert$suffix$(sample + t * MODEL_CHANNELS, place);
     return sum;
 }
 
@@ -28,6 +28,7 @@ static inline void model_tt_store$suffix$(volatile int16_t *ring, const model_tt
 
 static inline int model_push$suffix$(model_stream *stream, const $type$ *sample, model_result *result)
 {
+    if (model_tt_skip(&stream->cursor)) return MODEL_WAITING;
 @if float_readings
     if (!model_tt_finite(sample, MODEL_CHANNELS)) return MODEL_INVALID;
 @end
@@ -37,6 +38,7 @@ static inline int model_push$suffix$(model_stream *stream, const $type$ *sample,
 
 static inline int model_inbox_push$suffix$(model_inbox *inbox, const $type$ *sample)
 {
+    if (model_tt_skip(&inbox->cursor)) return MODEL_WAITING;
 @if float_readings
     if (!model_tt_finite(sample, MODEL_CHANNELS)) return MODEL_INVALID;
 @end

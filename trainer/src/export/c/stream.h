@@ -16,7 +16,16 @@ static inline int model_tt_level(size_t place, int32_t fixed)
 @else
     (void)place;
 @end
-    return model_tt_saturate(fixed, 16383) >> MODEL_TT_HALVINGS;
+    return model_tt_saturate(fixed, 16383) >> (MODEL_TT_HALVINGS - MODEL_TT_SKIPS);
+}
+
+/* Moves past the next sample if it is not one to read. */
+static inline bool model_tt_skip(model_tt_cursor *cursor)
+{
+    const unsigned wait = (cursor->wait == 0 ? MODEL_WINDOW : cursor->wait) - 1u;
+    if (wait % MODEL_TT_STRIDE == 0) return false;
+    cursor->wait = (uint16_t)wait;
+    return true;
 }
 
 /* Moves past a sample, in a ring of `size`. True if it ended a window. Blocks count back from there. */

@@ -17,7 +17,7 @@ use tinytwin_runtime::format::Head;
 
 use super::machine::Machine;
 use crate::data::Truth;
-use crate::math::random::Random;
+use crate::math::random::{Random, bell};
 use crate::math::{axpy, vectorised};
 
 const BATCH: usize = 128;
@@ -90,10 +90,7 @@ pub struct Descent {
 impl Descent {
     pub fn new(examples: Examples, objective: Objective, mut random: Random) -> Self {
         let features = examples.points.len() / examples.weights.len();
-        // The sum of three uniform numbers on ±1 is bell-shaped, with a deviation of 1.
-        let draw = |_| {
-            (0..3).map(|_| random.random_range(-1.0..1.0f32)).sum::<f32>() * objective.jitter as f32
-        };
+        let draw = |_| bell(&mut random) * objective.jitter as f32;
         let noise = (0..if objective.jitter > 0.0 { NOISE_POOL + features * BATCH } else { 0 })
             .map(draw)
             .collect();

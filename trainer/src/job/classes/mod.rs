@@ -9,11 +9,15 @@ use tinytwin_runtime::format::Head;
 use super::verdict::Costs;
 use super::{Answer, Doubt, Habits, Job, Verdict};
 use crate::data::Truth;
+use crate::data::error::quoted;
 use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Output};
 use crate::fit::solve::{Moments, Solution, TwinSettings, trimmed_twin, twin};
 use crate::score::{Confusion, Guess};
 use crate::{Error, Performance};
+
+/// Of the accuracy.
+const NEGLIGIBLE: f64 = 0.006;
 
 pub struct Classes<'a> {
     names: &'a [String],
@@ -25,7 +29,8 @@ impl<'a> Classes<'a> {
     pub fn new(names: &'a [String], labels: &'a [u16], balanced: bool) -> Result<Self, Error> {
         if let [only] = names {
             let cause = format!(
-                "every row has the label {only:?}; a classifier needs at least two classes"
+                "every row has the label {}; a classifier needs at least two classes",
+                quoted(only)
             );
             return Err(Error::Unlearnable(cause));
         }
@@ -63,6 +68,7 @@ impl Job for Classes<'_> {
             decay: 1.0,
             memorises_few_rows: true,
             wide_coefficients: false,
+            window_jitter: 1.0,
             truncates: true,
         }
     }
@@ -117,6 +123,10 @@ impl Job for Classes<'_> {
         };
         let (errors, losses) = answers.iter().zip(weights).map(costs).unzip();
         Verdict { errors: Costs(errors), losses: Costs(losses), answers }
+    }
+
+    fn negligible(&self, _: &Verdict) -> f64 {
+        NEGLIGIBLE
     }
 
     fn performance(&self, verdict: &Verdict) -> Performance {

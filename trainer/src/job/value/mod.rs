@@ -22,6 +22,8 @@ const LIMIT: f64 = 1e4;
 const VISIBLE_CHANGE: f64 = 0.1;
 /// A target is suspect this many robust deviations from its estimate. Real errors have heavy tails.
 const OUTLIER_DEVIATIONS: f64 = 6.0;
+/// Of the mean error.
+const NEGLIGIBLE: f64 = 0.04;
 
 pub struct Value<'a>(&'a [f32]);
 
@@ -43,6 +45,7 @@ impl Job for Value<'_> {
             decay: 0.15,
             memorises_few_rows: false,
             wide_coefficients: true,
+            window_jitter: 0.2,
             truncates: false,
         }
     }
@@ -92,6 +95,10 @@ impl Job for Value<'_> {
         let error = |answer: &Answer| f64::from(answer.scores[0] - self.0[answer.row]).abs();
         let errors = Costs(answers.iter().map(error).collect());
         Verdict { losses: errors.clone(), errors, answers }
+    }
+
+    fn negligible(&self, verdict: &Verdict) -> f64 {
+        NEGLIGIBLE * verdict.errors.mean()
     }
 
     fn performance(&self, verdict: &Verdict) -> Performance {

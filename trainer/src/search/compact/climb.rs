@@ -6,12 +6,16 @@ use super::fitted::Fitted;
 use super::recipe::Recipe;
 use super::space::Space;
 use crate::Error;
+use crate::job::Verdict;
 use crate::search::problem::Purpose;
 use crate::search::split::Fold;
 use crate::search::trial::{self, Measure};
 
 /// A change must lead by this many standard errors, or it is likelier luck than progress.
 const CLEAR_LEAD: f64 = 0.5;
+
+/// A cheaper recipe is not taken if its loss is this many standard errors higher.
+const PLAINLY_WORSE: f64 = 2.0;
 
 /// What to try.
 #[derive(Clone, Copy)]
@@ -33,16 +37,20 @@ impl Trial {
 /// Tries in parallel each recipe that fits in the budget, and returns them best first.
 pub fn race(space: &Space, entries: &[Entry], folds: &[Fold]) -> Result<Vec<Trial>, Error> {
     let problem = space.problem;
+    let spaces: Vec<Space> = (0..folds.len()).map(|fold| space.of_fold(fold)).collect();
+    let fits = |recipe| {
+        spaces.iter().chain([space]).all(|space| space.rank(&space.realised(recipe)).is_some())
+    };
     let trial = |&Entry { recipe, steps, attempt }: &Entry| {
         Trial::run(&*problem.job, Measure::Loss, folds.len(), |index| {
             let (fold, purpose) = (&folds[index], Purpose::Fit { attempt, fold: index });
-            let fitted = Fitted::new(space, recipe, &fold.train, steps, problem.random(purpose))?;
+            let fitted =
+                Fitted::new(&spaces[index], recipe, &fold.train, steps, problem.random(purpose))?;
             let answers = problem.answers(&fitted.draft, &space.metadata, &fold.held_out)?;
             Ok((fitted, answers))
         })
     };
-    let fitting =
-        entries.par_iter().with_max_len(1).filter(|entry| space.rank(&entry.recipe).is_some());
+    let fitting = entries.par_iter().with_max_len(1).filter(|entry| fits(entry.recipe));
     let mut trials = fitting.map(trial).collect::<Result<Vec<_>, Error>>()?;
     trials.sort_by(Trial::order);
     Ok(trials)
@@ -55,6 +63,8 @@ pub struct Climb<'a> {
     steps: usize,
     tried: Vec<Recipe>,
     pub best: Trial,
+    /// The best verdict before any economy, so that small losses do not add up.
+    dearest: Option<Verdict>,
 }
 
 impl<'a> Climb<'a> {
@@ -65,10 +75,22 @@ impl<'a> Climb<'a> {
         steps: usize,
         recipes: Vec<Recipe>,
     ) -> Result<Self, Error> {
+        Self::or_else(space, folds, steps, recipes, space.least().0)
+    }
+
+    /// The same, where `least` is the smallest model.
+    pub fn or_else(
+        space: &'a Space<'a>,
+        folds: &'a [Fold],
+        steps: usize,
+        recipes: Vec<Recipe>,
+        least: Recipe,
+    ) -> Result<Self, Error> {
         let mut tried = Vec::new();
         let mut trials = race(space, &untried(space, &mut tried, recipes, steps), folds)?;
         if trials.is_empty() {
-            trials = race(space, &[Entry { recipe: space.least().0, steps, attempt: 0 }], folds)?;
+            trials =
+                race(space, &[Entry { recipe: space.settle(least), steps, attempt: 0 }], folds)?;
         }
         space.problem.progress.advance(1);
         Ok(Self {
@@ -76,6 +98,7 @@ impl<'a> Climb<'a> {
             folds,
             steps,
             tried,
+            dearest: None,
             best: trials.into_iter().next().expect("the smallest model fits"),
         })
     }
@@ -87,11 +110,38 @@ impl<'a> Climb<'a> {
         lead: f64,
         propose: impl Fn(Recipe) -> Vec<Recipe>,
     ) -> Result<bool, Error> {
+        self.step_if(|trial, best| trial.leads(best, lead), propose)
+    }
+
+    /// The same, taking the best of those that `is_better` than the best so far.
+    pub fn step_if(
+        &mut self,
+        is_better: impl Fn(&Trial, &Trial) -> bool,
+        propose: impl Fn(Recipe) -> Vec<Recipe>,
+    ) -> Result<bool, Error> {
         let recipes = untried(self.space, &mut self.tried, propose(self.best.recipe()), self.steps);
         let better = race(self.space, &recipes, self.folds)?
             .into_iter()
-            .find(|trial| trial.leads(&self.best, lead));
+            .find(|trial| is_better(trial, &self.best));
         Ok(better.map(|trial| self.best = trial).is_some())
+    }
+
+    /// Tries a cheaper recipe, and takes it if validation shows that next to nothing is lost against
+    /// the best so far. Few rows cannot show that, so they keep the dearer one.
+    pub fn economise(&mut self, cheaper: impl Fn(Recipe) -> Recipe) -> Result<bool, Error> {
+        let dearest = self.dearest.get_or_insert_with(|| self.best.verdict.clone());
+        let tolerance = self.space.problem.job.negligible(dearest);
+        if dearest.errors.doubt(&dearest.errors) > tolerance {
+            return Ok(false);
+        }
+        let recipes =
+            untried(self.space, &mut self.tried, vec![cheaper(self.best.recipe())], self.steps);
+        let is_as_good = |trial: &Trial| {
+            trial.verdict.errors.doubt(&dearest.errors) <= tolerance
+                && trial.verdict.losses.lead_over(&dearest.losses) > -PLAINLY_WORSE
+        };
+        let taken = race(self.space, &recipes, self.folds)?.into_iter().find(is_as_good);
+        Ok(taken.map(|trial| self.best = trial).is_some())
     }
 
     /// Steps for as long as that helps, at most `limit` times.
@@ -100,8 +150,18 @@ impl<'a> Climb<'a> {
         limit: usize,
         propose: impl Fn(Recipe) -> Vec<Recipe>,
     ) -> Result<(), Error> {
+        self.pursue_by(CLEAR_LEAD, limit, propose)
+    }
+
+    /// The same, where a step must lead by `lead` standard errors.
+    pub fn pursue_by(
+        &mut self,
+        lead: f64,
+        limit: usize,
+        propose: impl Fn(Recipe) -> Vec<Recipe>,
+    ) -> Result<(), Error> {
         for _ in 0..limit {
-            if !self.step(CLEAR_LEAD, &propose)? {
+            if !self.step(lead, &propose)? {
                 break;
             }
         }

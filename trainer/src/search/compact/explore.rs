@@ -17,13 +17,15 @@ use crate::{Error, Scale};
 /// Refinement draws about a million rows in all, so many more than this would go unseen.
 const MAX_ROWS: usize = 400_000;
 /// However little memory there is, fewer rows than this are not worth fitting.
-const MIN_ROWS: usize = 1000;
+pub const MIN_ROWS: usize = 1000;
 /// About how many fits are in memory together.
 const FITS_AT_ONCE: u64 = 8;
 /// With this many bytes for each feature, they can all be kept.
 const AMPLE_BYTES: usize = 50;
 /// The search starts with no more features than leave this many weights for each.
 const WEIGHTS_PER_FEATURE: usize = 20;
+/// This many times the least rank is worth giving up features for.
+const AMPLE_RANK: usize = 4;
 /// The rows and the features that the gap between rows is measured on.
 const GAP_SAMPLE: (usize, usize) = (4000, 256);
 /// For validation, the rows are cut into this many stretches for each class.
@@ -36,6 +38,17 @@ const LONG_STEPS: (usize, usize) = (600, 12_000);
 const SHORT_STEPS: (usize, usize) = (300, 900);
 /// The calls that advance the progress bar in [`Explorer::climb`].
 pub const CLIMB_STAGES: u64 = 6;
+
+/// The steps of a short fit and of a long one, on this many rows.
+pub fn steps(problem: &Problem, settings: &Settings, rows: usize) -> (usize, usize) {
+    let patience = problem.job.habits().patience;
+    let long = settings
+        .refinement
+        .steps
+        .unwrap_or((2 * patience * rows).clamp(patience * LONG_STEPS.0, LONG_STEPS.1));
+    let short = (long / 4).clamp(SHORT_STEPS.0, patience.min(2) * SHORT_STEPS.1).min(long);
+    (short, long)
+}
 
 pub struct Explorer<'a> {
     problem: &'a Problem<'a>,
@@ -60,18 +73,16 @@ impl<'a> Explorer<'a> {
             return Err(Setting::Projection.refused(problem));
         }
         terms.budget.admit(least)?;
+        let bytes = terms.budget.bytes.unwrap_or(usize::MAX);
+        Space::new(problem, settings, &order, bytes).check_caps()?;
         // Each fit holds its rows as f32, and four numbers about each.
         let affordable = (terms.memory / FITS_AT_ONCE / (4 * features as u64 + 32)) as usize;
         let rows = problem.rows(affordable.clamp(MIN_ROWS, MAX_ROWS));
         let folds = problem.folds(&rows, STRETCHES);
-        let patience = problem.job.habits().patience;
-        let long = settings
-            .refinement
-            .steps
-            .unwrap_or((2 * patience * rows.len()).clamp(patience * LONG_STEPS.0, LONG_STEPS.1));
-        let short = (long / 4).clamp(SHORT_STEPS.0, patience.min(2) * SHORT_STEPS.1).min(long);
+        let (short, long) = steps(problem, settings, rows.len());
         let selects = features >= MANY_FEATURES
             || settings.inputs.features.is_some()
+            || terms.budget.is_capped()
             || terms.budget.bytes.is_some_and(|bytes| bytes < AMPLE_BYTES * features);
         let order = if selects && features > 1 {
             usefulness::order(problem, settings, &folds[0].train, short)?
@@ -88,7 +99,14 @@ impl<'a> Explorer<'a> {
     /// The recipe's shapes, with as many features as there is room to weigh.
     fn shapes(space: &Space, recipe: Recipe) -> Vec<Recipe> {
         let features = recipe.features.min(space.room() / WEIGHTS_PER_FEATURE).max(1);
-        space.settle(Recipe { features, ..recipe }).shapes(space.room())
+        let shapes = space.settle(Recipe { features, ..recipe }).shapes(space.room());
+        if !space.problem.terms.budget.is_capped() {
+            return shapes;
+        }
+        // Each feature also takes RAM, and instructions to scale it.
+        let rank = space.settings.least_rank(space.problem.classes());
+        let filled = |shape| [rank, AMPLE_RANK * rank].map(|rank| space.filled(shape, rank));
+        shapes.into_iter().flat_map(filled).collect()
     }
 
     /// How far a row is from its nearest neighbour, for each feature. Jitter of that order fills the
@@ -137,6 +155,7 @@ impl<'a> Explorer<'a> {
     /// The best shape of `recipe` at another size.
     pub fn adapt(&self, space: &Space, recipe: Recipe) -> Result<Trial, Error> {
         let mut shapes = Self::shapes(space, recipe);
+        shapes.dedup();
         shapes.truncate(2);
         shapes.push(recipe);
         Ok(Climb::new(space, &self.folds, self.short, shapes)?.best)

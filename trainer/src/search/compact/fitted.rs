@@ -39,9 +39,10 @@ impl Fitted {
         steps: usize,
         mut random: Random,
     ) -> Result<Self, Error> {
-        let rank = space.rank(&recipe).expect("only recipes that fit are tried");
-        let scaler = space.scaler(&recipe);
-        let start = start(space, &recipe, &scaler, rank, rows, &mut random)?;
+        let realised = space.realised(recipe);
+        let rank = space.rank(&realised).expect("only recipes that fit are tried");
+        let scaler = space.scaler(&realised);
+        let start = start(space, &realised, &scaler, rank, rows, &mut random)?;
         Ok(Self::complete(space, recipe, scaler, start, rows, (steps, 1.0), random))
     }
 

@@ -6,8 +6,10 @@
 mod climb;
 mod explore;
 mod fitted;
+mod lesson;
 mod recipe;
 mod settings;
+pub mod signals;
 mod space;
 mod start;
 mod usefulness;
@@ -21,9 +23,9 @@ use space::Space;
 
 use super::fit::figure;
 use super::problem::{Finalist, Purpose};
+use super::split::Fold;
 use super::{Fit, Problem};
-use crate::encode::Calibration;
-use crate::job::Verdict;
+use crate::job::Doubt;
 use crate::setting::Setting;
 use crate::{Error, Scale};
 
@@ -36,7 +38,7 @@ const AUDIT_BYTES_PER_CLASS: usize = 400;
 
 pub fn fit(problem: &Problem, settings: &Settings) -> Result<Fit, Error> {
     let explorer = Explorer::new(problem, settings)?;
-    let (sizes, anchor) = sizes(problem, settings, &explorer);
+    let (sizes, anchor) = sizes(problem, settings, |size| explorer.space(size).least().1);
     problem.progress.stage("searching", CLIMB_STAGES);
     let leader = explorer.climb(&explorer.space(anchor))?;
 
@@ -57,46 +59,68 @@ pub fn fit(problem: &Problem, settings: &Settings) -> Result<Fit, Error> {
     });
     let trials: Vec<Trial> = trials.collect::<Result<_, _>>()?;
 
+    conclude(&spaces, &trials, &explorer.folds, |space, trial| {
+        trial.fits[0].continued(space, &explorer.rows, problem.random(Purpose::Final))
+    })
+}
+
+/// Chooses among the sizes that were tried, and has `fit_all` fit that one on all rows.
+fn conclude(
+    spaces: &[Space],
+    trials: &[Trial],
+    folds: &[Fold],
+    fit_all: impl Fn(&Space, &Trial) -> Result<Fitted, Error>,
+) -> Result<Fit, Error> {
+    let problem = spaces[0].problem;
     let chosen = if problem.terms.budget.bytes.is_some() {
         trials.len() - 1
     } else {
-        smallest_as_good_as_any(&trials)
+        smallest_as_good_as_any(trials)
     };
     let (space, trial) = (&spaces[chosen], &trials[chosen]);
     problem.progress.stage("fitting on all rows", 1);
-    let fitted = trial.fits[0].continued(space, &explorer.rows, problem.random(Purpose::Final))?;
+    let fitted = fit_all(space, trial)?;
     let Fitted { scaler, machine, draft, .. } = &fitted;
     let finalist =
         Finalist { scaler, machine, draft, metadata: &space.metadata, verdict: &trial.verdict };
-    let mut fit = problem.finish(finalist, &explorer.folds, choices(space, &fitted))?;
-    let mut sizes = Vec::new();
-    for (index, (space, trial)) in spaces.iter().zip(&trials).enumerate() {
+    let mut fit = problem.finish(finalist, folds, choices(space, &fitted))?;
+    for (index, (space, trial)) in spaces.iter().zip(trials).enumerate() {
         let model = if index == chosen {
             fit.model.clone()
         } else {
-            trial.fits[0].draft.finish(&space.metadata, &Calibration::OPEN)?
+            trial.fits[0].draft.untested(&space.metadata)?
         };
-        sizes.push((model.as_bytes().len(), problem.job.performance(&trial.verdict)));
+        fit.add_size(&model, problem.job.performance(&trial.verdict));
     }
-    fit.set_sizes(sizes);
     Ok(fit)
 }
 
-/// What a good recipe says of every row, when it has not trained on that row.
-pub fn cross_validate(problem: &Problem) -> Result<Verdict, Error> {
+/// No device has to hold an audit's models, so only the search's own rank limits them.
+fn audit_size(classes: usize, least: impl Fn(usize) -> usize) -> usize {
+    let size = LADDER[LADDER.len() - 1].max(AUDIT_BYTES_PER_CLASS * classes);
+    // Very long names can take all of that.
+    if least(size) > size / 2 { least(size) + size } else { size }
+}
+
+/// The rows that a good recipe contradicts, when it has not trained on them.
+pub fn doubts(problem: &Problem) -> Result<Vec<Doubt>, Error> {
     let settings = Settings::default();
     let explorer = Explorer::new(problem, &settings)?;
-    // No device has to hold these models, so only the search's own rank limits them.
-    let space = explorer.space(LADDER[6].max(AUDIT_BYTES_PER_CLASS * problem.classes()));
+    let space =
+        explorer.space(audit_size(problem.classes(), |size| explorer.space(size).least().1));
     problem.progress.stage("searching", CLIMB_STAGES);
     let leader = explorer.climb(&space)?;
     problem.progress.stage("judging every row", 1);
-    Ok(explorer.cross_validate(&space, leader.recipe())?.verdict)
+    Ok(problem.job.doubts(&explorer.cross_validate(&space, leader.recipe())?.verdict))
 }
 
-/// The budgets to try, smallest first, and the one among them to find the recipe at.
-fn sizes(problem: &Problem, settings: &Settings, explorer: &Explorer) -> (Vec<usize>, usize) {
-    let least = |size| explorer.space(size).least().1;
+/// The budgets to try, smallest first, and the one among them to find the recipe at. `least` is
+/// the size of the smallest model at a budget.
+fn sizes(
+    problem: &Problem,
+    settings: &Settings,
+    least: impl Fn(usize) -> usize,
+) -> (Vec<usize>, usize) {
     let ladder = LADDER.into_iter().filter(|&size| least(size) <= size);
     if let Some(budget) = problem.terms.budget.bytes {
         return (
@@ -132,8 +156,12 @@ fn choices(space: &Space, fitted: &Fitted) -> Vec<(Setting, String)> {
     let classes = space.problem.classes();
     let choices = [
         (true, Setting::Scale, scale.into()),
-        (true, Setting::Features, recipe.features.to_string()),
-        (true, Setting::Projection, recipe.projection.unwrap_or(0).to_string()),
+        (true, Setting::Features, fitted.scaler.columns.len().to_string()),
+        (
+            true,
+            Setting::Projection,
+            recipe.projection.map_or(0, |_| fitted.machine.basis.nrows()).to_string(),
+        ),
         (true, Setting::Rank, fitted.machine.gammas.len().to_string()),
         (true, Setting::Gamma, figure(fitted.gamma)),
         (true, Setting::Pivots, if recipe.guided { "guided" } else { "greedy" }.into()),

@@ -1,7 +1,10 @@
 //! One way to train a model, and the changes to it that the search tries.
 
+use tinytwin_runtime::format::MAX_INT_DIMS;
+
 use super::Settings;
-use crate::fit::Scale;
+use crate::encode::{Outline, Storage};
+use crate::fit::{Kernel, Scale};
 use crate::job::Job;
 
 /// The dimensions that are tried for a projection.
@@ -106,6 +109,21 @@ impl Recipe {
         }
     }
 
+    /// The coordinates of a basis vector.
+    pub fn dims(&self) -> usize {
+        self.projection.unwrap_or(self.features)
+    }
+
+    pub fn outline(&self, settings: &Settings, job: &dyn Job, rank: usize) -> Outline {
+        let Self { projection, folded, wide_coefficients, .. } = *self;
+        let storage = if settings.storage.float {
+            Storage::Float
+        } else {
+            Storage::Int { wide_coefficients }
+        };
+        Outline { storage, kernel: Kernel::Gaussian, projection, rank, head: job.head(folded) }
+    }
+
     /// No projection, and projections around the size that suits `room` weights.
     pub fn shapes(self, room: usize) -> Vec<Self> {
         let most = ((room as f64).sqrt() / ROOT_ROOM_PER_DIM)
@@ -188,6 +206,21 @@ impl Recipe {
             Self { folded: false, ..self },
             Self { tau: 1.0, ..self },
             Self { refined: false, narrowness: self.narrowness / UNREFINED_WIDENING, ..self },
+        ]
+    }
+
+    /// A closer fit: less jitter and decay, and narrower kernels.
+    pub fn closer(self) -> Self {
+        let jitter = (self.jitter * 400.0).round() / 1000.0;
+        Self { jitter, decay: self.decay / 2.0, narrowness: self.narrowness * 2.0, ..self }
+    }
+
+    /// More features; and more dimensions and basis vectors, for which features make room.
+    pub fn larger(self) -> Vec<Self> {
+        let projection = self.projection.map(|dims| (dims + dims / 4 + 2).min(MAX_INT_DIMS));
+        vec![
+            Self { features: self.features * 5 / KEPT_FIFTHS, ..self },
+            Self { projection, max_rank: 2 * self.max_rank, ..self },
         ]
     }
 

@@ -1,6 +1,7 @@
 //! What the user has fixed of the default recipe.
 
 use crate::Scale;
+use crate::budget::Budget;
 use crate::search::{BasisSettings, SolverSettings};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,6 +17,18 @@ pub struct Settings {
     pub robust: Option<bool>,
     pub refinement: RefinementSettings,
     pub storage: StorageSettings,
+}
+
+impl Settings {
+    /// About how many weights there is room for in `bytes`, and in the budget's instructions.
+    pub(super) fn room(&self, bytes: usize, budget: Budget) -> usize {
+        bytes.min(budget.weights()) / if self.storage.float { size_of::<f32>() } else { 1 }
+    }
+
+    /// The fewest basis vectors that are worth having.
+    pub(super) fn least_rank(&self, classes: usize) -> usize {
+        self.basis.rank.unwrap_or(classes.clamp(2, 4))
+    }
 }
 
 /// For the way from features to coordinates.

@@ -3,9 +3,11 @@
 use tinytwin_runtime::format::{MAX_INT_DIMS, MAX_INT_RANK, MAX_INT_USED};
 
 use super::Settings;
+use super::lesson::Lesson;
 use super::recipe::Recipe;
-use crate::budget::largest;
-use crate::encode::{Metadata, Outline, Storage};
+use crate::Error;
+use crate::budget::{Board, estimate, largest};
+use crate::encode::{Draft, Metadata};
 use crate::fit::scale::Scaler;
 use crate::search::Problem;
 
@@ -18,6 +20,7 @@ const SOLVER_BYTES: f64 = 128.0;
 /// More basis vectors than one for this many rows only memorise them.
 const ROWS_PER_VECTOR: usize = 3;
 
+#[derive(Clone)]
 pub struct Space<'a> {
     pub problem: &'a Problem<'a>,
     pub settings: &'a Settings,
@@ -25,6 +28,9 @@ pub struct Space<'a> {
     pub metadata: Metadata,
     /// Positions among the problem's profiles, the most useful feature first.
     order: &'a [usize],
+    /// For windows: what chose that order, and what did so in each fold.
+    pub lesson: Option<&'a Lesson>,
+    of_folds: &'a [Lesson],
 }
 
 impl<'a> Space<'a> {
@@ -35,7 +41,18 @@ impl<'a> Space<'a> {
         budget: usize,
     ) -> Self {
         let metadata = problem.metadata(problem.terms.budget.resized(budget));
-        Self { problem, settings, budget, metadata, order }
+        Self { problem, settings, budget, metadata, order, lesson: None, of_folds: &[] }
+    }
+
+    pub fn taught(self, lesson: &'a Lesson, of_folds: &'a [Lesson]) -> Self {
+        Self { order: &lesson.order, lesson: Some(lesson), of_folds, ..self }
+    }
+
+    /// The same, knowing only what one fold trains on.
+    pub fn of_fold(&self, fold: usize) -> Self {
+        self.of_folds
+            .get(fold)
+            .map_or_else(|| self.clone(), |lesson| self.clone().taught(lesson, &[]))
     }
 
     pub fn is_integer(&self) -> bool {
@@ -44,7 +61,7 @@ impl<'a> Space<'a> {
 
     /// About how many weights there is room for.
     pub fn room(&self) -> usize {
-        self.budget / if self.is_integer() { 1 } else { 4 }
+        self.settings.room(self.budget, self.problem.terms.budget)
     }
 
     pub fn settle(&self, recipe: Recipe) -> Recipe {
@@ -52,6 +69,10 @@ impl<'a> Space<'a> {
     }
 
     pub fn scaler(&self, recipe: &Recipe) -> Scaler {
+        self.scaler_of_all(recipe).keeping(&self.order[..recipe.features])
+    }
+
+    fn scaler_of_all(&self, recipe: &Recipe) -> Scaler {
         let Problem { profiles, terms, data, .. } = self.problem;
         let mut scaler = Scaler::saturating(profiles, recipe.scale);
         if self.is_integer() {
@@ -61,25 +82,63 @@ impl<'a> Space<'a> {
                 && profiles.len() * TIGHT_BYTES > self.budget;
             scaler = scaler.on_integer_steps(thrifty);
         }
-        scaler.keeping(&self.order[..recipe.features])
+        scaler
     }
 
-    fn size(&self, recipe: &Recipe, scaler: &Scaler, rank: usize) -> usize {
-        let Recipe { projection, folded, wide_coefficients, .. } = *recipe;
-        let storage =
-            if self.is_integer() { Storage::Int { wide_coefficients } } else { Storage::Float };
-        Outline { storage, projection, rank, head: self.problem.job.head(folded) }
-            .draft(scaler)
-            .size(&self.metadata)
+    fn draft(&self, recipe: &Recipe, scaler: &Scaler, rank: usize) -> Draft {
+        recipe.outline(self.settings, &*self.problem.job, rank).draft(scaler)
+    }
+
+    fn holds(&self, recipe: &Recipe, scaler: &Scaler, rank: usize) -> bool {
+        let draft = self.draft(recipe, scaler, rank);
+        draft.size(&self.metadata) <= self.budget
+            && self.problem.terms.budget.check_caps(&draft, &self.metadata).is_ok()
     }
 
     fn least_rank(&self) -> usize {
-        self.settings.basis.rank.unwrap_or(self.problem.classes().clamp(2, 4))
+        self.settings.least_rank(self.problem.classes())
+    }
+
+    /// The recipe with as many of its features as leave room for `rank` basis vectors, or with one.
+    pub fn filled(&self, recipe: Recipe, rank: usize) -> Recipe {
+        let recipe = self.settle(recipe);
+        let with = |features: usize| Recipe {
+            features,
+            projection: recipe.projection.map(|dims| dims.min(features)),
+            ..recipe
+        };
+        let all = self.scaler_of_all(&recipe);
+        let fits = |features| {
+            let recipe = with(features);
+            recipe.dims() <= MAX_INT_DIMS
+                && self.holds(&recipe, &all.keeping(&self.order[..features]), rank)
+        };
+        with(largest(1..=recipe.features, fits).unwrap_or(1))
+    }
+
+    /// About what a model of `recipe` takes on a core.
+    pub fn instructions(&self, recipe: Recipe, core: Board) -> u64 {
+        let recipe = self.realised(recipe);
+        let draft = self.draft(
+            &recipe,
+            &self.scaler(&recipe),
+            self.rank(&recipe).unwrap_or(self.least_rank()),
+        );
+        draft.untested(&self.metadata).map_or(u64::MAX, |model| estimate(&model, core).instructions)
+    }
+
+    /// What is fitted for `recipe`. Each lesson's features differ in size, so there they take what
+    /// the basis leaves.
+    pub fn realised(&self, recipe: Recipe) -> Recipe {
+        match self.lesson {
+            Some(_) => self.filled(recipe, recipe.max_rank.clamp(self.least_rank(), MAX_INT_RANK)),
+            None => recipe,
+        }
     }
 
     /// The recipe's rank within the budget; `None` if it does not fit.
     pub fn rank(&self, recipe: &Recipe) -> Option<usize> {
-        if recipe.projection.unwrap_or(recipe.features) > MAX_INT_DIMS {
+        if recipe.dims() > MAX_INT_DIMS {
             return None;
         }
         let Problem { terms, data, .. } = self.problem;
@@ -91,7 +150,7 @@ impl<'a> Space<'a> {
                 .min((data.rows() / ROWS_PER_VECTOR).max(2 * self.problem.classes())),
         );
         let (scaler, least) = (self.scaler(recipe), self.least_rank());
-        let fits = |rank| self.size(recipe, &scaler, rank) <= self.budget;
+        let fits = |rank| self.holds(recipe, &scaler, rank);
         Some(largest(least..=most.max(least), fits)?.min(recipe.max_rank).max(least))
     }
 
@@ -100,16 +159,18 @@ impl<'a> Space<'a> {
         let first = Recipe::first(MIN_FEATURES, &*self.problem.job);
         let sized = [None, Some(2)].map(|projection| {
             let recipe = self.settle(Recipe { projection, ..first });
-            let too_wide = recipe.projection.unwrap_or(recipe.features) > MAX_INT_DIMS;
-            (
-                recipe,
-                if too_wide {
-                    usize::MAX
-                } else {
-                    self.size(&recipe, &self.scaler(&recipe), self.least_rank())
-                },
-            )
+            let size = || self.least_draft(&recipe).size(&self.metadata);
+            (recipe, if recipe.dims() > MAX_INT_DIMS { usize::MAX } else { size() })
         });
         if sized[0].1 <= sized[1].1 { sized[0] } else { sized[1] }
+    }
+
+    fn least_draft(&self, recipe: &Recipe) -> Draft {
+        self.draft(recipe, &self.scaler(recipe), self.least_rank())
+    }
+
+    /// Fails if even that model passes a cap.
+    pub fn check_caps(&self) -> Result<(), Error> {
+        self.problem.terms.budget.check_caps(&self.least_draft(&self.least().0), &self.metadata)
     }
 }

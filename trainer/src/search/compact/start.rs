@@ -47,7 +47,13 @@ pub fn start(
     let targets = problem.job.guide(&rows, output);
 
     let metric = match recipe.projection {
-        Some(dims) => Metric::Projection(directions(&scaled, &targets, dims, random)),
+        Some(dims) => {
+            let broad = directions(&scaled, &targets, dims, random);
+            Metric::Projection(match space.lesson {
+                Some(lesson) => lesson.projection(problem.data, scaler, broad),
+                None => broad,
+            })
+        }
         None => Metric::Diagonal(DVector::repeat(scaled.nrows(), 1.0)),
     };
     let points = metric.apply(scaled.clone());

@@ -112,8 +112,12 @@ impl<'a> Plan<'a> {
         terms
             .budget
             .admit(|bytes| self.size(least, &self.problem.metadata(terms.budget.resized(bytes))))?;
-        if let Some(bytes) = terms.budget.bytes {
-            let fits = |rank| self.size(rank, &self.metadata) <= bytes;
+        terms.budget.check_caps(&self.draft(least.min(MAX_RANK)), &self.metadata)?;
+        if terms.budget.bytes.is_some() || terms.budget.is_capped() {
+            let fits = |rank| {
+                terms.budget.bytes.is_none_or(|bytes| self.size(rank, &self.metadata) <= bytes)
+                    && terms.budget.check_caps(&self.draft(rank), &self.metadata).is_ok()
+            };
             rank = largest(least..=rank.min(MAX_RANK), fits).unwrap_or(least);
         }
         if self.method.is_sparse() && given.is_none() {
@@ -157,12 +161,15 @@ impl<'a> Plan<'a> {
         8 * (rows as u64 * per_row as u64 + solver).max(check)
     }
 
-    fn size(&self, rank: usize, metadata: &Metadata) -> usize {
+    fn draft(&self, rank: usize) -> Draft {
         let storage =
             if self.integer { Storage::Int { wide_coefficients: true } } else { Storage::Float };
-        Outline { storage, projection: None, rank, head: self.head }
+        Outline { storage, kernel: self.settings.kernel, projection: None, rank, head: self.head }
             .draft(&self.scaler)
-            .size(metadata)
+    }
+
+    fn size(&self, rank: usize, metadata: &Metadata) -> usize {
+        self.draft(rank).size(metadata)
     }
 
     pub fn encode(&self, unsolved: &Unsolved, machine: &Machine) -> Draft {

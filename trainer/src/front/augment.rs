@@ -1,0 +1,134 @@
+//! Copies of a window as another person, mounting or day might have recorded it.
+
+use nalgebra::{Rotation3, Vector3};
+use rand::Rng;
+use tinytwin_runtime::Window;
+
+use crate::math::random::{Random, bell};
+
+/// The deviations of each change. Times are shares of the window, and the angle is about each axis.
+const STRETCH: f32 = 0.06;
+const WARP: f32 = 0.02;
+const SHIFT: f32 = 0.03;
+const GAIN: f32 = 0.1;
+const DEGREES: f32 = 10.0;
+
+/// Any of these can destroy what a label means, as stretching does a machine's pitch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// Earlier or later, by whole samples.
+    Shift,
+    /// Faster or slower, and unevenly so.
+    Stretch,
+    /// Each sensor louder or quieter.
+    Gain,
+    /// Three-axis sensors turned, all alike.
+    Turn,
+}
+
+impl Change {
+    /// Those that mean something for this window.
+    pub fn all(window: &Window) -> Vec<Self> {
+        let turn = (!window.groups().is_empty()).then_some(Self::Turn);
+        [Self::Shift, Self::Stretch, Self::Gain].into_iter().chain(turn).collect()
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Shift => "shifted in time",
+            Self::Stretch => "stretched in time",
+            Self::Gain => "scaled",
+            Self::Turn => "turned",
+        }
+    }
+
+    /// A changed copy of a window's interleaved readings.
+    pub fn apply(self, window: &Window, readings: &[f32], random: &mut Random) -> Vec<f32> {
+        let (length, channels) = (window.length() as f32, window.channels());
+        match self {
+            Self::Shift => {
+                let shift = (SHIFT * length * bell(random)).round();
+                resampled(readings, channels, |time| time + shift)
+            }
+            Self::Stretch => {
+                let [rate, shift, bow, wave] =
+                    [STRETCH, SHIFT, WARP, WARP].map(|by| by * bell(random));
+                resampled(readings, channels, |time| {
+                    let share = time / (length - 1.0);
+                    let angle = share * std::f32::consts::PI;
+                    let moved = rate * (share - 0.5)
+                        + shift
+                        + bow * angle.sin()
+                        + wave * (2.0 * angle).sin();
+                    time + moved * (length - 1.0)
+                })
+            }
+            Self::Gain => {
+                let mut gains: Vec<f32> = (0..channels).map(|_| GAIN * bell(random)).collect();
+                for first in window.groups().iter().map(|&first| usize::from(first)) {
+                    (gains[first + 1], gains[first + 2]) = (gains[first], gains[first]);
+                }
+                // A channel far from zero, like air pressure, swings about its own level.
+                let origin = |c: usize| if window.sample(c, 0) == 0 { 0.0 } else { readings[c] };
+                let changes = (0..channels).map(|c| (gains[c], origin(c))).cycle();
+                readings
+                    .iter()
+                    .zip(changes)
+                    .map(|(x, (gain, origin))| x + gain * (x - origin))
+                    .collect()
+            }
+            Self::Turn => {
+                let turn =
+                    Rotation3::new(Vector3::from_fn(|_, _| DEGREES.to_radians() * bell(random)));
+                let mut copy = readings.to_vec();
+                for sample in copy.chunks_mut(channels) {
+                    for &first in window.groups() {
+                        let axes = &mut sample[first.into()..][..3];
+                        let turned = turn * Vector3::from_column_slice(axes);
+                        axes.copy_from_slice(turned.as_slice());
+                    }
+                }
+                copy
+            }
+        }
+    }
+}
+
+/// Each sample from the time that `source` gives, along straight lines. The ends are held.
+fn resampled(readings: &[f32], channels: usize, source: impl Fn(f32) -> f32) -> Vec<f32> {
+    let last = readings.len() / channels - 1;
+    let sample = |time: usize| {
+        let from = source(time as f32).clamp(0.0, last as f32);
+        let [before, after] =
+            [from.floor(), from.ceil()].map(|at| &readings[at as usize * channels..][..channels]);
+        before.iter().zip(after).map(move |(a, b)| a * (1.0 - from.fract()) + b * from.fract())
+    };
+    (0..=last).flat_map(sample).collect()
+}
+
+/// A copy that can be made again.
+#[derive(Clone, Copy, Debug)]
+pub struct Copy {
+    /// Its original's place among the windows that were copied.
+    pub of: usize,
+    pub change: Change,
+    seed: u64,
+}
+
+impl Copy {
+    /// `count` copies for each change, spread evenly over some `originals`.
+    pub fn draw(window: &Window, originals: usize, count: usize, random: &mut Random) -> Vec<Self> {
+        let mut copies = Vec::new();
+        for change in Change::all(window) {
+            let turns =
+                rand::seq::index::sample(random, originals, originals.min(count)).into_vec();
+            let copy = |&of: &usize| Self { of, change, seed: random.random() };
+            copies.extend(turns.iter().cycle().take(count).map(copy));
+        }
+        copies
+    }
+
+    pub fn readings(self, window: &Window, original: &[f32]) -> Vec<f32> {
+        self.change.apply(window, original, &mut crate::math::random::stream(self.seed, 0))
+    }
+}

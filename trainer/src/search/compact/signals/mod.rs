@@ -1,0 +1,161 @@
+//! The default recipe for windows. A teacher on a large pool of features chooses a few in each fold,
+//! and the kernel machine starts from what it would answer.
+
+mod course;
+mod limits;
+
+use std::ops::RangeInclusive;
+
+use course::Course;
+use limits::Limits;
+use rayon::prelude::*;
+
+use super::climb::{Climb, Trial};
+use super::explore::steps;
+use super::fitted::Fitted;
+use super::lesson::Lesson;
+use super::recipe::Recipe;
+use super::space::Space;
+use super::{Settings, audit_size, conclude, sizes};
+use crate::Error;
+use crate::budget::{Board, largest};
+use crate::job::Doubt;
+use crate::search::problem::Purpose;
+use crate::search::{Fit, Problem};
+
+/// More windows than this add little to a model of a few kilobytes.
+const MAX_WINDOWS: usize = 30_000;
+/// About what a window takes in the table, which has the features of every fold.
+const WINDOW_BYTES: u64 = 4096;
+/// The search starts with as many of these features as a Cortex-M4F computes in these instructions.
+const FIRST_FEATURES: RangeInclusive<usize> = 80..=112;
+const MODEST_INSTRUCTIONS: u64 = 55_000;
+/// The projection draws each class tight, so kernels must be wide against the gaps within one.
+const FIRST_NARROWNESS: f64 = 0.05;
+/// With their copies, even a few windows make this many examples.
+const TYPICAL_EXAMPLES: usize = 100;
+/// In standard errors.
+const STRONG_LEAD: f64 = 2.0;
+/// The calls that advance the progress bar in [`Search::climb`].
+const CLIMB_STAGES: u64 = 4;
+
+pub fn fit(windows: &Problem, settings: &Settings) -> Result<Fit, Error> {
+    let limits = Limits::new(windows, settings)?;
+    let (sizes, _) = sizes(windows, settings, |bytes| limits.least_size(bytes));
+    let course = course(&limits, sizes[sizes.len() - 1], MAX_WINDOWS, false)?;
+    let problem = problem(windows, &course)?;
+    let search = Search::new(&limits, &course, &problem)?;
+
+    windows.progress.stage("searching", CLIMB_STAGES * sizes.len() as u64);
+    let spaces: Vec<Space> = sizes.iter().map(|&bytes| search.space(bytes)).collect();
+    let trials = spaces.par_iter().with_max_len(1).map(|space| search.climb(space));
+    let trials: Vec<Trial> = trials.collect::<Result<_, _>>()?;
+    let mut fit = conclude(&spaces, &trials, &course.folds, |space, trial| {
+        Fitted::new(
+            space,
+            trial.recipe(),
+            &course.rows,
+            trial.fits[0].steps,
+            problem.random(Purpose::Final),
+        )
+    })?;
+    fit.augmentations = course.changes.iter().map(|change| change.name()).collect();
+    Ok(fit)
+}
+
+/// The windows that a good recipe contradicts, when it has not trained on their recordings.
+pub fn doubts(windows: &Problem) -> Result<Vec<Doubt>, Error> {
+    let settings = Settings::default();
+    let limits = Limits::new(windows, &settings)?;
+    let bytes = audit_size(windows.classes(), |bytes| limits.least_size(bytes));
+    let course = course(&limits, bytes, usize::MAX, true)?;
+    let problem = problem(windows, &course)?;
+    let search = Search::new(&limits, &course, &problem)?;
+    windows.progress.stage("judging every window", CLIMB_STAGES);
+    let doubts = problem.job.doubts(&search.climb(&search.space(bytes))?.verdict).into_iter();
+    Ok(doubts.map(|doubt| Doubt { row: course.windows[doubt.row], ..doubt }).collect())
+}
+
+/// On about `most` windows, in `every_fold` or in as many as a steady estimate needs.
+fn course(limits: &Limits, bytes: usize, most: usize, every_fold: bool) -> Result<Course, Error> {
+    let windows = limits.windows;
+    let affordable = (windows.terms.memory / 2 / WINDOW_BYTES) as usize;
+    let rows = windows.rows(most.min(affordable.max(super::explore::MIN_ROWS)));
+    // Windows always have groups, which take the place of stretches.
+    let folds = windows.all_folds(&rows, usize::MAX);
+    let used = if every_fold { folds.len() } else { windows.folds(&rows, usize::MAX).len() };
+    windows.progress.stage("choosing features", course::STAGES);
+    Course::new(limits, bytes, rows, &folds, used)
+}
+
+fn problem<'a>(windows: &Problem<'a>, course: &'a Course) -> Result<Problem<'a>, Error> {
+    let problem =
+        Problem::new(&course.table, windows.terms, Some(&course.front), windows.progress)?;
+    Ok(Problem { originals: course.windows.len(), ..problem })
+}
+
+struct Search<'a> {
+    limits: &'a Limits<'a>,
+    course: &'a Course,
+    problem: &'a Problem<'a>,
+    lessons: Vec<Lesson>,
+}
+
+impl<'a> Search<'a> {
+    fn new(
+        limits: &'a Limits<'a>,
+        course: &'a Course,
+        problem: &'a Problem<'a>,
+    ) -> Result<Self, Error> {
+        Ok(Self { limits, course, problem, lessons: course.lessons(&problem.profiles)? })
+    }
+
+    fn space(&self, bytes: usize) -> Space<'_> {
+        let (all, of_folds) = self.lessons.split_last().expect("there is one for all rows");
+        Space::new(self.problem, self.limits.settings, &[], bytes).taught(all, of_folds)
+    }
+
+    /// Held-out recordings are more like the rest than next month's will be, and flatter a model that
+    /// fits closely. So the search starts from a smooth one, and leaves it only on strong evidence.
+    fn climb(&self, space: &Space) -> Result<Trial, Error> {
+        let (short, _) = steps(self.problem, self.limits.settings, self.course.rows.len());
+        let (first, habits) = (self.limits.first(space.budget), self.problem.job.habits());
+        let first = Recipe {
+            narrowness: FIRST_NARROWNESS,
+            jitter: habits.window_jitter,
+            decay: if habits.memorises_few_rows {
+                first.with_decay_for(TYPICAL_EXAMPLES).decay
+            } else {
+                first.decay
+            },
+            ..first
+        };
+        let is_modest = |features| {
+            space.instructions(Recipe { features, ..first }, Board::M4f) <= MODEST_INSTRUCTIONS
+        };
+        let first = Recipe {
+            features: largest(FIRST_FEATURES, is_modest).unwrap_or(*FIRST_FEATURES.start()),
+            ..first
+        };
+        let least = Recipe { max_rank: self.limits.least().max_rank, projection: Some(1), ..first };
+        let mut climb = Climb::or_else(space, &self.course.folds, short, vec![first], least)?;
+        climb.pursue_by(STRONG_LEAD, 4, |recipe| vec![recipe.closer()])?;
+        // Only fewer errors justify more instructions.
+        for _ in 0..3 {
+            let is_better = |trial: &Trial, best: &Trial| {
+                trial.verdict.errors.lead_over(&best.verdict.errors) > STRONG_LEAD
+            };
+            if !climb.step_if(is_better, Recipe::larger)? {
+                break;
+            }
+        }
+        self.problem.progress.advance(1);
+        // Features are most of the instructions, so as many go as validation can vouch for.
+        while climb.economise(|recipe| Recipe {
+            features: space.realised(recipe).features * 3 / 5,
+            ..recipe
+        })? {}
+        self.problem.progress.advance(1);
+        Ok(climb.best)
+    }
+}
