@@ -49,7 +49,7 @@ FIRST = Recipe(
     magnitudes=True,
     steps=STEPS[0],
 )
-FOLDS, DRAWN, FINALISTS, DROPOUT = 3, 20, 5, 0.3
+FOLDS, DRAWN, FINALISTS, DROPOUT, LIMIT = 3, 20, 5, 0.3, 2.0
 # The first round scores as many folds as hold this many windows.
 ENOUGH = 30
 
@@ -92,6 +92,7 @@ def search(data: Windows) -> dict[str, Any]:
         )
     best = min(best, replace(best, dropout=DROPOUT), key=loss)
     best = min(best, short, replace(best, steps=STEPS[2]), key=loss)
+    best = min(best, replace(best, limit=LIMIT), key=loss)
     fields = asdict(best) | {"augmentations": sorted(best.augmentations)}
     return {"recipe": fields, "validation": 100 * (1 - losses(best)[0])}
 

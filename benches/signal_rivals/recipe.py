@@ -38,6 +38,8 @@ class Recipe:
     dropout: float = 0.0
     augmentations: frozenset[str] = frozenset()
     steps: int = 0
+    # Inputs saturate at this many deviations, so that spikes do not use up their 8 bits.
+    limit: float = np.inf
 
     def shape(self, data: Windows) -> Shape:
         shape = self.at_width(data, 2)
@@ -75,6 +77,7 @@ class Classifier:
 
     def __init__(self, recipe: Recipe, data: Windows, seed: int) -> None:
         self.triples = data.triples if recipe.magnitudes else []
+        self.limit = recipe.limit
         signals = self.signals(data.values())
         self.mean = signals.mean(axis=(1, 2), keepdims=True)
         self.deviation = signals.std(axis=(1, 2), keepdims=True)
@@ -119,7 +122,8 @@ class Classifier:
         return np.concatenate([x, lengths]) if lengths else x
 
     def inputs(self, values: Array) -> Array:
-        return (self.signals(values) - self.mean) / self.deviation
+        x = (self.signals(values) - self.mean) / self.deviation
+        return x.clip(-self.limit, self.limit)
 
     def scores(self, data: Windows) -> Array:
         """Classes × windows, from the integer network."""
