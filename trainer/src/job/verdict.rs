@@ -51,11 +51,12 @@ impl Costs {
     }
 
     /// How much higher than `other` this may really be: by a standard error more than it is, and by
-    /// one more row as costly as the worst, or as a wrong class.
+    /// one more row as costly as the worst, or as a wrong class. A lead may be luck, and
+    /// earns nothing.
     pub fn doubt(&self, other: &Self) -> f64 {
         let (lead, error) = self.lead_and_error(other);
         let worst = self.0.iter().copied().fold(0.0, f64::max);
-        error - lead + if worst > 0.0 { worst } else { 1.0 } / self.0.len() as f64
+        error + (-lead).max(0.0) + if worst > 0.0 { worst } else { 1.0 } / self.0.len() as f64
     }
 
     fn lead_and_error(&self, other: &Self) -> (f64, f64) {

@@ -18,9 +18,9 @@ use crate::search::problem::Purpose;
 use crate::search::split::Fold;
 
 /// The windows that the teacher sees. Its time goes with the cube of their number.
-const TAUGHT_WINDOWS: usize = 1000;
+const TAUGHT_WINDOWS: usize = 1600;
 /// It sees two copies of each for each change, but at least and at most this many.
-const COPIES: (usize, usize) = (200, 500);
+const COPIES: (usize, usize) = (200, 700);
 /// The features that are chosen at most, and the number that their prices are set for.
 const MOST_FEATURES: usize = 192;
 const USUAL_FEATURES: usize = 128;

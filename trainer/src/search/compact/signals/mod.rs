@@ -27,8 +27,10 @@ use crate::search::{Fit, Problem};
 const MAX_WINDOWS: usize = 30_000;
 /// About what a window takes in the table, which has the features of every fold.
 const WINDOW_BYTES: u64 = 4096;
-/// The search starts with as many of these features as a Cortex-M4F computes in these instructions.
-const FIRST_FEATURES: RangeInclusive<usize> = 80..=112;
+/// The search starts with as many of these features as take a Cortex-M4F no more than so many
+/// instructions for each sample of the hop, or so many in all. A short hop pays for them often.
+const FIRST_FEATURES: RangeInclusive<usize> = 64..=112;
+const MODEST_PER_SAMPLE: u64 = 2000;
 const MODEST_INSTRUCTIONS: u64 = 55_000;
 /// The projection draws each class tight, so kernels must be wide against the gaps within one.
 const FIRST_NARROWNESS: f64 = 0.05;
@@ -130,9 +132,10 @@ impl<'a> Search<'a> {
             },
             ..first
         };
-        let is_modest = |features| {
-            space.instructions(Recipe { features, ..first }, Board::M4f) <= MODEST_INSTRUCTIONS
-        };
+        let modest =
+            MODEST_INSTRUCTIONS.max(MODEST_PER_SAMPLE * self.limits.front.window().hop() as u64);
+        let is_modest =
+            |features| space.instructions(Recipe { features, ..first }, Board::M4f) <= modest;
         let first = Recipe {
             features: largest(FIRST_FEATURES, is_modest).unwrap_or(*FIRST_FEATURES.start()),
             ..first
