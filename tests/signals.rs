@@ -207,10 +207,14 @@ fn the_shortest_windows_train_and_threads_change_nothing() {
 }
 
 #[test]
-fn audit_finds_a_mislabelled_capture() {
-    let level = |capture: usize, _, _| f32::from(capture % 2 == 1 || capture == 10);
-    let labels: Vec<&str> = (0..60 * LENGTH).map(|row| ["a", "b"][row / LENGTH % 2]).collect();
-    let data = Dataset::from_classes(2, readings(0, 60, level), &labels).unwrap();
+fn audit_finds_mislabelled_captures() {
+    let (count, is_wrong) = (120, |capture: usize| capture.is_multiple_of(11));
+    let level = |capture: usize, _, drawn: f32| [1.0, -1.0][capture % 2] * (0.2 + drawn);
+    let label = |capture: usize| ["a", "b"][(capture + usize::from(is_wrong(capture))) % 2];
+    let labels: Vec<&str> = (0..count * LENGTH).map(|row| label(row / LENGTH)).collect();
+    let data = Dataset::from_classes(2, readings(0, count, level), &labels).unwrap();
     let suspects = tinytwin::audit(&data.windows(LENGTH, LENGTH).unwrap(), &Params::default(), &());
-    assert_eq!(Vec::from_iter(suspects.unwrap().iter().map(|suspect| suspect.row)), [10]);
+    let (right, false_alarms): (Vec<_>, Vec<_>) =
+        suspects.unwrap().into_iter().partition(|suspect| is_wrong(suspect.row));
+    assert!(right.len() >= 8 && false_alarms.len() <= 3, "{right:?} {false_alarms:?}");
 }

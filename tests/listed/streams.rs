@@ -60,12 +60,18 @@ fn a_stream_and_an_inbox_answer_as_predict_does_after_any_reset() {
                 let beyond = taken.checked_sub(window.length());
                 let ended = beyond.filter(|beyond| beyond.is_multiple_of(window.hop()));
                 let expected = ended.map(|beyond| answers[beyond / window.hop()].clone());
-                // A sample that is refused leaves no trace.
-                let bad = [1.0, 2.0, f32::NAN, 3.0];
-                assert_eq!(stream.push(&bad, work).err(), Some(Error::NonFinite { index: 2 }));
-                assert_eq!(sampler.push(&bad), Err(Error::NonFinite { index: 2 }));
-                assert!(stream.push(sample, &mut work[1..]).is_err());
-                assert!(sampler.push(&sample[1..]).is_err());
+                // A sample that is refused leaves no trace. One that is skipped is not looked at.
+                let to_come = match beyond {
+                    None => window.length() - taken,
+                    Some(beyond) => beyond.next_multiple_of(window.hop()) - beyond,
+                };
+                if to_come.is_multiple_of(1 << window.skips()) {
+                    let bad = [1.0, 2.0, f32::NAN, 3.0];
+                    assert_eq!(stream.push(&bad, work).err(), Some(Error::NonFinite { index: 2 }));
+                    assert_eq!(sampler.push(&bad), Err(Error::NonFinite { index: 2 }));
+                    assert!(stream.push(sample, &mut work[1..]).is_err());
+                    assert!(sampler.push(&sample[1..]).is_err());
+                }
 
                 assert_eq!(outputs(stream.push(sample, work)), expected, "{recipe:?}");
                 assert_eq!(sampler.push(sample), Ok(ended.is_some()));

@@ -9,7 +9,7 @@ impl Prediction<'_> {
     ///
     /// ```
     /// # use tinytwin_runtime::{Error, Model, include_model};
-    /// # let model = Model::from_bytes(include_model!("../examples/iris.model"))?;
+    /// # let model = Model::from_bytes(include_model!("../../examples/iris.model"))?;
     /// # let mut work = [0; 128];
     /// let answer = model.predict(&[5.1, 3.5, 1.4, 0.2], &mut work)?;
     /// let scores = answer.score_buffer::<8>()?;

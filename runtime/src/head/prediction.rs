@@ -65,7 +65,7 @@ impl<'w> Prediction<'w> {
     ///
     /// ```
     /// # use tinytwin_runtime::{Model, Prediction, include_model};
-    /// # let model = Model::from_bytes(include_model!("../examples/iris.model"))?;
+    /// # let model = Model::from_bytes(include_model!("../../examples/iris.model"))?;
     /// # let mut work = [0; 128];
     /// let answer = model.predict(&[6.0, 2.8, 4.9, 1.7], &mut work)?;
     /// assert_eq!(answer.probabilities().sum::<u16>(), Prediction::CERTAIN);

@@ -22,9 +22,9 @@ pub fn column(board: Board) -> usize {
 pub fn build(board: Board, float: bool, window: bool) -> Build {
     let figures: [[usize; 3]; 3] = match (float, window) {
         (false, false) => [[4472, 4048, 5448], [288, 328, 500], [440, 456, 628]],
-        (false, true) => [[12433, 12205, 13359], [456, 376, 548], [652, 572, 744]],
+        (false, true) => [[12433, 12205, 13359], [472, 392, 548], [668, 588, 744]],
         (true, false) => [[5056, 3616, 5968], [404, 272, 308], [520, 396, 440]],
-        (true, true) => [[12748, 11764, 13916], [508, 376, 356], [692, 560, 556]],
+        (true, true) => [[12748, 11764, 13916], [524, 392, 356], [708, 576, 556]],
     };
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
     Build { code, stack, ram }

@@ -40,8 +40,19 @@ pub fn draw(window: &Window, examples: &[Vec<f32>], random: &mut Random) -> Vec<
     let (length, channels) = (window.length(), window.channels() as u8);
     let magnitudes = window.groups().iter().map(|&first| Source::Magnitude(first));
     let singles: Vec<Source> = (0..channels).map(Source::Channel).chain(magnitudes).collect();
-    let pairs = (0..channels)
-        .flat_map(|b| (0..b).flat_map(move |a| [Source::Sum(a, b), Source::Difference(a, b)]));
+    // Paired with a dead channel, a live one would cost more and say the same.
+    let varies = |channel: &u8| {
+        let readings = examples
+            .iter()
+            .flat_map(|example| example[usize::from(*channel)..].iter().step_by(channels.into()));
+        readings.map(|&reading| window.sample((*channel).into(), reading)).any(|sample| {
+            sample != window.sample((*channel).into(), examples[0][usize::from(*channel)])
+        })
+    };
+    let live: Vec<u8> = (0..channels).filter(varies).collect();
+    let pairs = live.iter().enumerate().flat_map(|(at, &b)| {
+        live[..at].iter().flat_map(move |&a| [Source::Sum(a, b), Source::Difference(a, b)])
+    });
     let pairs: Vec<Source> = pairs.collect();
 
     let mut pool: Vec<Feature> =
