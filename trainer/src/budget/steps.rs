@@ -108,9 +108,10 @@ fn front(window: &Window, message: &Message) -> Vec<(Step, usize)> {
     let signal = |feature: &Feature| (feature.source, feature.level, is_filter(feature));
     let runs = features.chunk_by(|a, b| signal(a) == signal(b));
     let catalogued = usize::from(!window.is_listed());
+    let read = work::read(window);
     let mut steps = vec![
-        (Step::Reading, window.hop() * window.channels()),
-        (Step::Offset, window.hop() * window.kept_channels() * usize::from(window.has_offsets())),
+        (Step::Reading, read * window.channels()),
+        (Step::Offset, read * window.kept_channels() * usize::from(window.has_offsets())),
         (Step::WindowCall, 1),
         (Step::Masked, catalogued * window.catalogue_len()),
         (Step::Catalogued, catalogued * features.len()),

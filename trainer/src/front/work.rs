@@ -83,10 +83,14 @@ pub fn own(feature: &Feature, length: usize) -> Vec<(Work, usize)> {
     work
 }
 
+/// The samples of a hop that are not skipped.
+pub fn read(window: &Window) -> usize {
+    window.hop().div_ceil(1 << window.skips())
+}
+
 /// Every piece of work in one hop of a model's stream, with its elements.
 pub fn hop(window: &Window, mask: &[u8]) -> Vec<(Work, usize)> {
-    let read = window.hop().div_ceil(1 << window.skips());
-    let mut work = vec![(Work::Shared(Shared::Push), window.kept_channels()); read];
+    let mut work = vec![(Work::Shared(Shared::Push), window.kept_channels()); read(window)];
     work.resize(window.hop(), (Work::Shared(Shared::Skip), 0));
     let (mut done, mut previous) = (Vec::new(), None::<Feature>);
     for feature in window.selected(mask) {
