@@ -81,6 +81,6 @@ pub use fit::{Kernel, Method, Scale};
 pub use model::{Model, check_writable, write_atomically};
 pub use params::{Params, Precision, Preset};
 pub use progress::Progress;
-pub use score::{Confusion, Evaluation, Performance, Residuals};
-pub use search::{Fit, Size, Warning};
+pub use score::{Confusion, Evaluation, Group, Performance, Residuals};
+pub use search::{Fit, Outlook, Size, Warning};
 pub use tinytwin_runtime as runtime;

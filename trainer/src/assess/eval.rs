@@ -36,12 +36,13 @@ impl Model {
         let (mut confusion, mut residuals) = (Confusion::default(), Residuals::default());
         while let Some(batch) = batches.next().transpose()? {
             watch(&batch)?;
-            match batch.truth {
+            let (values, group) = (&batch.values, |_| batch.group.as_deref());
+            match &batch.truth {
                 Some(Truth::Classes(labels)) => {
-                    self.count(&batch.values, &labels, batches.classes(), &mut confusion)?
+                    self.count(values, labels, group, batches.classes(), &mut confusion)?
                 }
                 Some(Truth::Values(targets)) => {
-                    self.measure(&batch.values, &targets, &mut residuals)?
+                    self.measure(values, targets, group, &mut residuals)?
                 }
                 None => {}
             }
@@ -84,24 +85,26 @@ impl Model {
                     labels.iter().map(|&label| indexes[usize::from(label)]).collect();
                 let mut confusion = Confusion::default();
                 for (values, rows) in parts {
-                    self.count(&values, &labels[rows], &classes, &mut confusion)?;
+                    let group = |at| data.group_name(rows.start + at);
+ self.count(&values, &labels[rows.clone()], group, &classes, &mut confusion)?;
                 }
                 Ok(Performance::Classes(confusion))
             }
             Target::Values(targets) => {
                 let mut residuals = Residuals::default();
                 for (values, rows) in parts {
-                    self.measure(&values, &targets[rows], &mut residuals)?;
+                    let group = |at| data.group_name(rows.start + at);
+ self.measure(&values, &targets[rows.clone()], group, &mut residuals)?;
                 }
                 Ok(Performance::Values(residuals))
             }
         }
     }
 
-    fn count(
+    fn count<'a>(
         &self,
         values: &[f32],
-        labels: &[u16],
+        labels: &[u16], group: impl Fn(usize) -> Option<&'a str>,
         classes: &[String],
         confusion: &mut Confusion,
     ) -> Result<(), Error> {
@@ -109,24 +112,18 @@ impl Model {
             let confidence = f64::from(answer.confidence()) / f64::from(Prediction::CERTAIN);
             Guess { class: answer.class, confidence, unknown: answer.unknown }
         })?;
-        labels
-            .iter()
-            .zip(guesses)
-            .for_each(|(&label, guess)| confusion.add(classes, label.into(), guess));
+        for (at, (&label, guess)) in labels.iter().zip(guesses).enumerate() { confusion.add(classes, label.into(), guess, group(at)); }
         Ok(())
     }
 
-    fn measure(
+    fn measure<'a>(
         &self,
         values: &[f32],
-        targets: &[f32],
+        targets: &[f32], group: impl Fn(usize) -> Option<&'a str>,
         residuals: &mut Residuals,
     ) -> Result<(), Error> {
         let estimates = self.predict(values, |answer| answer.value())?;
-        targets
-            .iter()
-            .zip(estimates.into_iter().flatten())
-            .for_each(|(&truth, estimate)| residuals.add(truth, estimate));
+        for (at, (&truth, estimate)) in targets.iter().zip(estimates.into_iter().flatten()).enumerate() { residuals.add(truth, estimate, group(at)); }
         Ok(())
     }
 }

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 use tinytwin::data::{Batches, Coverage};
 use tinytwin::{Model, Performance, Report};
 
@@ -57,7 +57,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (mut remarks, coverage) = (batches.notices(), batches.coverage());
     let printed = if args.json {
         notices(&remarks);
-        print_json(&with_coverage(to_json(&performance), coverage))
+        print_json(&with_coverage(super::json::performance(&performance), coverage))
     } else {
         // What the figures leave out is part of the result, so it goes wherever they do.
         let left_out = coverage.and_then(|coverage| coverage.notice());
@@ -78,8 +78,8 @@ fn tell(performance: &Performance) -> std::io::Result<()> {
             percent(confusion.unknown_rate())
         ))?;
         print_lines(summary::classes(confusion, true))?;
-    }
-    Ok(())
+ }
+ print_lines(summary::groups(performance))
 }
 
 fn with_coverage(mut json: Value, coverage: Option<Coverage>) -> Value {
@@ -90,33 +90,3 @@ fn with_coverage(mut json: Value, coverage: Option<Coverage>) -> Value {
     json
 }
 
-#[deny(clippy::wildcard_enum_match_arm)]
-fn to_json(performance: &Performance) -> Value {
-    match performance {
-        Performance::Classes(confusion) => {
-            let recalls = confusion
-                .classes()
-                .iter()
-                .enumerate()
-                .map(|(class, name)| (name.clone(), json!(confusion.recall(class))));
-            json!({
-                "rows": confusion.rows(),
-                "accuracy": confusion.accuracy(),
-                "balanced_accuracy": confusion.balanced_accuracy(),
-                "majority_rate": confusion.majority_rate(),
-                "calibration_error": confusion.calibration_error(),
-                "unknown_rate": confusion.unknown_rate(),
-                "classes": confusion.classes(),
-                "recall": recalls.collect::<Map<_, _>>(),
-                "confusion": confusion.counts(),
-            })
-        }
-        Performance::Values(residuals) => json!({
-            "rows": residuals.rows(),
-            "rmse": residuals.rmse(),
-            "mae": residuals.mae(),
-            "baseline_rmse": residuals.baseline_rmse(),
-        }),
-        _ => unreachable!("the lint above finds a task that has no arm"),
-    }
-}

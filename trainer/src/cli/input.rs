@@ -24,10 +24,15 @@ pub struct InputArgs {
     #[arg(long, value_name = "COL", help_heading = HEADING)]
     keep: Vec<String>,
 
-    /// Keep rows with the same value in this column (or from the same "file" or "folder") on one
-    /// side of every validation split
+    /// The column that names each row's person, machine or day (or "file" or "folder"). Validation
+    /// holds out whole groups, and each group's accuracy is given
     #[arg(long, value_name = "COL", help_heading = HEADING)]
     group: Option<String>,
+
+    /// The same from the files' paths: those that give the same first capture are one group, as
+    /// with '\.(p\d+)-' for walk.p01-a.csv
+    #[arg(long, value_name = "REGEX", help_heading = HEADING, conflicts_with = "group", allow_hyphen_values = true)]
+    group_from: Option<String>,
 
     /// The first row names the columns, even if the names are numbers
     #[arg(long, help_heading = HEADING, conflicts_with = "no_header")]
@@ -88,6 +93,7 @@ impl InputArgs {
         options.ignore.clone_from(&self.ignore);
         options.keep.clone_from(&self.keep);
         options.group.clone_from(&self.group);
+ options.group_from.clone_from(&self.group_from);
         options.header = (self.header || self.no_header).then_some(self.header);
         options.decimal = self.decimal.map(|mark| match mark {
             Mark::Point => Decimal::Point,

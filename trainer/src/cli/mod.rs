@@ -9,6 +9,7 @@ mod eval;
 mod export;
 mod input;
 mod inspect;
+mod json;
 mod kind;
 mod output;
 mod predict;

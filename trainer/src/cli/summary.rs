@@ -1,9 +1,10 @@
 //! How a model did, as text.
 
-use tinytwin::{Confusion, Performance};
+use tinytwin::{Confusion, Group, Performance};
 
 /// A longer name pushes its own row to the right, and no other.
 const WIDEST_NAME: usize = 64;
+const MOST_GROUPS: usize = 40;
 
 pub fn percent(share: f64) -> String {
     format!("{:.2}%", 100.0 * share)
@@ -37,8 +38,7 @@ pub fn headline(performance: &Performance) -> String {
 /// A line for each class with its rows and recall and, if `matrix`, what it was taken for.
 pub fn classes(confusion: &Confusion, matrix: bool) -> Vec<String> {
     let (names, counts) = (confusion.classes(), confusion.counts());
-    let lengths = names.iter().map(|name| name.chars().count());
-    let width = lengths.filter(|&length| length <= WIDEST_NAME).fold("class".len(), usize::max);
+    let width = width("class", names.iter());
     let index = |class: usize| format!("#{}", class + 1);
     let most = counts.iter().flatten().max().unwrap_or(&0);
     let cell = most.to_string().len().max(format!("#{}", names.len()).len());
@@ -62,4 +62,29 @@ pub fn classes(confusion: &Confusion, matrix: bool) -> Vec<String> {
         lines.push(line);
     }
     lines
+}
+
+/// A line for each of the worst groups, and one that names the worst.
+pub fn groups(performance: &Performance) -> Vec<String> {
+    let groups = performance.groups();
+    let Some(worst) = groups.first() else { return Vec::new() };
+    let (figure, score): (_, fn(f64) -> String) = match performance {
+        Performance::Values(_) => ("MAE", number),
+        _ => ("accuracy", |error| percent(1.0 - error)),
+    };
+    let listed = &groups[..groups.len().min(MOST_GROUPS)];
+    let width = width("group", listed.iter().map(|group| &group.name));
+    let line = |group: &Group| format!("     {:width$} {:>8} {:>8}", group.name, group.rows, score(group.error));
+    let mut lines = vec![format!("     {:width$} {:>8} {figure:>8}", "group", "rows")];
+    lines.extend(listed.iter().map(line));
+    if groups.len() > listed.len() {
+        lines.push(format!("     and {} more, which --json lists", groups.len() - listed.len()));
+    }
+    lines.push(format!("The worst group is {}: {figure} {}", worst.name, score(worst.error)));
+    lines
+}
+
+fn width<'a>(heading: &str, names: impl Iterator<Item = &'a String>) -> usize {
+    let lengths = names.map(|name| name.chars().count());
+    lengths.filter(|&length| length <= WIDEST_NAME).fold(heading.len(), usize::max)
 }

@@ -5,15 +5,15 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use tinytwin::cost::{Estimate, estimate};
 use tinytwin::data::{self, Dataset, Notice};
-use tinytwin::{Fit, Params, Performance, Report, Size};
+use tinytwin::{Fit, Outlook, Params, Performance, Report, Size};
 
 use super::bar::Bar;
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::{InputArgs, WindowArgs};
 use super::kind::Kind;
-use super::output::{file_name, note, notices, print, print_lines, quoted, warn};
+use super::output::{file_name, note, notices, print, print_json, print_lines, quoted, warn};
 use super::settings::{Settings, Task};
-use super::summary;
+use super::{json, summary};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -30,8 +30,12 @@ pub struct Args {
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
 
-    #[command(flatten)]
-    overwrite: Overwrite,
+    /// Print the summary as JSON
+ #[arg(long)]
+ json: bool,
+
+ #[command(flatten)]
+ overwrite: Overwrite,
 
     #[command(flatten)]
     settings: Settings,
@@ -63,13 +67,18 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
         page.write_report(&report, &file_name(&args.output))
     });
-    let told = tell(&fit, &params, &args.output);
+    let told = match args.json {
+        true => print_json(&json::fit(&fit)),
+        false => tell(&fit, &params, &args.output).and_then(|()| next_steps(&args.output)),
+    };
     written.transpose().context("the model is saved, but its report is not")?;
-    told?;
-    let model = quoted(&args.output);
+    Ok(told?)
+}
+
+fn next_steps(output: &Path) -> std::io::Result<()> {
+    let model = quoted(output);
     print(format_args!("Next: tinytwin eval {model} NEW-DATA.csv"))?;
-    print(format_args!("  or: tinytwin export {model} --format c -o model.h"))?;
-    Ok(())
+    print(format_args!("  or: tinytwin export {model} --format c -o model.h"))
 }
 
 /// Reads labelled data, and says what it found.
@@ -119,14 +128,10 @@ pub fn tell(fit: &Fit, params: &Params, output: &Path) -> std::io::Result<()> {
             fit.augmentations.join(", ")
         ))?;
     }
-    if let Performance::Classes(confusion) = &fit.performance {
-        print_lines(summary::classes(confusion, false))?;
+    match &fit.outlook {
+        Some(outlook) => tell_validation(&fit.performance, outlook)?,
+        None => print("No rows could be held out, so nothing is known of new data")?,
     }
-    print(format_args!(
-        "Validation {} on {} held-out rows",
-        summary::headline(&fit.performance),
-        fit.performance.rows()
-    ))?;
     if fit.model.runtime().window().is_some()
         || params.instructions.is_some()
         || params.ram.is_some()
@@ -138,4 +143,16 @@ pub fn tell(fit: &Fit, params: &Params, output: &Path) -> std::io::Result<()> {
         ))?;
     }
     print(format_args!("Wrote {}: {} bytes", output.display(), fit.model.as_bytes().len()))
+}
+
+fn tell_validation(performance: &Performance, outlook: &Outlook) -> std::io::Result<()> {
+    if let Performance::Classes(confusion) = performance {
+        print_lines(summary::classes(confusion, false))?;
+    }
+    print_lines(summary::groups(performance))?;
+    print(format_args!("Validation {} on {} held-out rows", summary::headline(performance), performance.rows()))?;
+    print(outlook)?;
+    print(format_args!("  Validation held out {}.", outlook.held_out))?;
+    print(format_args!("  {}", outlook.caveat))?;
+    print_lines(outlook.advice.iter().map(|advice| format!("  {advice}")))
 }

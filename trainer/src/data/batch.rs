@@ -38,4 +38,6 @@ pub struct Batch {
     pub file: String,
     /// Each row's place among the file's data rows, counted from 0. A window has its last sample's.
     pub places: Vec<usize>,
+    /// The person, machine or day, if the options name groups and require labels.
+    pub group: Option<String>,
 }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::error::{counted, listed, printable};
 use super::origins::Origins;
 use super::words::Words;
-use super::{DataError, Framing, MAX_CLASSES, MAX_FEATURES, Schema, Task, classes};
+use super::{DataError, Framing, Grouping, MAX_CLASSES, MAX_FEATURES, Schema, Task, classes};
 
 /// What each row should be predicted as.
 #[derive(Clone, Debug, PartialEq)]
@@ -43,6 +43,7 @@ pub struct Dataset {
     pub(crate) target: Target,
     /// Rows with the same number stay on the same side of every validation split.
     pub(crate) groups: Option<Vec<u32>>,
+    pub(crate) grouping: Grouping,
     /// Each column's median, which stands in for its missing cells. Windows have none.
     pub(crate) medians: Vec<f32>,
     /// How many cells were missing.
@@ -136,14 +137,7 @@ impl Dataset {
             values,
             starts,
             target,
-            groups,
-            medians,
-            filled,
-            schema,
-            framing,
-            origins,
-            label,
-        })
+            groups, grouping: Grouping::default(), medians, filled, schema, framing, origins, label })
     }
 
     /// Some of the rows, with their targets, groups and origins, described by other features.
@@ -159,7 +153,8 @@ impl Dataset {
         };
         Ok(Self {
             groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
-            schema: self.schema.clone(),
+            grouping: self.grouping.clone(),
+ schema: self.schema.clone(),
             origins: self.origins.select(rows.iter().copied()),
             label: self.label.clone(),
             ..Self::new(values.len() / rows.len(), values, target)?
@@ -188,6 +183,11 @@ impl Dataset {
         let Some(starts) = &self.starts else { return vec![&self.values] };
         let joined = starts.chunk_by(|start, next| next - start <= self.features);
         joined.map(|run| &self.values[run[0]..run[run.len() - 1] + self.features]).collect()
+    }
+
+    /// The name of a row's group, if the user named the groups.
+    pub(crate) fn group_name(&self, row: usize) -> Option<&str> {
+        Some(&self.grouping.names()?[self.groups.as_ref()?[row] as usize])
     }
 
     /// The labels or target values.

@@ -7,6 +7,7 @@ pub(crate) mod dataset;
 pub(crate) mod error;
 pub(crate) mod fingerprint;
 pub(crate) mod framing;
+mod grouping;
 pub(crate) mod origins;
 pub(crate) mod schema;
 mod task;
@@ -16,6 +17,7 @@ pub use batch::{Batch, Expected, Truth};
 pub use dataset::{Dataset, Target};
 pub use error::{DataError, Notice, printable};
 pub use framing::Framing;
+pub(crate) use grouping::Grouping;
 pub(crate) use schema::Schema;
 pub use task::Task;
 

@@ -75,8 +75,11 @@ pub trait Job: Sync {
     /// A rise in the mean of its `errors` that nobody would notice.
     fn negligible(&self, verdict: &Verdict) -> f64;
 
-    /// The same answers, as a user is told of them.
-    fn performance(&self, verdict: &Verdict) -> Performance;
+    /// Whether an answer is wrong, or by how much, whatever its class counts for.
+    fn miss(&self, answer: &Answer) -> f64;
+
+    /// The same answers, as a user is told of them. `data` has the rows' groups.
+    fn performance(&self, verdict: &Verdict, data: &Dataset) -> Performance;
 
     /// The factor that turns scores into log probabilities.
     fn sharpness(&self, verdict: &Verdict) -> f64;

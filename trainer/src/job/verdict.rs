@@ -36,7 +36,7 @@ pub fn answers(model: &Model, data: &Dataset, rows: &[usize]) -> Result<Vec<Answ
 
 /// A weighted figure for each held-out row; lower is better. Two of them compare row by row.
 #[derive(Clone, Debug)]
-pub struct Costs(pub(super) Vec<f64>);
+pub struct Costs(pub Vec<f64>);
 
 impl Costs {
     pub fn mean(&self) -> f64 {
@@ -59,7 +59,8 @@ impl Costs {
         error + (-lead).max(0.0) + if worst > 0.0 { worst } else { 1.0 } / self.0.len() as f64
     }
 
-    fn lead_and_error(&self, other: &Self) -> (f64, f64) {
+    /// How much lower this is than `other`, and the standard error of that.
+ pub fn lead_and_error(&self, other: &Self) -> (f64, f64) {
         const BATCHES: usize = 40;
         let mean = other.mean() - self.mean();
         let deviations: Vec<f64> =

@@ -9,10 +9,10 @@ use super::label::Label;
 use super::matching::{Columns, Matcher};
 use super::parser::{Opened, Parser};
 use super::sheet::{MAX_SPELLINGS, Sheet};
-use super::source::Source;
+use super::source::{Naming, Source};
 use super::table::UNLABELLED_ROWS;
 use super::text::Blocks;
-use super::{ReadOptions, source};
+use super::{ReadOptions, groups, source};
 use crate::data::classes::UNLABELLED;
 use crate::data::dataset::fill;
 use crate::data::error::{Remarks, place};
@@ -27,6 +27,7 @@ struct Stretch {
     /// Whether it starts a file or a capture.
     fresh: bool,
     start: Start,
+    group: Option<String>,
 }
 
 /// Where a stretch starts.
@@ -46,7 +47,9 @@ struct Current {
     parser: Parser,
     blocks: Blocks<'static>,
     columns: Columns,
-    /// Whether blank lines end recordings.
+    /// The column with each row's group, or else the whole file's group.
+ group_column: Option<usize>, group: Option<String>,
+ /// Whether blank lines end recordings.
     captures: bool,
     /// Whether the next row starts one.
     fresh: bool,
@@ -63,13 +66,17 @@ pub struct Batches {
     expected: Expected,
     options: ReadOptions,
     sources: Vec<Source>,
-    next_file: usize,
+    /// Each one's group, if a pattern gives it.
+ groups: Option<Vec<String>>,
+ next_file: usize,
     file: Option<Current>,
     runs: VecDeque<Stretch>,
     cutter: Option<Cutter>,
     /// Where the cutter's recording started.
     recording: Start,
-    coverage: Coverage,
+ /// The group of its latest samples.
+ group: Option<String>,
+ coverage: Coverage,
     /// Whether the last batch has been made. Until then, the device's windows are counted ahead.
     ended: bool,
     /// The first batch, read early so that `open` reports a file that does not suit the model.
@@ -90,15 +97,16 @@ impl Batches {
         let mut remarks = Remarks::default();
         let keys =
             expected.classes.iter().map(|name| classes::key(name, options.case_sensitive)).zip(0..);
-        let mut batches = Self {
+        let sources = source::list(paths, &mut remarks)?;
+ let mut batches = Self {
             expected: expected.clone(),
             options: options.clone(),
-            sources: source::list(paths, &mut remarks)?,
+            groups: groups::of_paths(options, &sources)?, sources,
             next_file: 0,
             file: None,
             runs: VecDeque::new(),
             cutter: expected.framing.map(Cutter::new),
-            recording: Start::default(),
+            recording: Start::default(), group: None,
             coverage: Coverage::new(expected.task, options.require_labels),
             ended: false,
             first: None,
@@ -154,12 +162,12 @@ impl Batches {
             if let Some(windows) = self.cutter.as_mut().and_then(|cutter| cutter.take(file, truth))
             {
                 self.coverage.windows += windows.places.len() as u64;
-                return Ok(Some(windows));
+                return Ok(Some(Batch { group: self.group.clone(), ..windows }));
             }
             self.refill()?;
             let run = self.runs.pop_front();
             let (Some(cutter), Some(framing)) = (&mut self.cutter, self.expected.framing) else {
-                return Ok(run.map(|Stretch { values, targets, start, .. }| Batch {
+                return Ok(run.map(|Stretch { values, targets, start, group, .. }| Batch { group,
                     values,
                     truth: truth(&targets),
                     file: self.sources[start.file].name.clone(),
@@ -183,6 +191,7 @@ impl Batches {
                 return Ok(None);
             };
             cutter.push(run.start.row, &run.values, &run.targets);
+ self.group = run.group;
         }
     }
 
@@ -242,6 +251,13 @@ impl Batches {
             }
             _ => Vec::new(),
         };
+        let wanted = self.options.group.as_deref().filter(|_| self.options.require_labels);
+        let group_column = wanted.and_then(|word| parser.dialect.names.find(word));
+        parser.spelled.extend(group_column.map(|column| (column, usize::MAX)));
+        let group = match &self.groups {
+            Some(groups) => self.options.require_labels.then(|| groups[self.next_file - 1].clone()),
+            None => wanted.and_then(Naming::parse).map(|naming| naming.group(source).into()),
+        };
         let head = parser.parse(&first)?;
         let captures = self.expected.framing.is_some_and(|framing| {
             gaps::are_recordings(&blocks(0..head.rows, &head.breaks), framing.length)
@@ -250,8 +266,7 @@ impl Batches {
         let mut file = Current {
             parser,
             blocks: rest,
-            columns,
-            captures,
+            columns, group_column, group, captures,
             fresh: true,
             rows: 0,
             elapsed: 0,
@@ -268,6 +283,9 @@ impl Batches {
         let by_class = self.cutter.is_some() && self.expected.task.has_classes();
         let breaks = if file.captures { &sheet.breaks[..] } else { &[] };
         let features = file.columns.features.len();
+        let words = file.group_column.and_then(|column| sheet.columns[column].words.as_ref());
+        let groups = words.map_or_else(|| vec![0; sheet.rows], |words| words.codes.iter().collect());
+        let marks: Vec<(f32, u32)> = targets.into_iter().zip(groups).collect();
         for block in blocks(0..sheet.rows, breaks) {
             let mut row = block.start;
             if breaks.binary_search(&row).is_ok() {
@@ -277,15 +295,17 @@ impl Batches {
                 let samples = file.elapsed..file.elapsed + block.len();
                 self.coverage.device_windows += framing.ending_in(samples) as u64;
             }
-            for run in targets[block].chunk_by(|&a, &b| alike(a, b, by_class)) {
+            for run in marks[block].chunk_by(|a, b| alike(a.0, b.0, by_class) && a.1 == b.1) {
+ let (target, group) = run[0];
                 let (name, line) = sheet.origins.get(row);
-                if run[0].is_nan() && self.options.require_labels {
+                if target.is_nan() && self.options.require_labels {
                     self.remarks.add(UNLABELLED_ROWS, run.len(), || place((name, line)));
                     file.fresh = true;
                 } else {
                     self.runs.push_back(Stretch {
                         values: values[row * features..][..run.len() * features].to_vec(),
-                        targets: run.to_vec(),
+                        targets: run.iter().map(|mark| mark.0).collect(),
+ group: words.map(|words| words.spellings[group as usize].clone()).or_else(|| file.group.clone()),
                         fresh: std::mem::take(&mut file.fresh),
                         start: Start {
                             file: self.next_file - 1,

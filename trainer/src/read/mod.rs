@@ -12,6 +12,7 @@ mod dialect;
 mod flags;
 mod gaps;
 mod gather;
+mod groups;
 mod label;
 mod matching;
 mod names;

@@ -23,6 +23,9 @@ pub struct ReadOptions {
     pub keep: Vec<String>,
     /// The column (or `file`) whose equal values mark rows that validation must not separate.
     pub group: Option<String>,
+    /// In place of `group`, a regular expression. Files whose paths give the same first capture are
+    /// one group.
+    pub group_from: Option<String>,
     /// The label is a number to estimate, not a class.
     pub regression: bool,
     /// Whether the first row of the table names its columns.

@@ -166,6 +166,14 @@ impl Naming {
         }
     }
 
+    /// For `--group`, under which files of the same class are still apart.
+    pub fn group(self, source: &Source) -> &str {
+        match self {
+            Self::File => &source.name,
+            Self::Folder => &source.folder,
+        }
+    }
+
     fn classes(self, sources: &[Source]) -> BTreeSet<&str> {
         sources.iter().map(|source| self.class(source)).collect()
     }

@@ -8,13 +8,12 @@ use super::gather::Table;
 use super::label::{Guess, Kind, Label, MANY_CODES};
 use super::names::Names;
 use super::roles::Aside;
-use super::source::{Naming, Source};
-use super::{ReadOptions, flags, label, roles, source};
+use super::source::Source;
+use super::{ReadOptions, flags, groups, label, roles, source};
 use crate::data::classes::UNLABELLED;
-use crate::data::codes::Codes;
 use crate::data::error::{Remarks, counted, listed, place, quoted};
 use crate::data::words::Words;
-use crate::data::{DataError, Dataset, MAX_FEATURES, Notice, Schema, Target, classes};
+use crate::data::{DataError, Dataset, Grouping, MAX_FEATURES, Notice, Schema, Target, classes};
 use crate::windows::blocks;
 
 /// Reads labelled rows from files and folders; the path `-` is standard input.
@@ -48,14 +47,15 @@ pub fn read_bytes(
     table.finish()
 }
 
-impl<'a> Table<'a> {
+impl Table<'_> {
     fn finish(mut self) -> Result<(Dataset, Vec<Notice>), DataError> {
         let whole = match self.sources {
             [only] => only.name.clone(),
             all => format!("{} and {}", all[0].name, counted(all.len() - 1, "other file")),
         };
         let data = self.dataset().map_err(|error| error.in_file(&whole))?;
-        Ok((data, self.sheet.remarks.notices().chain(self.notices).collect()))
+        self.notices.extend(groups::suggestion(&data));
+ Ok((data, self.sheet.remarks.notices().chain(self.notices).collect()))
     }
 
     fn dataset(&mut self) -> Result<Dataset, DataError> {
@@ -67,7 +67,7 @@ impl<'a> Table<'a> {
         }
         let (label, features) = self.roles()?;
         let mut target = self.target(label)?;
-        let groups = self.group()?.map(|group| self.groups(group)).transpose()?;
+        let (groups, names) = self.groups()?.map(|words| (words.codes, words.spellings)).unzip();
         self.sheet.columns.iter_mut().for_each(|column| column.words = None);
         let labelled = |row: usize| match &target {
             Target::Classes { labels, .. } => labels[row] != UNLABELLED,
@@ -110,7 +110,8 @@ impl<'a> Table<'a> {
         data.schema =
             Schema::new((self.names.all(), self.names.width()), &features, column, zero_based);
         (data.groups, data.origins, data.label) = (groups, origins, Some(label_title));
-        if data.filled > 0 {
+        data.grouping = names.map(Grouping::Named).unwrap_or_default();
+ if data.filled > 0 {
             let holed = features.iter().filter(|&&column| self.sheet.columns[column].missing > 0);
             let holed = listed(holed.map(|&column| self.names.title(column)), 3);
             let cells = counted(data.filled, "missing cell");
@@ -219,10 +220,10 @@ impl<'a> Table<'a> {
         Ok((label, free))
     }
 
-    /// Each row's file, or folder, as a word.
-    fn path_words(&self, word: impl Fn(&'a Source) -> &'a str) -> Words {
+    /// Each row's word, given each file's.
+    fn path_words<'w>(&self, of_files: impl Iterator<Item = &'w str>) -> Words {
         let mut words = Words::up_to(usize::MAX);
-        let codes: Vec<u32> = self.sources.iter().map(|source| words.code(word(source))).collect();
+        let codes: Vec<u32> = of_files.map(|word| words.code(word)).collect();
         words.codes.extend((0..self.sheet.rows).map(|row| codes[self.sheet.origins.locate(row).0]));
         words
     }
@@ -256,7 +257,7 @@ impl<'a> Table<'a> {
                 words
             }
             Label::Path(naming) => {
-                from_paths = self.path_words(|source| naming.class(source));
+                from_paths = self.path_words(self.sources.iter().map(|source| naming.class(source)));
                 &from_paths
             }
         };
@@ -280,17 +281,18 @@ impl<'a> Table<'a> {
         Ok(Target::Classes { names, labels })
     }
 
-    fn groups(&self, group: Label) -> Result<Codes, DataError> {
-        let words = match group {
-            Label::Path(Naming::File) => Some(self.path_words(|source| &source.name)),
-            Label::Path(Naming::Folder) => Some(self.path_words(|source| &source.folder)),
-            Label::Column(column) => self.sheet.columns[column].words.clone(),
+    fn groups(&self) -> Result<Option<Words>, DataError> {
+        let (words, flag) = match (groups::of_paths(self.options, self.sources)?, self.group()?) {
+            (Some(names), _) => (Some(self.path_words(names.iter().map(String::as_str))), "--group-from"),
+            (_, Some(Label::Path(naming))) => {
+                (Some(self.path_words(self.sources.iter().map(|source| naming.group(source)))), "--group")
+            }
+            (_, Some(Label::Column(column))) => (self.sheet.columns[column].words.clone(), "--group"),
+            (None, None) => return Ok(None),
         };
-        let remedy = "name a column with several values, such as the subject or the recording";
+        let remedy = "name a column or a part of the paths with several values, such as the subject or the recording";
         let words = words.filter(|words| words.spellings.len() > 1);
-        words
-            .map(|words| words.codes)
-            .ok_or_else(|| DataError::new("--group makes only one group", remedy))
+        words.map(Some).ok_or_else(|| DataError::new(format!("{flag} makes only one group"), remedy))
     }
 }
 

@@ -1,5 +1,7 @@
 //! A classifier's answers, counted.
 
+use super::groups::Groups;
+
 /// Counts of true against predicted classes.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Confusion {
@@ -9,11 +11,13 @@ pub struct Confusion {
     /// Rows, rows that were right, and the sum of the confidence, for each tenth of confidence.
     bins: [(u64, u64, f64); 10],
     unknown: u64,
+ pub(super) groups: Groups,
 }
 
 impl Confusion {
     /// Counts one row. Classes are indexes into `classes`, which may have grown since the last call.
-    pub(crate) fn add(&mut self, classes: &[String], truth: usize, guess: Guess) {
+    pub(crate) fn add(&mut self, classes: &[String], truth: usize, guess: Guess, group: Option<&str>) {
+ self.groups.add(group, f64::from(truth != guess.class));
         if classes.len() > self.classes.len() {
             self.classes = classes.to_vec();
             self.counts.resize(classes.len(), Vec::new());
@@ -81,6 +85,16 @@ impl Confusion {
             / self.rows() as f64
     }
 
+    /// Each pair of classes that is ever mistaken for each other, with the rows that were, either way
+    /// round. The commonest come first.
+    pub(crate) fn confused_pairs(&self) -> Vec<([usize; 2], u64)> {
+        let pairs = (0..self.classes.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
+        let counted = pairs.map(|[a, b]| ([a, b], self.counts[a][b] + self.counts[b][a]));
+        let mut pairs: Vec<_> = counted.filter(|&(_, rows)| rows > 0).collect();
+        pairs.sort_by_key(|&(_, rows)| std::cmp::Reverse(rows));
+        pairs
+    }
+
     /// The share of rows that the model found unfamiliar.
     pub fn unknown_rate(&self) -> f64 {
         self.share(self.unknown)
@@ -104,7 +118,7 @@ mod tests {
         let classes = ["a", "b", "c"].map(String::from);
         let mut confusion = Confusion::default();
         for (truth, class, confidence) in [(0, 0, 0.95), (0, 0, 0.95), (0, 1, 0.55), (1, 1, 0.55)] {
-            confusion.add(&classes, truth, Guess { class, confidence, unknown: truth == 1 });
+            confusion.add(&classes, truth, Guess { class, confidence, unknown: truth == 1 }, None);
         }
         assert_eq!(
             (confusion.accuracy(), confusion.majority_rate(), confusion.unknown_rate()),

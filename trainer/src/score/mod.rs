@@ -1,10 +1,12 @@
 //! How well answers match the truth.
 
 mod confusion;
+mod groups;
 mod residuals;
 
 pub use confusion::Confusion;
 pub(crate) use confusion::Guess;
+pub use groups::Group;
 pub use residuals::Residuals;
 
 /// How a model did on labelled rows, for any [`Task`](crate::Task).
@@ -24,6 +26,14 @@ impl Performance {
         match self {
             Self::Classes(confusion) => confusion.rows(),
             Self::Values(residuals) => residuals.rows(),
+        }
+    }
+
+    /// The result on each group, the worst first. Empty unless the data was read with groups.
+    pub fn groups(&self) -> Vec<Group> {
+        match self {
+            Self::Classes(confusion) => confusion.groups.worst_first(),
+            Self::Values(residuals) => residuals.groups.worst_first(),
         }
     }
 }

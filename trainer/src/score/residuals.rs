@@ -1,5 +1,7 @@
 //! A regression's errors, summed.
 
+use super::groups::Groups;
+
 /// Sums over a regression's errors.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Residuals {
@@ -10,12 +12,13 @@ pub struct Residuals {
     mean: f64,
     deviations: f64,
     sample: Vec<(f32, f32)>,
+ pub(super) groups: Groups,
 }
 
 impl Residuals {
     const SAMPLE: usize = 1024;
 
-    pub(crate) fn add(&mut self, truth: f32, estimate: f32) {
+    pub(crate) fn add(&mut self, truth: f32, estimate: f32, group: Option<&str>) {
         // Keeps every 2ⁿth row, doubling the stride whenever the sample is full.
         let stride = (self.rows / Self::SAMPLE as u64 + 1).next_power_of_two();
         if self.rows.is_multiple_of(stride) {
@@ -25,7 +28,8 @@ impl Residuals {
             self.sample.push((truth, estimate));
         }
         let (error, step) = (f64::from(estimate) - f64::from(truth), f64::from(truth) - self.mean);
-        self.rows += 1;
+        self.groups.add(group, error.abs());
+ self.rows += 1;
         self.squared += error * error;
         self.absolute += error.abs();
         self.mean += step / self.rows as f64;
@@ -66,7 +70,7 @@ mod tests {
     fn residuals_keep_an_even_sample() {
         let mut residuals = Residuals::default();
         (0..5000).for_each(|row| {
-            residuals.add(row as f32, row as f32 + if row % 2 == 0 { 1.0 } else { -7.0 })
+            residuals.add(row as f32, row as f32 + if row % 2 == 0 { 1.0 } else { -7.0 }, None)
         });
         assert_eq!((residuals.rmse(), residuals.mae()), (5.0, 4.0));
         assert!(residuals.sample().iter().map(|pair| pair.0 as usize).eq((0..5000).step_by(8)));

@@ -5,7 +5,7 @@ use std::fmt;
 use crate::budget::{Board, Estimate, estimate};
 use crate::data::error::quoted;
 use crate::setting::Setting;
-use crate::{Evaluation, Model, Performance};
+use crate::{Evaluation, Model, Outlook, Performance};
 
 /// A trained model, and what is known about it.
 #[derive(Clone, Debug)]
@@ -14,11 +14,13 @@ pub struct Fit {
     /// The model, fitted on all rows.
     pub model: Model,
     /// How the same recipe did, encoded, on rows held out from it. The recipe was chosen on those
-    /// rows, so this is a little optimistic.
+    /// rows, so this is a little optimistic: quote `outlook`.
     pub performance: Performance,
     /// The same, as an [`Evaluation`].
     pub validation: Evaluation,
-    /// Each setting that was used, as the flag and the value that would fix it.
+    /// What to expect on new data. `None` if no rows could be held out.
+ pub outlook: Option<Outlook>,
+ /// Each setting that was used, as the flag and the value that would fix it.
     pub choices: Vec<(&'static str, String)>,
     /// What the user should know.
     pub warnings: Vec<Warning>,
@@ -101,7 +103,7 @@ impl fmt::Display for Warning {
                 100.0 * share, Setting::C3, Setting::Gamma
             ),
             Self::Ignored { name, cause } => write!(f, "{name} is ignored {cause}"),
-            Self::NotValidated => f.write_str("no class has a second row or group to hold out, so the validation figures are from the training rows"),
+            Self::NotValidated => f.write_str("no class has a second row or group to hold out, so the model could not be validated"),
             Self::NearResolution { feature } => write!(
                 f,
                 "feature {} varies only in its seventh digit, which a 32-bit float barely holds; subtract its offset before logging it",

@@ -2,7 +2,9 @@
 
 pub mod compact;
 mod fit;
+mod ledger;
 mod novelty;
+mod outlook;
 pub mod paper;
 mod problem;
 mod settings;
@@ -10,6 +12,7 @@ mod split;
 mod trial;
 
 pub use fit::{Fit, Size, Warning};
+pub use outlook::Outlook;
 use problem::Problem;
 pub use settings::{BasisSettings, SolverSettings, Terms};
 

@@ -1,6 +1,8 @@
 //! What every search starts from, and how every search ends.
 
-use super::split::{Fold, folds, thin};
+use super::ledger::Ledger;
+use super::outlook::{self, Trend};
+use super::split::{Cut, FOLDS, Fold, Role, folds, half, searching, thin};
 use super::{Fit, Terms, Warning, novelty};
 use crate::budget::Budget;
 use crate::data::Dataset;
@@ -19,6 +21,9 @@ const MAX_HELD_OUT: usize = 20_000;
 pub const CHECKED: usize = 4000;
 /// Rounding may change this many answers in a hundred without a warning.
 const TOLERATED_PERCENT: usize = 2;
+
+/// A few groups, or a few examples in each, may not divide more evenly than this.
+const LARGEST_HALF: f64 = 0.76;
 
 /// More than there are folds.
 const STREAMS_PER_ATTEMPT: u64 = 16;
@@ -52,6 +57,7 @@ pub struct Problem<'a> {
     pub front: Option<&'a Front>,
     /// The rows after this many are changed copies of those.
     pub originals: usize,
+ pub ledger: Ledger,
 }
 
 /// A model fitted on all rows, with what validation said of its recipe.
@@ -61,6 +67,9 @@ pub struct Finalist<'a> {
     pub draft: &'a Draft,
     pub metadata: &'a Metadata,
     pub verdict: &'a Verdict,
+    /// What the share of errors in that verdict owes to having chosen the recipe.
+    pub optimism: f64,
+    pub trends: &'a [Trend],
 }
 
 impl<'a> Problem<'a> {
@@ -77,7 +86,7 @@ impl<'a> Problem<'a> {
                 "every feature has the same value in all rows, so there is nothing to learn from";
             return Err(Error::Unlearnable(cause.into()));
         }
-        Ok(Self { data, terms, progress, profiles, job, front, originals: data.rows() })
+        Ok(Self { data, terms, progress, profiles, job, front, originals: data.rows(), ledger: Ledger::default() })
     }
 
     /// For windows that have no features yet. It can only deal out rows.
@@ -94,8 +103,7 @@ impl<'a> Problem<'a> {
             profiles: Vec::new(),
             job,
             front: None,
-            originals: data.rows(),
-        })
+            originals: data.rows(), ledger: Ledger::default() })
     }
 
     pub fn random(&self, purpose: Purpose) -> Random {
@@ -103,7 +111,7 @@ impl<'a> Problem<'a> {
             Purpose::Folds => 0,
             Purpose::Thinning => 1,
             Purpose::Probe => 2,
-            Purpose::Fit { attempt, fold } => 2 + STREAMS_PER_ATTEMPT * attempt + fold as u64,
+            Purpose::Fit { attempt, fold } => 2 + STREAMS_PER_ATTEMPT * attempt + (fold % FOLDS) as u64,
             Purpose::Final => 1 + STREAMS_PER_ATTEMPT,
             Purpose::Front => STREAMS_PER_ATTEMPT,
         };
@@ -128,20 +136,44 @@ impl<'a> Problem<'a> {
     pub fn all_folds(&self, rows: &[usize], stretches: usize) -> Vec<Fold> {
         let mut folds = folds(self.data, rows, stretches, &mut self.random(Purpose::Folds));
         if folds.is_empty() {
-            folds.push(Fold { train: rows.to_vec(), held_out: rows.to_vec() });
+            folds.push(Fold { train: rows.to_vec(), held_out: rows.to_vec(), role: Role::Search, number: 0 });
         }
         folds
     }
 
-    /// As many of those as a steady estimate needs.
+    /// The same, where only as many choose the recipe as a steady comparison needs. Groups differ, so
+    /// data that has some keeps its other folds as spares.
     pub fn folds(&self, rows: &[usize], stretches: usize) -> Vec<Fold> {
         let mut folds = self.all_folds(rows, stretches);
         let mut held = 0;
         folds.retain_mut(|fold| {
-            fold.held_out = self.thin(&fold.held_out, MAX_HELD_OUT);
+            if held >= self.job.habits().enough_held_out {
+                fold.role = Role::Spare;
+            }
+            if fold.train != fold.held_out {
+                fold.held_out = self.thin(&fold.held_out, MAX_HELD_OUT);
+            }
             held += fold.held_out.len();
-            held - fold.held_out.len() < self.job.habits().enough_held_out
+            fold.role == Role::Search || self.data.groups.is_some()
         });
+        folds
+    }
+
+    /// The same, and then the search's folds with half as much to train on, which show whether
+    /// more data would help.
+    pub fn folds_and_halves(&self, rows: &[usize], stretches: usize) -> Vec<Fold> {
+        let mut folds = self.folds(rows, stretches);
+        let groups = self.data.grouping.names().map(|_| Cut::Groups);
+        for cut in groups.into_iter().chain([Cut::Examples]) {
+            let halved = |(fold, number): (&Fold, usize)| {
+                let train = half(self.data, &fold.train, cut, &mut self.random(Purpose::Folds))?;
+                let is_less = train.len() as f64 <= LARGEST_HALF * fold.train.len() as f64;
+                let (held_out, role) = (fold.held_out.clone(), Role::Halved(cut));
+                (is_less && fold.train != held_out).then_some(Fold { train, held_out, role, number })
+            };
+            let halves = searching(&folds).iter().zip(folds.len()..).map(halved);
+            folds.extend(halves.collect::<Option<Vec<Fold>>>().unwrap_or_default());
+        }
         folds
     }
 
@@ -166,7 +198,7 @@ impl<'a> Problem<'a> {
         folds: &[Fold],
         choices: Vec<(Setting, String)>,
     ) -> Result<Fit, Error> {
-        let Finalist { scaler, machine, draft, metadata, verdict } = finalist;
+        let Finalist { scaler, machine, draft, metadata, verdict, optimism, trends } = finalist;
         let plain = draft.untested(&metadata.of_the_table())?;
         let rows = self.rows(CHECKED);
         let trained = answers(&plain, self.data, &rows)?;
@@ -189,7 +221,8 @@ impl<'a> Problem<'a> {
             warnings
                 .push(Warning::StoredModelDiffers { share: differing as f64 / rows.len() as f64 });
         }
-        if folds[0].train == folds[0].held_out {
+        let is_validated = folds[0].train != folds[0].held_out;
+ if !is_validated {
             warnings.push(Warning::NotValidated);
         }
         // A window's features are whole numbers, which an f32 holds exactly.
@@ -198,10 +231,12 @@ impl<'a> Problem<'a> {
         warnings.extend(blurred.map(|profile| Warning::NearResolution { feature: profile.input }));
 
         let calibration = Calibration { sharpness: self.job.sharpness(verdict), familiar };
-        let performance = self.job.performance(verdict);
+        let performance = self.job.performance(verdict, self.data);
+        let evidence = outlook::Evidence { verdict, performance: &performance, folds, optimism, trends };
         Ok(Fit {
             model: draft.finish(metadata, &calibration)?,
-            validation: Evaluation::of(performance.clone()),
+            outlook: is_validated.then(|| evidence.outlook(self)),
+ validation: Evaluation::of(performance.clone()),
             performance,
             choices: choices.into_iter().map(|(setting, value)| (setting.flag(), value)).collect(),
             warnings,

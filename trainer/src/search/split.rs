@@ -18,6 +18,50 @@ const RARE_ROWS: (usize, usize) = (2, 500);
 pub struct Fold {
     pub train: Vec<usize>,
     pub held_out: Vec<usize>,
+    pub role: Role,
+    /// Its place among the folds of one fit.
+    pub number: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It chooses the recipe. These come first.
+    Search,
+    /// It only scores the recipe that was chosen.
+    Spare,
+    /// A fold of the search again, with about half as much to train on.
+    Halved(Cut),
+}
+
+/// What a halved fold has less of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cut {
+    /// The user's groups.
+    Groups,
+    /// The examples in each.
+    Examples,
+}
+
+/// The folds that choose the recipe.
+pub fn searching(folds: &[Fold]) -> &[Fold] {
+    &folds[..folds.partition_point(|fold| fold.role == Role::Search)]
+}
+
+/// About half of `rows`, with every class.
+pub fn half(data: &Dataset, rows: &[usize], cut: Cut, random: &mut Random) -> Option<Vec<usize>> {
+    if cut == Cut::Groups {
+        let halves = folds_of(data, rows, usize::MAX, 2, random).into_iter().map(|fold| fold.train);
+        return halves.max_by_key(Vec::len);
+    }
+    // The earlier rows of each class in each group, as if recording had stopped sooner.
+    let mut cells = BTreeMap::<_, Vec<usize>>::new();
+    for &row in rows {
+        cells.entry((data.target.stratum(row), data.group_name(row))).or_default().push(row);
+    }
+    let earlier = cells.values().flat_map(|rows| &rows[..rows.len().div_ceil(2)]);
+    let mut kept: Vec<usize> = earlier.copied().collect();
+    kept.sort_unstable();
+    Some(kept)
 }
 
 fn strata(data: &Dataset, rows: &[usize]) -> Vec<Vec<usize>> {
@@ -84,6 +128,10 @@ fn stretches_of(data: &Dataset, rows: &[usize], count: usize) -> Vec<Vec<usize>>
 /// Every fold trains on every class, so a class that cannot be divided is never held out. If none
 /// can, there are no folds.
 pub fn folds(data: &Dataset, rows: &[usize], stretches: usize, random: &mut Random) -> Vec<Fold> {
+    folds_of(data, rows, stretches, FOLDS, random)
+}
+
+fn folds_of(data: &Dataset, rows: &[usize], stretches: usize, count: usize, random: &mut Random) -> Vec<Fold> {
     let strata = strata(data, rows);
     let mut units: Vec<Vec<usize>> = match &data.groups {
         Some(groups) => {
@@ -96,8 +144,8 @@ pub fn folds(data: &Dataset, rows: &[usize], stretches: usize, random: &mut Rand
     units.shuffle(random);
 
     // Each unit joins the fold that has least of its classes, and on a tie the smallest.
-    let mut counts = vec![vec![0usize; strata.len()]; FOLDS];
-    let mut held_out = vec![Vec::new(); FOLDS];
+    let mut counts = vec![vec![0usize; strata.len()]; count];
+    let mut held_out = vec![Vec::new(); count];
     for unit in units {
         let load = |fold: &usize| {
             (
@@ -105,7 +153,7 @@ pub fn folds(data: &Dataset, rows: &[usize], stretches: usize, random: &mut Rand
                 held_out[*fold].len(),
             )
         };
-        let fold = (0..FOLDS).min_by_key(load).unwrap_or(0);
+        let fold = (0..count).min_by_key(load).unwrap_or(0);
         unit.iter().for_each(|&row| counts[fold][data.target.stratum(row)] += 1);
         held_out[fold].extend(unit);
     }
@@ -116,9 +164,10 @@ pub fn folds(data: &Dataset, rows: &[usize], stretches: usize, random: &mut Rand
         held_out.sort_unstable();
         let train =
             rows.iter().copied().filter(|row| held_out.binary_search(row).is_err()).collect();
-        (!held_out.is_empty()).then_some(Fold { train, held_out })
+        (!held_out.is_empty()).then_some((train, held_out))
     };
-    held_out.into_iter().zip(counts).filter_map(fold).collect()
+    let sides = held_out.into_iter().zip(counts).filter_map(fold).enumerate();
+ sides.map(|(number, (train, held_out))| Fold { train, held_out, role: Role::Search, number }).collect()
 }
 
 #[cfg(test)]
@@ -170,7 +219,7 @@ mod tests {
         let labels: Vec<String> = recordings.iter().map(|n| (n % 3).to_string()).collect();
         let data = Dataset::from_classes(1, vec![0.0; labels.len()], &labels).unwrap();
         let rows: Vec<usize> = (0..labels.len()).collect();
-        for Fold { train, held_out } in folds(&data, &rows, 20, &mut stream(0, 0)) {
+        for Fold { train, held_out, .. } in folds(&data, &rows, 20, &mut stream(0, 0)) {
             let held: BTreeSet<usize> = held_out.iter().map(|&row| recordings[row]).collect();
             assert!(train.iter().all(|&row| !held.contains(&recordings[row])));
         }
@@ -182,7 +231,7 @@ mod tests {
         data.groups = Some((0..140).map(|row| row % 7).collect());
         let folds = folds(&data, &rows, 10, &mut stream(0, 0));
         assert_eq!(folds.len(), FOLDS);
-        for Fold { train, held_out } in folds {
+        for Fold { train, held_out, .. } in folds {
             assert!(held_out.iter().all(|held| train.iter().all(|row| row % 7 != held % 7)));
         }
     }

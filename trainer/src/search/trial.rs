@@ -48,10 +48,14 @@ impl<T: Send> Trial<T> {
 
     /// Lower is better.
     pub fn cost(&self) -> f64 {
-        let Verdict { errors, losses, .. } = &self.verdict;
+        self.cost_of(self.verdict.errors.mean(), self.verdict.losses.mean())
+    }
+
+    /// The same for one row.
+    pub fn cost_of(&self, error: f64, loss: f64) -> f64 {
         let measured = match self.measure {
-            Measure::Loss => losses.mean(),
-            Measure::ErrorsAndLoss => errors.mean() + losses.mean() / LOSS_PER_ERROR,
+            Measure::Loss => loss,
+            Measure::ErrorsAndLoss => error + loss / LOSS_PER_ERROR,
         };
         measured + self.handicap
     }

@@ -59,7 +59,6 @@ impl Cutter {
             values,
             truth: truth(&targets),
             file: file.into(),
-            places,
-        })
+            places, group: None })
     }
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::{SHORT, blocks};
 use crate::data::error::{Remarks, place, quoted};
 use crate::data::words::Words;
-use crate::data::{DataError, Dataset, Framing, Target};
+use crate::data::{DataError, Dataset, Framing, Grouping, Target};
 
 /// A class with few recordings is cut into about this many stretches of time, one for each fold.
 const STRETCHES: usize = 5;
@@ -66,7 +66,7 @@ impl Dataset {
             return Err(error.at(self.origin(lost.start)));
         }
 
-        let (mut starts, groups) = self.grouped(framing, &recordings, files);
+        let (mut starts, groups, grouping) = self.grouped(framing, &recordings, files);
         let ends = starts.iter().map(|start| start + framing.length - 1);
         let target = match &self.target {
             Target::Classes { names, labels } => Target::Classes {
@@ -81,7 +81,7 @@ impl Dataset {
             features: framing.readings(),
             starts: Some(starts),
             target,
-            groups: Some(groups),
+            groups: Some(groups), grouping,
             medians: Vec::new(),
             filled: 0,
             origins,
@@ -106,13 +106,13 @@ impl Dataset {
         blocks(0..self.rows(), &breaks)
     }
 
-    /// Each window's first sample and its group.
+    /// Each window's first sample and its group, and what those groups are.
     fn grouped(
         &self,
         framing: Framing,
         recordings: &[Range<usize>],
         files: &[Range<usize>],
-    ) -> (Vec<usize>, Vec<u32>) {
+    ) -> (Vec<usize>, Vec<u32>, Grouping) {
         let mut totals: HashMap<usize, usize> = HashMap::new();
         for rows in recordings {
             *totals.entry(self.target.stratum(rows.start)).or_default() +=
@@ -121,8 +121,9 @@ impl Dataset {
         // The windows at the start of a stretch that share samples with the stretch before.
         let overlapping = (framing.length - 1) / framing.hop;
         let (mut names, mut windows) = (Words::default(), (Vec::new(), Vec::new()));
-        for rows in recordings {
-            let (count, start) = (framing.windows(rows).len(), |at| rows.start + at * framing.hop);
+        let (mut are_whole, mut are_files) = (true, true);
+ for rows in recordings {
+ let (count, start) = (framing.windows(rows).len(), |at| rows.start + at * framing.hop);
             if let Some(groups) = &self.groups {
                 windows.extend((0..count).map(|at| (start(at), groups[rows.start])));
                 continue;
@@ -134,7 +135,8 @@ impl Dataset {
             let is_file = files
                 .binary_search_by_key(&rows.start, |file| file.start)
                 .is_ok_and(|at| files[at] == *rows);
-            for stretch in 0..stretches {
+            (are_whole, are_files) = (are_whole && stretches == 1, are_files && is_file);
+ for stretch in 0..stretches {
                 let session = self.session(rows.start).filter(|_| is_file && wanted == 1);
                 let group =
                     names.code(&session.unwrap_or_else(|| format!("\0{} {stretch}", rows.start)));
@@ -143,7 +145,13 @@ impl Dataset {
                 windows.extend(apart.map(|at| (start(at), group)));
             }
         }
-        windows
+        let grouping = match (are_whole, are_files) {
+            _ if self.groups.is_some() => self.grouping.clone(),
+            (true, true) => Grouping::Files,
+            (true, false) => Grouping::Recordings,
+            (false, _) => Grouping::PartsOfRecordings,
+        };
+        (windows.0, windows.1, grouping)
     }
 
     /// A file's path without its class. `walk.anna.csv` and `run.anna.csv` are likely to share a

@@ -1,4 +1,4 @@
-//! The four figures at the top, and training's warnings.
+//! The figures at the top, and training's warnings.
 
 use askama::Template;
 

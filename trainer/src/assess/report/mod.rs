@@ -11,6 +11,7 @@ mod grouped;
 mod headline;
 mod labels;
 mod numbers;
+mod outlook;
 mod plane;
 mod plot;
 mod sample;
@@ -27,6 +28,7 @@ use self::device::{Bytes, Cores};
 use self::grouped::Grouped;
 use self::headline::Headline;
 use self::labels::{Disagreements, Mistakes, Suspects};
+use self::outlook::{Expectation, Groups};
 use self::sample::Sample;
 use self::sizes::Sizes;
 use self::source::{Read, Source};
@@ -136,6 +138,12 @@ impl<'a> Report<'a> {
         };
         let grouped = Grouped::new(model, &self.sample);
         let mut sections: Vec<Section> = vec![Box::new(Headline::new(performance, &about, fit))];
+        if let Some(outlook) = fit.and_then(|fit| fit.outlook.as_ref()) {
+            sections.push(Box::new(Expectation(outlook)));
+        }
+        if let Some(groups) = Groups::new(performance) {
+            sections.push(Box::new(groups));
+        }
         if let Some(typical) = Typical::new(model, &grouped) {
             sections.push(Box::new(typical));
         }

@@ -8,7 +8,7 @@ use tinytwin_runtime::format::Head;
 
 use super::verdict::Costs;
 use super::{Answer, Doubt, Habits, Job, Verdict};
-use crate::data::Truth;
+use crate::data::{Dataset, Truth};
 use crate::data::error::quoted;
 use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Output};
@@ -117,7 +117,7 @@ impl Job for Classes<'_> {
         let costs = |(answer, weight): (&Answer, f64)| {
             let label = self.label(answer.row);
             (
-                weight * f64::from(answer.class != label),
+                weight * self.miss(answer),
                 weight * softmax.loss(&answer.scores, label),
             )
         };
@@ -129,11 +129,14 @@ impl Job for Classes<'_> {
         NEGLIGIBLE
     }
 
-    fn performance(&self, verdict: &Verdict) -> Performance {
+    fn miss(&self, answer: &Answer) -> f64 { f64::from(answer.class != self.label(answer.row)) }
+
+ fn performance(&self, verdict: &Verdict, data: &Dataset) -> Performance {
         let (softmax, mut confusion) = (self.calibrated(&verdict.answers).0, Confusion::default());
         for &Answer { row, class, ref scores, .. } in &verdict.answers {
             let confidence = softmax.probability(scores, class);
-            confusion.add(self.names, self.label(row), Guess { class, confidence, unknown: false });
+            let guess = Guess { class, confidence, unknown: false };
+ confusion.add(self.names, self.label(row), guess, data.group_name(row));
         }
         Performance::Classes(confusion)
     }

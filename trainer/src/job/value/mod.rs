@@ -5,7 +5,7 @@ use tinytwin_runtime::format::Head;
 
 use super::verdict::Costs;
 use super::{Answer, Doubt, Habits, Job, Verdict};
-use crate::data::Truth;
+use crate::data::{Dataset, Truth};
 use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Output};
 use crate::fit::solve::{Solution, TwinSettings, ridge};
@@ -92,8 +92,7 @@ impl Job for Value<'_> {
     }
 
     fn judge(&self, answers: Vec<Answer>) -> Verdict {
-        let error = |answer: &Answer| f64::from(answer.scores[0] - self.0[answer.row]).abs();
-        let errors = Costs(answers.iter().map(error).collect());
+        let errors = Costs(answers.iter().map(|answer| self.miss(answer)).collect());
         Verdict { losses: errors.clone(), errors, answers }
     }
 
@@ -101,12 +100,11 @@ impl Job for Value<'_> {
         NEGLIGIBLE * verdict.errors.mean()
     }
 
-    fn performance(&self, verdict: &Verdict) -> Performance {
+    fn miss(&self, answer: &Answer) -> f64 { f64::from(answer.scores[0] - self.0[answer.row]).abs() }
+
+ fn performance(&self, verdict: &Verdict, data: &Dataset) -> Performance {
         let mut residuals = Residuals::default();
-        verdict
-            .answers
-            .iter()
-            .for_each(|answer| residuals.add(self.0[answer.row], answer.scores[0]));
+        for &Answer { row, ref scores, .. } in &verdict.answers { residuals.add(self.0[row], scores[0], data.group_name(row)); }
         Performance::Values(residuals)
     }
 

@@ -8,7 +8,7 @@ use super::space::Space;
 use crate::Error;
 use crate::job::Verdict;
 use crate::search::problem::Purpose;
-use crate::search::split::Fold;
+use crate::search::split::{Fold, Role};
 use crate::search::trial::{self, Measure};
 
 /// A change must lead by this many standard errors, or it is likelier luck than progress.
@@ -32,18 +32,24 @@ impl Trial {
     pub fn recipe(&self) -> Recipe {
         self.fits[0].recipe
     }
+
+    /// Whether validation has no error left for another recipe to mend.
+    pub fn is_flawless(&self) -> bool {
+        self.verdict.errors.mean() == 0.0
+    }
 }
 
 /// Tries in parallel each recipe that fits in the budget, and returns them best first.
 pub fn race(space: &Space, entries: &[Entry], folds: &[Fold]) -> Result<Vec<Trial>, Error> {
     let problem = space.problem;
-    let spaces: Vec<Space> = (0..folds.len()).map(|fold| space.of_fold(fold)).collect();
+    let spaces: Vec<Space> = folds.iter().map(|fold| space.of_fold(fold.number)).collect();
     let fits = |recipe| {
         spaces.iter().chain([space]).all(|space| space.rank(&space.realised(recipe)).is_some())
     };
     let trial = |&Entry { recipe, steps, attempt }: &Entry| {
         Trial::run(&*problem.job, Measure::Loss, folds.len(), |index| {
-            let (fold, purpose) = (&folds[index], Purpose::Fit { attempt, fold: index });
+            let fold = &folds[index];
+ let purpose = Purpose::Fit { attempt, fold: fold.number };
             let fitted =
                 Fitted::new(&spaces[index], recipe, &fold.train, steps, problem.random(purpose))?;
             let answers = problem.answers(&fitted.draft, &space.metadata, &fold.held_out)?;
@@ -52,6 +58,9 @@ pub fn race(space: &Space, entries: &[Entry], folds: &[Fold]) -> Result<Vec<Tria
     };
     let fitting = entries.par_iter().with_max_len(1).filter(|entry| fits(entry.recipe));
     let mut trials = fitting.map(trial).collect::<Result<Vec<_>, Error>>()?;
+    if folds[0].role == Role::Search {
+        trials.iter().for_each(|trial| problem.ledger.note(problem.data, space.budget, trial));
+    }
     trials.sort_by(Trial::order);
     Ok(trials)
 }
@@ -119,6 +128,9 @@ impl<'a> Climb<'a> {
         is_better: impl Fn(&Trial, &Trial) -> bool,
         propose: impl Fn(Recipe) -> Vec<Recipe>,
     ) -> Result<bool, Error> {
+        if self.best.is_flawless() {
+            return Ok(false);
+        }
         let recipes = untried(self.space, &mut self.tried, propose(self.best.recipe()), self.steps);
         let better = race(self.space, &recipes, self.folds)?
             .into_iter()

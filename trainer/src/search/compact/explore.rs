@@ -1,8 +1,10 @@
 //! Finding the best recipe for one size: short fits climb to it, and long fits of it compete.
 
+use rayon::prelude::*;
 use tinytwin_runtime::format::MAX_INT_DIMS;
 
 use super::climb::{Climb, Entry, Trial, race};
+use super::lesson::Lesson;
 use super::recipe::Recipe;
 use super::space::Space;
 use super::start::spacing;
@@ -10,7 +12,7 @@ use super::{Settings, usefulness};
 use crate::fit::scale::{Profile, Scaler};
 use crate::search::Problem;
 use crate::search::problem::Purpose;
-use crate::search::split::Fold;
+use crate::search::split::{Fold, searching};
 use crate::setting::Setting;
 use crate::{Error, Scale};
 
@@ -56,8 +58,8 @@ pub struct Explorer<'a> {
     /// The rows that take part.
     pub rows: Vec<usize>,
     pub folds: Vec<Fold>,
-    /// Positions among the problem's profiles, the most useful feature first.
-    order: Vec<usize>,
+    /// For each fold.
+ lessons: Vec<Lesson>,
     short: usize,
     long: usize,
 }
@@ -78,22 +80,26 @@ impl<'a> Explorer<'a> {
         // Each fit holds its rows as f32, and four numbers about each.
         let affordable = (terms.memory / FITS_AT_ONCE / (4 * features as u64 + 32)) as usize;
         let rows = problem.rows(affordable.clamp(MIN_ROWS, MAX_ROWS));
-        let folds = problem.folds(&rows, STRETCHES);
+        let folds = problem.folds_and_halves(&rows, STRETCHES);
         let (short, long) = steps(problem, settings, rows.len());
         let selects = features >= MANY_FEATURES
             || settings.inputs.features.is_some()
             || terms.budget.is_capped()
             || terms.budget.bytes.is_some_and(|bytes| bytes < AMPLE_BYTES * features);
-        let order = if selects && features > 1 {
-            usefulness::order(problem, settings, &folds[0].train, short)?
-        } else {
-            order
+        // An order that had seen a fold's labels would flatter it, the more so the wider the table.
+        let lesson = |fold: &Fold| {
+            let order = match selects && features > 1 {
+                true => usefulness::order(problem, settings, &fold.train, short)?,
+                false => order.clone(),
+            };
+            Ok(Lesson { order, taught: None })
         };
-        Ok(Self { problem, settings, rows, folds, order, short, long })
+        let lessons = folds.par_iter().with_max_len(1).map(lesson).collect::<Result<_, Error>>()?;
+        Ok(Self { problem, settings, rows, folds, lessons, short, long })
     }
 
     pub fn space(&self, budget: usize) -> Space<'_> {
-        Space::new(self.problem, self.settings, &self.order, budget)
+        Space::new(self.problem, self.settings, &[], budget).taught(&self.lessons[0], &self.lessons)
     }
 
     /// The recipe's shapes, with as many features as there is room to weigh.
@@ -112,8 +118,8 @@ impl<'a> Explorer<'a> {
     /// How far a row is from its nearest neighbour, for each feature. Jitter of that order fills the
     /// gaps between rows.
     fn gap(&self) -> f64 {
-        let scaler = Scaler::saturating(&self.problem.profiles, Scale::Standard)
-            .keeping(&self.order[..self.order.len().min(GAP_SAMPLE.1)]);
+        let order = &self.lessons[0].order;
+ let scaler = Scaler::saturating(&self.problem.profiles, Scale::Standard).keeping(&order[..order.len().min(GAP_SAMPLE.1)]);
         let points = scaler.points(self.problem.data, &self.problem.thin(&self.rows, GAP_SAMPLE.0));
         (spacing(&points, points.ncols(), &mut self.problem.random(Purpose::Probe))
             / points.nrows() as f64)
@@ -123,10 +129,10 @@ impl<'a> Explorer<'a> {
     /// Each setting in turn, the ones that matter most first.
     pub fn climb(&self, space: &Space) -> Result<Trial, Error> {
         let (job, rows) = (&*self.problem.job, self.rows.len());
-        let first = Recipe::first(self.order.len(), job);
+        let first = Recipe::first(self.problem.profiles.len(), job);
         let first =
             if job.habits().memorises_few_rows { first.with_decay_for(rows) } else { first };
-        let mut climb = Climb::new(space, &self.folds, self.short, Self::shapes(space, first))?;
+        let mut climb = Climb::new(space, searching(&self.folds), self.short, Self::shapes(space, first))?;
         let heavy_tails = self.problem.profiles.iter().any(Profile::is_heavy_tailed);
         climb.pursue(1, |recipe| {
             [recipe.other_scales(heavy_tails), recipe.other_widths()[1..].to_vec()].concat()
@@ -152,18 +158,9 @@ impl<'a> Explorer<'a> {
         Ok(climb.best)
     }
 
-    /// The best shape of `recipe` at another size.
-    pub fn adapt(&self, space: &Space, recipe: Recipe) -> Result<Trial, Error> {
-        let mut shapes = Self::shapes(space, recipe);
-        shapes.dedup();
-        shapes.truncate(2);
-        shapes.push(recipe);
-        Ok(Climb::new(space, &self.folds, self.short, shapes)?.best)
-    }
-
-    /// The best of `leader` and longer fits of it: at the full rank and, if `thorough`, also from
-    /// other pivots at the rank that it was found at.
-    pub fn contest(&self, space: &Space, leader: Trial, thorough: bool) -> Result<Trial, Error> {
+    /// The best of `leader` and longer fits of it: at the full rank, and from
+ /// other pivots at the rank that it was found at.
+    pub fn contest(&self, space: &Space, leader: Trial) -> Result<Trial, Error> {
         let recipe = leader.recipe();
         let rank = |recipe| space.rank(&space.settle(recipe)).unwrap_or(1) as f64;
         // A coefficient shared among k basis vectors pays 1/k of its penalty.
@@ -171,14 +168,14 @@ impl<'a> Explorer<'a> {
         let full = space.settle(Recipe { decay, ..recipe.at_full_rank() });
         let mut entries = vec![Entry { recipe: full, steps: self.long, attempt: 0 }];
         let steps_are_open = self.settings.refinement.steps.is_none();
-        if thorough && recipe.refined {
+        if recipe.refined {
             entries.push(Entry {
                 recipe,
                 steps: if steps_are_open { self.long / 2 } else { self.long },
                 attempt: 1,
             });
         }
-        let best = race(space, &entries, &self.folds)?
+        let best = race(space, &entries, searching(&self.folds))?
             .into_iter()
             .next()
             .expect("the recipe fitted before");
@@ -193,6 +190,6 @@ impl<'a> Explorer<'a> {
             .iter_mut()
             .for_each(|fold| fold.train = self.problem.thin(&fold.train, self.rows.len()));
         let entry = Entry { recipe, steps: (self.long / 3).max(self.short), attempt: 0 };
-        Ok(race(space, &[entry], &folds)?.pop().expect("the recipe fitted before"))
+        Ok(race(&space.for_any_fold(), &[entry], &folds)?.pop().expect("the recipe fitted before"))
     }
 }

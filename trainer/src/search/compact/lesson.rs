@@ -1,4 +1,4 @@
-//! What the teacher passes on to a kernel machine: an order of features, and a projection of them.
+//! What a fit is told before it starts: an order of features and, for windows, a projection of them.
 
 use nalgebra::{DMatrix, DVector};
 
@@ -16,12 +16,16 @@ const SPARE_SPREAD: f64 = 0.3;
 pub struct Lesson {
     /// Positions among the problem's profiles, the most useful feature first.
     pub order: Vec<usize>,
-    /// The rows that the teacher has answered, and a row of its outputs for each.
-    pub rows: Vec<usize>,
+    pub taught: Option<Taught>,
+}
+
+/// The rows that the teacher has answered, and a row of its outputs for each.
+pub struct Taught {
+ pub rows: Vec<usize>,
     pub outputs: DMatrix<f64>,
 }
 
-impl Lesson {
+impl Taught {
     /// The projection that gives most of the teacher's outputs from the scaled features. If those
     /// have fewer dimensions than `broad` has rows, the rest are its last rows.
     pub fn projection(

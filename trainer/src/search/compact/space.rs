@@ -3,7 +3,7 @@
 use tinytwin_runtime::format::{MAX_INT_DIMS, MAX_INT_RANK, MAX_INT_USED};
 
 use super::Settings;
-use super::lesson::Lesson;
+use super::lesson::{Lesson, Taught};
 use super::recipe::Recipe;
 use crate::Error;
 use crate::budget::{Board, estimate, largest};
@@ -28,8 +28,8 @@ pub struct Space<'a> {
     pub metadata: Metadata,
     /// Positions among the problem's profiles, the most useful feature first.
     order: &'a [usize],
-    /// For windows: what chose that order, and what did so in each fold.
-    pub lesson: Option<&'a Lesson>,
+    /// For windows.
+ pub taught: Option<&'a Taught>,
     of_folds: &'a [Lesson],
 }
 
@@ -41,11 +41,11 @@ impl<'a> Space<'a> {
         budget: usize,
     ) -> Self {
         let metadata = problem.metadata(problem.terms.budget.resized(budget));
-        Self { problem, settings, budget, metadata, order, lesson: None, of_folds: &[] }
+        Self { problem, settings, budget, metadata, order, taught: None, of_folds: &[] }
     }
 
     pub fn taught(self, lesson: &'a Lesson, of_folds: &'a [Lesson]) -> Self {
-        Self { order: &lesson.order, lesson: Some(lesson), of_folds, ..self }
+        Self { order: &lesson.order, taught: lesson.taught.as_ref(), of_folds, ..self }
     }
 
     /// The same, knowing only what one fold trains on.
@@ -55,7 +55,10 @@ impl<'a> Space<'a> {
             .map_or_else(|| self.clone(), |lesson| self.clone().taught(lesson, &[]))
     }
 
-    pub fn is_integer(&self) -> bool {
+    /// The same, with one order for all folds.
+ pub fn for_any_fold(&self) -> Self { Self { of_folds: &[], ..self.clone() } }
+
+ pub fn is_integer(&self) -> bool {
         !self.settings.storage.float
     }
 
@@ -130,7 +133,7 @@ impl<'a> Space<'a> {
     /// What is fitted for `recipe`. Each lesson's features differ in size, so there they take what
     /// the basis leaves.
     pub fn realised(&self, recipe: Recipe) -> Recipe {
-        match self.lesson {
+        match self.taught {
             Some(_) => self.filled(recipe, recipe.max_rank.clamp(self.least_rank(), MAX_INT_RANK)),
             None => recipe,
         }

@@ -49,8 +49,8 @@ pub fn start(
     let metric = match recipe.projection {
         Some(dims) => {
             let broad = directions(&scaled, &targets, dims, random);
-            Metric::Projection(match space.lesson {
-                Some(lesson) => lesson.projection(problem.data, scaler, broad),
+            Metric::Projection(match space.taught {
+ Some(taught) => taught.projection(problem.data, scaler, broad),
                 None => broad,
             })
         }

@@ -13,6 +13,7 @@ use crate::Error;
 use crate::fit::Kernel;
 use crate::fit::solve::{Form, Loss, Moments, Objective, Penalty, Solution};
 use crate::search::fit::figure;
+use crate::search::split::searching;
 use crate::search::trial::Trial;
 
 /// The most basis vectors, and entries of P, that settings are compared on.
@@ -111,7 +112,7 @@ impl<'a> Ladder<'a> {
         let rows = sample.rows.len();
         // The folds are fitted side by side.
         let affordable = plan.problem.terms.memory / plan.memory(rows, rank);
-        sample.folds.truncate((affordable as usize).max(1));
+        sample.folds.truncate((affordable as usize).clamp(1, searching(&sample.folds).len()));
         let pass = rows * rank * plan.head.problems() * sample.folds.len();
         let iterations = match plan.form.loss {
             Loss::Truncated => (ITERATION_WORK / pass).clamp(6, 40),
@@ -262,6 +263,7 @@ impl<'a> Slope<'a> {
             let errors = job.judge(seen.collect()).errors;
             trial.handicap += (errors.mean() - trial.verdict.errors.mean()).max(0.0);
         }
-        (trial.cost() < bar).then_some(trial)
+        plan.problem.ledger.note(plan.problem.data, 0, &trial);
+ (trial.cost() < bar).then_some(trial)
     }
 }

@@ -4,7 +4,7 @@
 use rayon::prelude::*;
 use tinytwin_runtime::features::Feature;
 
-use super::super::lesson::Lesson;
+use super::super::lesson::{Lesson, Taught};
 use super::limits::Limits;
 use crate::Error;
 use crate::budget::column;
@@ -15,7 +15,7 @@ use crate::front::select::{Moments, Offer, Prices, Selection};
 use crate::front::teacher::{Sides, Teacher};
 use crate::front::{Front, List, Rate, pool};
 use crate::search::problem::Purpose;
-use crate::search::split::Fold;
+use crate::search::split::{Fold, Role};
 
 /// The windows that the teacher sees. Its time goes with the cube of their number.
 const TAUGHT_WINDOWS: usize = 1600;
@@ -51,13 +51,13 @@ pub struct Course {
 }
 
 impl Course {
-    /// `folds` divide `windows`. The teacher is validated on them all, and the first `used` get lessons.
+    /// `folds` divide `windows`.
     pub fn new(
         limits: &Limits,
         bytes: usize,
         windows: Vec<usize>,
         folds: &[Fold],
-        used: usize,
+        
     ) -> Result<Self, Error> {
         let (problem, window) = (limits.windows, limits.front.window());
         let (data, budget, mut random) =
@@ -94,13 +94,13 @@ impl Course {
             .iter()
             .map(|fold| Sides { trained: flags(&fold.train), held_out: flags(&fold.held_out) })
             .collect();
-        let teacher = Teacher::new(
+        let whole = folds.partition_point(|fold| !matches!(fold.role, Role::Halved(_)));
+ let teacher = Teacher::new(
             &pool,
             table,
             problem.job.guide(&taught, problem.job.output(&taught)),
             &copies,
-            &sides,
-        );
+            &sides[..whole]);
         problem.progress.advance(1);
 
         let total = Moments::total(&teacher.points);
@@ -144,7 +144,7 @@ impl Course {
             Chosen { features: select(&moments, rate).features, examples, outputs }
         };
         let mut chosen: Vec<Chosen> =
-            sides[..used].par_iter().with_min_len(used.div_ceil(2)).map(of_fold).collect();
+            sides.par_iter().with_min_len(sides.len().div_ceil(2)).map(of_fold).collect();
         chosen.push(Chosen { features: all.features, examples, outputs });
         problem.progress.advance(1);
 
@@ -174,14 +174,15 @@ impl Course {
             let learnt = (windows.len()..).zip(&copies).filter(|(_, copy)| is_learnt(copy));
             rows.iter().map(place).chain(learnt.map(|(row, _)| row)).collect()
         };
-        let fold = |Fold { train, held_out }: &Fold| {
+        let fold = |fold: &Fold| {
+ let Fold { train, held_out, .. } = fold;
             let tested: Vec<usize> = held_out.iter().map(place).collect();
             Fold {
                 train: if train == held_out { tested.clone() } else { with_copies(train) },
-                held_out: tested,
+                held_out: tested, ..*fold
             }
         };
-        let (rows, folds) = (with_copies(&windows), folds[..used].iter().map(fold).collect());
+        let (rows, folds) = (with_copies(&windows), folds.iter().map(fold).collect());
         Ok(Self { front, table, windows, rows, folds, changes: teacher.changes, chosen })
     }
 
@@ -194,8 +195,8 @@ impl Course {
         };
         let lesson = |chosen: &Chosen| {
             let order: Vec<usize> = chosen.features.iter().filter_map(position).collect();
-            let lesson =
-                Lesson { order, rows: chosen.examples.clone(), outputs: chosen.outputs.clone() };
+            let taught = Taught { rows: chosen.examples.clone(), outputs: chosen.outputs.clone() };
+ let lesson = Lesson { order, taught: Some(taught) };
             if lesson.order.is_empty() { Err(alike()) } else { Ok(lesson) }
         };
         self.chosen.iter().map(lesson).collect()

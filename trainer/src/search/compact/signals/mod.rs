@@ -8,7 +8,6 @@ use std::ops::RangeInclusive;
 
 use course::Course;
 use limits::Limits;
-use rayon::prelude::*;
 
 use super::climb::{Climb, Trial};
 use super::explore::steps;
@@ -16,11 +15,12 @@ use super::fitted::Fitted;
 use super::lesson::Lesson;
 use super::recipe::Recipe;
 use super::space::Space;
-use super::{Settings, audit_size, conclude, sizes};
+use super::{Settings, audit_size, ladder, outcome};
 use crate::Error;
 use crate::budget::{Board, largest};
 use crate::job::Doubt;
 use crate::search::problem::Purpose;
+use crate::search::split::searching;
 use crate::search::{Fit, Problem};
 
 /// More windows than this add little to a model of a few kilobytes.
@@ -43,17 +43,15 @@ const CLIMB_STAGES: u64 = 4;
 
 pub fn fit(windows: &Problem, settings: &Settings) -> Result<Fit, Error> {
     let limits = Limits::new(windows, settings)?;
-    let (sizes, _) = sizes(windows, settings, |bytes| limits.least_size(bytes));
+    let sizes = ladder::sizes(windows, settings, |bytes| limits.least_size(bytes));
     let course = course(&limits, sizes[sizes.len() - 1], MAX_WINDOWS, false)?;
     let problem = problem(windows, &course)?;
     let search = Search::new(&limits, &course, &problem)?;
 
-    windows.progress.stage("searching", CLIMB_STAGES * sizes.len() as u64);
-    let spaces: Vec<Space> = sizes.iter().map(|&bytes| search.space(bytes)).collect();
-    let trials = spaces.par_iter().with_max_len(1).map(|space| search.climb(space));
-    let trials: Vec<Trial> = trials.collect::<Result<_, _>>()?;
-    let mut fit = conclude(&spaces, &trials, &course.folds, |space, trial| {
-        Fitted::new(
+    let spaces = sizes.into_iter().map(|bytes| search.space(bytes)).collect();
+    let rungs = ladder::climb(spaces, CLIMB_STAGES, |space| search.climb(space))?;
+    let mut fit = outcome::conclude(&rungs, &course.folds, |space, trial| {
+Fitted::new(
             space,
             trial.recipe(),
             &course.rows,
@@ -78,16 +76,18 @@ pub fn doubts(windows: &Problem) -> Result<Vec<Doubt>, Error> {
     Ok(doubts.map(|doubt| Doubt { row: course.windows[doubt.row], ..doubt }).collect())
 }
 
-/// On about `most` windows, in `every_fold` or in as many as a steady estimate needs.
+/// On about `most` windows. The search has `every_fold`, or as many as a steady comparison needs.
 fn course(limits: &Limits, bytes: usize, most: usize, every_fold: bool) -> Result<Course, Error> {
     let windows = limits.windows;
     let affordable = (windows.terms.memory / 2 / WINDOW_BYTES) as usize;
     let rows = windows.rows(most.min(affordable.max(super::explore::MIN_ROWS)));
     // Windows always have groups, which take the place of stretches.
-    let folds = windows.all_folds(&rows, usize::MAX);
-    let used = if every_fold { folds.len() } else { windows.folds(&rows, usize::MAX).len() };
-    windows.progress.stage("choosing features", course::STAGES);
-    Course::new(limits, bytes, rows, &folds, used)
+    let folds = match every_fold {
+        true => windows.all_folds(&rows, usize::MAX),
+        false => windows.folds_and_halves(&rows, usize::MAX),
+    };
+windows.progress.stage("choosing features", course::STAGES);
+    Course::new(limits, bytes, rows, &folds)
 }
 
 fn problem<'a>(windows: &Problem<'a>, course: &'a Course) -> Result<Problem<'a>, Error> {
@@ -141,7 +141,7 @@ impl<'a> Search<'a> {
             ..first
         };
         let least = Recipe { max_rank: self.limits.least().max_rank, projection: Some(1), ..first };
-        let mut climb = Climb::or_else(space, &self.course.folds, short, vec![first], least)?;
+        let mut climb = Climb::or_else(space, searching(&self.course.folds), short, vec![first], least)?;
         climb.pursue_by(STRONG_LEAD, 4, |recipe| vec![recipe.closer()])?;
         // Only fewer errors justify more instructions.
         for _ in 0..3 {

@@ -1,0 +1,82 @@
+//! Results, for programs to read.
+
+use serde_json::{Map, Value, json};
+use tinytwin::cost::estimate;
+use tinytwin::{Fit, Group, Performance, Size};
+
+/// What `eval --json` prints.
+pub fn performance(performance: &Performance) -> Value {
+    let mut json = figures(performance);
+    let group = |Group { name, rows, error, .. }: Group| match performance {
+        Performance::Values(_) => json!({ "name": name, "rows": rows, "mae": error }),
+        _ => json!({ "name": name, "rows": rows, "accuracy": 1.0 - error }),
+    };
+    let groups: Vec<Value> = performance.groups().into_iter().map(group).collect();
+    if let Some(worst) = groups.first() {
+        json["worst_group"] = worst["name"].clone();
+        json["groups"] = groups.into();
+    }
+    json
+}
+
+/// What `train --json` prints. The outlook's keys are null if no rows could be held out.
+pub fn fit(fit: &Fit) -> Value {
+    let (outlook, cost) = (fit.outlook.as_ref(), estimate(&fit.model, fit.core));
+    let expected = if fit.model.task().has_classes() { "expected_accuracy" } else { "expected_mae" };
+    let size = |Size { bytes, instructions, ram_bytes, performance, .. }: &Size| {
+        json!({
+            "bytes": bytes,
+            "instructions": instructions,
+            "ram_bytes": ram_bytes,
+            "validation": self::performance(performance),
+        })
+    };
+    let choices = fit.choices.iter().map(|(flag, value)| (flag.to_string(), json!(value)));
+    json!({
+        "task": fit.model.task().name(),
+        "bytes": fit.model.as_bytes().len(),
+        "core": fit.core.core(),
+        "instructions": cost.instructions,
+        "ram_bytes": cost.ram_bytes,
+        expected: outlook.map(|outlook| outlook.expected),
+        "expected_interval": outlook.map(|outlook| outlook.interval),
+        "held_out": outlook.map(|outlook| &outlook.held_out),
+        "advice": outlook.map(|outlook| &outlook.advice),
+        "validation": outlook.map(|_| performance(&fit.performance)),
+        "sizes": Vec::from_iter(fit.sizes.iter().map(size)),
+        "choices": Map::from_iter(choices),
+        "augmentations": fit.augmentations,
+        "warnings": Vec::from_iter(fit.warnings.iter().map(ToString::to_string)),
+    })
+}
+
+#[deny(clippy::wildcard_enum_match_arm)]
+fn figures(performance: &Performance) -> Value {
+    match performance {
+        Performance::Classes(confusion) => {
+            let recalls = confusion
+                .classes()
+                .iter()
+                .enumerate()
+                .map(|(class, name)| (name.clone(), json!(confusion.recall(class))));
+            json!({
+                "rows": confusion.rows(),
+                "accuracy": confusion.accuracy(),
+                "balanced_accuracy": confusion.balanced_accuracy(),
+                "majority_rate": confusion.majority_rate(),
+                "calibration_error": confusion.calibration_error(),
+                "unknown_rate": confusion.unknown_rate(),
+                "classes": confusion.classes(),
+                "recall": recalls.collect::<Map<_, _>>(),
+                "confusion": confusion.counts(),
+            })
+        }
+        Performance::Values(residuals) => json!({
+            "rows": residuals.rows(),
+            "rmse": residuals.rmse(),
+            "mae": residuals.mae(),
+            "baseline_rmse": residuals.baseline_rmse(),
+        }),
+        _ => unreachable!("the lint above finds a task that has no arm"),
+    }
+}

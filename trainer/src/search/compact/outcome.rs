@@ -1,0 +1,123 @@
+//! From the winning trial to what training returns.
+
+use rayon::prelude::*;
+
+use super::climb::{Entry, Trial, race};
+use super::fitted::Fitted;
+use super::ladder::Rungs;
+use super::space::Space;
+use crate::job::Verdict;
+use crate::search::Fit;
+use crate::search::fit::figure;
+use crate::search::outlook::Trend;
+use crate::search::problem::Finalist;
+use crate::search::split::{Cut, Fold, Role};
+use crate::setting::Setting;
+use crate::{Error, Scale};
+
+/// Scores the chosen recipe on the `folds` that did not choose it, and has `fit_all` fit it on all rows.
+pub fn conclude(
+    rungs: &Rungs,
+    folds: &[Fold],
+    fit_all: impl Fn(&Space, &Trial) -> Result<Fitted, Error> + Sync,
+) -> Result<Fit, Error> {
+    let (space, trial) = &rungs.tried[rungs.chosen];
+    let problem = space.problem;
+    problem.progress.stage("fitting on all rows", 1);
+    let verdicts = || rungs.tried.par_iter().map(|(space, trial)| with_spares(space, trial, folds));
+    let trends = || [Cut::Groups, Cut::Examples].into_par_iter().map(|cut| trend(space, trial, folds, cut));
+    let (fitted, (verdicts, trends)) = rayon::join(
+        || fit_all(space, trial),
+        || rayon::join(|| verdicts().collect::<Result<Vec<_>, _>>(), || trends().collect::<Result<Vec<_>, _>>()),
+    );
+    let (fitted, verdicts, trends) = (fitted?, verdicts?, Vec::from_iter(trends?.into_iter().flatten()));
+
+    let finalist = Finalist {
+        scaler: &fitted.scaler,
+        machine: &fitted.machine,
+        draft: &fitted.draft,
+        metadata: &space.metadata,
+        verdict: &verdicts[rungs.chosen],
+        optimism: problem.ledger.optimism(space.budget, &trial.verdict),
+        trends: &trends,
+    };
+    let mut fit = problem.finish(finalist, folds, choices(space, &fitted))?;
+    for (index, ((space, trial), verdict)) in rungs.tried.iter().zip(&verdicts).enumerate() {
+        let model = if index == rungs.chosen {
+            fit.model.clone()
+        } else {
+            trial.fits[0].draft.untested(&space.metadata)?
+        };
+        fit.add_size(&model, problem.job.performance(verdict, problem.data));
+    }
+    Ok(fit)
+}
+
+/// The trial's recipe on the folds that have a `role`, if there are some and it fits in them.
+fn again(space: &Space, trial: &Trial, folds: &[Fold], role: Role) -> Result<Option<Verdict>, Error> {
+    let Some(folds) = folds.chunk_by(|a, b| a.role == b.role).find(|run| run[0].role == role) else {
+        return Ok(None);
+    };
+    let entry = Entry { recipe: trial.recipe(), steps: trial.fits[0].steps, attempt: 0 };
+    Ok(race(space, &[entry], folds)?.pop().map(|trial| trial.verdict))
+}
+
+fn with_spares(space: &Space, trial: &Trial, folds: &[Fold]) -> Result<Verdict, Error> {
+    Ok(match again(space, trial, folds, Role::Spare)? {
+        Some(spare) => space.problem.job.judge([trial.verdict.answers.clone(), spare.answers].concat()),
+        None => trial.verdict.clone(),
+    })
+}
+
+fn trend(space: &Space, trial: &Trial, folds: &[Fold], cut: Cut) -> Result<Option<Trend>, Error> {
+    let rows = |role: Role| {
+        let trained = folds.iter().filter(|fold| fold.role == role).flat_map(|fold| &fold.train);
+        trained.filter(|&&row| row < space.problem.originals).count() as f64
+    };
+    Ok(again(space, trial, folds, Role::Halved(cut))?.map(|halved| Trend {
+        cut,
+        share: rows(Role::Halved(cut)) / rows(Role::Search),
+        gain: trial.verdict.errors.lead_and_error(&halved.errors),
+    }))
+}
+
+fn choices(space: &Space, fitted: &Fitted) -> Vec<(Setting, String)> {
+    let recipe = fitted.recipe;
+    let switch = |on: bool| String::from(if on { "on" } else { "off" });
+    let scale = match recipe.scale {
+        Scale::Standard => "standard",
+        Scale::Robust => "robust",
+        Scale::Range => "range",
+        Scale::None => "none",
+    };
+    let classes = space.problem.classes();
+    let choices = [
+        (true, Setting::Scale, scale.into()),
+        (true, Setting::Features, fitted.scaler.columns.len().to_string()),
+        (
+            true,
+            Setting::Projection,
+            recipe.projection.map_or(0, |_| fitted.machine.basis.nrows()).to_string(),
+        ),
+        (true, Setting::Rank, fitted.machine.gammas.len().to_string()),
+        (true, Setting::Gamma, figure(fitted.gamma)),
+        (true, Setting::Pivots, if recipe.guided { "guided" } else { "greedy" }.into()),
+        (space.problem.job.habits().truncates, Setting::Tau, figure(recipe.tau)),
+        (true, Setting::Robust, switch(recipe.robust)),
+        (classes > 2, Setting::Fold, switch(recipe.folded)),
+        (true, Setting::Refine, switch(recipe.refined)),
+        (recipe.refined, Setting::Decay, figure(recipe.decay)),
+        (recipe.refined, Setting::Jitter, figure(recipe.jitter)),
+        (recipe.refined, Setting::Steps, fitted.steps.to_string()),
+        (
+            space.is_integer(),
+            Setting::CoefficientBits,
+            if recipe.wide_coefficients { "16" } else { "8" }.into(),
+        ),
+    ];
+    choices
+        .into_iter()
+        .filter(|(applies, ..)| *applies)
+        .map(|(_, setting, value)| (setting, value))
+        .collect()
+}

@@ -1,0 +1,167 @@
+//! What to expect of a model on new data, and what would make it better.
+
+mod range;
+
+use std::fmt;
+
+use super::Problem;
+use super::ledger::cluster;
+use super::split::{Cut, Fold, searching};
+use crate::data::error::quoted;
+use crate::job::Verdict;
+use crate::{Confusion, Performance, Task};
+
+/// A gain of this many standard errors is taken as real.
+const EVIDENT: f64 = 1.5;
+/// Pairs of classes are named if they have this many mistakes, and this share of them all.
+const CONFUSED: (u64, f64) = (3, 0.1);
+const MOST_PAIRS: usize = 3;
+
+/// What to expect on new data. It prints as a sentence.
+///
+/// The figures come from held-out rows, each scored by a recipe that it did not help to choose. They
+/// have no more digits than those rows support.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Outlook {
+    /// A classifier's accuracy, from 0 to 1, or a regression's mean absolute error.
+    pub expected: f64,
+    /// That figure lies between these about nine times in ten, on as much new data again.
+    pub interval: [f64; 2],
+    /// What was held out, such as "whole files".
+    pub held_out: String,
+    /// What the figures therefore do not cover, as a sentence.
+    pub caveat: &'static str,
+    /// What to do next, as sentences.
+    pub advice: Vec<String>,
+    task: Task,
+    /// Of `expected`.
+    decimals: i32,
+}
+
+impl Outlook {
+    /// The expected figure, and its range, as text.
+    pub fn figures(&self) -> [String; 2] {
+        let (scale, sign) = if self.task.has_classes() { (2, "%") } else { (0, "") };
+        let decimals = (self.decimals - scale).max(0) as usize;
+        let [expected, least, most] = [self.expected, self.interval[0], self.interval[1]]
+            .map(|value| format!("{:.decimals$}", value * 10f64.powi(scale)));
+        [format!("{expected}{sign}"), format!("{least} to {most}{sign}")]
+    }
+}
+
+impl fmt::Display for Outlook {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [expected, range] = self.figures();
+        let figure = if self.task.has_classes() { "an accuracy" } else { "a mean absolute error" };
+        write!(f, "Expect {figure} of about {expected} on new data: {range}, nine times in ten")
+    }
+}
+
+/// What the second half of the data added.
+pub struct Trend {
+    pub cut: Cut,
+    /// The share that the smaller fits trained on.
+    pub share: f64,
+    /// The fall in the mean error, and its standard error.
+    pub gain: (f64, f64),
+}
+
+/// What validation found of the recipe that was chosen.
+pub struct Evidence<'a> {
+    pub verdict: &'a Verdict,
+    pub performance: &'a Performance,
+    pub folds: &'a [Fold],
+    /// On the folds of the search.
+    pub optimism: f64,
+    pub trends: &'a [Trend],
+}
+
+impl Evidence<'_> {
+    pub fn outlook(&self, problem: &Problem) -> Outlook {
+        let (data, task) = (problem.data, problem.data.task());
+        let answers = self.verdict.answers.iter();
+        let errors: Vec<_> = answers.map(|answer| (cluster(data, answer.row), problem.job.miss(answer))).collect();
+        let overlap = |window: tinytwin_runtime::Window| window.hop() as f64 / window.length() as f64;
+        let sample = range::Sample {
+            errors: &errors,
+            fresh: problem.front.map_or(1.0, |front| overlap(front.window()).min(1.0)),
+            is_grouped: data.groups.is_some(),
+            is_share: task.has_classes(),
+        };
+        let chose: usize = searching(self.folds).iter().map(|fold| fold.held_out.len()).sum();
+        let optimism = self.optimism * (chose as f64 / errors.len() as f64).min(1.0);
+        let [least, likeliest, most] = sample.range(optimism - self.still_to_gain(problem.originals));
+        let (expected, interval) = match task.has_classes() {
+            true => (1.0 - likeliest, [1.0 - most, 1.0 - least]),
+            false => (likeliest, [least, most]),
+        };
+
+        // The last digit is the first that the range leaves in doubt, and a percentage is whole at least.
+        let doubtful = (-((most - least) / 2.0).log10()).ceil().min(12.0) as i32;
+        let decimals = if task.has_classes() { doubtful.max(2) } else { doubtful };
+        let rounded = |value: f64, round: fn(f64) -> f64| round(value * 10f64.powi(decimals)) / 10f64.powi(decimals);
+        // Rounding must not promise perfection.
+        let is_nearly_perfect = task.has_classes() && rounded(expected, f64::round) >= 1.0;
+        let mut advice = match self.performance {
+            Performance::Classes(confusion) => Vec::from_iter(confusions(confusion)),
+            _ => Vec::new(),
+        };
+        let negligible = problem.job.negligible(self.verdict);
+        advice.extend(self.trends.iter().filter(|_| sample.mean() > negligible).map(|trend| trend.advice(task, negligible)));
+        Outlook {
+            expected: rounded(expected, if is_nearly_perfect { f64::floor } else { f64::round }),
+            interval: [rounded(interval[0], f64::floor), rounded(interval[1], f64::ceil)],
+            held_out: data.grouping.held_out(),
+            caveat: match data.grouping.names() {
+                Some(_) => "That covers new groups like these, but not a change that none of them has, such as another sensor or mounting.",
+                None => "That does not cover a new person, machine or day. To measure that, name them with --group or --group-from.",
+            },
+            advice,
+            task,
+            decimals,
+        }
+    }
+
+    /// The model trains on more than a fold did. Errors are taken to fall as a + b / rows.
+    fn still_to_gain(&self, originals: usize) -> f64 {
+        let Fold { train, held_out, .. } = &self.folds[0];
+        let trained = train.partition_point(|&row| row < originals);
+ let rest = held_out.len() as f64 / (trained + held_out.len()) as f64;
+        self.trends.first().map_or(0.0, |trend| trend.gain.0.max(0.0) * rest / (trend.share.recip() - 1.0))
+    }
+}
+
+impl Trend {
+    fn advice(&self, task: Task, negligible: f64) -> String {
+        let ((gain, error), what) = (self.gain, if self.cut == Cut::Groups { "groups" } else { "examples" });
+        let worse = match task.has_classes() {
+            true => format!("accuracy was {:.1$} points lower", 100.0 * gain, usize::from(error < 0.01)),
+            false => format!("the mean error was {} higher", format!("{gain:.1e}").parse().unwrap_or(gain)),
+        };
+        if gain > EVIDENT * error && gain > negligible {
+            format!("More {what} should help: with about half of them, {worse}.")
+        } else if gain + error <= 3.0 * negligible {
+            format!("More {what} of the same kind will help little: half of them did about as well.")
+        } else {
+            format!("There is too little data to tell whether more {what} would help.")
+        }
+    }
+}
+
+fn confusions(confusion: &Confusion) -> Option<String> {
+    let pairs = confusion.confused_pairs();
+    let mistakes: u64 = pairs.iter().map(|pair| pair.1).sum();
+    let is_common = |(_, rows): &&(_, u64)| *rows >= CONFUSED.0 && *rows as f64 >= CONFUSED.1 * mistakes as f64;
+    let words = |&(pair, rows): &([usize; 2], u64)| {
+        let [a, b] = pair.map(|class| quoted(&confusion.classes()[class]));
+        format!("{a} with {b} ({rows} of {mistakes} mistakes)")
+    };
+    let named: Vec<String> = pairs.iter().filter(is_common).take(MOST_PAIRS).map(words).collect();
+    (!named.is_empty() && confusion.classes().len() > 2).then(|| {
+        format!(
+            "The model confuses {}. Check those labels, merge classes that need not be told apart, or add a sensor that tells them apart.",
+            named.join(", and ")
+        )
+    })
+}
