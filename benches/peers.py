@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """tinytwin beside scikit-learn and emlearn, measured in one run.
 
-    benches/peers.py DATA_FOLDER [nystroem] [svc] [scaling] [threads] [accuracy] [device]
+    benches/peers.py DATA_FOLDER [nystroem] [svc] [scaling] [threads] [accuracy] [two-classes] [device]
 
 DATA_FOLDER holds NAME/train.csv and NAME/test.csv, each with a header and the label
 last. The peers are installed, at pinned versions, under target/tools.
@@ -11,31 +11,12 @@ from __future__ import annotations
 
 import argparse
 import os
-import subprocess
-import sys
 from pathlib import Path
 
+import environment
 import harness
 
-PARTS = ["nystroem", "svc", "scaling", "threads", "accuracy", "device"]
-ENVIRONMENT = harness.ROOT / "target" / "tools" / "peers"
-
-
-def enter_environment() -> None:
-    """Starts this program again under the Python that has the peers."""
-    if Path(sys.prefix) == ENVIRONMENT:
-        return
-    python = ENVIRONMENT / "bin" / "python"
-    if not python.exists():
-        print(f"installing the peers in {ENVIRONMENT}", file=sys.stderr)
-        subprocess.run([sys.executable, "-m", "venv", ENVIRONMENT], check=True)
-    pins = Path(__file__).parent / "rivals" / "requirements.txt"
-    install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r"]
-    subprocess.run([python, *install, pins], check=True)
-    # These would hold OpenBLAS to an older, slower kernel.
-    for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):
-        os.environ.pop(name, None)
-    os.execv(python, [str(python), *sys.argv])
+PARTS = ["nystroem", "svc", "scaling", "threads", "accuracy", "two-classes", "device"]
 
 
 def main() -> None:
@@ -48,8 +29,8 @@ def main() -> None:
     args = parser.parse_args()
     if not set(args.parts) <= set(PARTS):
         parser.error(f"the parts are {', '.join(PARTS)}")
-    enter_environment()
-    from rivals import device, per_byte, speed
+    environment.enter("peers", Path(__file__).with_name("rivals") / "requirements.txt")
+    from rivals import device, per_byte, speed, two_classes
 
     binary, data = harness.binary(args.binary), args.data.resolve()
     parts = args.parts or PARTS
@@ -63,6 +44,8 @@ def main() -> None:
         speed.two_threads(binary, data)
     if "accuracy" in parts:
         per_byte.table(binary, data, args.sets, args.threads)
+    if "two-classes" in parts:
+        two_classes.table(binary, data, args.threads)
     if "device" in parts:
         device.table(binary, data / "pendigits")
 

@@ -21,6 +21,9 @@ NAMES = [
     "uea-racketsports",
     "uea-ering",
 ]
+# These are tested on other people, whom the files' names give.
+OF_PEOPLE = ["hapt", "watch-raw", "utd-mhad", "myo"]
+PERSON = r"\.([ps]\d+)-"
 # The other sets say this in their meta.json.
 FRAMING = {"watch-raw": {"window": 100, "hop": 50}}
 

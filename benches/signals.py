@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """Accuracy and cost on raw signals, as a Markdown table.
 
-    benches/signals.py DATA_FOLDER... tinytwin|minirocket|cnn|all
+    benches/signals.py DATA_FOLDER... tinytwin|outlook|minirocket|cnn|all
 
 Each set is a folder in one of the DATA_FOLDERs, with train/, test/ and a meta.json
 that gives the window and the hop. The test recordings are only ever scored.
+`outlook` sets what training expects beside the test, with people as groups.
 `all` ends with the accuracies side by side. The peers are installed, at pinned
 versions, under target/tools, and every figure is kept under target/figures.
 """
@@ -19,7 +20,7 @@ import tempfile
 import time
 from collections import ChainMap
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -35,6 +36,11 @@ CAPS = {
 # Each figure's heading and format, in the order of the columns.
 COLUMNS = {
     "accuracy": ("Accuracy, %", ".1f"),
+    "expected": ("Expected", ".1f"),
+    "least": ("From", ".1f"),
+    "most": ("To", ".1f"),
+    "gap": ("Gap", ".1f"),
+    "held": ("Seeds in range, %", ".0f"),
     "bytes": ("Bytes", ",.0f"),
     "instructions": ("M4F instructions, estimated", ",.0f"),
     "counted": ("Counted", ",.0f"),
@@ -73,7 +79,9 @@ class Tinytwin:
         with tempfile.TemporaryDirectory() as scratch:
             model = Path(scratch, "model")
             cpu, wall = harness.cpu_seconds(), time.monotonic()
-            harness.train(self.binary, data.folder / "train", model, *flags.split())
+            said = harness.train(
+                self.binary, data.folder / "train", model, *flags.split(), "--json"
+            )
             cpu, wall = harness.cpu_seconds() - cpu, time.monotonic() - wall
             score = harness.evaluate(self.binary, model, data.folder / "test")
             cost = harness.inspect(self.binary, model)["estimates"]["m4f"]
@@ -85,6 +93,10 @@ class Tinytwin:
                 "cpu": cpu,
                 "wall": wall,
             }
+            outlook = json.loads(said)
+            least, most = (100 * end for end in outlook["expected_interval"])
+            expected = 100 * outlook["expected_accuracy"]
+            figures |= {"expected": expected, "least": least, "most": most}
             if self.counted:
                 figures["counted"] = self.count(model, data.files("test"))
         return figures
@@ -100,6 +112,16 @@ class Tinytwin:
 
 def accuracy(measure: Measure, column: str, data: Recordings, seed: int) -> Figures:
     return {column: measure(data, seed)["accuracy"]}
+
+
+def outlook(plain: Tinytwin, data: Recordings, seed: int) -> Figures:
+    """The test accuracy, and what training expected of it."""
+    by_person = data.folder.name in recordings.OF_PEOPLE
+    flags = plain.flags + f" --group-from {recordings.PERSON}" * by_person
+    run = replace(plain, flags=flags)(data, seed)
+    figures = {key: run[key] for key in ("accuracy", "expected", "least", "most")}
+    is_held = run["least"] <= run["accuracy"] <= run["most"]
+    return figures | {"gap": abs(run["expected"] - run["accuracy"]), "held": 100 * is_held}
 
 
 def together(measures: list[Measure], data: Recordings, seed: int) -> Figures:
@@ -137,7 +159,7 @@ def table(title: str, measure: Measure, sets: list[Recordings], seeds: int) -> N
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, nargs="+")
-    parser.add_argument("command", choices=["tinytwin", "minirocket", "cnn", "all"])
+    parser.add_argument("command", choices=["tinytwin", "outlook", "minirocket", "cnn", "all"])
     parser.add_argument("--sets", nargs="+", default=recordings.NAMES)
     parser.add_argument("--seeds", type=int, default=3)
     own = parser.add_argument_group("tinytwin")
@@ -161,6 +183,11 @@ def main() -> None:
     sets = [recordings.find(name, args.data) for name in args.sets]
 
     measures: list[Measure] = []
+    if args.command == "outlook":
+        binary = harness.binary(args.binary)
+        plain = Tinytwin(binary, CAPS["bytes"], args.threads, args.count)
+        table("Accuracy in % at 4 KB", partial(outlook, plain), sets, args.seeds)
+        return
     if args.command != "tinytwin":
         # The peers' matrices are too small to gain from threads.
         os.environ["OPENBLAS_NUM_THREADS"] = "1"

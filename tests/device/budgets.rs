@@ -93,8 +93,7 @@ fn a_push_of_six_integer_channels_on_a_cortex_m0() {
             let mut verifier = connect(Board::M0, &image, file.model());
             let push = agree(&mut verifier, &recipe.rows(12), Input::Integer).instructions_push;
             let what = format!("{features}, {halvings} halvings, offsets {}", seed % 2 == 1);
-            let budget = if seed % 2 == 1 { 320 } else { 300 };
-            ledger.hold(format!("{what}, instructions a push"), push.unwrap(), budget);
+            ledger.hold(format!("{what}, instructions a push"), push.unwrap(), 300);
         }
     }
     ledger.close();

@@ -140,7 +140,7 @@ type Make = fn(u8, u8) -> Source;
 const SOURCES: [Make; 4] =
     [|a, _| Source::Channel(a), |a, _| Source::Magnitude(a), Source::Sum, Source::Difference];
 
-/// A format 2 model. `stream` starts its `F` section: the halvings, a count, and the channels kept.
+/// A format 2 model. `stream` starts its `F` section: the rate, a count, and the channels kept.
 /// Each feature has a kind from `kinds`, one of the `sources`, a level below `levels` and any
 /// arguments that the runtime accepts.
 fn with_list(
@@ -201,9 +201,9 @@ fn listed() -> impl Iterator<Item = Case> {
         ((&[66, 0, 5, 0, 3, 0, 4, 4, 4], &[0, 3, 0, 1, 2]), 4, linear),
         ((FIVE_CHANNELS, &[1, 4, 0, 2, 3, 4]), 2, linear),
         // Neither the window nor the gap between two is a whole number of blocks.
-        ((&[99, 0, 106, 0, 2, 0, 5, 8], &[0x22, 1, 1]), 2, linear),
+        ((&[99, 0, 106, 0, 2, 0, 5, 8], &[1 + 8 * 2, 1, 1]), 2, linear),
         ((&[44, 1, 64, 0, 3, 0, 6, 6, 6], &[0, 3, 2, 0, 1]), 8, int),
-        ((&[200, 0, 32, 0, 1, 0, 3], &[0x25, 1, 0]), 1, int),
+        ((&[200, 0, 32, 0, 1, 0, 3], &[3 + 8 * 3, 1, 0]), 1, int),
     ];
     streams.into_iter().map(|(stream, levels, arithmetic)| {
         with_list(stream, each_kind(6), (&SOURCES, levels), arithmetic)

@@ -42,10 +42,12 @@ fn listing_recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
         };
         let inputs = one_of(&[1, 1, 2, 3, 3, 4, 6]);
         let length = one_of(&[24, 60, 119, 200, 300, 512]).min(520 / inputs);
-        let halvings = one_of(&[0, 0, 0, 1, 2]) as u8;
+        let (stride, halvings) = [(1, 0), (1, 1), (1, 2), (2, 0), (2, 1), (4, 0)]
+            [one_of(&[0, 0, 0, 0, 0, 0, 1, 2, 3, 4, 5])];
         let listing = Listing {
             features: one_of(&[4, 12, 40, 90]),
             kinds,
+            stride,
             halvings,
             dropped: one_of(&[0, 0, inputs / 2]),
             sorted: one_of(&[0, 1, 1, 1, 1]) == 1,

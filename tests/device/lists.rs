@@ -13,6 +13,7 @@ pub struct Listing {
     pub features: usize,
     /// They take these kinds in turn, or every kind if there are none.
     pub kinds: &'static [Kind],
+    pub stride: u8,
     pub halvings: u8,
     /// How many of the channels the stream does not keep.
     pub dropped: usize,
@@ -22,7 +23,7 @@ pub struct Listing {
 }
 
 pub const EVERY_KIND: Listing =
-    Listing { features: 52, kinds: &[], halvings: 0, dropped: 0, sorted: true, seed: 0 };
+    Listing { features: 52, kinds: &[], stride: 1, halvings: 0, dropped: 0, sorted: true, seed: 0 };
 
 /// Each channel's shift and offset, in turn.
 const SCALES: [(i8, i16); 5] = [(0, 0), (6, 0), (-3, 1), (1, -2), (-1, 0)];
@@ -35,9 +36,9 @@ impl Listing {
         scales().map(|scale| scale.0 as u8).chain(offsets).collect()
     }
 
-    /// How many of the halvings skip samples: none for half of the seeds.
-    pub fn skips(&self) -> u8 {
-        [0, 0, 1, self.halvings][self.seed as usize / 4 % 4].min(self.halvings)
+    /// The samples for each that is kept.
+    pub fn block(&self) -> usize {
+        usize::from(self.stride) << self.halvings
     }
 
     /// The `F` section, for a window of this many samples and channels.
@@ -47,13 +48,13 @@ impl Listing {
         kept.truncate(channels - self.dropped);
         kept.sort();
         let mut section =
-            [&[self.halvings | self.skips() << 4, kept.len() as u8], &kept[..]].concat();
+            [&[self.halvings | (self.stride - 1) << 3, kept.len() as u8], &kept[..]].concat();
         write_list(&self.features(length, channels), |bytes| section.extend(bytes));
         section
     }
 
     pub fn features(&self, length: usize, channels: usize) -> Vec<Feature> {
-        let (length, channels) = (length >> self.halvings, (channels - self.dropped) as u8);
+        let (length, channels) = (length / self.block(), (channels - self.dropped) as u8);
         let random = &mut Xoshiro256PlusPlus::seed_from_u64(self.seed);
         let every = KINDS.map(|about| about.kind);
         let kinds = if self.kinds.is_empty() { &every } else { self.kinds };

@@ -83,20 +83,22 @@ pub fn listed_recipes() -> Vec<Recipe> {
         ..linear
     });
     let shapes = [
-        (6, (119, 40), 0, 0),
-        (6, (119, 119), 1, 2),
-        (1, (512, 256), 0, 0),
-        (9, (203, 52), 2, 4),
-        (3, (2, 5), 0, 0),
-        (4, (100, 131), 3, 1),
-        (3, (600, 304), 4, 0),
-        (2, (1000, 992), 5, 1),
-        (3, (37, 9), 0, 0),
+        (6, (119, 40), (1, 0), 0),
+        (6, (119, 119), (3, 1), 2),
+        (1, (512, 256), (1, 0), 0),
+        (9, (203, 52), (2, 1), 4),
+        (3, (2, 5), (1, 0), 0),
+        (4, (100, 131), (7, 2), 1),
+        (3, (600, 304), (19, 0), 0),
+        (2, (1000, 992), (1, 5), 1),
+        (2, (300, 301), (32, 0), 0),
+        (3, (37, 9), (1, 0), 0),
     ];
     let together = shapes.into_iter().zip(20..).flat_map(|(shape, seed)| {
-        let (inputs, window, halvings, dropped) = shape;
+        let (inputs, window, (stride, halvings), dropped) = shape;
         [(linear, seed), (GESTURES, seed + 101)].map(|(recipe, seed)| {
-            let listing = Listing { halvings, dropped, sorted: seed % 3 > 0, seed, ..EVERY_KIND };
+            let listing =
+                Listing { stride, halvings, dropped, sorted: seed % 3 > 0, seed, ..EVERY_KIND };
             Recipe { inputs, window: Some(window), listed: Some(listing), ..recipe }
         })
     });

@@ -12,7 +12,7 @@ fn kept(recipe: &Recipe, readings: &[f32]) -> Vec<Vec<i64>> {
     let (listing, channels) = (recipe.listed.unwrap(), recipe.inputs);
     let length = readings.len() / channels;
     let (scales, section) = (listing.scales(channels), listing.section(length, channels));
-    let (block, stride) = (1 << listing.halvings, 1 << listing.skips());
+    let (block, stride) = (listing.block(), usize::from(listing.stride));
     let channel = |&channel: &u8| {
         let channel = usize::from(channel);
         let offset = scales[channels..].as_chunks().0.get(channel).copied().unwrap_or([0; 2]);

@@ -75,7 +75,7 @@ fn a_damaged_list_is_refused() {
         ("no channel", listing(&[&[0, 0], &MEAN])),
         ("a channel that the window lacks", listing(&[&[0, 1, 6], &MEAN])),
         ("halvings that the hop does not allow", listing(&[&[4, 1, 0], &MEAN])),
-        ("more skips than halvings", listing(&[&[0x10, 1, 0], &MEAN])),
+        ("a stride that the hop does not allow", listing(&[&[0x10, 1, 0], &MEAN])),
         ("too many halvings", listing(&[&[200, 1, 0], &MEAN])),
         ("an unknown kind", entry(&[13 << 3, 1])),
         ("an entry cut short", entry(&[11 << 3, 1, 0x10, 0x32])),

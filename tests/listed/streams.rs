@@ -65,7 +65,7 @@ fn a_stream_and_an_inbox_answer_as_predict_does_after_any_reset() {
                     None => window.length() - taken,
                     Some(beyond) => beyond.next_multiple_of(window.hop()) - beyond,
                 };
-                if to_come.is_multiple_of(1 << window.skips()) {
+                if to_come.is_multiple_of(window.stride()) {
                     let bad = [1.0, 2.0, f32::NAN, 3.0];
                     assert_eq!(stream.push(&bad, work).err(), Some(Error::NonFinite { index: 2 }));
                     assert_eq!(sampler.push(&bad), Err(Error::NonFinite { index: 2 }));

@@ -40,3 +40,5 @@ pub const SAMPLE_LIMIT: i32 = crate::reading::SAMPLE_LIMIT;
 pub const OFFSET_BITS: u32 = 12;
 /// A stream halves its rate at most this often. Each time costs a sample one of its bits.
 pub const MAX_HALVINGS: u8 = 5;
+/// A stream reads at least one sample in this many.
+pub const MAX_STRIDE: u8 = 32;

@@ -102,14 +102,31 @@ pub(super) struct Cursor {
     pub len: usize,
     /// The frame that the next sample goes to.
     pub at: usize,
-    /// The samples still to come before a window ends.
-    wait: u16,
-    /// The bits of `wait` that count within a block.
+    /// Until a window ends.
+    wait: Wait,
+    /// From there until the next one does.
+    hop: Wait,
+    /// The bits of `wait.reads` that count within a block.
     in_block: u8,
-    /// And those that count from one sample that is read to the next.
-    in_stride: u8,
+    /// The samples that are skipped between two that are read.
+    between: u8,
     /// For the next sample.
     pub mode: Mode,
+}
+
+/// Some samples, the last of which is read.
+#[derive(Clone, Copy, Debug)]
+struct Wait {
+    reads: u16,
+    /// Those to skip before the first read.
+    gap: u8,
+}
+
+impl Wait {
+    fn new(samples: usize, window: &Window) -> Self {
+        let (before, stride) = (samples.wrapping_sub(1), window.stride().max(1));
+        Self { reads: (before / stride + 1) as u16, gap: (before % stride) as u8 }
+    }
 }
 
 impl Cursor {
@@ -120,26 +137,21 @@ impl Cursor {
         if capacity < len {
             return Err(Error::BufferTooSmall { needed: len, got: capacity });
         }
-        let (wait, in_block) = (window.length() as u16, (1 << (window.halvings & 7)) - 1);
         Ok(Self {
             len,
             at: 0,
-            wait,
-            in_block,
-            in_stride: (1 << (window.skips & 7)) - 1,
-            mode: Mode { halvings: window.halvings - window.skips, fresh: true },
+            wait: Wait::new(window.length(), window),
+            hop: Wait::new(window.hop(), window),
+            in_block: (1 << (window.halvings & 7)) - 1,
+            between: window.stride - 1,
+            mode: Mode { halvings: window.halvings, fresh: 1 },
         })
     }
 
     /// Moves past the next sample if it is not one to read.
     #[inline(always)]
     pub fn skip(&mut self) -> bool {
-        let left = self.wait.wrapping_sub(1);
-        let is_skipped = left & u16::from(self.in_stride) != 0;
-        if is_skipped {
-            self.wait = left;
-        }
-        is_skipped
+        self.wait.gap.checked_sub(1).map(|gap| self.wait.gap = gap).is_some()
     }
 
     /// Adds a sample to `ring`, and moves past it. True if it ended a window.
@@ -150,28 +162,28 @@ impl Cursor {
         sample: &[R],
         ring: &[S],
     ) -> bool {
-        let Some(rest) = ring.get(self.at..) else { return false };
-        let Some(frame) = rest.get(..window.kept_channels()) else { return false };
+        let end = self.at.wrapping_add(window.kept_channels());
+        let Some(frame) = ring.get(self.at..end) else { return false };
         intake::add(window, sample, frame, self.mode);
-        self.wait -= 1;
-        if self.wait & u16::from(self.in_block) != 0 {
-            self.mode.fresh = false;
+        self.wait = Wait { reads: self.wait.reads - 1, gap: self.between };
+        if self.wait.reads & u16::from(self.in_block) != 0 {
+            self.mode.fresh = 0;
             return false;
         }
-        (self.mode.fresh, self.at) = (true, self.at + frame.len());
+        (self.mode.fresh, self.at) = (1, end);
         if self.at >= self.len {
             core::hint::cold_path();
             self.at = 0;
         }
-        if self.wait != 0 {
+        if self.wait.reads != 0 {
             return false;
         }
         core::hint::cold_path();
-        self.wait = window.hop() as u16;
+        self.wait = self.hop;
         true
     }
 
     pub fn reset(&mut self, window: &Window) {
-        (self.mode.fresh, self.wait) = (true, window.length() as u16);
+        (self.mode.fresh, self.wait) = (1, Wait::new(window.length(), window));
     }
 }

@@ -34,10 +34,12 @@ pub struct Window<'a> {
     pub(super) kept: &'a [u8],
     /// Empty if the features are the catalogue's.
     list: &'a [u8],
-    /// How often a stream halves its rate.
+    /// A stream reads the last of every so many samples ...
+    pub(super) stride: u8,
+    /// ... and averages 2 to this power of those into one.
     pub(super) halvings: u8,
-    /// How many of those times it does so by skipping samples. The rest average them.
-    pub(super) skips: u8,
+    /// What that leaves of a window. A Cortex-M0 divides slowly.
+    kept_length: u16,
     /// The words of scratch space beside the signal.
     spare: u16,
 }
@@ -61,8 +63,9 @@ impl<'a> Window<'a> {
             offsets,
             kept,
             list: &[],
+            stride: 1,
             halvings: 0,
-            skips: 0,
+            kept_length: length,
             spare,
         };
         let consistent = (MIN_LENGTH..=MAX_LENGTH).contains(&window.length())
@@ -78,18 +81,18 @@ impl<'a> Window<'a> {
     #[inline]
     pub fn listing(mut self, section: &'a [u8]) -> Option<(Self, usize)> {
         let (&[rate, kept], rest) = section.split_first_chunk()?;
-        let (halvings, skips) = (rate & 15, rate >> 4);
+        let (stride, halvings) = ((rate >> 3) + 1, rate & 7);
         (self.kept, self.list) = rest.split_at_checked(kept.into())?;
         let is_channel = |&channel: &u8| usize::from(channel) < self.channels();
-        if !self.can_halve(halvings)
-            || skips > halvings
+        if !self.can_thin(stride, halvings)
             || !(1..=self.channels()).contains(&self.kept.len())
             || !self.kept.iter().all(is_channel)
             || self.list.is_empty()
         {
             return None;
         }
-        (self.halvings, self.skips, self.spare) = (halvings, skips, 0);
+        (self.stride, self.halvings, self.spare) = (stride, halvings, 0);
+        self.kept_length = self.length.checked_div(self.block() as u16)?;
         let (length, mut list, mut count) = (self.kept_length(), List::new(self.list), 0);
         for feature in &mut list {
             if !feature.is_within(length, self.kept.len()) {
@@ -111,14 +114,15 @@ impl<'a> Window<'a> {
         (inputs == message.inputs as usize).then_some(window)
     }
 
-    /// Whether a stream can average blocks of 2 to this power of samples. Blocks count back from a
-    /// window's end, so windows that overlap must agree on where those lie.
+    /// Whether a stream can lower its rate so. Blocks count back from a window's end, so windows that
+    /// overlap must agree on where those lie.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn can_halve(&self, halvings: u8) -> bool {
+    pub fn can_thin(&self, stride: u8, halvings: u8) -> bool {
+        let block = usize::from(stride) << (halvings & 7);
         halvings <= MAX_HALVINGS
-            && self.length() >> halvings >= MIN_LENGTH
-            && (self.hop & ((1 << halvings) - 1) == 0 || self.hop >= self.length)
+            && self.length() >= MIN_LENGTH * block
+            && (self.hop >= self.length || self.hop().checked_rem(block) == Some(0))
     }
 
     /// The samples in a window.
@@ -163,22 +167,29 @@ impl<'a> Window<'a> {
         !self.offsets.is_empty()
     }
 
-    /// How often a stream halves its rate.
+    /// A stream averages 2 to this power of the samples that it reads into one.
     #[doc(hidden)]
     pub fn halvings(&self) -> u8 {
         self.halvings
     }
 
-    /// A stream reads the last of every 2 to this power of samples.
+    /// A stream reads the last of every so many samples.
     #[doc(hidden)]
-    pub fn skips(&self) -> u8 {
-        self.skips
+    pub fn stride(&self) -> usize {
+        self.stride.into()
+    }
+
+    /// The samples of the sensor's for each one that a stream keeps.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn block(&self) -> usize {
+        self.stride() << (self.halvings & 7)
     }
 
     /// The samples that a stream keeps of a window.
     #[doc(hidden)]
     pub fn kept_length(&self) -> usize {
-        self.length() >> self.halvings
+        self.kept_length.into()
     }
 
     #[doc(hidden)]
@@ -213,16 +224,15 @@ impl<'a> Window<'a> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn sampled<R: Reading>(&self, readings: &[R]) -> ByTime<impl Fn(usize, usize) -> i16> {
-        let (unused, averagings) =
-            (self.length() - (self.kept_length() << self.halvings), self.halvings - self.skips);
+        let unused = self.length() - self.kept_length() * self.block();
         ByTime(move |time: usize, place: usize| {
-            let (channel, first) = (self.kept(place), unused + (time << self.halvings));
+            let (channel, first) = (self.kept(place), unused + time * self.block());
             let sample = |read: usize| {
-                let time = first + ((read + 1) << self.skips) - 1;
+                let time = first + (read + 1) * self.stride() - 1;
                 let reading = readings.get(time * self.channels() + channel);
-                reading.map_or(0, |&reading| self.sample(channel, reading) >> averagings)
+                reading.map_or(0, |&reading| self.sample(channel, reading) >> self.halvings)
             };
-            (0..1 << averagings).map(sample).sum()
+            (0..1 << self.halvings).map(sample).sum()
         })
     }
 

@@ -86,7 +86,7 @@ impl Model {
                 let mut confusion = Confusion::default();
                 for (values, rows) in parts {
                     let group = |at| data.group_name(rows.start + at);
- self.count(&values, &labels[rows.clone()], group, &classes, &mut confusion)?;
+                    self.count(&values, &labels[rows.clone()], group, &classes, &mut confusion)?;
                 }
                 Ok(Performance::Classes(confusion))
             }
@@ -94,7 +94,7 @@ impl Model {
                 let mut residuals = Residuals::default();
                 for (values, rows) in parts {
                     let group = |at| data.group_name(rows.start + at);
- self.measure(&values, &targets[rows.clone()], group, &mut residuals)?;
+                    self.measure(&values, &targets[rows.clone()], group, &mut residuals)?;
                 }
                 Ok(Performance::Values(residuals))
             }
@@ -104,7 +104,8 @@ impl Model {
     fn count<'a>(
         &self,
         values: &[f32],
-        labels: &[u16], group: impl Fn(usize) -> Option<&'a str>,
+        labels: &[u16],
+        group: impl Fn(usize) -> Option<&'a str>,
         classes: &[String],
         confusion: &mut Confusion,
     ) -> Result<(), Error> {
@@ -112,18 +113,25 @@ impl Model {
             let confidence = f64::from(answer.confidence()) / f64::from(Prediction::CERTAIN);
             Guess { class: answer.class, confidence, unknown: answer.unknown }
         })?;
-        for (at, (&label, guess)) in labels.iter().zip(guesses).enumerate() { confusion.add(classes, label.into(), guess, group(at)); }
+        for (at, (&label, guess)) in labels.iter().zip(guesses).enumerate() {
+            confusion.add(classes, label.into(), guess, group(at));
+        }
         Ok(())
     }
 
     fn measure<'a>(
         &self,
         values: &[f32],
-        targets: &[f32], group: impl Fn(usize) -> Option<&'a str>,
+        targets: &[f32],
+        group: impl Fn(usize) -> Option<&'a str>,
         residuals: &mut Residuals,
     ) -> Result<(), Error> {
         let estimates = self.predict(values, |answer| answer.value())?;
-        for (at, (&truth, estimate)) in targets.iter().zip(estimates.into_iter().flatten()).enumerate() { residuals.add(truth, estimate, group(at)); }
+        for (at, (&truth, estimate)) in
+            targets.iter().zip(estimates.into_iter().flatten()).enumerate()
+        {
+            residuals.add(truth, estimate, group(at));
+        }
         Ok(())
     }
 }

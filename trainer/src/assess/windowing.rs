@@ -143,8 +143,8 @@ impl Model {
             },
             looks_at: merged(clues.into_iter()),
             unread_channels: unread.map(|channel| channels[channel].clone()).collect(),
-            samples_averaged: 1 << (window.halvings() - window.skips()),
-            stride: 1 << window.skips(),
+            samples_averaged: 1 << window.halvings(),
+            stride: window.stride(),
             stream_len: window.stream_len(),
         })
     }

@@ -32,7 +32,7 @@ impl Wording<'_> {
     /// The signal, what is measured, and where in the window.
     pub fn words(&self, feature: &Feature) -> String {
         // The samples of the sensor's in one of the feature's.
-        let step = 1 << (self.window.halvings() + feature.level);
+        let step = self.window.block() << feature.level;
         let smoothed = |measure: &str| match step {
             1 => measure.into(),
             _ => format!("{measure} (smoothed over {step} samples)"),

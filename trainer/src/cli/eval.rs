@@ -78,8 +78,8 @@ fn tell(performance: &Performance) -> std::io::Result<()> {
             percent(confusion.unknown_rate())
         ))?;
         print_lines(summary::classes(confusion, true))?;
- }
- print_lines(summary::groups(performance))
+    }
+    print_lines(summary::groups(performance))
 }
 
 fn with_coverage(mut json: Value, coverage: Option<Coverage>) -> Value {
@@ -89,4 +89,3 @@ fn with_coverage(mut json: Value, coverage: Option<Coverage>) -> Value {
     }
     json
 }
-

@@ -93,7 +93,7 @@ impl InputArgs {
         options.ignore.clone_from(&self.ignore);
         options.keep.clone_from(&self.keep);
         options.group.clone_from(&self.group);
- options.group_from.clone_from(&self.group_from);
+        options.group_from.clone_from(&self.group_from);
         options.header = (self.header || self.no_header).then_some(self.header);
         options.decimal = self.decimal.map(|mark| match mark {
             Mark::Point => Decimal::Point,

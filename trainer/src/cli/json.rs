@@ -22,7 +22,8 @@ pub fn performance(performance: &Performance) -> Value {
 /// What `train --json` prints. The outlook's keys are null if no rows could be held out.
 pub fn fit(fit: &Fit) -> Value {
     let (outlook, cost) = (fit.outlook.as_ref(), estimate(&fit.model, fit.core));
-    let expected = if fit.model.task().has_classes() { "expected_accuracy" } else { "expected_mae" };
+    let expected =
+        if fit.model.task().has_classes() { "expected_accuracy" } else { "expected_mae" };
     let size = |Size { bytes, instructions, ram_bytes, performance, .. }: &Size| {
         json!({
             "bytes": bytes,

@@ -198,6 +198,10 @@ pub struct Settings {
     #[arg(long, value_name = "X", help_heading = FIXING)]
     jitter: Option<f64>,
 
+    /// The noise that it adds along the differences between recordings, in units of those
+    #[arg(long, value_name = "X", help_heading = FIXING)]
+    drift: Option<f64>,
+
     /// The number of refinement steps
     #[arg(long, value_name = "N", help_heading = FIXING)]
     steps: Option<usize>,
@@ -229,6 +233,7 @@ impl Settings {
         (params.tau, params.tolerance, params.robust) = (self.tau, self.tol, self.robust);
         (params.refine, params.fold) = (self.refine, self.fold);
         (params.decay, params.jitter, params.steps) = (self.decay, self.jitter, self.steps);
+        params.drift = self.drift;
         params.check()?;
         Ok(params)
     }

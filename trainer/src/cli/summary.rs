@@ -74,7 +74,9 @@ pub fn groups(performance: &Performance) -> Vec<String> {
     };
     let listed = &groups[..groups.len().min(MOST_GROUPS)];
     let width = width("group", listed.iter().map(|group| &group.name));
-    let line = |group: &Group| format!("     {:width$} {:>8} {:>8}", group.name, group.rows, score(group.error));
+    let line = |group: &Group| {
+        format!("     {:width$} {:>8} {:>8}", group.name, group.rows, score(group.error))
+    };
     let mut lines = vec![format!("     {:width$} {:>8} {figure:>8}", "group", "rows")];
     lines.extend(listed.iter().map(line));
     if groups.len() > listed.len() {

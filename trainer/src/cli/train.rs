@@ -31,11 +31,11 @@ pub struct Args {
     report: Option<PathBuf>,
 
     /// Print the summary as JSON
- #[arg(long)]
- json: bool,
+    #[arg(long)]
+    json: bool,
 
- #[command(flatten)]
- overwrite: Overwrite,
+    #[command(flatten)]
+    overwrite: Overwrite,
 
     #[command(flatten)]
     settings: Settings,
@@ -150,7 +150,11 @@ fn tell_validation(performance: &Performance, outlook: &Outlook) -> std::io::Res
         print_lines(summary::classes(confusion, false))?;
     }
     print_lines(summary::groups(performance))?;
-    print(format_args!("Validation {} on {} held-out rows", summary::headline(performance), performance.rows()))?;
+    print(format_args!(
+        "Validation {} on {} held-out rows",
+        summary::headline(performance),
+        performance.rows()
+    ))?;
     print(outlook)?;
     print(format_args!("  Validation held out {}.", outlook.held_out))?;
     print(format_args!("  {}", outlook.caveat))?;

@@ -137,7 +137,15 @@ impl Dataset {
             values,
             starts,
             target,
-            groups, grouping: Grouping::default(), medians, filled, schema, framing, origins, label })
+            groups,
+            grouping: Grouping::default(),
+            medians,
+            filled,
+            schema,
+            framing,
+            origins,
+            label,
+        })
     }
 
     /// Some of the rows, with their targets, groups and origins, described by other features.
@@ -154,7 +162,7 @@ impl Dataset {
         Ok(Self {
             groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
             grouping: self.grouping.clone(),
- schema: self.schema.clone(),
+            schema: self.schema.clone(),
             origins: self.origins.select(rows.iter().copied()),
             label: self.label.clone(),
             ..Self::new(values.len() / rows.len(), values, target)?

@@ -27,7 +27,8 @@ impl Grouping {
             Self::Recordings => "whole recordings".into(),
             Self::Files => "whole files".into(),
             Self::Named(names) => {
-                let mut names: Vec<String> = names.iter().map(|name| printable(name).into()).collect();
+                let mut names: Vec<String> =
+                    names.iter().map(|name| printable(name).into()).collect();
                 super::classes::sort(&mut names);
                 format!("whole groups ({})", listed(names, MOST_NAMED))
             }

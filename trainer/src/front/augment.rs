@@ -4,7 +4,7 @@ use nalgebra::{Rotation3, Vector3};
 use rand::Rng;
 use tinytwin_runtime::Window;
 
-use crate::math::random::{Random, bell};
+use crate::math::random::{Random, bell, stream};
 
 /// The deviations of each change. Times are shares of the window, and the angle is about each axis.
 const STRETCH: f32 = 0.06;
@@ -12,6 +12,9 @@ const WARP: f32 = 0.02;
 const SHIFT: f32 = 0.03;
 const GAIN: f32 = 0.1;
 const DEGREES: f32 = 10.0;
+/// The [`Varied`] copies of each window, and the least and the most in all.
+const VARIED_EACH: usize = 10;
+const VARIED: (usize, usize) = (800, 6000);
 
 /// Any of these can destroy what a label means, as stretching does a machine's pitch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -129,6 +132,30 @@ impl Copy {
     }
 
     pub fn readings(self, window: &Window, original: &[f32]) -> Vec<f32> {
-        self.change.apply(window, original, &mut crate::math::random::stream(self.seed, 0))
+        self.change.apply(window, original, &mut stream(self.seed, 0))
+    }
+}
+
+/// A copy with every change that the teacher found harmless, all at once.
+#[derive(Clone, Copy, Debug)]
+pub struct Varied {
+    /// Its original's row.
+    pub of: usize,
+    seed: u64,
+}
+
+impl Varied {
+    /// Copies that are spread evenly over `rows`. There are none without `changes`.
+    pub fn draw(rows: &[usize], changes: &[Change], random: &mut Random) -> Vec<Self> {
+        let count = (VARIED_EACH * rows.len()).clamp(VARIED.0, VARIED.1);
+        let copy = |at| Self { of: rows[at * rows.len() / count], seed: random.random() };
+        (0..if changes.is_empty() { 0 } else { count }).map(copy).collect()
+    }
+
+    pub fn readings(self, window: &Window, changes: &[Change], original: &[f32]) -> Vec<f32> {
+        let mut random = stream(self.seed, 0);
+        changes.iter().fold(original.to_vec(), |readings, change| {
+            change.apply(window, &readings, &mut random)
+        })
     }
 }

@@ -31,18 +31,12 @@ pub struct List {
     pub features: Vec<Feature>,
 }
 
-/// How often a stream halves its rate: first by skipping samples, then by averaging them.
-#[derive(Clone, Copy, Debug, Default)]
+/// How a stream lowers its rate: it reads one sample in `stride`, and then averages pairs of those.
+#[derive(Clone, Copy, Debug)]
 pub struct Rate {
     /// Skipping saves instructions too, but lets fast ripples pass for slow ones.
-    pub skips: u8,
+    pub stride: u8,
     pub averagings: u8,
-}
-
-impl Rate {
-    pub fn halvings(self) -> u8 {
-        self.skips + self.averagings
-    }
 }
 
 impl Front {
@@ -57,14 +51,14 @@ impl Front {
     }
 
     /// The same window as it looks to a stream that skips samples.
-    pub fn thinned(&self, skips: u8) -> Self {
-        let length = (self.window().length() >> skips) as u16;
+    pub fn thinned(&self, stride: u8) -> Self {
+        let length = self.window().length() as u16 / u16::from(stride);
         Self { field: [&length.to_le_bytes(), &self.field[2..]].concat(), list: None }
     }
 
     /// The readings of a window that such a stream reads.
-    pub fn read(&self, skips: u8, readings: &[f32]) -> Vec<f32> {
-        let (length, stride) = (self.window().length(), 1 << skips);
+    pub fn read(&self, stride: u8, readings: &[f32]) -> Vec<f32> {
+        let (length, stride) = (self.window().length(), usize::from(stride));
         let samples = readings.chunks(self.window().channels()).skip(length % stride + stride - 1);
         samples.step_by(stride).flatten().copied().collect()
     }
@@ -122,7 +116,8 @@ impl List {
             }
         }
         let mut section =
-            [&[self.rate.halvings() | self.rate.skips << 4, kept.len() as u8], &kept[..]].concat();
+            [&[self.rate.averagings | (self.rate.stride - 1) << 3, kept.len() as u8], &kept[..]]
+                .concat();
         write_list(&features, |bytes| section.extend(bytes));
         section
     }

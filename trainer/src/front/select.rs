@@ -19,6 +19,8 @@ const RIDGE: f32 = 0.15;
 /// Instructions are priced this many times below their share of the allowance. At the full price,
 /// slow features win that explain the training recordings and do not carry over to others.
 const LENIENCE: f64 = 4.0;
+/// The same for their share of a cap.
+const CAPPED_LENIENCE: f64 = 2.0;
 /// After so many features in a row have not fitted, the budget counts as spent.
 const MAX_MISFITS: usize = 100;
 
@@ -119,8 +121,9 @@ pub struct Selection {
 
 impl Offer {
     pub fn new(pool: &[Feature], framing: Framing, rate: Rate, prices: Prices) -> Self {
+        let stride = usize::from(rate.stride);
         let (length, read) =
-            (framing.length >> rate.halvings(), framing.hop.div_ceil(1 << rate.skips));
+            ((framing.length / stride) >> rate.averagings, framing.hop.div_ceil(stride));
         let of_work =
             |work: Work, elements| prices.instruction * work.instructions(elements, prices.core);
         let push = |channels| read as f64 * of_work(Work::Shared(Shared::Push), channels);
@@ -235,7 +238,7 @@ impl Prices {
     ) -> Self {
         let usual = count as f64 * (Work::Own(Kind::Share).instructions(length, core)) * LENIENCE;
         let instruction =
-            instructions.map_or(usual, |cap| usual.min(cap as f64 * 2.0 * LENIENCE)).recip();
+            instructions.map_or(usual, |cap| usual.min(cap as f64 * CAPPED_LENIENCE)).recip();
         let ram_byte = ram.map_or(0.0, |cap| (cap as f64).recip());
         Self { feature: (count as f64).recip(), instruction, ram_byte, core }
     }

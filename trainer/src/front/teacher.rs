@@ -9,7 +9,7 @@ use super::augment::{Change, Copy};
 use crate::math::{Cholesky, View, gram, product};
 
 /// The penalties that are tried, against a kernel whose diagonal is about 1.
-const PENALTIES: [f64; 2] = [0.1, 0.4];
+const PENALTIES: [f64; 2] = [0.2, 0.8];
 /// And the statistics' shares of that kernel: for signals whose shape matters, and whose energy does.
 const SHARES: [f32; 2] = [0.2, 0.9];
 /// A change may raise the held-out disagreement by this share. Its gain is on new people and

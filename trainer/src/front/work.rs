@@ -85,7 +85,7 @@ pub fn own(feature: &Feature, length: usize) -> Vec<(Work, usize)> {
 
 /// The samples of a hop that are not skipped.
 pub fn read(window: &Window) -> usize {
-    window.hop().div_ceil(1 << window.skips())
+    window.hop().div_ceil(window.stride())
 }
 
 /// Every piece of work in one hop of a model's stream, with its elements.

@@ -22,12 +22,14 @@ pub struct Habits {
     pub enough_held_out: usize,
     /// A factor on the steps of refinement.
     pub patience: usize,
-    /// Where the search starts refinement's penalty, and whether from higher on few rows.
+    /// Where the search starts refinement's penalty.
     pub decay: f64,
-    pub memorises_few_rows: bool,
+
     pub wide_coefficients: bool,
     /// The noise on a window's features that the search starts from.
     pub window_jitter: f64,
+    /// The same for noise along the differences between recordings.
+    pub drift: f64,
     /// Whether the first solution is the twin machine's, which has a τ.
     pub truncates: bool,
 }
@@ -68,6 +70,9 @@ pub trait Job: Sync {
 
     /// What refinement should reach on `rows`, and what each counts for.
     fn truth(&self, rows: &[usize], output: Output) -> (Truth, Vec<f32>);
+
+    /// What refinement should reach on some rows, given several models' answers for each.
+    fn consensus(&self, opinions: &[Vec<Answer>], output: Output) -> Truth;
 
     /// What the answers on held-out rows cost.
     fn judge(&self, answers: Vec<Answer>) -> Verdict;

@@ -60,7 +60,7 @@ impl Costs {
     }
 
     /// How much lower this is than `other`, and the standard error of that.
- pub fn lead_and_error(&self, other: &Self) -> (f64, f64) {
+    pub fn lead_and_error(&self, other: &Self) -> (f64, f64) {
         const BATCHES: usize = 40;
         let mean = other.mean() - self.mean();
         let deviations: Vec<f64> =

@@ -9,6 +9,7 @@ mod product;
 pub mod random;
 mod real;
 mod simd;
+mod small;
 pub mod statistics;
 
 pub use cholesky::Cholesky;
@@ -16,3 +17,5 @@ pub use packed::{Packed, gram};
 pub use product::{View, gemm, product};
 pub use real::Real;
 pub use simd::{axpy, dot, exp_f32, exp_f64, vectorised};
+
+pub use small::multiply;

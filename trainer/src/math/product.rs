@@ -12,9 +12,9 @@ pub(super) const DEPTH: usize = 256;
 /// A borrowed matrix with any strides.
 #[derive(Clone, Copy)]
 pub struct View<'a, T> {
-    data: &'a [T],
-    shape: (usize, usize),
-    strides: (usize, usize),
+    pub(super) data: &'a [T],
+    pub(super) shape: (usize, usize),
+    pub(super) strides: (usize, usize),
 }
 
 impl<'a, T: Real> View<'a, T> {
@@ -75,7 +75,7 @@ impl<'a, T: Real> View<'a, T> {
     }
 
     /// Whether every entry lies within the data.
-    fn is_in_bounds(self) -> bool {
+    pub(super) fn is_in_bounds(self) -> bool {
         let Self { data, shape: (rows, columns), strides } = self;
         let last = || {
             (rows - 1).checked_mul(strides.0)?.checked_add((columns - 1).checked_mul(strides.1)?)

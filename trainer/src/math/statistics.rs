@@ -11,3 +11,8 @@ pub fn robust_deviation(errors: impl Iterator<Item = f64>) -> f64 {
     // Half of a normal distribution lies within 0.6745 deviations.
     quantile(&mut errors.map(f64::abs).collect::<Vec<_>>(), 0.5) / 0.6745
 }
+
+/// The number of equal weights that would give as steady a mean (Kish, 1965).
+pub fn effective_count(weights: impl Iterator<Item = f64> + Clone) -> f64 {
+    weights.clone().sum::<f64>().powi(2) / weights.map(|weight| weight * weight).sum::<f64>()
+}

@@ -47,6 +47,7 @@ impl Params {
         )?;
         within(Setting::Decay, self.decay, 0.0, 1e6)?;
         within(Setting::Jitter, self.jitter, 0.0, 10.0)?;
+        within(Setting::Drift, self.drift, 0.0, 10.0)?;
         within(Setting::FalseRejection, self.false_rejection, 0.0, 0.5)?;
         within(Setting::Steps, self.steps, 1, 10_000_000)?;
         within(Setting::Features, self.features, 1, crate::data::MAX_FEATURES)?;
@@ -80,6 +81,7 @@ impl Params {
             (Setting::CoefficientBits, self.wide_coefficients.is_some()),
             (Setting::Decay, self.decay.is_some()),
             (Setting::Jitter, self.jitter.is_some()),
+            (Setting::Drift, self.drift.is_some()),
             (Setting::Steps, self.steps.is_some()),
         ];
         for (name, departs) in departures {

@@ -1,7 +1,7 @@
 //! Settings that another setting, or the data, leaves nothing to do.
 
 use super::{Params, Precision};
-use crate::data::{Dataset, Target};
+use crate::data::Dataset;
 use crate::fit::solve::{Loss, Penalty};
 use crate::setting::Setting;
 use crate::{Method, Warning};
@@ -33,6 +33,7 @@ impl Params {
                 (Setting::Steps, self.steps.is_some()),
                 (Setting::Decay, self.decay.is_some()),
                 (Setting::Jitter, self.jitter.is_some()),
+                (Setting::Drift, self.drift.is_some()),
                 (Setting::Robust, self.robust == Some(true) && !data.task().has_classes()),
             ],
         );
@@ -46,28 +47,21 @@ impl Params {
             format!("beyond the number of {}", Setting::Features),
             &[(Setting::Projection, true)],
         );
-        match &data.target {
-            Target::Classes { names, .. } => ignore(
-                names.len() == 2,
-                "with two classes, which keep both axes".into(),
-                &[(Setting::Fold, self.fold == Some(true))],
+        ignore(
+            !data.task().has_classes(),
+            format!(
+                "in regression, which starts from a ridge fit unless {} is paper",
+                Setting::Preset
             ),
-            Target::Values(_) => ignore(
-                true,
-                format!(
-                    "in regression, which starts from a ridge fit unless {} is paper",
-                    Setting::Preset
-                ),
-                &[
-                    (Setting::C1, self.c1.is_some()),
-                    (Setting::C2, self.c2.is_some()),
-                    (Setting::C4, self.c4.is_some()),
-                    (Setting::Tau, self.tau.is_some()),
-                    (Setting::Fold, self.fold.is_some()),
-                    tolerance,
-                ],
-            ),
-        }
+            &[
+                (Setting::C1, self.c1.is_some()),
+                (Setting::C2, self.c2.is_some()),
+                (Setting::C4, self.c4.is_some()),
+                (Setting::Tau, self.tau.is_some()),
+                (Setting::Fold, self.fold.is_some()),
+                tolerance,
+            ],
+        );
         warnings
     }
 }

@@ -100,6 +100,8 @@ pub struct Params {
     pub decay: Option<f64>,
     /// The noise that refinement adds to features, in units of their scale.
     pub jitter: Option<f64>,
+    /// The noise that refinement adds along the differences between recordings, in units of those.
+    pub drift: Option<f64>,
     /// The number of refinement steps.
     pub steps: Option<usize>,
 }
@@ -152,7 +154,7 @@ impl Params {
                 solver,
             });
         }
-        let Self { scale, features, projection, decay, jitter, steps, .. } = *self;
+        let Self { scale, features, projection, decay, jitter, drift, steps, .. } = *self;
         Strategy::Compact(compact::Settings {
             sweep: self.sweep,
             inputs: compact::InputSettings { scale, features, projection },
@@ -160,7 +162,13 @@ impl Params {
             guided: self.guided,
             solver,
             robust: self.robust,
-            refinement: compact::RefinementSettings { enabled: self.refine, decay, jitter, steps },
+            refinement: compact::RefinementSettings {
+                enabled: self.refine,
+                decay,
+                jitter,
+                drift,
+                steps,
+            },
             storage: compact::StorageSettings {
                 float: self.precision == Some(Precision::F32),
                 folded: self.fold,

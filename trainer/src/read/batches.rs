@@ -48,8 +48,9 @@ struct Current {
     blocks: Blocks<'static>,
     columns: Columns,
     /// The column with each row's group, or else the whole file's group.
- group_column: Option<usize>, group: Option<String>,
- /// Whether blank lines end recordings.
+    group_column: Option<usize>,
+    group: Option<String>,
+    /// Whether blank lines end recordings.
     captures: bool,
     /// Whether the next row starts one.
     fresh: bool,
@@ -67,16 +68,16 @@ pub struct Batches {
     options: ReadOptions,
     sources: Vec<Source>,
     /// Each one's group, if a pattern gives it.
- groups: Option<Vec<String>>,
- next_file: usize,
+    groups: Option<Vec<String>>,
+    next_file: usize,
     file: Option<Current>,
     runs: VecDeque<Stretch>,
     cutter: Option<Cutter>,
     /// Where the cutter's recording started.
     recording: Start,
- /// The group of its latest samples.
- group: Option<String>,
- coverage: Coverage,
+    /// The group of its latest samples.
+    group: Option<String>,
+    coverage: Coverage,
     /// Whether the last batch has been made. Until then, the device's windows are counted ahead.
     ended: bool,
     /// The first batch, read early so that `open` reports a file that does not suit the model.
@@ -98,15 +99,17 @@ impl Batches {
         let keys =
             expected.classes.iter().map(|name| classes::key(name, options.case_sensitive)).zip(0..);
         let sources = source::list(paths, &mut remarks)?;
- let mut batches = Self {
+        let mut batches = Self {
             expected: expected.clone(),
             options: options.clone(),
-            groups: groups::of_paths(options, &sources)?, sources,
+            groups: groups::of_paths(options, &sources)?,
+            sources,
             next_file: 0,
             file: None,
             runs: VecDeque::new(),
             cutter: expected.framing.map(Cutter::new),
-            recording: Start::default(), group: None,
+            recording: Start::default(),
+            group: None,
             coverage: Coverage::new(expected.task, options.require_labels),
             ended: false,
             first: None,
@@ -167,7 +170,8 @@ impl Batches {
             self.refill()?;
             let run = self.runs.pop_front();
             let (Some(cutter), Some(framing)) = (&mut self.cutter, self.expected.framing) else {
-                return Ok(run.map(|Stretch { values, targets, start, group, .. }| Batch { group,
+                return Ok(run.map(|Stretch { values, targets, start, group, .. }| Batch {
+                    group,
                     values,
                     truth: truth(&targets),
                     file: self.sources[start.file].name.clone(),
@@ -191,7 +195,7 @@ impl Batches {
                 return Ok(None);
             };
             cutter.push(run.start.row, &run.values, &run.targets);
- self.group = run.group;
+            self.group = run.group;
         }
     }
 
@@ -266,7 +270,10 @@ impl Batches {
         let mut file = Current {
             parser,
             blocks: rest,
-            columns, group_column, group, captures,
+            columns,
+            group_column,
+            group,
+            captures,
             fresh: true,
             rows: 0,
             elapsed: 0,
@@ -284,7 +291,8 @@ impl Batches {
         let breaks = if file.captures { &sheet.breaks[..] } else { &[] };
         let features = file.columns.features.len();
         let words = file.group_column.and_then(|column| sheet.columns[column].words.as_ref());
-        let groups = words.map_or_else(|| vec![0; sheet.rows], |words| words.codes.iter().collect());
+        let groups =
+            words.map_or_else(|| vec![0; sheet.rows], |words| words.codes.iter().collect());
         let marks: Vec<(f32, u32)> = targets.into_iter().zip(groups).collect();
         for block in blocks(0..sheet.rows, breaks) {
             let mut row = block.start;
@@ -296,7 +304,7 @@ impl Batches {
                 self.coverage.device_windows += framing.ending_in(samples) as u64;
             }
             for run in marks[block].chunk_by(|a, b| alike(a.0, b.0, by_class) && a.1 == b.1) {
- let (target, group) = run[0];
+                let (target, group) = run[0];
                 let (name, line) = sheet.origins.get(row);
                 if target.is_nan() && self.options.require_labels {
                     self.remarks.add(UNLABELLED_ROWS, run.len(), || place((name, line)));
@@ -305,7 +313,9 @@ impl Batches {
                     self.runs.push_back(Stretch {
                         values: values[row * features..][..run.len() * features].to_vec(),
                         targets: run.iter().map(|mark| mark.0).collect(),
- group: words.map(|words| words.spellings[group as usize].clone()).or_else(|| file.group.clone()),
+                        group: words
+                            .map(|words| words.spellings[group as usize].clone())
+                            .or_else(|| file.group.clone()),
                         fresh: std::mem::take(&mut file.fresh),
                         start: Start {
                             file: self.next_file - 1,

@@ -25,7 +25,10 @@ pub(super) fn of_paths(
         // The lines before the last draw the pattern.
         let text = error.to_string();
         let reason = text.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        DataError::new(format!("{FLAG} {} is no regular expression: {reason}", quoted(pattern)), EXAMPLE)
+        DataError::new(
+            format!("{FLAG} {} is no regular expression: {reason}", quoted(pattern)),
+            EXAMPLE,
+        )
     })?;
     let group = |source: &Source| {
         let cause = || format!("{FLAG} {} finds no group in this path", quoted(pattern));
@@ -50,8 +53,9 @@ pub(super) fn suggestion(data: &Dataset) -> Option<Notice> {
     if data.grouping.names().is_some() || files.len() < 2 {
         return None;
     }
-    let held: BTreeSet<(usize, usize)> =
-        (0..data.rows()).map(|row| (data.origins.locate(row).0, data.target.stratum(row))).collect();
+    let held: BTreeSet<(usize, usize)> = (0..data.rows())
+        .map(|row| (data.origins.locate(row).0, data.target.stratum(row)))
+        .collect();
     let now = data.groups.as_ref().map_or(usize::MAX, |all| BTreeSet::from_iter(all).len());
     let wanted = if data.task().has_classes() { 2 } else { 1 };
     patterns(&files[0]).into_iter().find_map(|pattern| {
@@ -74,7 +78,8 @@ pub(super) fn suggestion(data: &Dataset) -> Option<Notice> {
 fn patterns(path: &str) -> Vec<String> {
     let start = path.rmatch_indices(['/', '\\']).nth(2).map_or(0, |(at, _)| at);
     let pieces = Regex::new(r"([\W_]*)([^\W_]+)").expect("it is valid");
-    let words: Vec<[&str; 2]> = pieces.captures_iter(&path[start..]).map(|found| found.extract().1).collect();
+    let words: Vec<[&str; 2]> =
+        pieces.captures_iter(&path[start..]).map(|found| found.extract().1).collect();
     // Such a mark needs no backslash here, and a quote could not be typed between quotes.
     let mark = |text: &str| regex::escape(text).replace(r"\-", "-").replace('\'', ".");
     let mut patterns = Vec::new();

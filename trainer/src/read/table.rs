@@ -55,7 +55,7 @@ impl Table<'_> {
         };
         let data = self.dataset().map_err(|error| error.in_file(&whole))?;
         self.notices.extend(groups::suggestion(&data));
- Ok((data, self.sheet.remarks.notices().chain(self.notices).collect()))
+        Ok((data, self.sheet.remarks.notices().chain(self.notices).collect()))
     }
 
     fn dataset(&mut self) -> Result<Dataset, DataError> {
@@ -111,7 +111,7 @@ impl Table<'_> {
             Schema::new((self.names.all(), self.names.width()), &features, column, zero_based);
         (data.groups, data.origins, data.label) = (groups, origins, Some(label_title));
         data.grouping = names.map(Grouping::Named).unwrap_or_default();
- if data.filled > 0 {
+        if data.filled > 0 {
             let holed = features.iter().filter(|&&column| self.sheet.columns[column].missing > 0);
             let holed = listed(holed.map(|&column| self.names.title(column)), 3);
             let cells = counted(data.filled, "missing cell");
@@ -257,7 +257,8 @@ impl Table<'_> {
                 words
             }
             Label::Path(naming) => {
-                from_paths = self.path_words(self.sources.iter().map(|source| naming.class(source)));
+                from_paths =
+                    self.path_words(self.sources.iter().map(|source| naming.class(source)));
                 &from_paths
             }
         };
@@ -283,16 +284,23 @@ impl Table<'_> {
 
     fn groups(&self) -> Result<Option<Words>, DataError> {
         let (words, flag) = match (groups::of_paths(self.options, self.sources)?, self.group()?) {
-            (Some(names), _) => (Some(self.path_words(names.iter().map(String::as_str))), "--group-from"),
-            (_, Some(Label::Path(naming))) => {
-                (Some(self.path_words(self.sources.iter().map(|source| naming.group(source)))), "--group")
+            (Some(names), _) => {
+                (Some(self.path_words(names.iter().map(String::as_str))), "--group-from")
             }
-            (_, Some(Label::Column(column))) => (self.sheet.columns[column].words.clone(), "--group"),
+            (_, Some(Label::Path(naming))) => (
+                Some(self.path_words(self.sources.iter().map(|source| naming.group(source)))),
+                "--group",
+            ),
+            (_, Some(Label::Column(column))) => {
+                (self.sheet.columns[column].words.clone(), "--group")
+            }
             (None, None) => return Ok(None),
         };
         let remedy = "name a column or a part of the paths with several values, such as the subject or the recording";
         let words = words.filter(|words| words.spellings.len() > 1);
-        words.map(Some).ok_or_else(|| DataError::new(format!("{flag} makes only one group"), remedy))
+        words
+            .map(Some)
+            .ok_or_else(|| DataError::new(format!("{flag} makes only one group"), remedy))
     }
 }
 

@@ -11,13 +11,19 @@ pub struct Confusion {
     /// Rows, rows that were right, and the sum of the confidence, for each tenth of confidence.
     bins: [(u64, u64, f64); 10],
     unknown: u64,
- pub(super) groups: Groups,
+    pub(super) groups: Groups,
 }
 
 impl Confusion {
     /// Counts one row. Classes are indexes into `classes`, which may have grown since the last call.
-    pub(crate) fn add(&mut self, classes: &[String], truth: usize, guess: Guess, group: Option<&str>) {
- self.groups.add(group, f64::from(truth != guess.class));
+    pub(crate) fn add(
+        &mut self,
+        classes: &[String],
+        truth: usize,
+        guess: Guess,
+        group: Option<&str>,
+    ) {
+        self.groups.add(group, f64::from(truth != guess.class));
         if classes.len() > self.classes.len() {
             self.classes = classes.to_vec();
             self.counts.resize(classes.len(), Vec::new());

@@ -29,7 +29,11 @@ impl Groups {
     }
 
     pub fn worst_first(&self) -> Vec<Group> {
-        let group = |(name, &(rows, sum)): (&String, _)| Group { name: name.clone(), rows, error: sum / rows as f64 };
+        let group = |(name, &(rows, sum)): (&String, _)| Group {
+            name: name.clone(),
+            rows,
+            error: sum / rows as f64,
+        };
         let mut groups: Vec<Group> = self.0.iter().map(group).collect();
         groups.sort_by(|a, b| b.error.total_cmp(&a.error));
         groups

@@ -12,7 +12,7 @@ pub struct Residuals {
     mean: f64,
     deviations: f64,
     sample: Vec<(f32, f32)>,
- pub(super) groups: Groups,
+    pub(super) groups: Groups,
 }
 
 impl Residuals {
@@ -29,7 +29,7 @@ impl Residuals {
         }
         let (error, step) = (f64::from(estimate) - f64::from(truth), f64::from(truth) - self.mean);
         self.groups.add(group, error.abs());
- self.rows += 1;
+        self.rows += 1;
         self.squared += error * error;
         self.absolute += error.abs();
         self.mean += step / self.rows as f64;

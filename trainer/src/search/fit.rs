@@ -19,8 +19,8 @@ pub struct Fit {
     /// The same, as an [`Evaluation`].
     pub validation: Evaluation,
     /// What to expect on new data. `None` if no rows could be held out.
- pub outlook: Option<Outlook>,
- /// Each setting that was used, as the flag and the value that would fix it.
+    pub outlook: Option<Outlook>,
+    /// Each setting that was used, as the flag and the value that would fix it.
     pub choices: Vec<(&'static str, String)>,
     /// What the user should know.
     pub warnings: Vec<Warning>,

@@ -32,7 +32,8 @@ pub struct Ledger(Mutex<Vec<Entry>>);
 impl Ledger {
     pub fn note<T: Send>(&self, data: &Dataset, budget: usize, trial: &Trial<T>) {
         let Verdict { answers, errors, losses } = &trial.verdict;
-        let mut entry = Entry { contest: (budget, answers.len()), costs: [0.0; FOLDS], errors: [0.0; FOLDS] };
+        let mut entry =
+            Entry { contest: (budget, answers.len()), costs: [0.0; FOLDS], errors: [0.0; FOLDS] };
         for ((answer, &error), &loss) in answers.iter().zip(&errors.0).zip(&losses.0) {
             let part = cluster(data, answer.row) % FOLDS;
             entry.costs[part] += trial.cost_of(error, loss);
@@ -43,7 +44,8 @@ impl Ledger {
 
     /// How much higher the `winner`'s mean error is when no part has a say in its own recipe.
     pub fn optimism(&self, budget: usize, winner: &Verdict) -> f64 {
-        let (entries, rows) = (self.0.lock().expect("nothing panics while it is held"), winner.answers.len());
+        let (entries, rows) =
+            (self.0.lock().expect("nothing panics while it is held"), winner.answers.len());
         let errors = |part: usize| {
             let rivals = entries.iter().filter(|entry| entry.contest == (budget, rows));
             // Threads note trials in any order, so a tie must not go to the first.

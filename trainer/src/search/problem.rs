@@ -12,6 +12,7 @@ use crate::fit::scale::{Profile, Scaler};
 use crate::front::Front;
 use crate::job::{self, Answer, Job, Verdict, answers};
 use crate::math::random::{Random, stream};
+use crate::math::statistics::effective_count;
 use crate::setting::Setting;
 use crate::{Error, Evaluation, Progress};
 
@@ -57,7 +58,7 @@ pub struct Problem<'a> {
     pub front: Option<&'a Front>,
     /// The rows after this many are changed copies of those.
     pub originals: usize,
- pub ledger: Ledger,
+    pub ledger: Ledger,
 }
 
 /// A model fitted on all rows, with what validation said of its recipe.
@@ -86,7 +87,16 @@ impl<'a> Problem<'a> {
                 "every feature has the same value in all rows, so there is nothing to learn from";
             return Err(Error::Unlearnable(cause.into()));
         }
-        Ok(Self { data, terms, progress, profiles, job, front, originals: data.rows(), ledger: Ledger::default() })
+        Ok(Self {
+            data,
+            terms,
+            progress,
+            profiles,
+            job,
+            front,
+            originals: data.rows(),
+            ledger: Ledger::default(),
+        })
     }
 
     /// For windows that have no features yet. It can only deal out rows.
@@ -103,7 +113,9 @@ impl<'a> Problem<'a> {
             profiles: Vec::new(),
             job,
             front: None,
-            originals: data.rows(), ledger: Ledger::default() })
+            originals: data.rows(),
+            ledger: Ledger::default(),
+        })
     }
 
     pub fn random(&self, purpose: Purpose) -> Random {
@@ -111,7 +123,9 @@ impl<'a> Problem<'a> {
             Purpose::Folds => 0,
             Purpose::Thinning => 1,
             Purpose::Probe => 2,
-            Purpose::Fit { attempt, fold } => 2 + STREAMS_PER_ATTEMPT * attempt + (fold % FOLDS) as u64,
+            Purpose::Fit { attempt, fold } => {
+                2 + STREAMS_PER_ATTEMPT * attempt + (fold % FOLDS) as u64
+            }
             Purpose::Final => 1 + STREAMS_PER_ATTEMPT,
             Purpose::Front => STREAMS_PER_ATTEMPT,
         };
@@ -128,6 +142,14 @@ impl<'a> Problem<'a> {
         self.thin(&(0..self.originals).collect::<Vec<_>>(), limit)
     }
 
+    /// How many equal rows would tell as much as these do, with their classes' weights.
+    pub fn effective(&self, rows: &[usize]) -> usize {
+        let weights = self.job.class_weights();
+        let weight =
+            |&row: &usize| weights.get(self.data.target.stratum(row)).map_or(1.0, |&weight| weight);
+        effective_count(rows.iter().map(weight)).round() as usize
+    }
+
     pub fn thin(&self, rows: &[usize], limit: usize) -> Vec<usize> {
         thin(self.data, rows, limit, &mut self.random(Purpose::Thinning))
     }
@@ -136,7 +158,12 @@ impl<'a> Problem<'a> {
     pub fn all_folds(&self, rows: &[usize], stretches: usize) -> Vec<Fold> {
         let mut folds = folds(self.data, rows, stretches, &mut self.random(Purpose::Folds));
         if folds.is_empty() {
-            folds.push(Fold { train: rows.to_vec(), held_out: rows.to_vec(), role: Role::Search, number: 0 });
+            folds.push(Fold {
+                train: rows.to_vec(),
+                held_out: rows.to_vec(),
+                role: Role::Search,
+                number: 0,
+            });
         }
         folds
     }
@@ -169,7 +196,12 @@ impl<'a> Problem<'a> {
                 let train = half(self.data, &fold.train, cut, &mut self.random(Purpose::Folds))?;
                 let is_less = train.len() as f64 <= LARGEST_HALF * fold.train.len() as f64;
                 let (held_out, role) = (fold.held_out.clone(), Role::Halved(cut));
-                (is_less && fold.train != held_out).then_some(Fold { train, held_out, role, number })
+                (is_less && fold.train != held_out).then_some(Fold {
+                    train,
+                    held_out,
+                    role,
+                    number,
+                })
             };
             let halves = searching(&folds).iter().zip(folds.len()..).map(halved);
             folds.extend(halves.collect::<Option<Vec<Fold>>>().unwrap_or_default());
@@ -222,7 +254,7 @@ impl<'a> Problem<'a> {
                 .push(Warning::StoredModelDiffers { share: differing as f64 / rows.len() as f64 });
         }
         let is_validated = folds[0].train != folds[0].held_out;
- if !is_validated {
+        if !is_validated {
             warnings.push(Warning::NotValidated);
         }
         // A window's features are whole numbers, which an f32 holds exactly.
@@ -232,11 +264,12 @@ impl<'a> Problem<'a> {
 
         let calibration = Calibration { sharpness: self.job.sharpness(verdict), familiar };
         let performance = self.job.performance(verdict, self.data);
-        let evidence = outlook::Evidence { verdict, performance: &performance, folds, optimism, trends };
+        let evidence =
+            outlook::Evidence { verdict, performance: &performance, folds, optimism, trends };
         Ok(Fit {
             model: draft.finish(metadata, &calibration)?,
             outlook: is_validated.then(|| evidence.outlook(self)),
- validation: Evaluation::of(performance.clone()),
+            validation: Evaluation::of(performance.clone()),
             performance,
             choices: choices.into_iter().map(|(setting, value)| (setting.flag(), value)).collect(),
             warnings,

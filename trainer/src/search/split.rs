@@ -131,7 +131,13 @@ pub fn folds(data: &Dataset, rows: &[usize], stretches: usize, random: &mut Rand
     folds_of(data, rows, stretches, FOLDS, random)
 }
 
-fn folds_of(data: &Dataset, rows: &[usize], stretches: usize, count: usize, random: &mut Random) -> Vec<Fold> {
+fn folds_of(
+    data: &Dataset,
+    rows: &[usize],
+    stretches: usize,
+    count: usize,
+    random: &mut Random,
+) -> Vec<Fold> {
     let strata = strata(data, rows);
     let mut units: Vec<Vec<usize>> = match &data.groups {
         Some(groups) => {
@@ -167,7 +173,9 @@ fn folds_of(data: &Dataset, rows: &[usize], stretches: usize, count: usize, rand
         (!held_out.is_empty()).then_some((train, held_out))
     };
     let sides = held_out.into_iter().zip(counts).filter_map(fold).enumerate();
- sides.map(|(number, (train, held_out))| Fold { train, held_out, role: Role::Search, number }).collect()
+    sides
+        .map(|(number, (train, held_out))| Fold { train, held_out, role: Role::Search, number })
+        .collect()
 }
 
 #[cfg(test)]

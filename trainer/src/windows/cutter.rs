@@ -59,6 +59,8 @@ impl Cutter {
             values,
             truth: truth(&targets),
             file: file.into(),
-            places, group: None })
+            places,
+            group: None,
+        })
     }
 }

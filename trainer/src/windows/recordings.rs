@@ -81,7 +81,8 @@ impl Dataset {
             features: framing.readings(),
             starts: Some(starts),
             target,
-            groups: Some(groups), grouping,
+            groups: Some(groups),
+            grouping,
             medians: Vec::new(),
             filled: 0,
             origins,
@@ -122,8 +123,8 @@ impl Dataset {
         let overlapping = (framing.length - 1) / framing.hop;
         let (mut names, mut windows) = (Words::default(), (Vec::new(), Vec::new()));
         let (mut are_whole, mut are_files) = (true, true);
- for rows in recordings {
- let (count, start) = (framing.windows(rows).len(), |at| rows.start + at * framing.hop);
+        for rows in recordings {
+            let (count, start) = (framing.windows(rows).len(), |at| rows.start + at * framing.hop);
             if let Some(groups) = &self.groups {
                 windows.extend((0..count).map(|at| (start(at), groups[rows.start])));
                 continue;
@@ -136,7 +137,7 @@ impl Dataset {
                 .binary_search_by_key(&rows.start, |file| file.start)
                 .is_ok_and(|at| files[at] == *rows);
             (are_whole, are_files) = (are_whole && stretches == 1, are_files && is_file);
- for stretch in 0..stretches {
+            for stretch in 0..stretches {
                 let session = self.session(rows.start).filter(|_| is_file && wanted == 1);
                 let group =
                     names.code(&session.unwrap_or_else(|| format!("\0{} {stretch}", rows.start)));

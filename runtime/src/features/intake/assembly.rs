@@ -34,7 +34,7 @@ pub fn takes<R: Reading>(window: &Window) -> bool {
 pub fn add<R: Reading, S: Writable>(window: &Window, readings: &[R], frame: &[S], mode: Mode) {
     const { assert!(size_of::<S>() == 2) };
     if readings.len() == window.channels() && frame.len() == window.kept_channels() {
-        let mode = u16::from_le_bytes([mode.halvings, mode.fresh.into()]).into();
+        let mode = u16::from_le_bytes([mode.halvings, mode.fresh]).into();
         // SAFETY: a window keeps at least one channel, and only those that it has. It has a shift
         // for each channel, and an offset for each or for none. Slots are cells or atomics, and LDRH
         // and STRH are atomic.

@@ -19,8 +19,8 @@ use crate::Reading;
 #[repr(C, align(2))]
 pub(super) struct Mode {
     pub halvings: u8,
-    /// Whether it is the first of its block, and so replaces what the frame held.
-    pub fresh: bool,
+    /// 1 if it is the first of its block, and so replaces what the frame held; else 0.
+    pub fresh: u8,
 }
 
 /// Adds each kept channel's [`Window::sample`], at the stream's scale, to its slot in `frame`.

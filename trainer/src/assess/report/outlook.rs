@@ -23,13 +23,16 @@ pub(super) struct Groups {
 impl Groups {
     /// `None` unless the data was read with groups.
     pub fn new(performance: &Performance) -> Option<Self> {
-        let (all, has_classes) = (performance.groups(), !matches!(performance, Performance::Values(_)));
+        let (all, has_classes) =
+            (performance.groups(), !matches!(performance, Performance::Values(_)));
         (!all.is_empty()).then_some(Self { all, has_classes })
     }
 
     /// Each group's name and rows, and its result as an accuracy and as a mean error.
-    fn lines(&self) -> impl Iterator<Item = (&str, Count, Percent, Number)> {
+    fn listed(&self) -> impl Iterator<Item = (&str, Count, Percent, Number)> {
         let listed = self.all.iter().take(MAX_LISTED);
-        listed.map(|group| (&*group.name, Count(group.rows), Percent(1.0 - group.error), Number(group.error)))
+        listed.map(|group| {
+            (&*group.name, Count(group.rows), Percent(1.0 - group.error), Number(group.error))
+        })
     }
 }

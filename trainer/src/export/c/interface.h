@@ -77,10 +77,9 @@ static inline bool model_run_i32(const int32_t *features, model_result *result);
 @if window
 /* Private. A stream keeps some of the channels, and the mean of each block of samples: a frame. */
 #define MODEL_TT_KEPT $kept_channels$
-#define MODEL_TT_HALVINGS $halvings$
-#define MODEL_TT_SKIPS $skips$ /* of those halvings, the ones that skip samples; the rest average them */
-#define MODEL_TT_STRIDE (1u << MODEL_TT_SKIPS)
-#define MODEL_TT_BLOCK (1u << MODEL_TT_HALVINGS)
+#define MODEL_TT_STRIDE $stride$u /* one sample in so many is read */
+#define MODEL_TT_HALVINGS $halvings$ /* and 2 to this power of those are averaged */
+#define MODEL_TT_BLOCK (MODEL_TT_STRIDE << MODEL_TT_HALVINGS)
 #define MODEL_TT_LENGTH $kept_length$
 #define MODEL_TT_SAMPLES $stream_len$u
 #define MODEL_TT_SLACK (((MODEL_INBOX_SLACK) + 2 * MODEL_TT_BLOCK - 2) / MODEL_TT_BLOCK)
@@ -88,7 +87,8 @@ static inline bool model_run_i32(const int32_t *features, model_result *result);
 
 typedef struct {
     size_t at; /* the frame that the next sample goes to */
-    uint16_t wait; /* samples until a window ends, or 0 before the first */
+    uint16_t wait; /* samples to read until a window ends, or 0 before the first */
+    uint8_t gap; /* samples to skip before the next that is read */
     bool begun; /* whether that frame already holds a sample */
 } model_tt_cursor;
 

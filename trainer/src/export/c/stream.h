@@ -16,25 +16,33 @@ static inline int model_tt_level(size_t place, int32_t fixed)
 @else
     (void)place;
 @end
-    return model_tt_saturate(fixed, 16383) >> (MODEL_TT_HALVINGS - MODEL_TT_SKIPS);
+    return model_tt_saturate(fixed, 16383) >> MODEL_TT_HALVINGS;
+}
+
+/* Waits for this many samples, the last of which is read. */
+static inline void model_tt_await(model_tt_cursor *cursor, unsigned samples)
+{
+    cursor->wait = (uint16_t)((samples - 1u) / MODEL_TT_STRIDE + 1u);
+    cursor->gap = (uint8_t)((samples - 1u) % MODEL_TT_STRIDE);
 }
 
 /* Moves past the next sample if it is not one to read. */
 static inline bool model_tt_skip(model_tt_cursor *cursor)
 {
-    const unsigned wait = (cursor->wait == 0 ? MODEL_WINDOW : cursor->wait) - 1u;
-    if (wait % MODEL_TT_STRIDE == 0) return false;
-    cursor->wait = (uint16_t)wait;
+    if (cursor->wait == 0) model_tt_await(cursor, MODEL_WINDOW);
+    if (MODEL_TT_STRIDE == 1 || cursor->gap == 0) return false;
+    cursor->gap--;
     return true;
 }
 
 /* Moves past a sample, in a ring of `size`. True if it ended a window. Blocks count back from there. */
 static inline bool model_tt_advance(model_tt_cursor *cursor, size_t size)
 {
-    const unsigned wait = (cursor->wait == 0 ? MODEL_WINDOW : cursor->wait) - 1u;
-    cursor->begun = wait % MODEL_TT_BLOCK != 0;
+    const unsigned wait = --cursor->wait;
+    cursor->gap = MODEL_TT_STRIDE - 1;
+    cursor->begun = wait % (1u << MODEL_TT_HALVINGS) != 0;
     if (!cursor->begun) cursor->at = cursor->at + MODEL_TT_KEPT < size ? cursor->at + MODEL_TT_KEPT : 0;
-    cursor->wait = (uint16_t)(wait == 0 ? MODEL_HOP : wait);
+    if (wait == 0) model_tt_await(cursor, MODEL_HOP);
     return wait == 0;
 }
 

@@ -50,11 +50,11 @@ impl Header {
             .set("slack", window.hop().min(window.length()))
             .set("channels", channels)
             .set("halvings", halvings)
-            .set("skips", window.skips())
+            .set("stride", window.stride())
             .set("kept_channels", window.kept_channels())
             .set("kept_length", window.kept_length())
             .set("stream_len", window.stream_len())
-            .flag("halved", halvings > window.skips())
+            .flag("halved", halvings > 0)
             .flag("dropped_channels", dropped)
             .flag("channel_offsets", has_offsets);
     }

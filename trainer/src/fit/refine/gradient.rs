@@ -5,7 +5,7 @@
 
 use super::Free;
 use super::network::{Network, Part};
-use crate::math::{View, dot, exp_f32, gemm};
+use crate::math::{View, axpy, dot, exp_f32, multiply};
 
 pub struct Workspace {
     /// Filled by the caller with scaled features.
@@ -21,6 +21,7 @@ pub struct Workspace {
     by_exponent: Vec<f32>,
     by_point: Vec<f32>,
     by_basis: Vec<f32>,
+    copy: Vec<f32>,
 }
 
 impl Workspace {
@@ -36,6 +37,7 @@ impl Workspace {
             by_exponent: vec![0.0; rank * batch],
             by_point: vec![0.0; lifted * batch],
             by_basis: vec![0.0; lifted * rank],
+            copy: Vec::new(),
         }
     }
 
@@ -44,13 +46,12 @@ impl Workspace {
         let Network { features, dims, rank, outputs, limit, .. } = *network;
         let (lifted, metric) = (network.lifted(), network.part(Part::Metric));
         if network.projected {
-            gemm(
-                1.0,
+            multiply(
                 View::new(metric, dims),
                 View::new(&self.inputs, features),
-                0.0,
                 &mut self.points,
                 lifted,
+                &mut self.copy,
             );
         } else {
             let weights: Vec<f32> = metric.iter().map(|weight| weight.exp()).collect();
@@ -76,22 +77,27 @@ impl Workspace {
             (lift[dims], lift[dims + 1]) = (-gamma, -gamma * dot(vector, vector));
         }
 
-        gemm(
-            1.0,
+        multiply(
             View::new(&self.basis, lifted).t(),
             View::new(&self.points, lifted),
-            0.0,
             &mut self.kernel,
             rank,
+            &mut self.copy,
         );
         for entry in &mut self.kernel {
             *entry = exp_f32(*entry);
         }
+        let coefficients = View::new(network.part(Part::Coefficients), rank);
+        multiply(
+            coefficients.t(),
+            View::new(&self.kernel, rank),
+            &mut self.outputs,
+            outputs,
+            &mut self.copy,
+        );
         self.outputs
             .chunks_mut(outputs)
-            .for_each(|column| column.copy_from_slice(network.part(Part::Biases)));
-        let coefficients = View::new(network.part(Part::Coefficients), rank);
-        gemm(1.0, coefficients.t(), View::new(&self.kernel, rank), 1.0, &mut self.outputs, outputs);
+            .for_each(|column| axpy(1.0, network.part(Part::Biases), column));
     }
 
     /// Fills the gradient of the parts that are free.
@@ -99,13 +105,12 @@ impl Workspace {
     pub fn backward(&mut self, network: &Network, free: Free) {
         let Network { dims, rank, outputs, .. } = *network;
         let (lifted, by_output) = (network.lifted(), View::new(&self.outputs, outputs));
-        gemm(
-            1.0,
+        multiply(
             View::new(&self.kernel, rank),
             by_output.t(),
-            0.0,
             &mut self.gradient[network.range(Part::Coefficients)],
             rank,
+            &mut self.copy,
         );
         let biases = &mut self.gradient[network.range(Part::Biases)];
         biases.fill(0.0);
@@ -116,25 +121,23 @@ impl Workspace {
             return;
         }
 
-        gemm(
-            1.0,
+        multiply(
             View::new(network.part(Part::Coefficients), rank),
             by_output,
-            0.0,
             &mut self.by_exponent,
             rank,
+            &mut self.copy,
         );
         for (slope, kernel) in self.by_exponent.iter_mut().zip(&self.kernel) {
             *slope *= kernel;
         }
         let by_exponent = View::new(&self.by_exponent, rank);
-        gemm(
-            1.0,
+        multiply(
             View::new(&self.points, lifted),
             by_exponent.t(),
-            0.0,
             &mut self.by_basis,
             lifted,
+            &mut self.copy,
         );
         let moving = network.range(Part::Basis).start..network.range(Part::Widths).end;
         let (vectors, widths) = self.gradient[moving].split_at_mut(dims * rank);
@@ -147,7 +150,13 @@ impl Workspace {
             }
         }
         if free == Free::Everything {
-            gemm(1.0, View::new(&self.basis, lifted), by_exponent, 0.0, &mut self.by_point, lifted);
+            multiply(
+                View::new(&self.basis, lifted),
+                by_exponent,
+                &mut self.by_point,
+                lifted,
+                &mut self.copy,
+            );
             self.metric_gradient(network);
         }
     }
@@ -171,7 +180,13 @@ impl Workspace {
         }
         if network.projected {
             let by_point = View::new(&self.by_point, lifted).rows(0..dims);
-            gemm(1.0, by_point, View::new(&self.inputs, network.features).t(), 0.0, gradient, dims);
+            multiply(
+                by_point,
+                View::new(&self.inputs, network.features).t(),
+                gradient,
+                dims,
+                &mut self.copy,
+            );
         }
     }
 }

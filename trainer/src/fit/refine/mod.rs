@@ -11,6 +11,7 @@ use gradient::Workspace;
 use loss::Loss;
 use network::{Network, Part};
 use rand::Rng;
+use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use sampler::Sampler;
 use tinytwin_runtime::format::Head;
@@ -18,6 +19,7 @@ use tinytwin_runtime::format::Head;
 use super::machine::Machine;
 use crate::data::Truth;
 use crate::math::random::{Random, bell};
+use crate::math::statistics::effective_count;
 use crate::math::{axpy, vectorised};
 
 const BATCH: usize = 128;
@@ -27,12 +29,16 @@ const PAIRED_STEPS: usize = 2000;
 /// The penalty on ½γ‖projection‖², relative to that on the coefficients. Without it a projection
 /// can memorise rows however small the coefficients are.
 const METRIC_DECAY: f32 = 20.0;
+/// It stops rising at this decay. More would shrink a projection to nothing.
+const MAX_METRIC_DECAY: f64 = 8.0;
 /// The rate starts at this share of its peak, and reaches that within a thirtieth of the steps:
 /// Adam's first estimates of scale are poor.
 const FIRST_RATE: f32 = 0.05;
 const WARM_UP_SLOPE: f32 = 30.0;
-/// Jitter is read from a pool of this many random numbers, from a random place each step.
-const NOISE_POOL: usize = 1 << 14;
+/// Noise is read from a pool of this many rows, from a random place each step.
+const NOISE_ROWS: usize = 2048;
+/// The recordings whose drifts make up one row of it.
+const MIXED_DRIFTS: usize = 2;
 
 /// The rows to learn from.
 pub struct Examples {
@@ -42,6 +48,21 @@ pub struct Examples {
     pub targets: Truth,
     /// What each row counts for.
     pub weights: Vec<f32>,
+    /// How far each recording's rows of a class lie from that class's mean, row after row.
+    pub drifts: Vec<f32>,
+}
+
+impl Examples {
+    /// Adds rows of the same task.
+    pub fn extend(&mut self, more: Self) {
+        self.points.extend(more.points);
+        self.weights.extend(more.weights);
+        match (&mut self.targets, more.targets) {
+            (Truth::Classes(own), Truth::Classes(more)) => own.extend(more),
+            (Truth::Values(own), Truth::Values(more)) => own.extend(more),
+            _ => unreachable!("the task is the same"),
+        }
+    }
 }
 
 /// What is minimised, beside the loss.
@@ -53,6 +74,8 @@ pub struct Objective {
     pub decay: f64,
     /// The deviation of the noise added to scaled features.
     pub jitter: f64,
+    /// The same for noise in the directions in which recordings differ, in units of that difference.
+    pub drift: f64,
     /// Shrink each feature's column of the projection toward zero, which shows the ones that matter.
     pub sparse: bool,
 }
@@ -90,10 +113,20 @@ pub struct Descent {
 impl Descent {
     pub fn new(examples: Examples, objective: Objective, mut random: Random) -> Self {
         let features = examples.points.len() / examples.weights.len();
-        let draw = |_| bell(&mut random) * objective.jitter as f32;
-        let noise = (0..if objective.jitter > 0.0 { NOISE_POOL + features * BATCH } else { 0 })
-            .map(draw)
-            .collect();
+        let noisy = objective.jitter > 0.0 || objective.drift > 0.0 && !examples.drifts.is_empty();
+        let rows = if noisy { BATCH + NOISE_ROWS } else { 0 };
+        let mut noise: Vec<f32> =
+            (0..rows * features).map(|_| bell(&mut random) * objective.jitter as f32).collect();
+        let drifts: Vec<&[f32]> = examples.drifts.chunks(features).collect();
+        for row in noise.chunks_mut(features) {
+            for drift in drifts.choose_multiple(&mut random, MIXED_DRIFTS) {
+                axpy(
+                    bell(&mut random) * objective.drift as f32 / (MIXED_DRIFTS as f32).sqrt(),
+                    drift,
+                    row,
+                );
+            }
+        }
         let sampler = Sampler::new(&examples.weights);
         Self { loss: Loss::new(objective.robust), examples, objective, sampler, noise, random }
     }
@@ -112,7 +145,11 @@ impl Descent {
         let peak = phase.pace * (width as f32).sqrt();
         let rates = network.rates(&self.examples.targets);
         let mut moments = [vec![0.0f32; network.values.len()], vec![0.0; network.values.len()]];
-        let decay = (self.objective.decay / self.examples.weights.len() as f64) as f32;
+        // A few heavy rows are no more evidence than a few rows.
+        let rows = effective_count(self.examples.weights.iter().map(|&weight| weight.into()));
+        let decay = (self.objective.decay / rows) as f32;
+
+        let steepest = (MAX_METRIC_DECAY / rows) as f32;
         let parts: &[Part] = match phase.free {
             Free::Everything => &Part::ALL,
             Free::AllButMetric => &Part::ALL[1..],
@@ -148,7 +185,7 @@ impl Descent {
                         * match part {
                             Part::Coefficients => decay,
                             Part::Metric if network.projected => {
-                                decay * METRIC_DECAY * network.typical_gamma()
+                                decay.min(steepest) * METRIC_DECAY * network.typical_gamma()
                             }
                             _ => 0.0,
                         },
@@ -171,7 +208,7 @@ impl Descent {
             input.copy_from_slice(&self.examples.points[row * features..][..features]);
         }
         if !self.noise.is_empty() {
-            let noise = &self.noise[self.random.random_range(0..NOISE_POOL)..];
+            let noise = &self.noise[self.random.random_range(0..NOISE_ROWS) * features..];
             inputs.iter_mut().zip(noise).for_each(|(input, noise)| *input += noise);
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::data::Truth;
 use crate::fit::machine::{Machine, Metric};
 
-/// Matrices are padded with zeros to a multiple of this height: GEMM packs whole panels much faster.
+/// Matrices are padded with zeros to a multiple of this height: their columns are then whole vectors.
 const PANEL: usize = 16;
 /// No γ falls further below the largest than this, in logarithm: one byte must hold them all.
 const GAMMA_SPAN: f32 = 4.5;

@@ -8,8 +8,8 @@ use tinytwin_runtime::format::Head;
 
 use super::verdict::Costs;
 use super::{Answer, Doubt, Habits, Job, Verdict};
-use crate::data::{Dataset, Truth};
 use crate::data::error::quoted;
+use crate::data::{Dataset, Truth};
 use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Output};
 use crate::fit::solve::{Moments, Solution, TwinSettings, trimmed_twin, twin};
@@ -65,10 +65,10 @@ impl Job for Classes<'_> {
         Habits {
             enough_held_out: 1000,
             patience: 1,
-            decay: 1.0,
-            memorises_few_rows: true,
+            decay: 8.0,
             wide_coefficients: false,
-            window_jitter: 1.0,
+            window_jitter: 0.7,
+            drift: 1.0,
             truncates: true,
         }
     }
@@ -116,27 +116,37 @@ impl Job for Classes<'_> {
         let (softmax, weights) = self.calibrated(&answers);
         let costs = |(answer, weight): (&Answer, f64)| {
             let label = self.label(answer.row);
-            (
-                weight * self.miss(answer),
-                weight * softmax.loss(&answer.scores, label),
-            )
+            (weight * self.miss(answer), weight * softmax.loss(&answer.scores, label))
         };
         let (errors, losses) = answers.iter().zip(weights).map(costs).unzip();
         Verdict { errors: Costs(errors), losses: Costs(losses), answers }
+    }
+
+    /// The class with the best mean score.
+    fn consensus(&self, opinions: &[Vec<Answer>], _: Output) -> Truth {
+        let label = |at: usize| {
+            let score = |class: &usize| {
+                opinions.iter().map(|answers| answers[at].scores[*class]).sum::<f32>()
+            };
+            (0..self.names.len()).max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or(0) as u16
+        };
+        Truth::Classes((0..opinions[0].len()).map(label).collect())
     }
 
     fn negligible(&self, _: &Verdict) -> f64 {
         NEGLIGIBLE
     }
 
-    fn miss(&self, answer: &Answer) -> f64 { f64::from(answer.class != self.label(answer.row)) }
+    fn miss(&self, answer: &Answer) -> f64 {
+        f64::from(answer.class != self.label(answer.row))
+    }
 
- fn performance(&self, verdict: &Verdict, data: &Dataset) -> Performance {
+    fn performance(&self, verdict: &Verdict, data: &Dataset) -> Performance {
         let (softmax, mut confusion) = (self.calibrated(&verdict.answers).0, Confusion::default());
         for &Answer { row, class, ref scores, .. } in &verdict.answers {
             let confidence = softmax.probability(scores, class);
             let guess = Guess { class, confidence, unknown: false };
- confusion.add(self.names, self.label(row), guess, data.group_name(row));
+            confusion.add(self.names, self.label(row), guess, data.group_name(row));
         }
         Performance::Classes(confusion)
     }

@@ -43,9 +43,11 @@ impl Job for Value<'_> {
             enough_held_out: 500,
             patience: 3,
             decay: 0.15,
-            memorises_few_rows: false,
+
             wide_coefficients: true,
             window_jitter: 0.2,
+            // Recordings differ in their targets, so their drift is no noise.
+            drift: 0.0,
             truncates: false,
         }
     }
@@ -96,15 +98,27 @@ impl Job for Value<'_> {
         Verdict { losses: errors.clone(), errors, answers }
     }
 
+    fn consensus(&self, opinions: &[Vec<Answer>], output: Output) -> Truth {
+        let mean = |at: usize| {
+            opinions.iter().map(|answers| answers[at].scores[0]).sum::<f32>()
+                / opinions.len() as f32
+        };
+        Truth::Values((0..opinions[0].len()).map(|at| output.of(mean(at)) as f32).collect())
+    }
+
     fn negligible(&self, verdict: &Verdict) -> f64 {
         NEGLIGIBLE * verdict.errors.mean()
     }
 
-    fn miss(&self, answer: &Answer) -> f64 { f64::from(answer.scores[0] - self.0[answer.row]).abs() }
+    fn miss(&self, answer: &Answer) -> f64 {
+        f64::from(answer.scores[0] - self.0[answer.row]).abs()
+    }
 
- fn performance(&self, verdict: &Verdict, data: &Dataset) -> Performance {
+    fn performance(&self, verdict: &Verdict, data: &Dataset) -> Performance {
         let mut residuals = Residuals::default();
-        for &Answer { row, ref scores, .. } in &verdict.answers { residuals.add(self.0[row], scores[0], data.group_name(row)); }
+        for &Answer { row, ref scores, .. } in &verdict.answers {
+            residuals.add(self.0[row], scores[0], data.group_name(row));
+        }
         Performance::Values(residuals)
     }
 

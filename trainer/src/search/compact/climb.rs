@@ -12,7 +12,9 @@ use crate::search::split::{Fold, Role};
 use crate::search::trial::{self, Measure};
 
 /// A change must lead by this many standard errors, or it is likelier luck than progress.
-const CLEAR_LEAD: f64 = 0.5;
+pub const CLEAR_LEAD: f64 = 0.5;
+/// At most this many other trials are the best one's peers, and none that it leads by this much.
+const PEERS: (usize, f64) = (7, 1.0);
 
 /// A cheaper recipe is not taken if its loss is this many standard errors higher.
 const PLAINLY_WORSE: f64 = 2.0;
@@ -39,6 +41,13 @@ impl Trial {
     }
 }
 
+/// The end of a search.
+pub struct Found {
+    pub best: Trial,
+    /// The fits, on any fold, of the trials that validation cannot tell from the best.
+    pub peers: Vec<Fitted>,
+}
+
 /// Tries in parallel each recipe that fits in the budget, and returns them best first.
 pub fn race(space: &Space, entries: &[Entry], folds: &[Fold]) -> Result<Vec<Trial>, Error> {
     let problem = space.problem;
@@ -49,7 +58,7 @@ pub fn race(space: &Space, entries: &[Entry], folds: &[Fold]) -> Result<Vec<Tria
     let trial = |&Entry { recipe, steps, attempt }: &Entry| {
         Trial::run(&*problem.job, Measure::Loss, folds.len(), |index| {
             let fold = &folds[index];
- let purpose = Purpose::Fit { attempt, fold: fold.number };
+            let purpose = Purpose::Fit { attempt, fold: fold.number };
             let fitted =
                 Fitted::new(&spaces[index], recipe, &fold.train, steps, problem.random(purpose))?;
             let answers = problem.answers(&fitted.draft, &space.metadata, &fold.held_out)?;
@@ -72,6 +81,10 @@ pub struct Climb<'a> {
     steps: usize,
     tried: Vec<Recipe>,
     pub best: Trial,
+    /// Added to the lead that a step needs.
+    pub caution: f64,
+    /// The best few of the other trials.
+    beaten: Vec<Trial>,
     /// The best verdict before any economy, so that small losses do not add up.
     dearest: Option<Verdict>,
 }
@@ -108,7 +121,9 @@ impl<'a> Climb<'a> {
             steps,
             tried,
             dearest: None,
-            best: trials.into_iter().next().expect("the smallest model fits"),
+            caution: 0.0,
+            best: trials.remove(0),
+            beaten: trials,
         })
     }
 
@@ -119,6 +134,7 @@ impl<'a> Climb<'a> {
         lead: f64,
         propose: impl Fn(Recipe) -> Vec<Recipe>,
     ) -> Result<bool, Error> {
+        let lead = lead + self.caution;
         self.step_if(|trial, best| trial.leads(best, lead), propose)
     }
 
@@ -132,28 +148,48 @@ impl<'a> Climb<'a> {
             return Ok(false);
         }
         let recipes = untried(self.space, &mut self.tried, propose(self.best.recipe()), self.steps);
-        let better = race(self.space, &recipes, self.folds)?
-            .into_iter()
-            .find(|trial| is_better(trial, &self.best));
-        Ok(better.map(|trial| self.best = trial).is_some())
+        self.challenge(&recipes, is_better)
+    }
+
+    /// The same for entries that may have been tried, with fewer steps or other random numbers.
+    pub fn challenge(
+        &mut self,
+        entries: &[Entry],
+        is_better: impl Fn(&Trial, &Trial) -> bool,
+    ) -> Result<bool, Error> {
+        let mut trials = race(self.space, entries, self.folds)?;
+        let better = trials.iter_mut().find(|trial| is_better(trial, &self.best));
+        let moved = better.map(|trial| std::mem::swap(trial, &mut self.best)).is_some();
+        self.beaten.extend(trials);
+        self.beaten.sort_by(Trial::order);
+        self.beaten.truncate(PEERS.0);
+        Ok(moved)
+    }
+
+    pub fn end(self) -> Found {
+        let Self { best, beaten, .. } = self;
+        // One that did better and was still refused is under suspicion.
+        let alike = beaten
+            .iter()
+            .filter(|trial| !best.leads(trial, PEERS.1) && !trial.leads(&best, PEERS.1));
+        Found { peers: alike.chain([&best]).flat_map(|trial| trial.fits.clone()).collect(), best }
     }
 
     /// Tries a cheaper recipe, and takes it if validation shows that next to nothing is lost against
     /// the best so far. Few rows cannot show that, so they keep the dearer one.
     pub fn economise(&mut self, cheaper: impl Fn(Recipe) -> Recipe) -> Result<bool, Error> {
-        let dearest = self.dearest.get_or_insert_with(|| self.best.verdict.clone());
-        let tolerance = self.space.problem.job.negligible(dearest);
+        let dearest = self.dearest.get_or_insert_with(|| self.best.verdict.clone()).clone();
+        let tolerance = self.space.problem.job.negligible(&dearest);
         if dearest.errors.doubt(&dearest.errors) > tolerance {
             return Ok(false);
         }
         let recipes =
             untried(self.space, &mut self.tried, vec![cheaper(self.best.recipe())], self.steps);
-        let is_as_good = |trial: &Trial| {
+        let is_as_good = |trial: &Trial, _: &Trial| {
             trial.verdict.errors.doubt(&dearest.errors) <= tolerance
                 && trial.verdict.losses.lead_over(&dearest.losses) > -PLAINLY_WORSE
         };
-        let taken = race(self.space, &recipes, self.folds)?.into_iter().find(is_as_good);
-        Ok(taken.map(|trial| self.best = trial).is_some())
+        self.challenge(&recipes, is_as_good)
     }
 
     /// Steps for as long as that helps, at most `limit` times.

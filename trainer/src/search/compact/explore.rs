@@ -3,7 +3,8 @@
 use rayon::prelude::*;
 use tinytwin_runtime::format::MAX_INT_DIMS;
 
-use super::climb::{Climb, Entry, Trial, race};
+use super::climb::{CLEAR_LEAD, Climb, Entry, Found, Trial, race};
+use super::drift::drift;
 use super::lesson::Lesson;
 use super::recipe::Recipe;
 use super::space::Space;
@@ -31,7 +32,7 @@ const AMPLE_RANK: usize = 4;
 /// The rows and the features that the gap between rows is measured on.
 const GAP_SAMPLE: (usize, usize) = (4000, 256);
 /// For validation, the rows are cut into this many stretches for each class.
-const STRETCHES: usize = 15;
+pub const STRETCHES: usize = 15;
 /// Below this many features, dropping some saves too little to search for.
 const MANY_FEATURES: usize = 20;
 /// The least and the most steps of a long fit, which otherwise takes two for each row.
@@ -39,7 +40,13 @@ const LONG_STEPS: (usize, usize) = (600, 12_000);
 /// The same for a short fit, which otherwise takes a quarter of that.
 const SHORT_STEPS: (usize, usize) = (300, 900);
 /// The calls that advance the progress bar in [`Explorer::climb`].
-pub const CLIMB_STAGES: u64 = 6;
+pub const CLIMB_STAGES: u64 = 8;
+/// If all of a class's variance lay between recordings, the first decay would be this many times higher,
+/// and a change would have to lead by this many more standard errors.
+const DECAY_PER_DRIFT: f64 = 16.0;
+const LEAD_PER_DRIFT: f64 = 4.0;
+/// In standard errors.
+pub const STRONG_LEAD: f64 = 2.0;
 
 /// The steps of a short fit and of a long one, on this many rows.
 pub fn steps(problem: &Problem, settings: &Settings, rows: usize) -> (usize, usize) {
@@ -59,7 +66,7 @@ pub struct Explorer<'a> {
     pub rows: Vec<usize>,
     pub folds: Vec<Fold>,
     /// For each fold.
- lessons: Vec<Lesson>,
+    lessons: Vec<Lesson>,
     short: usize,
     long: usize,
 }
@@ -115,32 +122,47 @@ impl<'a> Explorer<'a> {
         shapes.into_iter().flat_map(filled).collect()
     }
 
-    /// How far a row is from its nearest neighbour, for each feature. Jitter of that order fills the
-    /// gaps between rows.
-    fn gap(&self) -> f64 {
-        let order = &self.lessons[0].order;
- let scaler = Scaler::saturating(&self.problem.profiles, Scale::Standard).keeping(&order[..order.len().min(GAP_SAMPLE.1)]);
-        let points = scaler.points(self.problem.data, &self.problem.thin(&self.rows, GAP_SAMPLE.0));
-        (spacing(&points, points.ncols(), &mut self.problem.random(Purpose::Probe))
-            / points.nrows() as f64)
-            .sqrt()
+    /// How far a row is from its nearest neighbour, for each feature: jitter of that order fills the
+    /// gaps between rows. And the share of a class's variance that lies between recordings.
+    fn gap_and_drift(&self) -> (f64, f64) {
+        let (problem, order) = (self.problem, &self.lessons[0].order);
+        let scaler = Scaler::saturating(&problem.profiles, Scale::Standard)
+            .keeping(&order[..order.len().min(GAP_SAMPLE.1)]);
+        let rows = problem.thin(&self.rows, GAP_SAMPLE.0);
+        let points = scaler.points(problem.data, &rows);
+        let spacing = spacing(&points, points.ncols(), &mut problem.random(Purpose::Probe));
+        let drift = drift(problem, &rows, points.map(|x| x as f32).as_slice());
+        ((spacing / points.nrows() as f64).sqrt(), drift.share * problem.job.habits().drift)
     }
 
     /// Each setting in turn, the ones that matter most first.
-    pub fn climb(&self, space: &Space) -> Result<Trial, Error> {
-        let (job, rows) = (&*self.problem.job, self.rows.len());
+    pub fn climb<'b>(&'b self, space: &'b Space) -> Result<Climb<'b>, Error> {
+        let (job, rows, (gap, drift)) =
+            (&*self.problem.job, self.problem.effective(&self.rows), self.gap_and_drift());
+        // Where recordings differ, held-out ones are still more like the rest than a new person's will
+        // be, and flatter a close fit. So the search starts smoother, and asks more of each change.
         let first = Recipe::first(self.problem.profiles.len(), job);
-        let first =
-            if job.habits().memorises_few_rows { first.with_decay_for(rows) } else { first };
-        let mut climb = Climb::new(space, searching(&self.folds), self.short, Self::shapes(space, first))?;
+        let decay = first.decay * (1.0 + DECAY_PER_DRIFT * drift).round();
+        let shapes = Self::shapes(space, Recipe { decay, ..first }.smoothed(gap, rows));
+        let is_plain = |shape: &Recipe| {
+            shape.projection.is_none() && space.rank(&space.settle(*shape)).is_some()
+        };
+        let plain: Vec<Recipe> = shapes.iter().copied().filter(is_plain).collect();
+        let start = if plain.is_empty() { shapes.clone() } else { plain };
+        let mut climb = Climb::new(space, searching(&self.folds), self.short, start)?;
+        climb.caution = LEAD_PER_DRIFT * drift;
+        climb.pursue(1, |_| shapes.clone())?;
+        if drift > 0.0 {
+            climb.step(STRONG_LEAD, |recipe| vec![Recipe { drift: 0.0, ..recipe }])?;
+        }
         let heavy_tails = self.problem.profiles.iter().any(Profile::is_heavy_tailed);
         climb.pursue(1, |recipe| {
             [recipe.other_scales(heavy_tails), recipe.other_widths()[1..].to_vec()].concat()
         })?;
-        let gap = self.gap();
-        climb.pursue(3, |recipe| recipe.other_regularisation(gap, rows))?;
-        // A long fit overfits more than a short one, so jitter that does a short one no harm is kept.
-        climb.step(-0.5, |recipe| vec![recipe.with_more_jitter(gap)])?;
+        climb.pursue(4, |recipe| recipe.other_regularisation(gap, rows))?;
+        climb.pursue(2, |recipe| {
+            Vec::from_iter(space.rank(&recipe).map(|rank| recipe.fewer_vectors(rank)))
+        })?;
         climb.pursue(4, |recipe| {
             if recipe.features >= MANY_FEATURES {
                 recipe.fewer_features(space.room())
@@ -150,24 +172,25 @@ impl<'a> Explorer<'a> {
         })?;
         climb.pursue(1, Recipe::other_projections)?;
         // Short fits flatter an unbounded loss, which learns sooner, so the evidence must be strong.
-        climb.step(2.0, Recipe::other_stages)?;
+        climb.step(STRONG_LEAD, Recipe::other_stages)?;
         let unrefined = !climb.best.recipe().refined;
         climb.pursue(if unrefined { 3 } else { 0 }, |recipe| {
             [recipe.other_solver_settings(), recipe.other_widths()].concat()
         })?;
-        Ok(climb.best)
+        Ok(climb)
     }
 
-    /// The best of `leader` and longer fits of it: at the full rank, and from
- /// other pivots at the rank that it was found at.
-    pub fn contest(&self, space: &Space, leader: Trial) -> Result<Trial, Error> {
-        let recipe = leader.recipe();
-        let rank = |recipe| space.rank(&space.settle(recipe)).unwrap_or(1) as f64;
+    /// Ends a climb with longer fits of its recipe: from other pivots, and then at the full rank. More
+    /// basis vectors must show that they help, so that a larger budget does not make a model worse.
+    pub fn contest(&self, space: &Space, mut climb: Climb) -> Result<Found, Error> {
+        let recipe = climb.best.recipe();
+        let rank = |recipe| space.rank(&space.settle(recipe)).unwrap_or(1);
+        let (own, most) = (rank(recipe), rank(recipe.at_full_rank()));
         // A coefficient shared among k basis vectors pays 1/k of its penalty.
-        let decay = recipe.decay * rank(recipe.at_full_rank()) / rank(recipe);
+        let decay = recipe.decay * most as f64 / own as f64;
         let full = space.settle(Recipe { decay, ..recipe.at_full_rank() });
-        let mut entries = vec![Entry { recipe: full, steps: self.long, attempt: 0 }];
         let steps_are_open = self.settings.refinement.steps.is_none();
+        let mut entries = vec![Entry { recipe: full, steps: self.long, attempt: 0 }];
         if recipe.refined {
             entries.push(Entry {
                 recipe,
@@ -175,12 +198,15 @@ impl<'a> Explorer<'a> {
                 attempt: 1,
             });
         }
-        let best = race(space, &entries, searching(&self.folds))?
-            .into_iter()
-            .next()
-            .expect("the recipe fitted before");
+        if !climb.best.is_flawless() {
+            let caution = climb.caution;
+            let lead = |trial: &Trial| {
+                caution + if rank(trial.recipe()) > own { CLEAR_LEAD } else { -CLEAR_LEAD }
+            };
+            climb.challenge(&entries, |trial, best| trial.leads(best, lead(trial)))?;
+        }
         self.problem.progress.advance(1);
-        Ok(if steps_are_open && leader.leads(&best, 1.0) { leader } else { best })
+        Ok(climb.end())
     }
 
     /// `recipe` judged on every row, by folds of single rows.

@@ -3,21 +3,21 @@
 use rayon::prelude::*;
 
 use super::Settings;
-use super::climb::Trial;
+use super::climb::Found;
 use super::space::Space;
 use crate::Error;
 use crate::search::Problem;
 
 /// The sizes that a sweep tries, and that the model's is chosen from when there is no budget.
 pub const LADDER: [usize; 7] = [256, 512, 1024, 2048, 4096, 8192, 16_384];
-/// Sizes are tried this many at a time. One doubling often gains too little to be sure of.
+/// Sizes are tried this many at a time, whatever the number of threads.
 const STRIDE: usize = 2;
 /// In standard errors.
 const GAIN: f64 = 1.0;
 
 /// The best trial at each size that was tried.
 pub struct Rungs<'a> {
-    pub tried: Vec<(Space<'a>, Trial)>,
+    pub tried: Vec<(Space<'a>, Found)>,
     pub chosen: usize,
 }
 
@@ -37,17 +37,23 @@ pub fn sizes(problem: &Problem, settings: &Settings, least: impl Fn(usize) -> us
 pub fn climb<'a>(
     spaces: Vec<Space<'a>>,
     stages: u64,
-    search: impl Fn(&Space) -> Result<Trial, Error> + Sync,
+    search: impl Fn(&Space) -> Result<Found, Error> + Sync,
 ) -> Result<Rungs<'a>, Error> {
     let (problem, is_sweep) = (spaces[0].problem, spaces[0].settings.sweep);
     problem.progress.stage("searching", stages * spaces.len() as u64);
     let (mut trials, mut settled) = (Vec::new(), None);
     for stride in spaces.chunks(STRIDE) {
-        let known = trials.len();
+        let known = trials.len().max(1);
         let found = stride.par_iter().with_max_len(1).map(&search);
-        trials.extend(found.collect::<Result<Vec<Trial>, Error>>()?);
-        let leads = |trial: &Trial| trials[..known].iter().all(|smaller| gains(trial, smaller));
-        if !trials[known..].iter().any(leads) || trials.iter().any(Trial::is_flawless) {
+        trials.extend(found.collect::<Result<Vec<Found>, Error>>()?);
+        // Loss shows a gain sooner than errors do.
+        let leads = |trial: &Found| {
+            trials[..known]
+                .iter()
+                .all(|smaller| gains(trial, smaller) || trial.best.leads(&smaller.best, GAIN))
+        };
+        if !trials[known..].iter().any(leads) || trials.iter().any(|trial| trial.best.is_flawless())
+        {
             settled.get_or_insert(trials.len());
         }
         if settled.is_some() && !is_sweep {
@@ -61,12 +67,13 @@ pub fn climb<'a>(
     Ok(Rungs { tried: spaces.into_iter().zip(trials).collect(), chosen })
 }
 
-fn gains(trial: &Trial, other: &Trial) -> bool {
-    trial.verdict.errors.lead_over(&other.verdict.errors) > GAIN
+fn gains(trial: &Found, other: &Found) -> bool {
+    trial.best.verdict.errors.lead_over(&other.best.verdict.errors) > GAIN
 }
 
-fn smallest_as_good_as_any(trials: &[Trial]) -> usize {
-    let errors = |trial: &&Trial| trial.verdict.errors.mean();
-    let best = trials.iter().min_by(|a, b| errors(a).total_cmp(&errors(b))).expect("a size was tried");
+fn smallest_as_good_as_any(trials: &[Found]) -> usize {
+    let errors = |trial: &&Found| trial.best.verdict.errors.mean();
+    let best =
+        trials.iter().min_by(|a, b| errors(a).total_cmp(&errors(b))).expect("a size was tried");
     trials.iter().position(|trial| !gains(best, trial)).unwrap_or(0)
 }

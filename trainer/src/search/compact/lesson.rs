@@ -21,7 +21,7 @@ pub struct Lesson {
 
 /// The rows that the teacher has answered, and a row of its outputs for each.
 pub struct Taught {
- pub rows: Vec<usize>,
+    pub rows: Vec<usize>,
     pub outputs: DMatrix<f64>,
 }
 

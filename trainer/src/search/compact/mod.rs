@@ -4,6 +4,8 @@
 //! all rows.
 
 mod climb;
+mod consensus;
+mod drift;
 mod explore;
 mod fitted;
 mod ladder;
@@ -22,8 +24,8 @@ pub use settings::{InputSettings, RefinementSettings, Settings, StorageSettings}
 
 use super::problem::Purpose;
 use super::{Fit, Problem};
-use crate::job::Doubt;
 use crate::Error;
+use crate::job::Doubt;
 
 /// Leaves room for the search's rank, however many classes there are.
 const AUDIT_BYTES_PER_CLASS: usize = 400;
@@ -31,12 +33,14 @@ const AUDIT_BYTES_PER_CLASS: usize = 400;
 pub fn fit(problem: &Problem, settings: &Settings) -> Result<Fit, Error> {
     let explorer = Explorer::new(problem, settings)?;
     let sizes = ladder::sizes(problem, settings, |size| explorer.space(size).least().1);
- let spaces = sizes.into_iter().map(|size| explorer.space(size)).collect();
- let rungs = ladder::climb(spaces, CLIMB_STAGES + 1, |space| {
+    let spaces = sizes.into_iter().map(|size| explorer.space(size)).collect();
+    let rungs = ladder::climb(spaces, CLIMB_STAGES + 1, |space| {
         explorer.contest(space, explorer.climb(space)?)
     })?;
-    outcome::conclude(&rungs, &explorer.folds, |space, trial| {
-        trial.fits[0].continued(space, &explorer.rows, problem.random(Purpose::Final))
+    outcome::conclude(&rungs, &explorer.folds, |space, found| {
+        let mut random = problem.random(Purpose::Final);
+        let lesson = consensus::examples(space, found, &explorer.rows, &mut random)?;
+        found.best.fits[0].continued(space, &explorer.rows, lesson, random)
     })
 }
 
@@ -54,8 +58,7 @@ pub fn doubts(problem: &Problem) -> Result<Vec<Doubt>, Error> {
     let space =
         explorer.space(audit_size(problem.classes(), |size| explorer.space(size).least().1));
     problem.progress.stage("searching", CLIMB_STAGES);
-    let leader = explorer.climb(&space)?;
+    let leader = explorer.climb(&space)?.best;
     problem.progress.stage("judging every row", 1);
     Ok(problem.job.doubts(&explorer.cross_validate(&space, leader.recipe())?.verdict))
 }
-

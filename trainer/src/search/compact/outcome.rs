@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 
-use super::climb::{Entry, Trial, race};
+use super::climb::{Entry, Found, Trial, race};
 use super::fitted::Fitted;
 use super::ladder::Rungs;
 use super::space::Space;
@@ -19,18 +19,26 @@ use crate::{Error, Scale};
 pub fn conclude(
     rungs: &Rungs,
     folds: &[Fold],
-    fit_all: impl Fn(&Space, &Trial) -> Result<Fitted, Error> + Sync,
+    fit_all: impl Fn(&Space, &Found) -> Result<Fitted, Error> + Sync,
 ) -> Result<Fit, Error> {
-    let (space, trial) = &rungs.tried[rungs.chosen];
+    let (space, found @ Found { best: trial, .. }) = &rungs.tried[rungs.chosen];
     let problem = space.problem;
     problem.progress.stage("fitting on all rows", 1);
-    let verdicts = || rungs.tried.par_iter().map(|(space, trial)| with_spares(space, trial, folds));
-    let trends = || [Cut::Groups, Cut::Examples].into_par_iter().map(|cut| trend(space, trial, folds, cut));
+    let verdicts =
+        || rungs.tried.par_iter().map(|(space, found)| with_spares(space, &found.best, folds));
+    let trends =
+        || [Cut::Groups, Cut::Examples].into_par_iter().map(|cut| trend(space, trial, folds, cut));
     let (fitted, (verdicts, trends)) = rayon::join(
-        || fit_all(space, trial),
-        || rayon::join(|| verdicts().collect::<Result<Vec<_>, _>>(), || trends().collect::<Result<Vec<_>, _>>()),
+        || fit_all(space, found),
+        || {
+            rayon::join(
+                || verdicts().collect::<Result<Vec<_>, _>>(),
+                || trends().collect::<Result<Vec<_>, _>>(),
+            )
+        },
     );
-    let (fitted, verdicts, trends) = (fitted?, verdicts?, Vec::from_iter(trends?.into_iter().flatten()));
+    let (fitted, verdicts, trends) =
+        (fitted?, verdicts?, Vec::from_iter(trends?.into_iter().flatten()));
 
     let finalist = Finalist {
         scaler: &fitted.scaler,
@@ -42,11 +50,11 @@ pub fn conclude(
         trends: &trends,
     };
     let mut fit = problem.finish(finalist, folds, choices(space, &fitted))?;
-    for (index, ((space, trial), verdict)) in rungs.tried.iter().zip(&verdicts).enumerate() {
+    for (index, ((space, found), verdict)) in rungs.tried.iter().zip(&verdicts).enumerate() {
         let model = if index == rungs.chosen {
             fit.model.clone()
         } else {
-            trial.fits[0].draft.untested(&space.metadata)?
+            found.best.fits[0].draft.untested(&space.metadata)?
         };
         fit.add_size(&model, problem.job.performance(verdict, problem.data));
     }
@@ -54,8 +62,14 @@ pub fn conclude(
 }
 
 /// The trial's recipe on the folds that have a `role`, if there are some and it fits in them.
-fn again(space: &Space, trial: &Trial, folds: &[Fold], role: Role) -> Result<Option<Verdict>, Error> {
-    let Some(folds) = folds.chunk_by(|a, b| a.role == b.role).find(|run| run[0].role == role) else {
+fn again(
+    space: &Space,
+    trial: &Trial,
+    folds: &[Fold],
+    role: Role,
+) -> Result<Option<Verdict>, Error> {
+    let Some(folds) = folds.chunk_by(|a, b| a.role == b.role).find(|run| run[0].role == role)
+    else {
         return Ok(None);
     };
     let entry = Entry { recipe: trial.recipe(), steps: trial.fits[0].steps, attempt: 0 };
@@ -64,7 +78,9 @@ fn again(space: &Space, trial: &Trial, folds: &[Fold], role: Role) -> Result<Opt
 
 fn with_spares(space: &Space, trial: &Trial, folds: &[Fold]) -> Result<Verdict, Error> {
     Ok(match again(space, trial, folds, Role::Spare)? {
-        Some(spare) => space.problem.job.judge([trial.verdict.answers.clone(), spare.answers].concat()),
+        Some(spare) => {
+            space.problem.job.judge([trial.verdict.answers.clone(), spare.answers].concat())
+        }
         None => trial.verdict.clone(),
     })
 }
@@ -104,10 +120,11 @@ fn choices(space: &Space, fitted: &Fitted) -> Vec<(Setting, String)> {
         (true, Setting::Pivots, if recipe.guided { "guided" } else { "greedy" }.into()),
         (space.problem.job.habits().truncates, Setting::Tau, figure(recipe.tau)),
         (true, Setting::Robust, switch(recipe.robust)),
-        (classes > 2, Setting::Fold, switch(recipe.folded)),
+        (classes > 1, Setting::Fold, switch(recipe.folded)),
         (true, Setting::Refine, switch(recipe.refined)),
         (recipe.refined, Setting::Decay, figure(recipe.decay)),
         (recipe.refined, Setting::Jitter, figure(recipe.jitter)),
+        (recipe.refined, Setting::Drift, figure(recipe.drift)),
         (recipe.refined, Setting::Steps, fitted.steps.to_string()),
         (
             space.is_integer(),

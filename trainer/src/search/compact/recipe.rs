@@ -13,11 +13,12 @@ const DIMS: [usize; 14] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48];
 /// Recipes are compared at no more than this rank, which is quick and ranks them much as any would.
 const SEARCH_RANK: usize = 160;
 
-/// A fit can learn this many rows by heart, wrong labels and all, and a little more decay does not
-/// change that.
-const FEW_ROWS: usize = 1000;
-/// Such a table's first decay grows with its rows, since more would flatten the model of a tiny one.
-const ROWS_PER_DECAY: usize = 12;
+/// A decay of more than one for this many rows would flatten the first model of a tiny table.
+const ROWS_PER_DECAY: f64 = 12.0;
+/// The factor between the decays that are tried.
+const DECAY_STRIDE: f64 = 8.0;
+/// And between the ranks.
+const RANK_STRIDE: usize = 3;
 
 /// The best projection has about √room / this many dimensions, which leaves some seven basis vectors
 /// for each; and it may take this share of the room.
@@ -53,6 +54,7 @@ pub struct Recipe {
     pub refined: bool,
     pub decay: f64,
     pub jitter: f64,
+    pub drift: f64,
     pub wide_coefficients: bool,
 }
 
@@ -74,6 +76,7 @@ impl Recipe {
             refined: true,
             decay: habits.decay,
             jitter: 0.0,
+            drift: habits.drift,
             wide_coefficients: habits.wide_coefficients,
         }
     }
@@ -100,10 +103,11 @@ impl Recipe {
             },
             penalty: if solver.c3.is_some() { 1.0 } else { self.penalty },
             robust: settings.robust.unwrap_or(self.robust),
-            folded: job.class_weights().len() > 2 && storage.folded.unwrap_or(self.folded),
+            folded: job.class_weights().len() > 1 && storage.folded.unwrap_or(self.folded),
             refined,
             decay: if refined { refinement.decay.unwrap_or(self.decay) } else { 0.0 },
             jitter: if refined { refinement.jitter.unwrap_or(self.jitter) } else { 0.0 },
+            drift: if refined { refinement.drift.unwrap_or(self.drift) } else { 0.0 },
             wide_coefficients: !storage.float
                 && storage.wide_coefficients.unwrap_or(self.wide_coefficients),
         }
@@ -174,19 +178,26 @@ impl Recipe {
         Self { jitter: (jitter * 1000.0).round() / 1000.0, ..self }
     }
 
-    /// The same with more decay, if `rows` are few.
-    pub fn with_decay_for(self, rows: usize) -> Self {
-        let factor = if rows < FEW_ROWS { (rows / ROWS_PER_DECAY).clamp(1, 8) } else { 1 };
-        Self { decay: self.decay * factor as f64, ..self }
+    /// A smooth start for so many `rows`, which are `gap` apart in each feature.
+    pub fn smoothed(self, gap: f64, rows: usize) -> Self {
+        let decay = self.decay.min((rows as f64 / ROWS_PER_DECAY).floor().max(1.0));
+        Self { decay, ..self.with_more_jitter(gap) }
     }
 
-    /// More jitter, and more or less decay. A decay above the number of rows flattens the model.
+    /// More or less jitter, and more or less decay. A decay above the number of rows flattens the model.
     pub fn other_regularisation(self, gap: f64, rows: usize) -> Vec<Self> {
-        let factors: &[f64] = if rows < FEW_ROWS { &[8.0, 0.125, 64.0] } else { &[8.0, 0.125] };
-        let decays = factors.iter().map(|factor| self.decay * factor);
+        let decays = [self.decay * DECAY_STRIDE, self.decay / DECAY_STRIDE].into_iter();
         let decayed =
             decays.filter(|&decay| decay <= rows as f64).map(|decay| Self { decay, ..self });
-        [self.with_more_jitter(gap)].into_iter().chain(decayed).collect()
+        [self.with_more_jitter(gap), Self { jitter: 0.0, ..self }]
+            .into_iter()
+            .chain(decayed)
+            .collect()
+    }
+
+    /// Fewer basis vectors than its `rank`, which leaves less room to learn wrong labels by heart.
+    pub fn fewer_vectors(self, rank: usize) -> Self {
+        Self { max_rank: rank / RANK_STRIDE, ..self }
     }
 
     /// Fewer features, in the same shape and in the ones that the bytes saved allow.
@@ -209,10 +220,16 @@ impl Recipe {
         ]
     }
 
-    /// A closer fit: less jitter and decay, and narrower kernels.
+    /// A closer fit: less noise and decay, and narrower kernels.
     pub fn closer(self) -> Self {
         let jitter = (self.jitter * 400.0).round() / 1000.0;
-        Self { jitter, decay: self.decay / 2.0, narrowness: self.narrowness * 2.0, ..self }
+        Self {
+            jitter,
+            drift: self.drift / 2.0,
+            decay: self.decay / 2.0,
+            narrowness: self.narrowness * 2.0,
+            ..self
+        }
     }
 
     /// More features; and more dimensions and basis vectors, for which features make room.

@@ -45,6 +45,7 @@ pub struct RefinementSettings {
     pub enabled: Option<bool>,
     pub decay: Option<f64>,
     pub jitter: Option<f64>,
+    pub drift: Option<f64>,
     pub steps: Option<usize>,
 }
 

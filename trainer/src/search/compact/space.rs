@@ -29,7 +29,7 @@ pub struct Space<'a> {
     /// Positions among the problem's profiles, the most useful feature first.
     order: &'a [usize],
     /// For windows.
- pub taught: Option<&'a Taught>,
+    pub taught: Option<&'a Taught>,
     of_folds: &'a [Lesson],
 }
 
@@ -56,9 +56,11 @@ impl<'a> Space<'a> {
     }
 
     /// The same, with one order for all folds.
- pub fn for_any_fold(&self) -> Self { Self { of_folds: &[], ..self.clone() } }
+    pub fn for_any_fold(&self) -> Self {
+        Self { of_folds: &[], ..self.clone() }
+    }
 
- pub fn is_integer(&self) -> bool {
+    pub fn is_integer(&self) -> bool {
         !self.settings.storage.float
     }
 

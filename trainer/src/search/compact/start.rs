@@ -50,7 +50,7 @@ pub fn start(
         Some(dims) => {
             let broad = directions(&scaled, &targets, dims, random);
             Metric::Projection(match space.taught {
- Some(taught) => taught.projection(problem.data, scaler, broad),
+                Some(taught) => taught.projection(problem.data, scaler, broad),
                 None => broad,
             })
         }

@@ -39,12 +39,13 @@ pub fn order(
         projection: Some(PROBE.1.min(features)),
         ..Recipe::first(features, &*problem.job)
     };
-    let recipe = Recipe { folded: problem.classes() > 2, ..recipe };
+    let recipe = Recipe { folded: problem.classes() > 1, ..recipe };
     let (scaler, rows) = (space.scaler(&recipe), problem.thin(rows, PROBE_ROWS));
     let mut random = problem.random(Purpose::Probe);
     let mut machine =
         start(&space, &recipe, &scaler, PROBE.2.min(rows.len()), &rows, &mut random)?.machine;
-    let objective = Objective { robust: true, decay: 1.0, jitter: PROBE_JITTER, sparse: true };
+    let objective =
+        Objective { robust: true, decay: 1.0, jitter: PROBE_JITTER, drift: 0.0, sparse: true };
     let phase = Phase { steps, pace: 1.0, free: Free::Everything, limit: f64::INFINITY };
     Descent::new(examples(problem, &scaler, &rows, &machine), objective, random)
         .run(&mut machine, phase);

@@ -81,8 +81,10 @@ impl Evidence<'_> {
     pub fn outlook(&self, problem: &Problem) -> Outlook {
         let (data, task) = (problem.data, problem.data.task());
         let answers = self.verdict.answers.iter();
-        let errors: Vec<_> = answers.map(|answer| (cluster(data, answer.row), problem.job.miss(answer))).collect();
-        let overlap = |window: tinytwin_runtime::Window| window.hop() as f64 / window.length() as f64;
+        let errors: Vec<_> =
+            answers.map(|answer| (cluster(data, answer.row), problem.job.miss(answer))).collect();
+        let overlap =
+            |window: tinytwin_runtime::Window| window.hop() as f64 / window.length() as f64;
         let sample = range::Sample {
             errors: &errors,
             fresh: problem.front.map_or(1.0, |front| overlap(front.window()).min(1.0)),
@@ -91,7 +93,8 @@ impl Evidence<'_> {
         };
         let chose: usize = searching(self.folds).iter().map(|fold| fold.held_out.len()).sum();
         let optimism = self.optimism * (chose as f64 / errors.len() as f64).min(1.0);
-        let [least, likeliest, most] = sample.range(optimism - self.still_to_gain(problem.originals));
+        let [least, likeliest, most] =
+            sample.range(optimism - self.still_to_gain(problem.originals));
         let (expected, interval) = match task.has_classes() {
             true => (1.0 - likeliest, [1.0 - most, 1.0 - least]),
             false => (likeliest, [least, most]),
@@ -100,7 +103,9 @@ impl Evidence<'_> {
         // The last digit is the first that the range leaves in doubt, and a percentage is whole at least.
         let doubtful = (-((most - least) / 2.0).log10()).ceil().min(12.0) as i32;
         let decimals = if task.has_classes() { doubtful.max(2) } else { doubtful };
-        let rounded = |value: f64, round: fn(f64) -> f64| round(value * 10f64.powi(decimals)) / 10f64.powi(decimals);
+        let rounded = |value: f64, round: fn(f64) -> f64| {
+            round(value * 10f64.powi(decimals)) / 10f64.powi(decimals)
+        };
         // Rounding must not promise perfection.
         let is_nearly_perfect = task.has_classes() && rounded(expected, f64::round) >= 1.0;
         let mut advice = match self.performance {
@@ -108,14 +113,23 @@ impl Evidence<'_> {
             _ => Vec::new(),
         };
         let negligible = problem.job.negligible(self.verdict);
-        advice.extend(self.trends.iter().filter(|_| sample.mean() > negligible).map(|trend| trend.advice(task, negligible)));
+        advice.extend(
+            self.trends
+                .iter()
+                .filter(|_| sample.mean() > negligible)
+                .map(|trend| trend.advice(task, negligible)),
+        );
         Outlook {
             expected: rounded(expected, if is_nearly_perfect { f64::floor } else { f64::round }),
             interval: [rounded(interval[0], f64::floor), rounded(interval[1], f64::ceil)],
             held_out: data.grouping.held_out(),
             caveat: match data.grouping.names() {
-                Some(_) => "That covers new groups like these, but not a change that none of them has, such as another sensor or mounting.",
-                None => "That does not cover a new person, machine or day. To measure that, name them with --group or --group-from.",
+                Some(_) => {
+                    "That covers new groups like these, but not a change that none of them has, such as another sensor or mounting."
+                }
+                None => {
+                    "That does not cover a new person, machine or day. To measure that, name them with --group or --group-from."
+                }
             },
             advice,
             task,
@@ -127,22 +141,32 @@ impl Evidence<'_> {
     fn still_to_gain(&self, originals: usize) -> f64 {
         let Fold { train, held_out, .. } = &self.folds[0];
         let trained = train.partition_point(|&row| row < originals);
- let rest = held_out.len() as f64 / (trained + held_out.len()) as f64;
-        self.trends.first().map_or(0.0, |trend| trend.gain.0.max(0.0) * rest / (trend.share.recip() - 1.0))
+        let rest = held_out.len() as f64 / (trained + held_out.len()) as f64;
+        self.trends
+            .first()
+            .map_or(0.0, |trend| trend.gain.0.max(0.0) * rest / (trend.share.recip() - 1.0))
     }
 }
 
 impl Trend {
     fn advice(&self, task: Task, negligible: f64) -> String {
-        let ((gain, error), what) = (self.gain, if self.cut == Cut::Groups { "groups" } else { "examples" });
+        let ((gain, error), what) =
+            (self.gain, if self.cut == Cut::Groups { "groups" } else { "examples" });
         let worse = match task.has_classes() {
-            true => format!("accuracy was {:.1$} points lower", 100.0 * gain, usize::from(error < 0.01)),
-            false => format!("the mean error was {} higher", format!("{gain:.1e}").parse().unwrap_or(gain)),
+            true => {
+                format!("accuracy was {:.1$} points lower", 100.0 * gain, usize::from(error < 0.01))
+            }
+            false => format!(
+                "the mean error was {} higher",
+                format!("{gain:.1e}").parse().unwrap_or(gain)
+            ),
         };
         if gain > EVIDENT * error && gain > negligible {
             format!("More {what} should help: with about half of them, {worse}.")
         } else if gain + error <= 3.0 * negligible {
-            format!("More {what} of the same kind will help little: half of them did about as well.")
+            format!(
+                "More {what} of the same kind will help little: half of them did about as well."
+            )
         } else {
             format!("There is too little data to tell whether more {what} would help.")
         }
@@ -152,7 +176,8 @@ impl Trend {
 fn confusions(confusion: &Confusion) -> Option<String> {
     let pairs = confusion.confused_pairs();
     let mistakes: u64 = pairs.iter().map(|pair| pair.1).sum();
-    let is_common = |(_, rows): &&(_, u64)| *rows >= CONFUSED.0 && *rows as f64 >= CONFUSED.1 * mistakes as f64;
+    let is_common =
+        |(_, rows): &&(_, u64)| *rows >= CONFUSED.0 && *rows as f64 >= CONFUSED.1 * mistakes as f64;
     let words = |&(pair, rows): &([usize; 2], u64)| {
         let [a, b] = pair.map(|class| quoted(&confusion.classes()[class]));
         format!("{a} with {b} ({rows} of {mistakes} mistakes)")
@@ -161,7 +186,7 @@ fn confusions(confusion: &Confusion) -> Option<String> {
     (!named.is_empty() && confusion.classes().len() > 2).then(|| {
         format!(
             "The model confuses {}. Check those labels, merge classes that need not be told apart, or add a sensor that tells them apart.",
-            named.join(", and ")
+            named.join("; ")
         )
     })
 }

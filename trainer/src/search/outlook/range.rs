@@ -28,10 +28,13 @@ impl Sample<'_> {
     pub fn range(&self, bias: f64) -> [f64; 3] {
         let (rows, mean) = (self.errors.len() as f64, self.mean());
         let mut sums = BTreeMap::<usize, f64>::new();
-        self.errors.iter().for_each(|&(cluster, error)| *sums.entry(cluster).or_default() += error - mean);
+        self.errors
+            .iter()
+            .for_each(|&(cluster, error)| *sums.entry(cluster).or_default() += error - mean);
         let (clusters, freedom) = (sums.len() as f64, (sums.len() as f64 - 1.0).max(1.0));
         let within = self.errors.iter().map(|row| (row.1 - mean).powi(2)).sum::<f64>() / rows;
-        let between = sums.values().map(|sum| sum * sum).sum::<f64>() * clusters / freedom / (rows * rows);
+        let between =
+            sums.values().map(|sum| sum * sum).sum::<f64>() * clusters / freedom / (rows * rows);
 
         // The number of independent rows that would tell as much.
         let apart = (rows * self.fresh).max(clusters);
@@ -94,7 +97,8 @@ mod tests {
                 errors
             };
             let sample = |errors: &[_]| {
-                let sample = Sample { errors, fresh: 1.0 / alike as f64, is_grouped: true, is_share: true };
+                let sample =
+                    Sample { errors, fresh: 1.0 / alike as f64, is_grouped: true, is_share: true };
                 (sample.range(0.0), sample.mean())
             };
             let holds = |_: &usize| {

@@ -264,6 +264,6 @@ impl<'a> Slope<'a> {
             trial.handicap += (errors.mean() - trial.verdict.errors.mean()).max(0.0);
         }
         plan.problem.ledger.note(plan.problem.data, 0, &trial);
- (trial.cost() < bar).then_some(trial)
+        (trial.cost() < bar).then_some(trial)
     }
 }

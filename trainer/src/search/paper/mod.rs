@@ -73,7 +73,8 @@ pub fn fit(problem: &Problem, settings: &Settings) -> Result<Fit, Error> {
         draft: &draft,
         metadata: &plan.metadata,
         verdict: &verdict,
- optimism: problem.ledger.optimism(0, &verdict), trends: &[],
+        optimism: problem.ledger.optimism(0, &verdict),
+        trends: &[],
     };
     problem.finish(finalist, &sample.folds, plan.choices(choice, rank))
 }

@@ -10,7 +10,7 @@ use crate::Error;
 use crate::budget::column;
 use crate::data::Dataset;
 use crate::fit::scale::Profile;
-use crate::front::augment::{Change, Copy};
+use crate::front::augment::{Change, Copy, Varied};
 use crate::front::select::{Moments, Offer, Prices, Selection};
 use crate::front::teacher::{Sides, Teacher};
 use crate::front::{Front, List, Rate, pool};
@@ -38,7 +38,7 @@ struct Chosen {
 
 pub struct Course {
     pub front: Front,
-    /// The windows that take part, then copies of some.
+    /// The windows that take part, then the teacher's copies, then those that the machine learns from.
     pub table: Dataset,
     /// The windows' rows in the data.
     pub windows: Vec<usize>,
@@ -57,7 +57,6 @@ impl Course {
         bytes: usize,
         windows: Vec<usize>,
         folds: &[Fold],
-        
     ) -> Result<Self, Error> {
         let (problem, window) = (limits.windows, limits.front.window());
         let (data, budget, mut random) =
@@ -65,8 +64,8 @@ impl Course {
         let taught = problem.thin(&windows, TAUGHT_WINDOWS);
         let originals: Vec<&[f32]> = taught.iter().map(|&row| data.row(row)).collect();
         let read: Vec<_> =
-            originals.iter().map(|readings| limits.front.read(limits.skips, readings)).collect();
-        let pool = pool::draw(&limits.front.thinned(limits.skips).window(), &read, &mut random);
+            originals.iter().map(|readings| limits.front.read(limits.stride, readings)).collect();
+        let pool = pool::draw(&limits.front.thinned(limits.stride).window(), &read, &mut random);
         drop(read);
         let copies = Copy::draw(
             &window,
@@ -84,8 +83,10 @@ impl Course {
                 Some(copy) => copies[copy].readings(&window, originals[copies[copy].of]),
             })
         };
-        let table =
-            tabulate(&listing(Rate { skips: limits.skips, averagings: 0 }, pool.clone()), &taught);
+        let table = tabulate(
+            &listing(Rate { stride: limits.stride, averagings: 0 }, pool.clone()),
+            &taught,
+        );
         problem.progress.advance(1);
 
         let flags =
@@ -95,12 +96,13 @@ impl Course {
             .map(|fold| Sides { trained: flags(&fold.train), held_out: flags(&fold.held_out) })
             .collect();
         let whole = folds.partition_point(|fold| !matches!(fold.role, Role::Halved(_)));
- let teacher = Teacher::new(
+        let teacher = Teacher::new(
             &pool,
             table,
             problem.job.guide(&taught, problem.job.output(&taught)),
             &copies,
-            &sides[..whole]);
+            &sides[..whole],
+        );
         problem.progress.advance(1);
 
         let total = Moments::total(&teacher.points);
@@ -156,9 +158,14 @@ impl Course {
             return Err(alike());
         }
         let front = listing(rate, features);
-        let sources: Vec<usize> =
-            windows.iter().copied().chain(copies.iter().map(|copy| taught[copy.of])).collect();
-        let table = data.described(&sources, tabulate(&front, &windows))?;
+        let varied = Varied::draw(&windows, &teacher.changes, &mut random);
+        let sources = windows.iter().copied().chain(copies.iter().map(|copy| taught[copy.of]));
+        let sources: Vec<usize> = sources.chain(varied.iter().map(|copy| copy.of)).collect();
+        let mut values = tabulate(&front, &windows);
+        values.extend(front.tabulate(varied.len(), |at| {
+            varied[at].readings(&window, &teacher.changes, data.row(varied[at].of))
+        }));
+        let table = data.described(&sources, values)?;
         problem.progress.advance(1);
 
         let place = |row: &usize| windows.partition_point(|other| other < row);
@@ -167,19 +174,17 @@ impl Course {
                 taught.get(*example).map_or_else(|| *example - taught.len() + windows.len(), place);
         }
         let with_copies = |rows: &[usize]| {
-            let is_learnt = |copy: &Copy| {
-                teacher.changes.contains(&copy.change)
-                    && rows.binary_search(&taught[copy.of]).is_ok()
-            };
-            let learnt = (windows.len()..).zip(&copies).filter(|(_, copy)| is_learnt(copy));
+            let numbered = (windows.len() + copies.len()..).zip(&varied);
+            let learnt = numbered.filter(|(_, copy)| rows.binary_search(&copy.of).is_ok());
             rows.iter().map(place).chain(learnt.map(|(row, _)| row)).collect()
         };
         let fold = |fold: &Fold| {
- let Fold { train, held_out, .. } = fold;
+            let Fold { train, held_out, .. } = fold;
             let tested: Vec<usize> = held_out.iter().map(place).collect();
             Fold {
                 train: if train == held_out { tested.clone() } else { with_copies(train) },
-                held_out: tested, ..*fold
+                held_out: tested,
+                ..*fold
             }
         };
         let (rows, folds) = (with_copies(&windows), folds.iter().map(fold).collect());
@@ -196,7 +201,7 @@ impl Course {
         let lesson = |chosen: &Chosen| {
             let order: Vec<usize> = chosen.features.iter().filter_map(position).collect();
             let taught = Taught { rows: chosen.examples.clone(), outputs: chosen.outputs.clone() };
- let lesson = Lesson { order, taught: Some(taught) };
+            let lesson = Lesson { order, taught: Some(taught) };
             if lesson.order.is_empty() { Err(alike()) } else { Ok(lesson) }
         };
         self.chosen.iter().map(lesson).collect()

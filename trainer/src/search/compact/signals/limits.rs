@@ -1,6 +1,6 @@
 //! What a budget leaves for a window's features, before they are known.
 
-use tinytwin_runtime::features::{Feature, Shared};
+use tinytwin_runtime::features::{Feature, MAX_STRIDE, Shared};
 use tinytwin_runtime::format::MAX_INT_DIMS;
 
 use super::super::Settings;
@@ -31,7 +31,7 @@ pub struct Limits<'a> {
     pub settings: &'a Settings,
     /// Has no list yet.
     pub front: Front,
-    pub skips: u8,
+    pub stride: u8,
 }
 
 impl<'a> Limits<'a> {
@@ -40,19 +40,26 @@ impl<'a> Limits<'a> {
     pub fn new(windows: &'a Problem<'a>, settings: &'a Settings) -> Result<Self, Error> {
         let framing = windows.data.framing.expect("the rows are windows");
         let mut limits =
-            Self { windows, settings, front: Front::catalogue(windows.data, framing), skips: 0 };
+            Self { windows, settings, front: Front::catalogue(windows.data, framing), stride: 1 };
         if let Some(cap) = windows.terms.budget.instructions {
             let price = |shared, elements| {
                 Work::Shared(shared).instructions(elements, column(windows.terms.budget.core))
             };
             let spare = cap as f64 - framing.hop as f64 * price(Shared::Skip, 0);
-            let reading = |skips: u8| {
-                framing.hop.div_ceil(1 << skips) as f64 * price(Shared::Push, framing.channels)
+            let reading = |stride: u8| {
+                framing.hop.div_ceil(stride.into()) as f64 * price(Shared::Push, framing.channels)
             };
-            while (reading(limits.skips) > READING_SHARE * spare || limits.admit().is_err())
-                && limits.rates().nth(1).is_some()
-            {
-                limits.skips += 1;
+            // Hum and interleaved readings repeat in powers of two, which an odd stride walks through.
+            let is_useful =
+                |stride: u8| stride == 2 || stride % 2 == 1 || framing.hop < framing.length;
+            let window = limits.front.window();
+            let strides =
+                (2..=MAX_STRIDE).filter(|&stride| is_useful(stride) && window.can_thin(stride, 0));
+            for stride in Vec::from_iter(strides) {
+                if reading(limits.stride) <= READING_SHARE * spare && limits.admit().is_ok() {
+                    break;
+                }
+                limits.stride = stride;
             }
         }
         limits.admit().map(|()| limits)
@@ -60,14 +67,14 @@ impl<'a> Limits<'a> {
 
     /// The samples that are read of a window.
     pub fn length(&self) -> usize {
-        self.front.window().length() >> self.skips
+        self.front.window().length() / usize::from(self.stride)
     }
 
     /// The rates that the stream could keep, highest first.
     pub fn rates(&self) -> impl Iterator<Item = Rate> {
         let rates = (0..=pool::top_level(self.length()))
-            .map(|averagings| Rate { skips: self.skips, averagings });
-        rates.filter(|rate| self.front.window().can_halve(rate.halvings()))
+            .map(|averagings| Rate { stride: self.stride, averagings });
+        rates.filter(|rate| self.front.window().can_thin(rate.stride, rate.averagings))
     }
 
     /// A model of these features and `recipe`'s machine, as dear as one can be.
@@ -90,8 +97,10 @@ impl<'a> Limits<'a> {
 
     /// The same with `count` of the plainest feature, at the lowest rate.
     fn plainest(&self, count: usize, recipe: &Recipe, bytes: usize) -> (Draft, Metadata) {
-        let (rate, feature) =
-            (self.rates().last().unwrap_or_default(), pool::plainest(0, self.length()));
+        let (rate, feature) = (
+            self.rates().last().expect("the stride is one that works"),
+            pool::plainest(0, self.length()),
+        );
         let feature = Feature { level: feature.level - rate.averagings, ..feature };
         self.model(rate, &vec![feature; count], recipe, bytes)
     }

@@ -9,8 +9,8 @@ use std::ops::RangeInclusive;
 use course::Course;
 use limits::Limits;
 
-use super::climb::{Climb, Trial};
-use super::explore::steps;
+use super::climb::{Climb, Found, Trial};
+use super::explore::{STRONG_LEAD, steps};
 use super::fitted::Fitted;
 use super::lesson::Lesson;
 use super::recipe::Recipe;
@@ -34,10 +34,6 @@ const MODEST_PER_SAMPLE: u64 = 2000;
 const MODEST_INSTRUCTIONS: u64 = 55_000;
 /// The projection draws each class tight, so kernels must be wide against the gaps within one.
 const FIRST_NARROWNESS: f64 = 0.05;
-/// With their copies, even a few windows make this many examples.
-const TYPICAL_EXAMPLES: usize = 100;
-/// In standard errors.
-const STRONG_LEAD: f64 = 2.0;
 /// The calls that advance the progress bar in [`Search::climb`].
 const CLIMB_STAGES: u64 = 4;
 
@@ -49,9 +45,11 @@ pub fn fit(windows: &Problem, settings: &Settings) -> Result<Fit, Error> {
     let search = Search::new(&limits, &course, &problem)?;
 
     let spaces = sizes.into_iter().map(|bytes| search.space(bytes)).collect();
-    let rungs = ladder::climb(spaces, CLIMB_STAGES, |space| search.climb(space))?;
-    let mut fit = outcome::conclude(&rungs, &course.folds, |space, trial| {
-Fitted::new(
+    let rungs = ladder::climb(spaces, CLIMB_STAGES, |space| {
+        Ok(Found { best: search.climb(space)?, peers: Vec::new() })
+    })?;
+    let mut fit = outcome::conclude(&rungs, &course.folds, |space, Found { best: trial, .. }| {
+        Fitted::new(
             space,
             trial.recipe(),
             &course.rows,
@@ -86,7 +84,7 @@ fn course(limits: &Limits, bytes: usize, most: usize, every_fold: bool) -> Resul
         true => windows.all_folds(&rows, usize::MAX),
         false => windows.folds_and_halves(&rows, usize::MAX),
     };
-windows.progress.stage("choosing features", course::STAGES);
+    windows.progress.stage("choosing features", course::STAGES);
     Course::new(limits, bytes, rows, &folds)
 }
 
@@ -122,16 +120,7 @@ impl<'a> Search<'a> {
     fn climb(&self, space: &Space) -> Result<Trial, Error> {
         let (short, _) = steps(self.problem, self.limits.settings, self.course.rows.len());
         let (first, habits) = (self.limits.first(space.budget), self.problem.job.habits());
-        let first = Recipe {
-            narrowness: FIRST_NARROWNESS,
-            jitter: habits.window_jitter,
-            decay: if habits.memorises_few_rows {
-                first.with_decay_for(TYPICAL_EXAMPLES).decay
-            } else {
-                first.decay
-            },
-            ..first
-        };
+        let first = Recipe { narrowness: FIRST_NARROWNESS, jitter: habits.window_jitter, ..first };
         let modest =
             MODEST_INSTRUCTIONS.max(MODEST_PER_SAMPLE * self.limits.front.window().hop() as u64);
         let is_modest =
@@ -141,7 +130,8 @@ impl<'a> Search<'a> {
             ..first
         };
         let least = Recipe { max_rank: self.limits.least().max_rank, projection: Some(1), ..first };
-        let mut climb = Climb::or_else(space, searching(&self.course.folds), short, vec![first], least)?;
+        let mut climb =
+            Climb::or_else(space, searching(&self.course.folds), short, vec![first], least)?;
         climb.pursue_by(STRONG_LEAD, 4, |recipe| vec![recipe.closer()])?;
         // Only fewer errors justify more instructions.
         for _ in 0..3 {

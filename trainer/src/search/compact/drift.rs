@@ -1,0 +1,69 @@
+//! How the same class differs from one recording to another.
+//!
+//! The next person or machine will differ in about the same directions. Noise along them teaches a
+//! model to lean on the others. In a shuffled table there are no such directions, and no noise.
+
+use std::collections::BTreeMap;
+
+use nalgebra::DVector;
+
+use super::explore::STRETCHES;
+use crate::math::{axpy, dot};
+use crate::search::Problem;
+
+/// Fewer rows than this say nothing of their recording.
+const MIN_ROWS: f32 = 4.0;
+/// A drift counts as far as its square is beyond this many times what chance would give.
+const CHANCE: f32 = 2.0;
+
+/// The rows of one class in one recording.
+struct Cell {
+    rows: f32,
+    sum: DVector<f32>,
+    squares: f32,
+}
+
+pub struct Drift {
+    /// Each cell's mean less its class's, row after row; empty if chance explains them.
+    pub vectors: Vec<f32>,
+    /// Their share of the variance within classes.
+    pub share: f64,
+}
+
+/// `points` are the scaled features of `rows`.
+pub fn drift(problem: &Problem, rows: &[usize], points: &[f32]) -> Drift {
+    let (data, features) = (problem.data, points.len() / rows.len());
+    let stretches = STRETCHES * problem.classes().max(1);
+    let mut classes = BTreeMap::<usize, BTreeMap<usize, Cell>>::new();
+    for (&row, point) in
+        rows.iter().zip(points.chunks(features)).filter(|(row, _)| **row < problem.originals)
+    {
+        let recording = data
+            .groups
+            .as_ref()
+            .map_or(row * stretches / data.rows(), |groups| groups[row] as usize);
+        let cell = classes.entry(data.target.stratum(row)).or_default().entry(recording);
+        let cell =
+            cell.or_insert_with(|| Cell { rows: 0.0, sum: DVector::zeros(features), squares: 0.0 });
+        (cell.rows, cell.squares) = (cell.rows + 1.0, cell.squares + dot(point, point));
+        axpy(1.0, point, cell.sum.as_mut_slice());
+    }
+
+    let (mut drifts, mut chance, mut within) = (Vec::<f32>::new(), 0.0, 0.0);
+    for cells in classes.values() {
+        let rows: f32 = cells.values().map(|cell| cell.rows).sum();
+        let mean = cells.values().map(|cell| &cell.sum).sum::<DVector<f32>>() / rows;
+        for Cell { rows, sum, squares } in cells.values().filter(|cell| cell.rows >= MIN_ROWS) {
+            drifts.extend(&(sum / *rows - &mean));
+            let variance = (squares - sum.norm_squared() / rows) / (rows - 1.0);
+            (within, chance) = (within + variance, chance + variance / rows);
+        }
+    }
+    let seen = dot(&drifts, &drifts);
+    let real = seen - CHANCE * chance;
+    if real <= 0.0 {
+        return Drift { vectors: Vec::new(), share: 0.0 };
+    }
+    drifts.iter_mut().for_each(|drift| *drift *= (real / seen).sqrt());
+    Drift { vectors: drifts, share: (real / (real + within)).into() }
+}
