@@ -12,6 +12,7 @@ mod layers;
 mod methods;
 mod mishaps;
 mod oracle;
+mod outlook;
 mod overwriting;
 mod report;
 mod signals;
