@@ -13,6 +13,8 @@ pub enum Feature {
     F32,
     /// `window`: models of raw sample windows.
     Window,
+    /// `events`: models that find events in a stream.
+    Events,
 }
 
 impl Feature {
@@ -22,6 +24,7 @@ impl Feature {
             Self::Int => "int",
             Self::F32 => "f32",
             Self::Window => "window",
+            Self::Events => "events",
         }
     }
 }
@@ -89,6 +92,8 @@ pub enum Error {
         /// The windows that get no answer.
         lost: u32,
     },
+    /// The model was not trained to find events.
+    NoEvents,
 }
 
 impl fmt::Display for Error {
@@ -118,6 +123,7 @@ impl fmt::Display for Error {
                 write!(f, "the buffer has {got} elements and the model needs {needed}")
             }
             Self::NoWindow => f.write_str("the model was not trained on windows of samples"),
+            Self::NoEvents => f.write_str("the model was not trained to find events"),
             Self::UnknownSection { name } => write!(
                 f,
                 "the model has a section '{}' that this release does not know; upgrade tinytwin",

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "window")]
 use crate::features::{Samples, Window};
+#[cfg(feature = "events")]
+use crate::format::rules::Rules;
 use crate::format::shape::Shape;
 use crate::format::{Arithmetic, Decay, Familiar, Head, Nearness, sections};
 #[cfg(feature = "f32")]
@@ -23,6 +25,8 @@ pub struct Model<'a> {
     familiar: Familiar,
     #[cfg(feature = "window")]
     pub(crate) window: Option<Window<'a>>,
+    #[cfg(feature = "events")]
+    rules: Option<Rules>,
     pub(crate) self_test: [u8; 2],
 }
 
@@ -40,8 +44,15 @@ impl<'a> Model<'a> {
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, Error> {
         let file = format::envelope(bytes)?;
         let (mut list, mut unknown) = (None, None);
+        #[cfg(feature = "window")]
+        let mut events = None;
         let start = sections::walk(file, |name, bytes| match name {
             sections::FEATURES => list = Some(bytes),
+            #[cfg(feature = "window")]
+            sections::EVENTS => events = Some(bytes),
+            // Either needs a window, which this build then says that it lacks.
+            #[cfg(not(feature = "window"))]
+            sections::EVENTS => list = Some(bytes),
             _ if sections::is_optional(name) => {}
             _ => unknown = Some(name),
         });
@@ -65,6 +76,19 @@ impl<'a> Model<'a> {
         if !message.window.is_empty() || list.is_some() {
             return Err(Error::Disabled(crate::Feature::Window));
         }
+        #[cfg(all(feature = "window", not(feature = "events")))]
+        if events.is_some() {
+            return Err(Error::Disabled(crate::Feature::Events));
+        }
+        #[cfg(feature = "events")]
+        let rules = {
+            let (classes, channels) =
+                (message.head.classes(), window.map_or(0, |window| window.kept_channels()));
+            let rules = events.map(|bytes| {
+                Rules::from_bytes(bytes, classes, channels).ok_or(Error::Inconsistent)
+            });
+            rules.transpose()?
+        };
         let Some(shape) = Shape::new(&message) else { return Err(Error::Inconsistent) };
         let body = match message.arithmetic {
             #[cfg(feature = "int")]
@@ -100,6 +124,8 @@ impl<'a> Model<'a> {
             familiar: message.familiar,
             #[cfg(feature = "window")]
             window,
+            #[cfg(feature = "events")]
+            rules,
             self_test: message.self_test,
         })
     }
@@ -163,11 +189,41 @@ impl<'a> Model<'a> {
         samples: &dyn Samples,
         work: &'w mut [i32],
     ) -> Result<Option<Prediction<'w>>, Error> {
+        #[cfg(feature = "events")]
+        if self.is_idle(samples, work) == Some(true) {
+            return Ok(self.idle(work));
+        }
         let parts = self.window.as_ref().zip(work.split_at_mut_checked(self.shape.used));
         let computed = parts.and_then(|(window, (features, scratch))| {
             window.compute(samples, self.shape.mask, features, scratch)
         });
         self.conclude(computed, work)
+    }
+
+    /// `None` if the model has no such check.
+    #[cfg(feature = "events")]
+    #[inline(never)]
+    fn is_idle(&self, samples: &dyn Samples, work: &mut [i32]) -> Option<bool> {
+        let gate = self.rules.as_ref().map(|rules| rules.gate).filter(|gate| gate.range > 0)?;
+        Some(self.window.as_ref()?.range(samples, gate.channel, work)? < gate.range)
+    }
+
+    #[cfg(feature = "events")]
+    #[inline(never)]
+    fn idle<'w>(&self, work: &'w mut [i32]) -> Option<Prediction<'w>> {
+        Some(Prediction::idle(self, self.background()?, work.get_mut(..self.shape.outputs)?))
+    }
+
+    /// The class that means "nothing happens"; `None` unless the model finds events.
+    #[cfg(feature = "events")]
+    pub fn background(&self) -> Option<usize> {
+        self.rules.map(|rules| rules.background.into())
+    }
+
+    #[cfg(feature = "events")]
+    #[doc(hidden)]
+    pub fn rules(&self) -> Option<Rules> {
+        self.rules
     }
 
     /// Goes on from the features, if they were `computed`. It is out of line, and gives a stream's

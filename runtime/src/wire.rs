@@ -5,6 +5,9 @@
 
 pub const VERSION: u32 = 1;
 
+/// In an answer, the class of the event at a hop that has none.
+pub const NO_EVENT: u32 = u32::MAX;
+
 // A frame's first word. The host asks ...
 pub const HELLO: u32 = 1;
 pub const FLOATS: u32 = 2;

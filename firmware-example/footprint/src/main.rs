@@ -23,7 +23,13 @@ fn _start(bytes: &[u8], readings: &[Reading], work: &mut [i32]) {
     black_box(&model.predict(readings, work));
     #[cfg(feature = "window")]
     if let Ok(stream) = black_box(&mut tinytwin_runtime::Stream::<600>::new(model)) {
-        black_box(&stream.push(readings, work));
+        let answer = stream.push(readings, work);
+        #[cfg(feature = "events")]
+        if let (Ok(Some(answer)), Ok(events)) = (&answer, black_box(&mut tinytwin_runtime::Events::<8>::new(model))) {
+            black_box(events.push(answer));
+            events.reset();
+        }
+        black_box(&answer);
         stream.reset();
     }
     #[cfg(feature = "whole-api")]

@@ -251,6 +251,17 @@ impl<'a> Window<'a> {
         Mask(mask).used(0..catalogue).map(|index| self.catalogued(index))
     }
 
+    /// How far apart the highest and the lowest sample of one kept channel are. `None` if `scratch` is
+    /// too short.
+    #[cfg(feature = "events")]
+    #[doc(hidden)]
+    pub fn range(&self, samples: &dyn Samples, channel: u8, scratch: &mut [i32]) -> Option<u16> {
+        use super::{Source, loops};
+        let signal = bytemuck::try_cast_slice_mut(scratch).ok()?.get_mut(..self.kept_length())?;
+        samples.load(Source::Channel(channel), signal);
+        Some((loops::maximum(signal) - loops::minimum(signal)) as u16)
+    }
+
     /// Computes the [`selected`](Self::selected) features of interleaved readings. `None` if a
     /// buffer is too short.
     #[doc(hidden)]

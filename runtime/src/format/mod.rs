@@ -7,6 +7,7 @@ pub(crate) mod decay;
 pub(crate) mod decode;
 mod layout;
 mod mask;
+pub mod rules;
 pub mod sections;
 pub(crate) mod shape;
 

@@ -4,6 +4,8 @@ use super::{HEADER_LEN, VERSION};
 
 /// Lists the features of a window that the model computes.
 pub const FEATURES: u8 = b'F';
+/// Says how a model's answers become events.
+pub const EVENTS: u8 = b'E';
 /// In place of a name, this ends the sections.
 pub const END: u8 = 0;
 

@@ -2,6 +2,8 @@
 
 #[cfg(feature = "heapless")]
 mod buffers;
+#[cfg(feature = "events")]
+pub mod events;
 mod prediction;
 
 #[cfg(feature = "heapless")]

@@ -3,6 +3,10 @@
 use crate::Model;
 use crate::format::{Decay, Familiar, Head, KERNEL_ONE, Nearness};
 
+/// No window that is evaluated has this: a sum of kernel values is far less.
+#[cfg(feature = "events")]
+const IDLE: Nearness = Nearness { reach: 0, support: u32::MAX };
+
 /// A model's answer for one input. It borrows the work buffer, where the outputs are.
 ///
 /// Scores are integers for every kind of model; [`Model::unit`] is what one step is worth.
@@ -94,6 +98,38 @@ impl<'w> Prediction<'w> {
         match (self.head, self.outputs) {
             (Head::Regression { offset }, &[output]) => Some(output as f32 * self.unit + offset),
             _ => None,
+        }
+    }
+
+    /// Whether a model of events found the window so still that it computed no features. The class is
+    /// then the background.
+    #[cfg(feature = "events")]
+    pub fn is_idle(&self) -> bool {
+        self.nearness == IDLE
+    }
+
+    /// The answer for such a window, with outputs that leave no doubt.
+    #[cfg(feature = "events")]
+    pub(crate) fn idle(model: &Model, background: usize, outputs: &'w mut [i32]) -> Self {
+        const SURE: i32 = crate::format::OUTPUT_LIMIT;
+        for (at, output) in outputs.iter_mut().enumerate() {
+            *output = match model.head {
+                Head::Twin { .. } if (at / 2 == background) == (at % 2 == 1) => SURE,
+                Head::Twin { .. } => 0,
+                _ if at == background => SURE,
+                _ => -SURE,
+            };
+        }
+        let Model { head, unit, sharpness, .. } = *model;
+        Self {
+            class: background,
+            unknown: false,
+            best: SURE,
+            outputs,
+            head,
+            unit,
+            sharpness,
+            nearness: IDLE,
         }
     }
 

@@ -6,7 +6,7 @@ use crate::data::{Batch, Dataset, Target, Truth};
 use crate::read::Batches;
 use crate::score::{Confusion, Evaluation, Guess, Performance, Residuals};
 use crate::setting::Setting;
-use crate::{Error, Model};
+use crate::{Error, Model, Task};
 
 /// About the most readings that are laid out at once. A table's windows may overlap many times over.
 const PART: usize = 1 << 22;
@@ -33,6 +33,9 @@ impl Model {
         batches: &mut Batches,
         mut watch: impl FnMut(&Batch) -> Result<(), Error>,
     ) -> Result<Performance, Error> {
+        if self.task() == Task::Events {
+            return self.detections(batches).map(Performance::Events);
+        }
         let (mut confusion, mut residuals) = (Confusion::default(), Residuals::default());
         while let Some(batch) = batches.next().transpose()? {
             watch(&batch)?;
@@ -66,6 +69,9 @@ impl Model {
         }
         if data.task() != self.task() {
             return Err(Setting::Task.refused("of the data is not the model's"));
+        }
+        if let Some(timeline) = &data.timeline {
+            return self.detections_in(data, timeline).map(Performance::Events);
         }
         let size = PART.div_ceil(data.features);
         let parts = (0..data.rows()).step_by(size).map(|start| {

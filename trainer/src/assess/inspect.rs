@@ -13,7 +13,7 @@ pub struct Description {
     pub format_version: u8,
     /// The size of the whole file.
     pub bytes: usize,
-    /// "classification" or "regression".
+    /// As [`Task::name`](crate::Task::name) spells it.
     pub task: &'static str,
     /// The readings in one input.
     pub features: usize,
@@ -24,6 +24,9 @@ pub struct Description {
     pub window: Option<Windowing>,
     /// The class names.
     pub classes: Vec<String>,
+    /// For a model of events, the class that means "nothing happens".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub background: Option<String>,
     /// The number of basis vectors.
     pub rank: usize,
     /// The coordinates of a basis vector.
@@ -79,6 +82,7 @@ impl Model {
             ("column_names", message.schema.len()),
             ("window", message.window.len()),
             ("feature_list", list),
+            ("event_rules", model.rules().map_or(0, |_| format::rules::LEN)),
             ("scaling", scaling + message.mask.len()),
             ("metric", layout.metric.len()),
             ("basis", layout.basis.len() + layout.widths.len() + in_records),
@@ -96,6 +100,7 @@ impl Model {
             features_used: used,
             window: self.windowing(),
             classes: self.classes(),
+            background: model.background().map(|class| self.classes().swap_remove(class)),
             rank,
             dimensions: dims,
             projected: metric == Metric::Projection,

@@ -2,6 +2,7 @@
 
 mod audit;
 mod eval;
+mod events;
 mod inspect;
 mod report;
 mod weights;

@@ -8,9 +8,10 @@ mod weights;
 use serde::Serialize;
 pub use steps::{Stage, Step, steps};
 use tinytwin_runtime::format::Arithmetic;
+use tinytwin_runtime::format::rules::Rules;
 pub use weights::column;
 
-use crate::Model;
+use crate::{Model, Task};
 pub use board::Board;
 pub use limits::{Budget, largest};
 
@@ -29,6 +30,12 @@ pub struct Estimate {
     /// Instructions, not cycles, from `f32` readings to an answer. For a model of windows, those of
     /// one whole hop: every push, and the prediction.
     pub instructions: u64,
+    /// For a model of events, those of a hop in which nothing moves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions_idle: Option<u64>,
+    /// And the mean over a hop of the recordings that it was trained on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub instructions_mean: Option<u64>,
 }
 
 /// Estimates what `model` takes on `board`'s core.
@@ -36,28 +43,42 @@ pub fn estimate(model: &Model, board: Board) -> Estimate {
     let (runtime, features) = (model.runtime(), runtime_features(model));
     let build = weights::build(board, features[0] == "f32", runtime.window().is_some());
     let samples = runtime.window().map_or(0, |window| window.stream_len().next_multiple_of(2));
+    let rules = runtime.rules();
+    let more = rules.map(|_| weights::events(board, runtime.classes())).unwrap_or_default();
+    let weighed = |steps| weigh(steps, |step| weights::of(step, board));
+    let instructions = weighed(steps(model));
+    let idle = rules.map(|_| steps::idle_steps(model).map_or(instructions, weighed));
+    let saved = |(rules, idle): (Rules, u64)| {
+        (instructions - idle) * u64::from(rules.gate.idle_share) / 256
+    };
     Estimate {
-        code_bytes: build.code,
-        flash_bytes: build.code + model.as_bytes().len(),
-        stack_bytes: build.stack,
-        ram_bytes: build.ram + 4 * runtime.work_len() + 2 * samples,
-        instructions: weigh(model, |step| weights::of(step, board)),
+        code_bytes: build.code + more.code,
+        flash_bytes: build.code + more.code + model.as_bytes().len(),
+        stack_bytes: build.stack + more.stack,
+        ram_bytes: build.ram + more.ram + 4 * runtime.work_len() + 2 * samples,
+        instructions,
+        instructions_idle: idle,
+        instructions_mean: rules.zip(idle).map(|idle| instructions - saved(idle)),
     }
 }
 
 /// What QEMU's count of instructions, and the RAM, never exceed: on any readings, of any type.
 pub fn ceiling(model: &Model, board: Board) -> (u64, usize) {
     let worst = |step: Step| weights::of(step, board) * weights::worst(step.stage(), board);
-    (weigh(model, worst), estimate(model, board).ram_bytes)
+    (weigh(steps(model), worst), estimate(model, board).ram_bytes)
 }
 
-fn weigh(model: &Model, weight: impl Fn(Step) -> f64) -> u64 {
-    steps(model).into_iter().map(|(step, count)| weight(step) * count).sum::<f64>().round() as u64
+fn weigh(steps: Vec<(Step, f64)>, weight: impl Fn(Step) -> f64) -> u64 {
+    steps.into_iter().map(|(step, count)| weight(step) * count).sum::<f64>().round() as u64
 }
 
 /// The Cargo features of the runtime that `model` needs.
 pub fn runtime_features(model: &Model) -> Vec<&'static str> {
     let message = model.message();
     let arithmetic = if matches!(message.arithmetic, Arithmetic::Int(_)) { "int" } else { "f32" };
-    [arithmetic].into_iter().chain((!message.window.is_empty()).then_some("window")).collect()
+    let others = [("window", !message.window.is_empty()), ("events", model.task() == Task::Events)];
+    [arithmetic]
+        .into_iter()
+        .chain(others.into_iter().filter_map(|(name, needed)| needed.then_some(name)))
+        .collect()
 }

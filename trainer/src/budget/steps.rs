@@ -12,6 +12,8 @@ use crate::front::work::{self, Work};
 const BLOCK: usize = 48;
 /// A window's feature is below 2²⁰, and a shifted input saturates at 2³⁰.
 const SAFE_SHIFT: i8 = 10;
+/// The share of a [`Step::DecodeClass`] that an idle hop takes.
+const IDLE_CLASS: f64 = 0.2;
 
 /// A piece of work whose cost is about constant on a given core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -27,6 +29,9 @@ pub enum Step {
     Catalogued,
     FirstFilter,
     Gather,
+    /// Turning an answer into an event, and each class in that.
+    Decode,
+    DecodeClass,
     Score,
     IntCall,
     IntInput,
@@ -81,6 +86,7 @@ impl Step {
                 Stage::Divisions
             }
             Fixed(_) | Each(_) | WindowCall | Masked | Catalogued | FirstFilter => Stage::Features,
+            Decode | DecodeClass => Stage::Divisions,
             IntInput | IntOwnShift => Stage::IntScaling,
             IntFeature => Stage::FeatureScaling,
             _ if self < FloatCall => Stage::IntKernels,
@@ -98,7 +104,30 @@ pub fn steps(model: &Model) -> Vec<(Step, f64)> {
         None if message.mask.is_empty() => {}
         None => steps.push((Step::Gather, message.inputs as usize)),
     }
+    steps.extend(events(model));
     steps.into_iter().map(|(step, count)| (step, count as f64)).collect()
+}
+
+/// The same for a hop that a model of events finds idle. `None` if it has no such check.
+pub fn idle_steps(model: &Model) -> Option<Vec<(Step, f64)>> {
+    model.runtime().rules().filter(|rules| rules.gate.range > 0)?;
+    let pushes = steps(model).into_iter().filter(|(step, _)| step.stage() == Stage::Pushes);
+    // There are no probabilities to work out, which is most of what a class costs.
+    let cheap = |(step, count): (Step, usize)| {
+        (step, count as f64 * if step == Step::DecodeClass { IDLE_CLASS } else { 1.0 })
+    };
+    Some(pushes.chain(events(model).into_iter().map(cheap)).collect())
+}
+
+/// What a model of events adds to a hop: the check for stillness, and the decoder.
+fn events(model: &Model) -> Vec<(Step, usize)> {
+    let model = model.runtime();
+    let Some((rules, window)) = model.rules().zip(model.window()) else { return Vec::new() };
+    let check = [Work::Shared(Shared::Channel), Work::Own(Kind::Minimum), Work::Own(Kind::Maximum)];
+    let check = check.into_iter().filter(|_| rules.gate.range > 0);
+    let steps =
+        check.flat_map(|work| [(Step::Fixed(work), 1), (Step::Each(work), window.kept_length())]);
+    steps.chain([(Step::Decode, 1), (Step::DecodeClass, model.classes())]).collect()
 }
 
 /// From a hop's readings to the features.

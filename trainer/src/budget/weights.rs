@@ -3,6 +3,7 @@
 use super::{Board, Stage, Step};
 
 /// What depends only on the runtime's features.
+#[derive(Default)]
 pub struct Build {
     pub code: usize,
     /// The deepest while loading or predicting.
@@ -22,12 +23,19 @@ pub fn column(board: Board) -> usize {
 pub fn build(board: Board, float: bool, window: bool) -> Build {
     let figures: [[usize; 3]; 3] = match (float, window) {
         (false, false) => [[4472, 4048, 5448], [288, 328, 500], [440, 456, 628]],
-        (false, true) => [[12433, 12205, 13359], [472, 392, 548], [668, 588, 744]],
+        (false, true) => [[12433, 12205, 13359], [472, 392, 548], [676, 596, 752]],
         (true, false) => [[5056, 3616, 5968], [404, 272, 308], [520, 396, 440]],
-        (true, true) => [[12748, 11764, 13916], [524, 392, 356], [708, 576, 556]],
+        (true, true) => [[12748, 11764, 13916], [524, 392, 356], [716, 584, 564]],
     };
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
     Build { code, stack, ram }
+}
+
+/// What the `events` feature adds, for a model of so many classes.
+pub fn events(board: Board, classes: usize) -> Build {
+    let figures: [[usize; 3]; 3] = [[1500, 1500, 1500], [16, 16, 16], [64, 64, 64]];
+    let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
+    Build { code, stack, ram: ram + size_of::<tinytwin_runtime::Tally>() * classes }
 }
 
 /// The most that a stage takes, on any readings of any type, for each instruction of its estimate.
@@ -56,6 +64,8 @@ pub fn of(step: Step, board: Board) -> f64 {
         Step::Catalogued => [248.14, 5.35, 95.45],
         Step::FirstFilter => [191.56, 121.32, 131.91],
         Step::Gather => [26.66, 21.15, 20.09],
+        Step::Decode => [300.0, 200.0, 200.0],
+        Step::DecodeClass => [560.0, 260.0, 260.0],
         Step::Score => [19.68, 13.93, 6.64],
         Step::IntCall => [611.16, 377.21, 893.68],
         Step::IntInput | Step::IntFeature => [58.65, 23.75, 60.15],

@@ -4,12 +4,12 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use tinytwin::data::{Batches, Coverage};
-use tinytwin::{Model, Performance, Report};
+use tinytwin::{Model, Performance, Report, Task};
 
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::InputArgs;
 use super::kind::Kind;
-use super::output::{file_name, notices, print, print_json, print_lines, warn};
+use super::output::{file_name, note, notices, print, print_json, print_lines, warn};
 use super::summary::{self, percent};
 
 #[derive(clap::Args)]
@@ -22,6 +22,10 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
+    /// For events, the samples in a second, which gives false alarms an hour and delays in seconds
+    #[arg(long, value_name = "HZ", value_parser = hertz)]
+    rate: Option<f64>,
+
     /// Also write a web page of the results
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
@@ -33,6 +37,12 @@ pub struct Args {
     input: InputArgs,
 }
 
+fn hertz(text: &str) -> Result<f64, &'static str> {
+    let rate = text.to_lowercase().trim_end_matches("hz").trim().parse::<f64>().ok();
+    rate.filter(|rate| rate.is_finite() && *rate > 0.0)
+        .ok_or("give the samples in a second, such as 50")
+}
+
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let inputs = Inputs { model: Some(&args.model), data: &args.input.data };
     let page = |path| Destination::new(path, Kind::Report, args.overwrite, inputs);
@@ -41,6 +51,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         warn("--force has no effect without --report");
     }
     let model = Model::open(&args.model)?;
+    if args.rate.is_some() && model.task() != Task::Events {
+        warn("--rate has no effect on a model that does not find events");
+    }
     let mut options = args.input.options();
     options.require_labels = true;
     let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
@@ -55,22 +68,39 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
     };
     let (mut remarks, coverage) = (batches.notices(), batches.coverage());
+    if let Performance::Events(detections) = &performance
+        && detections.cut_short() > 0
+    {
+        note(format_args!(
+            "note: {} missed events end within a window of their file's end, where a device might yet have answered; evaluate on uncut recordings",
+            detections.cut_short()
+        ));
+    }
     let printed = if args.json {
         notices(&remarks);
-        print_json(&with_coverage(super::json::performance(&performance), coverage))
+        let mut json = with_coverage(super::json::performance(&performance), coverage);
+        if let Performance::Events(detections) = &performance {
+            json["false_alarms_per_hour"] =
+                args.rate.map(|rate| detections.false_alarms_per_hour(rate)).into();
+        }
+        print_json(&json)
     } else {
         // What the figures leave out is part of the result, so it goes wherever they do.
         let left_out = coverage.and_then(|coverage| coverage.notice());
         remarks.retain(|remark| Some(remark) != left_out.as_ref());
         notices(&remarks);
-        tell(&performance).and_then(|()| print_lines(left_out))
+        tell(&performance, args.rate).and_then(|()| print_lines(left_out))
     };
     written?;
     Ok(printed?)
 }
 
-fn tell(performance: &Performance) -> std::io::Result<()> {
-    print(format_args!("{} rows: {}", performance.rows(), summary::headline(performance)))?;
+fn tell(performance: &Performance, rate: Option<f64>) -> std::io::Result<()> {
+    let counted = if matches!(performance, Performance::Events(_)) { "events" } else { "rows" };
+    print(format_args!("{} {counted}: {}", performance.rows(), summary::headline(performance)))?;
+    if let Performance::Events(detections) = performance {
+        print_lines(summary::events(detections, rate))?;
+    }
     if let Performance::Classes(confusion) = performance {
         print(format_args!(
             "calibration error {}, unknown {}",

@@ -173,6 +173,9 @@ fn c(args: &Args, model: &Model) -> Export {
     if runtime.window().is_some() {
         next += &format!("\nor pass each sample, as it arrives, to {name}_push");
     }
+    if runtime.background().is_some() {
+        next += &format!(", and each result of that to {name}_events_push");
+    }
     (export::c_header(model, &name).into(), next)
 }
 

@@ -2,7 +2,10 @@
 
 use std::path::PathBuf;
 
+use tinytwin::Task;
 use tinytwin::data::{Decimal, ReadOptions};
+
+use super::Usage;
 
 /// Shared by every command that reads data.
 #[derive(clap::Args, Debug)]
@@ -63,25 +66,38 @@ enum Mark {
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Raw samples")]
 pub struct WindowArgs {
-    /// The rows are consecutive samples: classify windows of this many
+    /// The rows are consecutive samples: classify windows of this many [default for events: about as
+    /// long as one]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=4096))]
     window: Option<u16>,
 
-    /// Samples from one window to the next [default: half a window]
-    #[arg(long, value_name = "N", requires = "window")]
+    /// Samples from one window to the next [default: half a window, or an eighth for events]
+    #[arg(long, value_name = "N")]
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     hop: Option<u16>,
 
     /// Do not take equal blocks of rows between blank lines as windows
     #[arg(long, conflicts_with = "window")]
     no_captures: bool,
+
+    /// With --task events, the label of "nothing happens" [default: none]
+    #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
+    background: Option<String>,
 }
 
 impl WindowArgs {
-    pub fn apply(&self, options: &mut ReadOptions) {
+    pub fn apply(&self, task: Task, options: &mut ReadOptions) -> Result<(), Usage> {
+        (options.regression, options.events) = (task == Task::Regression, task == Task::Events);
+        if !options.events && self.hop.is_some() && self.window.is_none() {
+            return Err(Usage("--hop needs --window <N>, or --task events".into()));
+        } else if !options.events && self.background.is_some() {
+            return Err(Usage("--background needs --task events".into()));
+        }
+        options.background.clone_from(&self.background);
         options.window = self.window.map(usize::from);
         options.hop = self.hop.map(usize::from);
         options.no_captures = self.no_captures;
+        Ok(())
     }
 }
 

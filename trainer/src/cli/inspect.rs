@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tinytwin::cost::{self, Board};
 use tinytwin::{Model, Windowing};
 
-use super::output::{print, print_json};
+use super::output::{print, print_json, print_lines};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tinytwin inspect pump.model")]
@@ -55,8 +55,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if model.task().has_classes() {
         print(format_args!("classes   {}: {}", about.classes.len(), about.classes.join(", ")))?;
     }
+    if let Some(background) = &about.background {
+        print(format_args!(
+            "events    every class but {background}; the decoder needs room for {}",
+            about.classes.len()
+        ))?;
+    }
     print(format_args!(
-        "rank      {} basis vectors, {} kernel, {} outputs",
+        "rank       {} basis vectors, {} kernel, {} outputs",
         about.rank, about.kernel, about.outputs
     ))?;
     print(format_args!(
@@ -86,6 +92,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     for (board, cost::Estimate { flash_bytes, ram_bytes, instructions, .. }) in estimates {
         let core = board.core();
         print(format_args!("  {core:<12}{flash_bytes:>23} B{ram_bytes:>17} B{instructions:>28}"))?;
+    }
+    for (board, estimate) in estimates {
+        print_lines(
+            super::summary::idle(&estimate).map(|line| format!("  {:<12}{line}", board.core())),
+        )?;
     }
     Ok(())
 }

@@ -2,13 +2,14 @@
 
 use serde_json::{Map, Value, json};
 use tinytwin::cost::estimate;
-use tinytwin::{Fit, Group, Performance, Size};
+use tinytwin::{EventCounts, Fit, Group, Performance, Size};
 
 /// What `eval --json` prints.
 pub fn performance(performance: &Performance) -> Value {
     let mut json = figures(performance);
     let group = |Group { name, rows, error, .. }: Group| match performance {
         Performance::Values(_) => json!({ "name": name, "rows": rows, "mae": error }),
+        Performance::Events(_) => json!({ "name": name, "f1": 1.0 - error }),
         _ => json!({ "name": name, "rows": rows, "accuracy": 1.0 - error }),
     };
     let groups: Vec<Value> = performance.groups().into_iter().map(group).collect();
@@ -22,8 +23,11 @@ pub fn performance(performance: &Performance) -> Value {
 /// What `train --json` prints. The outlook's keys are null if no rows could be held out.
 pub fn fit(fit: &Fit) -> Value {
     let (outlook, cost) = (fit.outlook.as_ref(), estimate(&fit.model, fit.core));
-    let expected =
-        if fit.model.task().has_classes() { "expected_accuracy" } else { "expected_mae" };
+    let expected = match fit.performance {
+        Performance::Values(_) => "expected_mae",
+        Performance::Events(_) => "expected_f1",
+        _ => "expected_accuracy",
+    };
     let size = |Size { bytes, instructions, ram_bytes, performance, .. }: &Size| {
         json!({
             "bytes": bytes,
@@ -38,6 +42,7 @@ pub fn fit(fit: &Fit) -> Value {
         "bytes": fit.model.as_bytes().len(),
         "core": fit.core.core(),
         "instructions": cost.instructions,
+        "instructions_mean": cost.instructions_mean.unwrap_or(cost.instructions),
         "ram_bytes": cost.ram_bytes,
         expected: outlook.map(|outlook| outlook.expected),
         "expected_interval": outlook.map(|outlook| outlook.interval),
@@ -78,6 +83,24 @@ fn figures(performance: &Performance) -> Value {
             "mae": residuals.mae(),
             "baseline_rmse": residuals.baseline_rmse(),
         }),
+        Performance::Events(detections) => {
+            let counts = |counts: EventCounts| {
+                json!({
+                    "precision": counts.precision(),
+                    "recall": counts.recall(),
+                    "f1": counts.f1(),
+                    "events": counts.events(),
+                    "right": counts.right,
+                    "false_alarms": counts.false_alarms,
+                })
+            };
+            let (mut json, delays) = (counts(detections.total()), detections.delays());
+            json["samples"] = detections.samples().into();
+            json["delay_samples"] = delays.map(|[usual, _]| usual).into();
+            json["delay_samples_max"] = delays.map(|[_, most]| most).into();
+            json["classes"] = detections.classes().map(|(name, own)| (name, counts(own))).collect();
+            json
+        }
         _ => unreachable!("the lint above finds a task that has no arm"),
     }
 }

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::bail;
-use tinytwin::Model;
 use tinytwin::data::{Batches, csv_cell};
 use tinytwin::runtime::Prediction;
+use tinytwin::{Model, Spotted, Task};
 
 use super::Usage;
 use super::input::InputArgs;
@@ -50,9 +50,18 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         bail!(Usage("--raw needs a classifier; a regression model has no d1 and d2".into()));
     }
     let mut options = args.input.options();
-    options.ignore_labels = args.when;
+    if model.task() == Task::Events && (args.raw || args.reject) {
+        bail!(Usage(
+            "--raw and --reject do not go with a model of events, which answers only for those"
+                .into()
+        ));
+    }
+    options.ignore_labels = args.when || model.task() == Task::Events;
     let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
     let cells: Vec<_> = classes.iter().map(|name| csv_cell(&verbatim(name)).into_owned()).collect();
+    if model.task() == Task::Events {
+        return events(args, &model, batches, &cells);
+    }
     // A class may itself be called "unknown".
     let mut unknown = String::from("unknown");
     while classes.contains(&unknown) {
@@ -105,6 +114,30 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if batches.coverage().is_some_and(|coverage| coverage.reason().is_some()) {
         note("note: --when gives the device's answers, whatever the labels");
     }
+    Ok(())
+}
+
+/// Prints `SAMPLE,LABEL` for each event. `cells` are the classes' labels.
+fn events(
+    args: &Args,
+    model: &Model,
+    mut batches: Batches,
+    cells: &[String],
+) -> anyhow::Result<()> {
+    if args.scores {
+        print(format_args!("{}sample,label,confidence", if args.when { "file," } else { "" }))?;
+    }
+    model.find_events(&mut batches, |batch, spotted| {
+        let file =
+            args.when.then(|| format!("{},", csv_cell(&verbatim(&batch.file)))).unwrap_or_default();
+        for Spotted { sample, event, .. } in spotted {
+            let confidence = f64::from(event.confidence) / f64::from(Prediction::CERTAIN);
+            let score = args.scores.then(|| format!(",{confidence:.6}")).unwrap_or_default();
+            writeln!(io::stdout().lock(), "{file}{sample},{}{score}", cells[event.class])?;
+        }
+        anyhow::Ok(())
+    })?;
+    notices(&batches.notices());
     Ok(())
 }
 

@@ -46,7 +46,7 @@ const SWITCH: &[(&str, bool)] = &[("on", true), ("off", false)];
 /// The settings that `train` and `audit` share.
 #[derive(clap::Args)]
 pub struct Common {
-    /// Whether the label is a class or a number to estimate
+    /// Whether the label is a class, a number to estimate, or marks events to find in a stream
     #[arg(long, default_value = "classification", ignore_case = true, value_parser = task())]
     pub task: Task,
 
@@ -106,6 +106,10 @@ pub struct Settings {
     /// The share of familiar input that may be called unknown, such as 0.05 or 5% [default: 1%]
     #[arg(long, value_name = "RATE", value_parser = share)]
     false_reject: Option<f64>,
+
+    /// With --task events, how many false alarms are as bad as one miss. Raise it to miss fewer [default: 1]
+    #[arg(long, value_name = "X")]
+    miss_cost: Option<f64>,
 
     /// "paper" is Algorithm 1 of Zhou et al. (2023) and nothing else [default: compact]
     #[arg(long, ignore_case = true, value_parser = one_of(&[("compact", Preset::Compact), ("paper", Preset::Paper)]))]
@@ -233,7 +237,7 @@ impl Settings {
         (params.tau, params.tolerance, params.robust) = (self.tau, self.tol, self.robust);
         (params.refine, params.fold) = (self.refine, self.fold);
         (params.decay, params.jitter, params.steps) = (self.decay, self.jitter, self.steps);
-        params.drift = self.drift;
+        (params.drift, params.miss_cost) = (self.drift, self.miss_cost);
         params.check()?;
         Ok(params)
     }

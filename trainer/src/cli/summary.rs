@@ -1,6 +1,7 @@
 //! How a model did, as text.
 
-use tinytwin::{Confusion, Group, Performance};
+use tinytwin::cost::Estimate;
+use tinytwin::{Confusion, Detections, EventCounts, Group, Performance};
 
 /// A longer name pushes its own row to the right, and no other.
 const WIDEST_NAME: usize = 64;
@@ -31,6 +32,15 @@ pub fn headline(performance: &Performance) -> String {
             number(residuals.baseline_rmse()),
             number(residuals.mae()),
         ),
+        Performance::Events(detections) => {
+            let total = detections.total();
+            format!(
+                "F1 {} (precision {}, recall {})",
+                percent(total.f1()),
+                percent(total.precision()),
+                percent(total.recall())
+            )
+        }
         _ => unreachable!("the lint above finds a task that has no arm"),
     }
 }
@@ -38,7 +48,7 @@ pub fn headline(performance: &Performance) -> String {
 /// A line for each class with its rows and recall and, if `matrix`, what it was taken for.
 pub fn classes(confusion: &Confusion, matrix: bool) -> Vec<String> {
     let (names, counts) = (confusion.classes(), confusion.counts());
-    let width = width("class", names.iter());
+    let width = width("class", names.iter().map(String::as_str));
     let index = |class: usize| format!("#{}", class + 1);
     let most = counts.iter().flatten().max().unwrap_or(&0);
     let cell = most.to_string().len().max(format!("#{}", names.len()).len());
@@ -64,16 +74,58 @@ pub fn classes(confusion: &Confusion, matrix: bool) -> Vec<String> {
     lines
 }
 
+/// A line for each kind of event, then the false alarms and the delay, at `rate` samples a second.
+pub fn events(detections: &Detections, rate: Option<f64>) -> Vec<String> {
+    let width = width("class", detections.classes().map(|(name, _)| name));
+    let line = |(name, counts): (&str, EventCounts)| {
+        let [precision, recall, f1] =
+            [counts.precision(), counts.recall(), counts.f1()].map(percent);
+        format!(
+            "     {name:width$} {:>8} {:>12} {precision:>9} {recall:>8} {f1:>8}",
+            counts.events(),
+            counts.false_alarms
+        )
+    };
+    let mut lines =
+        vec![format!("     {:width$}   events false alarms precision   recall       F1", "class")];
+    lines.extend(detections.classes().map(line));
+    let hourly =
+        rate.map(|rate| format!(", or {} an hour", number(detections.false_alarms_per_hour(rate))));
+    lines.push(format!(
+        "False alarms: {} in {} samples{}",
+        detections.total().false_alarms,
+        detections.samples(),
+        hourly.unwrap_or_default()
+    ));
+    lines.extend(detections.delays().map(|delays| {
+        let seconds = |samples: i64| {
+            rate.map(|rate| format!(" ({:.2} s)", samples as f64 / rate)).unwrap_or_default()
+        };
+        let [usual, most] = delays.map(|samples| format!("{samples} samples{}", seconds(samples)));
+        format!("From an event's end to its answer: typically {usual}, and at most {most}")
+    }));
+    lines
+}
+
+/// What the check for stillness saves a model of events.
+pub fn idle(cost: &Estimate) -> Option<String> {
+    let (idle, mean) = cost.instructions_idle.zip(cost.instructions_mean)?;
+    Some(format!(
+        "A hop takes about {idle} while nothing moves, and {mean} on average over the training recordings"
+    ))
+}
+
 /// A line for each of the worst groups, and one that names the worst.
 pub fn groups(performance: &Performance) -> Vec<String> {
     let groups = performance.groups();
     let Some(worst) = groups.first() else { return Vec::new() };
     let (figure, score): (_, fn(f64) -> String) = match performance {
         Performance::Values(_) => ("MAE", number),
+        Performance::Events(_) => ("F1", |error| percent(1.0 - error)),
         _ => ("accuracy", |error| percent(1.0 - error)),
     };
     let listed = &groups[..groups.len().min(MOST_GROUPS)];
-    let width = width("group", listed.iter().map(|group| &group.name));
+    let width = width("group", listed.iter().map(|group| &*group.name));
     let line = |group: &Group| {
         format!("     {:width$} {:>8} {:>8}", group.name, group.rows, score(group.error))
     };
@@ -86,7 +138,7 @@ pub fn groups(performance: &Performance) -> Vec<String> {
     lines
 }
 
-fn width<'a>(heading: &str, names: impl Iterator<Item = &'a String>) -> usize {
+fn width<'a>(heading: &str, names: impl Iterator<Item = &'a str>) -> usize {
     let lengths = names.map(|name| name.chars().count());
     lengths.filter(|&length| length <= WIDEST_NAME).fold(heading.len(), usize::max)
 }

@@ -20,6 +20,7 @@ use super::{json, summary};
   tinytwin train log.csv -o pump.model
   tinytwin train idle.csv running.csv blocked.csv --budget 2KB -o pump.model
   tinytwin train recordings/ --window 100 --hop 50 -o motion.model
+  tinytwin train day1.csv day2.csv --task events --background none -o gestures.model
   tinytwin train calibration.csv --task regression --label celsius -o sensor.model")]
 pub struct Args {
     /// The model file to write
@@ -88,8 +89,7 @@ pub fn read(
     task: Task,
 ) -> anyhow::Result<(Dataset, Vec<Notice>)> {
     let mut options = input.options();
-    window.apply(&mut options);
-    options.regression = task == Task::Regression;
+    window.apply(task, &mut options)?;
     let (data, remarks) = data::read(&input.data, &options)?;
     tell_read(&data);
     notices(&remarks);
@@ -136,22 +136,29 @@ pub fn tell(fit: &Fit, params: &Params, output: &Path) -> std::io::Result<()> {
         || params.instructions.is_some()
         || params.ram.is_some()
     {
-        let Estimate { instructions, ram_bytes, .. } = estimate(&fit.model, fit.core);
+        let cost @ Estimate { instructions, ram_bytes, .. } = estimate(&fit.model, fit.core);
         let core = fit.core.core();
         print(format_args!(
             "On a {core}: about {instructions} instructions an answer, and {ram_bytes} bytes of RAM"
         ))?;
+        print_lines(summary::idle(&cost).map(|line| format!("  {line}")))?;
     }
     print(format_args!("Wrote {}: {} bytes", output.display(), fit.model.as_bytes().len()))
 }
 
 fn tell_validation(performance: &Performance, outlook: &Outlook) -> std::io::Result<()> {
-    if let Performance::Classes(confusion) = performance {
-        print_lines(summary::classes(confusion, false))?;
-    }
+    let counted = match performance {
+        Performance::Classes(confusion) => {
+            print_lines(summary::classes(confusion, false)).map(|()| "rows")
+        }
+        Performance::Events(detections) => {
+            print_lines(summary::events(detections, None)).map(|()| "events")
+        }
+        _ => Ok("rows"),
+    }?;
     print_lines(summary::groups(performance))?;
     print(format_args!(
-        "Validation {} on {} held-out rows",
+        "Validation {} on {} held-out {counted}",
         summary::headline(performance),
         performance.rows()
     ))?;

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::bail;
 use serde_json::json;
-use tinytwin::data::Batches;
+use tinytwin::data::{Batch, Batches};
 use tinytwin::verify::{self, Board, Device, Input, Report, Verifier};
 use tinytwin::{Model, Progress};
 
@@ -93,7 +93,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let input = if args.integer { Input::Integer } else { Input::Float };
     let bar = Bar::new();
     for batch in &mut batches {
-        let values = batch?.values;
+        let Batch { values, places, .. } = batch?;
+        if model
+            .window()
+            .is_some_and(|window| model.background().is_some() && places[0] < window.length())
+        {
+            verifier.start_recording();
+        }
         let rows = values.chunks(model.features());
         bar.stage(&format!("from row {}", verifier.report().rows + 1), rows.len() as u64);
         for row in rows {
@@ -120,7 +126,9 @@ fn to_json(report: &Report, flash: Option<u64>) -> serde_json::Value {
     json!({
         "rows": report.rows,
         "mismatches": report.mismatches,
+        "events": report.events,
         "instructions_max": report.instructions_max,
+        "instructions_mean": report.instructions_mean,
         "instructions_push": report.instructions_push,
         "instructions_load": report.instructions_load,
         "flash_bytes": flash,
@@ -136,6 +144,13 @@ fn to_text(report: &Report, flash: Option<u64>) -> Vec<String> {
     lines.extend(report.instructions_max.zip(report.instructions_load).map(|(row, load)| {
         format!("instructions  {row} at most a row, {load} to load (QEMU's count, not cycles)")
     }));
+    lines.extend(report.events.map(|events| format!("events        {events} on the host")));
+    lines.extend(
+        report
+            .events
+            .and(report.instructions_mean)
+            .map(|mean| format!("mean          {mean} instructions a hop")),
+    );
     lines.extend(report.instructions_push.map(|push| {
         format!("pushes        {push} at most for one that does not predict; a row is a whole hop")
     }));

@@ -14,6 +14,8 @@ pub struct Expected {
     /// The names of the classes, if the task has any.
     pub(crate) classes: Vec<String>,
     pub(crate) framing: Option<Framing>,
+    /// For a model of events, the class that means "nothing happens".
+    pub(crate) background: Option<usize>,
 }
 
 /// The right answers for a batch.
@@ -40,4 +42,6 @@ pub struct Batch {
     pub places: Vec<usize>,
     /// The person, machine or day, if the options name groups and require labels.
     pub group: Option<String>,
+    /// The file's place among those that are read.
+    pub(crate) source: usize,
 }

@@ -1,9 +1,12 @@
 //! The table that training starts from.
 
+use std::sync::Arc;
+
 use rayon::prelude::*;
 
 use super::error::{counted, listed, printable};
 use super::origins::Origins;
+use super::timeline::Timeline;
 use super::words::Words;
 use super::{DataError, Framing, Grouping, MAX_CLASSES, MAX_FEATURES, Schema, Task, classes};
 
@@ -51,6 +54,8 @@ pub struct Dataset {
     pub(crate) schema: Schema,
     /// Present when each row is a window of interleaved samples. `schema` is then the channels'.
     pub(crate) framing: Option<Framing>,
+    /// Present when the task is to find events. The rows are then the windows that have a clear label.
+    pub(crate) timeline: Option<Arc<Timeline>>,
     pub(crate) origins: Origins,
     /// Where the labels were read from, as a message says it.
     pub(crate) label: Option<String>,
@@ -139,6 +144,7 @@ impl Dataset {
             target,
             groups,
             grouping: Grouping::default(),
+            timeline: None,
             medians,
             filled,
             schema,
@@ -162,6 +168,7 @@ impl Dataset {
         Ok(Self {
             groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
             grouping: self.grouping.clone(),
+            timeline: self.timeline.clone(),
             schema: self.schema.clone(),
             origins: self.origins.select(rows.iter().copied()),
             label: self.label.clone(),
@@ -206,6 +213,7 @@ impl Dataset {
     /// What there is to learn from the rows.
     pub fn task(&self) -> Task {
         match self.target {
+            Target::Classes { .. } if self.timeline.is_some() => Task::Events,
             Target::Classes { .. } => Task::Classification,
             Target::Values(_) => Task::Regression,
         }
@@ -236,6 +244,23 @@ impl Dataset {
         let source =
             self.label.as_ref().map(|label| format!(", label from {label}")).unwrap_or_default();
         let target = match &self.target {
+            Target::Classes { names, .. } if let Some(timeline) = &self.timeline => {
+                let events = || timeline.recordings.iter().flat_map(|recording| &recording.events);
+                let each =
+                    (0..names.len()).filter(|&class| class != timeline.background).map(|class| {
+                        format!(
+                            "{} ({})",
+                            printable(&names[class]),
+                            events().filter(|event| event.class == class).count()
+                        )
+                    });
+                format!(
+                    "{} amid {}: {}",
+                    counted(events().count(), "event"),
+                    printable(&names[timeline.background]),
+                    listed(each, 40)
+                )
+            }
             Target::Classes { names, labels } => {
                 let mut counts = vec![0usize; names.len()];
                 labels.iter().for_each(|&label| counts[usize::from(label)] += 1);

@@ -11,6 +11,7 @@ mod grouping;
 pub(crate) mod origins;
 pub(crate) mod schema;
 mod task;
+pub(crate) mod timeline;
 pub(crate) mod words;
 
 pub use batch::{Batch, Expected, Truth};

@@ -9,24 +9,27 @@ pub enum Task {
     Classification,
     /// Estimating a number.
     Regression,
+    /// Finding each gesture, fall or knock in a stream, once.
+    Events,
 }
 
 impl Task {
     /// Every task.
-    pub const ALL: &[Self] = &[Self::Classification, Self::Regression];
+    pub const ALL: &[Self] = &[Self::Classification, Self::Regression, Self::Events];
 
     /// The task's name, as the command line and JSON spell it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Classification => "classification",
             Self::Regression => "regression",
+            Self::Events => "events",
         }
     }
 
     /// Whether labels and answers are named classes.
     pub fn has_classes(self) -> bool {
         match self {
-            Self::Classification => true,
+            Self::Classification | Self::Events => true,
             Self::Regression => false,
         }
     }

@@ -1,5 +1,6 @@
 //! The parts of a model file that do not depend on its arithmetic.
 
+use tinytwin_runtime::format::rules::{Gate, Rules};
 use tinytwin_runtime::format::{
     self, Arithmetic, CHECKSUM_LEN, Decay, Familiar, HEADER_LEN, Head, Message, Metric, sections,
 };
@@ -17,6 +18,8 @@ pub struct Metadata {
     schema: Vec<u8>,
     /// What makes the inputs, if the data are windows.
     front: Option<Front>,
+    /// For events: as dear as any rules are, until the search has found the real ones.
+    rules: Option<Rules>,
 }
 
 impl Metadata {
@@ -35,6 +38,12 @@ impl Metadata {
             names: names.into_bytes(),
             schema: data.schema.to_bytes(allowance),
             front: front.cloned(),
+            rules: data.timeline.as_ref().map(|timeline| Rules {
+                background: timeline.background as u16,
+                gate: Gate { range: 1, ..Gate::default() },
+                enough: 1,
+                ..Rules::default()
+            }),
         }
     }
 
@@ -45,6 +54,7 @@ impl Metadata {
             names: self.names.clone(),
             schema: self.schema.clone(),
             front: None,
+            rules: None,
         }
     }
 }
@@ -90,8 +100,8 @@ impl Draft {
 
     /// The model without its self-test, which is enough to tell what it takes on a device.
     pub fn untested(&self, metadata: &Metadata) -> Result<Model, Error> {
-        let bytes =
-            self.with_message(metadata, &Calibration::OPEN, |message, list| write(&message, list));
+        let bytes = self
+            .with_message(metadata, &Calibration::OPEN, |message, named| write(&message, named));
         Ok(Model::from_bytes(&bytes)?)
     }
 
@@ -112,7 +122,7 @@ impl Draft {
         let length = longest.with_message(
             metadata,
             &Calibration { sharpness: 1.0, familiar },
-            |message, list| write(&message, list).len(),
+            |message, named| write(&message, named).len(),
         );
         length + if float { 4 } else { 0 }
     }
@@ -121,12 +131,14 @@ impl Draft {
         &self,
         metadata: &Metadata,
         calibration: &Calibration,
-        then: impl FnOnce(Message, Option<&[u8]>) -> T,
+        then: impl FnOnce(Message, &[u8]) -> T,
     ) -> T {
         let front = metadata.front.as_ref();
         let section = |list: &List| list.section(self.used.iter().copied());
         let list = front.and_then(|front| front.list.as_ref()).map(section);
         let inputs = if list.is_some() { self.used.len() } else { metadata.inputs };
+        let rules = metadata.rules.map(|rules| rules.to_bytes().to_vec());
+        let named = named([(sections::FEATURES, list), (sections::EVENTS, rules)]);
         let mut mask = Vec::new();
         if self.used.len() < inputs {
             mask.resize(metadata.inputs.div_ceil(8), 0);
@@ -160,7 +172,7 @@ impl Draft {
                 schema: &metadata.schema,
                 arrays: &self.arrays,
             },
-            list.as_deref(),
+            &named,
         )
     }
 }
@@ -173,23 +185,28 @@ fn decay(rate: f64) -> Decay {
 }
 
 /// Writes a message as a model, with its self-test and checksum.
-fn seal(mut message: Message, list: Option<&[u8]>) -> Result<Model, Error> {
-    let untested = Model::from_bytes(&write(&message, list))?;
+fn seal(mut message: Message, named: &[u8]) -> Result<Model, Error> {
+    let untested = Model::from_bytes(&write(&message, named))?;
     let runtime = untested.runtime();
     message.self_test = runtime.digest(&mut vec![0; runtime.work_len()])?;
-    Ok(Model::from_bytes(&write(&message, list))?)
+    Ok(Model::from_bytes(&write(&message, named))?)
+}
+
+/// The sections that a model has, with their end; nothing if it has none.
+fn named<const N: usize>(all: [(u8, Option<Vec<u8>>); N]) -> Vec<u8> {
+    let mut named = Vec::new();
+    for (name, bytes) in all.into_iter().filter_map(|(name, bytes)| Some((name, bytes?))) {
+        let length = u16::try_from(bytes.len()).expect("a list is a few thousand features at most");
+        named.extend([&[name][..], &length.to_le_bytes(), &bytes].concat());
+    }
+    named.extend((!named.is_empty()).then_some(sections::END));
+    named
 }
 
 /// A model that needs no section is written in the first format, which older firmware reads.
-fn write(message: &Message, list: Option<&[u8]>) -> Vec<u8> {
-    let (mut start, mut version) = (vec![0; HEADER_LEN], format::VERSION);
-    if let Some(list) = list {
-        let length = u16::try_from(list.len()).expect("a list is a few thousand features at most");
-        start.extend(
-            [&[sections::FEATURES][..], &length.to_le_bytes(), list, &[sections::END]].concat(),
-        );
-        version = format::SECTIONED_VERSION;
-    }
+fn write(message: &Message, named: &[u8]) -> Vec<u8> {
+    let version = if named.is_empty() { format::VERSION } else { format::SECTIONED_VERSION };
+    let start = [&[0; HEADER_LEN], named].concat();
     let body =
         |message: &Message| postcard::to_extend(message, start.clone()).expect("a Vec has room");
     let mut file = body(message);

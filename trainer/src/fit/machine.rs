@@ -115,6 +115,16 @@ impl Machine {
         self
     }
 
+    /// Both axes again, sharing the folded score, each moved a unit clear of zero. The solver leaves
+    /// each class on the kink of one |d|, from where descent fits wrong labels with folds of the axis.
+    pub fn parted(self) -> Self {
+        let Head::Twin { .. } = self.head else { return self };
+        let Self { coefficients, biases, .. } = self.clone().folded();
+        let halves = DMatrix::from_fn(coefficients.nrows(), 2 * coefficients.ncols(), |j, o| -coefficients[(j, o / 2)] / 2.0);
+        let biases = biases.iter().flat_map(|bias| [1.0 - bias / 2.0, -1.0 - bias / 2.0]).collect();
+        Self { coefficients: halves, biases, ..self }
+    }
+
     /// A column of kernel values for each scaled row.
     pub fn kernel_values(&self, points: DMatrix<f64>) -> DMatrix<f64> {
         self.kernel.block(&self.gammas, &self.basis, self.metric.apply(points).as_slice())

@@ -56,7 +56,7 @@ impl Method {
     /// The method that each paper proposes for a task.
     pub(crate) fn usual(task: Task) -> Self {
         match task {
-            Task::Classification => Self::SrLsptsvm,
+            Task::Classification | Task::Events => Self::SrLsptsvm,
             Task::Regression => Self::SrLssvm,
         }
     }

@@ -22,8 +22,8 @@ pub struct Habits {
     pub enough_held_out: usize,
     /// A factor on the steps of refinement.
     pub patience: usize,
-    /// Where the search starts refinement's penalty.
-    pub decay: f64,
+    /// Where the search starts refinement's penalty, and whether from higher on few rows.
+ pub decay: f64, pub memorises_few_rows: bool,
 
     pub wide_coefficients: bool,
     /// The noise on a window's features that the search starts from.

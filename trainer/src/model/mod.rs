@@ -2,8 +2,11 @@
 
 mod atomic;
 mod columns;
+mod events;
 
 pub use atomic::{check_writable, write_atomically};
+pub use events::Spotted;
+pub(crate) use events::{Decoding, shares};
 
 use std::fs::File;
 use std::io::Read;
@@ -76,6 +79,7 @@ impl Model {
     /// The job that the model does.
     pub fn task(&self) -> Task {
         match self.message().head {
+            _ if self.runtime().background().is_some() => Task::Events,
             Head::Twin { .. } | Head::Folded { .. } => Task::Classification,
             Head::Regression { .. } => Task::Regression,
         }
@@ -105,6 +109,7 @@ impl Model {
             task: self.task(),
             classes: self.classes(),
             framing,
+            background: model.background(),
         }
     }
 

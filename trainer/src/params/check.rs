@@ -49,6 +49,7 @@ impl Params {
         within(Setting::Jitter, self.jitter, 0.0, 10.0)?;
         within(Setting::Drift, self.drift, 0.0, 10.0)?;
         within(Setting::FalseRejection, self.false_rejection, 0.0, 0.5)?;
+        within(Setting::MissCost, self.miss_cost, 0.01, 100.0)?;
         within(Setting::Steps, self.steps, 1, 10_000_000)?;
         within(Setting::Features, self.features, 1, crate::data::MAX_FEATURES)?;
         within(Setting::Projection, self.projection, 0, MAX_INT_DIMS)?;
@@ -116,6 +117,11 @@ impl Params {
         if !self.is_paper() {
             return Ok(());
         }
+        require(
+            task != Task::Events,
+            Setting::Task,
+            "events does not go with the papers' methods; leave one of them out",
+        )?;
         let method = self.method.unwrap_or(Method::usual(task));
         require(
             task.has_classes() || method.form().objective == Objective::Single,

@@ -1,10 +1,10 @@
 //! Settings that another setting, or the data, leaves nothing to do.
 
 use super::{Params, Precision};
-use crate::data::Dataset;
+use crate::data::{Dataset, Target};
 use crate::fit::solve::{Loss, Penalty};
 use crate::setting::Setting;
-use crate::{Method, Warning};
+use crate::{Method, Task, Warning};
 
 impl Params {
     pub(super) fn ignored(&self, data: &Dataset) -> Vec<Warning> {
@@ -18,6 +18,11 @@ impl Params {
         };
         let tolerance = (Setting::Tolerance, self.tolerance.is_some());
         ignore(self.tau == Some(f64::INFINITY), format!("with {} inf", Setting::Tau), &[tolerance]);
+        ignore(
+            data.task() != Task::Events,
+            format!("without {} events", Setting::Task),
+            &[(Setting::MissCost, self.miss_cost.is_some())],
+        );
         if self.is_paper() {
             let method = self.method.unwrap_or(Method::usual(data.task()));
             let form = method.form();
@@ -47,8 +52,8 @@ impl Params {
             format!("beyond the number of {}", Setting::Features),
             &[(Setting::Projection, true)],
         );
-        ignore(
-            !data.task().has_classes(),
+        ignore(matches!(&data.target, Target::Classes { names, .. } if names.len() == 2), "with two classes, which keep both axes".into(), &[(Setting::Fold, self.fold == Some(true))]);
+ ignore(!data.task().has_classes(),
             format!(
                 "in regression, which starts from a ridge fit unless {} is paper",
                 Setting::Preset

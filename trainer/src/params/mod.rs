@@ -58,6 +58,8 @@ pub struct Params {
     pub balanced: bool,
     /// The share of familiar input that may be called unknown; 0.01 if open.
     pub false_rejection: Option<f64>,
+    /// For events, how many false alarms are as bad as one miss; 1 if open.
+    pub miss_cost: Option<f64>,
     /// The most bytes that the fit's matrices may take; 4 GB if open.
     pub max_memory: Option<u64>,
     /// Integer if open, except in [`Preset::Paper`].
@@ -135,6 +137,7 @@ impl Params {
             seed: self.seed,
             balanced: self.balanced,
             false_rejection: self.false_rejection.unwrap_or(FALSE_REJECTION),
+            miss_cost: self.miss_cost.unwrap_or(1.0),
             memory: self.max_memory.unwrap_or(MEMORY),
         }
     }

@@ -10,6 +10,7 @@ use super::matching::{Columns, Matcher};
 use super::parser::{Opened, Parser};
 use super::sheet::{MAX_SPELLINGS, Sheet};
 use super::source::{Naming, Source};
+use super::spans::Happenings;
 use super::table::UNLABELLED_ROWS;
 use super::text::Blocks;
 use super::{ReadOptions, groups, source};
@@ -54,12 +55,24 @@ struct Current {
     captures: bool,
     /// Whether the next row starts one.
     fresh: bool,
+    /// Whether it follows a blank line that divides events.
+    divided: bool,
     /// The data rows so far.
     rows: usize,
     /// Those of them that are in the current capture.
     elapsed: usize,
     /// Each channel's latest reading.
     latest: Vec<f32>,
+}
+
+impl Current {
+    /// At a blank line between captures. A device that finds events is not reset there.
+    fn divide(&mut self) {
+        self.divided = true;
+        if self.captures {
+            (self.fresh, self.elapsed) = (true, 0);
+        }
+    }
 }
 
 /// The rows of some files, as a model takes them. It ends after the first error.
@@ -86,6 +99,8 @@ pub struct Batches {
     /// Each class's index, under its own spelling and under what its spellings have in common.
     index: HashMap<String, u16>,
     remarks: Remarks,
+    /// For a model of events, each file's so far.
+    pub(crate) happenings: Vec<Happenings>,
 }
 
 impl Batches {
@@ -103,6 +118,10 @@ impl Batches {
             expected: expected.clone(),
             options: options.clone(),
             groups: groups::of_paths(options, &sources)?,
+            happenings: sources
+                .iter()
+                .map(|source| Happenings::of(&source.name))
+                .collect(),
             sources,
             next_file: 0,
             file: None,
@@ -165,13 +184,18 @@ impl Batches {
             if let Some(windows) = self.cutter.as_mut().and_then(|cutter| cutter.take(file, truth))
             {
                 self.coverage.windows += windows.places.len() as u64;
-                return Ok(Some(Batch { group: self.group.clone(), ..windows }));
+                return Ok(Some(Batch {
+                    group: self.group.clone(),
+                    source: self.recording.file,
+                    ..windows
+                }));
             }
             self.refill()?;
             let run = self.runs.pop_front();
             let (Some(cutter), Some(framing)) = (&mut self.cutter, self.expected.framing) else {
                 return Ok(run.map(|Stretch { values, targets, start, group, .. }| Batch {
                     group,
+                    source: start.file,
                     values,
                     truth: truth(&targets),
                     file: self.sources[start.file].name.clone(),
@@ -180,9 +204,9 @@ impl Batches {
             };
             let continues = |run: &Stretch| {
                 !run.fresh
-                    && cutter
-                        .target()
-                        .is_some_and(|last| alike(last, run.targets[0], task.has_classes()))
+                    && cutter.target().is_some_and(|last| {
+                        alike(last, run.targets[0], task == Task::Classification)
+                    })
             };
             if !run.as_ref().is_some_and(continues) {
                 let (file, line) = (&self.sources[self.recording.file].name, self.recording.line);
@@ -264,7 +288,8 @@ impl Batches {
         };
         let head = parser.parse(&first)?;
         let captures = self.expected.framing.is_some_and(|framing| {
-            gaps::are_recordings(&blocks(0..head.rows, &head.breaks), framing.length)
+            self.expected.task != Task::Events
+                && gaps::are_recordings(&blocks(0..head.rows, &head.breaks), framing.length)
         });
         let latest = vec![f32::NAN; columns.features.len()];
         let mut file = Current {
@@ -275,6 +300,7 @@ impl Batches {
             group,
             captures,
             fresh: true,
+            divided: false,
             rows: 0,
             elapsed: 0,
             latest,
@@ -286,9 +312,19 @@ impl Batches {
 
     fn queue(&mut self, mut sheet: Sheet, file: &mut Current) -> Result<(), DataError> {
         let values = self.values(&mut sheet, file)?;
-        let targets = self.targets(&sheet, &file.parser, file.columns.label)?;
+        let mut targets = self.targets(&sheet, &file.parser, file.columns.label)?;
+        if let Some(background) = self.expected.background {
+            targets
+                .iter_mut()
+                .filter(|target| target.is_nan())
+                .for_each(|target| *target = background as f32);
+        }
         let by_class = self.cutter.is_some() && self.expected.task.has_classes();
-        let breaks = if file.captures { &sheet.breaks[..] } else { &[] };
+        // Events that are labelled by their file's name can only be told apart by blank lines.
+        let divides = file.captures
+            || self.expected.task == Task::Events
+                && matches!(file.columns.label, Some(Label::Path(_)));
+        let breaks = if divides { &sheet.breaks[..] } else { &[] };
         let features = file.columns.features.len();
         let words = file.group_column.and_then(|column| sheet.columns[column].words.as_ref());
         let groups =
@@ -297,7 +333,7 @@ impl Batches {
         for block in blocks(0..sheet.rows, breaks) {
             let mut row = block.start;
             if breaks.binary_search(&row).is_ok() {
-                (file.fresh, file.elapsed) = (true, 0);
+                file.divide();
             }
             if let Some(framing) = self.expected.framing {
                 let samples = file.elapsed..file.elapsed + block.len();
@@ -306,6 +342,22 @@ impl Batches {
             for run in marks[block].chunk_by(|a, b| alike(a.0, b.0, by_class) && a.1 == b.1) {
                 let (target, group) = run[0];
                 let (name, line) = sheet.origins.get(row);
+                let group = words
+                    .map(|words| &words.spellings[group as usize])
+                    .or(file.group.as_ref())
+                    .cloned();
+                if let Some(background) =
+                    self.expected.background.filter(|_| self.options.require_labels)
+                {
+                    let (class, divided) =
+                        (Some(target as usize), std::mem::take(&mut file.divided));
+                    self.happenings[self.next_file - 1].extend(
+                        run.len(),
+                        class.filter(|&class| class != background),
+                        divided,
+                        group.as_deref(),
+                    );
+                }
                 if target.is_nan() && self.options.require_labels {
                     self.remarks.add(UNLABELLED_ROWS, run.len(), || place((name, line)));
                     file.fresh = true;
@@ -313,9 +365,7 @@ impl Batches {
                     self.runs.push_back(Stretch {
                         values: values[row * features..][..run.len() * features].to_vec(),
                         targets: run.iter().map(|mark| mark.0).collect(),
-                        group: words
-                            .map(|words| words.spellings[group as usize].clone())
-                            .or_else(|| file.group.clone()),
+                        group,
                         fresh: std::mem::take(&mut file.fresh),
                         start: Start {
                             file: self.next_file - 1,
@@ -331,7 +381,7 @@ impl Batches {
             }
         }
         if breaks.last() == Some(&sheet.rows) {
-            (file.fresh, file.elapsed) = (true, 0);
+            file.divide();
         }
         Ok(())
     }
@@ -451,7 +501,9 @@ fn alike(a: f32, b: f32, by_class: bool) -> bool {
 
 fn truth(targets: &[f32], task: Task) -> Option<Truth> {
     targets.first().is_none_or(|target| !target.is_nan()).then(|| match task {
-        Task::Classification => Truth::Classes(targets.iter().map(|&class| class as u16).collect()),
+        Task::Classification | Task::Events => {
+            Truth::Classes(targets.iter().map(|&class| class as u16).collect())
+        }
         Task::Regression => Truth::Values(targets.to_vec()),
     })
 }

@@ -72,11 +72,15 @@ pub(super) struct Guess<'a> {
 }
 
 impl Guess<'_> {
-    pub fn label(&self, regression: bool, notices: &mut Vec<Notice>) -> Result<Label, DataError> {
+    pub fn label(
+        &self,
+        options: &ReadOptions,
+        notices: &mut Vec<Notice>,
+    ) -> Result<Label, DataError> {
         let (Some(&first), Some(&last)) = (self.free.first(), self.free.last()) else {
             return Err(DataError::new("no columns are left", "check --ignore, or use --keep"));
         };
-        if regression {
+        if options.regression {
             return Ok(Label::Column(last));
         }
         let kind = |column| Kind::of(self.sheet, column);
@@ -98,6 +102,8 @@ impl Guess<'_> {
             }
             (_, Some(column), _) => Ok(Label::Column(column)),
             (.., Some(naming)) => self.by_path(naming, last, last_has_codes, notices),
+            // Events tell the user what is wrong with one label.
+            _ if one_word && options.events => Ok(Label::Column(end)),
             // One class throughout is reported as that, not mended by taking another column.
             _ if one_word => Err(not_classes(self.sheet, self.names, end)),
             _ if kind(last) == Kind::Words => Ok(Label::Column(last)),

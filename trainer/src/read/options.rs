@@ -28,6 +28,11 @@ pub struct ReadOptions {
     pub group_from: Option<String>,
     /// The label is a number to estimate, not a class.
     pub regression: bool,
+    /// The rows are consecutive samples, and each run of a label is one event to find. An open window
+    /// is chosen from the events' lengths.
+    pub events: bool,
+    /// For events, the label of "nothing happens", which rows without a label get too. By default `none`.
+    pub background: Option<String>,
     /// Whether the first row of the table names its columns.
     pub header: Option<bool>,
     /// The decimal mark.

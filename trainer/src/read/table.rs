@@ -14,7 +14,7 @@ use crate::data::classes::UNLABELLED;
 use crate::data::error::{Remarks, counted, listed, place, quoted};
 use crate::data::words::Words;
 use crate::data::{DataError, Dataset, Grouping, MAX_FEATURES, Notice, Schema, Target, classes};
-use crate::windows::blocks;
+use crate::windows::{Wanted, blocks};
 
 /// Reads labelled rows from files and folders; the path `-` is standard input.
 pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<(Dataset, Vec<Notice>), DataError> {
@@ -70,7 +70,7 @@ impl Table<'_> {
         let (groups, names) = self.groups()?.map(|words| (words.codes, words.spellings)).unzip();
         self.sheet.columns.iter_mut().for_each(|column| column.words = None);
         let labelled = |row: usize| match &target {
-            Target::Classes { labels, .. } => labels[row] != UNLABELLED,
+            Target::Classes { labels, .. } => labels[row] != UNLABELLED || self.options.events,
             Target::Values(values) => !values[row].is_nan(),
         };
         let kept: Vec<bool> = (0..self.sheet.rows).map(labelled).collect();
@@ -91,16 +91,20 @@ impl Table<'_> {
 
         let gaps = self.gaps(kept);
         let labels = (&target, matches!(label, Label::Path(_)));
-        let framing = gaps.framing(labels, features.len(), self.options, &mut self.notices)?;
-        for rows in gaps.files.iter().filter(|_| framing.is_some()) {
+        let framing = match self.options.events {
+            true => None,
+            false => gaps.framing(labels, features.len(), self.options, &mut self.notices)?,
+        };
+        let are_samples = framing.is_some() || self.options.events;
+        for rows in gaps.files.iter().filter(|_| are_samples) {
             let samples = &mut values[rows.start * features.len()..rows.end * features.len()];
             let held = gaps::hold(samples, &mut vec![f32::NAN; features.len()]);
             self.sheet.remarks.add(gaps::HELD, held, || origins.get(rows.start).0.into());
         }
 
-        let mut data = match framing {
-            Some(_) => Dataset::complete(features.len(), values, target)?,
-            None => Dataset::new(features.len(), values, target)?,
+        let mut data = match are_samples {
+            true => Dataset::complete(features.len(), values, target)?,
+            false => Dataset::new(features.len(), values, target)?,
         };
         let (column, label_title) = match label {
             Label::Column(column) => (Some(column), self.names.title(column)),
@@ -122,6 +126,13 @@ impl Table<'_> {
             Some(framing) => {
                 let breaks = gaps.breaks(&data, framing, &mut self.sheet.remarks);
                 data.cut(framing, &gaps.files, breaks, &mut self.sheet.remarks)
+            }
+            None if self.options.events => {
+                let ReadOptions { window, hop, background, no_captures, .. } = self.options;
+                let wanted =
+                    Wanted { background: background.as_deref(), window: *window, hop: *hop };
+                let blanks = if *no_captures { &[][..] } else { &gaps.blanks };
+                data.cut_events(&gaps.files, blanks, wanted, &mut self.notices)
             }
             None => Ok(data),
         }
@@ -193,7 +204,7 @@ impl Table<'_> {
         let guess = Guess { sheet, names, sources: self.sources, free: &candidates };
         let label = match self.label {
             Some(label) => label,
-            None => guess.label(options.regression, &mut self.notices)?,
+            None => guess.label(options, &mut self.notices)?,
         };
         free.retain(|&column| label != Label::Column(column));
         if free.len() > MAX_FEATURES {

@@ -15,6 +15,15 @@ pub struct Confusion {
 }
 
 impl Confusion {
+    /// With no rows yet.
+    pub(crate) fn of(classes: &[String]) -> Self {
+        Self {
+            classes: classes.to_vec(),
+            counts: vec![vec![0; classes.len()]; classes.len()],
+            ..Self::default()
+        }
+    }
+
     /// Counts one row. Classes are indexes into `classes`, which may have grown since the last call.
     pub(crate) fn add(
         &mut self,

@@ -8,9 +8,9 @@ use std::collections::BTreeMap;
 pub struct Group {
     /// As the data spells it.
     pub name: String,
-    /// The rows counted.
+    /// The rows counted; for events, the answers and the true events together.
     pub rows: u64,
-    /// The share of them that were wrong, or a regression's mean absolute error.
+    /// The share of them that were wrong, or a regression's mean absolute error. For events, 1 − F1.
     pub error: f64,
 }
 

@@ -1,31 +1,36 @@
 //! How well answers match the truth.
 
 mod confusion;
+mod detections;
 mod groups;
 mod residuals;
 
 pub use confusion::Confusion;
 pub(crate) use confusion::Guess;
+pub(crate) use detections::{Call, Track, matches};
+pub use detections::{Detections, EventCounts};
 pub use groups::Group;
 pub use residuals::Residuals;
 
 /// How a model did on labelled rows, for any [`Task`](crate::Task).
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-#[expect(clippy::large_enum_variant, reason = "there is one per model")]
 pub enum Performance {
     /// Of a classifier.
     Classes(Confusion),
     /// Of a regression model.
     Values(Residuals),
+    /// Of a model that finds events.
+    Events(Detections),
 }
 
 impl Performance {
-    /// The number of rows counted.
+    /// The number of rows, or of true events, counted.
     pub fn rows(&self) -> u64 {
         match self {
             Self::Classes(confusion) => confusion.rows(),
             Self::Values(residuals) => residuals.rows(),
+            Self::Events(detections) => detections.total().events(),
         }
     }
 
@@ -34,11 +39,14 @@ impl Performance {
         match self {
             Self::Classes(confusion) => confusion.groups.worst_first(),
             Self::Values(residuals) => residuals.groups.worst_first(),
+            Self::Events(detections) => detections.groups.worst_first(),
         }
     }
 }
 
 /// The [`Performance`] of a classifier or a regression model. It will never have another variant.
+///
+/// Events are counted as classes: a miss was taken for the background, and a false alarm was the background.
 #[derive(Clone, Debug, PartialEq)]
 #[expect(clippy::large_enum_variant, reason = "there is one per model")]
 pub enum Evaluation {
@@ -61,6 +69,7 @@ impl Evaluation {
         match performance {
             Performance::Classes(confusion) => Self::Classes(confusion),
             Performance::Values(residuals) => Self::Values(residuals),
+            Performance::Events(detections) => Self::Classes(detections.confusion),
         }
     }
 }

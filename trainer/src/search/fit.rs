@@ -81,6 +81,11 @@ pub enum Warning {
         /// Its position among the features, from 0.
         feature: usize,
     },
+    /// No sample had the background's label, so stillness was made up to stand in for it.
+    NoBackground {
+        /// That label.
+        name: String,
+    },
     /// A setting was given that another, or the data, leaves nothing to do.
     Ignored {
         /// The setting, spelled as its flag.
@@ -101,6 +106,11 @@ impl fmt::Display for Warning {
                 f,
                 "the stored model disagrees with the f64 fit on {:.1}% of training rows, because its coefficients are large and cancel; raise {} or {}",
                 100.0 * share, Setting::C3, Setting::Gamma
+            ),
+            Self::NoBackground { name } => write!(
+                f,
+                "nothing is labelled {}, so the model has seen only events and made-up stillness, and will take most other movement for an event; add a recording of ordinary use with that label, or name yours with --background",
+                quoted(name)
             ),
             Self::Ignored { name, cause } => write!(f, "{name} is ignored {cause}"),
             Self::NotValidated => f.write_str("no class has a second row or group to hold out, so the model could not be validated"),

@@ -1,6 +1,7 @@
 //! Picking the settings that were left open, by validating encoded models.
 
 pub mod compact;
+pub mod events;
 mod fit;
 mod ledger;
 mod novelty;
@@ -39,7 +40,11 @@ pub fn fit(
             compact::fit(&Problem::new(data, terms, None, progress)?, settings)
         }
         (Strategy::Compact(settings), Some(_)) => {
-            compact::signals::fit(&Problem::of_windows(data, terms, progress)?, settings)
+            let windows = Problem::of_windows(data, terms, progress)?;
+            match &data.timeline {
+                Some(timeline) => events::fit(&windows, timeline, settings),
+                None => compact::signals::fit(&windows, settings),
+            }
         }
         (Strategy::Paper(settings), None) => {
             paper::fit(&Problem::new(data, terms, None, progress)?, settings)

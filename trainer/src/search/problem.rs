@@ -71,6 +71,8 @@ pub struct Finalist<'a> {
     /// What the share of errors in that verdict owes to having chosen the recipe.
     pub optimism: f64,
     pub trends: &'a [Trend],
+ /// One of the fits that were validated, if the last fit may have changed the scores' scale.
+ pub sibling: Option<&'a Draft>,
 }
 
 impl<'a> Problem<'a> {
@@ -190,7 +192,8 @@ impl<'a> Problem<'a> {
     /// more data would help.
     pub fn folds_and_halves(&self, rows: &[usize], stretches: usize) -> Vec<Fold> {
         let mut folds = self.folds(rows, stretches);
-        let groups = self.data.grouping.names().map(|_| Cut::Groups);
+ if crate::math::knob("QUICK", 0.0) > 0.0 { return folds; }
+ let groups = self.data.grouping.names().map(|_| Cut::Groups);
         for cut in groups.into_iter().chain([Cut::Examples]) {
             let halved = |(fold, number): (&Fold, usize)| {
                 let train = half(self.data, &fold.train, cut, &mut self.random(Purpose::Folds))?;
@@ -230,7 +233,7 @@ impl<'a> Problem<'a> {
         folds: &[Fold],
         choices: Vec<(Setting, String)>,
     ) -> Result<Fit, Error> {
-        let Finalist { scaler, machine, draft, metadata, verdict, optimism, trends } = finalist;
+        let Finalist { scaler, machine, draft, metadata, verdict, optimism, trends, sibling } = finalist;
         let plain = draft.untested(&metadata.of_the_table())?;
         let rows = self.rows(CHECKED);
         let trained = answers(&plain, self.data, &rows)?;
@@ -262,7 +265,9 @@ impl<'a> Problem<'a> {
         let blurred = readings.filter(|profile| profile.is_near_resolution());
         warnings.extend(blurred.map(|profile| Warning::NearResolution { feature: profile.input }));
 
-        let calibration = Calibration { sharpness: self.job.sharpness(verdict), familiar };
+        let before = sibling.map(|sibling| self.answers(sibling, metadata, &rows)).transpose()?;
+        let growth = before.map_or(1.0, |before| mean_margin(&trained) / mean_margin(&before));
+        let calibration = Calibration { sharpness: self.job.sharpness(verdict) / growth, familiar };
         let performance = self.job.performance(verdict, self.data);
         let evidence =
             outlook::Evidence { verdict, performance: &performance, folds, optimism, trends };
@@ -279,4 +284,13 @@ impl<'a> Problem<'a> {
             sweep: Vec::new(),
         })
     }
+}
+
+/// By how much the best score leads the next, on average; never zero.
+fn mean_margin(answers: &[Answer]) -> f64 {
+    let margin = |Answer { class, scores, .. }: &Answer| {
+        let rivals = scores.iter().enumerate().filter(|(other, _)| other != class);
+        rivals.map(|(_, score)| f64::from(scores[*class] - score)).reduce(f64::min).unwrap_or(0.0)
+    };
+    (answers.iter().map(margin).sum::<f64>() / answers.len() as f64).max(1e-9)
 }

@@ -12,6 +12,8 @@ pub struct Terms {
     pub balanced: bool,
     /// The share of familiar input that may be called unknown.
     pub false_rejection: f64,
+    /// What a missed event costs, in false alarms.
+    pub miss_cost: f64,
     /// The most bytes that the fit's matrices may take.
     pub memory: u64,
 }

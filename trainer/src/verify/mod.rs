@@ -10,6 +10,7 @@ mod wire;
 use std::time::{Duration, Instant};
 
 pub use crate::budget::Board;
+use crate::model::{Decoding, shares};
 pub use device::Device;
 pub use error::Error;
 pub use image::flash_bytes;
@@ -42,6 +43,11 @@ pub struct Report {
     /// The most instructions that a row took. For a model of windows, those of one whole hop: every
     /// push, and the prediction. Only QEMU counts them.
     pub instructions_max: Option<u64>,
+    /// The mean of the same, over the rows.
+    pub instructions_mean: Option<u64>,
+    /// For a model of events, those that the host found. A row also differs if the device's event there
+    /// does, in its class, its confidence or its sample's number.
+    pub events: Option<u64>,
     /// The most instructions that a push took which did not predict. Only QEMU counts them.
     pub instructions_push: Option<u64>,
     /// The instructions that loading the model took. Only QEMU counts them.
@@ -65,6 +71,10 @@ pub struct Verifier<'a> {
     /// For a model of windows, the last one, which the device's stream now holds.
     streamed: Vec<f32>,
     work: Vec<i32>,
+    /// For a model of events, the decoder and the samples that the device has had, since its last restart.
+    decoding: Option<Decoding>,
+    pushed: usize,
+    instructions: u64,
     report: Report,
 }
 
@@ -90,10 +100,23 @@ impl<'a> Verifier<'a> {
             return Err(Error::TooWide { capacity, needed });
         }
         let instructions_load = device.emulated().map(|board| board.instructions(ticks));
-        let report = Report { instructions_load, stack_bytes, fallback, ..Report::default() };
+        let events = model.rules().map(|_| 0);
+        let report =
+            Report { events, instructions_load, stack_bytes, fallback, ..Report::default() };
         let (request_len, work) = (capacity - capacity % needed, vec![0; model.work_len()]);
         let streamed = Vec::new();
-        let mut verifier = Self { device, model, timeout, request_len, streamed, work, report };
+        let mut verifier = Self {
+            device,
+            model,
+            timeout,
+            request_len,
+            streamed,
+            work,
+            decoding: None,
+            pushed: 0,
+            instructions: 0,
+            report,
+        };
         verifier.restart()?;
         Ok(verifier)
     }
@@ -128,13 +151,23 @@ impl<'a> Verifier<'a> {
         };
         let host = self.model.predict(readings, &mut self.work).map_err(refused)?;
 
+        let mut event = Vec::new();
+        if let Some(decoding) = &mut self.decoding {
+            let found = decoding.push(&shares(host));
+            self.report.events =
+                self.report.events.map(|events| events + u64::from(found.is_some()));
+            event = answer::event(self.pushed - 1, found).into();
+        }
+
         let words = reply.words();
         let difference = match (reply.kind, &words[..]) {
             (wire::ANSWER, &[ticks, stack_bytes, ref device @ ..]) => {
                 let instructions = self.device.emulated().map(|board| board.instructions(ticks));
                 self.report.instructions_max = self.report.instructions_max.max(instructions);
                 self.report.stack_bytes = self.report.stack_bytes.max(stack_bytes);
-                answer::difference(&host, device)
+                self.instructions += instructions.unwrap_or(0);
+                self.report.instructions_mean = instructions.map(|_| self.instructions / row);
+                answer::difference(&host, &event, device)
             }
             (wire::PENDING, _) => Some("the device gave no answer at the end of the window".into()),
             (wire::FAILURE, _) => return Err(Error::Device(reply.text(0))),
@@ -150,6 +183,7 @@ impl<'a> Verifier<'a> {
 
     /// Sends readings in as many requests as they take, and returns the reply that ends them.
     fn exchange(&mut self, kind: u32, readings: &[u32]) -> Result<Frame, Error> {
+        self.pushed += readings.len() / self.model.window().map_or(1, |window| window.channels());
         let mut requests = readings.chunks(self.request_len).peekable();
         loop {
             self.device.send(kind, requests.next().unwrap_or_default());
@@ -173,6 +207,11 @@ impl<'a> Verifier<'a> {
         Ok(())
     }
 
+    /// Says that the next row starts a recording, even if it happens to follow on from the last.
+    pub fn start_recording(&mut self) {
+        self.streamed.clear();
+    }
+
     /// What has been found so far.
     pub fn report(&self) -> &Report {
         &self.report
@@ -190,6 +229,8 @@ impl<'a> Verifier<'a> {
 
     /// Empties the device's stream. The reply also marks the end of those to repeated greetings.
     fn restart(&mut self) -> Result<(), Error> {
+        self.decoding = self.model.rules().map(|rules| Decoding::new(rules, self.model.classes()));
+        self.pushed = 0;
         self.device.send(wire::RESTART, &[]);
         let deadline = after(self.timeout);
         while self.reply(deadline)?.kind != wire::PENDING {}

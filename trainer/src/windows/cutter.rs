@@ -61,6 +61,7 @@ impl Cutter {
             file: file.into(),
             places,
             group: None,
+            source: 0,
         })
     }
 }

@@ -3,12 +3,14 @@
 
 mod coverage;
 mod cutter;
+mod events;
 mod recordings;
 
 use std::ops::Range;
 
 pub use coverage::Coverage;
 pub(crate) use cutter::Cutter;
+pub(crate) use events::Wanted;
 
 use crate::data::Framing;
 
@@ -16,7 +18,7 @@ pub(crate) const SHORT: &str = "recordings left out as shorter than a window";
 
 impl Framing {
     /// The samples of each whole window of a recording. A window has the target of its last.
-    fn windows(
+    pub(crate) fn windows(
         self,
         recording: &Range<usize>,
     ) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
@@ -30,7 +32,7 @@ impl Framing {
     }
 
     /// The readings of some of the interleaved `samples`.
-    fn of<'a>(self, samples: &'a [f32], window: &Range<usize>) -> &'a [f32] {
+    pub(crate) fn of<'a>(self, samples: &'a [f32], window: &Range<usize>) -> &'a [f32] {
         &samples[window.start * self.channels..window.end * self.channels]
     }
 }

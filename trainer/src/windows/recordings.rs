@@ -28,12 +28,17 @@ impl Dataset {
         if self.framing.is_some() {
             return Err(DataError::new("the rows are windows already", "cut the samples once"));
         }
+        let files = self.files();
+        let framing = Framing::new(length, hop, self.features)?;
+        self.cut(framing, &files, Vec::new(), &mut Remarks::default())
+    }
+
+    /// The rows of each file.
+    pub(super) fn files(&self) -> Vec<Range<usize>> {
         let file_of = |row: usize| self.origins.locate(row).0;
         let starts: Vec<usize> =
             (1..self.rows()).filter(|&row| file_of(row) != file_of(row - 1)).collect();
-        let files = blocks(0..self.rows(), &starts);
-        let framing = Framing::new(length, hop, self.features)?;
-        self.cut(framing, &files, Vec::new(), &mut Remarks::default())
+        blocks(0..self.rows(), &starts)
     }
 
     /// Cuts the rows of each of the `files`. No window spans one of the `breaks`.

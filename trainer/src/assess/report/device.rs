@@ -28,6 +28,8 @@ impl<'a> Bytes<'a> {
 pub(super) struct Cores {
     /// A board, with bytes of flash, bytes of RAM, and instructions.
     costs: Vec<(Board, Count, Count, Count)>,
+    /// For events, the instructions of an idle hop and of the mean one.
+    idle: Vec<(Board, Count, Count)>,
 }
 
 impl Cores {
@@ -37,6 +39,14 @@ impl Cores {
                 budget::estimate(model, board);
             (board, flash_bytes.into(), ram_bytes.into(), Count(instructions))
         };
-        Self { costs: Board::ALL.into_iter().map(cost).collect() }
+        let idle = |board: Board| {
+            let Estimate { instructions_idle, instructions_mean, .. } =
+                budget::estimate(model, board);
+            Some((board, Count(instructions_idle?), Count(instructions_mean?)))
+        };
+        Self {
+            costs: Board::ALL.into_iter().map(cost).collect(),
+            idle: Board::ALL.into_iter().filter_map(idle).collect(),
+        }
     }
 }

@@ -20,6 +20,7 @@ pub(super) struct Headline<'a> {
 enum Scores {
     Classes { accuracy: Percent, balanced: Percent, majority: Percent },
     Values { rmse: Number, mae: Number, baseline: Number },
+    Events { f1: Percent, precision: Percent, recall: Percent },
 }
 
 impl<'a> Headline<'a> {
@@ -35,6 +36,14 @@ impl<'a> Headline<'a> {
                 mae: Number(residuals.mae()),
                 baseline: Number(residuals.baseline_rmse()),
             },
+            Performance::Events(detections) => {
+                let total = detections.total();
+                Scores::Events {
+                    f1: Percent(total.f1()),
+                    precision: Percent(total.precision()),
+                    recall: Percent(total.recall()),
+                }
+            }
         };
         let (bytes, ram_bytes) = (about.bytes.into(), about.ram_bytes.into());
         Self { scores, rows: Count(performance.rows()), fit, bytes, ram_bytes, about }

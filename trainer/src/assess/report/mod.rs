@@ -7,6 +7,7 @@ mod classes;
 mod clues;
 mod device;
 mod escape;
+mod events;
 mod grouped;
 mod headline;
 mod labels;
@@ -37,7 +38,7 @@ use self::values::Predicted;
 use self::view::View;
 use crate::data::{Dataset, Notice};
 use crate::read::Batches;
-use crate::{Error, Evaluation, Fit, Model, Performance, Suspect};
+use crate::{Error, Evaluation, Fit, Model, Performance, Suspect, Task};
 
 type Section<'a> = Box<dyn DynTemplate + 'a>;
 
@@ -150,10 +151,13 @@ impl<'a> Report<'a> {
         if let Some(window) = &about.window {
             sections.push(Box::new(Clues::new(window)));
         }
-        sections.push(Box::new(View::new(model, &grouped)?));
+        if model.task() != Task::Events {
+            sections.push(Box::new(View::new(model, &grouped)?));
+        }
         match performance {
             Performance::Classes(confusion) => sections.extend(classes::sections(confusion)),
             Performance::Values(residuals) => sections.push(Box::new(Predicted::new(residuals))),
+            Performance::Events(detections) => sections.extend(events::sections(detections)),
         }
         if let Some(sizes) = fit.and_then(Sizes::new) {
             sections.push(Box::new(sizes));
@@ -162,7 +166,9 @@ impl<'a> Report<'a> {
         sections.push(Box::new(Cores::new(model)));
         if let Some(suspects) = self.suspects {
             sections.push(Box::new(Suspects::new(model.task(), suspects)));
-        } else if let Source::Evaluation { mistakes } = &self.source {
+        } else if let Source::Evaluation { mistakes } = &self.source
+            && model.task() != Task::Events
+        {
             sections.push(Box::new(Disagreements::new(mistakes, performance)));
         }
         let (source, notices, rows) = (&self.source, &self.notices, performance.rows());

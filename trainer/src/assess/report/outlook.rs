@@ -18,6 +18,7 @@ pub(super) struct Groups {
     /// The worst first.
     all: Vec<Group>,
     has_classes: bool,
+    is_events: bool,
 }
 
 impl Groups {
@@ -25,7 +26,11 @@ impl Groups {
     pub fn new(performance: &Performance) -> Option<Self> {
         let (all, has_classes) =
             (performance.groups(), !matches!(performance, Performance::Values(_)));
-        (!all.is_empty()).then_some(Self { all, has_classes })
+        (!all.is_empty()).then_some(Self {
+            all,
+            has_classes,
+            is_events: matches!(performance, Performance::Events(_)),
+        })
     }
 
     /// Each group's name and rows, and its result as an accuracy and as a mean error.

@@ -53,7 +53,7 @@ fn chart(task: Task, across: Axis, mut points: Vec<Point>, chosen: Point) -> Plo
     points.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let scores = Axis::around(points.iter().map(|&[_, score]| score));
     let scores = match task {
-        Task::Classification => scores.numbered("%").up_to(100.0),
+        Task::Classification | Task::Events => scores.numbered("%").up_to(100.0),
         Task::Regression => scores.numbered(""),
     };
     let mut plot = Plot::new(across, scores);
@@ -69,6 +69,7 @@ fn score(size: &Size) -> f64 {
     match &size.performance {
         Performance::Classes(confusion) => 100.0 * confusion.accuracy(),
         Performance::Values(residuals) => residuals.rmse(),
+        Performance::Events(detections) => 100.0 * detections.total().f1(),
     }
 }
 

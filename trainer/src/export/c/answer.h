@@ -82,6 +82,9 @@ MODEL_TT_APART uint32_t model_tt_answer(const model_tt_number *scaled, model_res
     uint32_t reach, support, max_reach = UINT32_C($max_reach$), min_support = UINT32_C($min_support$);
     model_tt_evaluate(scaled, result->outputs, &reach, &support);
     result->unknown = reach > max_reach || support < min_support;
+@if events
+    result->idle = false;
+@end
 @if classifier
     int best = 0;
     for (int c = 1; c < MODEL_CLASSES; c++) {

@@ -55,6 +55,9 @@ typedef struct {
     int class_index; /* the class with the best score */
 @end
     bool unknown; /* the input is far from everything seen in training */
+@if events
+    bool idle; /* the window was so still that no features were computed */
+@end
     int32_t outputs[MODEL_OUTPUTS];
 } model_result;
 
@@ -133,6 +136,28 @@ static inline void model_inbox_reset(model_inbox *inbox);
 /* For the main loop. Returns MODEL_READY, and fills `result`, if there is a new window; otherwise
  * MODEL_WAITING. MODEL_OVERRUN says that it came too late for some windows: carry on polling. */
 static inline int model_inbox_poll(model_inbox *inbox, model_result *result);
+
+@end
+@if events
+#define MODEL_BACKGROUND $background$ /* the class that means "nothing happens" */
+
+typedef struct {
+    int class_index; /* never MODEL_BACKGROUND */
+    uint16_t confidence; /* its mean probability while it lasted, out of MODEL_CERTAIN */
+} model_event;
+
+/* What the answers so far have shown. All zeros is a fresh start; the fields are private. */
+typedef struct {
+    uint32_t evidence[MODEL_CLASSES];
+    uint16_t smooth[MODEL_CLASSES], hops, resting;
+    bool answered;
+} model_events;
+
+/* Takes each result of a stream or an inbox, in order. Returns true, and fills `event`, once for each event. */
+static inline bool model_events_push(model_events *events, const model_result *result, model_event *event);
+
+/* Forgets the answers so far. Call it when the stream is reset. */
+static inline void model_events_reset(model_events *events);
 
 @end
 @if classifier

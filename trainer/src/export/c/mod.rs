@@ -36,12 +36,14 @@ pub fn c_header(model: &Model, name: &Name) -> String {
     header.describe_answer(&message, model.task());
     header.describe_names(model, &prefix);
     let (arithmetic, number_bytes, evaluation_bytes) = header.describe_arithmetic(&message);
-    let window = runtime.window().map(|window| header.describe_window(&window, &message));
+    let window =
+        runtime.window().map(|window| header.describe_window(&window, &message, runtime.rules()));
     // The result and the scaled inputs, beside the arrays of whichever step has more.
     let Dimensions { used, outputs, .. } = message.dimensions();
     let stack = 4 * outputs + number_bytes * used + evaluation_bytes.max(window.unwrap_or(0));
 
     let Header { mut template, tables } = header;
+    template.flag("events", runtime.rules().is_some());
     template.flag("window", window.is_some()).flag("beyond_avr", tables.bytes() > AVR_BYTES);
     template.set("table_bytes", tables.bytes()).set("stack_bytes", stack);
     let tables = template.render(&tables.source());

@@ -119,12 +119,17 @@ static inline int model_inbox_poll(model_inbox *inbox, model_result *result)
     inbox->seen = latest;
 
     model_tt_number scaled[MODEL_TT_USED];
-    model_tt_features(model_tt_load_ring, &ring, scaled, NULL);
+@if events
+    const bool idle = model_tt_idle(model_tt_load_ring, &ring, result);
+@else
+    const bool idle = false;
+@end
+    if (!idle) model_tt_features(model_tt_load_ring, &ring, scaled, NULL);
     MODEL_TT_FENCE();
     if (model_tt_steady(&inbox->frames) - frames_at_end > MODEL_TT_SLACK) {
         inbox->lost++;
         return MODEL_OVERRUN;
     }
-    model_tt_answer(scaled, result);
+    if (!idle) model_tt_answer(scaled, result);
     return MODEL_READY;
 }

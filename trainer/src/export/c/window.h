@@ -99,6 +99,9 @@ MODEL_TT_APART void model_tt_features(model_tt_loader *fill, const void *from, m
 
 MODEL_TT_APART void model_tt_run_window(model_tt_loader *fill, const void *from, model_result *result)
 {
+@if events
+    if (model_tt_idle(fill, from, result)) return;
+@end
     model_tt_number scaled[MODEL_TT_USED];
     model_tt_features(fill, from, scaled, NULL);
     model_tt_answer(scaled, result);

@@ -2,30 +2,54 @@
 
 use tinytwin_runtime::features::{Feature, KINDS, Kind, Source, Window, write_list};
 use tinytwin_runtime::format::Message;
+use tinytwin_runtime::format::rules::Rules;
 
 use super::Header;
 
 /// Each keeps only what the model's features need.
-pub(super) const TEMPLATES: [&str; 7] = [
+pub(super) const TEMPLATES: [&str; 8] = [
     include_str!("signal.h"),
     include_str!("statistics.h"),
     include_str!("spectrum.h"),
     include_str!("taps.h"),
     include_str!("sources.h"),
+    include_str!("events.h"),
     include_str!("window.h"),
     include_str!("stream.h"),
 ];
 
 impl Header {
     /// Returns the bytes in the array that computing the features takes.
-    pub(super) fn describe_window(&mut self, window: &Window, message: &Message) -> usize {
+    pub(super) fn describe_window(
+        &mut self,
+        window: &Window,
+        message: &Message,
+        rules: Option<Rules>,
+    ) -> usize {
+        rules.into_iter().for_each(|rules| self.describe_events(rules));
         self.describe_stream(window, message.window);
         let features: Vec<Feature> = window.selected(message.mask).collect();
-        self.describe_features(&features);
+        self.describe_features(&features, rules.is_some());
         let length = window.kept_length();
         let spare = features.iter().map(|feature| 2 * feature.spare_len(length)).max().unwrap_or(0);
         self.template.set("spare", spare).flag("listed", window.is_listed());
         size_of::<i16>() * (length + spare)
+    }
+
+    fn describe_events(&mut self, rules: Rules) {
+        let Rules { background, gate, smoothing, active, fade, enough, ample, rest } = rules;
+        self.template
+            .flag("gate", gate.range > 0)
+            .set("gate_channel", gate.channel)
+            .set("gate_range", gate.range);
+        self.template
+            .set("background", background)
+            .set("smoothing", smoothing)
+            .set("active", active)
+            .set("fade", fade)
+            .set("enough", enough)
+            .set("ample", ample)
+            .set("rest", rest);
     }
 
     fn describe_stream(&mut self, window: &Window, field: &[u8]) {
@@ -60,7 +84,7 @@ impl Header {
     }
 
     /// A model that selects from the catalogue gets a list too.
-    fn describe_features(&mut self, features: &[Feature]) {
+    fn describe_features(&mut self, features: &[Feature], has_gate: bool) {
         let mut list = Vec::new();
         write_list(features, |bytes| list.extend_from_slice(bytes));
         self.tables.add("list", list.into_iter());
@@ -82,7 +106,8 @@ impl Header {
             .flag("levels", any(|f| f.level > 0))
             .flag(
                 "channels",
-                any(|f| matches!(f.source, Source::Channel(_)) || f.kind == Kind::Correlation),
+                any(|f| matches!(f.source, Source::Channel(_)) || f.kind == Kind::Correlation)
+                    || has_gate,
             )
             .flag("magnitudes", any(|f| matches!(f.source, Source::Magnitude(_))))
             .flag("sums", any(|f| matches!(f.source, Source::Sum(..))))

@@ -26,6 +26,7 @@ pub fn rust_module(model: &Model) -> String {
     let mut template = Template::default();
     template
         .flag("classifier", model.task().has_classes())
+        .flag("events", runtime.rules().is_some())
         .flag("named_columns", !columns.is_empty())
         .flag("window", runtime.window().is_some())
         .set("precision", if is_int { "int" } else { "f32" })
@@ -51,7 +52,7 @@ pub fn rust_module(model: &Model) -> String {
     if let Some(window) = runtime.window() {
         template.set("channels", window.channels()).set("length", window.length());
         template.set("hop", window.hop()).set("stream_len", window.stream_len());
-        let arriving = window.hop().div_ceil(1 << window.halvings()) * window.kept_channels();
+        let arriving = window.hop().div_ceil(window.block()) * window.kept_channels();
         template.set("inbox_len", window.stream_len() + arriving);
     }
     template.render(include_str!("module.rs.in")) + "\n"

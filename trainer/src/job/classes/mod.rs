@@ -65,7 +65,7 @@ impl Job for Classes<'_> {
         Habits {
             enough_held_out: 1000,
             patience: 1,
-            decay: 8.0,
+            decay: 1.0, memorises_few_rows: true,
             wide_coefficients: false,
             window_jitter: 0.7,
             drift: 1.0,

@@ -42,7 +42,7 @@ impl Job for Value<'_> {
         Habits {
             enough_held_out: 500,
             patience: 3,
-            decay: 0.15,
+            decay: 0.15, memorises_few_rows: false,
 
             wide_coefficients: true,
             window_jitter: 0.2,

@@ -81,8 +81,7 @@ pub struct Climb<'a> {
     steps: usize,
     tried: Vec<Recipe>,
     pub best: Trial,
-    /// Added to the lead that a step needs.
-    pub caution: f64,
+    
     /// The best few of the other trials.
     beaten: Vec<Trial>,
     /// The best verdict before any economy, so that small losses do not add up.
@@ -121,7 +120,7 @@ impl<'a> Climb<'a> {
             steps,
             tried,
             dearest: None,
-            caution: 0.0,
+            
             best: trials.remove(0),
             beaten: trials,
         })
@@ -134,7 +133,7 @@ impl<'a> Climb<'a> {
         lead: f64,
         propose: impl Fn(Recipe) -> Vec<Recipe>,
     ) -> Result<bool, Error> {
-        let lead = lead + self.caution;
+        
         self.step_if(|trial, best| trial.leads(best, lead), propose)
     }
 
@@ -168,10 +167,10 @@ impl<'a> Climb<'a> {
 
     pub fn end(self) -> Found {
         let Self { best, beaten, .. } = self;
-        // One that did better and was still refused is under suspicion.
-        let alike = beaten
-            .iter()
-            .filter(|trial| !best.leads(trial, PEERS.1) && !trial.leads(&best, PEERS.1));
+        
+        let alike = beaten.iter().filter(|trial| {
+            !best.leads(trial, PEERS.1) 
+        });
         Found { peers: alike.chain([&best]).flat_map(|trial| trial.fits.clone()).collect(), best }
     }
 

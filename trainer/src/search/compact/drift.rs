@@ -23,15 +23,8 @@ struct Cell {
     squares: f32,
 }
 
-pub struct Drift {
-    /// Each cell's mean less its class's, row after row; empty if chance explains them.
-    pub vectors: Vec<f32>,
-    /// Their share of the variance within classes.
-    pub share: f64,
-}
-
-/// `points` are the scaled features of `rows`.
-pub fn drift(problem: &Problem, rows: &[usize], points: &[f32]) -> Drift {
+/// Each cell's mean less its class's, row after row; empty if chance explains them. `points` are the scaled features of `rows`.
+pub fn drift(problem: &Problem, rows: &[usize], points: &[f32]) -> Vec<f32> {
     let (data, features) = (problem.data, points.len() / rows.len());
     let stretches = STRETCHES * problem.classes().max(1);
     let mut classes = BTreeMap::<usize, BTreeMap<usize, Cell>>::new();
@@ -49,21 +42,21 @@ pub fn drift(problem: &Problem, rows: &[usize], points: &[f32]) -> Drift {
         axpy(1.0, point, cell.sum.as_mut_slice());
     }
 
-    let (mut drifts, mut chance, mut within) = (Vec::<f32>::new(), 0.0, 0.0);
+    let (mut drifts, mut chance) = (Vec::<f32>::new(), 0.0);
     for cells in classes.values() {
         let rows: f32 = cells.values().map(|cell| cell.rows).sum();
         let mean = cells.values().map(|cell| &cell.sum).sum::<DVector<f32>>() / rows;
         for Cell { rows, sum, squares } in cells.values().filter(|cell| cell.rows >= MIN_ROWS) {
             drifts.extend(&(sum / *rows - &mean));
             let variance = (squares - sum.norm_squared() / rows) / (rows - 1.0);
-            (within, chance) = (within + variance, chance + variance / rows);
+            chance += variance / rows;
         }
     }
     let seen = dot(&drifts, &drifts);
     let real = seen - CHANCE * chance;
     if real <= 0.0 {
-        return Drift { vectors: Vec::new(), share: 0.0 };
+        return Vec::new();
     }
     drifts.iter_mut().for_each(|drift| *drift *= (real / seen).sqrt());
-    Drift { vectors: drifts, share: (real / (real + within)).into() }
+    drifts
 }

@@ -40,11 +40,7 @@ const LONG_STEPS: (usize, usize) = (600, 12_000);
 /// The same for a short fit, which otherwise takes a quarter of that.
 const SHORT_STEPS: (usize, usize) = (300, 900);
 /// The calls that advance the progress bar in [`Explorer::climb`].
-pub const CLIMB_STAGES: u64 = 8;
-/// If all of a class's variance lay between recordings, the first decay would be this many times higher,
-/// and a change would have to lead by this many more standard errors.
-const DECAY_PER_DRIFT: f64 = 16.0;
-const LEAD_PER_DRIFT: f64 = 4.0;
+pub const CLIMB_STAGES: u64 = 7;
 /// In standard errors.
 pub const STRONG_LEAD: f64 = 2.0;
 
@@ -123,8 +119,8 @@ impl<'a> Explorer<'a> {
     }
 
     /// How far a row is from its nearest neighbour, for each feature: jitter of that order fills the
-    /// gaps between rows. And the share of a class's variance that lies between recordings.
-    fn gap_and_drift(&self) -> (f64, f64) {
+    /// gaps between rows. And whether recordings differ.
+    fn gap_and_drift(&self) -> (f64, bool) {
         let (problem, order) = (self.problem, &self.lessons[0].order);
         let scaler = Scaler::saturating(&problem.profiles, Scale::Standard)
             .keeping(&order[..order.len().min(GAP_SAMPLE.1)]);
@@ -132,36 +128,29 @@ impl<'a> Explorer<'a> {
         let points = scaler.points(problem.data, &rows);
         let spacing = spacing(&points, points.ncols(), &mut problem.random(Purpose::Probe));
         let drift = drift(problem, &rows, points.map(|x| x as f32).as_slice());
-        ((spacing / points.nrows() as f64).sqrt(), drift.share * problem.job.habits().drift)
+        ((spacing / points.nrows() as f64).sqrt(), !drift.is_empty())
     }
 
     /// Each setting in turn, the ones that matter most first.
     pub fn climb<'b>(&'b self, space: &'b Space) -> Result<Climb<'b>, Error> {
-        let (job, rows, (gap, drift)) =
+        let (job, rows, (gap, drifts)) =
             (&*self.problem.job, self.problem.effective(&self.rows), self.gap_and_drift());
-        // Where recordings differ, held-out ones are still more like the rest than a new person's will
-        // be, and flatter a close fit. So the search starts smoother, and asks more of each change.
         let first = Recipe::first(self.problem.profiles.len(), job);
-        let decay = first.decay * (1.0 + DECAY_PER_DRIFT * drift).round();
-        let shapes = Self::shapes(space, Recipe { decay, ..first }.smoothed(gap, rows));
-        let is_plain = |shape: &Recipe| {
-            shape.projection.is_none() && space.rank(&space.settle(*shape)).is_some()
-        };
-        let plain: Vec<Recipe> = shapes.iter().copied().filter(is_plain).collect();
-        let start = if plain.is_empty() { shapes.clone() } else { plain };
-        let mut climb = Climb::new(space, searching(&self.folds), self.short, start)?;
-        climb.caution = LEAD_PER_DRIFT * drift;
-        climb.pursue(1, |_| shapes.clone())?;
-        if drift > 0.0 {
-            climb.step(STRONG_LEAD, |recipe| vec![Recipe { drift: 0.0, ..recipe }])?;
-        }
+        let drift = if drifts { first.drift } else { 0.0 };
+        let first = if job.habits().memorises_few_rows { first.with_decay_for(rows) } else { first };
+ let first = Recipe { drift: 0.0, ..first };
+        let mut climb = Climb::new(space, searching(&self.folds), self.short, Self::shapes(space, first))?;
         let heavy_tails = self.problem.profiles.iter().any(Profile::is_heavy_tailed);
         climb.pursue(1, |recipe| {
             [recipe.other_scales(heavy_tails), recipe.other_widths()[1..].to_vec()].concat()
         })?;
         climb.pursue(4, |recipe| recipe.other_regularisation(gap, rows))?;
+        // A long fit overfits more than a short one, so noise that does a short one no harm is kept.
+        climb.step(-CLEAR_LEAD, |recipe| vec![recipe.with_more_jitter(gap)])?;
+        // Held-out rows are more like the rest than a new person's will be, so they undervalue drift.
+ climb.step(-CLEAR_LEAD, |recipe| vec![Recipe { drift, ..recipe }])?;
         climb.pursue(2, |recipe| {
-            Vec::from_iter(space.rank(&recipe).map(|rank| recipe.fewer_vectors(rank)))
+ Vec::from_iter(space.rank(&recipe).map(|rank| recipe.fewer_vectors(rank)))
         })?;
         climb.pursue(4, |recipe| {
             if recipe.features >= MANY_FEATURES {
@@ -199,11 +188,8 @@ impl<'a> Explorer<'a> {
             });
         }
         if !climb.best.is_flawless() {
-            let caution = climb.caution;
-            let lead = |trial: &Trial| {
-                caution + if rank(trial.recipe()) > own { CLEAR_LEAD } else { -CLEAR_LEAD }
-            };
-            climb.challenge(&entries, |trial, best| trial.leads(best, lead(trial)))?;
+            let lead = |trial: &Trial| if rank(trial.recipe()) > own { 0.0 } else { -CLEAR_LEAD };
+climb.challenge(&entries, |trial, best| trial.leads(best, lead(trial)))?;
         }
         self.problem.progress.advance(1);
         Ok(climb.end())

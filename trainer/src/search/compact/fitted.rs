@@ -142,6 +142,6 @@ pub fn examples(problem: &Problem, scaler: &Scaler, rows: &[usize], machine: &Ma
     rows.iter()
         .for_each(|&row| points.extend(scaler.apply(problem.data.row(row)).map(|x| x as f32)));
     let (targets, weights) = problem.job.truth(rows, machine.output());
-    let drifts = drift(problem, rows, &points).vectors;
+    let drifts = drift(problem, rows, &points);
     Examples { points, targets, weights, drifts }
 }

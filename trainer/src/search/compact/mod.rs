@@ -20,6 +20,7 @@ mod usefulness;
 
 use explore::{CLIMB_STAGES, Explorer};
 use ladder::LADDER;
+pub use outcome::Sibling;
 pub use settings::{InputSettings, RefinementSettings, Settings, StorageSettings};
 
 use super::problem::Purpose;
@@ -37,11 +38,12 @@ pub fn fit(problem: &Problem, settings: &Settings) -> Result<Fit, Error> {
     let rungs = ladder::climb(spaces, CLIMB_STAGES + 1, |space| {
         explorer.contest(space, explorer.climb(space)?)
     })?;
-    outcome::conclude(&rungs, &explorer.folds, |space, found| {
+    let (fit, _) = outcome::conclude(&rungs, &explorer.folds, |space, found| {
         let mut random = problem.random(Purpose::Final);
         let lesson = consensus::examples(space, found, &explorer.rows, &mut random)?;
         found.best.fits[0].continued(space, &explorer.rows, lesson, random)
-    })
+    })?;
+    Ok(fit)
 }
 
 /// No device has to hold an audit's models, so only the search's own rank limits them.

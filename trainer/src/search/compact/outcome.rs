@@ -1,88 +1,108 @@
 //! From the winning trial to what training returns.
 
+use std::collections::BTreeSet;
+
 use rayon::prelude::*;
 
 use super::climb::{Entry, Found, Trial, race};
 use super::fitted::Fitted;
 use super::ladder::Rungs;
 use super::space::Space;
-use crate::job::Verdict;
+use crate::encode::Calibration;
 use crate::search::Fit;
 use crate::search::fit::figure;
 use crate::search::outlook::Trend;
 use crate::search::problem::Finalist;
 use crate::search::split::{Cut, Fold, Role};
 use crate::setting::Setting;
-use crate::{Error, Scale};
+use crate::{Error, Model, Scale};
+
+/// The chosen recipe as one fold fitted it.
+pub struct Sibling {
+    pub model: Model,
+    /// The groups that it did not train on.
+    pub held_out: BTreeSet<u32>,
+}
 
 /// Scores the chosen recipe on the `folds` that did not choose it, and has `fit_all` fit it on all rows.
 pub fn conclude(
     rungs: &Rungs,
     folds: &[Fold],
     fit_all: impl Fn(&Space, &Found) -> Result<Fitted, Error> + Sync,
-) -> Result<Fit, Error> {
+) -> Result<(Fit, Vec<Sibling>), Error> {
     let (space, found @ Found { best: trial, .. }) = &rungs.tried[rungs.chosen];
     let problem = space.problem;
     problem.progress.stage("fitting on all rows", 1);
-    let verdicts =
+    let wholes =
         || rungs.tried.par_iter().map(|(space, found)| with_spares(space, &found.best, folds));
     let trends =
         || [Cut::Groups, Cut::Examples].into_par_iter().map(|cut| trend(space, trial, folds, cut));
-    let (fitted, (verdicts, trends)) = rayon::join(
+    let (fitted, (wholes, trends)) = rayon::join(
         || fit_all(space, found),
         || {
             rayon::join(
-                || verdicts().collect::<Result<Vec<_>, _>>(),
+                || wholes().collect::<Result<Vec<_>, _>>(),
                 || trends().collect::<Result<Vec<_>, _>>(),
             )
         },
     );
-    let (fitted, verdicts, trends) =
-        (fitted?, verdicts?, Vec::from_iter(trends?.into_iter().flatten()));
+    let (fitted, wholes, trends) =
+        (fitted?, wholes?, Vec::from_iter(trends?.into_iter().flatten()));
 
     let finalist = Finalist {
         scaler: &fitted.scaler,
         machine: &fitted.machine,
         draft: &fitted.draft,
         metadata: &space.metadata,
-        verdict: &verdicts[rungs.chosen],
+        verdict: &wholes[rungs.chosen].verdict,
         optimism: problem.ledger.optimism(space.budget, &trial.verdict),
-        trends: &trends,
+        trends: &trends, sibling: Some(&trial.fits[0].draft),
     };
     let mut fit = problem.finish(finalist, folds, choices(space, &fitted))?;
-    for (index, ((space, found), verdict)) in rungs.tried.iter().zip(&verdicts).enumerate() {
+    for (index, ((space, found), whole)) in rungs.tried.iter().zip(&wholes).enumerate() {
         let model = if index == rungs.chosen {
             fit.model.clone()
         } else {
             found.best.fits[0].draft.untested(&space.metadata)?
         };
-        fit.add_size(&model, problem.job.performance(verdict, problem.data));
+        fit.add_size(&model, problem.job.performance(&whole.verdict, problem.data));
     }
-    Ok(fit)
+
+    let Trial { fits, verdict, .. } = &wholes[rungs.chosen];
+    let calibration =
+        Calibration { sharpness: problem.job.sharpness(verdict), ..Calibration::OPEN };
+    let sibling = |(fitted, fold): (&Fitted, &Fold)| {
+        let groups = problem
+            .data
+            .groups
+            .iter()
+            .flat_map(|groups| fold.held_out.iter().map(|&row| groups[row]));
+        Ok(Sibling {
+            model: fitted.draft.finish(&space.metadata, &calibration)?,
+            held_out: groups.collect(),
+        })
+    };
+    Ok((fit, fits.iter().zip(folds).map(sibling).collect::<Result<_, Error>>()?))
 }
 
 /// The trial's recipe on the folds that have a `role`, if there are some and it fits in them.
-fn again(
-    space: &Space,
-    trial: &Trial,
-    folds: &[Fold],
-    role: Role,
-) -> Result<Option<Verdict>, Error> {
+fn again(space: &Space, trial: &Trial, folds: &[Fold], role: Role) -> Result<Option<Trial>, Error> {
     let Some(folds) = folds.chunk_by(|a, b| a.role == b.role).find(|run| run[0].role == role)
     else {
         return Ok(None);
     };
     let entry = Entry { recipe: trial.recipe(), steps: trial.fits[0].steps, attempt: 0 };
-    Ok(race(space, &[entry], folds)?.pop().map(|trial| trial.verdict))
+    Ok(race(space, &[entry], folds)?.pop())
 }
 
-fn with_spares(space: &Space, trial: &Trial, folds: &[Fold]) -> Result<Verdict, Error> {
-    Ok(match again(space, trial, folds, Role::Spare)? {
-        Some(spare) => {
-            space.problem.job.judge([trial.verdict.answers.clone(), spare.answers].concat())
-        }
-        None => trial.verdict.clone(),
-    })
+fn with_spares(space: &Space, trial: &Trial, folds: &[Fold]) -> Result<Trial, Error> {
+    let mut whole = trial.clone();
+    if let Some(spare) = again(space, trial, folds, Role::Spare)? {
+        whole.fits.extend(spare.fits);
+        whole.verdict =
+            space.problem.job.judge([whole.verdict.answers, spare.verdict.answers].concat());
+    }
+    Ok(whole)
 }
 
 fn trend(space: &Space, trial: &Trial, folds: &[Fold], cut: Cut) -> Result<Option<Trend>, Error> {
@@ -93,7 +113,7 @@ fn trend(space: &Space, trial: &Trial, folds: &[Fold], cut: Cut) -> Result<Optio
     Ok(again(space, trial, folds, Role::Halved(cut))?.map(|halved| Trend {
         cut,
         share: rows(Role::Halved(cut)) / rows(Role::Search),
-        gain: trial.verdict.errors.lead_and_error(&halved.errors),
+        gain: trial.verdict.errors.lead_and_error(&halved.verdict.errors),
     }))
 }
 
@@ -120,7 +140,7 @@ fn choices(space: &Space, fitted: &Fitted) -> Vec<(Setting, String)> {
         (true, Setting::Pivots, if recipe.guided { "guided" } else { "greedy" }.into()),
         (space.problem.job.habits().truncates, Setting::Tau, figure(recipe.tau)),
         (true, Setting::Robust, switch(recipe.robust)),
-        (classes > 1, Setting::Fold, switch(recipe.folded)),
+        (classes > 2, Setting::Fold, switch(recipe.folded)),
         (true, Setting::Refine, switch(recipe.refined)),
         (recipe.refined, Setting::Decay, figure(recipe.decay)),
         (recipe.refined, Setting::Jitter, figure(recipe.jitter)),

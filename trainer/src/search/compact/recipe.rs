@@ -15,6 +15,8 @@ const SEARCH_RANK: usize = 160;
 
 /// A decay of more than one for this many rows would flatten the first model of a tiny table.
 const ROWS_PER_DECAY: f64 = 12.0;
+/// With this many rows, the search starts from the least decay.
+const AMPLE_ROWS: f64 = 2000.0;
 /// The factor between the decays that are tried.
 const DECAY_STRIDE: f64 = 8.0;
 /// And between the ranks.
@@ -103,7 +105,7 @@ impl Recipe {
             },
             penalty: if solver.c3.is_some() { 1.0 } else { self.penalty },
             robust: settings.robust.unwrap_or(self.robust),
-            folded: job.class_weights().len() > 1 && storage.folded.unwrap_or(self.folded),
+            folded: job.class_weights().len() > 2 && storage.folded.unwrap_or(self.folded),
             refined,
             decay: if refined { refinement.decay.unwrap_or(self.decay) } else { 0.0 },
             jitter: if refined { refinement.jitter.unwrap_or(self.jitter) } else { 0.0 },
@@ -178,18 +180,20 @@ impl Recipe {
         Self { jitter: (jitter * 1000.0).round() / 1000.0, ..self }
     }
 
-    /// A smooth start for so many `rows`, which are `gap` apart in each feature.
-    pub fn smoothed(self, gap: f64, rows: usize) -> Self {
-        let decay = self.decay.min((rows as f64 / ROWS_PER_DECAY).floor().max(1.0));
-        Self { decay, ..self.with_more_jitter(gap) }
+    /// The decay to start from on so many `rows`. The fewer they are, the less they can say about it,
+    /// and the sooner a fit learns them by heart.
+    pub fn with_decay_for(self, rows: usize) -> Self {
+        let rows = rows as f64;
+        let factor = (AMPLE_ROWS / rows).min(rows / ROWS_PER_DECAY).clamp(1.0, DECAY_STRIDE);
+        Self { decay: self.decay * factor.round(), ..self }
     }
 
-    /// More or less jitter, and more or less decay. A decay above the number of rows flattens the model.
+    /// More jitter, and more or less decay. A decay above the number of rows flattens the model.
     pub fn other_regularisation(self, gap: f64, rows: usize) -> Vec<Self> {
         let decays = [self.decay * DECAY_STRIDE, self.decay / DECAY_STRIDE].into_iter();
         let decayed =
             decays.filter(|&decay| decay <= rows as f64).map(|decay| Self { decay, ..self });
-        [self.with_more_jitter(gap), Self { jitter: 0.0, ..self }]
+        [self.with_more_jitter(gap)]
             .into_iter()
             .chain(decayed)
             .collect()

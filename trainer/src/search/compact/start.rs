@@ -96,7 +96,12 @@ pub fn start(
     };
     let solution = problem.job.solve(&factor, &rows, output, &settings, recipe.robust);
     let machine = machine.solved(&lower, solution.ok_or(Error::Singular)?);
-    Ok(Start { machine: if recipe.folded { machine.folded() } else { machine }, grid, gamma })
+    let machine = match (recipe.folded, recipe.refined) {
+        (true, _) => machine.folded(),
+        (false, true) => machine.parted(),
+        (false, false) => machine,
+    };
+    Ok(Start { machine, grid, gamma })
 }
 
 /// Orthonormal rows along which the points vary most, the variation that goes with the targets

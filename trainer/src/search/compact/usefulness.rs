@@ -39,7 +39,7 @@ pub fn order(
         projection: Some(PROBE.1.min(features)),
         ..Recipe::first(features, &*problem.job)
     };
-    let recipe = Recipe { folded: problem.classes() > 1, ..recipe };
+    let recipe = Recipe { folded: problem.classes() > 2, ..recipe };
     let (scaler, rows) = (space.scaler(&recipe), problem.thin(rows, PROBE_ROWS));
     let mut random = problem.random(Purpose::Probe);
     let mut machine =

@@ -4,9 +4,12 @@ mod range;
 
 use std::fmt;
 
+pub use range::Sample;
+
 use super::Problem;
 use super::ledger::cluster;
 use super::split::{Cut, Fold, searching};
+use crate::data::Dataset;
 use crate::data::error::quoted;
 use crate::job::Verdict;
 use crate::{Confusion, Performance, Task};
@@ -24,7 +27,7 @@ const MOST_PAIRS: usize = 3;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Outlook {
-    /// A classifier's accuracy, from 0 to 1, or a regression's mean absolute error.
+    /// A classifier's accuracy or the F1 of events, from 0 to 1, or a regression's mean absolute error.
     pub expected: f64,
     /// That figure lies between these about nine times in ten, on as much new data again.
     pub interval: [f64; 2],
@@ -40,6 +43,41 @@ pub struct Outlook {
 }
 
 impl Outlook {
+    /// From a sample of errors, whose mean is too low by `bias`.
+    pub(super) fn new(data: &Dataset, sample: &Sample, bias: f64, advice: Vec<String>) -> Self {
+        let task = data.task();
+        let [least, likeliest, most] = sample.range(bias);
+        let (expected, interval) = match task.has_classes() {
+            true => (1.0 - likeliest, [1.0 - most, 1.0 - least]),
+            false => (likeliest, [least, most]),
+        };
+
+        // The last digit is the first that the range leaves in doubt, and a percentage is whole at least.
+        let doubtful = (-((most - least) / 2.0).log10()).ceil().min(12.0) as i32;
+        let decimals = if task.has_classes() { doubtful.max(2) } else { doubtful };
+        let rounded = |value: f64, round: fn(f64) -> f64| {
+            round(value * 10f64.powi(decimals)) / 10f64.powi(decimals)
+        };
+        // Rounding must not promise perfection.
+        let is_nearly_perfect = task.has_classes() && rounded(expected, f64::round) >= 1.0;
+        Self {
+            expected: rounded(expected, if is_nearly_perfect { f64::floor } else { f64::round }),
+            interval: [rounded(interval[0], f64::floor), rounded(interval[1], f64::ceil)],
+            held_out: data.grouping.held_out(),
+            caveat: match data.grouping.names() {
+                Some(_) => {
+                    "That covers new groups like these, but not a change that none of them has, such as another sensor or mounting."
+                }
+                None => {
+                    "That does not cover a new person, machine or day. To measure that, name them with --group or --group-from."
+                }
+            },
+            advice,
+            task,
+            decimals,
+        }
+    }
+
     /// The expected figure, and its range, as text.
     pub fn figures(&self) -> [String; 2] {
         let (scale, sign) = if self.task.has_classes() { (2, "%") } else { (0, "") };
@@ -53,7 +91,11 @@ impl Outlook {
 impl fmt::Display for Outlook {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [expected, range] = self.figures();
-        let figure = if self.task.has_classes() { "an accuracy" } else { "a mean absolute error" };
+        let figure = match self.task {
+            Task::Classification => "an accuracy",
+            Task::Regression => "a mean absolute error",
+            Task::Events => "an F1",
+        };
         write!(f, "Expect {figure} of about {expected} on new data: {range}, nine times in ten")
     }
 }
@@ -85,7 +127,7 @@ impl Evidence<'_> {
             answers.map(|answer| (cluster(data, answer.row), problem.job.miss(answer))).collect();
         let overlap =
             |window: tinytwin_runtime::Window| window.hop() as f64 / window.length() as f64;
-        let sample = range::Sample {
+        let sample = Sample {
             errors: &errors,
             fresh: problem.front.map_or(1.0, |front| overlap(front.window()).min(1.0)),
             is_grouped: data.groups.is_some(),
@@ -93,21 +135,6 @@ impl Evidence<'_> {
         };
         let chose: usize = searching(self.folds).iter().map(|fold| fold.held_out.len()).sum();
         let optimism = self.optimism * (chose as f64 / errors.len() as f64).min(1.0);
-        let [least, likeliest, most] =
-            sample.range(optimism - self.still_to_gain(problem.originals));
-        let (expected, interval) = match task.has_classes() {
-            true => (1.0 - likeliest, [1.0 - most, 1.0 - least]),
-            false => (likeliest, [least, most]),
-        };
-
-        // The last digit is the first that the range leaves in doubt, and a percentage is whole at least.
-        let doubtful = (-((most - least) / 2.0).log10()).ceil().min(12.0) as i32;
-        let decimals = if task.has_classes() { doubtful.max(2) } else { doubtful };
-        let rounded = |value: f64, round: fn(f64) -> f64| {
-            round(value * 10f64.powi(decimals)) / 10f64.powi(decimals)
-        };
-        // Rounding must not promise perfection.
-        let is_nearly_perfect = task.has_classes() && rounded(expected, f64::round) >= 1.0;
         let mut advice = match self.performance {
             Performance::Classes(confusion) => Vec::from_iter(confusions(confusion)),
             _ => Vec::new(),
@@ -119,22 +146,7 @@ impl Evidence<'_> {
                 .filter(|_| sample.mean() > negligible)
                 .map(|trend| trend.advice(task, negligible)),
         );
-        Outlook {
-            expected: rounded(expected, if is_nearly_perfect { f64::floor } else { f64::round }),
-            interval: [rounded(interval[0], f64::floor), rounded(interval[1], f64::ceil)],
-            held_out: data.grouping.held_out(),
-            caveat: match data.grouping.names() {
-                Some(_) => {
-                    "That covers new groups like these, but not a change that none of them has, such as another sensor or mounting."
-                }
-                None => {
-                    "That does not cover a new person, machine or day. To measure that, name them with --group or --group-from."
-                }
-            },
-            advice,
-            task,
-            decimals,
-        }
+        Outlook::new(data, &sample, optimism - self.still_to_gain(problem.originals), advice)
     }
 
     /// The model trains on more than a fold did. Errors are taken to fall as a + b / rows.

@@ -102,7 +102,7 @@ impl<'a> Plan<'a> {
             (true, None, Task::Regression) => {
                 (rows / ROWS_PER_VECTOR_OF_A_CURVE).clamp(MIN_OPEN_RANK, MAX_OPEN_RANK / 2)
             }
-            (true, None, Task::Classification) => (rows / ROWS_PER_VECTOR)
+            (true, None, Task::Classification | Task::Events) => (rows / ROWS_PER_VECTOR)
                 .clamp(MIN_OPEN_RANK, MAX_OPEN_RANK)
                 .max(2 * self.problem.classes()),
         };

@@ -157,7 +157,7 @@ impl<'a> Sample<'a> {
             Objective::Single => 1.0,
         };
         let usual_tau = match problem.data.task() {
-            Task::Classification => 1.0,
+            Task::Classification | Task::Events => 1.0,
             // It then follows the errors.
             Task::Regression => 0.0,
         };
@@ -180,7 +180,7 @@ impl<'a> Sample<'a> {
     ) -> Option<Solution> {
         let targets = match self.plan.problem.data.task() {
             Task::Regression => Targets::Values(&self.values),
-            Task::Classification => {
+            Task::Classification | Task::Events => {
                 Targets::Classes { weights: self.plan.problem.job.class_weights() }
             }
         };

@@ -36,12 +36,13 @@ pub struct Limits<'a> {
 
 impl<'a> Limits<'a> {
     /// Fails if not even the smallest model fits. Samples are skipped only if reading them all would
-    /// take too much of a cap on instructions.
+ /// take too much of a cap on instructions, or if no model fits otherwise.
     pub fn new(windows: &'a Problem<'a>, settings: &'a Settings) -> Result<Self, Error> {
         let framing = windows.data.framing.expect("the rows are windows");
         let mut limits =
             Self { windows, settings, front: Front::catalogue(windows.data, framing), stride: 1 };
-        if let Some(cap) = windows.terms.budget.instructions {
+        if windows.terms.budget.is_capped() {
+            let cap = windows.terms.budget.instructions.unwrap_or(u64::MAX);
             let price = |shared, elements| {
                 Work::Shared(shared).instructions(elements, column(windows.terms.budget.core))
             };

@@ -15,7 +15,7 @@ use super::fitted::Fitted;
 use super::lesson::Lesson;
 use super::recipe::Recipe;
 use super::space::Space;
-use super::{Settings, audit_size, ladder, outcome};
+use super::{Settings, Sibling, audit_size, ladder, outcome};
 use crate::Error;
 use crate::budget::{Board, largest};
 use crate::job::Doubt;
@@ -34,13 +34,26 @@ const MODEST_PER_SAMPLE: u64 = 2000;
 const MODEST_INSTRUCTIONS: u64 = 55_000;
 /// The projection draws each class tight, so kernels must be wide against the gaps within one.
 const FIRST_NARROWNESS: f64 = 0.05;
+/// Copies and overlaps make windows seem more than they are, so the decay starts this many times higher.
+const FIRST_DECAY: f64 = 8.0;
+/// A larger model must bring the errors down to this share.
+const WORTH_MORE: f64 = 0.8;
 /// The calls that advance the progress bar in [`Search::climb`].
 const CLIMB_STAGES: u64 = 4;
 
 pub fn fit(windows: &Problem, settings: &Settings) -> Result<Fit, Error> {
+    Ok(fit_among(windows, settings, &windows.rows(usize::MAX))?.0)
+}
+
+/// The same on some of the windows. Also returns the model that each fold fitted.
+pub fn fit_among(
+    windows: &Problem,
+    settings: &Settings,
+    rows: &[usize],
+) -> Result<(Fit, Vec<Sibling>), Error> {
     let limits = Limits::new(windows, settings)?;
     let sizes = ladder::sizes(windows, settings, |bytes| limits.least_size(bytes));
-    let course = course(&limits, sizes[sizes.len() - 1], MAX_WINDOWS, false)?;
+    let course = course(&limits, sizes[sizes.len() - 1], rows, MAX_WINDOWS, false)?;
     let problem = problem(windows, &course)?;
     let search = Search::new(&limits, &course, &problem)?;
 
@@ -48,17 +61,18 @@ pub fn fit(windows: &Problem, settings: &Settings) -> Result<Fit, Error> {
     let rungs = ladder::climb(spaces, CLIMB_STAGES, |space| {
         Ok(Found { best: search.climb(space)?, peers: Vec::new() })
     })?;
-    let mut fit = outcome::conclude(&rungs, &course.folds, |space, Found { best: trial, .. }| {
-        Fitted::new(
-            space,
-            trial.recipe(),
-            &course.rows,
-            trial.fits[0].steps,
-            problem.random(Purpose::Final),
-        )
-    })?;
+    let (mut fit, siblings) =
+        outcome::conclude(&rungs, &course.folds, |space, Found { best: trial, .. }| {
+            Fitted::new(
+                space,
+                trial.recipe(),
+                &course.rows,
+                trial.fits[0].steps,
+                problem.random(Purpose::Final),
+            )
+        })?;
     fit.augmentations = course.changes.iter().map(|change| change.name()).collect();
-    Ok(fit)
+    Ok((fit, siblings))
 }
 
 /// The windows that a good recipe contradicts, when it has not trained on their recordings.
@@ -66,7 +80,7 @@ pub fn doubts(windows: &Problem) -> Result<Vec<Doubt>, Error> {
     let settings = Settings::default();
     let limits = Limits::new(windows, &settings)?;
     let bytes = audit_size(windows.classes(), |bytes| limits.least_size(bytes));
-    let course = course(&limits, bytes, usize::MAX, true)?;
+    let course = course(&limits, bytes, &windows.rows(usize::MAX), usize::MAX, true)?;
     let problem = problem(windows, &course)?;
     let search = Search::new(&limits, &course, &problem)?;
     windows.progress.stage("judging every window", CLIMB_STAGES);
@@ -74,14 +88,22 @@ pub fn doubts(windows: &Problem) -> Result<Vec<Doubt>, Error> {
     Ok(doubts.map(|doubt| Doubt { row: course.windows[doubt.row], ..doubt }).collect())
 }
 
-/// On about `most` windows. The search has `every_fold`, or as many as a steady comparison needs.
-fn course(limits: &Limits, bytes: usize, most: usize, every_fold: bool) -> Result<Course, Error> {
+/// On about `most` of the `rows`. The search has `every_fold`, or as many as a steady comparison needs.
+fn course(
+    limits: &Limits,
+    bytes: usize,
+    rows: &[usize],
+    most: usize,
+    every_fold: bool,
+) -> Result<Course, Error> {
     let windows = limits.windows;
     let affordable = (windows.terms.memory / 2 / WINDOW_BYTES) as usize;
-    let rows = windows.rows(most.min(affordable.max(super::explore::MIN_ROWS)));
+    let rows = windows.thin(rows, most.min(affordable.max(super::explore::MIN_ROWS)));
     // Windows always have groups, which take the place of stretches.
     let folds = match every_fold {
         true => windows.all_folds(&rows, usize::MAX),
+        // Events are judged by their own figures, and not by the windows'.
+        false if windows.data.timeline.is_some() => windows.folds(&rows, usize::MAX),
         false => windows.folds_and_halves(&rows, usize::MAX),
     };
     windows.progress.stage("choosing features", course::STAGES);
@@ -120,7 +142,8 @@ impl<'a> Search<'a> {
     fn climb(&self, space: &Space) -> Result<Trial, Error> {
         let (short, _) = steps(self.problem, self.limits.settings, self.course.rows.len());
         let (first, habits) = (self.limits.first(space.budget), self.problem.job.habits());
-        let first = Recipe { narrowness: FIRST_NARROWNESS, jitter: habits.window_jitter, ..first };
+        let first = Recipe { narrowness: FIRST_NARROWNESS, jitter: habits.window_jitter,
+ decay: first.decay * if habits.memorises_few_rows { FIRST_DECAY } else { 1.0 }, ..first };
         let modest =
             MODEST_INSTRUCTIONS.max(MODEST_PER_SAMPLE * self.limits.front.window().hop() as u64);
         let is_modest =
@@ -133,10 +156,11 @@ impl<'a> Search<'a> {
         let mut climb =
             Climb::or_else(space, searching(&self.course.folds), short, vec![first], least)?;
         climb.pursue_by(STRONG_LEAD, 4, |recipe| vec![recipe.closer()])?;
-        // Only fewer errors justify more instructions.
+        // Only far fewer errors justify more instructions.
         for _ in 0..3 {
             let is_better = |trial: &Trial, best: &Trial| {
-                trial.verdict.errors.lead_over(&best.verdict.errors) > STRONG_LEAD
+                let (errors, before) = (&trial.verdict.errors, &best.verdict.errors);
+ errors.lead_over(before) > STRONG_LEAD && errors.mean() < WORTH_MORE * before.mean()
             };
             if !climb.step_if(is_better, Recipe::larger)? {
                 break;

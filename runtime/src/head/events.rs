@@ -1,0 +1,146 @@
+//! From an answer at every hop to one for each event.
+//!
+//! While some event is likely, a *burst* adds up each class's probability. It is answered once, with
+//! the class that has most. `docs/events.md` specifies the steps.
+
+use crate::format::rules::{EVIDENCE_SHIFT, Rules};
+use crate::{Error, Model, Prediction};
+
+/// Something that happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub struct Event {
+    /// Its class, which is never the background.
+    pub class: usize,
+    /// That class's mean probability while it lasted, out of [`Prediction::CERTAIN`].
+    pub confidence: u16,
+}
+
+/// Turns the answers of a [`Stream`](crate::Stream) or a [`Listener`](crate::Listener) into events.
+///
+/// `N` is its capacity, at least [`Model::classes`]; a class takes eight bytes.
+///
+/// ```
+/// use tinytwin_runtime::{Error, Events, Model, Stream};
+///
+/// fn run(model: &Model, mut read_imu: impl FnMut() -> [f32; 6]) -> Result<(), Error> {
+///     let (mut stream, mut events) = (Stream::<600>::new(model)?, Events::<8>::new(model)?);
+///     let mut work = [0; 400];
+///     loop {
+///         if let Some(answer) = stream.push(&read_imu(), &mut work)?
+///             && let Some(event) = events.push(&answer)
+///         {
+///             println!("{:?}", model.class_name(event.class));
+///         }
+///     }
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Events<const N: usize> {
+    decoder: Decoder,
+    classes: usize,
+    tallies: [Tally; N],
+}
+
+impl<const N: usize> Events<N> {
+    /// Fails if the model was not trained to find events, or has more than `N` classes.
+    #[inline]
+    pub fn new(model: &Model) -> Result<Self, Error> {
+        let (rules, classes) = (model.rules().ok_or(Error::NoEvents)?, model.classes());
+        if classes > N {
+            return Err(Error::BufferTooSmall { needed: classes, got: N });
+        }
+        Ok(Self { decoder: Decoder::new(rules), classes, tallies: [Tally::NONE; N] })
+    }
+
+    /// Takes the model's answer for the next hop. Give it every one, in order.
+    pub fn push(&mut self, answer: &Prediction) -> Option<Event> {
+        let tallies = self.tallies.get_mut(..self.classes)?;
+        let mut probabilities = (!answer.is_idle()).then(|| answer.probabilities());
+        self.decoder.step(tallies, probabilities.as_mut().map(|each| each as _))
+    }
+
+    /// Forgets the answers so far. Call it when the stream is reset.
+    pub fn reset(&mut self) {
+        self.decoder = Decoder::new(self.decoder.rules);
+        self.tallies.fill(Tally::NONE);
+    }
+}
+
+/// What is known of one class.
+#[derive(Clone, Copy, Debug)]
+pub struct Tally {
+    /// Its smoothed probability. The background's place has that of all the others.
+    smooth: u16,
+    /// The sum of those in this burst.
+    evidence: u32,
+}
+
+impl Tally {
+    /// Before any answer.
+    pub const NONE: Self = Self { smooth: 0, evidence: 0 };
+}
+
+/// All of [`Events`] but its memory, so that the trainer can try rules on stored probabilities.
+#[derive(Clone, Copy, Debug)]
+pub struct Decoder {
+    rules: Rules,
+    /// In this burst. It stops counting before any evidence can overflow.
+    hops: u16,
+    answered: bool,
+    resting: u16,
+}
+
+impl Decoder {
+    /// Before any answer.
+    pub fn new(rules: Rules) -> Self {
+        Self { rules, hops: 0, answered: false, resting: 0 }
+    }
+
+    /// One hop. An idle one has no `probabilities`, and is certain to be the background.
+    pub fn step(
+        &mut self,
+        tallies: &mut [Tally],
+        mut probabilities: Option<&mut dyn Iterator<Item = u16>>,
+    ) -> Option<Event> {
+        let Rules { background, smoothing, active, fade, enough, ample, rest, .. } = self.rules;
+        let (background, smoothing) = (usize::from(background), smoothing & 7);
+        for (class, tally) in tallies.iter_mut().enumerate() {
+            let new = match probabilities.as_mut().and_then(|each| each.next()) {
+                Some(share) if class == background => Prediction::CERTAIN - share,
+                share => share.unwrap_or(0),
+            };
+            let old = u32::from(tally.smooth);
+            tally.smooth = (((old << smoothing) - old + u32::from(new)) >> smoothing) as u16;
+        }
+        if let Some(left) = self.resting.checked_sub(1) {
+            self.resting = left;
+            return None;
+        }
+
+        let is_active = tallies.get(background)?.smooth >> 8 >= active.into();
+        let counts = is_active && self.hops < u16::MAX;
+        self.hops += u16::from(counts);
+        let (mut leader, mut best) = (0, Tally::NONE);
+        for (class, tally) in
+            tallies.iter_mut().enumerate().filter(|&(class, _)| class != background)
+        {
+            tally.evidence += if counts { tally.smooth.into() } else { 0 };
+            if tally.evidence > best.evidence {
+                (leader, best) = (class, *tally);
+            }
+        }
+        let evidence = best.evidence >> EVIDENCE_SHIFT;
+        let is_event = evidence >= enough.into();
+        let is_over = !is_active || is_event && best.smooth >> 8 < fade.into();
+        let is_due = is_event && !self.answered && (is_over || evidence >= ample.into());
+        let confidence = best.evidence.checked_div(self.hops.into()).unwrap_or(0) as u16;
+        self.answered |= is_due;
+        if is_over {
+            *self = Self { resting: if self.answered { rest } else { 0 }, ..Self::new(self.rules) };
+            tallies.iter_mut().for_each(|tally| tally.evidence = 0);
+        }
+        is_due.then_some(Event { class: leader, confidence })
+    }
+}

@@ -1,0 +1,78 @@
+//! A model of events on the host: the runtime's decoder, run over files.
+
+use tinytwin_runtime::format::rules::Rules;
+use tinytwin_runtime::format::{self, CHECKSUM_LEN, sections};
+use tinytwin_runtime::{Decoder, Event, Prediction, Tally};
+
+use super::Model;
+use crate::Error;
+use crate::data::Batch;
+use crate::read::Batches;
+
+/// An event, and where a device would have announced it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Spotted {
+    /// Among its file's data rows, counted from 0.
+    pub sample: usize,
+    /// Its class and confidence.
+    pub event: Event,
+}
+
+/// An answer, as far as the decoder looks at it: each class's probability, or nothing if it is idle.
+pub(crate) fn shares(answer: Prediction) -> Vec<u16> {
+    answer.probabilities().filter(|_| !answer.is_idle()).collect()
+}
+
+/// [`Events`](tinytwin_runtime::Events) with its memory on the heap.
+pub(crate) struct Decoding(Decoder, Vec<Tally>);
+
+impl Decoding {
+    pub fn new(rules: Rules, classes: usize) -> Self {
+        Self(Decoder::new(rules), vec![Tally::NONE; classes])
+    }
+
+    pub fn push(&mut self, shares: &[u16]) -> Option<Event> {
+        self.0.step(&mut self.1, (!shares.is_empty()).then_some(&mut shares.iter().copied()))
+    }
+}
+
+impl Model {
+    /// Calls `tell` with each batch and the events that a device would announce during it. The device is
+    /// reset at the start of each file. Fails if the model does not find events.
+    pub fn find_events<E: From<Error>>(
+        &self,
+        batches: &mut Batches,
+        mut tell: impl FnMut(&Batch, &[Spotted]) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let model = self.runtime();
+        let rules = model.rules().ok_or(Error::Runtime(tinytwin_runtime::Error::NoEvents))?;
+        let (mut source, mut decoding) = (0, Decoding::new(rules, model.classes()));
+        for batch in batches {
+            let batch = batch.map_err(Error::from)?;
+            if std::mem::replace(&mut source, batch.source) != batch.source {
+                decoding = Decoding::new(rules, model.classes());
+            }
+            let answers = self.predict(&batch.values, shares).map_err(Error::from)?;
+            let spot = |(shares, &sample): (&Vec<u16>, _)| {
+                Some(Spotted { sample, event: decoding.push(shares)? })
+            };
+            tell(&batch, &Vec::from_iter(answers.iter().zip(&batch.places).filter_map(spot)))?;
+        }
+        Ok(())
+    }
+
+    /// The same model of events with other rules. Its self-test does not depend on them.
+    pub(crate) fn with_rules(&self, rules: Rules) -> Result<Self, Error> {
+        let (old, mut file) = (self.as_bytes(), self.as_bytes().to_vec());
+        sections::walk(old, |name, bytes| {
+            if name == sections::EVENTS {
+                file[bytes.as_ptr().addr() - old.as_ptr().addr()..][..bytes.len()]
+                    .copy_from_slice(&rules.to_bytes());
+            }
+        });
+        let (covered, checksum) = file.split_at_mut(old.len() - CHECKSUM_LEN);
+        checksum.copy_from_slice(&format::checksum(covered).to_le_bytes());
+        Ok(Self::from_bytes(&file)?)
+    }
+}

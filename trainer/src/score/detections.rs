@@ -1,0 +1,202 @@
+//! A model's events, matched with the true ones.
+
+use tinytwin_runtime::Window;
+
+use super::groups::Groups;
+use super::{Confusion, Guess};
+use crate::data::timeline::Span;
+
+/// The recordings that are kept for drawing.
+const MOST_TRACKS: usize = 4;
+
+/// An announcement: its sample and its class.
+pub(crate) type Call = (usize, usize);
+
+/// For each call, the event that it answers. That has its class, has not been answered yet, has begun,
+/// and ended no more than a `window` ago. Both are in order of time.
+pub(crate) fn matches(events: &[Span], calls: &[Call], window: usize) -> Vec<Option<usize>> {
+    let (mut answered, mut oldest) = (vec![false; events.len()], 0);
+    let answer = |&(sample, class): &Call| {
+        oldest += events[oldest..].partition_point(|event| event.samples.end + window <= sample);
+        let mut begun = (oldest..events.len()).take_while(|&at| events[at].samples.start <= sample);
+        let found = begun.find(|&at| events[at].class == class && !answered[at])?;
+        answered[found] = true;
+        Some(found)
+    };
+    calls.iter().map(answer).collect()
+}
+
+/// One recording, with what happened in it and what the model said.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Track {
+    pub name: String,
+    pub samples: usize,
+    pub events: Vec<Span>,
+    pub calls: Vec<Call>,
+    /// At each hop from the first window's end, the lowest and the highest reading of one channel.
+    pub outline: Vec<[f32; 2]>,
+}
+
+/// How well a model finds events.
+///
+/// An answer is right if it names an event that has not been answered yet, between that event's first
+/// sample and one window after its last. Every other answer is a false alarm.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Detections {
+    /// A miss counts as an answer of the background, and a false alarm as an event of it.
+    pub(crate) confusion: Confusion,
+    background: usize,
+    pub(crate) window: usize,
+    pub(crate) hop: usize,
+    samples: u64,
+    /// For each right answer, the samples since its event's last.
+    delays: Vec<i64>,
+    /// The events after which their recording ends too soon for the answer to be due.
+    cut_short: u64,
+    pub(super) groups: Groups,
+    pub(crate) tracks: Vec<Track>,
+}
+
+impl Detections {
+    pub(crate) fn new(classes: &[String], background: usize, window: &Window) -> Self {
+        let (delays, groups, tracks) = Default::default();
+        Self {
+            confusion: Confusion::of(classes),
+            background,
+            window: window.length(),
+            hop: window.hop(),
+            samples: 0,
+            delays,
+            cut_short: 0,
+            groups,
+            tracks,
+        }
+    }
+
+    /// Counts a recording. `group` gives that of each of its samples.
+    pub(crate) fn add<'a>(&mut self, track: Track, group: impl Fn(usize) -> Option<&'a str>) {
+        let (matched, mut missed) =
+            (matches(&track.events, &track.calls, self.window), vec![true; track.events.len()]);
+        let mut count = |truth, class| {
+            self.confusion.add(&[], truth, Guess { class, confidence: 1.0, unknown: false }, None)
+        };
+        for (&(sample, class), event) in track.calls.iter().zip(matched) {
+            count(if event.is_some() { class } else { self.background }, class);
+            // F1 is the share of the answers and the events that have a partner.
+            self.groups.add(group(sample), f64::from(event.is_none()));
+            if let Some(event) = event {
+                missed[event] = false;
+                self.delays.push(sample as i64 + 1 - track.events[event].samples.end as i64);
+            }
+        }
+        for (event, missed) in track.events.iter().zip(missed) {
+            self.groups.add(group(event.samples.start), f64::from(missed));
+            if missed {
+                count(event.class, self.background);
+                self.cut_short += u64::from(event.samples.end + self.window > track.samples);
+            }
+        }
+        self.samples += track.samples as u64;
+        if self.tracks.len() < MOST_TRACKS && !track.outline.is_empty() {
+            self.tracks.push(track);
+        }
+    }
+
+    /// Each kind of event with its own counts: the model's, then any labels that it never saw.
+    pub fn classes(&self) -> impl Iterator<Item = (&str, EventCounts)> {
+        let (counts, background) = (self.confusion.counts(), self.background);
+        let kinds = self
+            .confusion
+            .classes()
+            .iter()
+            .enumerate()
+            .filter(move |&(class, _)| class != background);
+        kinds.map(move |(class, name)| {
+            let (right, missed, false_alarms) =
+                (counts[class][class], counts[class][background], counts[background][class]);
+            (name.as_str(), EventCounts { right, missed, false_alarms })
+        })
+    }
+
+    /// The counts of all kinds together.
+    pub fn total(&self) -> EventCounts {
+        self.classes().fold(EventCounts::default(), |all, (_, one)| EventCounts {
+            right: all.right + one.right,
+            missed: all.missed + one.missed,
+            false_alarms: all.false_alarms + one.false_alarms,
+        })
+    }
+
+    /// The samples in the recordings.
+    pub fn samples(&self) -> u64 {
+        self.samples
+    }
+
+    /// At `rate` samples a second.
+    pub fn false_alarms_per_hour(&self, rate: f64) -> f64 {
+        self.total().false_alarms as f64 * 3600.0 * rate / self.samples as f64
+    }
+
+    /// The median and the longest wait from an event's last sample to its answer, in samples. It is
+    /// negative for an answer that comes sooner. `None` if no answer was right.
+    pub fn delays(&self) -> Option<[i64; 2]> {
+        let mut delays = self.delays.clone();
+        delays.sort_unstable();
+        Some([*delays.get(delays.len() / 2)?, *delays.last()?])
+    }
+
+    /// The events that were missed in a recording that ends within a window of them, when a device
+    /// might yet have answered.
+    pub fn cut_short(&self) -> u64 {
+        self.cut_short
+    }
+}
+
+/// What became of some events and answers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct EventCounts {
+    /// The events that were answered rightly.
+    pub right: u64,
+    /// The events that were not.
+    pub missed: u64,
+    /// The answers that were not right.
+    pub false_alarms: u64,
+}
+
+impl EventCounts {
+    /// The events that happened.
+    pub fn events(self) -> u64 {
+        self.right + self.missed
+    }
+
+    /// The share of the answers that were right; 0 if there were none.
+    pub fn precision(self) -> f64 {
+        self.right as f64 / (self.right + self.false_alarms).max(1) as f64
+    }
+
+    /// The share of the events that were found; 0 if there were none.
+    pub fn recall(self) -> f64 {
+        self.right as f64 / self.events().max(1) as f64
+    }
+
+    /// Twice the right answers, over the answers and the events together.
+    pub fn f1(self) -> f64 {
+        2.0 * self.right as f64 / (2 * self.right + self.missed + self.false_alarms).max(1) as f64
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_answer_is_right_once_from_the_first_sample_to_a_window_after_the_last() {
+        let events = [(1, 10..20), (2, 22..30), (1, 100..110)]
+            .map(|(class, samples)| Span { class, samples });
+        let matched = |calls: &[Call]| matches(&events, calls, 8);
+        assert_eq!(matched(&[(9, 1), (10, 1), (11, 1), (21, 2)]), [None, Some(0), None, None]);
+        assert_eq!(matched(&[(25, 2), (27, 1), (118, 1)]), [Some(1), Some(0), None]);
+        assert_eq!(matched(&[(28, 1), (117, 1)]), [None, Some(2)]);
+    }
+}

@@ -1,0 +1,55 @@
+//! Which label means that nothing happens.
+
+use crate::data::classes::{self, UNLABELLED};
+use crate::data::error::{listed, quoted};
+use crate::data::{DataError, MAX_CLASSES};
+
+const USUAL: &str = "none";
+
+/// Returns the background's class, which unlabelled rows join. If no row has its name, it is added:
+/// for those rows, or where the samples `are_cut` into captures and need have no background.
+pub fn settle(
+    names: &mut Vec<String>,
+    labels: &mut [u16],
+    wanted: Option<&str>,
+    are_cut: bool,
+) -> Result<usize, DataError> {
+    let name = wanted.unwrap_or(USUAL).trim();
+    let key = |name: &str| classes::key(name, false);
+    let found = names
+        .iter()
+        .position(|own| own == name)
+        .or_else(|| names.iter().position(|own| key(own) == key(name)));
+    let background = match found {
+        Some(class) => class,
+        None if names.len() >= MAX_CLASSES => return Err(classes::too_many()),
+        None if !name.is_empty() && (are_cut || labels.contains(&UNLABELLED)) => {
+            let before = names.clone();
+            names.push(name.into());
+            classes::sort(names);
+            let place = |name: &str| names.iter().take_while(|own| *own != name).count();
+            let moved: Vec<u16> = before.iter().map(|name| place(name) as u16).collect();
+            labels
+                .iter_mut()
+                .filter(|label| **label != UNLABELLED)
+                .for_each(|label| *label = moved[usize::from(*label)]);
+            place(name)
+        }
+        None => {
+            let all = listed(names.iter().map(|name| quoted(name)), 20);
+            let cause = format!(
+                "no row has the label {} for the background; the labels are {all}",
+                quoted(name)
+            );
+            return Err(DataError::new(
+                cause,
+                "pass the one that means nothing happens as --background",
+            ));
+        }
+    };
+    labels
+        .iter_mut()
+        .filter(|label| **label == UNLABELLED)
+        .for_each(|label| *label = background as u16);
+    Ok(background)
+}

@@ -1,0 +1,140 @@
+//! Making streams of cut captures, by putting pieces of the background between them.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use rand::Rng;
+use rand::seq::{IndexedRandom, SliceRandom};
+
+use crate::data::Framing;
+use crate::data::timeline::{Recording, Span};
+use crate::math::random::{Random, bell, stream};
+
+/// Without groups, the captures of each class are shared among this many streams, one for each fold.
+const STREAMS: usize = 5;
+/// A pause lasts this many half windows.
+const PAUSE: Range<usize> = 3..5;
+/// A capture that began on a trigger is already moving. So every other pause reaches its edges
+/// within one part in this many of a window; the rest drift there, as after a change of posture.
+const ABRUPT: usize = 8;
+/// Made-up stillness has up to the noise of the quietest part in this many of the captures.
+const QUIETEST: usize = 4;
+
+pub struct Splicer<'a> {
+    /// The samples, which the streams are added to.
+    values: &'a mut Vec<f32>,
+    framing: Framing,
+    /// The runs of background that a pause fits in.
+    quiet: Vec<Range<usize>>,
+    /// For each capture, where the pause before it starts, and where it was recorded.
+    pub sources: Vec<(usize, usize)>,
+    random: Random,
+}
+
+impl<'a> Splicer<'a> {
+    pub fn new(values: &'a mut Vec<f32>, framing: Framing, others: &[Recording]) -> Self {
+        let quiet = others
+            .iter()
+            .filter(|other| other.events.is_empty() && other.samples.len() >= framing.length);
+        let quiet = quiet.map(|other| other.samples.clone()).collect();
+        Self { values, framing, quiet, sources: Vec::new(), random: stream(0, 0) }
+    }
+
+    /// A stream for each group, if the captures `have_groups`, or else for each fold.
+    pub fn join(&mut self, captures: Vec<Recording>, have_groups: bool) -> Vec<Recording> {
+        let noise = self.noise(&captures);
+        let (mut classes, mut groups) =
+            (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
+        captures
+            .into_iter()
+            .for_each(|capture| classes.entry(capture.events[0].class).or_default().push(capture));
+        for class in classes.into_values() {
+            let count = class.len();
+            for (at, capture) in class.into_iter().enumerate() {
+                let group = if have_groups { capture.group } else { (at * STREAMS / count) as u32 };
+                groups.entry(group).or_default().push(capture);
+            }
+        }
+        groups.into_iter().map(|(group, captures)| self.stream(group, captures, &noise)).collect()
+    }
+
+    fn stream(&mut self, group: u32, mut captures: Vec<Recording>, noise: &[f32]) -> Recording {
+        captures.shuffle(&mut self.random);
+        let (start, mut events, mut last) = (self.len(), Vec::new(), captures[0].samples.start);
+        for Recording { samples, events: own, .. } in &captures {
+            self.sources.push((self.len(), samples.start));
+            self.pause([last, samples.start], noise);
+            let first = self.len() - start;
+            events.push(Span { class: own[0].class, samples: first..first + samples.len() });
+            let channels = self.framing.channels;
+            self.values.extend_from_within(samples.start * channels..samples.end * channels);
+            last = samples.end - 1;
+        }
+        self.pause([last, last], noise);
+        Recording {
+            name: format!("captures, joined ({})", group + 1),
+            samples: start..self.len(),
+            events,
+            group,
+        }
+    }
+
+    /// Adds a piece of background that leads from one sample to another without a step.
+    fn pause(&mut self, ends: [usize; 2], noise: &[f32]) {
+        let Framing { length, channels, .. } = self.framing;
+        let len = self.random.random_range(PAUSE.start * length / 2..PAUSE.end * length / 2);
+        let ends = ends.map(|sample| self.sample(sample).to_vec());
+        let piece: Vec<f32> = match self.quiet.choose_weighted(&mut self.random, Range::len) {
+            Ok(run) => {
+                // A run that is too short is played there and back.
+                let from = self.random.random_range(..=run.len().saturating_sub(len));
+                let time = |at: usize| (from + at) % (2 * run.len() - 1);
+                (0..len)
+                    .flat_map(|at| {
+                        self.sample(run.start + time(at).min(2 * run.len() - 2 - time(at)))
+                    })
+                    .copied()
+                    .collect()
+            }
+            Err(_) => {
+                let (loudness, random) = (self.random.random::<f32>(), &mut self.random);
+                (0..len * channels)
+                    .map(|at| {
+                        ends[0][at % channels] + loudness * noise[at % channels] * bell(random)
+                    })
+                    .collect()
+            }
+        };
+        let reach =
+            if self.sources.len().is_multiple_of(2) { len } else { length.div_ceil(ABRUPT) };
+        let pull = |distance: usize| (1.0 - distance as f32 / reach as f32).max(0.0);
+        self.values.extend(piece.iter().enumerate().map(|(at, reading)| {
+            let (time, channel) = (at / channels, at % channels);
+            let before = pull(time) * ends[0][channel] - pull(time) * piece[channel];
+            let after = pull(len - time) * ends[1][channel]
+                - pull(len - time) * piece[piece.len() - channels + channel];
+            (reading + before + after).clamp(f32::MIN, f32::MAX)
+        }));
+    }
+
+    /// For each channel, a small step from one sample of a capture to the next.
+    fn noise(&self, captures: &[Recording]) -> Vec<f32> {
+        let of = |channel: usize| {
+            let times = captures.iter().flat_map(|capture| capture.samples.clone().skip(1));
+            let mut steps: Vec<f32> = times
+                .map(|time| (self.sample(time)[channel] - self.sample(time - 1)[channel]).abs())
+                .collect();
+            steps.sort_unstable_by(f32::total_cmp);
+            steps.get(steps.len() / QUIETEST).map_or(0.0, |step| step.min(f32::MAX / 8.0))
+        };
+        (0..self.framing.channels).map(of).collect()
+    }
+
+    fn len(&self) -> usize {
+        self.values.len() / self.framing.channels
+    }
+
+    fn sample(&self, time: usize) -> &[f32] {
+        self.framing.of(self.values, &(time..time + 1))
+    }
+}
