@@ -10,6 +10,8 @@ mod c_models;
 mod c_streams;
 #[path = "device/estimates.rs"]
 mod estimates;
+#[path = "device/events.rs"]
+mod events;
 #[path = "device/examples.rs"]
 mod examples;
 #[path = "device/firmware.rs"]

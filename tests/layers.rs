@@ -23,17 +23,19 @@ const LAYERS: &[&[&str]] = &[
     &["budget"],
     &["job"],
     &["search::compact", "search::paper"],
+    &["search::events"],
     &["search"],
     &["params"],
     &["assess", "export", "verify"],
 ];
 
-/// Errors and settings name each other, and both searches are built from the parts beside them.
+/// Errors and settings name each other, and the searches are built from the parts beside them.
 const ALLOWED: &[(&str, &str)] = &[
     ("error", "setting"),
     ("setting", "error"),
     ("search::compact", "search"),
     ("search::paper", "search"),
+    ("search::events", "search"),
 ];
 
 /// The listed module that holds `path`, and its layer.

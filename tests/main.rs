@@ -3,6 +3,7 @@
 mod columns;
 mod commands;
 mod damage;
+mod events;
 mod export;
 mod files;
 mod flags;

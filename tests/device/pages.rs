@@ -63,3 +63,8 @@ fn the_flashing_guide_runs() {
 fn the_readme_runs() {
     follow("README.md");
 }
+
+#[test]
+fn the_guide_to_events_goes_from_captures_to_firmware() {
+    follow("docs/events.md");
+}

@@ -25,7 +25,9 @@ fn _start(bytes: &[u8], readings: &[Reading], work: &mut [i32]) {
     if let Ok(stream) = black_box(&mut tinytwin_runtime::Stream::<600>::new(model)) {
         let answer = stream.push(readings, work);
         #[cfg(feature = "events")]
-        if let (Ok(Some(answer)), Ok(events)) = (&answer, black_box(&mut tinytwin_runtime::Events::<8>::new(model))) {
+        if let (Ok(Some(answer)), Ok(events)) =
+            (&answer, black_box(&mut tinytwin_runtime::Events::<8>::new(model)))
+        {
             black_box(events.push(answer));
             events.reset();
         }

@@ -144,3 +144,48 @@ impl Decoder {
         is_due.then_some(Event { class: leader, confidence })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    extern crate std;
+    use std::vec::Vec;
+
+    use super::*;
+
+    /// The hops at which events come, with their classes. A digit is a hop that is sure of that class,
+    /// and a dot is an idle one.
+    fn events(hops: &str, change: impl Fn(&mut Rules)) -> Vec<(usize, usize)> {
+        let mut rules = Rules { active: 128, enough: 30, ample: u16::MAX, ..Rules::default() };
+        change(&mut rules);
+        let (mut decoder, mut tallies) = (Decoder::new(rules), [Tally::NONE; 3]);
+        let step = |(hop, mark): (usize, char)| {
+            let mut shares =
+                (0..3).map(|class| u16::MAX * u16::from(mark.to_digit(10) == Some(class)));
+            Some((hop, decoder.step(&mut tallies, (mark != '.').then_some(&mut shares))?.class))
+        };
+        hops.chars().enumerate().filter_map(step).collect()
+    }
+
+    #[test]
+    fn a_burst_is_answered_once_with_the_class_that_had_most() {
+        assert_eq!(events("0211120.1.22.", |_| {}), [(6, 1), (12, 2)]);
+        assert_eq!(events("01111111110", |rules| rules.ample = 46), [(3, 1)]);
+        assert_eq!(events("011102220", |rules| rules.rest = 2), [(4, 1)]);
+    }
+
+    #[test]
+    fn fading_parts_neighbours_and_smoothing_bridges_a_gap() {
+        assert_eq!(events("111222220", |_| {}), [(8, 2)]);
+        assert_eq!(events("111222220", |rules| rules.fade = 64), [(3, 1), (8, 2)]);
+        assert_eq!(events("11110111100", |_| {}), [(4, 1), (9, 1)]);
+        assert_eq!(
+            events("11110111100", |rules| (rules.smoothing, rules.active) = (1, 100)),
+            [(10, 1)]
+        );
+    }
+
+    #[test]
+    fn an_endless_burst_overflows_nothing() {
+        assert_eq!(events(&("1".repeat(70_000) + "0"), |rules| rules.ample = 40), [(2, 1)]);
+    }
+}

@@ -202,7 +202,7 @@ pub struct Settings {
     #[arg(long, value_name = "X", help_heading = FIXING)]
     jitter: Option<f64>,
 
-    /// The noise that it adds along the differences between recordings, in units of those
+    /// The noise that it adds along the differences between groups, in units of those
     #[arg(long, value_name = "X", help_heading = FIXING)]
     drift: Option<f64>,
 

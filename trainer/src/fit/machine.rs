@@ -120,7 +120,9 @@ impl Machine {
     pub fn parted(self) -> Self {
         let Head::Twin { .. } = self.head else { return self };
         let Self { coefficients, biases, .. } = self.clone().folded();
-        let halves = DMatrix::from_fn(coefficients.nrows(), 2 * coefficients.ncols(), |j, o| -coefficients[(j, o / 2)] / 2.0);
+        let halves = DMatrix::from_fn(coefficients.nrows(), 2 * coefficients.ncols(), |j, o| {
+            -coefficients[(j, o / 2)] / 2.0
+        });
         let biases = biases.iter().flat_map(|bias| [1.0 - bias / 2.0, -1.0 - bias / 2.0]).collect();
         Self { coefficients: halves, biases, ..self }
     }

@@ -23,12 +23,13 @@ pub struct Habits {
     /// A factor on the steps of refinement.
     pub patience: usize,
     /// Where the search starts refinement's penalty, and whether from higher on few rows.
- pub decay: f64, pub memorises_few_rows: bool,
+    pub decay: f64,
+    pub memorises_few_rows: bool,
 
     pub wide_coefficients: bool,
     /// The noise on a window's features that the search starts from.
     pub window_jitter: f64,
-    /// The same for noise along the differences between recordings.
+    /// The same for noise along the differences between groups.
     pub drift: f64,
     /// Whether the first solution is the twin machine's, which has a τ.
     pub truncates: bool,

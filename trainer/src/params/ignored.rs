@@ -23,6 +23,11 @@ impl Params {
             format!("without {} events", Setting::Task),
             &[(Setting::MissCost, self.miss_cost.is_some())],
         );
+        ignore(
+            data.grouping.names().is_none(),
+            "without groups".into(),
+            &[(Setting::Drift, self.drift.is_some())],
+        );
         if self.is_paper() {
             let method = self.method.unwrap_or(Method::usual(data.task()));
             let form = method.form();
@@ -52,8 +57,13 @@ impl Params {
             format!("beyond the number of {}", Setting::Features),
             &[(Setting::Projection, true)],
         );
-        ignore(matches!(&data.target, Target::Classes { names, .. } if names.len() == 2), "with two classes, which keep both axes".into(), &[(Setting::Fold, self.fold == Some(true))]);
- ignore(!data.task().has_classes(),
+        ignore(
+            matches!(&data.target, Target::Classes { names, .. } if names.len() == 2),
+            "with two classes, which keep both axes".into(),
+            &[(Setting::Fold, self.fold == Some(true))],
+        );
+        ignore(
+            !data.task().has_classes(),
             format!(
                 "in regression, which starts from a ridge fit unless {} is paper",
                 Setting::Preset

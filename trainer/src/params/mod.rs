@@ -102,7 +102,7 @@ pub struct Params {
     pub decay: Option<f64>,
     /// The noise that refinement adds to features, in units of their scale.
     pub jitter: Option<f64>,
-    /// The noise that refinement adds along the differences between recordings, in units of those.
+    /// The noise that refinement adds along the differences between groups, in units of those.
     pub drift: Option<f64>,
     /// The number of refinement steps.
     pub steps: Option<usize>,

@@ -118,10 +118,7 @@ impl Batches {
             expected: expected.clone(),
             options: options.clone(),
             groups: groups::of_paths(options, &sources)?,
-            happenings: sources
-                .iter()
-                .map(|source| Happenings::of(&source.name))
-                .collect(),
+            happenings: sources.iter().map(|source| Happenings::of(&source.name)).collect(),
             sources,
             next_file: 0,
             file: None,

@@ -13,9 +13,11 @@ pub(crate) struct Happenings {
 }
 
 impl Happenings {
-    pub(super) fn of(name: &str) -> Self { Self { name: name.into(), ..Self::default() } }
+    pub(super) fn of(name: &str) -> Self {
+        Self { name: name.into(), ..Self::default() }
+    }
 
-/// Adds some samples of one class, or of the background. A `fresh` run never continues an event.
+    /// Adds some samples of one class, or of the background. A `fresh` run never continues an event.
     pub(super) fn extend(
         &mut self,
         samples: usize,

@@ -71,8 +71,8 @@ pub struct Finalist<'a> {
     /// What the share of errors in that verdict owes to having chosen the recipe.
     pub optimism: f64,
     pub trends: &'a [Trend],
- /// One of the fits that were validated, if the last fit may have changed the scores' scale.
- pub sibling: Option<&'a Draft>,
+    /// One of the fits that were validated, if the last fit may have changed the scores' scale.
+    pub sibling: Option<&'a Draft>,
 }
 
 impl<'a> Problem<'a> {
@@ -144,6 +144,11 @@ impl<'a> Problem<'a> {
         self.thin(&(0..self.originals).collect::<Vec<_>>(), limit)
     }
 
+    /// The noise to try along the differences between groups: none unless the user named some.
+    pub fn drift(&self) -> f64 {
+        self.data.grouping.names().map_or(0.0, |_| self.job.habits().drift)
+    }
+
     /// How many equal rows would tell as much as these do, with their classes' weights.
     pub fn effective(&self, rows: &[usize]) -> usize {
         let weights = self.job.class_weights();
@@ -192,8 +197,10 @@ impl<'a> Problem<'a> {
     /// more data would help.
     pub fn folds_and_halves(&self, rows: &[usize], stretches: usize) -> Vec<Fold> {
         let mut folds = self.folds(rows, stretches);
- if crate::math::knob("QUICK", 0.0) > 0.0 { return folds; }
- let groups = self.data.grouping.names().map(|_| Cut::Groups);
+        if crate::math::knob("QUICK", 0.0) > 0.0 {
+            return folds;
+        }
+        let groups = self.data.grouping.names().map(|_| Cut::Groups);
         for cut in groups.into_iter().chain([Cut::Examples]) {
             let halved = |(fold, number): (&Fold, usize)| {
                 let train = half(self.data, &fold.train, cut, &mut self.random(Purpose::Folds))?;
@@ -233,7 +240,8 @@ impl<'a> Problem<'a> {
         folds: &[Fold],
         choices: Vec<(Setting, String)>,
     ) -> Result<Fit, Error> {
-        let Finalist { scaler, machine, draft, metadata, verdict, optimism, trends, sibling } = finalist;
+        let Finalist { scaler, machine, draft, metadata, verdict, optimism, trends, sibling } =
+            finalist;
         let plain = draft.untested(&metadata.of_the_table())?;
         let rows = self.rows(CHECKED);
         let trained = answers(&plain, self.data, &rows)?;

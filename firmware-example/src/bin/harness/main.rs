@@ -49,8 +49,8 @@ fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible,
         model: &model,
         #[cfg(feature = "window")]
         stream: Streaming::new(&model, samples)?,
- #[cfg(feature = "events")]
- events: spotting::Spotting::new(&model)?,
+        #[cfg(feature = "events")]
+        events: spotting::Spotting::new(&model)?,
         work,
         fence,
     };
@@ -77,8 +77,8 @@ fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible,
             Some([wire::RESTART]) => {
                 #[cfg(feature = "window")]
                 classifier.stream.iter_mut().for_each(Streaming::reset);
- #[cfg(feature = "events")]
- classifier.events.iter_mut().for_each(spotting::Spotting::reset);
+                #[cfg(feature = "events")]
+                classifier.events.iter_mut().for_each(spotting::Spotting::reset);
                 Frame::new(uart, wire::PENDING);
             }
             Some([wire::ASK_COSTS]) => {
@@ -94,8 +94,8 @@ struct Classifier<'a> {
     model: &'a Model<'a>,
     #[cfg(feature = "window")]
     stream: Option<Streaming<'a>>,
- #[cfg(feature = "events")]
- events: Option<spotting::Spotting>,
+    #[cfg(feature = "events")]
+    events: Option<spotting::Spotting>,
     work: &'a mut [i32],
     fence: Fence<'a>,
 }
@@ -118,10 +118,13 @@ impl Classifier<'_> {
         if let (Some(stream), Some(window)) = (&mut self.stream, self.model.window()) {
             for sample in readings.chunks(window.channels()) {
                 #[cfg(feature = "events")]
-                self.events.iter_mut().for_each(|events| events.samples = events.samples.wrapping_add(1));
+                self.events
+                    .iter_mut()
+                    .for_each(|events| events.samples = events.samples.wrapping_add(1));
                 if let Some((result, cost)) = stream.push(sample, self.work) {
                     #[cfg(feature = "events")]
-                    if let (Some(events), Ok(answer), mut cost) = (&mut self.events, &result, cost) {
+                    if let (Some(events), Ok(answer), mut cost) = (&mut self.events, &result, cost)
+                    {
                         let event = events.push(answer, &mut cost);
                         return reply(uart, result, &event, cost, &self.fence);
                     }
@@ -132,11 +135,17 @@ impl Classifier<'_> {
         }
         let (model, work) = (self.model, &mut *self.work);
         let (result, cost) = measure(move || model.predict(readings, work));
- reply(uart, result, &[], cost, &self.fence);
+        reply(uart, result, &[], cost, &self.fence);
     }
 }
 
-fn reply(uart: &mut Uart, result: Result<Prediction, Error>, event: &[u32], cost: Cost, fence: &Fence) {
+fn reply(
+    uart: &mut Uart,
+    result: Result<Prediction, Error>,
+    event: &[u32],
+    cost: Cost,
+    fence: &Fence,
+) {
     match result {
         _ if !fence.is_intact() => {
             Frame::new(uart, wire::FAILURE).text("the runtime wrote outside its work buffer");
@@ -146,7 +155,8 @@ fn reply(uart: &mut Uart, result: Result<Prediction, Error>, event: &[u32], cost
                 .words([cost.ticks, cost.stack_bytes, answer.class as u32, answer.unknown.into()])
                 .words(answer.value().map(f32::to_bits))
                 .words(answer.outputs().iter().map(|&output| output as u32))
-                .words(answer.probabilities().map(u32::from)).words(event.iter().copied());
+                .words(answer.probabilities().map(u32::from))
+                .words(event.iter().copied());
         }
         Err(error) => Frame::new(uart, wire::FAILURE).text(error),
     }

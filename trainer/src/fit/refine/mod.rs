@@ -37,7 +37,7 @@ const FIRST_RATE: f32 = 0.05;
 const WARM_UP_SLOPE: f32 = 30.0;
 /// Noise is read from a pool of this many rows, from a random place each step.
 const NOISE_ROWS: usize = 2048;
-/// The recordings whose drifts make up one row of it.
+/// The groups whose drifts make up one row of it.
 const MIXED_DRIFTS: usize = 2;
 
 /// The rows to learn from.
@@ -48,7 +48,7 @@ pub struct Examples {
     pub targets: Truth,
     /// What each row counts for.
     pub weights: Vec<f32>,
-    /// How far each recording's rows of a class lie from that class's mean, row after row.
+    /// How far each group's rows of a class lie from that class's mean, row after row.
     pub drifts: Vec<f32>,
 }
 
@@ -74,7 +74,7 @@ pub struct Objective {
     pub decay: f64,
     /// The deviation of the noise added to scaled features.
     pub jitter: f64,
-    /// The same for noise in the directions in which recordings differ, in units of that difference.
+    /// The same for noise in the directions in which groups differ, in units of that difference.
     pub drift: f64,
     /// Shrink each feature's column of the projection toward zero, which shows the ones that matter.
     pub sparse: bool,

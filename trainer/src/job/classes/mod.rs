@@ -65,7 +65,8 @@ impl Job for Classes<'_> {
         Habits {
             enough_held_out: 1000,
             patience: 1,
-            decay: 1.0, memorises_few_rows: true,
+            decay: 1.0,
+            memorises_few_rows: true,
             wide_coefficients: false,
             window_jitter: 0.7,
             drift: 1.0,

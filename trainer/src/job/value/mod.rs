@@ -42,11 +42,12 @@ impl Job for Value<'_> {
         Habits {
             enough_held_out: 500,
             patience: 3,
-            decay: 0.15, memorises_few_rows: false,
+            decay: 0.15,
+            memorises_few_rows: false,
 
             wide_coefficients: true,
             window_jitter: 0.2,
-            // Recordings differ in their targets, so their drift is no noise.
+            // Groups differ in their targets, so their drift is no noise.
             drift: 0.0,
             truncates: false,
         }

@@ -81,7 +81,7 @@ pub struct Climb<'a> {
     steps: usize,
     tried: Vec<Recipe>,
     pub best: Trial,
-    
+
     /// The best few of the other trials.
     beaten: Vec<Trial>,
     /// The best verdict before any economy, so that small losses do not add up.
@@ -120,7 +120,7 @@ impl<'a> Climb<'a> {
             steps,
             tried,
             dearest: None,
-            
+
             best: trials.remove(0),
             beaten: trials,
         })
@@ -133,7 +133,6 @@ impl<'a> Climb<'a> {
         lead: f64,
         propose: impl Fn(Recipe) -> Vec<Recipe>,
     ) -> Result<bool, Error> {
-        
         self.step_if(|trial, best| trial.leads(best, lead), propose)
     }
 
@@ -167,10 +166,8 @@ impl<'a> Climb<'a> {
 
     pub fn end(self) -> Found {
         let Self { best, beaten, .. } = self;
-        
-        let alike = beaten.iter().filter(|trial| {
-            !best.leads(trial, PEERS.1) 
-        });
+
+        let alike = beaten.iter().filter(|trial| !best.leads(trial, PEERS.1));
         Found { peers: alike.chain([&best]).flat_map(|trial| trial.fits.clone()).collect(), best }
     }
 

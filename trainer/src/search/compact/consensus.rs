@@ -36,7 +36,7 @@ pub fn examples(
         return Ok(None);
     }
     let count = ROWS.min(MOST_READINGS / data.features);
-    
+
     let (mut sources, mut values) = (Vec::new(), Vec::new());
 
     for _ in 0..count {

@@ -1,22 +1,22 @@
-//! How the same class differs from one recording to another.
+//! How the same class differs from one of the user's groups to another.
 //!
 //! The next person or machine will differ in about the same directions. Noise along them teaches a
-//! model to lean on the others. In a shuffled table there are no such directions, and no noise.
+//! model to lean on the others. That costs accuracy on the people who were recorded, so it takes named
+//! groups to show that new ones are the aim.
 
 use std::collections::BTreeMap;
 
 use nalgebra::DVector;
 
-use super::explore::STRETCHES;
 use crate::math::{axpy, dot};
 use crate::search::Problem;
 
-/// Fewer rows than this say nothing of their recording.
+/// Fewer rows than this say nothing of their group.
 const MIN_ROWS: f32 = 4.0;
 /// A drift counts as far as its square is beyond this many times what chance would give.
 const CHANCE: f32 = 2.0;
 
-/// The rows of one class in one recording.
+/// The rows of one class in one group.
 struct Cell {
     rows: f32,
     sum: DVector<f32>,
@@ -26,16 +26,12 @@ struct Cell {
 /// Each cell's mean less its class's, row after row; empty if chance explains them. `points` are the scaled features of `rows`.
 pub fn drift(problem: &Problem, rows: &[usize], points: &[f32]) -> Vec<f32> {
     let (data, features) = (problem.data, points.len() / rows.len());
-    let stretches = STRETCHES * problem.classes().max(1);
-    let mut classes = BTreeMap::<usize, BTreeMap<usize, Cell>>::new();
+    let Some(groups) = data.grouping.names().and(data.groups.as_ref()) else { return Vec::new() };
+    let mut classes = BTreeMap::<usize, BTreeMap<u32, Cell>>::new();
     for (&row, point) in
         rows.iter().zip(points.chunks(features)).filter(|(row, _)| **row < problem.originals)
     {
-        let recording = data
-            .groups
-            .as_ref()
-            .map_or(row * stretches / data.rows(), |groups| groups[row] as usize);
-        let cell = classes.entry(data.target.stratum(row)).or_default().entry(recording);
+        let cell = classes.entry(data.target.stratum(row)).or_default().entry(groups[row]);
         let cell =
             cell.or_insert_with(|| Cell { rows: 0.0, sum: DVector::zeros(features), squares: 0.0 });
         (cell.rows, cell.squares) = (cell.rows + 1.0, cell.squares + dot(point, point));

@@ -4,7 +4,6 @@ use rayon::prelude::*;
 use tinytwin_runtime::format::MAX_INT_DIMS;
 
 use super::climb::{CLEAR_LEAD, Climb, Entry, Found, Trial, race};
-use super::drift::drift;
 use super::lesson::Lesson;
 use super::recipe::Recipe;
 use super::space::Space;
@@ -32,7 +31,7 @@ const AMPLE_RANK: usize = 4;
 /// The rows and the features that the gap between rows is measured on.
 const GAP_SAMPLE: (usize, usize) = (4000, 256);
 /// For validation, the rows are cut into this many stretches for each class.
-pub const STRETCHES: usize = 15;
+const STRETCHES: usize = 15;
 /// Below this many features, dropping some saves too little to search for.
 const MANY_FEATURES: usize = 20;
 /// The least and the most steps of a long fit, which otherwise takes two for each row.
@@ -119,27 +118,27 @@ impl<'a> Explorer<'a> {
     }
 
     /// How far a row is from its nearest neighbour, for each feature: jitter of that order fills the
-    /// gaps between rows. And whether recordings differ.
-    fn gap_and_drift(&self) -> (f64, bool) {
+    /// gaps between rows.
+    fn gap(&self) -> f64 {
         let (problem, order) = (self.problem, &self.lessons[0].order);
         let scaler = Scaler::saturating(&problem.profiles, Scale::Standard)
             .keeping(&order[..order.len().min(GAP_SAMPLE.1)]);
         let rows = problem.thin(&self.rows, GAP_SAMPLE.0);
         let points = scaler.points(problem.data, &rows);
         let spacing = spacing(&points, points.ncols(), &mut problem.random(Purpose::Probe));
-        let drift = drift(problem, &rows, points.map(|x| x as f32).as_slice());
-        ((spacing / points.nrows() as f64).sqrt(), !drift.is_empty())
+        (spacing / points.nrows() as f64).sqrt()
     }
 
     /// Each setting in turn, the ones that matter most first.
     pub fn climb<'b>(&'b self, space: &'b Space) -> Result<Climb<'b>, Error> {
-        let (job, rows, (gap, drifts)) =
-            (&*self.problem.job, self.problem.effective(&self.rows), self.gap_and_drift());
+        let (job, rows, gap) = (&*self.problem.job, self.problem.effective(&self.rows), self.gap());
         let first = Recipe::first(self.problem.profiles.len(), job);
-        let drift = if drifts { first.drift } else { 0.0 };
-        let first = if job.habits().memorises_few_rows { first.with_decay_for(rows) } else { first };
- let first = Recipe { drift: 0.0, ..first };
-        let mut climb = Climb::new(space, searching(&self.folds), self.short, Self::shapes(space, first))?;
+
+        let first =
+            if job.habits().memorises_few_rows { first.with_decay_for(rows) } else { first };
+
+        let mut climb =
+            Climb::new(space, searching(&self.folds), self.short, Self::shapes(space, first))?;
         let heavy_tails = self.problem.profiles.iter().any(Profile::is_heavy_tailed);
         climb.pursue(1, |recipe| {
             [recipe.other_scales(heavy_tails), recipe.other_widths()[1..].to_vec()].concat()
@@ -147,10 +146,10 @@ impl<'a> Explorer<'a> {
         climb.pursue(4, |recipe| recipe.other_regularisation(gap, rows))?;
         // A long fit overfits more than a short one, so noise that does a short one no harm is kept.
         climb.step(-CLEAR_LEAD, |recipe| vec![recipe.with_more_jitter(gap)])?;
-        // Held-out rows are more like the rest than a new person's will be, so they undervalue drift.
- climb.step(-CLEAR_LEAD, |recipe| vec![Recipe { drift, ..recipe }])?;
+        let drift = self.problem.drift();
+        climb.step(0.0, |recipe| vec![Recipe { drift, ..recipe }])?;
         climb.pursue(2, |recipe| {
- Vec::from_iter(space.rank(&recipe).map(|rank| recipe.fewer_vectors(rank)))
+            Vec::from_iter(space.rank(&recipe).map(|rank| recipe.fewer_vectors(rank)))
         })?;
         climb.pursue(4, |recipe| {
             if recipe.features >= MANY_FEATURES {
@@ -189,7 +188,7 @@ impl<'a> Explorer<'a> {
         }
         if !climb.best.is_flawless() {
             let lead = |trial: &Trial| if rank(trial.recipe()) > own { 0.0 } else { -CLEAR_LEAD };
-climb.challenge(&entries, |trial, best| trial.leads(best, lead(trial)))?;
+            climb.challenge(&entries, |trial, best| trial.leads(best, lead(trial)))?;
         }
         self.problem.progress.advance(1);
         Ok(climb.end())

@@ -56,7 +56,8 @@ pub fn conclude(
         metadata: &space.metadata,
         verdict: &wholes[rungs.chosen].verdict,
         optimism: problem.ledger.optimism(space.budget, &trial.verdict),
-        trends: &trends, sibling: Some(&trial.fits[0].draft),
+        trends: &trends,
+        sibling: Some(&trial.fits[0].draft),
     };
     let mut fit = problem.finish(finalist, folds, choices(space, &fitted))?;
     for (index, ((space, found), whole)) in rungs.tried.iter().zip(&wholes).enumerate() {
@@ -144,7 +145,7 @@ fn choices(space: &Space, fitted: &Fitted) -> Vec<(Setting, String)> {
         (true, Setting::Refine, switch(recipe.refined)),
         (recipe.refined, Setting::Decay, figure(recipe.decay)),
         (recipe.refined, Setting::Jitter, figure(recipe.jitter)),
-        (recipe.refined, Setting::Drift, figure(recipe.drift)),
+        (recipe.refined && space.problem.drift() > 0.0, Setting::Drift, figure(recipe.drift)),
         (recipe.refined, Setting::Steps, fitted.steps.to_string()),
         (
             space.is_integer(),

@@ -78,7 +78,7 @@ impl Recipe {
             refined: true,
             decay: habits.decay,
             jitter: 0.0,
-            drift: habits.drift,
+            drift: 0.0,
             wide_coefficients: habits.wide_coefficients,
         }
     }
@@ -193,10 +193,7 @@ impl Recipe {
         let decays = [self.decay * DECAY_STRIDE, self.decay / DECAY_STRIDE].into_iter();
         let decayed =
             decays.filter(|&decay| decay <= rows as f64).map(|decay| Self { decay, ..self });
-        [self.with_more_jitter(gap)]
-            .into_iter()
-            .chain(decayed)
-            .collect()
+        [self.with_more_jitter(gap)].into_iter().chain(decayed).collect()
     }
 
     /// Fewer basis vectors than its `rank`, which leaves less room to learn wrong labels by heart.

@@ -74,7 +74,8 @@ pub fn fit(problem: &Problem, settings: &Settings) -> Result<Fit, Error> {
         metadata: &plan.metadata,
         verdict: &verdict,
         optimism: problem.ledger.optimism(0, &verdict),
-        trends: &[], sibling: None,
+        trends: &[],
+        sibling: None,
     };
     problem.finish(finalist, &sample.folds, plan.choices(choice, rank))
 }

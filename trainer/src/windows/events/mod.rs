@@ -16,7 +16,7 @@ use crate::data::{DataError, Dataset, Framing, Grouping, MAX_FEATURES, Notice, T
 
 /// A window shows an event if it holds this share of it, or is that full of it. With less than the
 /// second share of every event, it shows the background. Those between are not learnt from.
-const SHOWN: (f64, f64) = (0.7, 0.2);
+const SHOWN: (f64, f64) = (0.6, 0.3);
 /// A window that is chosen has this many hops, and is a multiple of twice that.
 const HOPS: usize = 8;
 const LONGEST_CHOSEN: usize = 1024;

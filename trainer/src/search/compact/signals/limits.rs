@@ -36,7 +36,7 @@ pub struct Limits<'a> {
 
 impl<'a> Limits<'a> {
     /// Fails if not even the smallest model fits. Samples are skipped only if reading them all would
- /// take too much of a cap on instructions, or if no model fits otherwise.
+    /// take too much of a cap on instructions, or if no model fits otherwise.
     pub fn new(windows: &'a Problem<'a>, settings: &'a Settings) -> Result<Self, Error> {
         let framing = windows.data.framing.expect("the rows are windows");
         let mut limits =

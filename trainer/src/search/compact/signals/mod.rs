@@ -142,10 +142,18 @@ impl<'a> Search<'a> {
     fn climb(&self, space: &Space) -> Result<Trial, Error> {
         let (short, _) = steps(self.problem, self.limits.settings, self.course.rows.len());
         let (first, habits) = (self.limits.first(space.budget), self.problem.job.habits());
-        let first = Recipe { narrowness: FIRST_NARROWNESS, jitter: habits.window_jitter,
- decay: first.decay * if habits.memorises_few_rows { FIRST_DECAY } else { 1.0 }, ..first };
-        let modest =
-            MODEST_INSTRUCTIONS.max(MODEST_PER_SAMPLE * self.limits.front.window().hop() as u64);
+        let first = Recipe {
+            narrowness: FIRST_NARROWNESS,
+            jitter: habits.window_jitter,
+            drift: self.problem.drift(),
+            decay: first.decay * if habits.memorises_few_rows { FIRST_DECAY } else { 1.0 },
+            ..first
+        };
+        // A stream of events is idle at most hops, so its features are paid for about once a window.
+        let window = self.limits.front.window();
+        let samples =
+            if self.problem.data.timeline.is_some() { window.length() } else { window.hop() };
+        let modest = MODEST_INSTRUCTIONS.max(MODEST_PER_SAMPLE * samples as u64);
         let is_modest =
             |features| space.instructions(Recipe { features, ..first }, Board::M4f) <= modest;
         let first = Recipe {
@@ -160,7 +168,7 @@ impl<'a> Search<'a> {
         for _ in 0..3 {
             let is_better = |trial: &Trial, best: &Trial| {
                 let (errors, before) = (&trial.verdict.errors, &best.verdict.errors);
- errors.lead_over(before) > STRONG_LEAD && errors.mean() < WORTH_MORE * before.mean()
+                errors.lead_over(before) > STRONG_LEAD && errors.mean() < WORTH_MORE * before.mean()
             };
             if !climb.step_if(is_better, Recipe::larger)? {
                 break;
