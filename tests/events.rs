@@ -140,7 +140,12 @@ fn captures_of_different_lengths_teach_it_too() {
     let scratch = gestures();
     let log = scratch.text("tuesday.csv");
     let said = scratch.exits(0, &format!("train captures {QUICK} --hop 4 -o m"));
-    assert!(said.contains("45 events amid none") && !said.contains("warning"), "{said}");
+    assert!(
+        said.contains("45 events amid none")
+            && !said.contains("warning")
+            && !said.contains("--group-from"),
+        "{said}"
+    );
     assert_eq!(score(&scratch.ok("predict m tuesday.csv"), &log, window(&scratch)), (12, 12));
     assert_eq!(scratch.json("eval m captures")["events"], 45);
 
@@ -150,14 +155,15 @@ fn captures_of_different_lengths_teach_it_too() {
     assert!(score(&scratch.ok("predict m tuesday.csv"), &log, window(&scratch)).0 >= 10);
 }
 
-/// Half of the bumps are labelled, at random, so no rule can find them without false alarms.
+/// Only some of the smaller bumps are labelled, so no rule can find those without false alarms.
 #[test]
 fn the_cost_of_a_miss_trades_misses_against_false_alarms() {
     let scratch = Scratch::new();
     let line = |row: usize| {
         let (bump, time) = (row / 64, row % 64);
-        let height = if time >= 48 { 100 + bump * 37 % 100 } else { row * row % 5 };
-        let is_event = time >= 48 && bump * 37 % 100 > bump * bump * 13 % 100;
+        let (peak, tenths) = [(100, 2), (300, 5), (900, 10)][bump % 3];
+        let height = if time >= 48 { peak } else { 0 } + row * row % 5;
+        let is_event = time >= 48 && bump / 3 * 7 % 10 < tenths;
         format!("{height},{}\n", if is_event { "bump" } else { "none" })
     };
     scratch.write("log.csv", "x,label\n".to_owned() + &(0..64 * 120).map(line).collect::<String>());

@@ -200,12 +200,16 @@ impl<'a> Model<'a> {
         self.conclude(computed, work)
     }
 
-    /// `None` if the model has no such check.
+    /// `None` if the model has no such check, or as soon as the channels have moved too much.
     #[cfg(feature = "events")]
     #[inline(never)]
     fn is_idle(&self, samples: &dyn Samples, work: &mut [i32]) -> Option<bool> {
         let gate = self.rules.as_ref().map(|rules| rules.gate).filter(|gate| gate.range > 0)?;
-        Some(self.window.as_ref()?.range(samples, gate.channel, work)? < gate.range)
+        let (window, mut left) = (self.window.as_ref()?, gate.range);
+        for place in gate.places() {
+            left = left.checked_sub(window.range(samples, place, work)?)?;
+        }
+        Some(left > 0)
     }
 
     #[cfg(feature = "events")]

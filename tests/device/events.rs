@@ -59,8 +59,8 @@ fn changed(model: &Model, change: impl Fn(&mut [u8])) -> Result<Model, Error> {
 fn variants() -> Vec<Model> {
     let ruled = |(model, [smoothing, active, fade], [enough, ample, rest], has_gate): (
         usize,
-        _,
-        _,
+        [u8; 3],
+        [u16; 3],
         bool,
     )| {
         let mut rules = MODELS[model].runtime().rules().unwrap();
@@ -190,8 +190,8 @@ fn the_c_header_gives_the_hosts_events() {
 
 #[test]
 fn rules_that_do_not_suit_the_model_are_refused() {
-    // The background, enough evidence, the gate's channel and the smoothing.
-    for (at, byte) in [(0, 4), (4, 0), (10, 3), (12, 8)] {
+    // The background, enough evidence, the gate's channels and the smoothing.
+    for (at, byte) in [(0, 4), (4, 0), (10, 8), (12, 8)] {
         assert_eq!(
             changed(&MODELS[0], |bytes| bytes[at] = byte).err(),
             Some(Error::Inconsistent),

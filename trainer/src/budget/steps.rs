@@ -124,7 +124,7 @@ fn events(model: &Model) -> Vec<(Step, usize)> {
     let model = model.runtime();
     let Some((rules, window)) = model.rules().zip(model.window()) else { return Vec::new() };
     let check = [Work::Shared(Shared::Channel), Work::Own(Kind::Minimum), Work::Own(Kind::Maximum)];
-    let check = check.into_iter().filter(|_| rules.gate.range > 0);
+    let check = rules.gate.places().filter(|_| rules.gate.range > 0).flat_map(|_| check);
     let steps =
         check.flat_map(|work| [(Step::Fixed(work), 1), (Step::Each(work), window.kept_length())]);
     steps.chain([(Step::Decode, 1), (Step::DecodeClass, model.classes())]).collect()

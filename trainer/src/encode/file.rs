@@ -10,6 +10,9 @@ use crate::fit::scale::Scaler;
 use crate::front::{Front, List};
 use crate::{Error, Model};
 
+/// The check for stillness watches at most this many channels.
+pub const GATE_CHANNELS: u8 = 3;
+
 /// What a model says about its data.
 #[derive(Clone, Debug)]
 pub struct Metadata {
@@ -40,7 +43,7 @@ impl Metadata {
             front: front.cloned(),
             rules: data.timeline.as_ref().map(|timeline| Rules {
                 background: timeline.background as u16,
-                gate: Gate { range: 1, ..Gate::default() },
+
                 enough: 1,
                 ..Rules::default()
             }),
@@ -137,7 +140,9 @@ impl Draft {
         let section = |list: &List| list.section(self.used.iter().copied());
         let list = front.and_then(|front| front.list.as_ref()).map(section);
         let inputs = if list.is_some() { self.used.len() } else { metadata.inputs };
-        let rules = metadata.rules.map(|rules| rules.to_bytes().to_vec());
+        let kept = list.as_ref().map_or(1, |list| list[1].min(GATE_CHANNELS));
+        let gate = Gate { channels: (1 << kept) - 1, range: 1, idle_share: 0 };
+        let rules = metadata.rules.map(|rules| Rules { gate, ..rules }.to_bytes().to_vec());
         let named = named([(sections::FEATURES, list), (sections::EVENTS, rules)]);
         let mut mask = Vec::new();
         if self.used.len() < inputs {

@@ -6,7 +6,7 @@ mod grid;
 mod int;
 mod rounding;
 
-pub use file::{Calibration, Draft, Metadata};
+pub use file::{Calibration, Draft, GATE_CHANNELS, Metadata};
 pub use grid::Grid;
 use nalgebra::DMatrix;
 use tinytwin_runtime::format::{Arithmetic, Dimensions, FloatLayout, Head, Layout, Metric};

@@ -19,7 +19,3 @@ pub use real::Real;
 pub use simd::{axpy, dot, exp_f32, exp_f64, vectorised};
 
 pub use small::multiply;
-
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(format!("K_{name}")).map_or(default, |v| v.parse().unwrap())
-}

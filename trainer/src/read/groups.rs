@@ -56,11 +56,13 @@ pub(super) fn suggestion(data: &Dataset) -> Option<Notice> {
     let held: BTreeSet<(usize, usize)> = (0..data.rows())
         .map(|row| (data.origins.locate(row).0, data.target.stratum(row)))
         .collect();
+    // Every recording has the background, so it shows nothing.
+    let background = data.timeline.as_ref().map(|timeline| timeline.background);
     let now = data.groups.as_ref().map_or(usize::MAX, |all| BTreeSet::from_iter(all).len());
     let wanted = if data.task().has_classes() { 2 } else { 1 };
     patterns(&files[0]).into_iter().find_map(|pattern| {
         let (regex, mut classes) = (Regex::new(&pattern).ok()?, BTreeMap::<_, BTreeSet<_>>::new());
-        for &(file, class) in &held {
+        for &(file, class) in held.iter().filter(|held| Some(held.1) != background) {
             classes.entry(capture(&regex, &files[file])?).or_default().insert(class);
         }
         let shared = classes.values().filter(|classes| classes.len() >= wanted).count();

@@ -31,5 +31,4 @@ pub use batches::Batches;
 pub use cell::csv_cell;
 pub use options::{Decimal, ReadOptions};
 pub use source::files;
-pub(crate) use spans::Happenings;
 pub use table::{read, read_bytes};

@@ -197,9 +197,6 @@ impl<'a> Problem<'a> {
     /// more data would help.
     pub fn folds_and_halves(&self, rows: &[usize], stretches: usize) -> Vec<Fold> {
         let mut folds = self.folds(rows, stretches);
-        if crate::math::knob("QUICK", 0.0) > 0.0 {
-            return folds;
-        }
         let groups = self.data.grouping.names().map(|_| Cut::Groups);
         for cut in groups.into_iter().chain([Cut::Examples]) {
             let halved = |(fold, number): (&Fold, usize)| {

@@ -45,10 +45,13 @@ fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible,
     let (_, testing) = measure(|| model.self_test(work));
     #[cfg(feature = "window")]
     let samples = &mut streaming::Memory::default();
+    // Each move of a stream would take its size again in stack, so it stays where it is made.
+    #[cfg(feature = "window")]
+    let mut stream = Streaming::new(&model, samples);
     let mut classifier = Classifier {
         model: &model,
         #[cfg(feature = "window")]
-        stream: Streaming::new(&model, samples)?,
+        stream: stream.as_mut().map_err(|error| *error)?,
         #[cfg(feature = "events")]
         events: spotting::Spotting::new(&model)?,
         work,
@@ -90,17 +93,17 @@ fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible,
     }
 }
 
-struct Classifier<'a> {
+struct Classifier<'a, 'b> {
     model: &'a Model<'a>,
     #[cfg(feature = "window")]
-    stream: Option<Streaming<'a>>,
+    stream: &'b mut Option<Streaming<'a>>,
     #[cfg(feature = "events")]
     events: Option<spotting::Spotting>,
-    work: &'a mut [i32],
-    fence: Fence<'a>,
+    work: &'b mut [i32],
+    fence: Fence<'b>,
 }
 
-impl Classifier<'_> {
+impl Classifier<'_, '_> {
     fn push_ticks_and_handle_bytes(&self) -> (u32, usize) {
         #[cfg(feature = "window")]
         if let Some(stream) = &self.stream {
@@ -115,7 +118,7 @@ impl Classifier<'_> {
     /// Takes a row, or samples up to the one that completes a window, and replies once.
     fn answer<R: Reading>(&mut self, uart: &mut Uart, readings: &[R]) {
         #[cfg(feature = "window")]
-        if let (Some(stream), Some(window)) = (&mut self.stream, self.model.window()) {
+        if let (Some(stream), Some(window)) = (&mut *self.stream, self.model.window()) {
             for sample in readings.chunks(window.channels()) {
                 #[cfg(feature = "events")]
                 self.events

@@ -1,16 +1,21 @@
 @if events
-/* Whether one channel is so still that the features can be spared. If so, fills `result`. */
+/* Whether a few channels are so still that the features can be spared. If so, fills `result`. */
 MODEL_TT_APART bool model_tt_idle(model_tt_loader *fill, const void *from, model_result *result)
 {
 @if gate
-    const model_tt_source source = {MODEL_TT_CHANNEL, $gate_channel$, 0};
-    int16_t x[MODEL_TT_LENGTH], low = 16383, high = -16384;
-    fill(from, &source, x);
-    for (size_t time = 0; time < MODEL_TT_LENGTH; time++) {
-        if (x[time] < low) low = x[time];
-        if (x[time] > high) high = x[time];
+    int32_t left = INT32_C($gate_range$);
+    for (uint8_t place = 0; place < 8; place++) {
+        if (($gate_channels$ >> place & 1) == 0) continue;
+        const model_tt_source source = {MODEL_TT_CHANNEL, place, 0};
+        int16_t x[MODEL_TT_LENGTH], low = 16383, high = -16384;
+        fill(from, &source, x);
+        for (size_t time = 0; time < MODEL_TT_LENGTH; time++) {
+            if (x[time] < low) low = x[time];
+            if (x[time] > high) high = x[time];
+        }
+        left -= (int32_t)high - low;
+        if (left <= 0) return false;
     }
-    if ((int32_t)high - low >= INT32_C($gate_range$)) return false;
 
     const int32_t sure = INT32_C(1) << 29;
     for (int at = 0; at < MODEL_OUTPUTS; at++) {
@@ -35,7 +40,7 @@ static inline void model_events_reset(model_events *events) { memset(events, 0, 
 /* While some event is likely, a burst adds up each class's smoothed probability. It is answered once. */
 static inline bool model_events_push(model_events *events, const model_result *result, model_event *event)
 {
-    const uint32_t active = $active$, fade = $fade$, enough = $enough$, ample = $ample$;
+    const int32_t active = $active$, fade = $fade$, enough = $enough$, ample = $ample$;
     uint16_t shares[MODEL_CLASSES] = {0};
     if (result->class_index == MODEL_INVALID) return false;
     if (!result->idle) {
@@ -51,7 +56,7 @@ static inline bool model_events_push(model_events *events, const model_result *r
         return false;
     }
 
-    const bool is_active = (uint32_t)(events->smooth[MODEL_BACKGROUND] >> 8) >= active;
+    const bool is_active = (int32_t)(events->smooth[MODEL_BACKGROUND] >> 8) - active >= 0;
     const bool counts = is_active && events->hops < 65535u;
     int leader = MODEL_BACKGROUND; /* which has no evidence */
     if (counts) events->hops++;
@@ -59,9 +64,9 @@ static inline bool model_events_push(model_events *events, const model_result *r
         if (counts && c != MODEL_BACKGROUND) events->evidence[c] += events->smooth[c];
         if (events->evidence[c] > events->evidence[leader]) leader = c;
     }
-    const uint32_t evidence = events->evidence[leader] >> 12;
+    const int32_t evidence = (int32_t)(events->evidence[leader] >> 12);
     const bool is_event = evidence >= enough;
-    const bool is_over = !is_active || (is_event && (uint32_t)(events->smooth[leader] >> 8) < fade);
+    const bool is_over = !is_active || (is_event && (int32_t)(events->smooth[leader] >> 8) - fade < 0);
     const bool is_due = is_event && !events->answered && (is_over || evidence >= ample);
     if (is_due) {
         event->class_index = leader;

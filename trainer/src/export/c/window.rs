@@ -40,7 +40,7 @@ impl Header {
         let Rules { background, gate, smoothing, active, fade, enough, ample, rest } = rules;
         self.template
             .flag("gate", gate.range > 0)
-            .set("gate_channel", gate.channel)
+            .set("gate_channels", gate.channels)
             .set("gate_range", gate.range);
         self.template
             .set("background", background)

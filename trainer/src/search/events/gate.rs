@@ -1,4 +1,4 @@
-//! The first check: the channel, and the least movement in it, without which there is no event.
+//! The first check: a few channels, and the least movement in them, without which there is no event.
 
 use rayon::prelude::*;
 use tinytwin_runtime::Window;
@@ -6,51 +6,74 @@ use tinytwin_runtime::format::rules::Gate;
 
 use super::hops::Hops;
 use crate::data::Dataset;
+use crate::encode::GATE_CHANNELS;
 use crate::math::statistics::quantile;
 
 /// The share of the windows of any one class that may move less than its typical least.
 const STILLEST: f64 = 0.02;
 /// The gate is this share of that, since another person may move less.
 const MARGIN: f64 = 0.5;
-/// The windows that each class's movement is measured on.
-const SAMPLE: usize = 2000;
+/// Another channel must spare this many more hops in 256, or raise the gate over the stillest of them
+/// by this factor.
+const WORTH: (u8, f64) = (8, 1.5);
+
+/// For each window, the range of each channel that a gate can name.
+type Ranges = Vec<[u16; 8]>;
 
 /// Chooses the gate that spares most of the `recordings`' hops, and makes those idle.
 pub fn learn(window: &Window, data: &Dataset, background: usize, recordings: &mut [Hops]) -> Gate {
-    let ranges = |windows: &[&[f32]], channel: u8| -> Vec<u16> {
-        let range = |scratch: &mut Vec<i32>, readings: &&[f32]| {
-            window
-                .range(&window.sampled(readings), channel, scratch)
-                .expect("the scratch space is long enough")
+    let kept = window.kept_channels().min(8) as u8;
+    let ranges = |windows: Vec<&[f32]>| -> Ranges {
+        let of = |scratch: &mut Vec<i32>, readings: &[f32]| {
+            let range = |place: u8| {
+                (place < kept).then(|| window.range(&window.sampled(readings), place, scratch))?
+            };
+            [0, 1, 2, 3, 4, 5, 6, 7].map(range).map(|range| range.unwrap_or(0))
         };
-        windows.par_iter().map_init(|| vec![0; window.scratch_len()], range).collect()
+        windows.into_par_iter().map_init(|| vec![0; window.scratch_len()], of).collect()
     };
     let mut classes = Vec::<Vec<&[f32]>>::new();
     for row in (0..data.rows()).filter(|&row| data.target.stratum(row) != background) {
         classes.resize(classes.len().max(data.target.stratum(row) + 1), Vec::new());
         classes[data.target.stratum(row)].push(data.row(row));
     }
-    let some = |all: &[&'_ [f32]]| all.len().div_ceil(SAMPLE).max(1);
-    let hops: Vec<&[f32]> = recordings.iter().flat_map(|hops| hops.windows(data)).collect();
-    let candidate = |channel: u8| {
-        let sampled = |all: &[&[f32]]| {
-            ranges(&Vec::from_iter(all.iter().copied().step_by(some(all))), channel)
-        };
-        let least = classes.iter().filter(|class| !class.is_empty()).map(|class| {
-            quantile(&mut Vec::from_iter(sampled(class).into_iter().map(f64::from)), STILLEST)
-        });
-        let range = (MARGIN * least.fold(f64::MAX, f64::min)) as u16;
-        let seen = sampled(&hops);
-        let idle = seen.iter().filter(|&&seen| seen < range).count();
-        Gate { channel, range, idle_share: (256 * idle / seen.len().max(1)).min(255) as u8 }
+    let classes: Vec<Ranges> =
+        classes.into_iter().filter(|class| !class.is_empty()).map(ranges).collect();
+    let hops = ranges(recordings.iter().flat_map(|hops| hops.windows(data)).collect());
+
+    let movements = |channels: u8, windows: &Ranges| -> Vec<f64> {
+        let gate = Gate { channels, ..Gate::default() };
+        windows
+            .iter()
+            .map(|ranges| gate.places().map(|place| f64::from(ranges[usize::from(place)])).sum())
+            .collect()
     };
-    let candidates = (0..window.kept_channels() as u8).map(candidate);
-    let gate =
-        candidates.max_by_key(|gate| (gate.idle_share, gate.range)).expect("a channel is kept");
-    let answers = recordings.iter_mut().flat_map(|hops| &mut hops.shares);
-    answers
-        .zip(ranges(&hops, gate.channel))
-        .filter(|(_, range)| *range < gate.range)
-        .for_each(|(shares, _)| shares.clear());
+    // The gate on some channels, and how far it lies above the stillest hops.
+    let on = |channels: u8| {
+        let least = classes.iter().map(|class| quantile(&mut movements(channels, class), STILLEST));
+        let (range, mut seen) =
+            ((MARGIN * least.fold(f64::MAX, f64::min)) as u16, movements(channels, &hops));
+        let idle = seen.iter().filter(|&&seen| seen < range.into()).count();
+        seen.push(f64::MAX);
+        let gate = Gate { channels, range, idle_share: (256 * idle / seen.len()) as u8 };
+        (gate, f64::from(range) / quantile(&mut seen, STILLEST).max(1.0))
+    };
+    let mut best = (Gate::default(), 0.0);
+    for _ in 0..GATE_CHANNELS {
+        let more = (0..kept).map(|place| on(best.0.channels | 1 << place));
+        let better = more.filter(|(gate, room)| {
+            gate.idle_share >= best.0.idle_share.saturating_add(WORTH.0)
+                || gate.idle_share >= best.0.idle_share && *room > WORTH.1 * best.1
+        });
+        best = better
+            .max_by(|a, b| a.0.idle_share.cmp(&b.0.idle_share).then(a.1.total_cmp(&b.1)))
+            .unwrap_or(best);
+    }
+
+    let (gate, answers) = (best.0, recordings.iter_mut().flat_map(|hops| &mut hops.shares));
+    let idle = answers
+        .zip(movements(gate.channels, &hops))
+        .filter(|(_, moved)| *moved < gate.range.into());
+    idle.for_each(|(shares, _)| shares.clear());
     gate
 }

@@ -88,9 +88,9 @@ impl<'a> Hops<'a> {
     }
 }
 
-/// The lowest and the highest reading in a window's last hop, of the channel that the gate watches.
+/// The lowest and the highest reading in a window's last hop, of a channel that the gate watches.
 pub fn outline(window: &Window, rules: Rules, readings: &[f32]) -> [f32; 2] {
-    let channel = window.kept(rules.gate.channel.into());
+    let channel = window.kept(rules.gate.places().next().unwrap_or(0).into());
     let latest =
         readings.chunks(window.channels()).rev().take(window.hop()).map(|sample| sample[channel]);
     latest.fold([f32::MAX, f32::MIN], |[low, high], reading| [low.min(reading), high.max(reading)])

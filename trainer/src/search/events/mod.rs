@@ -34,8 +34,7 @@ pub fn fit(windows: &Problem, timeline: &Timeline, settings: &Settings) -> Resul
     let (data, background) = (windows.data, timeline.background);
     let (quiet, shown): (Vec<usize>, Vec<usize>) =
         (0..data.rows()).partition(|&row| data.target.stratum(row) == background);
-    let allowed =
-        (crate::math::knob("BG", BACKGROUND.0 as f64) as usize * shown.len()).max(BACKGROUND.1);
+    let allowed = (BACKGROUND.0 * shown.len()).max(BACKGROUND.1);
     let mut rows: BTreeSet<usize> =
         shown.into_iter().chain(windows.thin(&quiet, allowed)).collect();
     let (mut fit, mut siblings) =
@@ -43,7 +42,7 @@ pub fn fit(windows: &Problem, timeline: &Timeline, settings: &Settings) -> Resul
 
     let unseen: Vec<usize> = quiet.into_iter().filter(|row| !rows.contains(row)).collect();
     let mined = false_alarms(data, background, &unseen, &siblings, &fit.model)?;
-    if !mined.is_empty() && crate::math::knob("MINE", 1.0) > 0.0 {
+    if !mined.is_empty() {
         rows.extend(mined.into_iter().take(allowed));
         (fit, siblings) = signals::fit_among(windows, settings, &Vec::from_iter(rows))?;
     }
@@ -80,10 +79,6 @@ pub fn fit(windows: &Problem, timeline: &Timeline, settings: &Settings) -> Resul
             (0..2 * (after.right - before.right) + wrong).map(|at| (group, f64::from(at < wrong))),
         );
     }
-    if crate::math::knob("SHOW", 0.0) > 0.0 {
-        println!("Learn {rules:?}");
-    }
-
     // A right answer and its event count twice, and are one piece of evidence.
     let sample = Sample { errors: &errors, fresh: 0.5, is_grouped: true, is_share: true };
     let advice = advice(&detections, timeline);

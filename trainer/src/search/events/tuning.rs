@@ -9,7 +9,7 @@ use super::hops::Hops;
 use crate::score::matches;
 
 const SMOOTHINGS: [u8; 3] = [0, 1, 2];
-const ACTIVE: [u8; 5] = [64, 112, 160, 200, 232];
+const ACTIVE: [u8; 6] = [64, 112, 160, 200, 232, 250];
 const FADES: [u8; 3] = [0, 40, 90];
 /// In windows' worth of certain hops.
 const ENOUGH: [f64; 8] = [0.08, 0.15, 0.25, 0.36, 0.5, 0.7, 0.95, 1.3];
@@ -99,7 +99,7 @@ impl Grid {
                 merits[if index > 0 { at - step } else { at }]
                     + merits[if index + 1 < len { at + step } else { at }]
             });
-            merits[at] + around.sum::<f64>() / crate::math::knob("NB", AXES.len() as f64)
+            merits[at] + around.sum::<f64>() / AXES.len() as f64
         };
         let steady: Vec<f64> = (0..merits.len()).map(steady).collect();
         self.rules[(0..steady.len()).min_by(|&a, &b| steady[b].total_cmp(&steady[a])).unwrap_or(0)]

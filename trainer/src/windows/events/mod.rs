@@ -169,9 +169,9 @@ fn framing(
         ));
     };
     let most = LONGEST_CHOSEN.min(MAX_FEATURES / channels);
-    let chosen = (usual as f64 * crate::math::knob("WF", 1.0)) as usize;
+
     let length =
-        wanted.window.unwrap_or(((chosen + HOPS) / (2 * HOPS) * 2 * HOPS).max(2 * HOPS).min(most));
+        wanted.window.unwrap_or(((usual + HOPS) / (2 * HOPS) * 2 * HOPS).max(2 * HOPS).min(most));
     let framing = Framing::new(length, wanted.hop.unwrap_or(length.div_ceil(HOPS)), channels)?;
     let hop = framing.hop;
     if hop > length {
@@ -202,7 +202,7 @@ fn framing(
 /// windows are taken at every half hop.
 fn shown(recording: &Recording, framing: Framing, background: usize) -> Vec<(usize, usize)> {
     let (events, fine) = (&recording.events, Framing { hop: framing.hop.div_ceil(2), ..framing });
-    let shares = (crate::math::knob("S1", SHOWN.0), crate::math::knob("S0", SHOWN.1));
+
     let label = |(at, window): (usize, Range<usize>)| {
         let later = &events[events.partition_point(|event| event.samples.end <= window.start)..];
         let touched = later.iter().take_while(|event| event.samples.start < window.end).map(
@@ -212,8 +212,8 @@ fn shown(recording: &Recording, framing: Framing, background: usize) -> Vec<(usi
             },
         );
         match touched.max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((share, class)) if share >= shares.0 => Some((window.start, class)),
-            Some((share, _)) if share >= shares.1 => None,
+            Some((share, class)) if share >= SHOWN.0 => Some((window.start, class)),
+            Some((share, _)) if share >= SHOWN.1 => None,
             near => (near.is_some() || at % 2 == 0).then_some((window.start, background)),
         }
     };

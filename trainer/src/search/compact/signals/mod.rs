@@ -38,6 +38,8 @@ const FIRST_NARROWNESS: f64 = 0.05;
 const FIRST_DECAY: f64 = 8.0;
 /// A larger model must bring the errors down to this share.
 const WORTH_MORE: f64 = 0.8;
+/// With no budget, a model that [`is_staged`] may take at least this.
+const STAGED_BYTES: usize = 2048;
 /// The calls that advance the progress bar in [`Search::climb`].
 const CLIMB_STAGES: u64 = 4;
 
@@ -52,7 +54,10 @@ pub fn fit_among(
     rows: &[usize],
 ) -> Result<(Fit, Vec<Sibling>), Error> {
     let limits = Limits::new(windows, settings)?;
-    let sizes = ladder::sizes(windows, settings, |bytes| limits.least_size(bytes));
+    let mut sizes = ladder::sizes(windows, settings, |bytes| limits.least_size(bytes));
+    if is_staged(windows) && windows.terms.budget.bytes.is_none() {
+        sizes.retain(|&size| size >= STAGED_BYTES);
+    }
     let course = course(&limits, sizes[sizes.len() - 1], rows, MAX_WINDOWS, false)?;
     let problem = problem(windows, &course)?;
     let search = Search::new(&limits, &course, &problem)?;
@@ -73,6 +78,12 @@ pub fn fit_among(
         })?;
     fit.augmentations = course.changes.iter().map(|change| change.name()).collect();
     Ok((fit, siblings))
+}
+
+/// Whether validation is on streams that were made of captures. A tiny model passes those and fails on
+/// real ones, so they cannot vouch for a saving.
+fn is_staged(problem: &Problem) -> bool {
+    problem.data.timeline.as_ref().is_some_and(|timeline| timeline.is_spliced)
 }
 
 /// The windows that a good recipe contradicts, when it has not trained on their recordings.
@@ -176,10 +187,12 @@ impl<'a> Search<'a> {
         }
         self.problem.progress.advance(1);
         // Features are most of the instructions, so as many go as validation can vouch for.
-        while climb.economise(|recipe| Recipe {
-            features: space.realised(recipe).features * 3 / 5,
-            ..recipe
-        })? {}
+        while !is_staged(self.problem)
+            && climb.economise(|recipe| Recipe {
+                features: space.realised(recipe).features * 3 / 5,
+                ..recipe
+            })?
+        {}
         self.problem.progress.advance(1);
         Ok(climb.best)
     }
