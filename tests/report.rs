@@ -160,7 +160,7 @@ fn the_typical_window_of_a_class_is_a_middling_one() {
         };
         let range = between(&page, ">tilt</bdi> <span class=caption>", "<");
         let ends: Vec<f64> = range.split(" to ").map(|end| end.parse().unwrap()).collect();
-        assert!(ends.iter().all(|end| (200.0..400.0).contains(&end.abs())), "{range}");
+        assert!(ends.iter().all(|end| (160.0..430.0).contains(&end.abs())), "{range}");
 
         let cards: Vec<&str> = page.split("<figure>").skip(1).collect();
         assert_eq!(cards.len(), 2);

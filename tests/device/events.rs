@@ -132,8 +132,8 @@ fn three_boards_give_the_hosts_events_within_the_estimates() {
                 assert!(board != Board::M0 || counted.0 <= CAPS.0 && counted.1 <= CAPS.1);
                 let mut verifier =
                     connect(board, &build(board, "harness", features), model.runtime());
-                let idle =
-                    agree(&mut verifier, &[vec![7.0; length]], input).instructions_max.unwrap();
+                // Nothing moves in the recording's first window.
+                let idle = agree(&mut verifier, &windows[..1], input).instructions_max.unwrap();
                 let (expected, code) = (
                     estimate(model, board),
                     flash_bytes(&build(board, "tinytwin-footprint", features), board).unwrap(),

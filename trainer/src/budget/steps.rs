@@ -13,7 +13,7 @@ const BLOCK: usize = 48;
 /// A window's feature is below 2²⁰, and a shifted input saturates at 2³⁰.
 const SAFE_SHIFT: i8 = 10;
 /// The share of a [`Step::DecodeClass`] that an idle hop takes.
-const IDLE_CLASS: f64 = 0.2;
+const IDLE_CLASS: f64 = 0.1;
 
 /// A piece of work whose cost is about constant on a given core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -127,6 +127,8 @@ fn events(model: &Model) -> Vec<(Step, usize)> {
     let check = rules.gate.places().filter(|_| rules.gate.range > 0).flat_map(|_| check);
     let steps =
         check.flat_map(|work| [(Step::Fixed(work), 1), (Step::Each(work), window.kept_length())]);
+    // The two are taken in one visit.
+    let steps = steps.filter(|(step, _)| *step != Step::Fixed(Work::Own(Kind::Maximum)));
     steps.chain([(Step::Decode, 1), (Step::DecodeClass, model.classes())]).collect()
 }
 

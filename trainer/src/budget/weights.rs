@@ -33,7 +33,7 @@ pub fn build(board: Board, float: bool, window: bool) -> Build {
 
 /// What the `events` feature adds, for a model of so many classes.
 pub fn events(board: Board, classes: usize) -> Build {
-    let figures: [[usize; 3]; 3] = [[1500, 1500, 1500], [16, 16, 16], [64, 64, 64]];
+    let figures: [[usize; 3]; 3] = [[2750, 2660, 2700], [16, 16, 16], [64, 64, 64]];
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
     Build { code, stack, ram: ram + size_of::<tinytwin_runtime::Tally>() * classes }
 }

@@ -49,9 +49,16 @@ fn floors(answers: &[Answer], rate: f64) -> [f64; 3] {
 /// Bounds that reject about `rate` of new, familiar input.
 ///
 /// `trained` are the final model's answers on its own rows, which it knows too well; `held_out` are
-/// honest, but come from its sibling in validation. The looser bound of the two is taken.
-pub fn familiar(trained: &[Answer], held_out: &[Answer], rate: f64, unit: f32) -> Familiar {
-    let (own, sibling) = (floors(trained, rate), floors(held_out, rate));
+/// honest, but come from its sibling in validation, whose scores are smaller by the factor `growth`.
+/// The looser bound of the two is taken.
+pub fn familiar(
+    trained: &[Answer],
+    (held_out, growth): (&[Answer], f64),
+    rate: f64,
+    unit: f32,
+) -> Familiar {
+    let (own, mut sibling) = (floors(trained, rate), floors(held_out, rate));
+    sibling[2] = (sibling[2] * growth).max(f64::MIN);
     let [reach, support, score] = std::array::from_fn(|index| own[index].min(sibling[index]));
     Familiar {
         max_reach: -reach as u32,

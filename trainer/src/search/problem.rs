@@ -242,9 +242,11 @@ impl<'a> Problem<'a> {
         let plain = draft.untested(&metadata.of_the_table())?;
         let rows = self.rows(CHECKED);
         let trained = answers(&plain, self.data, &rows)?;
+        let before = sibling.map(|sibling| self.answers(sibling, metadata, &rows)).transpose()?;
+        let growth = before.map_or(1.0, |before| mean_margin(&trained) / mean_margin(&before));
         let rate = self.terms.false_rejection;
         let familiar = if rate > 0.0 {
-            novelty::familiar(&trained, &verdict.answers, rate, plain.runtime().unit())
+            novelty::familiar(&trained, (&verdict.answers, growth), rate, plain.runtime().unit())
         } else {
             Calibration::OPEN.familiar
         };
@@ -270,8 +272,6 @@ impl<'a> Problem<'a> {
         let blurred = readings.filter(|profile| profile.is_near_resolution());
         warnings.extend(blurred.map(|profile| Warning::NearResolution { feature: profile.input }));
 
-        let before = sibling.map(|sibling| self.answers(sibling, metadata, &rows)).transpose()?;
-        let growth = before.map_or(1.0, |before| mean_margin(&trained) / mean_margin(&before));
         let calibration = Calibration { sharpness: self.job.sharpness(verdict) / growth, familiar };
         let performance = self.job.performance(verdict, self.data);
         let evidence =

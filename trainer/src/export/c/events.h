@@ -40,7 +40,7 @@ static inline void model_events_reset(model_events *events) { memset(events, 0, 
 /* While some event is likely, a burst adds up each class's smoothed probability. It is answered once. */
 static inline bool model_events_push(model_events *events, const model_result *result, model_event *event)
 {
-    const int32_t active = $active$, fade = $fade$, enough = $enough$, ample = $ample$;
+    int32_t active = $active$, fade = $fade$, enough = $enough$, ample = $ample$;
     uint16_t shares[MODEL_CLASSES] = {0};
     if (result->class_index == MODEL_INVALID) return false;
     if (!result->idle) {

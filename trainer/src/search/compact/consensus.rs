@@ -24,7 +24,7 @@ const MOST_READINGS: usize = 4 << 20;
 /// which keeps to the directions in which rows do vary.
 const STRAY: f32 = 0.2;
 
-/// Made-up examples for the best fit of those `found`, or `None` if it has too few peers.
+/// Made-up examples for the best fit of those `found`, or `None` if its peers are no help.
 pub fn examples(
     space: &Space,
     found: &Found,
@@ -52,6 +52,12 @@ pub fn examples(
     let opinion = |peer: &Fitted| answers(&peer.draft.untested(&space.metadata)?, &made, &all);
     let opinions: Vec<_> = found.peers.iter().map(opinion).collect::<Result<_, _>>()?;
     let targets = space.problem.job.consensus(&opinions, machine.output());
+    // Peers that were judged on a row or two of a rare class may all have given it up.
+    if let Truth::Classes(labels) = &targets
+        && (0..space.problem.classes()).any(|class| !labels.contains(&(class as u16)))
+    {
+        return Ok(None);
+    }
     let weights = match &targets {
         Truth::Classes(labels) => labels
             .iter()

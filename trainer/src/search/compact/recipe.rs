@@ -185,7 +185,7 @@ impl Recipe {
     pub fn with_decay_for(self, rows: usize) -> Self {
         let rows = rows as f64;
         let factor = (AMPLE_ROWS / rows).min(rows / ROWS_PER_DECAY).clamp(1.0, DECAY_STRIDE);
-        Self { decay: self.decay * factor.round(), ..self }
+        Self { decay: self.decay * factor.floor(), ..self }
     }
 
     /// More jitter, and more or less decay. A decay above the number of rows flattens the model.

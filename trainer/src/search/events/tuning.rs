@@ -20,6 +20,10 @@ const RESTS: [f64; 3] = [0.0, 0.4, 1.0];
 const AXES: [usize; 6] =
     [SMOOTHINGS.len(), ACTIVE.len(), FADES.len(), ENOUGH.len(), AMPLE.len(), RESTS.len()];
 
+/// The place on each axis that wins a tie, and what each step away from it must gain.
+const USUAL: [usize; 6] = [1, 2, 1, 3, 1, 1];
+const STRAYING: f64 = 0.003;
+
 /// The right answers, and all answers.
 type Score = [u32; 2];
 
@@ -99,7 +103,10 @@ impl Grid {
                 merits[if index > 0 { at - step } else { at }]
                     + merits[if index + 1 < len { at + step } else { at }]
             });
+            let strays =
+                indexes(at).into_iter().zip(USUAL).map(|((index, _), usual)| index.abs_diff(usual));
             merits[at] + around.sum::<f64>() / AXES.len() as f64
+                - STRAYING * strays.sum::<usize>() as f64
         };
         let steady: Vec<f64> = (0..merits.len()).map(steady).collect();
         self.rules[(0..steady.len()).min_by(|&a, &b| steady[b].total_cmp(&steady[a])).unwrap_or(0)]
