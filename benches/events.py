@@ -73,7 +73,9 @@ def main() -> None:
     cases = [(name, fixed) for name in args.sets for fixed in (False, True)]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         runs = [
-            pool.map(partial(measure, binary, args.data / name, fixed), range(args.seeds))
+            pool.map(
+                partial(measure, binary, args.data / name, fixed), range(args.seeds)
+            )
             for name, fixed in cases
         ]
         for (name, fixed), seeds in zip(cases, runs):

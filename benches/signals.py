@@ -121,7 +121,10 @@ def outlook(plain: Tinytwin, data: Recordings, seed: int) -> Figures:
     run = replace(plain, flags=flags)(data, seed)
     figures = {key: run[key] for key in ("accuracy", "expected", "least", "most")}
     is_held = run["least"] <= run["accuracy"] <= run["most"]
-    return figures | {"gap": abs(run["expected"] - run["accuracy"]), "held": 100 * is_held}
+    return figures | {
+        "gap": abs(run["expected"] - run["accuracy"]),
+        "held": 100 * is_held,
+    }
 
 
 def together(measures: list[Measure], data: Recordings, seed: int) -> Figures:
@@ -159,7 +162,9 @@ def table(title: str, measure: Measure, sets: list[Recordings], seeds: int) -> N
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, nargs="+")
-    parser.add_argument("command", choices=["tinytwin", "outlook", "minirocket", "cnn", "all"])
+    parser.add_argument(
+        "command", choices=["tinytwin", "outlook", "minirocket", "cnn", "all"]
+    )
     parser.add_argument("--sets", nargs="+", default=recordings.NAMES)
     parser.add_argument("--seeds", type=int, default=3)
     own = parser.add_argument_group("tinytwin")
