@@ -123,6 +123,20 @@ fn an_uncut_recording_teaches_one_answer_for_each_gesture() {
 }
 
 #[test]
+fn a_lone_event_is_learnt_and_not_claimed_as_held_out() {
+    let scratch = Scratch::new();
+    let line = |row: usize| match row {
+        100..108 => format!("{},tap\n", 90 + row % 2),
+        _ => format!("{},none\n", row % 3),
+    };
+    scratch.write("one.csv", "x,label\n".to_owned() + &(0..300).map(line).collect::<String>());
+    assert!(
+        scratch.json("train one.csv --task events --budget 512 --steps 50 -o m")["expected_f1"]
+            .is_null()
+    );
+}
+
+#[test]
 fn rows_with_no_label_are_the_background() {
     let scratch = gestures();
     scratch.write("sparse.csv", scratch.text("monday.csv").replace(",none", ","));
@@ -148,6 +162,17 @@ fn captures_of_different_lengths_teach_it_too() {
     );
     assert_eq!(score(&scratch.ok("predict m tuesday.csv"), &log, window(&scratch)), (12, 12));
     assert_eq!(scratch.json("eval m captures")["events"], 45);
+    mentions(
+        &scratch.exits(0, "eval m captures"),
+        &["warning: the figures mean little", "45 events"],
+    );
+    scratch.write("idle.csv", log.replace("none", "idle"));
+    mentions(
+        &scratch.exits(0, "eval m idle.csv"),
+        &["does not know \"idle\"", "label them \"none\""],
+    );
+    scratch.write("still.csv", String::from_iter(log.split_inclusive('\n').take(100)));
+    assert!(scratch.json("eval m still.csv")["f1"].is_null());
 
     std::fs::remove_file(scratch.path("captures/none.csv")).unwrap();
     let said = scratch.exits(0, &format!("train captures {QUICK} --background rest -o m"));

@@ -23,7 +23,7 @@ pub fn column(board: Board) -> usize {
 pub fn build(board: Board, float: bool, window: bool) -> Build {
     let figures: [[usize; 3]; 3] = match (float, window) {
         (false, false) => [[4472, 4048, 5448], [288, 328, 500], [440, 456, 628]],
-        (false, true) => [[12433, 12205, 13359], [472, 392, 548], [676, 596, 752]],
+        (false, true) => [[12759, 12469, 13617], [472, 392, 548], [676, 596, 752]],
         (true, false) => [[5056, 3616, 5968], [404, 272, 308], [520, 396, 440]],
         (true, true) => [[12748, 11764, 13916], [524, 392, 356], [716, 584, 564]],
     };
@@ -33,7 +33,7 @@ pub fn build(board: Board, float: bool, window: bool) -> Build {
 
 /// What the `events` feature adds, for a model of so many classes.
 pub fn events(board: Board, classes: usize) -> Build {
-    let figures: [[usize; 3]; 3] = [[2750, 2660, 2700], [16, 16, 16], [64, 64, 64]];
+    let figures: [[usize; 3]; 3] = [[2424, 2396, 2468], [16, 16, 16], [64, 64, 64]];
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
     Build { code, stack, ram: ram + size_of::<tinytwin_runtime::Tally>() * classes }
 }

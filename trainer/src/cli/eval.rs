@@ -9,7 +9,7 @@ use tinytwin::{Model, Performance, Report, Task};
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::InputArgs;
 use super::kind::Kind;
-use super::output::{file_name, note, notices, print, print_json, print_lines, warn};
+use super::output::{file_name, notices, print, print_json, print_lines, warn};
 use super::summary::{self, percent};
 
 #[derive(clap::Args)]
@@ -68,13 +68,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
     };
     let (mut remarks, coverage) = (batches.notices(), batches.coverage());
-    if let Performance::Events(detections) = &performance
-        && detections.cut_short() > 0
-    {
-        note(format_args!(
-            "note: {} missed events end within a window of their file's end, where a device might yet have answered; evaluate on uncut recordings",
-            detections.cut_short()
-        ));
+    if let Performance::Events(detections) = &performance {
+        detections.caveats(model.runtime().classes()).iter().for_each(warn);
     }
     let printed = if args.json {
         notices(&remarks);

@@ -152,30 +152,35 @@ fn rust(args: &Args, model: &Model) -> Export {
     let is_found = args.output.file_stem().is_some_and(|stem| stem == name.as_str());
     let path =
         if is_found { String::new() } else { format!("#[path = {:?}] ", file_name(&args.output)) };
-    let next = format!(
-        "Next: depend on tinytwin-runtime, then
-  {path}mod {name};
-  let mut predictor = {name}::Predictor::new()?;
+    let usage = match model.runtime().background() {
+        Some(_) => format!(
+            "let (mut stream, mut events) = ({name}::Stream::new()?, {name}::Events::new()?);
+  let event = stream.push(&sample)?.and_then(|answer| events.push(&answer)); // for each sample"
+        ),
+        None => format!(
+            "let mut predictor = {name}::Predictor::new()?;
   let answer = predictor.predict(&readings)?; // an array of {} readings",
-        model.runtime().features()
-    );
+            model.runtime().features()
+        ),
+    };
+    let next = format!("Next: depend on tinytwin-runtime, then\n  {path}mod {name};\n  {usage}");
     (export::rust_module(model).into(), next)
 }
 
 fn c(args: &Args, model: &Model) -> Export {
     let (name, runtime) = (args.name(), model.runtime());
     let answer = if model.task().has_classes() { "int class_index" } else { "float value" };
-    let mut next = format!(
-        "Next:\n  #include \"{}\"\n  {answer} = {name}_predict(readings); // {} floats",
-        printable(&file_name(&args.output)),
-        runtime.features()
-    );
-    if runtime.window().is_some() {
-        next += &format!("\nor pass each sample, as it arrives, to {name}_push");
-    }
-    if runtime.background().is_some() {
-        next += &format!(", and each result of that to {name}_events_push");
-    }
+    let predict = format!("{answer} = {name}_predict(readings); // {} floats", runtime.features());
+    let usage = match (runtime.background(), runtime.window()) {
+        (Some(_), _) => format!(
+            "pass each sample, as it arrives, to {name}_push, and each result of that to {name}_events_push"
+        ),
+        (None, Some(_)) => {
+            format!("  {predict}\nor pass each sample, as it arrives, to {name}_push")
+        }
+        (None, None) => format!("  {predict}"),
+    };
+    let next = format!("Next:\n  #include \"{}\"\n{usage}", printable(&file_name(&args.output)));
     (export::c_header(model, &name).into(), next)
 }
 

@@ -85,10 +85,11 @@ fn figures(performance: &Performance) -> Value {
         }),
         Performance::Events(detections) => {
             let counts = |counts: EventCounts| {
+                let defined = |figure: f64| (counts != EventCounts::default()).then_some(figure);
                 json!({
-                    "precision": counts.precision(),
-                    "recall": counts.recall(),
-                    "f1": counts.f1(),
+                    "precision": defined(counts.precision()),
+                    "recall": defined(counts.recall()),
+                    "f1": defined(counts.f1()),
                     "events": counts.events(),
                     "right": counts.right,
                     "false_alarms": counts.false_alarms,

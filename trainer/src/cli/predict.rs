@@ -51,10 +51,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let mut options = args.input.options();
     if model.task() == Task::Events && (args.raw || args.reject) {
-        bail!(Usage(
-            "--raw and --reject do not go with a model of events, which answers only for those"
-                .into()
-        ));
+        bail!(Usage("--raw and --reject do not go with a model of events".into()));
     }
     options.ignore_labels = args.when || model.task() == Task::Events;
     let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;

@@ -32,6 +32,9 @@ pub fn headline(performance: &Performance) -> String {
             number(residuals.baseline_rmse()),
             number(residuals.mae()),
         ),
+        Performance::Events(detections) if detections.total() == EventCounts::default() => {
+            "no false alarms".into()
+        }
         Performance::Events(detections) => {
             let total = detections.total();
             format!(
@@ -124,17 +127,25 @@ pub fn groups(performance: &Performance) -> Vec<String> {
         Performance::Events(_) => ("F1", |error| percent(1.0 - error)),
         _ => ("accuracy", |error| percent(1.0 - error)),
     };
+    let counted = if matches!(performance, Performance::Events(_)) {
+        "events and answers"
+    } else {
+        "    rows"
+    };
+    let cell = counted.len();
     let listed = &groups[..groups.len().min(MOST_GROUPS)];
     let width = width("group", listed.iter().map(|group| &*group.name));
     let line = |group: &Group| {
-        format!("     {:width$} {:>8} {:>8}", group.name, group.rows, score(group.error))
+        format!("     {:width$} {:>cell$} {:>8}", group.name, group.rows, score(group.error))
     };
-    let mut lines = vec![format!("     {:width$} {:>8} {figure:>8}", "group", "rows")];
+    let mut lines = vec![format!("     {:width$} {counted} {figure:>8}", "group")];
     lines.extend(listed.iter().map(line));
     if groups.len() > listed.len() {
         lines.push(format!("     and {} more, which --json lists", groups.len() - listed.len()));
     }
-    lines.push(format!("The worst group is {}: {figure} {}", worst.name, score(worst.error)));
+    if groups.iter().any(|group| group.error < worst.error) {
+        lines.push(format!("The worst group is {}: {figure} {}", worst.name, score(worst.error)));
+    }
     lines
 }
 

@@ -4,6 +4,7 @@ use tinytwin_runtime::Window;
 
 use super::groups::Groups;
 use super::{Confusion, Guess};
+use crate::data::error::{counted, listed, quoted};
 use crate::data::timeline::Span;
 
 /// The recordings that are kept for drawing.
@@ -53,6 +54,8 @@ pub struct Detections {
     delays: Vec<i64>,
     /// The events after which their recording ends too soon for the answer to be due.
     cut_short: u64,
+    /// Those in recordings that have no background at all.
+    packed: u64,
     pub(super) groups: Groups,
     pub(crate) tracks: Vec<Track>,
 }
@@ -68,6 +71,7 @@ impl Detections {
             samples: 0,
             delays,
             cut_short: 0,
+            packed: 0,
             groups,
             tracks,
         }
@@ -96,6 +100,8 @@ impl Detections {
                 self.cut_short += u64::from(event.samples.end + self.window > track.samples);
             }
         }
+        let eventful: usize = track.events.iter().map(|event| event.samples.len()).sum();
+        self.packed += if eventful == track.samples { track.events.len() as u64 } else { 0 };
         self.samples += track.samples as u64;
         if self.tracks.len() < MOST_TRACKS && !track.outline.is_empty() {
             self.tracks.push(track);
@@ -145,10 +151,24 @@ impl Detections {
         Some([*delays.get(delays.len() / 2)?, *delays.last()?])
     }
 
-    /// The events that were missed in a recording that ends within a window of them, when a device
-    /// might yet have answered.
-    pub fn cut_short(&self) -> u64 {
-        self.cut_short
+    /// Why the figures may mislead, as sentences. The model knows its first `known` classes.
+    pub fn caveats(&self, known: usize) -> Vec<String> {
+        let (names, mut caveats) = (self.confusion.classes(), Vec::new());
+        if names.len() > known {
+            let unknown = listed(names[known..].iter().map(|name| quoted(name)), 5);
+            let background = quoted(&names[self.background]);
+            caveats.push(format!("the model does not know {unknown}, so those rows count as missed events; if they are the background, label them {background}"));
+        }
+        if self.packed > 0 {
+            let events = counted(self.packed as usize, "event");
+            caveats.push(format!("the figures mean little, because a device never sees captures with no background between them ({events} here); evaluate on an uncut recording"));
+        } else if self.cut_short > 0 {
+            let events = counted(self.cut_short as usize, "missed event");
+            caveats.push(format!(
+                "a file ends within a window of {events}, when a device might yet have answered"
+            ));
+        }
+        caveats
     }
 }
 

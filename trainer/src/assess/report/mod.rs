@@ -97,12 +97,16 @@ impl<'a> Report<'a> {
             sample.add_batch(batch);
             mistakes.add_batch(model, batch)
         })?;
+        let caveats = match &performance {
+            Performance::Events(detections) => detections.caveats(classes),
+            _ => Vec::new(),
+        };
         Ok(Self {
             model,
             evaluation: Evaluation::of(performance.clone()),
             performance,
             source: Source::Evaluation { mistakes },
-            notices: batches.notices(),
+            notices: batches.notices().into_iter().chain(caveats.into_iter().map(Notice)).collect(),
             sample,
             suspects: None,
         })

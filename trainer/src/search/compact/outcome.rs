@@ -73,15 +73,17 @@ pub fn conclude(
     let calibration =
         Calibration { sharpness: problem.job.sharpness(verdict), ..Calibration::OPEN };
     let sibling = |(fitted, fold): (&Fitted, &Fold)| {
-        let groups = problem
-            .data
-            .groups
-            .iter()
-            .flat_map(|groups| fold.held_out.iter().map(|&row| groups[row]));
-        Ok(Sibling {
-            model: fitted.draft.finish(&space.metadata, &calibration)?,
-            held_out: groups.collect(),
-        })
+        let groups = |rows: &[usize]| -> BTreeSet<u32> {
+            problem
+                .data
+                .groups
+                .iter()
+                .flat_map(|groups| rows.iter().map(|&row| groups[row]))
+                .collect()
+        };
+        // A class that one group alone has is trained on even there.
+        let held_out = &groups(&fold.held_out) - &groups(&fold.train);
+        Ok(Sibling { model: fitted.draft.finish(&space.metadata, &calibration)?, held_out })
     };
     Ok((fit, fits.iter().zip(folds).map(sibling).collect::<Result<_, Error>>()?))
 }

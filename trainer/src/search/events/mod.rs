@@ -84,7 +84,7 @@ pub fn fit(windows: &Problem, timeline: &Timeline, settings: &Settings) -> Resul
     let advice = advice(&detections, timeline);
     fit.outlook = fit
         .outlook
-        .filter(|_| !errors.is_empty())
+        .filter(|_| detections.total().events() > 0)
         .map(|_| Outlook::new(data, &sample, 0.0, advice));
     fit.model = fit.model.with_rules(rules)?;
     fit.performance = Performance::Events(detections);
@@ -139,10 +139,7 @@ fn advice(detections: &Detections, timeline: &Timeline) -> Vec<String> {
         ));
     }
     if total.events() < FEW_EVENTS {
-        advice.push(format!(
-            "Record more events: {} are few to choose the decoder by.",
-            total.events()
-        ));
+        advice.push(format!("Record more events: validation had only {}.", total.events()));
     }
     if timeline.is_spliced {
         advice.push("These figures are from captures that were joined into streams. Run eval on an uncut recording before you trust them.".into());
