@@ -20,7 +20,7 @@ const SAMPLES: usize = 2400;
 const CAPS: (u64, usize) = (60_000, 1536);
 
 /// A capped integer model, and an `f32` one with both axes.
-static MODELS: LazyLock<[Model; 2]> = LazyLock::new(|| {
+pub static MODELS: LazyLock<[Model; 2]> = LazyLock::new(|| {
     let mut options = ReadOptions::default();
     (options.events, options.hop) = (true, Some(8));
     let data = data::read(&[fixture("../examples/gestures/monday.csv")], &options).unwrap().0;
@@ -36,7 +36,7 @@ static MODELS: LazyLock<[Model; 2]> = LazyLock::new(|| {
     })
 });
 
-fn samples() -> Vec<f32> {
+pub fn samples() -> Vec<f32> {
     let log = std::fs::read_to_string(fixture("../examples/gestures/tuesday.csv")).unwrap();
     let cells = log.lines().skip(1).take(SAMPLES).flat_map(|line| line.split(',').take(3));
     cells.map(|cell| cell.parse().unwrap()).collect()
@@ -73,7 +73,7 @@ fn variants() -> Vec<Model> {
 }
 
 /// Each event's sample, class and confidence, as firmware would get them.
-fn on_the_host(model: &Model) -> Vec<u32> {
+pub fn on_the_host(model: &Model) -> Vec<u32> {
     let model = model.runtime();
     let (mut stream, mut events) =
         (Stream::<256>::new(&model).unwrap(), Events::<4>::new(&model).unwrap());
@@ -112,7 +112,10 @@ fn three_boards_give_the_hosts_events_within_the_estimates() {
     let (samples, length) = (samples(), MODELS[0].runtime().features());
     let windows: Vec<Vec<f32>> = samples.windows(length).step_by(3 * 8).map(Vec::from).collect();
     for board in Board::ALL {
-        for (at, model) in variants().iter().enumerate() {
+        // The `f32` models need a build of their own, which one board is enough for.
+        for (at, model) in
+            variants().iter().enumerate().filter(|(at, _)| at % 2 == 0 || board == Board::M4f)
+        {
             let features = if at % 2 == 0 { "int events" } else { "f32 events" };
             let input = if at < 2 { Input::Float } else { Input::Integer };
             let mut verifier = connect(board, &build(board, "harness", features), model.runtime());

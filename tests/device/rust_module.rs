@@ -6,6 +6,7 @@ use std::process::{Command, Output};
 use tinytwin::export::rust_module;
 
 use crate::c_models::CASES;
+use crate::events;
 use crate::support::{Scratch, fixture};
 
 fn cargo(scratch: &Scratch, arguments: &str) -> Output {
@@ -65,6 +66,20 @@ println!(\"{{}}\", user::m{n}::Class::of(&listener.poll()?.unwrap()));\n"
             expected += &format!("{answer}\n{answer}\n");
         }
     }
+    scratch.write("src/gestures.rs", rust_module(&events::MODELS[0]));
+    library += "/// Public.\npub mod gestures;\n";
+    main += &format!(
+        "let (mut stream, mut events) = (user::gestures::Stream::new()?, user::gestures::Events::new()?);
+for (row, sample) in {:?}.map(|x: i16| x).as_chunks().0.iter().enumerate() {{
+    if let Some((class, sure)) = stream.push(sample)?.and_then(|answer| events.push(&answer)) {{
+        println!(\"{{:?}}\", [row, class as usize, sure.into()]);
+    }}
+}}\n",
+        Vec::from_iter(events::samples().iter().map(|&x| x as i16))
+    );
+    expected.extend(
+        events::on_the_host(&events::MODELS[0]).chunks(3).map(|event| format!("{event:?}\n")),
+    );
     scratch.write("src/lib.rs", library);
     let program = |body: &str| {
         let source =

@@ -125,11 +125,14 @@ fn events(
         print(format_args!("{}sample,label,confidence", if args.when { "file," } else { "" }))?;
     }
     model.find_events(&mut batches, |batch, spotted| {
-        let file =
-            args.when.then(|| format!("{},", csv_cell(&verbatim(&batch.file)))).unwrap_or_default();
+        let file = if args.when {
+            format!("{},", csv_cell(&verbatim(&batch.file)))
+        } else {
+            String::new()
+        };
         for Spotted { sample, event, .. } in spotted {
             let confidence = f64::from(event.confidence) / f64::from(Prediction::CERTAIN);
-            let score = args.scores.then(|| format!(",{confidence:.6}")).unwrap_or_default();
+            let score = if args.scores { format!(",{confidence:.6}") } else { String::new() };
             writeln!(io::stdout().lock(), "{file}{sample},{}{score}", cells[event.class])?;
         }
         anyhow::Ok(())
