@@ -72,8 +72,8 @@ pub trait Job: Sync {
     /// What refinement should reach on `rows`, and what each counts for.
     fn truth(&self, rows: &[usize], output: Output) -> (Truth, Vec<f32>);
 
-    /// What refinement should reach on some rows, given several models' answers for each.
-    fn consensus(&self, opinions: &[Vec<Answer>], output: Output) -> Truth;
+    /// The class of some rows, given several models' answers for each. `None` if that is no help.
+    fn consensus(&self, opinions: &[Vec<Answer>]) -> Option<Vec<u16>>;
 
     /// What the answers on held-out rows cost.
     fn judge(&self, answers: Vec<Answer>) -> Verdict;

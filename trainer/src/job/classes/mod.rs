@@ -124,14 +124,16 @@ impl Job for Classes<'_> {
     }
 
     /// The class with the best mean score.
-    fn consensus(&self, opinions: &[Vec<Answer>], _: Output) -> Truth {
+    fn consensus(&self, opinions: &[Vec<Answer>]) -> Option<Vec<u16>> {
         let label = |at: usize| {
             let score = |class: &usize| {
                 opinions.iter().map(|answers| answers[at].scores[*class]).sum::<f32>()
             };
             (0..self.names.len()).max_by(|a, b| score(a).total_cmp(&score(b))).unwrap_or(0) as u16
         };
-        Truth::Classes((0..opinions[0].len()).map(label).collect())
+        let labels: Vec<u16> = (0..opinions[0].len()).map(label).collect();
+        // Models that were judged on a row or two of a rare class may all have given it up.
+        (0..self.names.len() as u16).all(|class| labels.contains(&class)).then_some(labels)
     }
 
     fn negligible(&self, _: &Verdict) -> f64 {

@@ -99,12 +99,9 @@ impl Job for Value<'_> {
         Verdict { losses: errors.clone(), errors, answers }
     }
 
-    fn consensus(&self, opinions: &[Vec<Answer>], output: Output) -> Truth {
-        let mean = |at: usize| {
-            opinions.iter().map(|answers| answers[at].scores[0]).sum::<f32>()
-                / opinions.len() as f32
-        };
-        Truth::Values((0..opinions[0].len()).map(|at| output.of(mean(at)) as f32).collect())
+    /// The best fit's estimates are finer than the mean of its peers'.
+    fn consensus(&self, _: &[Vec<Answer>]) -> Option<Vec<u16>> {
+        None
     }
 
     fn negligible(&self, verdict: &Verdict) -> f64 {

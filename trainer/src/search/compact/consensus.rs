@@ -31,7 +31,7 @@ pub fn examples(
     rows: &[usize],
     random: &mut Random,
 ) -> Result<Option<Examples>, Error> {
-    let (Fitted { scaler, machine, .. }, data) = (&found.best.fits[0], space.problem.data);
+    let (Fitted { scaler, .. }, data) = (&found.best.fits[0], space.problem.data);
     if found.peers.len() < LEAST_PEERS {
         return Ok(None);
     }
@@ -51,20 +51,11 @@ pub fn examples(
     let (made, all) = (data.described(&sources, values)?, Vec::from_iter(0..count));
     let opinion = |peer: &Fitted| answers(&peer.draft.untested(&space.metadata)?, &made, &all);
     let opinions: Vec<_> = found.peers.iter().map(opinion).collect::<Result<_, _>>()?;
-    let targets = space.problem.job.consensus(&opinions, machine.output());
-    // Peers that were judged on a row or two of a rare class may all have given it up.
-    if let Truth::Classes(labels) = &targets
-        && (0..space.problem.classes()).any(|class| !labels.contains(&(class as u16)))
-    {
-        return Ok(None);
-    }
-    let weights = match &targets {
-        Truth::Classes(labels) => labels
-            .iter()
-            .map(|&label| space.problem.job.class_weights()[usize::from(label)] as f32)
-            .collect(),
-        _ => vec![1.0; count],
-    };
+    let job = &space.problem.job;
+    let Some(labels) = job.consensus(&opinions) else { return Ok(None) };
+    let weights =
+        labels.iter().map(|&label| job.class_weights()[usize::from(label)] as f32).collect();
+    let targets = Truth::Classes(labels);
     let points = scaler.points(&made, &all).iter().map(|&x| x as f32).collect();
     Ok(Some(Examples { points, targets, weights, drifts: Vec::new() }))
 }
