@@ -2,8 +2,12 @@
 
 #[path = "device/budgets.rs"]
 mod budgets;
+#[path = "device/c_firmware.rs"]
+mod c_firmware;
 #[path = "device/c_header.rs"]
 mod c_header;
+#[path = "device/c_loader.rs"]
+mod c_loader;
 #[path = "device/c_models.rs"]
 mod c_models;
 #[path = "device/c_streams.rs"]

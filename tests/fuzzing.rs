@@ -1,5 +1,7 @@
 //! Replays the fuzzer's seeds and everything that it has found. `scripts/fuzz` looks for more.
 
+#[path = "fuzz/src/seal.rs"]
+mod seal;
 #[path = "fuzz/src/targets.rs"]
 mod targets;
 

@@ -8,13 +8,14 @@ use std::sync::mpsc;
 use tinytwin::export::c_header;
 use tinytwin::verify::Board;
 use tinytwin_runtime::features::KINDS;
-use tinytwin_runtime::{Model, Prediction, Reading, Stream};
+use tinytwin_runtime::{Model, Reading, Stream};
 
+use crate::c_loader::twins::words;
 use crate::c_models::{CASES, Case, lone_kinds};
 use crate::firmware::PATIENCE;
 use crate::support::{Scratch, fixture};
 
-const STRICT: &str = "-Wall -Wextra -Wconversion -Wshadow -Wdouble-promotion -pedantic -Werror";
+pub const STRICT: &str = "-Wall -Wextra -Wconversion -Wshadow -Wdouble-promotion -pedantic -Werror";
 pub const AVR: &str = "avr-g++ -x c++ -std=gnu++11 -Os -mmcu=atmega2560";
 pub const BARE_ARM: &str = "-mthumb -nostartfiles -Wl,--section-start=.vectors=0,-Ttext=0x100";
 
@@ -23,21 +24,6 @@ struct Transcript<'a> {
     model: Model<'a>,
     stream: Option<Stream<'a, 1024>>,
     text: String,
-}
-
-fn words(prediction: &Prediction) -> Vec<u32> {
-    let mut words = vec![prediction.unknown.into()];
-    words.extend(prediction.outputs().iter().map(|&output| output as u32));
-    match prediction.value() {
-        Some(value) => words.push(value.to_bits()),
-        None => {
-            let class = prediction.class as u32;
-            words.extend([class, prediction.margin(), prediction.confidence().into()]);
-            let classes = prediction.scores().zip(prediction.probabilities());
-            words.extend(classes.flat_map(|(score, share)| [score as u32, share.into()]));
-        }
-    }
-    words
 }
 
 impl Transcript<'_> {
@@ -197,7 +183,11 @@ fn a_header_holds_only_the_kinds_that_its_model_uses() {
     for (case, only) in cases.iter().zip(KINDS) {
         let header = c_header(&case.model, &"m".parse().unwrap());
         let names = KINDS.map(|about| about.name).into_iter();
-        let held = names.filter(|name| header.contains(&format!("M_TT_{}", name.to_uppercase())));
+        let is_held = |name: &&str| {
+            let kind = format!("M_TT_{}", name.to_uppercase());
+            header.contains(&format!("case {kind}:")) || header.contains(&format!("== {kind})"))
+        };
+        let held = names.filter(is_held);
         assert_eq!(Vec::from_iter(held), [only.name]);
         assert_eq!(header.contains("m_tt_transform"), only.kind.is_spectral());
     }

@@ -19,7 +19,7 @@ pub struct Case {
     pub rows: Vec<Vec<f32>>,
 }
 
-/// Random models that between them take every branch of the templates, then trained ones.
+/// Random models that between them take every branch of the C, then trained ones.
 pub static CASES: LazyLock<Vec<Case>> =
     LazyLock::new(|| tables().chain(windows()).chain(listed()).chain(trained()).collect());
 

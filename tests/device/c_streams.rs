@@ -50,7 +50,8 @@ fn a_stream_keeps_what_inspect_says() {
     let (about, header) = (model.describe(), c_header(&model, &"m".parse().unwrap()));
     let window = about.window.unwrap();
     // Two of five channels, and 38 samples in blocks of 4.
-    assert!(window.stream_len == 18 && header.contains("#define M_TT_SAMPLES 18u"));
+    assert_eq!(window.stream_len, 18);
+    assert!(header.contains("M_TT_IS_kept_length 9u") && header.contains("IS_kept_channels 2u"));
     assert_eq!(window.unread_channels, ["channel2", "channel3", "channel5"]);
     assert!(window.remarks()[1].contains("every 4 samples"));
     let stored = u16::from_le_bytes([model.as_bytes()[9], model.as_bytes()[10]]);

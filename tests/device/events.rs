@@ -56,7 +56,7 @@ fn changed(model: &Model, change: impl Fn(&mut [u8])) -> Result<Model, Error> {
 }
 
 /// The trained models, and the same with rules that take each of the decoder's other paths.
-fn variants() -> Vec<Model> {
+pub fn variants() -> Vec<Model> {
     let ruled = |(model, [smoothing, active, fade], [enough, ample, rest], has_gate): (
         usize,
         [u8; 3],

@@ -8,19 +8,16 @@ use tinytwin::data::{self, Batches, Decimal, ReadOptions, Target, Truth};
 use tinytwin::runtime::{Inbox, Prediction, Stream, format};
 use tinytwin::{Model, export};
 
+use super::seal::resealed;
+
 /// A model that loads, once its length and checksum are repaired, works for every command.
 pub fn model(bytes: &[u8]) {
     let _ = Model::from_bytes(bytes);
-    let (mut bytes, len) = (bytes.to_vec(), bytes.len());
-    if len < format::HEADER_LEN + format::CHECKSUM_LEN {
-        return;
-    }
-    bytes[4..8].copy_from_slice(&(len as u32).to_le_bytes());
-    let checksum = format::checksum(&bytes[..len - 4]);
-    bytes[len - 4..].copy_from_slice(&checksum.to_le_bytes());
+    let (bytes, len) = (resealed(bytes), bytes.len());
     let Ok(file) = Model::from_bytes(&bytes) else { return };
 
     let model = file.runtime();
+    let checksum = model.checksum();
     let mut work = vec![-1; model.work_len()];
     let _ = model.self_test(&mut work);
     let words = bytes.as_chunks().0.iter().rev().cycle().take(model.features());

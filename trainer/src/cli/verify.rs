@@ -16,11 +16,13 @@ use super::output::{note, notices, print_json, print_lines, warn};
 const DEFAULT_BAUD: u32 = 115_200;
 
 #[derive(clap::Args)]
-#[command(after_help = "The device must run the `harness` program of firmware-example.
+#[command(
+    after_help = "The device must run firmware that answers it, such as the `harness` of firmware-example.
 
 Examples:
   tinytwin verify pump.model today.csv --port /dev/ttyACM0
-  tinytwin verify pump.model today.csv --firmware harness.elf --board m0 --slot pump.model")]
+  tinytwin verify pump.model today.csv --firmware harness.elf --board m0 --slot pump.model"
+)]
 #[command(group = clap::ArgGroup::new("device").required(true))]
 pub struct Args {
     /// The model file

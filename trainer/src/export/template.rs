@@ -10,7 +10,6 @@ use std::fmt::Display;
 pub(super) struct Template {
     flags: HashMap<&'static str, bool>,
     values: HashMap<&'static str, String>,
-    renames: Vec<(&'static str, String)>,
 }
 
 impl Template {
@@ -21,12 +20,6 @@ impl Template {
 
     pub fn set(&mut self, key: &'static str, value: impl Display) -> &mut Self {
         self.values.insert(key, value.to_string());
-        self
-    }
-
-    /// Replaces a spelling throughout the templates' own text, in the order of these calls.
-    pub fn rename(&mut self, from: &'static str, to: String) -> &mut Self {
-        self.renames.push((from, to));
         self
     }
 
@@ -55,13 +48,10 @@ impl Template {
 
     fn fill(&self, line: &str, text: &mut String) {
         for (position, piece) in line.split('$').enumerate() {
-            *text += &match piece {
-                _ if position % 2 == 0 => {
-                    let rename = |piece: String, (from, to): &(_, String)| piece.replace(*from, to);
-                    self.renames.iter().fold(piece.into(), rename)
-                }
-                "version" => env!("CARGO_PKG_VERSION").into(),
-                key => self.values[key].clone(),
+            *text += match piece {
+                _ if position % 2 == 0 => piece,
+                "version" => env!("CARGO_PKG_VERSION"),
+                key => &self.values[key],
             };
         }
         text.push('\n');
@@ -75,8 +65,8 @@ mod tests {
     #[test]
     fn values_are_not_scanned() {
         let mut template = Template::default();
-        template.flag("on", true).set("name", "model_$name$\n@end").rename("model_", "a_".into());
+        template.flag("on", true).set("name", "model_$name$\n@end");
         let source = "@if !on\n@if unset\nx\n@else\ny\n@end\n@else\nmodel_f($name$)\n@end\n";
-        assert_eq!(template.render(source), "a_f(model_$name$\n@end)");
+        assert_eq!(template.render(source), "model_f(model_$name$\n@end)");
     }
 }

@@ -199,10 +199,14 @@ impl<'a> Verifier<'a> {
         let Some(board) = self.device.emulated() else { return Ok(()) };
         self.device.send(wire::ASK_COSTS, &[]);
         let reply = self.reply(after(self.timeout))?;
-        if let (wire::COSTS, &[push, self_test_stack, handle]) = (reply.kind, &reply.words()[..]) {
+        let words = reply.words();
+        if let (wire::COSTS, &[push, self_test_stack, handle, ref more @ ..]) =
+            (reply.kind, &words[..])
+        {
+            let work = more.first().map_or(4 * self.work.len(), |&bytes| bytes as usize);
             let stack = self.report.stack_bytes.max(self_test_stack);
             self.report.instructions_push = (push > 0).then(|| board.instructions(push));
-            self.report.ram_bytes = Some((handle + stack) as usize + 4 * self.work.len());
+            self.report.ram_bytes = Some((handle + stack) as usize + work);
         }
         Ok(())
     }

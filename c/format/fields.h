@@ -1,0 +1,44 @@
+/* What the loader finds in a model file. */
+#ifndef TT_FORMAT_FIELDS_H
+#define TT_FORMAT_FIELDS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* docs/format.md and docs/windows.md explain the fields. Pointers lead into the model's bytes. */
+typedef struct tt_model {
+    size_t readings; /* in a row, or in a whole window */
+    size_t channels; /* in a sample, or in a row */
+    size_t used, dims, rank, outputs;
+    size_t sums; /* one for each output, or for each byte of its coefficients */
+    size_t scratch; /* the words that computing a window's features takes */
+    int classes;
+    unsigned head, metric;
+    bool is_float, is_masked;
+    const uint8_t *mask, *weights, *biases;
+
+    unsigned own_shifts, offset_bytes, metric_shift, distance_shift;
+    const uint8_t *shifts, *offsets, *basis, *widths, *coefficients;
+
+    unsigned kernel, degree;
+    uint32_t limit;
+    const uint8_t *scaling, *records;
+
+    unsigned sharpness_shift, sharpness_rate, self_test;
+    uint32_t unit, value_offset, max_reach, min_support, checksum;
+    int32_t min_score;
+    const uint8_t *names;
+    size_t names_len;
+
+    size_t length, kept_length, kept_channels, group_count;
+    unsigned hop, stride, halvings;
+    bool is_listed, picks_channels, has_channel_offsets;
+    const uint8_t *channel_shifts, *channel_offsets, *kept, *groups, *list;
+
+    bool has_events;
+    int background;
+    unsigned gate_channels, gate_range, smoothing, active, fade, enough, ample, rest;
+} tt_model;
+
+#endif

@@ -1,0 +1,108 @@
+/* Integer models. The format's limits keep every sum within 32 bits, so the order of additions is free. */
+#ifndef TT_KERNEL_INT_H
+#define TT_KERNEL_INT_H
+
+#include "../base/packed.h"
+#include "../base/readings.h"
+#include "../format/choices.h"
+#include "work.h"
+
+#if TT_DSP
+#include "rows_dsp.h"
+#elif TT_THUMB
+#include "rows_thumb.h"
+#else
+#include "rows.h"
+#endif
+
+TT_INLINE tt_lane tt_scale_int(const tt_model *model, size_t slot, const void *readings, tt_type type, size_t at)
+{
+    const int32_t fixed = tt_fix(readings, type, at, tt_read_i8(TT(shifts) + TT(own_shifts) * slot));
+    const uint8_t *const stored = TT(offsets) + TT(offset_bytes) * slot;
+    if (TT(offset_bytes) == 1) return (tt_lane)tt_saturate(fixed - INT32_C(64) * tt_read_i8(stored), 4095);
+    if (TT(offset_bytes) == 2) return (tt_lane)tt_saturate(fixed - tt_read_i16(stored), 4095);
+    /* Only this difference can overflow, and one that wraps is still at least 2^30 from zero. */
+    const int32_t offset = (int32_t)tt_read_u32(stored);
+    const uint32_t raised = (uint32_t)fixed - (uint32_t)offset + 4095;
+    return (tt_lane)(raised <= 2 * 4095 ? (int32_t)raised - 4095 : fixed < offset ? -4095 : 4095);
+}
+
+/* A coordinate is kept 2048 too high, like 16 times a centred byte. */
+TT_INLINE tt_lane tt_coordinate(const tt_model *model, int32_t sum)
+{
+    return (tt_lane)(tt_saturate(sum >> TT(metric_shift), 4095) + 2048);
+}
+
+/* Applies the metric, and returns the reach. */
+TT_APART uint32_t tt_locate_int(const tt_model *model, tt_lane *scaled, tt_lane *point)
+{
+    const uint8_t *weight = TT(weights);
+    const tt_lane *input = scaled, *const end = scaled + TT(used);
+    tt_lane *next = point;
+    uint32_t reach = 0;
+    do {
+        const int value = (int)*input++;
+        if ((uint32_t)value + reach > 2 * reach) reach = tt_magnitude(value);
+        if (TT(metric) != TT_PROJECTION) *next++ = tt_coordinate(model, (int32_t)value * (int32_t)tt_read_u8(weight++));
+    } while (input != end);
+    if (TT(metric) == TT_PROJECTION) {
+        const uint32_t start = 0 - 128 * tt_pack(scaled, TT(used));
+        do {
+            *next++ = tt_coordinate(model, (int32_t)tt_dot_row(start, scaled, weight, TT(used)));
+            weight += TT(used);
+        } while (next != point + TT(dims));
+    }
+    (void)tt_pack(point, TT(dims));
+    return reach;
+}
+
+/* The kernel values of `count` basis vectors, from the `first` on. */
+TT_APART void tt_kernels(const tt_model *model, const tt_lane *point, size_t first, size_t count, tt_lane *values)
+{
+    const size_t dims = TT(dims);
+    const unsigned shift = TT(distance_shift);
+    const uint8_t *basis = TT(basis) + first * dims, *width = TT(widths) + first;
+    const tt_lane *const end = values + count;
+    do {
+        const uint32_t distance = tt_distance(point, basis, dims);
+        *values++ = (tt_lane)tt_decay(distance >> shift, tt_read_u8(width++));
+        basis += dims;
+    } while (values != end);
+}
+
+/* Adds those kernel values, times their coefficients, to the sums. Returns their own sum. */
+TT_APART uint32_t tt_weigh(const tt_model *model, tt_lane *values, size_t first, size_t count, tt_u32 *sum)
+{
+    const size_t rank = TT(rank);
+    const uint8_t *row = TT(coefficients) + first;
+    const tt_u32 *const end = sum + TT(sums);
+    const uint32_t support = tt_pack(values, count), start = 0 - 128 * support;
+    do {
+        *sum = tt_dot_row(first == 0 ? start : start + *sum, values, row, count);
+        row += rank;
+    } while (++sum != end);
+    return support;
+}
+
+/* Turns the scaled inputs into outputs, which may take the place of the sums. */
+static inline void tt_evaluate_int(const tt_model *model, int32_t *work, int32_t *outputs, tt_nearness *nearness)
+{
+    tt_lane *const vector = (tt_lane *)work, *const point = (tt_lane *)(work + TT_POINT_AT(TT));
+    int32_t *const sums = work + TT_SUMS_AT(TT);
+    size_t first = 0;
+    nearness->reach = tt_locate_int(model, vector, point);
+    nearness->support = 0;
+    do {
+        const size_t count = TT_MIN(TT(rank) - first, TT_BLOCK);
+        tt_kernels(model, point, first, count, vector);
+        nearness->support += tt_weigh(model, vector, first, count, (tt_u32 *)sums);
+        first += count;
+    } while (first < TT(rank));
+    size_t at = 0;
+    do {
+        const int32_t sum = sums[at] + (TT(sums) > TT(outputs) ? sums[TT(outputs) + at] >> 8 : 0);
+        outputs[at] = (sum >> 2) + INT32_C(256) * tt_read_i16(TT(biases) + 2 * at);
+    } while (++at < TT(outputs));
+}
+
+#endif

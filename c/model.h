@@ -1,0 +1,58 @@
+/* A model that is loaded at run time. The other files reach it only through TT(field), and an exported
+ * header replaces this file with one in which each field is a constant. */
+#ifndef TT_MODEL_H
+#define TT_MODEL_H
+
+#include "base/platform.h"
+#include "format/fields.h"
+
+/* Each of these macros spares the firmware the code for one kind of model, which is then refused. */
+#ifdef TINYTWIN_WITHOUT_INT
+#define TT_HAS_INT 0
+#else
+#define TT_HAS_INT 1
+#endif
+#ifdef TINYTWIN_WITHOUT_F32
+#define TT_HAS_F32 0
+#else
+#define TT_HAS_F32 1
+#endif
+#ifdef TINYTWIN_WITHOUT_WINDOW
+#define TT_HAS_WINDOW 0
+#else
+#define TT_HAS_WINDOW 1
+#endif
+#if defined(TINYTWIN_WITHOUT_EVENTS) || defined(TINYTWIN_WITHOUT_WINDOW)
+#define TT_HAS_EVENTS 0
+#else
+#define TT_HAS_EVENTS 1
+#endif
+#if !TT_HAS_INT && !TT_HAS_F32
+#error "TINYTWIN_WITHOUT_INT and TINYTWIN_WITHOUT_F32 together leave no model to run"
+#endif
+
+/* Only an export knows that it can do without these. */
+#define TT_HAS_CLASSES 1
+#define TT_HAS_VALUE 1
+#define TT_HAS_CATALOGUE 1
+#define TT_HAS_LEVELS 1
+#define TT_HAS_MAGNITUDES 1
+#define TT_HAS_PAIRS 1
+#define TT_HAS_STATISTICS 1
+#define TT_HAS_MEAN 1
+#define TT_HAS_DEVIATION 1
+#define TT_HAS_RMS 1
+#define TT_HAS_MINIMUM 1
+#define TT_HAS_MAXIMUM 1
+#define TT_HAS_CHANGE 1
+#define TT_HAS_CROSSINGS 1
+#define TT_HAS_SEGMENT 1
+#define TT_HAS_CENTROID 1
+#define TT_HAS_BAND 1
+#define TT_HAS_CORRELATION 1
+#define TT_HAS_SHARE 1
+#define TT_HAS_EXCESS 1
+
+#define TT(field) (model->field)
+
+#endif

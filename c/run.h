@@ -1,0 +1,31 @@
+/* The whole way from a row, or from a whole window, to its answer. */
+#ifndef TT_RUN_H
+#define TT_RUN_H
+
+#include "head/answer.h"
+
+#if TT_HAS_WINDOW
+#include "features/stream.h"
+#endif
+
+/* False if a reading is not finite. */
+TT_INLINE bool tt_run(const tt_model *model, const void *readings, tt_type type, int32_t *work, tt_answer *answer)
+{
+    if (!tt_finite(readings, type, TT(readings))) {
+        tt_refuse(model, answer);
+        return false;
+    }
+#if TT_HAS_WINDOW
+    if (TT(length) != 0) {
+        tt_window window;
+        tt_whole_window(&window, readings, type);
+        if (!tt_read_window(model, &window, work, answer)) (void)tt_conclude(model, work, answer);
+        return true;
+    }
+#endif
+    tt_scale_row(model, work, readings, type);
+    (void)tt_conclude(model, work, answer);
+    return true;
+}
+
+#endif

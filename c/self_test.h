@@ -1,0 +1,59 @@
+/* A check, at boot, that this compiler and chip compute what the workstation did. */
+#ifndef TT_SELF_TEST_H
+#define TT_SELF_TEST_H
+
+#include "run.h"
+
+#if TT_HAS_WINDOW
+/* Noise whose loudness changes from sample to sample, so that any threshold is crossed. */
+static inline int tt_made_up(const tt_model *model, const void *readings, size_t time, size_t place)
+{
+    const uint32_t seed = tt_step((uint32_t)time << 8 | (uint32_t)place), hash = tt_step(seed * seed);
+    (void)model, (void)readings;
+    return ((int)(hash >> 17 ^ 16384u) - 16384) >> (hash >> 12 & 7u);
+}
+
+#endif
+/* The digest of the answers to four made-up inputs. */
+TT_APART uint32_t tt_probes(const tt_model *model, int32_t *work)
+{
+    /* Volatile, so that the chip does the work rather than the compiler. */
+    volatile uint32_t seed = 0;
+    uint32_t state = seed, digest = 0;
+    tt_answer answer;
+    answer.outputs = work + TT_SUMS_AT(TT);
+    for (int probe = 0; probe < 4; probe++) {
+        for (size_t slot = 0; slot < TT(used); slot++) {
+            state = tt_step(state);
+            const int draw = (int)(state >> 22 ^ 512u) - 512;
+#if TT_HAS_INT
+            if (!TT(is_float)) ((tt_lane *)work)[slot] = (tt_lane)draw;
+#endif
+#if TT_HAS_F32
+            if (TT(is_float)) ((tt_f32 *)work)[slot] = tt_rounded((float)draw / tt_rounded(3000.0f));
+#endif
+        }
+        const uint32_t support = tt_conclude(model, work, &answer);
+        for (size_t at = 0; at < TT(outputs); at++) digest = tt_mix(digest, (uint32_t)answer.outputs[at]);
+        digest = tt_mix(tt_mix(digest, (uint32_t)answer.class_index), support);
+        digest = tt_mix(digest, (uint32_t)tt_fix_float(state >> 9 | UINT32_C(1) << 30, 20, 30, INT32_C(1) << 30));
+    }
+    return digest;
+}
+
+TT_INLINE bool tt_self_test(const tt_model *model, int32_t *work)
+{
+    uint32_t digest = tt_probes(model, work);
+#if TT_HAS_WINDOW
+    if (TT(is_listed)) {
+        tt_window noise;
+        noise.fill = tt_load_timed;
+        noise.sample = tt_made_up;
+        noise.readings = NULL;
+        tt_features(model, &noise, work, &digest);
+    }
+#endif
+    return ((digest ^ digest >> 16) & 0xFFFFu) == TT(self_test);
+}
+
+#endif

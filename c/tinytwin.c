@@ -1,0 +1,294 @@
+/* The functions of tinytwin.h. The files that it includes hold the runtime, which exported headers share. */
+#include "tinytwin.h"
+
+#include "format/load.h"
+#include "self_test.h"
+#include "verify/serve.h"
+
+#if TT_HAS_WINDOW
+#include "features/inbox.h"
+#endif
+#if TT_HAS_EVENTS
+#include "head/events.h"
+#endif
+
+#if SIZE_MAX < UINT32_MAX || defined(__AVR__)
+#error "loading a model takes 32-bit sizes; on this core, use a header from `tinytwin export --format c`"
+#endif
+
+const char *tinytwin_error_text(tinytwin_error error)
+{
+    switch (error) {
+    case TINYTWIN_OK: return "no error";
+    case TINYTWIN_BLANK: return "no model: the bytes are blank";
+    case TINYTWIN_BAD_MAGIC: return "not a tinytwin model";
+    case TINYTWIN_UNKNOWN_VERSION: return "the model has a newer format; upgrade tinytwin";
+    case TINYTWIN_TRUNCATED: return "the model is cut short";
+    case TINYTWIN_BAD_CHECKSUM: return "the model is corrupted: its checksum does not match";
+    case TINYTWIN_UNKNOWN_SECTION: return "the model has a section that this release does not know; upgrade tinytwin";
+    case TINYTWIN_INCONSISTENT: return "the model's lengths or ranges are inconsistent";
+    case TINYTWIN_MISALIGNED: return "the model is not aligned to 4 bytes";
+    case TINYTWIN_DISABLED: return "the model needs code that a TINYTWIN_WITHOUT_ macro leaves out";
+    case TINYTWIN_BUFFER_TOO_SMALL: return "a buffer is too short for this model";
+    case TINYTWIN_NO_WINDOW: return "the model was not trained on windows of samples";
+    case TINYTWIN_NO_EVENTS: return "the model was not trained to find events";
+    }
+    return "?";
+}
+
+/* Firmware without a C library has no `memset`, which a compiler may call for an initialiser. */
+static void tt_clear(volatile void *object, size_t size)
+{
+    while (size > 0) ((volatile uint8_t *)object)[--size] = 0;
+}
+
+static size_t tt_work_len(const tt_model *model) { return TT_WORK_LEN(TT); }
+
+tinytwin_error tinytwin_load(tinytwin_model *model, const void *bytes, size_t size, int32_t *work, size_t work_len)
+{
+    const tt_span file = {(const uint8_t *)bytes, size};
+    tt_parts parts;
+    tt_clear(&parts, sizeof parts);
+    tt_clear(model, sizeof *model);
+    model->work = work;
+    const tinytwin_error error = tt_load(&model->fields, &parts, file);
+    return error == TINYTWIN_OK && work_len < tt_work_len(&model->fields) ? TINYTWIN_BUFFER_TOO_SMALL : error;
+}
+
+bool tinytwin_self_test(const tinytwin_model *model) { return tt_self_test(&model->fields, model->work); }
+
+size_t tinytwin_work_len(const tinytwin_model *model) { return tt_work_len(&model->fields); }
+size_t tinytwin_features(const tinytwin_model *model) { return model->fields.readings; }
+size_t tinytwin_channels(const tinytwin_model *model) { return model->fields.length != 0 ? model->fields.channels : 0; }
+size_t tinytwin_window(const tinytwin_model *model) { return model->fields.length; }
+size_t tinytwin_hop(const tinytwin_model *model) { return model->fields.hop; }
+size_t tinytwin_stream_len(const tinytwin_model *model) { return model->fields.kept_length * model->fields.kept_channels; }
+size_t tinytwin_outputs(const tinytwin_model *model) { return model->fields.outputs; }
+int tinytwin_classes(const tinytwin_model *model) { return model->fields.classes; }
+int tinytwin_background(const tinytwin_model *model) { return model->fields.has_events ? model->fields.background : -1; }
+float tinytwin_unit(const tinytwin_model *model) { return tt_float(model->fields.unit); }
+uint32_t tinytwin_checksum(const tinytwin_model *model) { return model->fields.checksum; }
+
+char *tinytwin_class_name(const tinytwin_model *model, int class_index, char *name, size_t size)
+{
+    const tt_model *const fields = &model->fields;
+    const bool is_separated = tt_separators(fields) > 0;
+    size_t len = 0;
+    if (size == 0) return name;
+    if ((class_index < 0 || class_index >= fields->classes) && size > 1) name[len++] = '?';
+    int owner = 0;
+    for (size_t at = 0; at < fields->names_len; at++) {
+        const uint8_t letter = fields->names[at];
+        if (owner == class_index && letter != 0 && len + 1 < size) name[len++] = (char)letter;
+        if (letter == 0 || !is_separated) owner++;
+    }
+    name[len] = '\0';
+    return name;
+}
+
+/* The outputs take the place of the sums. */
+static void tt_prepare(const tt_model *model, int32_t *work, tt_answer *answer) { answer->outputs = work + TT_SUMS_AT(TT); }
+
+static void tt_report(const tt_answer *answer, tinytwin_result *result)
+{
+    result->class_index = answer->class_index;
+    result->unknown = answer->unknown;
+    result->idle = answer->idle;
+    result->outputs = answer->outputs;
+}
+
+TT_INLINE bool tt_run_loaded(const tinytwin_model *model, const void *features, tt_type type, size_t count, tinytwin_result *result)
+{
+    tt_answer answer;
+    bool is_valid = count == model->fields.readings;
+    tt_prepare(&model->fields, model->work, &answer);
+    if (is_valid) {
+        is_valid = tt_run(&model->fields, features, type, model->work, &answer);
+    } else {
+        tt_refuse(&model->fields, &answer);
+    }
+    tt_report(&answer, result);
+    return is_valid;
+}
+
+#define TT_ROW_FUNCTION(run, reading, type) \
+    bool run(const tinytwin_model *model, const reading *features, size_t count, tinytwin_result *result) \
+    { \
+        return tt_run_loaded(model, features, type, count, result); \
+    }
+
+TT_ROW_FUNCTION(tinytwin_run, float, TT_F32)
+TT_ROW_FUNCTION(tinytwin_run_i16, int16_t, TT_I16)
+TT_ROW_FUNCTION(tinytwin_run_u16, uint16_t, TT_U16)
+TT_ROW_FUNCTION(tinytwin_run_i32, int32_t, TT_I32)
+
+int32_t tinytwin_score(const tinytwin_model *model, const tinytwin_result *result, int class_index)
+{
+    return class_index >= 0 && class_index < model->fields.classes ? tt_score(&model->fields, result->outputs, class_index) : 0;
+}
+
+uint32_t tinytwin_margin(const tinytwin_model *model, const tinytwin_result *result)
+{
+    return model->fields.classes > 0 && result->class_index >= 0 ? tt_margin(&model->fields, result->outputs, result->class_index) : 0;
+}
+
+bool tinytwin_probabilities(const tinytwin_model *model, const tinytwin_result *result, uint16_t *probabilities, size_t room)
+{
+    if (room < (size_t)model->fields.classes) return false;
+    (void)tt_probabilities(&model->fields, result->outputs, result->class_index, probabilities);
+    return true;
+}
+
+uint16_t tinytwin_confidence(const tinytwin_model *model, const tinytwin_result *result)
+{
+    return tt_probabilities(&model->fields, result->outputs, model->fields.classes > 0 ? result->class_index : TT_INVALID, NULL);
+}
+
+float tinytwin_value(const tinytwin_model *model, const tinytwin_result *result)
+{
+    const bool has_value = model->fields.head == TT_REGRESSION && result->class_index >= 0;
+    return has_value ? tt_value(&model->fields, result->outputs) : tt_float(UINT32_C(0x7FC00000));
+}
+
+#if TT_HAS_WINDOW
+static tinytwin_error tt_fits(const tinytwin_model *model, size_t room)
+{
+    if (model->fields.length == 0) return TINYTWIN_NO_WINDOW;
+    return room < tinytwin_stream_len(model) ? TINYTWIN_BUFFER_TOO_SMALL : TINYTWIN_OK;
+}
+
+tinytwin_error tinytwin_stream_start(tinytwin_stream *stream, const tinytwin_model *model, int16_t *samples, size_t room)
+{
+    tt_clear(stream, sizeof *stream);
+    stream->model = model;
+    stream->samples = samples;
+    return tt_fits(model, room);
+}
+
+tinytwin_error tinytwin_inbox_start(tinytwin_inbox *inbox, const tinytwin_model *model, int16_t *samples, size_t room)
+{
+    const tinytwin_error error = tt_fits(model, room);
+    tt_clear(inbox, sizeof *inbox);
+    inbox->model = model;
+    inbox->samples = samples;
+    if (error == TINYTWIN_OK) inbox->size = room - room % model->fields.kept_channels;
+    return error;
+}
+
+TT_APART int tt_answer_stream(const tinytwin_stream *stream, tinytwin_result *result)
+{
+    const tinytwin_model *const model = stream->model;
+    tt_answer answer;
+    tt_prepare(&model->fields, model->work, &answer);
+    tt_answer_ring(&model->fields, &stream->cursor, stream->samples, model->work, &answer);
+    tt_report(&answer, result);
+    return TT_READY;
+}
+
+#define TT_SAMPLE_FUNCTIONS(push, inbox_push, reading, type) \
+    int push(tinytwin_stream *stream, const reading *sample, size_t count, tinytwin_result *result) \
+    { \
+        const tt_model *const model = &stream->model->fields; \
+        const int status = count == model->channels ? tt_push(model, &stream->cursor, stream->samples, sample, type) : TT_INVALID; \
+        return status == TT_READY ? tt_answer_stream(stream, result) : status; \
+    } \
+    int inbox_push(tinytwin_inbox *inbox, const reading *sample, size_t count) \
+    { \
+        const tt_model *const model = &inbox->model->fields; \
+        return count == model->channels ? tt_inbox_push(model, &inbox->state, inbox->samples, inbox->size, sample, type) : TT_INVALID; \
+    }
+
+TT_SAMPLE_FUNCTIONS(tinytwin_push, tinytwin_inbox_push, float, TT_F32)
+TT_SAMPLE_FUNCTIONS(tinytwin_push_i16, tinytwin_inbox_push_i16, int16_t, TT_I16)
+TT_SAMPLE_FUNCTIONS(tinytwin_push_u16, tinytwin_inbox_push_u16, uint16_t, TT_U16)
+TT_SAMPLE_FUNCTIONS(tinytwin_push_i32, tinytwin_inbox_push_i32, int32_t, TT_I32)
+
+void tinytwin_reset(tinytwin_stream *stream) { tt_restart(&stream->cursor); }
+
+void tinytwin_inbox_reset(tinytwin_inbox *inbox) { tt_restart(&inbox->state.cursor); }
+
+int tinytwin_inbox_poll(tinytwin_inbox *inbox, tinytwin_result *result)
+{
+    const tinytwin_model *const model = inbox->model;
+    tt_answer answer;
+    tt_prepare(&model->fields, model->work, &answer);
+    const int status = tt_inbox_poll(&model->fields, &inbox->state, inbox->samples, inbox->size, &inbox->lost, model->work, &answer);
+    if (status == TT_READY) tt_report(&answer, result);
+    return status;
+}
+#endif
+
+#if TT_HAS_EVENTS
+tinytwin_error tinytwin_events_start(tinytwin_events *events, const tinytwin_model *model, tinytwin_tally *tallies, size_t room)
+{
+    if (!model->fields.has_events) return TINYTWIN_NO_EVENTS;
+    if (room < (size_t)model->fields.classes) return TINYTWIN_BUFFER_TOO_SMALL;
+    events->model = model;
+    events->tallies = tallies;
+    tinytwin_events_reset(events);
+    return TINYTWIN_OK;
+}
+
+bool tinytwin_events_push(tinytwin_events *events, const tinytwin_result *result, tinytwin_event *event)
+{
+    const tt_model *const model = &events->model->fields;
+    if (result->class_index == TT_INVALID) return false;
+    tt_smooth(model, events->tallies, result->idle ? NULL : result->outputs, result->class_index);
+    return tt_decode(model, &events->burst, events->tallies, &event->class_index, &event->confidence);
+}
+
+void tinytwin_events_reset(tinytwin_events *events) { tt_forget_events(&events->model->fields, &events->burst, events->tallies); }
+#endif
+
+tinytwin_error tinytwin_verifier_start(tinytwin_verifier *verifier, const tinytwin_model *model, tinytwin_stream *stream,
+                                       tinytwin_events *events, uint32_t *request, size_t room)
+{
+    const tt_model *const fields = &model->fields;
+    tt_clear(verifier, sizeof *verifier);
+    verifier->model = model;
+    verifier->stream = fields->length != 0 ? stream : NULL;
+    verifier->events = fields->has_events ? events : NULL;
+    verifier->request = request;
+    verifier->room = room;
+    const bool lacks = room < fields->channels + 2 || (fields->length != 0 && !stream) || (fields->has_events && !events);
+    return lacks ? TINYTWIN_BUFFER_TOO_SMALL : TINYTWIN_OK;
+}
+
+static int tt_take(void *self, const void *readings, bool are_floats, tt_outcome *outcome)
+{
+    const tinytwin_verifier *const verifier = (const tinytwin_verifier *)self;
+    const tinytwin_model *const model = verifier->model;
+    const float *const floats = (const float *)readings;
+    const int32_t *const integers = (const int32_t *)readings;
+    const size_t count = model->fields.channels;
+    tinytwin_result result;
+    int status = TT_WAITING;
+    if (readings && !verifier->stream) {
+        const bool is_valid = are_floats ? tinytwin_run(model, floats, count, &result) : tinytwin_run_i32(model, integers, count, &result);
+        status = is_valid ? TT_READY : TT_INVALID;
+    }
+#if TT_HAS_WINDOW
+    tinytwin_stream *const stream = verifier->stream;
+    if (stream && !readings) tinytwin_reset(stream);
+    if (stream && readings) status = are_floats ? tinytwin_push(stream, floats, count, &result) : tinytwin_push_i32(stream, integers, count, &result);
+#endif
+#if TT_HAS_EVENTS
+    tinytwin_event event;
+    if (verifier->events && !readings) tinytwin_events_reset(verifier->events);
+    if (verifier->events && status == TT_READY && tinytwin_events_push(verifier->events, &result, &event)) {
+        outcome->event = event.class_index;
+        outcome->confidence = event.confidence;
+    }
+#endif
+    if (status != TT_READY) return status;
+    outcome->answer.class_index = result.class_index;
+    outcome->answer.unknown = result.unknown;
+    outcome->answer.outputs = result.outputs;
+    return TT_READY;
+}
+
+void tinytwin_verify(tinytwin_verifier *verifier, uint8_t received, void (*transmit)(uint8_t octet))
+{
+    const tt_server server = {verifier, tt_take, transmit, verifier->request, verifier->room, NULL};
+    tt_serve(&verifier->model->fields, &verifier->link, &server, received);
+}

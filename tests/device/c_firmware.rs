@@ -1,0 +1,96 @@
+//! The C firmware on the three boards, through `tinytwin verify`: its bits and its instructions.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use tinytwin::Model;
+use tinytwin::export::c_header;
+use tinytwin::verify::{Board, Input};
+use tinytwin_runtime::features::Kind;
+use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};
+
+use crate::c_header::STRICT;
+use crate::c_models::CASES;
+use crate::events;
+use crate::firmware::{agree, build, connect, folder};
+use crate::lists::{EVERY_KIND, Listing};
+use crate::support::Scratch;
+use crate::synthetic::{COMPACT, DIGITS, GESTURES, Recipe, float};
+
+/// Builds one of the programs in `firmware-example/c`, around `model`'s header if it takes one.
+pub fn build_c(scratch: &Scratch, board: Board, program: &str, model: Option<&Model>) -> PathBuf {
+    if let Some(model) = model {
+        scratch.write("model.h", c_header(model, &"model".parse().unwrap()));
+    }
+    let output = Command::new(folder().join("c/build"))
+        .current_dir(scratch.path(""))
+        .args([&board.to_string(), program, program, "-I."])
+        .args(STRICT.split(' '))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    scratch.path(program)
+}
+
+/// Windows of a recording with gestures in it, one hop apart.
+fn hops(model: &Model) -> Vec<Vec<f32>> {
+    let (runtime, samples) = (model.runtime(), events::samples());
+    let step = runtime.window().map(|window| window.hop() * window.channels()).unwrap();
+    samples.windows(runtime.features()).step_by(step).take(80).map(Vec::from).collect()
+}
+
+/// One build runs every model, so this is where the tuned loops meet every shape.
+#[test]
+fn the_loader_gives_the_hosts_bits_on_each_board() {
+    for board in Board::ALL {
+        let scratch = Scratch::new();
+        let image = build_c(&scratch, board, "slot", None);
+        let step = if board == Board::Rv32 { 4 } else { 1 };
+        for case in CASES.iter().step_by(step) {
+            let is_finite = |row: &&Vec<f32>| row.iter().all(|reading| reading.is_finite());
+            let rows = Vec::from_iter(case.rows.iter().filter(is_finite).step_by(2).cloned());
+            agree(&mut connect(board, &image, case.model.runtime()), &rows, Input::Float);
+        }
+        let model = &events::MODELS[0];
+        let mut verifier = connect(board, &image, model.runtime());
+        assert!(agree(&mut verifier, &hops(model), Input::Integer).events > Some(0));
+    }
+}
+
+#[test]
+fn a_header_answers_verify_in_two_lines() {
+    let (scratch, model) = (Scratch::new(), &events::MODELS[0]);
+    let image = build_c(&scratch, Board::Rv32, "verify", Some(model));
+    let report =
+        agree(&mut connect(Board::Rv32, &image, model.runtime()), &hops(model), Input::Float);
+    assert!(report.events > Some(0) && report.ram_bytes.is_none());
+}
+
+#[test]
+fn a_header_takes_at_most_a_quarter_more_instructions_than_rust() {
+    let roomy = IntLayout { own_shifts: 1, offset_bytes: 2, coefficient_bytes: 2, ..COMPACT };
+    let (roomy, two) = (Arithmetic::Int(roomy), Head::Folded { classes: 2 });
+    let filters = Listing { kinds: &[Kind::Share, Kind::Share, Kind::Excess], ..EVERY_KIND };
+    let recipes = [
+        Recipe { rank: 33, ..DIGITS },
+        Recipe { projected: Some(9), rank: 37, arithmetic: roomy, ..DIGITS },
+        Recipe { rank: 100, head: Head::Folded { classes: 26 }, ..DIGITS },
+        Recipe { rank: 40, head: two, arithmetic: float(Kernel::Gaussian), ..DIGITS },
+        GESTURES,
+        Recipe { inputs: 1, window: Some((96, 8)), listed: Some(filters), ..GESTURES },
+    ];
+    let mut dear = Vec::new();
+    for (board, recipe) in [Board::M4f, Board::M0].into_iter().flat_map(|b| recipes.map(|r| (b, r)))
+    {
+        let (scratch, file, rows) = (Scratch::new(), recipe.build(), recipe.rows(3));
+        let model = Model::from_bytes(file.model().as_bytes()).unwrap();
+        let c = build_c(&scratch, board, "harness", Some(&model));
+        let mut verifiers = [c, build(board, "harness", recipe.features())]
+            .map(|image| connect(board, &image, file.model()));
+        let [c, rust] =
+            verifiers.each_mut().map(|v| agree(v, &rows, Input::Float).instructions_max.unwrap());
+        println!("{board}: {c} against {rust} for {recipe:?}");
+        dear.extend((4 * c > 5 * rust || 4 * c < rust).then_some((board, recipe, c, rust)));
+    }
+    assert!(dear.is_empty(), "{dear:?}");
+}

@@ -1,0 +1,167 @@
+//! A model as the constants that stand in for `c/format/fields.h`, and the parts of the runtime that it needs.
+
+use std::collections::HashSet;
+use std::fmt::{Display, Write};
+
+use tinytwin_runtime::features::{Feature, Kind, Source, Window, write_list};
+use tinytwin_runtime::format::rules::Rules;
+use tinytwin_runtime::format::{Arithmetic, Dimensions, Head, Kernel, Message};
+
+use crate::Model;
+
+/// The tuned loops read a row in groups of four, and so up to this many bytes past the last.
+const OVERREAD: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Fields {
+    /// The `TT_HAS_` macros that hold, without that start.
+    pub has: HashSet<String>,
+    /// A `#define` for each field.
+    pub definitions: String,
+    /// The one table that the fields point into.
+    pub bytes: Vec<u8>,
+}
+
+impl Fields {
+    pub fn of(model: &Model) -> Self {
+        let (mut fields, runtime, message) = (Self::default(), model.runtime(), model.message());
+        fields.arithmetic(&message);
+        fields.answer(&message);
+        fields.word("checksum", runtime.checksum());
+        fields.count("readings", runtime.features());
+        let window = runtime.window();
+        fields.count("channels", window.map_or(runtime.features(), |window| window.channels()));
+        // The features of a window are listed, even if the model selects them from the catalogue.
+        let mask = if window.is_some() { &[] } else { message.mask };
+        fields.flag("is_masked", !mask.is_empty()).array("mask", mask);
+        let scratch = window.map_or(0, |window| fields.window(&window, &message));
+        fields.count("scratch", scratch);
+        let rules = runtime.rules().filter(|_| window.is_some());
+        fields.flag("has_events", rules.is_some());
+        rules.into_iter().for_each(|rules| fields.events(rules));
+        fields
+    }
+
+    fn arithmetic(&mut self, message: &Message) {
+        let Dimensions { used, dims, rank, outputs, metric } = message.dimensions();
+        let (places, arrays) = message.laid_out();
+        self.count("used", used).count("dims", dims).count("rank", rank).count("outputs", outputs);
+        self.count("metric", metric as u8);
+        self.bytes.extend(arrays);
+        self.place("weights", places.metric.start).place("biases", places.biases.start);
+        match message.arithmetic {
+            Arithmetic::Int(layout) => {
+                self.bytes.extend([0; OVERREAD]);
+                self.need("INT", true).flag("is_float", false);
+                self.count("sums", outputs * usize::from(layout.coefficient_bytes));
+                self.count("own_shifts", layout.own_shifts);
+                self.count("offset_bytes", layout.offset_bytes);
+                self.count("metric_shift", layout.metric_shift);
+                self.count("distance_shift", layout.distance_shift);
+                self.place("shifts", places.shifts.start).place("offsets", places.offsets.start);
+                self.place("basis", places.basis.start).place("widths", places.widths.start);
+                self.place("coefficients", places.coefficients.start);
+            }
+            Arithmetic::Float(layout) => {
+                let (kernel, degree) = match layout.kernel {
+                    Kernel::Gaussian => ("TT_GAUSSIAN", 0),
+                    Kernel::Linear => ("TT_LINEAR", 0),
+                    Kernel::Polynomial { degree } => ("TT_POLYNOMIAL", degree),
+                };
+                self.need("F32", true).flag("is_float", true).count("sums", outputs);
+                self.set("kernel", kernel).count("degree", degree);
+                self.word("limit", layout.limit.to_bits());
+                self.place("scaling", places.scaling.start).place("records", places.records.start);
+            }
+        }
+    }
+
+    fn answer(&mut self, message: &Message) {
+        let Message { head, familiar, sharpness, unit, .. } = *message;
+        let name = match head {
+            Head::Twin { .. } => "TT_TWIN",
+            Head::Folded { .. } => "TT_FOLDED",
+            Head::Regression { offset } => {
+                self.need("VALUE", true).word("unit", unit.to_bits());
+                self.word("value_offset", offset.to_bits());
+                "TT_REGRESSION"
+            }
+        };
+        self.set("head", name).set("classes", head.classes()).need("CLASSES", head.classes() > 0);
+        self.count("sharpness_shift", sharpness.shift).count("sharpness_rate", sharpness.rate);
+        self.word("max_reach", familiar.max_reach).word("min_support", familiar.min_support);
+        // C has no negative literals, and 2³¹ does not fit the type. No score is that low.
+        self.set("min_score", format_args!("(INT32_C({}))", familiar.min_score.max(-i32::MAX)));
+        self.count("self_test", u16::from_le_bytes(message.self_test));
+    }
+
+    /// Returns the words of scratch space that its features take.
+    fn window(&mut self, window: &Window, message: &Message) -> usize {
+        self.need("WINDOW", true).count("length", window.length()).count("hop", window.hop());
+        self.count("stride", window.stride()).count("halvings", window.halvings());
+        let (length, channels) = (window.kept_length(), window.channels());
+        self.count("kept_length", length).count("kept_channels", window.kept_channels());
+        let kept: Vec<u8> = (0..window.kept_channels()).map(|at| window.kept(at) as u8).collect();
+        let picks = !kept.iter().map(|&channel| usize::from(channel)).eq(0..kept.len());
+        self.flag("picks_channels", picks).array("kept", if picks { &kept } else { &[] });
+        // The field is the length, the hop and two counts, then shifts, groups and offsets.
+        let (shifts, rest) = message.window[6..].split_at(channels);
+        let offsets = &rest[window.groups().len()..];
+        self.array("channel_shifts", shifts).array("channel_offsets", offsets);
+        self.flag("has_channel_offsets", window.has_offsets());
+
+        let (features, mut list) = (Vec::from_iter(window.selected(message.mask)), Vec::new());
+        write_list(&features, |bytes| list.extend_from_slice(bytes));
+        self.flag("is_listed", window.is_listed()).array("list", &list);
+        let spare = features.iter().map(|feature| feature.spare_len(length)).max().unwrap_or(0);
+        for Feature { source, level, kind, .. } in features {
+            self.need(&kind.about().name.to_uppercase(), true);
+            self.need("STATISTICS", kind <= Kind::Segment).need("LEVELS", level > 0);
+            self.need("MAGNITUDES", matches!(source, Source::Magnitude(_)));
+            self.need("PAIRS", matches!(source, Source::Sum(..) | Source::Difference(..)));
+        }
+        length.div_ceil(2) + spare
+    }
+
+    fn events(&mut self, rules: Rules) {
+        let Rules { background, gate, smoothing, active, fade, enough, ample, rest } = rules;
+        self.need("EVENTS", true).set("background", background);
+        self.count("gate_channels", gate.channels).count("gate_range", gate.range);
+        self.count("smoothing", smoothing).count("active", active).count("fade", fade);
+        self.count("enough", enough).count("ample", ample).count("rest", rest);
+    }
+
+    fn need(&mut self, part: &str, is_needed: bool) -> &mut Self {
+        self.has.extend(is_needed.then(|| part.into()));
+        self
+    }
+
+    fn set(&mut self, field: &str, value: impl Display) -> &mut Self {
+        writeln!(self.definitions, "#define TT_IS_{field} {value}").expect("a string grows");
+        self
+    }
+
+    fn flag(&mut self, field: &str, value: bool) -> &mut Self {
+        self.set(field, value)
+    }
+
+    /// A number below 2¹⁶.
+    fn count(&mut self, field: &str, value: impl Into<usize>) -> &mut Self {
+        self.set(field, format_args!("{}u", value.into()))
+    }
+
+    fn word(&mut self, field: &str, value: u32) -> &mut Self {
+        self.set(field, format_args!("UINT32_C({value:#010X})"))
+    }
+
+    fn place(&mut self, field: &str, start: usize) -> &mut Self {
+        self.set(field, format_args!("(tt_bytes + {start})"))
+    }
+
+    /// An empty one is never read. It points at the table's start, where no compiler suspects it.
+    fn array(&mut self, field: &str, bytes: &[u8]) -> &mut Self {
+        let start = if bytes.is_empty() { 0 } else { self.bytes.len() };
+        self.bytes.extend(bytes);
+        self.place(field, start)
+    }
+}
