@@ -34,6 +34,12 @@ TT_INLINE uint32_t tt_choose(uint32_t left, uint32_t right, uint32_t a, uint32_t
     return chosen;
 }
 
+TT_INLINE uint32_t tt_two(const tt_i16 *x, size_t pair) { return tt_load_word(x + 2 * pair); }
+
+TT_INLINE uint32_t tt_lesser(uint32_t a, uint32_t b) { return tt_choose(a, b, b, a); }
+
+TT_INLINE uint32_t tt_greater(uint32_t a, uint32_t b) { return tt_choose(a, b, a, b); }
+
 /* Adds the products of both halves to a sum. */
 TT_INLINE uint32_t tt_mac(uint32_t sum, uint32_t a, uint32_t b)
 {

@@ -26,9 +26,8 @@ TT_INLINE int32_t tt_integer(const void *readings, tt_type type, size_t at)
 TT_INLINE bool tt_finite(const void *readings, tt_type type, size_t count)
 {
     if (type != TT_F32) return true;
-    do {
-        if ((tt_float_bits(readings, --count) >> 23 & 0xFFu) == 0xFFu) return false;
-    } while (count > 0);
+    const float *next = (const float *)readings;
+    TT_REPEAT(count, if ((~tt_float_bits(next, k) & UINT32_C(0x7F800000)) == 0) return false, next += k);
     return true;
 }
 

@@ -5,8 +5,6 @@
 #include "../base/packed.h"
 #include "fixed.h"
 
-TT_INLINE uint32_t tt_two(const tt_i16 *x, size_t pair) { return tt_load_word(x + 2 * pair); }
-
 TT_INLINE uint32_t tt_halved(uint32_t a, uint32_t b) { return tt_mids(tt_lows(a, b), tt_highs(a, b)); }
 
 TT_APART void tt_halve(tt_i16 *x, size_t count)
@@ -43,10 +41,6 @@ TT_APART int64_t tt_products(const tt_i16 *a, int a_centre, const tt_i16 *b, int
               (a += 2 * k, b += 2 * k));
     return (int64_t)sum;
 }
-
-TT_INLINE uint32_t tt_lesser(uint32_t a, uint32_t b) { return tt_choose(a, b, b, a); }
-
-TT_INLINE uint32_t tt_greater(uint32_t a, uint32_t b) { return tt_choose(a, b, a, b); }
 
 TT_APART int tt_minimum(const tt_i16 *x, size_t count)
 {

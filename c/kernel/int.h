@@ -9,8 +9,6 @@
 
 #if TT_DSP
 #include "rows_dsp.h"
-#elif TT_THUMB
-#include "rows_thumb.h"
 #else
 #include "rows.h"
 #endif
@@ -37,20 +35,16 @@ TT_INLINE tt_lane tt_coordinate(const tt_model *model, int32_t sum)
 TT_APART uint32_t tt_locate_int(const tt_model *model, tt_lane *scaled, tt_lane *point)
 {
     const uint8_t *weight = TT(weights);
-    const tt_lane *input = scaled, *const end = scaled + TT(used);
-    tt_lane *next = point;
-    uint32_t reach = 0;
-    do {
-        const int value = (int)*input++;
-        if ((uint32_t)value + reach > 2 * reach) reach = tt_magnitude(value);
-        if (TT(metric) != TT_PROJECTION) *next++ = tt_coordinate(model, (int32_t)value * (int32_t)tt_read_u8(weight++));
-    } while (input != end);
+    tt_lane *next = point, *const end = point + TT(dims);
+    const uint32_t reach = tt_reach(scaled, TT(used));
     if (TT(metric) == TT_PROJECTION) {
         const uint32_t start = 0 - 128 * tt_pack(scaled, TT(used));
         do {
             *next++ = tt_coordinate(model, (int32_t)tt_dot_row(start, scaled, weight, TT(used)));
             weight += TT(used);
-        } while (next != point + TT(dims));
+        } while (next != end);
+    } else {
+        do *next++ = tt_coordinate(model, (int32_t)*scaled++ * (int32_t)tt_read_u8(weight++)); while (next != end);
     }
     (void)tt_pack(point, TT(dims));
     return reach;
@@ -65,13 +59,13 @@ TT_APART void tt_kernels(const tt_model *model, const tt_lane *point, size_t fir
     const tt_lane *const end = values + count;
     do {
         const uint32_t distance = tt_distance(point, basis, dims);
-        *values++ = (tt_lane)tt_decay(distance >> shift, tt_read_u8(width++));
+        *values++ = (tt_lane)tt_kernel_value(distance, shift, tt_read_u8(width++));
         basis += dims;
     } while (values != end);
 }
 
 /* Adds those kernel values, times their coefficients, to the sums. Returns their own sum. */
-TT_APART uint32_t tt_weigh(const tt_model *model, tt_lane *values, size_t first, size_t count, tt_u32 *sum)
+TT_INLINE uint32_t tt_weigh(const tt_model *model, tt_lane *values, size_t first, size_t count, tt_u32 *sum)
 {
     const size_t rank = TT(rank);
     const uint8_t *row = TT(coefficients) + first;
@@ -84,20 +78,33 @@ TT_APART uint32_t tt_weigh(const tt_model *model, tt_lane *values, size_t first,
     return support;
 }
 
+TT_INLINE size_t tt_last_block(const tt_model *model) { return (TT(rank) - 1) / TT_BLOCK * TT_BLOCK; }
+
+/* The two lengths that a block can have are constants in an export, and the loops are then quicker. */
+TT_APART uint32_t tt_weigh_full(const tt_model *model, tt_lane *values, size_t first, tt_u32 *sum)
+{
+    return tt_weigh(model, values, first, TT_BLOCK, sum);
+}
+
+TT_APART uint32_t tt_weigh_last(const tt_model *model, tt_lane *values, tt_u32 *sum)
+{
+    return tt_weigh(model, values, tt_last_block(model), TT(rank) - tt_last_block(model), sum);
+}
+
 /* Turns the scaled inputs into outputs, which may take the place of the sums. */
 static inline void tt_evaluate_int(const tt_model *model, int32_t *work, int32_t *outputs, tt_nearness *nearness)
 {
     tt_lane *const vector = (tt_lane *)work, *const point = (tt_lane *)(work + TT_POINT_AT(TT));
     int32_t *const sums = work + TT_SUMS_AT(TT);
-    size_t first = 0;
+    const size_t last = tt_last_block(model);
     nearness->reach = tt_locate_int(model, vector, point);
     nearness->support = 0;
-    do {
-        const size_t count = TT_MIN(TT(rank) - first, TT_BLOCK);
-        tt_kernels(model, point, first, count, vector);
-        nearness->support += tt_weigh(model, vector, first, count, (tt_u32 *)sums);
-        first += count;
-    } while (first < TT(rank));
+    for (size_t first = 0; first != last; first += TT_BLOCK) {
+        tt_kernels(model, point, first, TT_BLOCK, vector);
+        nearness->support += tt_weigh_full(model, vector, first, (tt_u32 *)sums);
+    }
+    tt_kernels(model, point, last, TT(rank) - last, vector);
+    nearness->support += tt_weigh_last(model, vector, (tt_u32 *)sums);
     size_t at = 0;
     do {
         const int32_t sum = sums[at] + (TT(sums) > TT(outputs) ? sums[TT(outputs) + at] >> 8 : 0);

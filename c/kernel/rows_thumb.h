@@ -1,4 +1,4 @@
-/* The twin of `rows.h` for a Cortex-M without DSP instructions, which loads two elements of the vector at once. */
+/* The twin of two loops in `rows.h`, for a Cortex-M without DSP instructions, which loads two elements of the vector at once. */
 #ifndef TT_KERNEL_ROWS_THUMB_H
 #define TT_KERNEL_ROWS_THUMB_H
 
@@ -27,13 +27,6 @@
 
 #define TT_PRODUCT(element) "muls %[each], " element ", %[each]\n\t"
 #define TT_SQUARE(element) "lsls %[each], %[each], #4\n\tsubs %[each], %[each], " element "\n\tmuls %[each], %[each], %[each]\n\t"
-
-TT_INLINE uint32_t tt_pack(const tt_lane *x, size_t count)
-{
-    int32_t sum = 0;
-    TT_REPEAT(count, sum += x[k], x += k);
-    return (uint32_t)sum;
-}
 
 TT_INLINE uint32_t tt_dot_row(uint32_t sum, const tt_lane *x, const uint8_t *row, size_t count)
 {

@@ -75,6 +75,8 @@ fn a_header_takes_at_most_a_quarter_more_instructions_than_rust() {
         Recipe { rank: 33, ..DIGITS },
         Recipe { projected: Some(9), rank: 37, arithmetic: roomy, ..DIGITS },
         Recipe { rank: 100, head: Head::Folded { classes: 26 }, ..DIGITS },
+        Recipe { inputs: 3, rank: 150, head: two, ..DIGITS },
+        Recipe { inputs: 120, projected: Some(6), rank: 10, ..DIGITS },
         Recipe { rank: 40, head: two, arithmetic: float(Kernel::Gaussian), ..DIGITS },
         GESTURES,
         Recipe { inputs: 1, window: Some((96, 8)), listed: Some(filters), ..GESTURES },
