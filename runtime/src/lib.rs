@@ -74,3 +74,5 @@ pub use head::events::{Event, Events};
 pub use include::Aligned;
 pub use model::Model;
 pub use reading::Reading;
+#[doc(inline)]
+pub use wire::Responder;

@@ -58,12 +58,16 @@ fn the_loader_gives_the_hosts_bits_on_each_board() {
 }
 
 #[test]
-fn a_header_answers_verify_in_two_lines() {
+fn a_few_lines_of_c_or_rust_answer_verify() {
     let (scratch, model) = (Scratch::new(), &events::MODELS[0]);
-    let image = build_c(&scratch, Board::Rv32, "verify", Some(model));
-    let report =
-        agree(&mut connect(Board::Rv32, &image, model.runtime()), &hops(model), Input::Float);
-    assert!(report.events > Some(0) && report.ram_bytes.is_none());
+    let rust = build(Board::M0, "verify", "int events");
+    for (board, image) in
+        [(Board::Rv32, &build_c(&scratch, Board::Rv32, "verify", Some(model))), (Board::M0, &rust)]
+    {
+        let report = agree(&mut connect(board, image, model.runtime()), &hops(model), Input::Float);
+        assert!(report.events > Some(0) && report.ram_bytes.is_none());
+    }
+    agree(&mut connect(Board::M0, &rust, DIGITS.build().model()), &DIGITS.rows(3), Input::Integer);
 }
 
 #[test]

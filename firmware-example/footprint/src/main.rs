@@ -46,6 +46,10 @@ fn _start(bytes: &[u8], readings: &[Reading], work: &mut [i32]) {
 fn everything_else(model: &Model, work: &mut [i32]) {
     black_box((model.class_name(black_box(0)), model.work_len(), model.checksum()));
     black_box(&model.self_test(work));
+    #[cfg(not(feature = "integer-input"))]
+    if let Ok(responder) = black_box(&mut tinytwin_runtime::Responder::<8, 600, 8>::new(model)) {
+        responder.receive(black_box(0), work, |byte| _ = black_box(byte));
+    }
     black_box(&model.predict::<u32>(black_box(&[]), work));
     let Ok(answer) = model.predict::<Reading>(black_box(&[]), work) else { return };
     black_box((answer.margin(), answer.confidence()));

@@ -43,6 +43,12 @@ impl Uart {
     }
 }
 
+impl tinytwin_runtime::wire::Port for Uart {
+    fn send(&mut self, byte: u8) {
+        chip::send(byte);
+    }
+}
+
 impl Write for Uart {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         text.bytes().for_each(chip::send);

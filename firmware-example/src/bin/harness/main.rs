@@ -10,7 +10,6 @@ mod spotting;
 mod streaming;
 #[cfg(feature = "every-type")]
 mod types;
-mod wire;
 
 use bytemuck::cast_slice;
 use fence::Fence;
@@ -19,8 +18,8 @@ use meter::{Cost, measure};
 use streaming::Streaming;
 use tinytwin_firmware::board::{self, Uart};
 use tinytwin_firmware::slot;
+use tinytwin_runtime::wire::{self, Frame, Receiver};
 use tinytwin_runtime::{Error, Model, Prediction, Reading};
-use wire::Frame;
 
 #[board::entry]
 fn main() -> ! {
@@ -28,7 +27,7 @@ fn main() -> ! {
     let mut memory = [0; Fence::WORDS + board::SPARE_WORDS];
     let Err(error) = run(&mut uart, &mut memory);
     loop {
-        wire::receive(&mut uart, &mut memory);
+        receive(&mut uart, &mut []);
         Frame::new(&mut uart, wire::FAILURE).text(error);
     }
 }
@@ -41,7 +40,7 @@ fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible,
 
     // Exactly what the model asks for, so that a `work_len` too small would show.
     let (fence, work, inbox) = Fence::around(model.work_len(), memory);
-    let capacity = inbox.len().saturating_sub(2) as u32;
+    let capacity = inbox.len() as u32;
     let (_, testing) = measure(|| model.self_test(work));
     #[cfg(feature = "window")]
     let samples = &mut streaming::Memory::default();
@@ -58,37 +57,43 @@ fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible,
         fence,
     };
     loop {
-        match wire::receive(uart, inbox) {
-            Some([wire::HELLO]) => {
+        match receive(uart, bytemuck::cast_slice_mut(inbox)) {
+            (wire::HELLO, []) => {
                 let mut frame = Frame::new(uart, wire::IDENTITY);
                 frame.words([wire::VERSION, model.checksum(), capacity]);
                 frame.words([loading.ticks, loading.stack_bytes]);
                 refusal.into_iter().for_each(|reason| frame.text(reason));
             }
-            Some([wire::FLOATS, readings @ ..]) => {
+            (wire::FLOATS, readings) => {
                 classifier.answer::<f32>(uart, cast_slice(readings));
             }
             #[cfg(feature = "every-type")]
-            Some([wire::INTEGERS, row @ ..])
-                if !types::agree(&model, cast_slice(row), classifier.work) =>
-            {
+            (wire::INTEGERS, row) if !types::agree(&model, cast_slice(row), classifier.work) => {
                 Frame::new(uart, wire::FAILURE).text("integer types give different answers");
             }
-            Some([wire::INTEGERS, readings @ ..]) => {
-                classifier.answer::<i32>(uart, cast_slice(readings))
-            }
-            Some([wire::RESTART]) => {
+            (wire::INTEGERS, readings) => classifier.answer::<i32>(uart, cast_slice(readings)),
+            (wire::RESTART, []) => {
                 #[cfg(feature = "window")]
                 classifier.stream.iter_mut().for_each(Streaming::reset);
                 #[cfg(feature = "events")]
                 classifier.events.iter_mut().for_each(spotting::Spotting::reset);
                 Frame::new(uart, wire::PENDING);
             }
-            Some([wire::ASK_COSTS]) => {
+            (wire::ASK_COSTS, []) => {
                 let (push, handle) = classifier.push_ticks_and_handle_bytes();
                 Frame::new(uart, wire::COSTS).words([push, testing.stack_bytes, handle as u32]);
             }
             _ => Frame::new(uart, wire::FAILURE).text("a request was damaged on its way"),
+        }
+    }
+}
+
+/// Waits for a request: its first word, and the rest.
+fn receive<'a>(uart: &mut Uart, rest: &'a mut [u32]) -> (u32, &'a [u32]) {
+    let mut receiver = Receiver::default();
+    loop {
+        if let Some((kind, len)) = receiver.push(uart.read(), rest) {
+            return (kind, &rest[..len]);
         }
     }
 }
@@ -155,10 +160,8 @@ fn reply(
         }
         Ok(answer) => {
             Frame::new(uart, wire::ANSWER)
-                .words([cost.ticks, cost.stack_bytes, answer.class as u32, answer.unknown.into()])
-                .words(answer.value().map(f32::to_bits))
-                .words(answer.outputs().iter().map(|&output| output as u32))
-                .words(answer.probabilities().map(u32::from))
+                .words([cost.ticks, cost.stack_bytes])
+                .words(wire::answer_words(&answer))
                 .words(event.iter().copied());
         }
         Err(error) => Frame::new(uart, wire::FAILURE).text(error),

@@ -34,8 +34,6 @@ impl Spotting {
         let (event, more) = measure(|| self.events.push(answer));
         cost.ticks = cost.ticks.saturating_add(more.ticks);
         cost.stack_bytes = cost.stack_bytes.max(more.stack_bytes);
-        let (class, confidence) =
-            event.map_or((wire::NO_EVENT, 0), |event| (event.class as u32, event.confidence));
-        [self.samples.wrapping_sub(1), class, confidence.into()]
+        wire::event_words(self.samples.wrapping_sub(1), event)
     }
 }

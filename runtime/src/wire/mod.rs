@@ -1,7 +1,12 @@
-//! The numbers of the protocol between `tinytwin verify` and the harness firmware, as
-//! `docs/device.md` specifies it.
+//! The protocol between `tinytwin verify` and firmware, as `docs/device.md` specifies it.
 //!
-//! Public only so that both ends share them.
+//! Apart from [`Responder`], this is public only so that both ends share it.
+
+mod frames;
+mod responder;
+
+pub use frames::*;
+pub use responder::Responder;
 
 pub const VERSION: u32 = 1;
 
