@@ -15,6 +15,8 @@ pub enum Feature {
     Window,
     /// `events`: models that find events in a stream.
     Events,
+    /// `anomaly`: models that find anomalies.
+    Anomaly,
 }
 
 impl Feature {
@@ -25,6 +27,7 @@ impl Feature {
             Self::F32 => "f32",
             Self::Window => "window",
             Self::Events => "events",
+            Self::Anomaly => "anomaly",
         }
     }
 }

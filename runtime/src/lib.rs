@@ -27,7 +27,7 @@
 //!
 //! | Feature | Default | Adds |
 //! | --- | --- | --- |
-//! | `int`, `f32`, `window`, `events` | yes | Each kind of model. `tinytwin inspect` names those that a model needs |
+//! | `int`, `f32`, `window`, `events`, `anomaly` | yes | Each kind of model. `tinytwin inspect` names those that a model needs |
 //! | `nalgebra` | | `Model::predict_vector` |
 //! | `micromath` | | `Model::predict_axes`, `Stream::push_axes` |
 //! | `heapless` | | `Votes`, `Prediction::score_buffer`, `Prediction::probability_buffer` |
@@ -66,6 +66,8 @@ pub use features::{Inbox, Listener, Sampler, Stream, Window};
 pub use head::Prediction;
 #[cfg(feature = "heapless")]
 pub use head::Votes;
+#[cfg(feature = "anomaly")]
+pub use head::anomaly::{Alarm, Cause, Measure};
 #[cfg(feature = "events")]
 #[doc(hidden)]
 pub use head::events::{Decoder, Tally};

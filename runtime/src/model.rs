@@ -27,6 +27,9 @@ pub struct Model<'a> {
     pub(crate) window: Option<Window<'a>>,
     #[cfg(feature = "events")]
     rules: Option<Rules>,
+    /// From the `A` section.
+    #[cfg(feature = "anomaly")]
+    pub(crate) gain: Option<u16>,
     pub(crate) self_test: [u8; 2],
 }
 
@@ -46,6 +49,8 @@ impl<'a> Model<'a> {
         let (mut list, mut unknown) = (None, None);
         #[cfg(feature = "window")]
         let mut events = None;
+        #[cfg(feature = "anomaly")]
+        let mut anomaly = None;
         let start = sections::walk(file, |name, bytes| match name {
             sections::FEATURES => list = Some(bytes),
             #[cfg(feature = "window")]
@@ -53,11 +58,16 @@ impl<'a> Model<'a> {
             // Either needs a window, which this build then says that it lacks.
             #[cfg(not(feature = "window"))]
             sections::EVENTS => list = Some(bytes),
+            #[cfg(feature = "anomaly")]
+            sections::ANOMALY => anomaly = Some(bytes),
             _ if sections::is_optional(name) => {}
             _ => unknown = Some(name),
         });
-        if let Some(name) = unknown {
-            return Err(Error::UnknownSection { name });
+        match unknown {
+            #[cfg(not(feature = "anomaly"))]
+            Some(sections::ANOMALY) => return Err(Error::Disabled(crate::Feature::Anomaly)),
+            Some(name) => return Err(Error::UnknownSection { name }),
+            None => {}
         }
         let Some(message) = start.and_then(|start| format::decode::message_of(file, start)) else {
             return Err(Error::Inconsistent);
@@ -89,6 +99,10 @@ impl<'a> Model<'a> {
             });
             rules.transpose()?
         };
+        #[cfg(feature = "anomaly")]
+        let gain = anomaly
+            .map(|bytes| format::anomaly::gain(bytes, &message).ok_or(Error::Inconsistent))
+            .transpose()?;
         let Some(shape) = Shape::new(&message) else { return Err(Error::Inconsistent) };
         let body = match message.arithmetic {
             #[cfg(feature = "int")]
@@ -126,6 +140,8 @@ impl<'a> Model<'a> {
             window,
             #[cfg(feature = "events")]
             rules,
+            #[cfg(feature = "anomaly")]
+            gain,
             self_test: message.self_test,
         })
     }
@@ -265,6 +281,8 @@ impl<'a> Model<'a> {
     /// Everything after scaling, which does not depend on the readings' type.
     pub(crate) fn evaluate<'w>(&self, work: &'w mut [i32]) -> Option<Prediction<'w>> {
         let nearness: Nearness = match &self.body {
+            #[cfg(feature = "anomaly")]
+            Body::Int(body) if self.gain.is_some() => return self.judge(body, work),
             #[cfg(feature = "int")]
             Body::Int(body) => body.evaluate(&self.shape, work),
             #[cfg(feature = "f32")]
@@ -283,7 +301,7 @@ impl<'a> Model<'a> {
         self.shape.inputs
     }
 
-    /// The number of classes; 0 for a regression model.
+    /// The number of classes; 0 for a regression model, or one that finds anomalies.
     pub fn classes(&self) -> usize {
         self.head.classes()
     }

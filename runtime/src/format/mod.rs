@@ -3,6 +3,7 @@
 //! Public only so that the trainer writes what the runtime reads. The bytes are a promise; these
 //! Rust items are not. Postcard has no field names, so the order of fields and variants is the format.
 
+pub mod anomaly;
 pub(crate) mod decay;
 pub(crate) mod decode;
 mod layout;

@@ -6,6 +6,8 @@ use super::{HEADER_LEN, VERSION};
 pub const FEATURES: u8 = b'F';
 /// Says how a model's answers become events.
 pub const EVENTS: u8 = b'E';
+/// Makes the model measure how far its input is from normal.
+pub const ANOMALY: u8 = b'A';
 /// In place of a name, this ends the sections.
 pub const END: u8 = 0;
 

@@ -1,5 +1,7 @@
 //! From a model's outputs to its answer.
 
+#[cfg(feature = "anomaly")]
+pub mod anomaly;
 #[cfg(feature = "heapless")]
 mod buffers;
 #[cfg(feature = "events")]

@@ -47,7 +47,8 @@ impl<'w> Prediction<'w> {
     }
 
     /// The model's raw outputs: d₁ and d₂ for each problem of a twin model, one score for each
-    /// problem of a folded one, or a regression model's one output.
+    /// problem of a folded one, or a regression model's one output. An anomaly model has its score,
+    /// the used input that is most out of line, and by how much.
     pub fn outputs(&self) -> &'w [i32] {
         self.outputs
     }
@@ -93,10 +94,11 @@ impl<'w> Prediction<'w> {
         self.probabilities().nth(self.class).unwrap_or(0)
     }
 
-    /// A regression model's estimate; `None` for a classifier.
+    /// A regression model's estimate, or an anomaly model's score with the threshold at 1. `None` for
+    /// a classifier.
     pub fn value(&self) -> Option<f32> {
         match (self.head, self.outputs) {
-            (Head::Regression { offset }, &[output]) => Some(output as f32 * self.unit + offset),
+            (Head::Regression { offset }, &[output, ..]) => Some(output as f32 * self.unit + offset),
             _ => None,
         }
     }
@@ -131,6 +133,20 @@ impl<'w> Prediction<'w> {
             sharpness,
             nearness: IDLE,
         }
+    }
+
+    /// The answer of an anomaly model.
+    #[cfg(feature = "anomaly")]
+    pub(crate) fn judged(model: &Model, outputs: &'w [i32; 3], reach: u32) -> Self {
+        let Model { head, unit, sharpness, .. } = *model;
+        let (unknown, nearness) = (outputs[0] as u32 > Self::THRESHOLD, Nearness { reach, support: 0 });
+        Self { class: 0, unknown, best: 0, outputs, head, unit, sharpness, nearness }
+    }
+
+    /// The outputs, if they are an anomaly model's.
+    #[cfg(feature = "anomaly")]
+    pub(crate) fn judgement(&self) -> Option<[i32; 3]> {
+        self.outputs.try_into().ok().filter(|_| matches!(self.head, Head::Regression { .. }))
     }
 
     /// For the trainer, which sets the bounds that `unknown` tests.

@@ -15,6 +15,8 @@ mod assumptions;
 mod dsp;
 #[cfg(not(kernel = "dsp"))]
 mod metric;
+#[cfg(feature = "anomaly")]
+pub mod nearest;
 #[cfg(kernel = "portable")]
 mod portable;
 #[cfg(not(kernel = "dsp"))]
