@@ -78,9 +78,11 @@ pub use assess::{Clue, Description, Report, Suspect, Windowing, audit};
 pub use data::Task;
 pub use error::Error;
 pub use fit::{Kernel, Method, Scale};
-pub use model::{Model, Spotted, check_writable, write_atomically};
+pub use model::{Causes, Model, Spotted, check_writable, write_atomically};
 pub use params::{Params, Precision, Preset};
 pub use progress::Progress;
-pub use score::{Confusion, Detections, Evaluation, EventCounts, Group, Performance, Residuals};
+pub use score::{
+    Alarms, Confusion, Detections, Evaluation, EventCounts, Group, Performance, Residuals,
+};
 pub use search::{Fit, Outlook, Size, Warning};
 pub use tinytwin_runtime as runtime;

@@ -114,7 +114,8 @@ impl Model<'_> {
         let (place, is_high) = (place as usize, gap > 0);
         #[cfg(feature = "window")]
         if let Some(window) = &self.window {
-            let (channel, measure) = measured(window, window.selected(self.shape.mask).nth(place)?)?;
+            let (channel, measure) =
+                measured(window, window.selected(self.shape.mask).nth(place)?)?;
             return Some(Cause { channel, measure, is_high });
         }
         let channel = crate::format::Mask(self.shape.mask).used(0..self.shape.inputs).nth(place)?;

@@ -98,7 +98,9 @@ impl<'w> Prediction<'w> {
     /// a classifier.
     pub fn value(&self) -> Option<f32> {
         match (self.head, self.outputs) {
-            (Head::Regression { offset }, &[output, ..]) => Some(output as f32 * self.unit + offset),
+            (Head::Regression { offset }, &[output, ..]) => {
+                Some(output as f32 * self.unit + offset)
+            }
             _ => None,
         }
     }
@@ -139,7 +141,8 @@ impl<'w> Prediction<'w> {
     #[cfg(feature = "anomaly")]
     pub(crate) fn judged(model: &Model, outputs: &'w [i32; 3], reach: u32) -> Self {
         let Model { head, unit, sharpness, .. } = *model;
-        let (unknown, nearness) = (outputs[0] as u32 > Self::THRESHOLD, Nearness { reach, support: 0 });
+        let (unknown, nearness) =
+            (outputs[0] as u32 > Self::THRESHOLD, Nearness { reach, support: 0 });
         Self { class: 0, unknown, best: 0, outputs, head, unit, sharpness, nearness }
     }
 

@@ -20,15 +20,16 @@ pub struct Suspect {
     pub line: u64,
     /// Its label or target value.
     pub given: String,
-    /// The likeliest label, or the estimated value.
+    /// The likeliest label, the estimated value, or what is most out of line in an anomaly.
     pub suggested: String,
     /// The probability that the given label is wrong, above one half. For regression, the error in
-    /// robust deviations, above 6.
+    /// robust deviations, above 6. For anomalies, the score of a model that set the row aside.
     pub score: f64,
 }
 
 /// Lists the suspect rows, most suspect first. Each row is judged by one of five models, which was
 /// trained on the other four fifths. Of `params`, only the seed, the class weights and the memory apply.
+/// In normal data, the suspects are the rows that training sets aside.
 pub fn audit(
     data: &Dataset,
     params: &Params,

@@ -4,7 +4,7 @@ use tinytwin_runtime::Prediction;
 
 use crate::data::{Batch, Dataset, Target, Truth};
 use crate::read::Batches;
-use crate::score::{Confusion, Evaluation, Guess, Performance, Residuals};
+use crate::score::{Alarms, Confusion, Evaluation, Guess, Health, Performance, Residuals};
 use crate::setting::Setting;
 use crate::{Error, Model, Task};
 
@@ -37,10 +37,14 @@ impl Model {
             return self.detections(batches).map(Performance::Events);
         }
         let (mut confusion, mut residuals) = (Confusion::default(), Residuals::default());
+        let mut alarms = Alarms::default();
         while let Some(batch) = batches.next().transpose()? {
             watch(&batch)?;
             let (values, group) = (&batch.values, |_| batch.group.as_deref());
             match &batch.truth {
+                Some(Truth::Classes(labels)) if self.task() == Task::Anomaly => {
+                    self.judge(values, |at| labels[at] == 0, group, &mut alarms)?
+                }
                 Some(Truth::Classes(labels)) => {
                     self.count(values, labels, group, batches.classes(), &mut confusion)?
                 }
@@ -51,6 +55,7 @@ impl Model {
             }
         }
         match (confusion.rows(), residuals.rows()) {
+            _ if alarms.rows() > 0 => Ok(Performance::Anomalies(alarms)),
             (0, 0) => {
                 Err(Error::Unlearnable("the data has no labelled rows to evaluate on".into()))
             }
@@ -60,6 +65,7 @@ impl Model {
     }
 
     /// Scores a table whose features are in the model's order. Classes are matched by name.
+    /// For anomalies, every class but `normal` is one.
     pub fn performance_on_table(&self, data: &Dataset) -> Result<Performance, Error> {
         let (mut classes, expected) = (self.classes(), self.runtime().features());
         if data.features != expected {
@@ -67,7 +73,8 @@ impl Model {
                 tinytwin_runtime::Error::FeatureCount { expected, got: data.features }.into()
             );
         }
-        if data.task() != self.task() {
+        let is_judged = self.task() == Task::Anomaly && data.task() == Task::Classification;
+        if data.task() != self.task() && !is_judged {
             return Err(Setting::Task.refused("of the data is not the model's"));
         }
         if let Some(timeline) = &data.timeline {
@@ -78,7 +85,19 @@ impl Model {
             let rows = start..data.rows().min(start + size);
             (rows.clone().map(|row| data.row(row)).collect::<Vec<_>>().concat(), rows)
         });
+        let judged = |is_normal: &dyn Fn(usize) -> bool| {
+            let mut alarms = Alarms::default();
+            for (values, rows) in parts.clone() {
+                let group = |at| data.group_name(rows.start + at);
+                self.judge(&values, |at| is_normal(rows.start + at), group, &mut alarms)?;
+            }
+            Ok(Performance::Anomalies(alarms))
+        };
         match &data.target {
+            Target::Normal { .. } => judged(&|_| true),
+            Target::Classes { names, labels } if is_judged => {
+                judged(&|row| names[usize::from(labels[row])].eq_ignore_ascii_case(Alarms::NORMAL))
+            }
             Target::Classes { names, labels } => {
                 let mut index = |name: &String| {
                     classes.iter().position(|class| class == name).unwrap_or_else(|| {
@@ -121,6 +140,24 @@ impl Model {
         })?;
         for (at, (&label, guess)) in labels.iter().zip(guesses).enumerate() {
             confusion.add(classes, label.into(), guess, group(at));
+        }
+        Ok(())
+    }
+
+    fn judge<'a>(
+        &self,
+        values: &[f32],
+        is_normal: impl Fn(usize) -> bool,
+        group: impl Fn(usize) -> Option<&'a str>,
+        alarms: &mut Alarms,
+    ) -> Result<(), Error> {
+        let scores = self.predict(values, |answer| answer.anomaly_score())?;
+        for (at, score) in scores.into_iter().flatten().enumerate() {
+            alarms.add(
+                if is_normal(at) { Health::Normal } else { Health::Faulty },
+                score,
+                group(at),
+            );
         }
         Ok(())
     }

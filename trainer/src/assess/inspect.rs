@@ -33,7 +33,7 @@ pub struct Description {
     pub dimensions: usize,
     /// Whether features are projected to those coordinates.
     pub projected: bool,
-    /// "twin", "folded" or "regression".
+    /// "twin", "folded", "regression" or "anomaly".
     pub outputs: &'static str,
     /// "gaussian", "linear" or "polynomial".
     pub kernel: &'static str,
@@ -107,6 +107,7 @@ impl Model {
             outputs: match message.head {
                 Head::Twin { .. } => "twin",
                 Head::Folded { .. } => "folded",
+                Head::Regression { .. } if model.finds_anomalies() => "anomaly",
                 Head::Regression { .. } => "regression",
             },
             kernel: match kernel {

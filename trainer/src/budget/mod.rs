@@ -44,7 +44,11 @@ pub fn estimate(model: &Model, board: Board) -> Estimate {
     let build = weights::build(board, features[0] == "f32", runtime.window().is_some());
     let samples = runtime.window().map_or(0, |window| window.stream_len().next_multiple_of(2));
     let rules = runtime.rules();
-    let more = rules.map(|_| weights::events(board, runtime.classes())).unwrap_or_default();
+    let more = match model.task() {
+        Task::Events => weights::events(board, runtime.classes()),
+        Task::Anomaly => weights::anomaly(board),
+        Task::Classification | Task::Regression => Default::default(),
+    };
     let weighed = |steps| weigh(steps, |step| weights::of(step, board));
     let instructions = weighed(steps(model));
     let idle = rules.map(|_| steps::idle_steps(model).map_or(instructions, weighed));
@@ -76,7 +80,11 @@ fn weigh(steps: Vec<(Step, f64)>, weight: impl Fn(Step) -> f64) -> u64 {
 pub fn runtime_features(model: &Model) -> Vec<&'static str> {
     let message = model.message();
     let arithmetic = if matches!(message.arithmetic, Arithmetic::Int(_)) { "int" } else { "f32" };
-    let others = [("window", !message.window.is_empty()), ("events", model.task() == Task::Events)];
+    let others = [
+        ("window", !message.window.is_empty()),
+        ("events", model.task() == Task::Events),
+        ("anomaly", model.task() == Task::Anomaly),
+    ];
     [arithmetic]
         .into_iter()
         .chain(others.into_iter().filter_map(|(name, needed)| needed.then_some(name)))

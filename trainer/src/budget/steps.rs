@@ -46,6 +46,12 @@ pub enum Step {
     IntLongKernel,
     IntGap,
     IntGapGroup,
+    /// An anomaly model's search for its nearest basis vector, which takes coordinates four at a time.
+    NearestCall,
+    NearestCoordinate,
+    NearestRow,
+    NearestGroup,
+    NearestGap,
     FloatCall,
     FloatInput,
     FloatWeight,
@@ -98,7 +104,7 @@ impl Step {
 /// Each step with its count. A step may be listed more than once.
 pub fn steps(model: &Model) -> Vec<(Step, f64)> {
     let message = model.message();
-    let mut steps = evaluation(&message);
+    let mut steps = evaluation(&message, model.runtime().finds_anomalies());
     match model.runtime().window() {
         Some(window) => steps.extend(front(&window, &message)),
         None if message.mask.is_empty() => {}
@@ -154,7 +160,7 @@ fn front(window: &Window, message: &Message) -> Vec<(Step, usize)> {
     steps
 }
 
-fn evaluation(message: &Message) -> Vec<(Step, usize)> {
+fn evaluation(message: &Message, is_nearest: bool) -> Vec<(Step, usize)> {
     let Dimensions { used, dims, rank, outputs, metric } = message.dimensions();
     let projected = usize::from(metric == Metric::Projection);
     let mut steps = vec![(Step::Score, outputs)];
@@ -166,10 +172,22 @@ fn evaluation(message: &Message) -> Vec<(Step, usize)> {
             let features = shifts.filter(is_safe).count();
             let sums = outputs * usize::from(layout.coefficient_bytes);
             steps.extend([
-                (Step::IntCall, 1),
                 (Step::IntInput, used - features),
                 (Step::IntFeature, features),
                 (Step::IntOwnShift, used * usize::from(layout.own_shifts)),
+            ]);
+            if is_nearest {
+                steps.extend([
+                    (Step::NearestCall, 1),
+                    (Step::NearestCoordinate, dims),
+                    (Step::NearestRow, rank),
+                    (Step::NearestGroup, rank * (dims / 4)),
+                    (Step::NearestGap, rank * (dims % 4)),
+                ]);
+                return steps;
+            }
+            steps.extend([
+                (Step::IntCall, 1),
                 (Step::IntCoordinate, dims),
                 (Step::IntKernel, rank),
                 (Step::IntLongKernel, if dims > 16 { rank } else { 0 }),

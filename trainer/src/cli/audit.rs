@@ -1,6 +1,7 @@
 //! `tinytwin audit`
 
 use serde_json::json;
+use tinytwin::{Suspect, Task};
 
 use super::bar::Bar;
 use super::input::{InputArgs, WindowArgs};
@@ -30,6 +31,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let suspects = tinytwin::audit(&data, &args.common.params(), &Bar::new())?;
     if args.json {
         return Ok(print_json(&json!({ "rows": data.rows(), "suspects": suspects }))?);
+    }
+    if data.task() == Task::Anomaly {
+        note(format_args!("{} of {} rows are far from the rest", suspects.len(), data.rows()));
+        for Suspect { file, line, suggested, score, .. } in &suspects {
+            print(format_args!("{file}:{line}: {suggested} (score {score:.3})"))?;
+        }
+        return Ok(());
     }
     note(format_args!("{} of {} rows look wrongly labelled", suspects.len(), data.rows()));
     for suspect in &suspects {

@@ -71,6 +71,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if let Performance::Events(detections) = &performance {
         detections.caveats(model.runtime().classes()).iter().for_each(warn);
     }
+    if matches!(&performance, Performance::Anomalies(alarms) if alarms.false_alarm_rate().is_none())
+    {
+        warn("no row is labelled normal, so all count as anomalies");
+    }
     let printed = if args.json {
         notices(&remarks);
         let mut json = with_coverage(super::json::performance(&performance), coverage);

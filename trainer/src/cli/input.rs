@@ -88,6 +88,7 @@ pub struct WindowArgs {
 impl WindowArgs {
     pub fn apply(&self, task: Task, options: &mut ReadOptions) -> Result<(), Usage> {
         (options.regression, options.events) = (task == Task::Regression, task == Task::Events);
+        options.anomaly = task == Task::Anomaly;
         if !options.events && self.hop.is_some() && self.window.is_none() {
             return Err(Usage("--hop needs --window <N>, or --task events".into()));
         } else if !options.events && self.background.is_some() {

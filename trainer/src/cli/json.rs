@@ -26,6 +26,7 @@ pub fn fit(fit: &Fit) -> Value {
     let expected = match fit.performance {
         Performance::Values(_) => "expected_mae",
         Performance::Events(_) => "expected_f1",
+        Performance::Anomalies(_) => "expected_false_alarm_rate",
         _ => "expected_accuracy",
     };
     let size = |Size { bytes, instructions, ram_bytes, performance, .. }: &Size| {
@@ -102,6 +103,13 @@ fn figures(performance: &Performance) -> Value {
             json["classes"] = detections.classes().map(|(name, own)| (name, counts(own))).collect();
             json
         }
+        Performance::Anomalies(alarms) => json!({
+            "rows": alarms.rows(),
+            "anomalies": alarms.anomalies(),
+            "auc": alarms.auc(),
+            "false_alarm_rate": alarms.false_alarm_rate(),
+            "detection_rate": alarms.detection_rate(),
+        }),
         _ => unreachable!("the lint above finds a task that has no arm"),
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::bail;
 use tinytwin::data::{Batches, csv_cell};
 use tinytwin::runtime::Prediction;
-use tinytwin::{Model, Spotted, Task};
+use tinytwin::{Alarms, Model, Spotted, Task};
 
 use super::Usage;
 use super::input::InputArgs;
@@ -21,7 +21,7 @@ pub struct Args {
     /// The model file
     model: PathBuf,
 
-    /// Print CSV with a header: the label, then each class's probability
+    /// Print CSV with a header: the label, then each class's probability, or an anomaly's score and cause
     #[arg(long)]
     scores: bool,
 
@@ -47,7 +47,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let classes = model.classes();
     let has_classes = model.task().has_classes();
     if args.raw && !has_classes {
-        bail!(Usage("--raw needs a classifier; a regression model has no d1 and d2".into()));
+        bail!(Usage(format!(
+            "--raw needs a classifier; {} model has no d1 and d2",
+            if model.task() == Task::Anomaly { "an anomaly" } else { "a regression" }
+        )));
     }
     let mut options = args.input.options();
     if model.task() == Task::Events && (args.raw || args.reject) {
@@ -69,14 +72,23 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Some(_) => "file,sample,",
         None => "file,row,",
     };
-    if args.scores && !has_classes {
+    if args.scores && model.task() == Task::Anomaly {
+        print(format_args!("{when}label,score,cause"))?;
+    } else if args.scores && !has_classes {
         print(format_args!("{when}value"))?;
     } else if args.scores {
         writeln!(io::stdout().lock(), "{when}label,{}", cells.join(","))?;
     }
 
     let (unit, folded) = (model.runtime().unit(), model.describe().outputs == "folded");
+    let (runtime, causes) = (model.runtime(), model.causes());
     let line = |answer: Prediction| {
+        if let Some((cause, score)) = runtime.cause(&answer).zip(answer.value()) {
+            let verdict = if answer.is_anomaly() { Alarms::ANOMALY } else { Alarms::NORMAL };
+            let cause = if answer.is_anomaly() { causes.words(cause) } else { String::new() };
+            let more = args.scores.then(|| format!(",{score:.4},{}", csv_cell(&verbatim(&cause))));
+            return format!("{verdict}{}\n", more.unwrap_or_default());
+        }
         let mut line = match answer.value() {
             _ if args.raw => axes(&answer, folded)
                 .iter()

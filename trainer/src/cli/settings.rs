@@ -46,7 +46,8 @@ const SWITCH: &[(&str, bool)] = &[("on", true), ("off", false)];
 /// The settings that `train` and `audit` share.
 #[derive(clap::Args)]
 pub struct Common {
-    /// Whether the label is a class, a number to estimate, or marks events to find in a stream
+    /// Whether the label is a class, a number to estimate, or marks events to find in a stream.
+    /// With "anomaly" there is none, and all the data is normal
     #[arg(long, default_value = "classification", ignore_case = true, value_parser = task())]
     pub task: Task,
 
@@ -76,7 +77,7 @@ impl Common {
 #[command(allow_negative_numbers = true)]
 pub struct Settings {
     /// The most that the whole file may take, such as 900 or 4KB (1 KB = 1024 bytes)
-    /// [default: the smallest model up to 16 KB that is as good as any]
+    /// [default: the smallest model up to 16 KB that is as good as any; for anomalies, 4KB]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     budget: Option<u64>,
 
@@ -103,7 +104,7 @@ pub struct Settings {
     #[arg(long, ignore_case = true, value_parser = one_of(&[("int", Precision::Int), ("f32", Precision::F32)]))]
     precision: Option<Precision>,
 
-    /// The share of familiar input that may be called unknown, such as 0.05 or 5% [default: 1%]
+    /// The share of familiar input that may be called unknown or an anomaly, such as 0.05 or 5% [default: 1%]
     #[arg(long, value_name = "RATE", value_parser = share)]
     false_reject: Option<f64>,
 

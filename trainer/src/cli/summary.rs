@@ -44,6 +44,17 @@ pub fn headline(performance: &Performance) -> String {
                 percent(total.recall())
             )
         }
+        Performance::Anomalies(alarms) => {
+            let figures = [
+                ("AUC", alarms.auc()),
+                ("detection rate", alarms.detection_rate()),
+                ("false alarm rate", alarms.false_alarm_rate()),
+            ];
+            let known = figures
+                .into_iter()
+                .filter_map(|(name, share)| Some(format!("{name} {}", percent(share?))));
+            Vec::from_iter(known).join(", ")
+        }
         _ => unreachable!("the lint above finds a task that has no arm"),
     }
 }

@@ -21,6 +21,7 @@ use super::{json, summary};
   tinytwin train idle.csv running.csv blocked.csv --budget 2KB -o pump.model
   tinytwin train recordings/ --window 100 --hop 50 -o motion.model
   tinytwin train day1.csv day2.csv --task events --background none -o gestures.model
+  tinytwin train healthy.csv --task anomaly --window 256 -o fan.model
   tinytwin train calibration.csv --task regression --label celsius -o sensor.model")]
 pub struct Args {
     /// The model file to write
@@ -57,7 +58,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (data, remarks) = read(&args.input, &args.window, args.settings.common.task)?;
     // A report draws accuracy against bytes, if these settings can measure it.
     let mut swept = params.clone();
-    swept.sweep |= args.report.is_some();
+    swept.sweep |= args.report.is_some() && data.task() != Task::Anomaly;
     let fit = fit(&data, if swept.check().is_ok() { &swept } else { &params }, &output)?;
     let written = page.map(|page| {
         let mut report = Report::of_training(&fit, &data).with_notices(&remarks);
@@ -110,7 +111,7 @@ pub fn fit(data: &Dataset, params: &Params, output: &Destination) -> anyhow::Res
 
 /// Says how a fit went.
 pub fn tell(fit: &Fit, params: &Params, output: &Path) -> std::io::Result<()> {
-    if params.sweep {
+    if params.sweep && fit.model.task() != Task::Anomaly {
         print("   bytes  validation")?;
         for Size { bytes, instructions, performance, .. } in &fit.sizes {
             print(format_args!(

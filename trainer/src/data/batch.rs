@@ -11,11 +11,18 @@ pub struct Expected {
     /// What stands in for a missing cell of each feature.
     pub(crate) medians: Vec<f32>,
     pub(crate) task: Task,
-    /// The names of the classes, if the task has any.
+    /// The names of the classes, or of the two verdicts on anomalies.
     pub(crate) classes: Vec<String>,
     pub(crate) framing: Option<Framing>,
     /// For a model of events, the class that means "nothing happens".
     pub(crate) background: Option<usize>,
+}
+
+impl Expected {
+    /// Whether the truth is a label, and not a number.
+    pub(crate) fn has_labels(&self) -> bool {
+        self.task != Task::Regression
+    }
 }
 
 /// The right answers for a batch.

@@ -23,14 +23,34 @@ pub enum Target {
     },
     /// A number.
     Values(Vec<f32>),
+    /// Nothing: every row is an example of what is normal.
+    Normal {
+        /// How many there are.
+        rows: usize,
+    },
+}
+
+fn pick<T: Copy>(all: &[T], rows: &[usize]) -> Vec<T> {
+    rows.iter().map(|&row| all[row]).collect()
 }
 
 impl Target {
+    /// The targets of some rows.
+    pub(crate) fn of(&self, rows: &[usize]) -> Self {
+        match self {
+            Self::Classes { names, labels } => {
+                Self::Classes { names: names.clone(), labels: pick(labels, rows) }
+            }
+            Self::Values(values) => Self::Values(pick(values, rows)),
+            Self::Normal { .. } => Self::Normal { rows: rows.len() },
+        }
+    }
+
     /// A row's class. The rows of a task without classes are all of one.
     pub(crate) fn stratum(&self, row: usize) -> usize {
         match self {
             Self::Classes { labels, .. } => labels[row].into(),
-            Self::Values(_) => 0,
+            Self::Values(_) | Self::Normal { .. } => 0,
         }
     }
 }
@@ -98,6 +118,13 @@ impl Dataset {
         Self::new(features, values, Target::Values(targets))
     }
 
+    /// A table of normal rows, for a model that finds anomalies. `values` holds row after row, with NaN
+    /// for a missing reading.
+    pub fn from_normal(features: usize, values: Vec<f32>) -> Result<Self, DataError> {
+        let rows = values.len().div_ceil(features.max(1));
+        Self::new(features, values, Target::Normal { rows })
+    }
+
     /// Checks the table's shape and fills its missing cells.
     pub(crate) fn new(
         features: usize,
@@ -119,6 +146,7 @@ impl Dataset {
         let (rows, targets) = match &target {
             Target::Classes { labels, .. } => (labels.len(), &[][..]),
             Target::Values(targets) => (targets.len(), &targets[..]),
+            Target::Normal { rows } => (*rows, &[][..]),
         };
         if !(1..=MAX_FEATURES).contains(&features) {
             let remedy = format!("use from 1 to {MAX_FEATURES}");
@@ -156,15 +184,7 @@ impl Dataset {
 
     /// Some of the rows, with their targets, groups and origins, described by other features.
     pub(crate) fn described(&self, rows: &[usize], values: Vec<f32>) -> Result<Self, DataError> {
-        fn pick<T: Copy>(all: &[T], rows: &[usize]) -> Vec<T> {
-            rows.iter().map(|&row| all[row]).collect()
-        }
-        let target = match &self.target {
-            Target::Classes { names, labels } => {
-                Target::Classes { names: names.clone(), labels: pick(labels, rows) }
-            }
-            Target::Values(values) => Target::Values(pick(values, rows)),
-        };
+        let target = self.target.of(rows);
         Ok(Self {
             groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
             grouping: self.grouping.clone(),
@@ -216,6 +236,7 @@ impl Dataset {
             Target::Classes { .. } if self.timeline.is_some() => Task::Events,
             Target::Classes { .. } => Task::Classification,
             Target::Values(_) => Task::Regression,
+            Target::Normal { .. } => Task::Anomaly,
         }
     }
 
@@ -273,6 +294,7 @@ impl Dataset {
                 let high = values.iter().copied().fold(f32::NEG_INFINITY, f32::max);
                 format!("values from {low} to {high}")
             }
+            Target::Normal { .. } => "all taken as normal".into(),
         };
         format!("{shape}{source}\n{target}")
     }

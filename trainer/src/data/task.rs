@@ -11,11 +11,13 @@ pub enum Task {
     Regression,
     /// Finding each gesture, fall or knock in a stream, once.
     Events,
+    /// Telling how far input is from normal data, which is all that training sees.
+    Anomaly,
 }
 
 impl Task {
     /// Every task.
-    pub const ALL: &[Self] = &[Self::Classification, Self::Regression, Self::Events];
+    pub const ALL: &[Self] = &[Self::Classification, Self::Regression, Self::Events, Self::Anomaly];
 
     /// The task's name, as the command line and JSON spell it.
     pub fn name(self) -> &'static str {
@@ -23,6 +25,7 @@ impl Task {
             Self::Classification => "classification",
             Self::Regression => "regression",
             Self::Events => "events",
+            Self::Anomaly => "anomaly",
         }
     }
 
@@ -30,7 +33,7 @@ impl Task {
     pub fn has_classes(self) -> bool {
         match self {
             Self::Classification | Self::Events => true,
-            Self::Regression => false,
+            Self::Regression | Self::Anomaly => false,
         }
     }
 }

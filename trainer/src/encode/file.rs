@@ -34,7 +34,7 @@ impl Metadata {
                     names.iter().map(|name| name.replace('\0', "\u{fffd}")).collect();
                 names.join(if names.iter().all(|name| name.len() == 1) { "" } else { "\0" })
             }
-            Target::Values(_) => String::new(),
+            Target::Values(_) | Target::Normal { .. } => String::new(),
         };
         Self {
             inputs: data.features,
@@ -89,6 +89,8 @@ pub struct Draft {
     pub(super) arithmetic: Arithmetic,
     pub(super) unit: f32,
     pub(super) arrays: Vec<u8>,
+    /// Present if the model finds anomalies.
+    pub(super) gain: Option<u16>,
 }
 
 pub(super) fn used(scaler: &Scaler) -> Vec<usize> {
@@ -143,7 +145,12 @@ impl Draft {
         let kept = list.as_ref().map_or(1, |list| list[1].min(GATE_CHANNELS));
         let gate = Gate { channels: (1 << kept) - 1, range: 1, idle_share: 0 };
         let rules = metadata.rules.map(|rules| Rules { gate, ..rules }.to_bytes().to_vec());
-        let named = named([(sections::FEATURES, list), (sections::EVENTS, rules)]);
+        let gain = self.gain.map(|gain| gain.to_le_bytes().to_vec());
+        let named = named([
+            (sections::FEATURES, list),
+            (sections::EVENTS, rules),
+            (sections::ANOMALY, gain),
+        ]);
         let mut mask = Vec::new();
         if self.used.len() < inputs {
             mask.resize(metadata.inputs.div_ceil(8), 0);

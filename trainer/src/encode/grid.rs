@@ -29,16 +29,20 @@ impl Grid {
         let basis_step = (machine.basis.amax() / 127.0)
             .max(quantile(&mut coordinates, UNSATURATED) / 255.0)
             .max(1e-12);
-        let mut grid = Self { basis_step, metric_shift: 0, distance_shift: 0 };
-        let shift = |room: f64| room.log2().floor().clamp(0.0, 31.0) as u8;
-        let mut heaviest = 0.0f64;
-        grid.for_each_weight(scaler, &mut machine.metric.clone(), |weight, step, top| {
-            heaviest = heaviest.max(weight.abs() / step / top)
-        });
-        grid.metric_shift = shift(heaviest.recip());
+        let mut grid = Self::of_step(scaler, &machine.metric, basis_step);
         grid.distance_shift =
             shift(255.0 * grid.gamma_step() / machine.gammas.iter().copied().fold(0.0, f64::max));
         grid
+    }
+
+    /// The finest grid for `metric` that has this step, with no shift of distances yet.
+    pub(super) fn of_step(scaler: &Scaler, metric: &Metric, basis_step: f64) -> Self {
+        let grid = Self { basis_step, metric_shift: 0, distance_shift: 0 };
+        let mut heaviest = 0.0f64;
+        grid.for_each_weight(scaler, &mut metric.clone(), |weight, step, top| {
+            heaviest = heaviest.max(weight.abs() / step / top)
+        });
+        Self { metric_shift: shift(heaviest.recip()), ..grid }
     }
 
     /// Rounds the metric and the basis at once, for a machine that is solved afterwards.
@@ -68,7 +72,7 @@ impl Grid {
         f64::from(INT_LIMIT) * self.point_step()
     }
 
-    fn point_step(&self) -> f64 {
+    pub(super) fn point_step(&self) -> f64 {
         self.basis_step / f64::from(1 << FINE_BITS)
     }
 
@@ -132,6 +136,11 @@ impl Grid {
                 .collect(),
         )
     }
+}
+
+/// The most doublings that there is `room` for.
+fn shift(room: f64) -> u8 {
+    room.log2().floor().clamp(0.0, 31.0) as u8
 }
 
 fn round(value: &mut f64, step: f64, low: f64, high: f64) -> i32 {

@@ -4,11 +4,13 @@ mod file;
 mod float;
 mod grid;
 mod int;
+mod patterns;
 mod rounding;
 
 pub use file::{Calibration, Draft, GATE_CHANNELS, Metadata};
 pub use grid::Grid;
 use nalgebra::DMatrix;
+pub use patterns::Ruler;
 use tinytwin_runtime::format::{Arithmetic, Dimensions, FloatLayout, Head, Layout, Metric};
 
 use crate::fit::Kernel;
@@ -51,7 +53,7 @@ impl Outline {
         let dimensions =
             Dimensions { used: used.len(), dims, rank, outputs: head.outputs(), metric };
         let arrays = vec![0; Layout::new(dimensions, arithmetic).size()];
-        Draft { used, dims, rank, head, metric, arithmetic, unit: 1.0, arrays }
+        Draft { used, dims, rank, head, metric, arithmetic, unit: 1.0, arrays, gain: None }
     }
 }
 

@@ -57,7 +57,7 @@ impl Method {
     pub(crate) fn usual(task: Task) -> Self {
         match task {
             Task::Classification | Task::Events => Self::SrLsptsvm,
-            Task::Regression => Self::SrLssvm,
+            Task::Regression | Task::Anomaly => Self::SrLssvm,
         }
     }
 

@@ -137,7 +137,7 @@ impl Scaler {
             input,
             centre: 1e3,
             range: (1 + input % 2) as f64,
-            spread: 1.0,
+            spread: (1 + input % 2) as f64,
             shift: 0.0,
         };
         Self { columns: (0..count).map(column).collect(), limit: 1.0 }
@@ -180,6 +180,25 @@ impl Scaler {
             Column { input, centre: median, range, spread: unit(profile) * common, shift: 0.0 }
         };
         Self { columns: profiles.iter().map(column).collect(), limit: 1.0 }
+    }
+
+    /// Standard scaling that keeps the constant features, in which any change is news.
+    pub fn watching(data: &Dataset) -> Self {
+        let mut profiles = Profile::all(data).into_iter().peekable();
+        let column = |input: usize| {
+            let centre = f64::from(data.medians[input]);
+            let least = if centre == 0.0 { 1e-6 } else { 1e-4 * centre.abs() };
+            let spread =
+                profiles.next_if(|own| own.input == input).map_or(least, |own| own.standard);
+            Column { input, centre, range: spread, spread, shift: 0.0 }
+        };
+        Self { columns: (0..data.features).map(column).collect(), limit: 1.0 }
+    }
+
+    /// The same, saturating so many spreads from the centre.
+    pub fn reaching(&self, spreads: f64) -> Self {
+        let column = |column: &Column| Column { range: spreads * column.spread, ..*column };
+        Self { columns: self.columns.iter().map(column).collect(), ..*self }
     }
 
     /// Moves ranges and centres to what an integer model can store. When `thrifty`, gives up a

@@ -5,6 +5,7 @@ pub mod pool;
 mod scaling;
 pub mod select;
 pub mod teacher;
+pub mod watch;
 pub mod work;
 
 use std::collections::BTreeSet;

@@ -107,5 +107,6 @@ pub fn of(data: &Dataset, balanced: bool) -> Result<Box<dyn Job + '_>, Error> {
             Box::new(classes::Classes::new(names, labels, balanced)?)
         }
         Target::Values(values) => Box::new(value::Value::new(values, balanced)?),
+        Target::Normal { .. } => unreachable!("normal data has a search of its own"),
     })
 }

@@ -1,10 +1,12 @@
 //! A model on the host: its bytes, and the runtime run over many rows.
 
 mod atomic;
+mod causes;
 mod columns;
 mod events;
 
 pub use atomic::{check_writable, write_atomically};
+pub use causes::Causes;
 pub use events::Spotted;
 pub(crate) use events::{Decoding, shares};
 
@@ -16,8 +18,8 @@ use rayon::prelude::*;
 use tinytwin_runtime::format::{self, Head, Message};
 use tinytwin_runtime::{self as runtime, Prediction};
 
-use crate::Error;
 use crate::data::{Expected, Framing, Schema, Task};
+use crate::{Alarms, Error};
 
 const ROWS_PER_TASK: usize = 256;
 
@@ -80,12 +82,13 @@ impl Model {
     pub fn task(&self) -> Task {
         match self.message().head {
             _ if self.runtime().background().is_some() => Task::Events,
+            _ if self.runtime().finds_anomalies() => Task::Anomaly,
             Head::Twin { .. } | Head::Folded { .. } => Task::Classification,
             Head::Regression { .. } => Task::Regression,
         }
     }
 
-    /// The class names, in sorted order. Empty for a regression model.
+    /// The class names, in sorted order. Empty unless the task has classes.
     pub fn classes(&self) -> Vec<String> {
         let model = self.runtime();
         let name =
@@ -107,7 +110,7 @@ impl Model {
             schema: Schema::from_bytes(self.message().schema, features).unwrap_or_default(),
             medians: (0..features).map(|feature| model.typical(feature).unwrap_or(0.0)).collect(),
             task: self.task(),
-            classes: self.classes(),
+            classes: if model.finds_anomalies() { Alarms::names() } else { self.classes() },
             framing,
             background: model.background(),
         }

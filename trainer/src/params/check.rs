@@ -114,13 +114,21 @@ impl Params {
     /// [`check`](Self::check), and what depends on the task.
     pub(super) fn check_for(&self, task: Task) -> Result<(), Error> {
         self.check()?;
+        if task == Task::Anomaly {
+            require(
+                self.precision != Some(Precision::F32),
+                Setting::Precision,
+                "f32 does not go with anomalies, whose models are all integer",
+            )?;
+            within(Setting::Features, self.features, 1, MAX_INT_DIMS)?;
+        }
         if !self.is_paper() {
             return Ok(());
         }
         require(
-            task != Task::Events,
+            !matches!(task, Task::Events | Task::Anomaly),
             Setting::Task,
-            "events does not go with the papers' methods; leave one of them out",
+            format!("{} does not go with the papers' methods; leave one of them out", task.name()),
         )?;
         let method = self.method.unwrap_or(Method::usual(task));
         require(

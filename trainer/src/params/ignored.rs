@@ -17,6 +17,32 @@ impl Params {
             }));
         };
         let tolerance = (Setting::Tolerance, self.tolerance.is_some());
+        if data.task() == Task::Anomaly {
+            let unused = [
+                (Setting::Sweep, self.sweep),
+                (Setting::ClassWeight, self.balanced),
+                (Setting::MissCost, self.miss_cost.is_some()),
+                (Setting::Scale, self.scale.is_some()),
+                (Setting::Projection, self.projection.is_some()),
+                (Setting::Gamma, self.gamma.is_some()),
+                (Setting::C1, self.c1.is_some()),
+                (Setting::C2, self.c2.is_some()),
+                (Setting::C3, self.c3.is_some()),
+                (Setting::C4, self.c4.is_some()),
+                (Setting::Tau, self.tau.is_some()),
+                tolerance,
+                (Setting::Pivots, self.guided.is_some()),
+                (Setting::Refine, self.refine.is_some()),
+                (Setting::Fold, self.fold.is_some()),
+                (Setting::CoefficientBits, self.wide_coefficients.is_some()),
+                (Setting::Decay, self.decay.is_some()),
+                (Setting::Jitter, self.jitter.is_some()),
+                (Setting::Drift, self.drift.is_some()),
+                (Setting::Steps, self.steps.is_some()),
+            ];
+            ignore(true, format!("with {} anomaly", Setting::Task), &unused);
+            return warnings;
+        }
         ignore(self.tau == Some(f64::INFINITY), format!("with {} inf", Setting::Tau), &[tolerance]);
         ignore(
             data.task() != Task::Events,

@@ -5,8 +5,10 @@ mod ignored;
 
 use crate::budget::{Board, Budget};
 use crate::data::Dataset;
-use crate::search::{self, BasisSettings, SolverSettings, Strategy, Terms, compact, paper};
-use crate::{Error, Fit, Kernel, Method, Progress, Scale};
+use crate::search::{
+    self, BasisSettings, SolverSettings, Strategy, Terms, anomaly, compact, paper,
+};
+use crate::{Error, Fit, Kernel, Method, Progress, Scale, Task};
 
 const FALSE_REJECTION: f64 = 0.01;
 const MEMORY: u64 = 4 << 30;
@@ -42,7 +44,7 @@ pub struct Params {
     /// or SR-LSSVM for regression.
     pub method: Option<Method>,
     /// The most bytes that the whole file may take. Without it, the model is the smallest up to
-    /// 16 KB that validation cannot tell from the best.
+    /// 16 KB that validation cannot tell from the best, or for anomalies up to 4 KB.
     pub budget: Option<usize>,
     /// The most instructions that one prediction may take on `core`, with all the pushes of its hop.
     pub instructions: Option<u64>,
@@ -56,7 +58,7 @@ pub struct Params {
     pub seed: u64,
     /// Every class counts the same, however few its rows.
     pub balanced: bool,
-    /// The share of familiar input that may be called unknown; 0.01 if open.
+    /// The share of familiar input that may be called unknown, or an anomaly; 0.01 if open.
     pub false_rejection: Option<f64>,
     /// For events, how many false alarms are as bad as one miss; 1 if open.
     pub miss_cost: Option<f64>,
@@ -117,7 +119,7 @@ impl Params {
     /// The same as [`fit`](Self::fit), reporting as it goes.
     pub fn fit_with_progress(&self, data: &Dataset, progress: &dyn Progress) -> Result<Fit, Error> {
         self.check_for(data.task())?;
-        let mut fit = search::fit(data, &self.terms(), &self.strategy(), progress)?;
+        let mut fit = search::fit(data, &self.terms(), &self.strategy(data.task()), progress)?;
         fit.warnings.extend(self.ignored(data));
         Ok(fit)
     }
@@ -142,7 +144,11 @@ impl Params {
         }
     }
 
-    fn strategy(&self) -> Strategy {
+    fn strategy(&self, task: Task) -> Strategy {
+        if task == Task::Anomaly {
+            let Self { rank, features, robust, .. } = *self;
+            return Strategy::Anomaly(anomaly::Settings { rank, features, robust });
+        }
         let Self { c1, c2, c3, c4, tau, tolerance, .. } = *self;
         let solver = SolverSettings { c1, c2, c3, c4, tau, tolerance };
         let basis = BasisSettings { rank: self.rank, gamma: self.gamma };

@@ -202,7 +202,11 @@ impl Batches {
             let continues = |run: &Stretch| {
                 !run.fresh
                     && cutter.target().is_some_and(|last| {
-                        alike(last, run.targets[0], task == Task::Classification)
+                        alike(
+                            last,
+                            run.targets[0],
+                            matches!(task, Task::Classification | Task::Anomaly),
+                        )
                     })
             };
             if !run.as_ref().is_some_and(continues) {
@@ -266,7 +270,7 @@ impl Batches {
             columns.label = None;
         }
         parser.spelled = match columns.label {
-            Some(Label::Column(column)) if self.expected.task.has_classes() => {
+            Some(Label::Column(column)) if self.expected.has_labels() => {
                 vec![(column, usize::MAX)]
             }
             None if self.options.require_labels => {
@@ -316,7 +320,7 @@ impl Batches {
                 .filter(|target| target.is_nan())
                 .for_each(|target| *target = background as f32);
         }
-        let by_class = self.cutter.is_some() && self.expected.task.has_classes();
+        let by_class = self.cutter.is_some() && self.expected.has_labels();
         // Events that are labelled by their file's name can only be told apart by blank lines.
         let divides = file.captures
             || self.expected.task == Task::Events
@@ -452,7 +456,7 @@ impl Batches {
     }
 
     fn target(&mut self, label: &str) -> Result<f32, DataError> {
-        if !self.expected.task.has_classes() {
+        if !self.expected.has_labels() {
             return Ok(classes::number(label).map_or(f32::NAN, |number| number as f32));
         }
         let class = self.class(label)?;
@@ -498,7 +502,7 @@ fn alike(a: f32, b: f32, by_class: bool) -> bool {
 
 fn truth(targets: &[f32], task: Task) -> Option<Truth> {
     targets.first().is_none_or(|target| !target.is_nan()).then(|| match task {
-        Task::Classification | Task::Events => {
+        Task::Classification | Task::Events | Task::Anomaly => {
             Truth::Classes(targets.iter().map(|&class| class as u16).collect())
         }
         Task::Regression => Truth::Values(targets.to_vec()),

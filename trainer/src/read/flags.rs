@@ -52,7 +52,7 @@ pub(super) fn overruled(
     let sparse = matches!(dialect.format, Format::Sparse { .. });
     let widened = Names::unnamed(features.last().map_or(1, |last| last + 1));
     let names = if sparse { &widened } else { &dialect.names };
-    let mut warnings = clashes(names, sparse, !expected.task.has_classes(), options);
+    let mut warnings = clashes(names, sparse, !expected.has_labels(), options);
     let is_column = |word: &&str| Naming::parse(word).is_none() || names.find(word).is_some();
     let label = options.label.as_deref().filter(is_column).filter(|_| !sparse);
     let group = options.group.as_deref().filter(is_column);

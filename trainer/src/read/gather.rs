@@ -55,7 +55,8 @@ impl<'a> Table<'a> {
         let mut sheets = vec![parser.parse(&first)?];
         while !sheets.is_empty() {
             sheets.into_iter().try_for_each(|sheet| self.sheet.append(sheet))?;
-            if let (Some(Label::Column(column)), false) = (self.label, self.options.regression)
+            if let (Some(Label::Column(column)), false) =
+                (self.label, self.options.regression || self.options.anomaly)
                 && self.sheet.columns[column].words.as_ref().is_some_and(Words::overflowed)
             {
                 return Err(label::not_classes(&self.sheet, &self.names, column));

@@ -12,6 +12,7 @@ use crate::data::{DataError, classes};
 const FEW_CODES: usize = 30;
 /// More than this in a column that nothing marks as the label are a quantity.
 pub(super) const MANY_CODES: usize = 100;
+const ANOMALY: &str = "if all the rows are normal, pass --task anomaly";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Label {
@@ -84,6 +85,23 @@ impl Guess<'_> {
             return Ok(Label::Column(last));
         }
         let kind = |column| Kind::of(self.sheet, column);
+        if options.anomaly {
+            // Words name the machine's states. With none, no column is a label.
+            let is_words = |&column: &usize| {
+                self.sheet.is_text(column)
+                    && self.sheet.columns[column].words.as_ref().is_some_and(|words| {
+                        words.spellings.iter().all(|word| {
+                            !word.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
+                        }) && !words.overflowed()
+                    })
+            };
+            return Ok(self
+                .free
+                .iter()
+                .copied()
+                .rfind(is_words)
+                .map_or(Label::Path(Naming::File), Label::Column));
+        }
         let end = self.sheet.width() - 1;
         let one_word = roles::aside(self.sheet, self.names, end) == Some(Aside::Constant);
         let naming = Naming::guess(self.sources);
@@ -165,7 +183,7 @@ impl Guess<'_> {
                     "the last column holds a quantity, and {title} may or may not be the label"
                 ),
                 format!(
-                    "pass --label {argument}, or --task regression to estimate the last column"
+                    "pass --label {argument}, or --task regression to estimate the last column; {ANOMALY}"
                 ),
             )),
             (true, false) => {
@@ -220,7 +238,10 @@ pub(super) fn not_classes(sheet: &Sheet, names: &Names, column: usize) -> DataEr
     let words = sheet.columns[column].words.as_ref();
     let elsewhere = "name the label column with --label, or give one file for each class";
     let error = match words.map_or(0, |words| words.spellings.len()) {
-        1 => DataError::new("every row has the same value, so there is only one class", elsewhere),
+        1 => DataError::new(
+            "every row has the same value, so there is only one class",
+            format!("{elsewhere}; {ANOMALY}"),
+        ),
         _ if sheet.is_text(column) => classes::too_many(),
         count => {
             let count = if words.is_none_or(|w| w.overflowed()) {
@@ -234,7 +255,7 @@ pub(super) fn not_classes(sheet: &Sheet, names: &Names, column: usize) -> DataEr
                      the limit is {})",
                     crate::data::MAX_CLASSES
                 ),
-                format!("pass --task regression to estimate it, {elsewhere}"),
+                format!("pass --task regression to estimate it, {elsewhere}; {ANOMALY}"),
             )
         }
     };

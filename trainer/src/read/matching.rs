@@ -8,7 +8,7 @@ use super::sheet::Sheet;
 use super::source::{Naming, Source};
 use super::{ReadOptions, label, roles};
 use crate::data::error::{counted, listed, quoted};
-use crate::data::{DataError, Expected, classes};
+use crate::data::{DataError, Expected, Task, classes};
 
 /// What the columns of one file are to a model.
 pub(super) struct Columns {
@@ -148,7 +148,10 @@ impl Matcher<'_> {
         let Some(words) = &self.head.columns[column].words else { return false };
         let sample = words.codes.iter().step_by(words.codes.len() / 64 + 1);
         let known = sample.clone().filter(|&code| self.is_class(&words.spellings[code as usize]));
-        known.count() * 2 > sample.count()
+        // Anomalies may go by any name.
+        let is_named = self.expected.task == Task::Anomaly
+            && words.spellings.iter().any(|word| self.is_class(word));
+        is_named || known.count() * 2 > sample.count()
     }
 
     fn label(&self, features: &[usize], spare: &[usize]) -> Option<Label> {

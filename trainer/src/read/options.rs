@@ -31,6 +31,8 @@ pub struct ReadOptions {
     /// The rows are consecutive samples, and each run of a label is one event to find. An open window
     /// is chosen from the events' lengths.
     pub events: bool,
+    /// The rows are all normal, for a model that finds anomalies. A label column is left out.
+    pub anomaly: bool,
     /// For events, the label of "nothing happens", which rows without a label get too. By default `none`.
     pub background: Option<String>,
     /// Whether the first row of the table names its columns.

@@ -8,7 +8,7 @@ use super::gather::Table;
 use super::label::{Guess, Kind, Label, MANY_CODES};
 use super::names::Names;
 use super::roles::Aside;
-use super::source::Source;
+use super::source::{Naming, Source};
 use super::{ReadOptions, flags, groups, label, roles, source};
 use crate::data::classes::UNLABELLED;
 use crate::data::error::{Remarks, counted, listed, place, quoted};
@@ -72,6 +72,7 @@ impl Table<'_> {
         let labelled = |row: usize| match &target {
             Target::Classes { labels, .. } => labels[row] != UNLABELLED || self.options.events,
             Target::Values(values) => !values[row].is_nan(),
+            Target::Normal { .. } => true,
         };
         let kept: Vec<bool> = (0..self.sheet.rows).map(labelled).collect();
         let mut origins = std::mem::take(&mut self.sheet.origins);
@@ -82,6 +83,7 @@ impl Table<'_> {
             match &mut target {
                 Target::Classes { labels, .. } => retain(labels, &kept),
                 Target::Values(values) => retain(values, &kept),
+                Target::Normal { .. } => {}
             }
         }
         let mut values = compact(std::mem::take(&mut self.sheet.values), &kept, &features);
@@ -90,7 +92,7 @@ impl Table<'_> {
         });
 
         let gaps = self.gaps(kept);
-        let labels = (&target, matches!(label, Label::Path(_)));
+        let labels = (&target, matches!(label, Label::Path(_)) || self.options.anomaly);
         let framing = match self.options.events {
             true => None,
             false => gaps.framing(labels, features.len(), self.options, &mut self.notices)?,
@@ -113,7 +115,8 @@ impl Table<'_> {
         let zero_based = self.format == Some(Format::Sparse { zero_based: true });
         data.schema =
             Schema::new((self.names.all(), self.names.width()), &features, column, zero_based);
-        (data.groups, data.origins, data.label) = (groups, origins, Some(label_title));
+        (data.groups, data.origins, data.label) =
+            (groups, origins, Some(label_title).filter(|_| !self.options.anomaly));
         data.grouping = names.map(Grouping::Named).unwrap_or_default();
         if data.filled > 0 {
             let holed = features.iter().filter(|&&column| self.sheet.columns[column].missing > 0);
@@ -241,6 +244,10 @@ impl Table<'_> {
 
     fn target(&mut self, label: Label) -> Result<Target, DataError> {
         let (sheet, names, options) = (&self.sheet, &self.names, self.options);
+        if options.anomaly {
+            self.notices.extend(self.all_normal(label));
+            return Ok(Target::Normal { rows: self.sheet.rows });
+        }
         let from_paths;
         let words = match label {
             Label::Column(column) if options.regression => {
@@ -291,6 +298,23 @@ impl Table<'_> {
             &mut self.notices,
         )?;
         Ok(Target::Classes { names, labels })
+    }
+
+    /// What to say of labels that training on normal data passes over.
+    fn all_normal(&self, label: Label) -> Option<Notice> {
+        let is_normal =
+            |source: &&Source| classes::key(Naming::File.class(source), false) == "normal";
+        match label {
+            Label::Column(column) => Some(Notice(format!(
+                "left out {}: every row is taken as normal, whatever its label",
+                self.names.title(column)
+            ))),
+            Label::Path(_) => {
+                self.sources.iter().find(is_normal)?;
+                let other = self.sources.iter().find(|source| !is_normal(source))?;
+                Some(Notice(format!("every file is taken as normal, {} too", other.name)))
+            }
+        }
     }
 
     fn groups(&self) -> Result<Option<Words>, DataError> {

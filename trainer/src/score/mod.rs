@@ -1,10 +1,13 @@
 //! How well answers match the truth.
 
+mod alarms;
 mod confusion;
 mod detections;
 mod groups;
 mod residuals;
 
+pub use alarms::Alarms;
+pub(crate) use alarms::Health;
 pub use confusion::Confusion;
 pub(crate) use confusion::Guess;
 pub(crate) use detections::{Call, Track, matches};
@@ -22,6 +25,8 @@ pub enum Performance {
     Values(Residuals),
     /// Of a model that finds events.
     Events(Detections),
+    /// Of a model that finds anomalies.
+    Anomalies(Alarms),
 }
 
 impl Performance {
@@ -31,6 +36,7 @@ impl Performance {
             Self::Classes(confusion) => confusion.rows(),
             Self::Values(residuals) => residuals.rows(),
             Self::Events(detections) => detections.total().events(),
+            Self::Anomalies(alarms) => alarms.rows(),
         }
     }
 
@@ -40,6 +46,7 @@ impl Performance {
             Self::Classes(confusion) => confusion.groups.worst_first(),
             Self::Values(residuals) => residuals.groups.worst_first(),
             Self::Events(detections) => detections.groups.worst_first(),
+            Self::Anomalies(alarms) => alarms.confusion.groups.worst_first(),
         }
     }
 }
@@ -47,6 +54,7 @@ impl Performance {
 /// The [`Performance`] of a classifier or a regression model. It will never have another variant.
 ///
 /// Events are counted as classes: a miss was taken for the background, and a false alarm was the background.
+/// So are the verdicts on anomalies, as `normal` and `anomaly`.
 #[derive(Clone, Debug, PartialEq)]
 #[expect(clippy::large_enum_variant, reason = "there is one per model")]
 pub enum Evaluation {
@@ -70,6 +78,7 @@ impl Evaluation {
             Performance::Classes(confusion) => Self::Classes(confusion),
             Performance::Values(residuals) => Self::Values(residuals),
             Performance::Events(detections) => Self::Classes(detections.confusion),
+            Performance::Anomalies(alarms) => Self::Classes(alarms.confusion),
         }
     }
 }

@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use tinytwin_runtime::format::MAX_INT_DIMS;
+
 use crate::budget::{Board, Estimate, estimate};
-use crate::data::error::quoted;
+use crate::data::error::{listed, quoted};
 use crate::setting::Setting;
 use crate::{Evaluation, Model, Outlook, Performance};
 
@@ -86,6 +88,23 @@ pub enum Warning {
         /// That label.
         name: String,
     },
+    /// Some of the normal data was so unlike the rest that the model takes it for anomalies.
+    SetAside {
+        /// Its share of the rows.
+        share: f64,
+    },
+    /// An anomaly model has no room for every feature.
+    Unwatched {
+        /// Those that it watches.
+        watched: usize,
+        /// Those that there are.
+        all: usize,
+    },
+    /// Some columns of the normal data have one value throughout.
+    NeverChanged {
+        /// Their names, or their positions from 1.
+        names: Vec<String>,
+    },
     /// A setting was given that another, or the data, leaves nothing to do.
     Ignored {
         /// The setting, spelled as its flag.
@@ -111,6 +130,20 @@ impl fmt::Display for Warning {
                 f,
                 "nothing is labelled {}, so the model has seen only events and made-up stillness, and will take most other movement for an event; add a recording of ordinary use with that label, or name yours with --background",
                 quoted(name)
+            ),
+            Self::SetAside { share } => write!(
+                f,
+                "{:.2}% of the data is far from the rest and was set aside, so the like will be called anomalies; audit {} anomaly lists it, and {} off learns it as normal",
+                100.0 * share, Setting::Task, Setting::Robust
+            ),
+            Self::Unwatched { watched, all } => write!(
+                f,
+                "the model watches {watched} of the {all} features, and misses a fault that shows only in the others; it can watch up to {MAX_INT_DIMS}, if the budgets allow"
+            ),
+            Self::NeverChanged { names } => write!(
+                f,
+                "nothing changed in column {}, so any change there is an anomaly; leave out a column that may change harmlessly",
+                listed(names.iter().map(|name| quoted(name)), 5)
             ),
             Self::Ignored { name, cause } => write!(f, "{name} is ignored {cause}"),
             Self::NotValidated => f.write_str("no class has a second row or group to hold out, so the model could not be validated"),

@@ -1,5 +1,6 @@
 //! Picking the settings that were left open, by validating encoded models.
 
+pub mod anomaly;
 pub mod compact;
 pub mod events;
 mod fit;
@@ -20,12 +21,13 @@ pub use settings::{BasisSettings, SolverSettings, Terms};
 use crate::data::Dataset;
 use crate::front::Front;
 use crate::job::Doubt;
-use crate::{Error, Progress};
+use crate::{Error, Progress, Task};
 
 /// Which search, with its settings.
 pub enum Strategy {
     Compact(compact::Settings),
     Paper(paper::Settings),
+    Anomaly(anomaly::Settings),
 }
 
 /// Trains a model. The papers choose no features, so their methods get a window's whole catalogue.
@@ -36,6 +38,7 @@ pub fn fit(
     progress: &dyn Progress,
 ) -> Result<Fit, Error> {
     match (strategy, data.framing) {
+        (Strategy::Anomaly(settings), _) => anomaly::fit(data, terms, settings, progress),
         (Strategy::Compact(settings), None) => {
             compact::fit(&Problem::new(data, terms, None, progress)?, settings)
         }
@@ -62,6 +65,7 @@ pub fn fit(
 /// The rows whose labels are contradicted by a good model that did not train on them.
 pub fn doubts(data: &Dataset, terms: &Terms, progress: &dyn Progress) -> Result<Vec<Doubt>, Error> {
     match data.framing {
+        _ if data.task() == Task::Anomaly => anomaly::doubts(data, terms, progress),
         None => compact::doubts(&Problem::new(data, terms, None, progress)?),
         Some(_) => compact::signals::doubts(&Problem::of_windows(data, terms, progress)?),
     }

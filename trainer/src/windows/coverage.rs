@@ -26,7 +26,7 @@ impl Coverage {
     /// Why the windows are not the device's, if they are not.
     pub fn reason(&self) -> Option<&'static str> {
         (self.shifted || self.windows != self.device_windows).then_some(match self.task {
-            Task::Classification | Task::Events => {
+            Task::Classification | Task::Events | Task::Anomaly => {
                 "windows that span a change of label or a gap in the labels are left out, and the \
                  next starts after it"
             }

@@ -73,13 +73,7 @@ impl Dataset {
 
         let (mut starts, groups, grouping) = self.grouped(framing, &recordings, files);
         let ends = starts.iter().map(|start| start + framing.length - 1);
-        let target = match &self.target {
-            Target::Classes { names, labels } => Target::Classes {
-                names: names.clone(),
-                labels: ends.map(|row| labels[row]).collect(),
-            },
-            Target::Values(values) => Target::Values(ends.map(|row| values[row]).collect()),
-        };
+        let target = self.target.of(&Vec::from_iter(ends));
         let origins = self.origins.select(starts.iter().copied());
         starts.iter_mut().for_each(|start| *start *= framing.channels);
         Ok(Self {

@@ -21,6 +21,7 @@ enum Scores {
     Classes { accuracy: Percent, balanced: Percent, majority: Percent },
     Values { rmse: Number, mae: Number, baseline: Number },
     Events { f1: Percent, precision: Percent, recall: Percent },
+    Anomalies { false_alarms: Option<Percent>, detected: Option<Percent>, auc: Option<Percent> },
 }
 
 impl<'a> Headline<'a> {
@@ -44,6 +45,11 @@ impl<'a> Headline<'a> {
                     recall: Percent(total.recall()),
                 }
             }
+            Performance::Anomalies(alarms) => Scores::Anomalies {
+                false_alarms: alarms.false_alarm_rate().map(Percent),
+                detected: alarms.detection_rate().map(Percent),
+                auc: alarms.auc().map(Percent),
+            },
         };
         let (bytes, ram_bytes) = (about.bytes.into(), about.ram_bytes.into());
         Self { scores, rows: Count(performance.rows()), fit, bytes, ram_bytes, about }

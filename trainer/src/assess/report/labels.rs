@@ -60,7 +60,7 @@ impl<'a> Disagreements<'a> {
                 };
                 Listed::Classes(firmest.map(line).collect())
             }
-            Performance::Values(_) | Performance::Events(_) => {
+            Performance::Values(_) | Performance::Events(_) | Performance::Anomalies(_) => {
                 let number = |value: f32| Number(value.into());
                 let line = |m: &Mistake| {
                     (Count(m.row), number(m.given), number(m.predicted), Number(m.weight))

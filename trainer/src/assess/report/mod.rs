@@ -3,6 +3,7 @@
 //! A section is a struct of plain values, and a file in `templates/` that holds its markup and its
 //! sentences. [`Report::to_html`] puts the sections in order.
 
+mod anomalies;
 mod classes;
 mod clues;
 mod device;
@@ -141,7 +142,8 @@ impl<'a> Report<'a> {
             Source::Training { fit, .. } => Some(fit),
             Source::Evaluation { .. } => None,
         };
-        let grouped = Grouped::new(model, &self.sample);
+        // Normal data has no classes or values to draw.
+        let grouped = (model.task() != Task::Anomaly).then(|| Grouped::new(model, &self.sample));
         let mut sections: Vec<Section> = vec![Box::new(Headline::new(performance, &about, fit))];
         if let Some(outlook) = fit.and_then(|fit| fit.outlook.as_ref()) {
             sections.push(Box::new(Expectation(outlook)));
@@ -149,19 +151,22 @@ impl<'a> Report<'a> {
         if let Some(groups) = Groups::new(performance) {
             sections.push(Box::new(groups));
         }
-        if let Some(typical) = Typical::new(model, &grouped) {
+        if let Some(typical) = grouped.as_ref().and_then(|grouped| Typical::new(model, grouped)) {
             sections.push(Box::new(typical));
         }
         if let Some(window) = &about.window {
             sections.push(Box::new(Clues::new(window)));
         }
-        if model.task() != Task::Events {
-            sections.push(Box::new(View::new(model, &grouped)?));
+        if let Some(grouped) = grouped.as_ref().filter(|_| model.task() != Task::Events) {
+            sections.push(Box::new(View::new(model, grouped)?));
         }
         match performance {
             Performance::Classes(confusion) => sections.extend(classes::sections(confusion)),
             Performance::Values(residuals) => sections.push(Box::new(Predicted::new(residuals))),
             Performance::Events(detections) => sections.extend(events::sections(detections)),
+            Performance::Anomalies(alarms) => {
+                sections.insert(1, Box::new(anomalies::Scores::new(alarms, &about, fit.is_some())))
+            }
         }
         if let Some(sizes) = fit.and_then(Sizes::new) {
             sections.push(Box::new(sizes));
@@ -171,7 +176,7 @@ impl<'a> Report<'a> {
         if let Some(suspects) = self.suspects {
             sections.push(Box::new(Suspects::new(model.task(), suspects)));
         } else if let Source::Evaluation { mistakes } = &self.source
-            && model.task() != Task::Events
+            && matches!(model.task(), Task::Classification | Task::Regression)
         {
             sections.push(Box::new(Disagreements::new(mistakes, performance)));
         }

@@ -45,6 +45,7 @@ impl Sample {
                 sample = Self::new(data.task(), data.features, 0);
                 sample.add(rows, values);
             }
+            Target::Normal { .. } => sample = Self::new(data.task(), data.features, 0),
         }
         sample
     }

@@ -54,7 +54,7 @@ fn chart(task: Task, across: Axis, mut points: Vec<Point>, chosen: Point) -> Plo
     let scores = Axis::around(points.iter().map(|&[_, score]| score));
     let scores = match task {
         Task::Classification | Task::Events => scores.numbered("%").up_to(100.0),
-        Task::Regression => scores.numbered(""),
+        Task::Regression | Task::Anomaly => scores.numbered(""),
     };
     let mut plot = Plot::new(across, scores);
     plot.line("line", points.iter().copied());
@@ -70,6 +70,7 @@ fn score(size: &Size) -> f64 {
         Performance::Classes(confusion) => 100.0 * confusion.accuracy(),
         Performance::Values(residuals) => residuals.rmse(),
         Performance::Events(detections) => 100.0 * detections.total().f1(),
+        Performance::Anomalies(alarms) => alarms.false_alarm_rate().unwrap_or_default(),
     }
 }
 

@@ -1,11 +1,11 @@
 //! A Rust module that wraps the runtime in one model's types and sizes.
 
 use heck::ToUpperCamelCase;
-use tinytwin_runtime::format::Arithmetic;
 
 use super::names;
 use super::template::Template;
 use crate::Model;
+use crate::budget::runtime_features;
 
 const BYTES_A_LINE: usize = 23;
 
@@ -21,15 +21,20 @@ pub fn rust_module(model: &Model) -> String {
         let escapes: String = line.iter().map(|byte| format!("\\x{byte:02x}")).collect();
         format!("    {escapes}\\")
     });
-    let is_int = matches!(model.message().arithmetic, Arithmetic::Int(_));
+    let features = Vec::from_iter(runtime_features(model).iter().map(|name| format!("`{name}`")));
+    let needs = match features.split_last() {
+        Some((last, others @ [_, ..])) => format!("{} and {last} features", others.join(", ")),
+        _ => format!("{} feature", features.concat()),
+    };
 
     let mut template = Template::default();
     template
         .flag("classifier", model.task().has_classes())
         .flag("events", runtime.rules().is_some())
+        .flag("anomaly", runtime.finds_anomalies())
         .flag("named_columns", !columns.is_empty())
         .flag("window", runtime.window().is_some())
-        .set("precision", if is_int { "int" } else { "f32" })
+        .set("needs", needs)
         .set("features", runtime.features())
         .set("classes", classes.len())
         .set("work_len", runtime.work_len())

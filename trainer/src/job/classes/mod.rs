@@ -29,8 +29,9 @@ impl<'a> Classes<'a> {
     pub fn new(names: &'a [String], labels: &'a [u16], balanced: bool) -> Result<Self, Error> {
         if let [only] = names {
             let cause = format!(
-                "every row has the label {}; a classifier needs at least two classes",
-                quoted(only)
+                "every row has the label {}; a classifier needs at least two classes; if all the rows are normal, pass {} anomaly",
+                quoted(only),
+                crate::setting::Setting::Task
             );
             return Err(Error::Unlearnable(cause));
         }

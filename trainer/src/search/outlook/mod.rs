@@ -27,7 +27,8 @@ const MOST_PAIRS: usize = 3;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Outlook {
-    /// A classifier's accuracy or the F1 of events, from 0 to 1, or a regression's mean absolute error.
+    /// A classifier's accuracy or the F1 of events, from 0 to 1; a regression's mean absolute error; or
+    /// the share of normal input that is called an anomaly.
     pub expected: f64,
     /// That figure lies between these about nine times in ten, on as much new data again.
     pub interval: [f64; 2],
@@ -54,7 +55,7 @@ impl Outlook {
 
         // The last digit is the first that the range leaves in doubt, and a percentage is whole at least.
         let doubtful = (-((most - least) / 2.0).log10()).ceil().min(12.0) as i32;
-        let decimals = if task.has_classes() { doubtful.max(2) } else { doubtful };
+        let decimals = if sample.is_share { doubtful.max(2) } else { doubtful };
         let rounded = |value: f64, round: fn(f64) -> f64| {
             round(value * 10f64.powi(decimals)) / 10f64.powi(decimals)
         };
@@ -80,7 +81,7 @@ impl Outlook {
 
     /// The expected figure, and its range, as text.
     pub fn figures(&self) -> [String; 2] {
-        let (scale, sign) = if self.task.has_classes() { (2, "%") } else { (0, "") };
+        let (scale, sign) = if self.task != Task::Regression { (2, "%") } else { (0, "") };
         let decimals = (self.decimals - scale).max(0) as usize;
         let [expected, least, most] = [self.expected, self.interval[0], self.interval[1]]
             .map(|value| format!("{:.decimals$}", value * 10f64.powi(scale)));
@@ -95,6 +96,7 @@ impl fmt::Display for Outlook {
             Task::Classification => "an accuracy",
             Task::Regression => "a mean absolute error",
             Task::Events => "an F1",
+            Task::Anomaly => "a false alarm rate",
         };
         write!(f, "Expect {figure} of about {expected} on new data: {range}, nine times in ten")
     }

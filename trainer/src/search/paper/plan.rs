@@ -99,7 +99,7 @@ impl<'a> Plan<'a> {
         let open = match (self.method.is_sparse(), terms.budget.bytes, data.task()) {
             (false, ..) => rows,
             (true, Some(_), _) => MAX_OPEN_RANK,
-            (true, None, Task::Regression) => {
+            (true, None, Task::Regression | Task::Anomaly) => {
                 (rows / ROWS_PER_VECTOR_OF_A_CURVE).clamp(MIN_OPEN_RANK, MAX_OPEN_RANK / 2)
             }
             (true, None, Task::Classification | Task::Events) => (rows / ROWS_PER_VECTOR)

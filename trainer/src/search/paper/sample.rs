@@ -78,6 +78,9 @@ impl<'a> Sample<'a> {
             Target::Classes { labels, .. } => {
                 (rows.iter().map(|&row| labels[row]).collect(), vec![])
             }
+            Target::Normal { .. } => {
+                unreachable!("the papers have no method for normal data alone")
+            }
             Target::Values(values) => {
                 let output = Output { head: plan.head, scale: plan.output_scale };
                 let scaled =
@@ -159,7 +162,7 @@ impl<'a> Sample<'a> {
         let usual_tau = match problem.data.task() {
             Task::Classification | Task::Events => 1.0,
             // It then follows the errors.
-            Task::Regression => 0.0,
+            Task::Regression | Task::Anomaly => 0.0,
         };
         TwinSettings {
             loss_weights: [choice.c1, solver.c2.unwrap_or(choice.c1)].map(|c| Some(c * share)),
@@ -179,7 +182,7 @@ impl<'a> Sample<'a> {
         settings: &TwinSettings,
     ) -> Option<Solution> {
         let targets = match self.plan.problem.data.task() {
-            Task::Regression => Targets::Values(&self.values),
+            Task::Regression | Task::Anomaly => Targets::Values(&self.values),
             Task::Classification | Task::Events => {
                 Targets::Classes { weights: self.plan.problem.job.class_weights() }
             }

@@ -1,0 +1,70 @@
+//! What normal data looks like: a few patterns that cover it, fitted without the rows that stray.
+//!
+//! Points are columns, in units of each feature's spread.
+
+mod patterns;
+mod trust;
+
+use nalgebra::DMatrix;
+pub use patterns::{Patterns, WIDEST, weights};
+use rayon::prelude::*;
+pub use trust::{Trust, trust};
+
+use crate::math::{View, product};
+
+/// Points whose distances are held at once.
+const BLOCK: usize = 256;
+/// A gap is measured to this many rows.
+const NEIGHBOURS: usize = 4;
+/// This many rows stand for all in a search for neighbours.
+const REFERENCES: usize = 1500;
+
+/// For each of `points`, what `keep` makes of its squared distances to `others`.
+fn distances<T: Send>(
+    points: &DMatrix<f64>,
+    others: &DMatrix<f64>,
+    keep: impl Fn(&mut [f64]) -> T + Sync,
+) -> Vec<T> {
+    let dims = points.nrows();
+    let norms: Vec<f64> = others.column_iter().map(|other| other.norm_squared()).collect();
+    let block = |block: &[f64]| {
+        let mut products = product(View::of(others).t(), View::new(block, dims));
+        let columns = products.as_mut_slice().chunks_mut(norms.len()).zip(block.chunks(dims));
+        let column = |(column, point): (&mut [f64], &[f64])| {
+            let own: f64 = point.iter().map(|x| x * x).sum();
+            column
+                .iter_mut()
+                .zip(&norms)
+                .for_each(|(x, norm)| *x = (own + norm - 2.0 * *x).max(0.0));
+            keep(column)
+        };
+        Vec::from_iter(columns.map(column))
+    };
+    points.as_slice().par_chunks(BLOCK * dims).flat_map_iter(block).collect()
+}
+
+/// Each point's nearest centre, and its squared distance from that.
+fn owners(points: &DMatrix<f64>, centres: &DMatrix<f64>) -> Vec<(usize, f64)> {
+    distances(points, centres, |all| {
+        let nearer = |best: (usize, f64), (at, &x)| if x < best.1 { (at, x) } else { best };
+        all.iter().enumerate().fold((0, f64::INFINITY), nearer)
+    })
+}
+
+/// Each point's mean squared distance to its `count` nearest `others`.
+fn spacing(points: &DMatrix<f64>, others: &DMatrix<f64>, count: usize) -> Vec<f64> {
+    let count = count.clamp(1, others.ncols());
+    distances(points, others, |all| {
+        all.select_nth_unstable_by(count - 1, f64::total_cmp);
+        all[..count].iter().sum::<f64>() / count as f64
+    })
+}
+
+/// Some of the points at these places. The golden ratio falls in step with no period in a log.
+fn references(points: &DMatrix<f64>, places: &[usize]) -> DMatrix<f64> {
+    if places.len() <= REFERENCES {
+        return points.select_columns(places);
+    }
+    let spaced = |at: usize| (at as f64 * 0.618_033_988_749_895).fract() * places.len() as f64;
+    points.select_columns(&Vec::from_iter((0..REFERENCES).map(|at| places[spaced(at) as usize])))
+}

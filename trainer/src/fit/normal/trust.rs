@@ -1,0 +1,106 @@
+//! Which rows of "healthy" data to believe.
+//!
+//! A fit with hundreds of patterns would give a bad stretch its own, and leave it no residual to
+//! truncate. So trust starts with the most ordinary rows, and spreads only across small gaps.
+
+use nalgebra::DMatrix;
+
+use super::{NEIGHBOURS, references, spacing};
+use crate::math::statistics::quantile;
+
+/// A row is the more ordinary, the less far it must look to find this share of all rows. That is the
+/// distance to a measure of Chazal, Cohen-Steiner and Mérigot (2011), which a few strays cannot lower
+/// by keeping together.
+const COMMON: f64 = 0.1;
+/// The share of rows that are ordinary enough to be trusted at once.
+const CORE: f64 = 0.8;
+/// The unit of gaps is what this share of the trusted rows have between them, and at least so many spreads.
+const LOOSE: f64 = 0.95;
+const LEAST_UNIT: f64 = 0.1;
+/// Trust crosses a gap of so many units, and the loss is truncated beyond one of so many.
+const NEAR: f64 = 1.2;
+const TAU: f64 = 2.0;
+const ROUNDS: usize = 3;
+/// Stretches of more than this share are a state of the machine.
+const MOST_STRAYS: f64 = 0.08;
+/// A stretch is at least so many strays, each within so many rows of the last.
+const STRETCH: (usize, usize) = (6, 2);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Trust {
+    Full,
+    /// It is learnt as normal, but as rare.
+    Some,
+    /// It strays, but as rows do now and then throughout the data. It is learnt as barely normal.
+    Least,
+    /// It is in a stretch of rows that stray. Its loss is truncated, so it takes no part in the fit.
+    None,
+}
+
+/// The trust in each point. They are in the order of time.
+pub fn trust(points: &DMatrix<f64>) -> Vec<Trust> {
+    let count = points.ncols();
+    let mut known = Vec::from_iter(0..count);
+    let all = references(points, &known);
+    let remoteness = spacing(points, &all, 1 + (COMMON * all.ncols() as f64) as usize);
+    known.sort_by(|&a, &b| remoteness[a].total_cmp(&remoteness[b]));
+    let mut doubted = known.split_off((CORE * count as f64).ceil() as usize);
+    let mut trust = vec![Trust::Full; count];
+    for (units, level) in [(NEAR, Trust::Some), (TAU, Trust::Least)] {
+        spread(points, (&mut known, &mut doubted), units);
+        doubted.iter().for_each(|&row| trust[row] = level);
+    }
+
+    doubted.sort_unstable();
+    let is_rare = |rows: usize| rows as f64 <= MOST_STRAYS * count as f64;
+    let stretches =
+        doubted.chunk_by(|a, b| b - a <= STRETCH.1).filter(|rows| rows.len() >= STRETCH.0);
+    let rare: usize = stretches.clone().map(<[_]>::len).filter(|&rows| is_rare(rows)).sum();
+    for rows in stretches {
+        let level = if is_rare(rows.len()) && is_rare(rare) { Trust::None } else { Trust::Some };
+        rows.iter().for_each(|&row| trust[row] = level);
+    }
+    trust
+}
+
+/// Moves to `known` those of `doubted` that a few gaps of up to `units` lead to.
+fn spread(points: &DMatrix<f64>, (known, doubted): (&mut Vec<usize>, &mut Vec<usize>), units: f64) {
+    for _ in 0..ROUNDS {
+        let some = references(points, known);
+        let unit = quantile(&mut spacing(&some, &some, NEIGHBOURS), LOOSE).sqrt().max(LEAST_UNIT);
+        let mut gaps = spacing(&points.select_columns(&*doubted), &some, NEIGHBOURS).into_iter();
+        known.extend(
+            doubted.extract_if(.., |_| gaps.next().is_some_and(|gap| gap.sqrt() <= units * unit)),
+        );
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::random::{bell, stream};
+
+    /// Clouds in three dimensions, each with its rows, its place and its spread.
+    fn clouds(clouds: &[(usize, f64, f64)]) -> DMatrix<f64> {
+        let mut random = stream(0, 0);
+        let cloud = |&(rows, place, spread): &(usize, f64, f64)| {
+            Vec::from_iter((0..3 * rows).map(|_| place + spread * f64::from(bell(&mut random))))
+        };
+        let values: Vec<f64> = clouds.iter().flat_map(cloud).collect();
+        DMatrix::from_vec(3, values.len() / 3, values)
+    }
+
+    fn strays(points: &DMatrix<f64>) -> Vec<usize> {
+        let trust = trust(points);
+        (0..trust.len()).filter(|&row| trust[row] == Trust::None).collect()
+    }
+
+    #[test]
+    fn a_tight_fault_strays_and_a_loose_state_does_not() {
+        let points =
+            clouds(&[(1000, 0.0, 0.05), (660, 2.0, 0.1), (240, -3.0, 0.5), (100, 6.0, 0.05)]);
+        assert!(strays(&points).into_iter().eq(1900..2000));
+        assert_eq!(strays(&clouds(&[(1000, 0.0, 1.0)])), [0usize; 0]);
+        assert_eq!(strays(&clouds(&[(3, 0.0, 0.0)])), [0usize; 0]);
+    }
+}

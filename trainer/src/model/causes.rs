@@ -1,0 +1,44 @@
+//! What is out of line in an anomaly, in words.
+
+use tinytwin_runtime::{Cause, Measure};
+
+use super::Model;
+
+/// Puts a model's [`Cause`]s into words, with the training data's column names if it kept them.
+#[derive(Clone, Debug)]
+pub struct Causes {
+    names: Vec<String>,
+    is_windowed: bool,
+}
+
+impl Model {
+    /// For the causes that [`runtime::Model::cause`](tinytwin_runtime::Model::cause) gives.
+    pub fn causes(&self) -> Causes {
+        let expected = self.expected();
+        Causes { names: expected.schema.names, is_windowed: expected.framing.is_some() }
+    }
+}
+
+impl Causes {
+    /// Such as `pressure is high`, or `acc_x varies more widely`.
+    pub fn words(&self, Cause { channel, measure, is_high, .. }: Cause) -> String {
+        let unnamed =
+            || format!("{} {}", if self.is_windowed { "channel" } else { "feature" }, channel + 1);
+        let name = self.names.get(channel).cloned().unwrap_or_else(unnamed);
+        let either = |high, low| if is_high { high } else { low };
+        match measure {
+            Measure::Spread => format!("{name} varies {} widely", either("more", "less")),
+            Measure::Minimum => format!("{name} has a {} minimum", either("high", "low")),
+            Measure::Maximum => format!("{name} has a {} maximum", either("high", "low")),
+            Measure::Pace => format!("{name} varies {}", either("faster", "slower")),
+            Measure::Band { from, to } => {
+                let [from, to] = [from, to].map(|end| f64::from(end) / 655.36);
+                format!(
+                    "{name} is {} at {from:.1} to {to:.1}% of the sample rate",
+                    either("strong", "weak")
+                )
+            }
+            _ => format!("{name} is {}", either("high", "low")),
+        }
+    }
+}

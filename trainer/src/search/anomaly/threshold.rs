@@ -1,0 +1,103 @@
+//! The score above which only so much of new, normal data lies.
+
+use crate::data::Dataset;
+use crate::math::statistics::quantile;
+use crate::search::split::FOLDS;
+
+/// Fewer scores than this above a threshold say too little of where it lies.
+const FEW: usize = 5;
+/// The share of the highest scores that then shows how their tail falls off.
+const TAIL: f64 = 0.1;
+/// A rate of 0 stands for this one.
+const RAREST: f64 = 1e-6;
+/// The short runs that rows are dealt out in, when whole fifths cannot be.
+const RUNS: usize = 25;
+/// A run that typically scores this many thresholds is a state that the other fifths lack.
+const ANOTHER_STATE: f64 = 2.0;
+
+/// The [`threshold`] of scores, each with whether its row strays. Strays say nothing of how the tail
+/// falls off, and count only where there are enough to break the rate.
+pub fn threshold_amid(mut scores: Vec<(f64, bool)>, rate: f64) -> f64 {
+    scores.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let above = ((rate * (scores.len() + 1) as f64) as usize).max(FEW);
+    let seen = scores.get(above - 1).map_or(0.0, |score| score.0);
+    let usual = Vec::from_iter(scores.iter().filter(|score| !score.1).map(|score| score.0));
+    if usual.is_empty() { seen } else { seen.max(threshold(usual, rate)) }.max(1.0)
+}
+
+/// What at most `rate` of new scores like these exceed.
+fn threshold(mut scores: Vec<f64>, rate: f64) -> f64 {
+    scores.sort_by(|a, b| b.total_cmp(a));
+    let (count, rate) = (scores.len() as f64, rate.max(RAREST));
+    // A new score is as likely to take any place among these, so it passes the nth with a chance of
+    // n in count + 1.
+    let above = (rate * (count + 1.0)) as usize;
+    let seen = scores[above.clamp(1, scores.len()) - 1];
+    if above >= FEW {
+        return seen;
+    }
+    let tail = ((TAIL * count) as usize).max(FEW).min(scores.len() - 1);
+    let excess =
+        scores[..tail].iter().map(|score| score - scores[tail]).sum::<f64>() / tail.max(1) as f64;
+    seen.max(scores[tail] + excess * (tail as f64 / (rate * count)).ln())
+}
+
+/// Each row's fold, where the folds follow each other in the data and keep its groups whole.
+/// Neighbouring recordings are often of one day or one person.
+pub fn fifths(data: &Dataset, rows: &[usize]) -> Vec<usize> {
+    let Some(groups) = &data.groups else {
+        return (0..rows.len()).map(|at| at * FOLDS / rows.len()).collect();
+    };
+    let mut sizes = vec![0; groups.iter().max().map_or(0, |&last| last as usize + 1)];
+    rows.iter().for_each(|&row| sizes[groups[row] as usize] += 1);
+    let mut before = 0;
+    let fold = |size: usize| {
+        before += size;
+        ((2 * before - size) * FOLDS / (2 * rows.len())).min(FOLDS - 1)
+    };
+    let folds: Vec<usize> = sizes.into_iter().map(fold).collect();
+    rows.iter().map(|&row| folds[groups[row] as usize]).collect()
+}
+
+/// Each of `count` rows' fold, where short runs are dealt out in turn.
+pub fn runs(count: usize) -> Vec<usize> {
+    (0..count).map(|at| at * RUNS.min(count) / count % FOLDS).collect()
+}
+
+/// Where a fifth took a whole state with it, its `scores` give way to those `of_runs`. Returns the
+/// places of those rows.
+pub fn spare_states(scores: &mut [f64], of_runs: &[f64], rate: f64) -> Vec<usize> {
+    let far = ANOTHER_STATE * threshold(of_runs.to_vec(), rate.clamp(0.01, 0.05));
+    let (count, mut spared) = (scores.len(), Vec::new());
+    let is_state = |at: &usize| {
+        let half = count.div_ceil(4 * RUNS);
+        let sides = [at.saturating_sub(2 * half)..at + 1, *at..count.min(at + 2 * half + 1)];
+        scores[*at] > of_runs[*at]
+            && sides.into_iter().any(|side| quantile(&mut scores[side].to_vec(), 0.5) > far)
+    };
+    spared.extend((0..count).filter(is_state));
+    spared.iter().for_each(|&at| scores[at] = of_runs[at]);
+    spared
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::Rng;
+
+    use super::*;
+    use crate::math::random::stream;
+
+    #[test]
+    fn the_rate_is_true_of_new_scores_however_few_were_seen() {
+        let mut random = stream(0, 0);
+        for (count, rate) in [(40, 0.01), (200, 0.01), (200, 0.05), (2000, 0.01)] {
+            // An exponential score passes t with a chance of e^−t.
+            let mut chance = || {
+                let scores = (0..count).map(|_| -random.random::<f64>().ln()).collect();
+                (-threshold(scores, rate)).exp()
+            };
+            let mean = (0..400).map(|_| chance()).sum::<f64>() / 400.0;
+            assert!((0.6 * rate..1.5 * rate).contains(&mean), "{count} at {rate}: {mean}");
+        }
+    }
+}
