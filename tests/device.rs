@@ -1,5 +1,7 @@
 //! Tests that need QEMU or a cross compiler. `scripts/test` installs those, and runs these.
 
+#[path = "device/anomalies.rs"]
+mod anomalies;
 #[path = "device/budgets.rs"]
 mod budgets;
 #[path = "device/c_firmware.rs"]

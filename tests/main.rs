@@ -1,5 +1,6 @@
 //! The tests that need only the host, as one binary.
 
+mod anomalies;
 mod columns;
 mod commands;
 mod damage;

@@ -50,6 +50,8 @@ mod include;
 mod kernel;
 mod model;
 mod reading;
+#[cfg(any(feature = "window", feature = "anomaly"))]
+mod root;
 mod self_test;
 #[cfg(any(feature = "micromath", feature = "nalgebra"))]
 mod vectors;

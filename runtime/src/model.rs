@@ -29,7 +29,7 @@ pub struct Model<'a> {
     rules: Option<Rules>,
     /// From the `A` section.
     #[cfg(feature = "anomaly")]
-    pub(crate) gain: Option<u16>,
+    pub(crate) scoring: Option<format::anomaly::Scoring>,
     pub(crate) self_test: [u8; 2],
 }
 
@@ -100,8 +100,10 @@ impl<'a> Model<'a> {
             rules.transpose()?
         };
         #[cfg(feature = "anomaly")]
-        let gain = anomaly
-            .map(|bytes| format::anomaly::gain(bytes, &message).ok_or(Error::Inconsistent))
+        let scoring = anomaly
+            .map(|bytes| {
+                format::anomaly::Scoring::from_bytes(bytes, &message).ok_or(Error::Inconsistent)
+            })
             .transpose()?;
         let Some(shape) = Shape::new(&message) else { return Err(Error::Inconsistent) };
         let body = match message.arithmetic {
@@ -141,7 +143,7 @@ impl<'a> Model<'a> {
             #[cfg(feature = "events")]
             rules,
             #[cfg(feature = "anomaly")]
-            gain,
+            scoring,
             self_test: message.self_test,
         })
     }
@@ -282,7 +284,7 @@ impl<'a> Model<'a> {
     pub(crate) fn evaluate<'w>(&self, work: &'w mut [i32]) -> Option<Prediction<'w>> {
         let nearness: Nearness = match &self.body {
             #[cfg(feature = "anomaly")]
-            Body::Int(body) if self.gain.is_some() => return self.judge(body, work),
+            Body::Int(body) if self.scoring.is_some() => return self.judge(body, work),
             #[cfg(feature = "int")]
             Body::Int(body) => body.evaluate(&self.shape, work),
             #[cfg(feature = "f32")]

@@ -65,6 +65,11 @@ fn the_readme_runs() {
 }
 
 #[test]
+fn the_guide_to_anomalies_goes_from_a_healthy_recording_to_an_alarm() {
+    follow("docs/anomalies.md");
+}
+
+#[test]
 fn the_guide_to_events_goes_from_captures_to_firmware() {
     follow("docs/events.md");
 }

@@ -55,6 +55,11 @@ fn everything_else(model: &Model, work: &mut [i32]) {
     black_box((answer.margin(), answer.confidence()));
     black_box(&(answer.score_buffer::<4>(), answer.probability_buffer::<4>()));
     black_box(black_box(&mut tinytwin_runtime::Votes::<5>::new()).push(Some(answer.class)));
+    #[cfg(feature = "anomaly")]
+    black_box((
+        model.cause(&answer),
+        black_box(&mut tinytwin_runtime::Alarm::new(0, 0)).push(&answer),
+    ));
     #[cfg(not(feature = "integer-input"))]
     black_box((answer.value(), model.typical(black_box(0))));
     #[cfg(feature = "window")]

@@ -1,8 +1,9 @@
 //! From the nearest normal pattern to a score, its cause, and an alarm.
 
-use crate::format::anomaly::{GAIN_SHIFT, THRESHOLD};
+use crate::format::anomaly::{EMPHASIS_SHIFT, GAIN_SHIFT, Scoring, THRESHOLD};
 use crate::kernel::int::IntModel;
 use crate::kernel::int::nearest::{Nearest, gap};
+use crate::root::root;
 use crate::{Model, Prediction};
 
 /// What is most out of line in an input.
@@ -105,7 +106,7 @@ impl Prediction<'_> {
 impl Model<'_> {
     /// Whether the model was trained with `--task anomaly`.
     pub fn finds_anomalies(&self) -> bool {
-        self.gain.is_some()
+        self.scoring.is_some()
     }
 
     /// What adds most to the score in one of this model's answers; `None` unless it finds anomalies.
@@ -127,7 +128,7 @@ impl Model<'_> {
     pub(crate) fn judge<'w>(&self, body: &IntModel, work: &'w mut [i32]) -> Option<Prediction<'w>> {
         let reach = *work.first()? as u32;
         let point = body.locate(&self.shape, work)?;
-        let outputs = self.judgement(point, body.nearest(point)?)?;
+        let outputs = self.judgement(body, point, body.nearest(point)?)?;
         let slots = work.first_chunk_mut()?;
         *slots = outputs;
         Some(Prediction::judged(self, slots, reach))
@@ -135,15 +136,21 @@ impl Model<'_> {
 
     /// The score, the first coordinate with the widest gap, and that gap.
     #[inline(always)]
-    pub(crate) fn judgement(&self, point: &[i32], nearest: Nearest) -> Option<[i32; 3]> {
-        let score = (nearest.exponent.isqrt() * u32::from(self.gain?)) >> GAIN_SHIFT;
-        let mut outputs = [score as i32, 0, 0];
+    pub(crate) fn judgement(
+        &self,
+        body: &IntModel,
+        point: &[i32],
+        nearest: Nearest,
+    ) -> Option<[i32; 3]> {
+        let (Scoring { gain, emphasis }, mut widest) = (self.scoring?, (0, 0i32));
         for (place, (&coordinate, &stored)) in (0..).zip(point.iter().zip(nearest.row)) {
-            if gap(coordinate, stored).abs() > outputs[2].abs() {
-                outputs = [outputs[0], place, gap(coordinate, stored)];
+            if gap(coordinate, stored).abs() > widest.1.abs() {
+                widest = (place, gap(coordinate, stored));
             }
         }
-        Some(outputs)
+        let alone = (widest.1.pow(2) as u32 >> EMPHASIS_SHIFT) * u32::from(emphasis);
+        let exponent = body.exponent(Nearest { distance: nearest.distance.max(alone), ..nearest });
+        Some([((root(exponent) * u32::from(gain)) >> GAIN_SHIFT) as i32, widest.0, widest.1])
     }
 }
 

@@ -40,7 +40,7 @@ pub fn events(board: Board, classes: usize) -> Build {
 
 /// What the `anomaly` feature adds.
 pub fn anomaly(board: Board) -> Build {
-    let figures: [[usize; 3]; 3] = [[700, 700, 700], [0, 0, 0], [16, 16, 16]];
+    let figures: [[usize; 3]; 3] = [[1200, 900, 1000], [76, 52, 0], [80, 56, 0]];
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
     Build { code, stack, ram }
 }
@@ -85,11 +85,11 @@ pub fn of(step: Step, board: Board) -> f64 {
         Step::IntLongKernel => [1.83, 11.04, 0.00],
         Step::IntGap => [4.44, 0.04, 0.00],
         Step::IntGapGroup => [3.78, 8.85, 27.76],
-        Step::NearestCall => [700.0, 500.0, 600.0],
-        Step::NearestCoordinate => [40.0, 30.0, 30.0],
-        Step::NearestRow => [70.0, 50.0, 50.0],
-        Step::NearestGroup => [30.0, 22.0, 28.0],
-        Step::NearestGap => [10.0, 7.0, 9.0],
+        Step::NearestCall => [600.0, 330.0, 500.0],
+        Step::NearestCoordinate => [56.3, 36.7, 22.8],
+        Step::NearestRow => [92.6, 71.3, 56.5],
+        Step::NearestGroup => [28.2, 22.2, 26.7],
+        Step::NearestGap => [8.3, 6.3, 10.5],
         Step::FloatCall => [0.00, 351.85, 0.00],
         Step::FloatInput => [323.71, 29.27, 207.93],
         Step::FloatWeight => [217.61, 4.19, 113.78],

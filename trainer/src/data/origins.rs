@@ -1,5 +1,8 @@
 //! The file and line that each row came from, kept as runs of evenly spaced lines.
 
+use std::collections::BTreeMap;
+use std::path::Path;
+
 #[derive(Clone, Copy, Debug)]
 struct EvenLines {
     row: usize,
@@ -55,6 +58,20 @@ impl Origins {
     pub fn get(&self, row: usize) -> (&str, u64) {
         let (file, line) = self.locate(row);
         (self.files.get(file).map_or("", String::as_str), line)
+    }
+
+    /// For each file, a number that it shares with those whose names are the same up to the first dot,
+    /// as `slow.monday.csv` and `slow.friday.csv` are. Files that are like no other share the number 0.
+    pub fn kinds(&self) -> Vec<usize> {
+        let mut alike = BTreeMap::<_, Vec<usize>>::new();
+        for (at, file) in self.files.iter().enumerate() {
+            alike.entry(Path::new(file).file_prefix()).or_default().push(at);
+        }
+        let mut kinds = vec![0; self.files.len().max(1)];
+        for (files, kind) in alike.values().filter(|files| files.len() > 1).zip(1..) {
+            files.iter().for_each(|&file| kinds[file] = kind);
+        }
+        kinds
     }
 
     /// The origins of some of the rows.

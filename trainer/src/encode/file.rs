@@ -1,5 +1,6 @@
 //! The parts of a model file that do not depend on its arithmetic.
 
+use tinytwin_runtime::format::anomaly::Scoring;
 use tinytwin_runtime::format::rules::{Gate, Rules};
 use tinytwin_runtime::format::{
     self, Arithmetic, CHECKSUM_LEN, Decay, Familiar, HEADER_LEN, Head, Message, Metric, sections,
@@ -90,7 +91,7 @@ pub struct Draft {
     pub(super) unit: f32,
     pub(super) arrays: Vec<u8>,
     /// Present if the model finds anomalies.
-    pub(super) gain: Option<u16>,
+    pub(super) scoring: Option<Scoring>,
 }
 
 pub(super) fn used(scaler: &Scaler) -> Vec<usize> {
@@ -145,11 +146,11 @@ impl Draft {
         let kept = list.as_ref().map_or(1, |list| list[1].min(GATE_CHANNELS));
         let gate = Gate { channels: (1 << kept) - 1, range: 1, idle_share: 0 };
         let rules = metadata.rules.map(|rules| Rules { gate, ..rules }.to_bytes().to_vec());
-        let gain = self.gain.map(|gain| gain.to_le_bytes().to_vec());
+        let scoring = self.scoring.map(|scoring| scoring.to_bytes().to_vec());
         let named = named([
             (sections::FEATURES, list),
             (sections::EVENTS, rules),
-            (sections::ANOMALY, gain),
+            (sections::ANOMALY, scoring),
         ]);
         let mut mask = Vec::new();
         if self.used.len() < inputs {

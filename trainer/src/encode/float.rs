@@ -55,6 +55,6 @@ pub fn draft(scaler: &Scaler, machine: &Machine, peak: f64) -> Draft {
         }),
         unit: (machine.output_scale / steps) as f32,
         arrays: words.into_iter().flat_map(|word| (word as f32).to_le_bytes()).collect(),
-        gain: None,
+        scoring: None,
     }
 }

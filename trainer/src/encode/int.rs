@@ -66,7 +66,7 @@ pub fn draft(
         arithmetic: Arithmetic::Int(layout),
         unit: (machine.output_scale * step / output_steps) as f32,
         arrays,
-        gain: None,
+        scoring: None,
     }
 }
 

@@ -53,7 +53,7 @@ impl Outline {
         let dimensions =
             Dimensions { used: used.len(), dims, rank, outputs: head.outputs(), metric };
         let arrays = vec![0; Layout::new(dimensions, arithmetic).size()];
-        Draft { used, dims, rank, head, metric, arithmetic, unit: 1.0, arrays, gain: None }
+        Draft { used, dims, rank, head, metric, arithmetic, unit: 1.0, arrays, scoring: None }
     }
 }
 

@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use nalgebra::{DMatrix, DVector};
-use tinytwin_runtime::format::anomaly::{GAIN_SHIFT, RARITY_SHIFT, THRESHOLD};
+use tinytwin_runtime::format::anomaly::{
+    EMPHASIS_SHIFT, GAIN_SHIFT, RARITY_SHIFT, Scoring, THRESHOLD,
+};
 use tinytwin_runtime::format::{FINE_BITS, Head};
 
 use super::{Draft, Grid, Outline, Storage, int};
@@ -62,6 +64,10 @@ impl Ruler {
         Draft {
             arithmetic: tinytwin_runtime::format::Arithmetic::Int(layout),
             arrays,
+            scoring: Some(Scoring {
+                gain: 1 << GAIN_SHIFT,
+                emphasis: (patterns.emphasis * f64::from(1 << EMPHASIS_SHIFT)) as u8,
+            }),
             ..outline(scaler, patterns.rates.len())
         }
     }
@@ -84,13 +90,17 @@ fn outline(scaler: &Scaler, rank: usize) -> Draft {
     let (storage, head) =
         (Storage::Int { wide_coefficients: false }, Head::Regression { offset: 0.0 });
     let outline = Outline { storage, kernel: Kernel::Gaussian, projection: None, rank, head };
-    Draft { unit: 1.0 / THRESHOLD as f32, gain: Some(1 << GAIN_SHIFT), ..outline.draft(scaler) }
+    Draft {
+        unit: 1.0 / THRESHOLD as f32,
+        scoring: Some(Scoring { gain: 0, emphasis: 0 }),
+        ..outline.draft(scaler)
+    }
 }
 
 impl Draft {
     /// The same, with anomalies starting above what is now a score of `threshold`.
     pub fn alarmed(&self, threshold: f64) -> Self {
-        let gain = f64::from(THRESHOLD << GAIN_SHIFT) / threshold;
-        Self { gain: Some((gain as u16).max(1)), ..self.clone() }
+        let gain = ((f64::from(THRESHOLD << GAIN_SHIFT) / threshold) as u16).max(1);
+        Self { scoring: self.scoring.map(|scoring| Scoring { gain, ..scoring }), ..self.clone() }
     }
 }

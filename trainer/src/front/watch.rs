@@ -10,7 +10,7 @@ use super::{List, Rate, pool};
 
 const PLAINEST: [Kind; 2] = [Kind::Mean, Kind::Deviation];
 const STATISTICS: [Kind; 3] = [Kind::Mean, Kind::Deviation, Kind::Crossings];
-/// The spectrum is cut into one of these numbers of bands, of two bins or more on average.
+/// The spectrum is cut into one of these numbers of bands, of three bins or more on average.
 const BANDS: [usize; 5] = [32, 16, 8, 6, 4];
 
 /// The lists that see most, best first, and then the plainest at each rate, which may have more
@@ -30,7 +30,7 @@ pub fn lists(window: &Window) -> [Vec<List>; 2] {
     };
 
     let bins = spectrum_size(window.length()) / 2;
-    let spectral = BANDS.into_iter().filter(|bands| 2 * bands <= bins.min(window.length() / 2));
+    let spectral = BANDS.into_iter().filter(|bands| 3 * bands <= bins.min(window.length() / 2));
     let spectral = spectral.map(|bands| list(rates[0], &|source| spectrum(source, bins, bands)));
     let paced = rates.iter().filter_map(|&rate| {
         let top = pool::top_level(window.length() / block(rate));

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::ReadOptions;
 use super::source::Source;
 use crate::data::error::{listed, quoted};
-use crate::data::{DataError, Dataset, Notice};
+use crate::data::{DataError, Dataset, Notice, Task};
 
 const FLAG: &str = "--group-from";
 const EXAMPLE: &str = r"put the group's part of the path in brackets, as in '\.(p\d+)-'";
@@ -53,13 +53,18 @@ pub(super) fn suggestion(data: &Dataset) -> Option<Notice> {
     if data.grouping.names().is_some() || files.len() < 2 {
         return None;
     }
-    let held: BTreeSet<(usize, usize)> = (0..data.rows())
-        .map(|row| (data.origins.locate(row).0, data.target.stratum(row)))
-        .collect();
+    // The states of normal data stand in for classes.
+    let kinds = (data.task() == Task::Anomaly).then(|| data.origins.kinds());
+    let class = |row: usize, file: usize| {
+        kinds.as_ref().map_or(data.target.stratum(row), |kinds| kinds[file])
+    };
+    let rows = (0..data.rows()).map(|row| (row, data.origins.locate(row).0));
+    let held: BTreeSet<(usize, usize)> = rows.map(|(row, file)| (file, class(row, file))).collect();
     // Every recording has the background, so it shows nothing.
     let background = data.timeline.as_ref().map(|timeline| timeline.background);
     let now = data.groups.as_ref().map_or(usize::MAX, |all| BTreeSet::from_iter(all).len());
-    let wanted = if data.task().has_classes() { 2 } else { 1 };
+    let wanted =
+        if data.task().has_classes() || held.iter().any(|file| file.1 > 1) { 2 } else { 1 };
     patterns(&files[0]).into_iter().find_map(|pattern| {
         let (regex, mut classes) = (Regex::new(&pattern).ok()?, BTreeMap::<_, BTreeSet<_>>::new());
         for &(file, class) in held.iter().filter(|held| Some(held.1) != background) {

@@ -8,8 +8,10 @@ use crate::format::{FINE_BITS, INT_LIMIT, anomaly};
 /// A basis vector, and how far the point is from it.
 #[derive(Clone, Copy)]
 pub struct Nearest<'a> {
-    pub exponent: u32,
     pub row: &'a [u8],
+    pub distance: u32,
+    pub width: u8,
+    pub rarity: u8,
 }
 
 impl<'a> IntModel<'a> {
@@ -32,19 +34,19 @@ impl<'a> IntModel<'a> {
     pub fn nearest(&self, point: &[i32]) -> Option<Nearest<'a>> {
         let mut rows = self.file.get(self.basis..self.widths)?;
         let widths = self.file.get(self.widths..self.coefficients)?;
-        let mut best = Nearest { exponent: u32::MAX, row: &[] };
+        let (mut best, mut least) = (None, u32::MAX);
         for (&width, &rarity) in widths.iter().zip(self.file.get(self.coefficients..)?) {
             let row = rows.split_off(..point.len())?;
-            let exponent = self.exponent(distance(point, row), width, rarity);
-            if exponent < best.exponent {
-                best = Nearest { exponent, row };
+            let each = Nearest { row, distance: distance(point, row), width, rarity };
+            if self.exponent(each) < least {
+                (best, least) = (Some(each), self.exponent(each));
             }
         }
-        Some(best)
+        best
     }
 
     #[inline(always)]
-    pub fn exponent(&self, distance: u32, width: u8, rarity: u8) -> u32 {
+    pub fn exponent(&self, Nearest { distance, width, rarity, .. }: Nearest) -> u32 {
         let distance = distance.wrapping_shr(self.layout.distance_shift.into());
         distance.min(anomaly::FARTHEST) * u32::from(width)
             + (u32::from(rarity).pow(2) << anomaly::RARITY_SHIFT)

@@ -1,6 +1,6 @@
 //! Basis vectors that cover normal data, each with a Gaussian kernel of its own width and weight.
 
-use nalgebra::{DMatrix, DVector};
+use nalgebra::{DMatrix, DVector, DVectorView};
 use rand::Rng;
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
@@ -22,6 +22,8 @@ pub const WIDEST: f64 = 255.0 / 64.0;
 /// the trusted ones, or the exponent that nearly all rows stay below. Its like then rank high.
 const RARITY: (f64, f64) = (0.5, 1.5);
 const NEARLY_ALL: f64 = 0.99;
+/// One feature alone passes that exponent at this many times the square that nearly all stay below.
+const LONE_MARGIN: f64 = 1.5;
 /// A feature's weight is its share of the scatter about the patterns, plus this much, to this power.
 const WEIGHING: (f64, f64) = (0.1, -0.35);
 
@@ -33,6 +35,8 @@ pub struct Patterns {
     pub rarities: Vec<f64>,
     /// The mean exponent of the points that were fitted, without rarities.
     pub typical: f64,
+    /// The nearest pattern's squared distance counts as at least this many times that in any one feature.
+    pub emphasis: f64,
 }
 
 impl Patterns {
@@ -70,7 +74,12 @@ impl Patterns {
         };
         let rarities =
             gaps.iter().zip(doubts).map(|(gap, doubt)| doubt * gap.min(highest)).collect();
-        Self { centres, rates, rarities, typical }
+        let widest = |(&(owner, _), point): (&(usize, f64), DVectorView<f64>)| {
+            rates[owner] * (point - centres.column(owner)).amax().powi(2)
+        };
+        let mut widest = Vec::from_iter(owners.iter().zip(points.column_iter()).map(widest));
+        let emphasis = highest / (LONE_MARGIN * quantile(&mut widest, NEARLY_ALL)).max(1e-12);
+        Self { centres, rates, rarities, typical, emphasis }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The score above which only so much of new, normal data lies.
 
+use std::collections::BTreeMap;
+
 use crate::data::Dataset;
 use crate::math::statistics::quantile;
 use crate::search::split::FOLDS;
@@ -13,7 +15,7 @@ const RAREST: f64 = 1e-6;
 /// The short runs that rows are dealt out in, when whole fifths cannot be.
 const RUNS: usize = 25;
 /// A run that typically scores this many thresholds is a state that the other fifths lack.
-const ANOTHER_STATE: f64 = 2.0;
+const ANOTHER_STATE: f64 = 1.5;
 
 /// The [`threshold`] of scores, each with whether its row strays. Strays say nothing of how the tail
 /// falls off, and count only where there are enough to break the rate.
@@ -42,21 +44,25 @@ fn threshold(mut scores: Vec<f64>, rate: f64) -> f64 {
     seen.max(scores[tail] + excess * (tail as f64 / (rate * count)).ln())
 }
 
-/// Each row's fold, where the folds follow each other in the data and keep its groups whole.
-/// Neighbouring recordings are often of one day or one person.
+/// Each row's fold. Neighbouring recordings are often of one day or one person, so the folds follow
+/// each other within each kind of file, and keep the data's groups whole.
 pub fn fifths(data: &Dataset, rows: &[usize]) -> Vec<usize> {
-    let Some(groups) = &data.groups else {
-        return (0..rows.len()).map(|at| at * FOLDS / rows.len()).collect();
+    let (kinds, is_named) = (data.origins.kinds(), data.grouping.names().is_some());
+    let unit = |&row: &usize| {
+        let kind = if is_named { 0 } else { kinds[data.origins.locate(row).0] };
+        (kind, data.groups.as_ref().map_or(row, |groups| groups[row] as usize))
     };
-    let mut sizes = vec![0; groups.iter().max().map_or(0, |&last| last as usize + 1)];
-    rows.iter().for_each(|&row| sizes[groups[row] as usize] += 1);
-    let mut before = 0;
-    let fold = |size: usize| {
-        before += size;
-        ((2 * before - size) * FOLDS / (2 * rows.len())).min(FOLDS - 1)
-    };
-    let folds: Vec<usize> = sizes.into_iter().map(fold).collect();
-    rows.iter().map(|&row| folds[groups[row] as usize]).collect()
+    let mut sizes = BTreeMap::<_, usize>::new();
+    rows.iter().for_each(|row| *sizes.entry(unit(row)).or_default() += 1);
+    let mut folds = BTreeMap::new();
+    for units in Vec::from_iter(sizes).chunk_by(|a, b| a.0.0 == b.0.0) {
+        let (all, mut before) = (units.iter().map(|unit| unit.1).sum::<usize>(), 0);
+        for &(unit, size) in units {
+            folds.insert(unit, (2 * before + size) * FOLDS / (2 * all));
+            before += size;
+        }
+    }
+    rows.iter().map(|row| folds[&unit(row)]).collect()
 }
 
 /// Each of `count` rows' fold, where short runs are dealt out in turn.

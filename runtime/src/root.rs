@@ -1,0 +1,46 @@
+//! The integer square root.
+
+/// ⌊√value⌋. `u32::isqrt` brings a table.
+#[inline(always)]
+pub fn root(value: u32) -> u32 {
+    if cfg!(any(kernel = "dsp", target_feature = "m")) {
+        root_by_division(value)
+    } else {
+        root_by_bits(value)
+    }
+}
+
+/// For a core that cannot divide, and for a host, which takes several roots at once.
+#[cfg_attr(target_os = "none", inline(never))]
+fn root_by_bits(value: u32) -> u32 {
+    let with = |root: u32, bit: u32| if (root + bit).pow(2) <= value { root + bit } else { root };
+    let (mut root, mut bit) = (0, 1 << 15);
+    while bit > 0 {
+        root = with(with(root, bit), bit >> 1);
+        bit >>= 2;
+    }
+    root
+}
+
+/// Three steps of Newton's method from the nearest power of two, which end at most 1 too high.
+#[cfg_attr(target_os = "none", inline(never))]
+fn root_by_division(value: u32) -> u32 {
+    let half_bits = (u32::BITS - value.leading_zeros()) / 2;
+    let quotient = |root: u32| value.checked_div(root).unwrap_or(0);
+    let step = |root: u32| (root + quotient(root)) / 2;
+    let root = step(step(((1 << half_bits) + (value >> half_bits)) / 2));
+    root - u32::from(quotient(root) < root)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn root_is_exact() {
+        let around_squares = (1..=65_535u32).flat_map(|root| [root * root - 1, root * root]);
+        for value in (0..=u32::MAX).step_by(4_099).chain(around_squares).chain([2, u32::MAX]) {
+            assert_eq!([root_by_bits(value), root_by_division(value)], [value.isqrt(); 2]);
+        }
+    }
+}

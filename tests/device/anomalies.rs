@@ -1,0 +1,70 @@
+//! Anomaly models on three boards: the host's scores and causes, at the cost that was estimated.
+
+use rand::{Rng, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use tinytwin::cost::{ceiling, estimate};
+use tinytwin::data::Dataset;
+use tinytwin::verify::{Board, Input, flash_bytes};
+use tinytwin::{Model, Params};
+
+use crate::firmware::{agree, build, connect};
+
+/// A model of noise with so many columns and patterns, and rows that lie near it and far from it.
+fn case(columns: usize, rank: usize, window: Option<usize>) -> (Model, Vec<Vec<f32>>) {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+    let mut noise = |len: usize, size: f32| {
+        let reading = |at| (at % columns) as f32 + random.random_range(-size..size);
+        Vec::from_iter((0..len).map(reading))
+    };
+    let samples = 4 * rank.max(5) * window.unwrap_or(1);
+    let mut data = Dataset::from_normal(columns, noise(samples * columns, 9.0)).unwrap();
+    if let Some(length) = window {
+        data = data.windows(length, length).unwrap();
+    }
+    let mut params = Params::default();
+    params.rank = Some(rank);
+    let rows = [5.0, 9.0, 30.0, 1e4, 1e30].map(|size| noise(data.features(), size));
+    (params.fit(&data).unwrap().model, rows.into())
+}
+
+#[test]
+fn three_boards_give_the_hosts_scores_and_causes_at_the_estimated_cost() {
+    let shapes = [(1, 2), (3, 90), (8, 5), (8, 150), (39, 3), (96, 30)];
+    let tables = shapes.map(|(columns, rank)| case(columns, rank, None));
+    let cases = Vec::from_iter(tables.into_iter().chain([case(2, 12, Some(64))]));
+    let mut misses = Vec::new();
+    for board in Board::ALL {
+        for (model, rows) in &cases {
+            let runtime = model.runtime();
+            let features = if runtime.window().is_some() { "anomaly window" } else { "anomaly" };
+            let mut verifier = connect(board, &build(board, "harness", features), runtime);
+            let typical = agree(&mut verifier, &rows[..2], Input::Float);
+            let worst = agree(&mut verifier, &rows[2..], Input::Float);
+            let code = flash_bytes(&build(board, "tinytwin-footprint", features), board).unwrap();
+            let (cost, (instructions, ram)) = (estimate(model, board), ceiling(model, board));
+            let is_close =
+                |estimated: u64, measured: u64| estimated.abs_diff(measured) * 100 <= 15 * measured;
+            println!(
+                "CAL {board} {} {} {} {} {} {} {code} {} {} {} {} {}",
+                model.describe().dimensions,
+                runtime.rank(),
+                cost.instructions,
+                typical.instructions_max.unwrap(),
+                instructions,
+                worst.instructions_max.unwrap(),
+                cost.code_bytes,
+                worst.stack_bytes,
+                cost.stack_bytes,
+                worst.ram_bytes.unwrap(),
+                ram
+            );
+            let holds = is_close(cost.instructions, typical.instructions_max.unwrap())
+                && is_close(cost.code_bytes as u64, code)
+                && worst.instructions_max.unwrap() <= instructions
+                && worst.stack_bytes as usize <= cost.stack_bytes
+                && worst.ram_bytes.unwrap() <= ram;
+            misses.extend((!holds).then(|| format!("{board}: {cost:?} for {code} and {worst:?}")));
+        }
+    }
+    assert!(misses.is_empty(), "{misses:#?}");
+}
