@@ -27,6 +27,11 @@
 #else
 #define TT_HAS_EVENTS 1
 #endif
+#if defined(TINYTWIN_WITHOUT_ANOMALY) || defined(TINYTWIN_WITHOUT_INT)
+#define TT_HAS_ANOMALY 0
+#else
+#define TT_HAS_ANOMALY 1
+#endif
 #if !TT_HAS_INT && !TT_HAS_F32
 #error "TINYTWIN_WITHOUT_INT and TINYTWIN_WITHOUT_F32 together leave no model to run"
 #endif
@@ -34,7 +39,7 @@
 /* Only an export knows that it can do without these. */
 #define TT_HAS_CLASSES 1
 #define TT_HAS_VALUE 1
-#define TT_HAS_CATALOGUE 1
+#define TT_HAS_CATALOGUE TT_HAS_WINDOW
 #define TT_HAS_LEVELS 1
 #define TT_HAS_MAGNITUDES 1
 #define TT_HAS_PAIRS 1

@@ -11,6 +11,9 @@
 #if TT_HAS_EVENTS
 #include "head/events.h"
 #endif
+#if TT_HAS_ANOMALY
+#include "head/anomaly.h"
+#endif
 
 #if SIZE_MAX < UINT32_MAX || defined(__AVR__)
 #error "loading a model takes 32-bit sizes; on this core, use a header from `tinytwin export --format c`"
@@ -149,6 +152,33 @@ float tinytwin_value(const tinytwin_model *model, const tinytwin_result *result)
     const bool has_value = model->fields.head == TT_REGRESSION && result->class_index >= 0;
     return has_value ? tt_value(&model->fields, result->outputs) : tt_float(UINT32_C(0x7FC00000));
 }
+
+#if TT_HAS_ANOMALY
+bool tinytwin_finds_anomalies(const tinytwin_model *model) { return model->fields.finds_anomalies; }
+
+uint32_t tinytwin_anomaly_score(const tinytwin_model *model, const tinytwin_result *result)
+{
+    return model->fields.finds_anomalies ? (uint32_t)result->outputs[0] : 0;
+}
+
+bool tinytwin_is_anomaly(const tinytwin_model *model, const tinytwin_result *result)
+{
+    return tinytwin_anomaly_score(model, result) > TINYTWIN_THRESHOLD;
+}
+
+bool tinytwin_find_cause(const tinytwin_model *model, const tinytwin_result *result, tinytwin_cause *cause)
+{
+    /* The outputs are in the work buffer, which a later call may have overwritten. */
+    if (!model->fields.finds_anomalies || (uint32_t)result->outputs[1] >= model->fields.used) return false;
+    tt_find_cause(&model->fields, result->outputs, cause);
+    return true;
+}
+
+bool tinytwin_alarm_push(tinytwin_alarm *alarm, const tinytwin_model *model, const tinytwin_result *result)
+{
+    return tt_raise(alarm, tinytwin_anomaly_score(model, result));
+}
+#endif
 
 #if TT_HAS_WINDOW
 static tinytwin_error tt_fits(const tinytwin_model *model, size_t room)

@@ -6,6 +6,7 @@
 #include "features/cursor.h"
 #include "format/fields.h"
 #include "head/burst.h"
+#include "head/cause.h"
 #include "verify/link.h"
 
 #ifdef __cplusplus
@@ -91,8 +92,37 @@ bool tinytwin_probabilities(const tinytwin_model *model, const tinytwin_result *
 /* The predicted class's probability. */
 uint16_t tinytwin_confidence(const tinytwin_model *model, const tinytwin_result *result);
 
-/* A regression model's estimate. It is NaN for another model, or after readings that were refused. */
+/* A regression model's estimate, or an anomaly model's score with the threshold at 1. It is NaN for a classifier,
+ * and after readings that were refused. */
 float tinytwin_value(const tinytwin_model *model, const tinytwin_result *result);
+
+#define TINYTWIN_THRESHOLD 1024u /* the score above which input is an anomaly */
+
+enum {
+    TINYTWIN_MEASURE_LEVEL, /* a table's reading, or the mean of a window */
+    TINYTWIN_MEASURE_SPREAD, /* how widely the samples vary */
+    TINYTWIN_MEASURE_MINIMUM,
+    TINYTWIN_MEASURE_MAXIMUM,
+    TINYTWIN_MEASURE_PACE, /* how fast they vary */
+    TINYTWIN_MEASURE_BAND /* the energy between two frequencies */
+};
+
+typedef tt_cause tinytwin_cause;
+typedef tt_alarm tinytwin_alarm;
+
+bool tinytwin_finds_anomalies(const tinytwin_model *model);
+
+/* How far the input is from the nearest normal pattern; 0 unless the model finds anomalies. */
+uint32_t tinytwin_anomaly_score(const tinytwin_model *model, const tinytwin_result *result);
+
+/* Whether that is above TINYTWIN_THRESHOLD. */
+bool tinytwin_is_anomaly(const tinytwin_model *model, const tinytwin_result *result);
+
+/* Says what adds most to the score. False unless the model finds anomalies. */
+bool tinytwin_find_cause(const tinytwin_model *model, const tinytwin_result *result, tinytwin_cause *cause);
+
+/* Takes each result in order, and says whether the alarm is on. One normal result ends it. */
+bool tinytwin_alarm_push(tinytwin_alarm *alarm, const tinytwin_model *model, const tinytwin_result *result);
 
 /* The latest window of samples. The fields are private. */
 typedef struct {

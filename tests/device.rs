@@ -4,6 +4,8 @@
 mod anomalies;
 #[path = "device/budgets.rs"]
 mod budgets;
+#[path = "device/c_costs.rs"]
+mod c_costs;
 #[path = "device/c_firmware.rs"]
 mod c_firmware;
 #[path = "device/c_header.rs"]

@@ -14,6 +14,9 @@
 #if TT_HAS_EVENTS
 #include "../head/events.h"
 #endif
+#if TT_HAS_ANOMALY
+#include "../head/anomaly.h"
+#endif
 
 /* A function that declares the work buffer is TT_APART, so that the buffer takes stack only while it runs. */
 #define TT_CONSTANT(field) TT_IS_##field
@@ -40,15 +43,20 @@ TT_INLINE bool tt_run_baked(const void *features, tt_type type, model_result *re
     return is_valid;
 }
 
-TT_INLINE TT_PREDICTION tt_prediction(bool is_valid, const model_result *result)
-{
 #if TT_HAS_CLASSES
-    return is_valid ? result->class_index : MODEL_INVALID;
+#define TT_PREDICTION int
+
+TT_INLINE int tt_prediction(bool is_valid, const model_result *result) { return is_valid ? result->class_index : MODEL_INVALID; }
+
 #else
+#define TT_PREDICTION float
+
+TT_INLINE float tt_prediction(bool is_valid, const model_result *result)
+{
     return is_valid ? model_value(result) : tt_float(UINT32_C(0x7FC00000));
-#endif
 }
 
+#endif
 #define TT_ROW_FUNCTIONS(apart, run, predict, reading, type) \
     TT_APART bool apart(const reading *features, model_result *result) { return tt_run_baked(features, type, result); } \
     static inline bool run(const reading *features, model_result *result) { return apart(features, result); } \
@@ -116,6 +124,16 @@ static inline bool model_events_push(model_events *events, const model_result *r
 }
 
 static inline void model_events_reset(model_events *events) { tt_forget_events(NULL, &events->burst, events->tallies); }
+
+#endif
+#if TT_HAS_ANOMALY
+static inline uint32_t model_anomaly_score(const model_result *result) { return (uint32_t)result->outputs[0]; }
+
+static inline bool model_is_anomaly(const model_result *result) { return model_anomaly_score(result) > MODEL_THRESHOLD; }
+
+static inline void model_find_cause(const model_result *result, model_cause *cause) { tt_find_cause(NULL, result->outputs, cause); }
+
+static inline bool model_alarm_push(model_alarm *alarm, const model_result *result) { return tt_raise(alarm, model_anomaly_score(result)); }
 
 #endif
 #if TT_HAS_CLASSES

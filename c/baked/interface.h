@@ -35,15 +35,17 @@ typedef struct {
 
 #if TT_HAS_CLASSES
 /* The class of MODEL_FEATURES raw readings, or MODEL_INVALID. */
-#define TT_PREDICTION int
+static inline int model_predict(const float *features);
+static inline int model_predict_i16(const int16_t *features);
+static inline int model_predict_u16(const uint16_t *features);
+static inline int model_predict_i32(const int32_t *features);
 #else
 /* The estimate for MODEL_FEATURES raw readings, or NaN if one is not finite. */
-#define TT_PREDICTION float
+static inline float model_predict(const float *features);
+static inline float model_predict_i16(const int16_t *features);
+static inline float model_predict_u16(const uint16_t *features);
+static inline float model_predict_i32(const int32_t *features);
 #endif
-static inline TT_PREDICTION model_predict(const float *features);
-static inline TT_PREDICTION model_predict_i16(const int16_t *features);
-static inline TT_PREDICTION model_predict_u16(const uint16_t *features);
-static inline TT_PREDICTION model_predict_i32(const int32_t *features);
 
 /* The whole answer. False if a reading is NaN or infinite. */
 static inline bool model_run(const float *features, model_result *result);
@@ -118,6 +120,36 @@ static inline bool model_events_push(model_events *events, const model_result *r
 
 /* Forgets the answers so far. Call it when the stream is reset. */
 static inline void model_events_reset(model_events *events);
+
+#endif
+#if TT_HAS_ANOMALY
+#include "../head/cause.h"
+
+#define MODEL_THRESHOLD 1024u /* the score above which input is an anomaly */
+
+enum {
+    MODEL_MEASURE_LEVEL, /* a table's reading, or the mean of a window */
+    MODEL_MEASURE_SPREAD, /* how widely the samples vary */
+    MODEL_MEASURE_MINIMUM,
+    MODEL_MEASURE_MAXIMUM,
+    MODEL_MEASURE_PACE, /* how fast they vary */
+    MODEL_MEASURE_BAND /* the energy between two frequencies */
+};
+
+typedef tt_cause model_cause;
+typedef tt_alarm model_alarm;
+
+/* How far the input is from the nearest normal pattern. `model_value` is the same, with the threshold at 1. */
+static inline uint32_t model_anomaly_score(const model_result *result);
+
+/* Whether that is above MODEL_THRESHOLD. */
+static inline bool model_is_anomaly(const model_result *result);
+
+/* Says what adds most to the score. */
+static inline void model_find_cause(const model_result *result, model_cause *cause);
+
+/* Takes each result in order, and says whether the alarm is on. One normal result ends it. */
+static inline bool model_alarm_push(model_alarm *alarm, const model_result *result);
 
 #endif
 #if TT_HAS_CLASSES

@@ -3,7 +3,7 @@
 #ifndef TT_FEATURES_LOOPS_H
 #define TT_FEATURES_LOOPS_H
 
-#include "fixed.h"
+#include "../base/fixed.h"
 
 /* Puts the means of `count` pairs of samples at the signal's start. */
 TT_APART void tt_halve(tt_i16 *x, size_t count)

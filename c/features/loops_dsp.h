@@ -3,7 +3,7 @@
 #define TT_FEATURES_LOOPS_DSP_H
 
 #include "../base/packed.h"
-#include "fixed.h"
+#include "../base/fixed.h"
 
 TT_INLINE uint32_t tt_halved(uint32_t a, uint32_t b) { return tt_mids(tt_lows(a, b), tt_highs(a, b)); }
 

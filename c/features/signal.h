@@ -3,7 +3,7 @@
 #define TT_FEATURES_SIGNAL_H
 
 #include "../base/packed.h"
-#include "fixed.h"
+#include "../base/fixed.h"
 
 #if TT_DSP
 #include "loops_dsp.h"

@@ -3,7 +3,7 @@
 #define TT_FEATURES_SOURCES_H
 
 #include "../format/choices.h"
-#include "fixed.h"
+#include "../base/fixed.h"
 
 /* How a signal is made from the channels that a stream keeps. A sum and a difference are halved. */
 typedef struct {

@@ -13,6 +13,9 @@ enum {
     TT_MEAN, TT_DEVIATION, TT_RMS, TT_MINIMUM, TT_MAXIMUM, TT_CHANGE, TT_CROSSINGS, TT_SEGMENT,
     TT_CENTROID, TT_BAND, TT_CORRELATION, TT_SHARE, TT_EXCESS
 };
+
+static inline unsigned tt_argument_bytes(unsigned kind) { return kind == TT_CENTROID ? 0 : kind == TT_BAND || kind >= TT_SHARE ? 4 : 1; }
+
 #endif
 
 #endif

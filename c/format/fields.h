@@ -39,6 +39,9 @@ typedef struct tt_model {
     bool has_events;
     int background;
     unsigned gate_channels, gate_range, smoothing, active, fade, enough, ample, rest;
+
+    bool finds_anomalies;
+    unsigned gain, emphasis;
 } tt_model;
 
 #endif

@@ -13,7 +13,7 @@
 
 /* What a file holds that the model's fields do not keep. A section's `at` is null if it is absent. */
 typedef struct {
-    tt_span list, rules, mask, window, arrays;
+    tt_span list, rules, scoring, mask, window, arrays;
     uint32_t inputs, classes;
     unsigned coefficient_bytes;
 } tt_parts;
@@ -44,6 +44,8 @@ static inline bool tt_read_sections(tt_reader *reader, tt_parts *parts)
             parts->list = section;
         } else if (name == 'E') {
             parts->rules = section;
+        } else if (name == 'A') {
+            parts->scoring = section;
         } else if (!reader->failed && (name < 'a' || name > 'z')) {
             return false;
         }
@@ -139,6 +141,17 @@ static inline bool tt_load_f32(tt_model *model, const tt_parts *parts)
     return (uintptr_t)model->scaling % 4 == 0;
 }
 
+/* Takes the `A` section. Such a model has three outputs in place of a regression's one. */
+static inline bool tt_load_scoring(tt_model *model, const tt_parts *parts)
+{
+    if (parts->scoring.len != 3 || model->head != TT_REGRESSION || parts->coefficient_bytes != 1 || model->metric != TT_DIAGONAL) return false;
+    model->finds_anomalies = true;
+    model->gain = tt_read_u16(parts->scoring.at);
+    model->emphasis = parts->scoring.at[2];
+    model->outputs = model->sums = 3;
+    return true;
+}
+
 /* The zero bytes among the class names. With none, each byte is a name. */
 static inline size_t tt_separators(const tt_model *model)
 {
@@ -151,7 +164,7 @@ static inline size_t tt_separators(const tt_model *model)
 static inline bool tt_is_enabled(const tt_model *model, const tt_parts *parts)
 {
     if (!TT_HAS_WINDOW && (parts->window.len != 0 || parts->list.at)) return false;
-    if (!TT_HAS_EVENTS && parts->rules.at) return false;
+    if ((!TT_HAS_EVENTS && parts->rules.at) || (!TT_HAS_ANOMALY && parts->scoring.at)) return false;
     return (TT_HAS_F32 || !model->is_float) && (TT_HAS_INT || model->is_float);
 }
 
@@ -176,6 +189,7 @@ static inline tinytwin_error tt_load(tt_model *model, tt_parts *parts, tt_span f
     if (holds && parts->rules.at) holds = tt_load_rules(model, parts->rules);
 #endif
     holds = holds && (model->is_float ? TT_HAS_F32 && tt_load_f32(model, parts) : TT_HAS_INT && tt_load_int(model, parts));
+    if (TT_HAS_ANOMALY && holds && parts->scoring.at) holds = tt_load_scoring(model, parts);
     const size_t separators = tt_separators(model);
     holds = holds && (separators == 0 ? model->names_len : separators + 1) == parts->classes && model->sharpness_shift < 32;
     return holds ? TINYTWIN_OK : TINYTWIN_INCONSISTENT;

@@ -36,7 +36,7 @@ static inline bool tt_load_feature(const tt_model *model, tt_reader *reader, siz
         head = tt_next_byte(reader);
     }
     const unsigned kind = head >> 3;
-    const uint32_t argument = tt_next_fixed(reader, kind == TT_CENTROID ? 0 : kind == TT_BAND || kind >= TT_SHARE ? 4 : 1);
+    const uint32_t argument = tt_next_fixed(reader, tt_argument_bytes(kind));
     size_t len = model->kept_length >> (head & 7u), needed = 0;
     if (reader->failed || kind > TT_EXCESS || len == 0) return false;
     if (kind == TT_CENTROID || kind == TT_BAND) {

@@ -5,6 +5,10 @@
 #include "../format/choices.h"
 #include "../kernel/kernel.h"
 
+#if TT_HAS_ANOMALY
+#include "../kernel/nearest.h"
+#endif
+
 enum { TT_OVERRUN = -2, TT_INVALID, TT_WAITING, TT_READY };
 
 typedef struct {
@@ -97,10 +101,17 @@ static inline float tt_value(const tt_model *model, const int32_t *outputs)
 TT_APART uint32_t tt_conclude(const tt_model *model, int32_t *work, tt_answer *answer)
 {
     tt_nearness nearness = {0, 0};
-    tt_evaluate(model, work, answer->outputs, &nearness);
-    answer->unknown = tt_below(TT(max_reach), nearness.reach) || tt_below(nearness.support, TT(min_support));
     answer->idle = false;
     answer->class_index = 0;
+#if TT_HAS_ANOMALY
+    if (TT(finds_anomalies)) {
+        tt_evaluate_anomaly(model, work, answer->outputs);
+        answer->unknown = answer->outputs[0] > TT_THRESHOLD;
+        return 0;
+    }
+#endif
+    tt_evaluate(model, work, answer->outputs, &nearness);
+    answer->unknown = tt_below(TT(max_reach), nearness.reach) || tt_below(nearness.support, TT(min_support));
 #if TT_HAS_CLASSES
     int32_t best = INT32_MIN;
     for (int c = 0; c < TT(classes); c++) {

@@ -23,6 +23,9 @@ TT_INLINE uint32_t tt_pack(const tt_lane *x, size_t count)
     return (uint32_t)sum;
 }
 
+/* An element of a vector that is ready. */
+TT_INLINE int tt_element(const tt_lane *x, size_t at) { return (int)x[at]; }
+
 #if TT_THUMB
 #include "rows_thumb.h"
 #else

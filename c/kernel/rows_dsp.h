@@ -22,6 +22,8 @@ TT_INLINE uint32_t tt_pack(tt_lane *x, size_t count)
     return sum;
 }
 
+TT_INLINE int tt_element(const tt_lane *x, size_t at) { return x[(at & ~3u) | (at & 1) << 1 | (at & 2) >> 1]; }
+
 /* Runs `code` on the next group: the vector's pairs are in `ac` and `bd`, and the row's bytes in `odd`. */
 #define TT_GROUP(code, mask) __asm__( \
     "ldr %[odd], [%[row]], #4\n\tldrd %[ac], %[bd], [%[x]], #8\n\t" code \

@@ -9,7 +9,7 @@
 typedef struct {
     size_t len; /* the bytes of the request so far */
     uint32_t crc; /* of those */
-    uint32_t samples; /* pushed since the stream was last emptied */
+    uint32_t samples; /* taken since the last fresh start */
     bool escaped;
 } tt_link;
 

@@ -10,7 +10,7 @@ use tinytwin::{Model, Params};
 use crate::firmware::{agree, build, connect};
 
 /// A model of noise with so many columns and patterns, and rows that lie near it and far from it.
-fn case(columns: usize, rank: usize, window: Option<usize>) -> (Model, Vec<Vec<f32>>) {
+pub fn case(columns: usize, rank: usize, window: Option<usize>) -> (Model, Vec<Vec<f32>>) {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
     let mut noise = |len: usize, size: f32| {
         let reading = |at| (at % columns) as f32 + random.random_range(-size..size);

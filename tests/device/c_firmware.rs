@@ -11,11 +11,11 @@ use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};
 
 use crate::c_header::STRICT;
 use crate::c_models::CASES;
-use crate::events;
 use crate::firmware::{agree, build, connect, folder};
 use crate::lists::{EVERY_KIND, Listing};
 use crate::support::Scratch;
 use crate::synthetic::{COMPACT, DIGITS, GESTURES, Recipe, float};
+use crate::{anomalies, events};
 
 /// Builds one of the programs in `firmware-example/c`, around `model`'s header if it takes one.
 pub fn build_c(scratch: &Scratch, board: Board, program: &str, model: Option<&Model>) -> PathBuf {
@@ -85,18 +85,28 @@ fn a_header_takes_at_most_a_quarter_more_instructions_than_rust() {
         GESTURES,
         Recipe { inputs: 1, window: Some((96, 8)), listed: Some(filters), ..GESTURES },
     ];
+    let made = recipes.map(|recipe| {
+        let model = Model::from_bytes(recipe.build().model().as_bytes()).unwrap();
+        ((model, recipe.rows(3)), recipe.features())
+    });
     let mut dear = Vec::new();
-    for (board, recipe) in [Board::M4f, Board::M0].into_iter().flat_map(|b| recipes.map(|r| (b, r)))
+    for (turn, ((model, rows), features)) in
+        made.iter().chain([&(anomalies::case(8, 150, None), "anomaly")]).enumerate()
     {
-        let (scratch, file, rows) = (Scratch::new(), recipe.build(), recipe.rows(3));
-        let model = Model::from_bytes(file.model().as_bytes()).unwrap();
-        let c = build_c(&scratch, board, "harness", Some(&model));
-        let mut verifiers = [c, build(board, "harness", recipe.features())]
-            .map(|image| connect(board, &image, file.model()));
-        let [c, rust] =
-            verifiers.each_mut().map(|v| agree(v, &rows, Input::Float).instructions_max.unwrap());
-        println!("{board}: {c} against {rust} for {recipe:?}");
-        dear.extend((4 * c > 5 * rust || 4 * c < rust).then_some((board, recipe, c, rust)));
+        for board in [Board::M4f, Board::M0] {
+            let scratch = Scratch::new();
+            let images = [
+                build_c(&scratch, board, "harness", Some(model)),
+                build(board, "harness", features),
+            ];
+            let [c, rust] = images.map(|image| {
+                agree(&mut connect(board, &image, model.runtime()), rows, Input::Float)
+                    .instructions_max
+                    .unwrap()
+            });
+            println!("model {turn}, {board}: {c} against {rust}");
+            dear.extend((4 * c > 5 * rust || 4 * c < rust).then_some((turn, board, c, rust)));
+        }
     }
-    assert!(dear.is_empty(), "{dear:?}");
+    assert_eq!(dear, []);
 }

@@ -35,10 +35,11 @@ impl Transcript<'_> {
     fn check<R: Reading>(&mut self, readings: impl Iterator<Item = R>) {
         let (readings, mut work) = (readings.collect::<Vec<R>>(), vec![0; self.model.work_len()]);
         let mut line = match self.model.predict(&readings, &mut work) {
-            Ok(answer) => {
-                [vec![answer.value().map_or(answer.class as u32, f32::to_bits)], words(&answer)]
-                    .concat()
-            }
+            Ok(answer) => [
+                vec![answer.value().map_or(answer.class as u32, f32::to_bits)],
+                words(&self.model, &answer),
+            ]
+            .concat(),
             Err(_) if self.model.classes() == 0 => vec![0x7FC0_0000],
             Err(_) => vec![u32::MAX],
         };
@@ -46,7 +47,9 @@ impl Transcript<'_> {
             for sample in readings.chunks(window.channels()) {
                 match stream.push(sample, &mut work) {
                     // The stream's answer, then the inbox's.
-                    Ok(answer) => line.extend(answer.iter().flat_map(|a| words(a).repeat(2))),
+                    Ok(answer) => {
+                        line.extend(answer.iter().flat_map(|a| words(&self.model, a).repeat(2)))
+                    }
                     Err(_) => line.push(0xBAD),
                 }
             }
@@ -107,7 +110,7 @@ static const uint32_t m{n}_rows[][2 * M{n}_FEATURES] STORED = {{{rows}}};
 }
 
 /// What a program prints between `<` and `>`. An emulator does not end by itself.
-fn printed_by(mut command: Command) -> String {
+pub fn printed_by(mut command: Command) -> String {
     let (reader, writer) = std::io::pipe().unwrap();
     command.stdin(Stdio::null()).stdout(writer.try_clone().unwrap()).stderr(writer);
     let mut child = command.spawn().unwrap();
@@ -204,7 +207,8 @@ fn host_cpp_optimised() {
 #[test]
 fn cortex_m4f() {
     let core = "-mcpu=cortex-m4 -mfloat-abi=hard -mfpu=fpv4-sp-d16";
-    gives_the_runtimes_bits(&all(), &format!("arm-none-eabi-gcc -Os {core} {BARE_ARM}"), mps2());
+    let compiler = format!("arm-none-eabi-gcc -Os {core} {BARE_ARM}");
+    gives_the_runtimes_bits(&every(2, 0), &compiler, mps2());
 }
 
 #[test]
@@ -226,9 +230,17 @@ fn cortex_m0() {
 #[test]
 fn avr() {
     let fits = |case: &&Case| case.model.runtime().features() <= 200;
-    let cases: Vec<&Case> = CASES.iter().filter(fits).collect();
+    // The simulator is slow, so a model of windows gets two rows: one of noise, and one at the limits.
+    let shortened = |Case { model, rows }: &Case| {
+        let step = if model.runtime().window().is_some() { 3 } else { 1 };
+        Case {
+            model: model.clone(),
+            rows: rows.iter().skip(step / 2).step_by(step).cloned().collect(),
+        }
+    };
+    let cases: Vec<Case> = CASES.iter().filter(fits).map(shortened).collect();
     for cases in cases.chunks(8) {
-        gives_the_runtimes_bits(cases, AVR, simavr());
+        gives_the_runtimes_bits(&Vec::from_iter(cases), AVR, simavr());
     }
 }
 

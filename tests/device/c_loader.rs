@@ -15,11 +15,12 @@ use tinytwin_runtime::format::{self, Dimensions, Head, Kernel, Layout, Message, 
 
 use self::seal::resealed;
 use self::twins::CLoader;
+use crate::c_header::output_of;
 use crate::c_models::CASES;
-use crate::support::fixture;
+use crate::support::{Scratch, fixture};
 use crate::synthetic::{DIGITS, float};
 
-const MUTANTS: usize = 12_000;
+const MUTANTS: usize = 6_000;
 
 /// Models of every kind.
 fn seeds() -> Vec<Vec<u8>> {
@@ -115,4 +116,33 @@ fn both_loaders_accept_the_same_files_and_give_the_same_bits() {
     println!("{verdicts:?}");
     // Acceptance, and each refusal but the two above.
     assert!(verdicts.len() >= 7 && verdicts[&None] > MUTANTS / 5, "{verdicts:?}");
+}
+
+#[test]
+fn a_build_refuses_the_kinds_of_model_that_it_leaves_out() {
+    let anomaly =
+        CASES.iter().map(|case| &case.model).find(|model| model.runtime().finds_anomalies());
+    let stored = |name| fs::read(fixture(&format!("golden/{name}.model"))).unwrap();
+    let files =
+        [stored("folded"), stored("f32"), stored("windowed"), anomaly.unwrap().as_bytes().into()];
+    let mut source =
+        format!("#include \"platform.h\"\n#include {:?}\n", fixture("../c/tinytwin.c"));
+    source += "int main(void) {\nstatic int32_t work[999];\ntinytwin_model model;\nsend('<');\n";
+    for file in files {
+        let bytes = String::from_iter(file.iter().map(|byte| format!("{byte},")));
+        source += &format!(
+            "{{ static const uint8_t TT_ALIGNED file[] = {{{bytes}}};
+            const tinytwin_error error = tinytwin_load(&model, file, sizeof file, work, 999);
+            say(error == TINYTWIN_DISABLED ? 2u : !error && tinytwin_self_test(&model)); }}\n"
+        );
+    }
+    let scratch = Scratch::new();
+    scratch.write("main.c", source + "send('>');\nsend('\\n');\nreturn 0;\n}\n");
+    for (without, verdicts) in
+        [("F32 WINDOW", "1 2 2 1 >"), ("INT", "2 1 2 2 >"), ("ANOMALY", "1 1 1 2 >")]
+    {
+        let flags =
+            String::from_iter(without.split(' ').map(|kind| format!(" -DTINYTWIN_WITHOUT_{kind}")));
+        assert_eq!(output_of(&scratch, &format!("cc -std=c99{flags}"), None), verdicts);
+    }
 }

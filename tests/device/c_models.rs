@@ -8,8 +8,10 @@ use tinytwin::Model;
 use tinytwin::data::{Batches, ReadOptions};
 use tinytwin_runtime::Window;
 use tinytwin_runtime::features::{Feature, KINDS, Kind, Part, Source, write_list};
-use tinytwin_runtime::format::sections::{END, FEATURES};
-use tinytwin_runtime::format::{self, Arithmetic, Head, IntLayout, Kernel, Message, Metric};
+use tinytwin_runtime::format::sections::{self, ANOMALY, END, FEATURES};
+use tinytwin_runtime::format::{
+    self, Arithmetic, Head, IntLayout, Kernel, Layout, Message, Metric,
+};
 
 use crate::support::{FIXED_RECIPE, HOSTILE_NAMES, Scratch, fixture};
 use crate::synthetic::{COMPACT, DIGITS, Recipe, float};
@@ -20,8 +22,9 @@ pub struct Case {
 }
 
 /// Random models that between them take every branch of the C, then trained ones.
-pub static CASES: LazyLock<Vec<Case>> =
-    LazyLock::new(|| tables().chain(windows()).chain(listed()).chain(trained()).collect());
+pub static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
+    tables().chain(windows()).chain(listed()).chain(anomalies()).chain(trained()).collect()
+});
 
 const HEADS: [Head; 5] = [
     Head::Folded { classes: 2 },
@@ -31,13 +34,16 @@ const HEADS: [Head; 5] = [
     Head::Twin { classes: 2 },
 ];
 
-/// The model of a message, with its self-test and checksum worked out again. With a `list`, the
-/// `F` section, it is in format 2.
-fn sealed(message: Message, list: Option<&[u8]>) -> Model {
-    let (version, sections) = list.map_or((format::VERSION, Vec::new()), |list| {
-        let len = (list.len() as u16).to_le_bytes();
-        (format::SECTIONED_VERSION, [&[FEATURES], &len[..], list, &[END]].concat())
-    });
+/// The model of a message, with its self-test and checksum worked out again. With named sections, it
+/// is in format 2.
+fn sealed(message: Message, named: &[(u8, &[u8])]) -> Model {
+    let section = |&(name, bytes): &(u8, &[u8])| {
+        [&[name], &(bytes.len() as u16).to_le_bytes()[..], bytes].concat()
+    };
+    let (version, sections) = match named {
+        [] => (format::VERSION, Vec::new()),
+        _ => (format::SECTIONED_VERSION, named.iter().flat_map(section).chain([END]).collect()),
+    };
     let write = |message: Message| {
         // A schema of zeros says nothing, and pads the arrays to their alignment.
         let padded = |len| postcard::to_allocvec(&Message { schema: &[0; 3][..len], ..message });
@@ -93,7 +99,7 @@ fn tables() -> impl Iterator<Item = Case> {
         let message = format::open(file.model().as_bytes()).unwrap().1;
         let metric = if turn >= 12 && turn % 3 == 2 { Metric::Shift } else { message.metric };
         let rows = [recipe.rows(4), odd_rows(recipe.inputs).into()].concat();
-        Case { model: sealed(Message { metric, ..message }, None), rows }
+        Case { model: sealed(Message { metric, ..message }, &[]), rows }
     })
 }
 
@@ -128,7 +134,10 @@ fn windowed(recipe: Recipe, field: &[u8], list: Option<&[u8]>) -> Case {
             pair[4..].copy_from_slice(&1e-3f32.to_le_bytes());
         }
     }
-    let model = sealed(Message { window: field, arrays: &arrays, ..message }, list);
+    let model = sealed(
+        Message { window: field, arrays: &arrays, ..message },
+        list.map(|list| (FEATURES, list)).as_slice(),
+    );
     let (features, mut random) = (model.runtime().features(), Xoshiro256PlusPlus::seed_from_u64(2));
     let mut noise = |size: f32| (0..features).map(|_| random.random_range(-size..size)).collect();
     let rows = [[2.0, 60.0, 3000.0].map(&mut noise), odd_rows(features)].concat();
@@ -208,6 +217,35 @@ fn listed() -> impl Iterator<Item = Case> {
     streams.into_iter().map(|(stream, levels, arithmetic)| {
         with_list(stream, each_kind(6), (&SOURCES, levels), arithmetic)
     })
+}
+
+/// Tables with and without a mask, and windows with and without a list, as models that find anomalies.
+fn anomalies() -> impl Iterator<Item = Case> {
+    let int = Arithmetic::Int(COMPACT);
+    let table = |inputs, kept, extreme| {
+        let recipe = Recipe { inputs, kept, rank: 7, extreme, ..DIGITS };
+        let model = Model::from_bytes(recipe.build().model().as_bytes()).unwrap();
+        Case { model, rows: [recipe.rows(6), odd_rows(inputs).into()].concat() }
+    };
+    let bands = [Kind::Band; 8].into_iter();
+    let cases = [
+        table(7, 100, false),
+        table(40, 66, true),
+        with_list((FIVE_CHANNELS, &[1, 4, 0, 2, 3, 4]), each_kind(1), (&SOURCES, 2), int),
+        with_list((&[200, 0, 32, 0, 1, 0, 3], &[1 + 8, 1, 0]), bands, (&SOURCES, 2), int),
+        windowed(Recipe { inputs: 49, kept: 40, ..OF_WINDOWS }, &[33, 0, 33, 0, 2, 0, 0, 0], None),
+    ];
+    cases.into_iter().zip([[184, 11, 9], [255; 3], [132, 3, 40], [1, 0, 0], [0, 16, 4]]).map(
+        move |(Case { model, rows }, scoring)| {
+            let mut named = Vec::new();
+            sections::walk(model.as_bytes(), |name, bytes| named.push((name, bytes)));
+            named.push((ANOMALY, &scoring));
+            let head = Head::Regression { offset: 0.0 };
+            let message = Message { head, names: &[], ..format::open(model.as_bytes()).unwrap().1 };
+            let arrays = &message.arrays[..Layout::new(message.dimensions(), int).size()];
+            Case { model: sealed(Message { arrays, ..message }, &named), rows }
+        },
+    )
 }
 
 /// A model for each kind of feature, with no other kind and one kind of source.

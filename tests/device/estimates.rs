@@ -24,7 +24,7 @@ const TRAINED: [Kind; 6] =
     [Kind::Share, Kind::Share, Kind::Excess, Kind::Share, Kind::Deviation, Kind::Share];
 
 /// Models that list their features: one kind or two, so that each has a price to itself, or a mix.
-fn listing_recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
+pub fn listing_recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
     static EVERY: [Kind; KINDS.len()] = {
         let (mut every, mut at) = ([Kind::Mean; KINDS.len()], 0);
         while at < KINDS.len() {
@@ -72,7 +72,7 @@ fn listing_recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
 }
 
 /// Integer, `f32` and windowed models in turn.
-fn recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
+pub fn recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
     (0..count).map(move |turn| {
         let mut one_of = |values: &[usize]| *values.choose(&mut random).unwrap();
@@ -184,7 +184,7 @@ fn estimates_are_within_15_percent_and_ceilings_are_never_exceeded() {
 
 /// Least squares on the relative error, with no weight below `least`, by coordinate descent. Falling
 /// short of a measurement counts `shortfall` times as much as passing it.
-fn fit<K: Copy + Ord>(
+pub fn fit<K: Copy + Ord>(
     counts: &BTreeMap<K, Vec<f64>>,
     measured: &[f64],
     least: impl Fn(K) -> f64,
@@ -208,7 +208,7 @@ fn fit<K: Copy + Ord>(
 }
 
 /// Adds up each model's counts by their key.
-fn tally<K: Ord>(models: Vec<Vec<(K, f64)>>) -> BTreeMap<K, Vec<f64>> {
+pub fn tally<K: Ord>(models: Vec<Vec<(K, f64)>>) -> BTreeMap<K, Vec<f64>> {
     let (mut counts, len) = (BTreeMap::new(), models.len());
     for (index, model) in models.into_iter().enumerate() {
         for (key, count) in model {

@@ -67,6 +67,26 @@ fn run_builds_the_firmware_and_reports() {
 }
 
 #[test]
+fn run_gives_the_same_report_through_the_c_export() {
+    let scratch = trained("breast", "--budget 512");
+    let output = Command::new(folder().join("run"))
+        .current_dir(scratch.path(""))
+        .env("TINYTWIN", env!("CARGO_BIN_EXE_tinytwin"))
+        .args("rv32 a.model test.csv --language c --json --integer --timeout 60".split(' '))
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let report: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert_eq!((&report["rows"], &report["mismatches"]), (&test_rows(&scratch).into(), &0.into()));
+    let estimate = &scratch.json("inspect a.model")["c_estimates"]["rv32"];
+    for (measured, estimated) in [("flash_bytes", "code_bytes"), ("ram_bytes", "ram_bytes")] {
+        let ratio = report[measured].as_f64().unwrap() / estimate[estimated].as_f64().unwrap();
+        assert!((0.5..1.25).contains(&ratio), "{report} {estimate}");
+    }
+    assert!(report["instructions_max"].as_u64().unwrap() > 100);
+}
+
+#[test]
 fn failures_name_their_cause() {
     let scratch = trained("iris", PAPER);
     let verify =

@@ -25,6 +25,23 @@ static void F(show)(const F(result) *result)
 #else
     say(F(float_bits)(F(value)(result)));
 #endif
+#if C(THRESHOLD) + 0
+    const uint32_t score = F(anomaly_score)(result), thresholds[] = {0, 0, score, 0, 1024};
+    F(alarm) alarm = {0, 2, 0};
+    F(cause) cause;
+    F(find_cause)(result, &cause);
+    say(score);
+    say(F(is_anomaly)(result));
+    say((uint32_t)cause.channel);
+    say(cause.is_high);
+    say((uint32_t)cause.measure);
+    say(cause.from);
+    say(cause.to);
+    for (int at = 0; at < 5; at++) {
+        alarm.threshold = thresholds[at];
+        say(F(alarm_push)(&alarm, result));
+    }
+#endif
 }
 
 #undef ANSWER

@@ -1,4 +1,4 @@
-/* Prints the RAM that a self-test and a stream take, with the stream on the stack. */
+/* Prints the RAM that a self-test and a prediction take, with any stream on the stack. */
 #include "platform.h"
 #include "m.h"
 
@@ -6,6 +6,7 @@
 /* Left alone below the frame of `main`. */
 #define MARGIN 32
 
+#ifdef M_WINDOW
 __attribute__((noinline)) static bool run(void)
 {
     m_stream stream;
@@ -21,6 +22,15 @@ __attribute__((noinline)) static bool run(void)
     } while (m_push_i16(&stream, sample, &result) != M_READY);
     return m_self_test();
 }
+#else
+static float row[M_FEATURES];
+
+__attribute__((noinline)) static bool run(void)
+{
+    m_result result;
+    return m_run(row, &result) && m_self_test();
+}
+#endif
 
 int main(void)
 {

@@ -21,6 +21,25 @@ static int32_t draw(void)
     return (int32_t)state >> tinytwin_checksum(&model) % 32;
 }
 
+static void show_anomaly(const tinytwin_result *result)
+{
+    const uint32_t score = tinytwin_anomaly_score(&model, result), thresholds[] = {0, 0, score, 0, 1024};
+    tinytwin_alarm alarm = {0, 2, 0};
+    tinytwin_cause cause;
+    assert(tinytwin_find_cause(&model, result, &cause));
+    say(score);
+    say(tinytwin_is_anomaly(&model, result));
+    say((uint32_t)cause.channel);
+    say(cause.is_high);
+    say((uint32_t)cause.measure);
+    say(cause.from);
+    say(cause.to);
+    for (int at = 0; at < 5; at++) {
+        alarm.threshold = thresholds[at];
+        say(tinytwin_alarm_push(&alarm, &model, result));
+    }
+}
+
 static void show(bool is_valid, const tinytwin_result *result)
 {
     const int classes = tinytwin_classes(&model);
@@ -36,6 +55,7 @@ static void show(bool is_valid, const tinytwin_result *result)
         uint32_t bits = 0x7FC00000;
         if (value == value) memcpy(&bits, &value, sizeof bits);
         say(bits);
+        if (tinytwin_finds_anomalies(&model)) show_anomaly(result);
         return;
     }
     uint16_t *const shares = ARRAY(uint16_t, (size_t)classes);

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use tinytwin::runtime::format::{MAX_CLASSES, MAX_INPUTS};
-use tinytwin::runtime::{Error, Events, Model, Prediction, Reading, Stream};
+use tinytwin::runtime::{Alarm, Error, Events, Measure, Model, Prediction, Reading, Stream};
 
 /// Past a stream's first window, so many samples are pushed.
 const MORE_SAMPLES: usize = 40;
@@ -81,7 +81,7 @@ fn number(error: Error) -> u32 {
 }
 
 /// Everything in an answer, as the C tests print it.
-pub fn words(answer: &Prediction) -> Vec<u32> {
+pub fn words(model: &Model, answer: &Prediction) -> Vec<u32> {
     let mut words = vec![answer.unknown.into()];
     words.extend(answer.outputs().iter().map(|&output| output as u32));
     match answer.value() {
@@ -92,12 +92,32 @@ pub fn words(answer: &Prediction) -> Vec<u32> {
             words.extend(classes.flat_map(|(score, share)| [score as u32, share.into()]));
         }
     }
+    if let Some((score, cause)) = answer.anomaly_score().zip(model.cause(answer)) {
+        let plain =
+            [Measure::Level, Measure::Spread, Measure::Minimum, Measure::Maximum, Measure::Pace];
+        let measure = match cause.measure {
+            Measure::Band { from, to } => [5, from.into(), to.into()],
+            other => [plain.iter().position(|&measure| measure == other).unwrap() as u32, 0, 0],
+        };
+        words.extend([
+            score,
+            answer.is_anomaly().into(),
+            cause.channel as u32,
+            cause.is_high.into(),
+        ]);
+        words.extend(measure);
+        let mut alarm = Alarm::new(0, 2);
+        for threshold in [0, 0, score, 0, 1024] {
+            alarm.threshold = threshold;
+            words.push(alarm.push(answer).into());
+        }
+    }
     words
 }
 
 fn run<R: Reading>(model: &Model, readings: impl Iterator<Item = R>) -> Vec<u32> {
     let (readings, mut work) = (Vec::from_iter(readings), vec![0; model.work_len()]);
-    model.predict(&readings, &mut work).map_or(vec![0xBAD], |answer| words(&answer))
+    model.predict(&readings, &mut work).map_or(vec![0xBAD], |answer| words(model, &answer))
 }
 
 /// What `loader.c` prints about a model that loads.
@@ -134,7 +154,7 @@ fn transcript(model: &Model) -> Vec<u32> {
         let sample = Vec::from_iter((0..window.channels()).map(|_| draw()));
         let Some(answer) = stream.push(&sample, &mut work).unwrap() else { continue };
         // The inbox's answer, then the stream's.
-        line.extend(words(&answer).repeat(2));
+        line.extend(words(model, &answer).repeat(2));
         let event = events.as_mut().and_then(|events| events.push(&answer));
         line.extend(event.iter().flat_map(|event| [event.class as u32, event.confidence.into()]));
     }

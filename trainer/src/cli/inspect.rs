@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use tinytwin::cost::{self, Board};
-use tinytwin::{Model, Windowing};
+use tinytwin::{Model, Windowing, export};
 
 use super::output::{print, print_json, print_lines};
 
@@ -22,12 +22,16 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = Model::open(&args.model)?;
     let about = model.describe();
     let estimates = Board::ALL.map(|board| (board, cost::estimate(&model, board)));
+    let in_c = export::C_CORES.into_iter().zip(export::c_costs(&model));
     let needs = cost::runtime_features(&model);
     if args.json {
         let mut json = serde_json::to_value(&about)?;
         json["runtime_features"] = needs.into();
         for (board, estimate) in estimates {
             json["estimates"][board.to_string()] = serde_json::to_value(estimate)?;
+        }
+        for (core, cost) in in_c {
+            json["c_estimates"][core] = serde_json::to_value(cost)?;
         }
         return Ok(print_json(&json)?);
     }
@@ -97,6 +101,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         print_lines(
             super::summary::idle(&estimate).map(|line| format!("  {:<12}{line}", board.core())),
         )?;
+    }
+    print("as a C header flash (code and model)      RAM (with stack)")?;
+    for (core, export::CCost { flash_bytes, ram_bytes, .. }) in in_c {
+        let board = Board::ALL.into_iter().find(|board| board.to_string() == core);
+        let core = board.map_or("AVR", Board::core);
+        print(format_args!("  {core:<12}{flash_bytes:>23} B{ram_bytes:>17} B"))?;
     }
     Ok(())
 }

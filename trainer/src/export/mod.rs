@@ -16,7 +16,7 @@ mod names;
 mod rust;
 mod template;
 
-pub use c::c_header;
+pub use c::{C_CORES, CCost, c_costs, c_header, c_parts};
 pub use family::Family;
 pub use image::{intel_hex, uf2};
 pub use names::Name;

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::fmt::{Display, Write};
 
 use tinytwin_runtime::features::{Feature, Kind, Source, Window, write_list};
+use tinytwin_runtime::format::anomaly::Scoring;
 use tinytwin_runtime::format::rules::Rules;
-use tinytwin_runtime::format::{Arithmetic, Dimensions, Head, Kernel, Message};
+use tinytwin_runtime::format::{Arithmetic, Dimensions, Head, Kernel, Message, sections};
 
 use crate::Model;
 
@@ -20,6 +21,10 @@ pub(super) struct Fields {
     pub definitions: String,
     /// The one table that the fields point into.
     pub bytes: Vec<u8>,
+    pub outputs: usize,
+    pub sums: usize,
+    /// The words that computing a window's features takes.
+    pub scratch: usize,
 }
 
 impl Fields {
@@ -34,18 +39,27 @@ impl Fields {
         // The features of a window are listed, even if the model selects them from the catalogue.
         let mask = if window.is_some() { &[] } else { message.mask };
         fields.flag("is_masked", !mask.is_empty()).array("mask", mask);
-        let scratch = window.map_or(0, |window| fields.window(&window, &message));
-        fields.count("scratch", scratch);
+        window.into_iter().for_each(|window| fields.window(&window, &message));
         let rules = runtime.rules().filter(|_| window.is_some());
         fields.flag("has_events", rules.is_some());
         rules.into_iter().for_each(|rules| fields.events(rules));
+        let mut section = &[][..];
+        sections::walk(model.as_bytes(), |name, bytes| {
+            section = if name == sections::ANOMALY { bytes } else { section };
+        });
+        Scoring::from_bytes(section, &message)
+            .into_iter()
+            .for_each(|scoring| fields.anomaly(scoring));
+        let Self { outputs, sums, scratch, .. } = fields;
+        fields.count("outputs", outputs).count("sums", sums).count("scratch", scratch);
         fields
     }
 
     fn arithmetic(&mut self, message: &Message) {
         let Dimensions { used, dims, rank, outputs, metric } = message.dimensions();
         let (places, arrays) = message.laid_out();
-        self.count("used", used).count("dims", dims).count("rank", rank).count("outputs", outputs);
+        self.count("used", used).count("dims", dims).count("rank", rank);
+        (self.outputs, self.sums) = (outputs, outputs);
         self.count("metric", metric as u8);
         self.bytes.extend(arrays);
         self.place("weights", places.metric.start).place("biases", places.biases.start);
@@ -53,7 +67,7 @@ impl Fields {
             Arithmetic::Int(layout) => {
                 self.bytes.extend([0; OVERREAD]);
                 self.need("INT", true).flag("is_float", false);
-                self.count("sums", outputs * usize::from(layout.coefficient_bytes));
+                self.sums *= usize::from(layout.coefficient_bytes);
                 self.count("own_shifts", layout.own_shifts);
                 self.count("offset_bytes", layout.offset_bytes);
                 self.count("metric_shift", layout.metric_shift);
@@ -68,7 +82,7 @@ impl Fields {
                     Kernel::Linear => ("TT_LINEAR", 0),
                     Kernel::Polynomial { degree } => ("TT_POLYNOMIAL", degree),
                 };
-                self.need("F32", true).flag("is_float", true).count("sums", outputs);
+                self.need("F32", true).flag("is_float", true);
                 self.set("kernel", kernel).count("degree", degree);
                 self.word("limit", layout.limit.to_bits());
                 self.place("scaling", places.scaling.start).place("records", places.records.start);
@@ -95,8 +109,7 @@ impl Fields {
         self.count("self_test", u16::from_le_bytes(message.self_test));
     }
 
-    /// Returns the words of scratch space that its features take.
-    fn window(&mut self, window: &Window, message: &Message) -> usize {
+    fn window(&mut self, window: &Window, message: &Message) {
         self.need("WINDOW", true).count("length", window.length()).count("hop", window.hop());
         self.count("stride", window.stride()).count("halvings", window.halvings());
         let (length, channels) = (window.kept_length(), window.channels());
@@ -120,7 +133,7 @@ impl Fields {
             self.need("MAGNITUDES", matches!(source, Source::Magnitude(_)));
             self.need("PAIRS", matches!(source, Source::Sum(..) | Source::Difference(..)));
         }
-        length.div_ceil(2) + spare
+        self.scratch = length.div_ceil(2) + spare;
     }
 
     fn events(&mut self, rules: Rules) {
@@ -129,6 +142,13 @@ impl Fields {
         self.count("gate_channels", gate.channels).count("gate_range", gate.range);
         self.count("smoothing", smoothing).count("active", active).count("fade", fade);
         self.count("enough", enough).count("ample", ample).count("rest", rest);
+    }
+
+    /// Its outputs are the score, the coordinate that is most out of line, and by how much.
+    fn anomaly(&mut self, Scoring { gain, emphasis }: Scoring) {
+        self.need("ANOMALY", true).flag("finds_anomalies", true);
+        self.count("gain", gain).count("emphasis", emphasis);
+        (self.outputs, self.sums) = (3, 3);
     }
 
     fn need(&mut self, part: &str, is_needed: bool) -> &mut Self {

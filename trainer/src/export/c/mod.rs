@@ -1,11 +1,13 @@
 //! One self-contained C header: the runtime in `c`, with a model's fields as constants.
 
 mod assemble;
+mod cost;
 mod fields;
 
 use heck::ToShoutySnakeCase;
 
 use self::assemble::rename;
+pub use self::cost::{C_CORES, CCost, c_costs, c_parts};
 use self::fields::Fields;
 use super::names;
 use super::names::Name;
@@ -19,7 +21,7 @@ const BYTES_A_LINE: usize = 24;
 pub fn c_header(model: &Model, name: &Name) -> String {
     let (fields, name) = (Fields::of(model), name.as_str());
     let written = [
-        ("constants.h", constants(model, name)),
+        ("constants.h", constants(model, fields.outputs, name)),
         ("values.h", rename(&fields.definitions, name)),
         ("model.h", rename(&table(&fields), name)),
         ("names.h", class_names(model)),
@@ -49,7 +51,7 @@ pub fn c_header(model: &Model, name: &Name) -> String {
 }
 
 /// The public constants that depend on the model.
-fn constants(model: &Model, name: &str) -> String {
+fn constants(model: &Model, outputs: usize, name: &str) -> String {
     let (runtime, prefix) = (model.runtime(), name.to_uppercase());
     let mut lines = Vec::new();
     let mut define = |key: &str, value: String, meaning: &str| {
@@ -70,7 +72,7 @@ fn constants(model: &Model, name: &str) -> String {
     if let Some(class) = runtime.background() {
         define("BACKGROUND", class.to_string(), "the class that means \"nothing happens\"");
     }
-    define("OUTPUTS", model.message().head.outputs().to_string(), "numbers in a result");
+    define("OUTPUTS", outputs.to_string(), "numbers in a result");
     define("UNIT", format!("{:e}f", runtime.unit()), "what one step of an output is worth");
     define("CHECKSUM", format!("UINT32_C({:#010X})", runtime.checksum()), "the model file's");
 
@@ -117,7 +119,7 @@ fn class_names(model: &Model) -> String {
 
 /// A string literal in plain ASCII. Octal escapes end after three digits, where hexadecimal ones run
 /// on; `?` could start a trigraph.
-fn literal(text: &str) -> String {
+pub(super) fn literal(text: &str) -> String {
     let escape = |byte: u8| match byte {
         b'"' | b'\\' | b'?' => format!("\\{}", char::from(byte)),
         b' '..=b'~' => char::from(byte).into(),

@@ -1,8 +1,8 @@
 /* Roots, logarithms and sines in integers. */
-#ifndef TT_FEATURES_FIXED_H
-#define TT_FEATURES_FIXED_H
+#ifndef TT_BASE_FIXED_H
+#define TT_BASE_FIXED_H
 
-#include "../base/platform.h"
+#include "platform.h"
 
 /* The floor of the square root. */
 static inline uint32_t tt_root(uint32_t value)
