@@ -2,6 +2,8 @@
 
 #[path = "device/anomalies.rs"]
 mod anomalies;
+#[path = "device/arduino.rs"]
+mod arduino;
 #[path = "device/budgets.rs"]
 mod budgets;
 #[path = "device/c_costs.rs"]

@@ -8,7 +8,7 @@ use crate::mishaps::{contents, with_model};
 use crate::support::FIXED_RECIPE;
 
 /// A command for each kind of output, all writing `out`.
-fn writers() -> [String; 6] {
+fn writers() -> [String; 7] {
     [
         &format!("train train.csv {FIXED_RECIPE} -o out"),
         "eval m test.csv --report out",
@@ -16,6 +16,7 @@ fn writers() -> [String; 6] {
         "export m --format rust -o out",
         "export m --format hex --address 0x30000 -o out",
         "export m --format uf2 --family rp2040 --address 0x101F0000 -o out",
+        "export m --format arduino -o out",
     ]
     .map(String::from)
 }

@@ -20,6 +20,7 @@ const SMALL_SECTOR: u32 = 1024;
 #[command(after_help = "Examples:
   tinytwin export pump.model --format rust -o src/pump.rs
   tinytwin export pump.model --format c --name pump -o pump.h
+  tinytwin export pump.model --format arduino -o pump.zip
   tinytwin export pump.model --format hex --address 0x30000 -o pump.hex
   tinytwin export pump.model --format uf2 --family rp2040 --address 0x101F0000 -o pump.uf2")]
 pub struct Args {
@@ -56,6 +57,8 @@ enum Format {
     Rust,
     /// One self-contained header, for C or C++
     C,
+    /// That header as a library for the Arduino IDE and PlatformIO, with example sketches
+    Arduino,
     /// The model alone as Intel HEX, for a debug probe
     Hex,
     /// The model alone, for a bootloader's USB drive
@@ -67,9 +70,10 @@ impl Format {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("rs") => Ok(Self::Rust),
             Some("h" | "hpp") => Ok(Self::C),
+            Some("zip") => Ok(Self::Arduino),
             Some("hex") => Ok(Self::Hex),
             Some("uf2") => Ok(Self::Uf2),
-            _ => Err(Usage("say what to write, with --format rust, c, hex or uf2".into())),
+            _ => Err(Usage("say what to write, with --format rust, c, arduino, hex or uf2".into())),
         }
     }
 
@@ -77,6 +81,7 @@ impl Format {
         match self {
             Self::Rust => Kind::Rust,
             Self::C => Kind::C,
+            Self::Arduino => Kind::Arduino,
             Self::Hex => Kind::Hex,
             Self::Uf2 => Kind::Uf2,
         }
@@ -101,7 +106,7 @@ fn address(text: &str) -> Result<u32, &'static str> {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let format = args.format.map_or_else(|| Format::of(&args.output), Ok)?;
-    let is_source = matches!(format, Format::Rust | Format::C);
+    let is_source = matches!(format, Format::Rust | Format::C | Format::Arduino);
     if is_source && (args.address.is_some() || args.family.is_some()) {
         bail!(Usage("--address and --family go with --format hex or uf2".into()));
     }
@@ -118,6 +123,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (contents, next) = match format {
         Format::Rust => rust(args, &model),
         Format::C => c(args, &model),
+        Format::Arduino => arduino(args, &model),
         Format::Hex => hex(args, &model)?,
         Format::Uf2 => uf2(args, &model)?,
     };
@@ -182,6 +188,16 @@ fn c(args: &Args, model: &Model) -> Export {
     };
     let next = format!("Next:\n  #include \"{}\"\n{usage}", printable(&file_name(&args.output)));
     (export::c_header(model, &name).into(), next)
+}
+
+fn arduino(args: &Args, model: &Model) -> Export {
+    let name = args.name();
+    let next = format!(
+        "Next, in the Arduino IDE:
+  Sketch > Include Library > Add .ZIP Library
+  File > Examples > {name} > RunModel, and put your sensor in its sensor.h"
+    );
+    (export::arduino_library(model, &name), next)
 }
 
 fn hex(args: &Args, model: &Model) -> anyhow::Result<Export> {

@@ -13,6 +13,8 @@ const MOST_READ: u64 = 16 << 20;
 // What every release has written. A later one may add to these, but must still know them.
 const C_START: &[u8] = b"/* A tinytwin model and the code that runs it";
 const RUST_START: &[u8] = b"// A tinytwin model. Written by tinytwin ";
+const ZIP_START: &[u8] = b"PK\x03\x04";
+const ARDUINO_MARK: &[u8] = b"/library.properties# An Arduino library that tinytwin wrote.";
 const REPORT_START: &[u8] = b"<!doctype html>";
 const REPORT_FOOTER: &[u8] = b"<footer>tinytwin ";
 
@@ -26,6 +28,7 @@ pub enum Kind {
     Report,
     Rust,
     C,
+    Arduino,
     Hex,
     Uf2,
 }
@@ -37,6 +40,7 @@ impl Kind {
             Self::Report => "a tinytwin report",
             Self::Rust => "a Rust module that tinytwin wrote",
             Self::C => "a C header that tinytwin wrote",
+            Self::Arduino => "an Arduino library that tinytwin wrote",
             Self::Hex => "a HEX image of a model alone",
             Self::Uf2 => "a UF2 image of a model alone",
         }
@@ -54,6 +58,9 @@ impl Kind {
             }
             Self::Rust => bytes.starts_with(RUST_START),
             Self::C => bytes.starts_with(C_START),
+            Self::Arduino => {
+                bytes.starts_with(ZIP_START) && memchr::memmem::find(&bytes, ARDUINO_MARK).is_some()
+            }
             Self::Hex => hex_flash(&bytes).is_some_and(|flash| is_model_alone(&flash, 1)),
             Self::Uf2 => {
                 uf2_flash(&bytes).is_some_and(|flash| is_model_alone(&flash, UF2_PAYLOAD.len()))

@@ -9,6 +9,7 @@
 //! # Ok::<(), tinytwin::Error>(())
 //! ```
 
+mod arduino;
 mod c;
 mod family;
 mod image;
@@ -16,6 +17,7 @@ mod names;
 mod rust;
 mod template;
 
+pub use arduino::arduino_library;
 pub use c::{C_CORES, CCost, c_costs, c_header, c_parts};
 pub use family::Family;
 pub use image::{intel_hex, uf2};
