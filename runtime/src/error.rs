@@ -17,6 +17,8 @@ pub enum Feature {
     Events,
     /// `anomaly`: models that find anomalies.
     Anomaly,
+    /// `adapt`: models that have learnt from examples.
+    Adapt,
 }
 
 impl Feature {
@@ -28,6 +30,7 @@ impl Feature {
             Self::Window => "window",
             Self::Events => "events",
             Self::Anomaly => "anomaly",
+            Self::Adapt => "adapt",
         }
     }
 }
@@ -97,6 +100,17 @@ pub enum Error {
     },
     /// The model was not trained to find events.
     NoEvents,
+    /// A learner needs an integer model of classes or anomalies, and an answer of it that is not idle.
+    CannotLearn,
+    /// A learner has no room for this class.
+    NoSuchClass {
+        /// The class given.
+        class: usize,
+        /// The classes that there is room for.
+        classes: usize,
+    },
+    /// A learner's stored block belongs to another model.
+    OtherModel,
 }
 
 impl fmt::Display for Error {
@@ -127,6 +141,9 @@ impl fmt::Display for Error {
             }
             Self::NoWindow => f.write_str("the model was not trained on windows of samples"),
             Self::NoEvents => f.write_str("the model was not trained to find events"),
+            Self::CannotLearn => f.write_str("only an integer model of classes or anomalies can learn, and not from an idle window"),
+            Self::NoSuchClass { class, classes } => write!(f, "the learner has room for {classes} classes, and not for class {class}"),
+            Self::OtherModel => f.write_str("the examples were learnt by another model"),
             Self::UnknownSection { name } => write!(
                 f,
                 "the model has a section '{}' that this release does not know; upgrade tinytwin",

@@ -28,6 +28,7 @@
 //! | Feature | Default | Adds |
 //! | --- | --- | --- |
 //! | `int`, `f32`, `window`, `events`, `anomaly` | yes | Each kind of model. `tinytwin inspect` names those that a model needs |
+//! | `adapt` | yes | `Learner`, and models from `tinytwin adapt` |
 //! | `nalgebra` | | `Model::predict_vector` |
 //! | `micromath` | | `Model::predict_axes`, `Stream::push_axes` |
 //! | `heapless` | | `Votes`, `Prediction::score_buffer`, `Prediction::probability_buffer` |
@@ -39,6 +40,9 @@
 #[cfg(not(any(feature = "int", feature = "f32")))]
 compile_error!("enable the `int` feature, the `f32` feature, or both");
 
+#[cfg(feature = "adapt")]
+#[doc(hidden)]
+pub mod adapt;
 mod error;
 #[cfg(feature = "window")]
 #[doc(hidden)]
@@ -50,7 +54,7 @@ mod include;
 mod kernel;
 mod model;
 mod reading;
-#[cfg(any(feature = "window", feature = "anomaly"))]
+#[cfg(any(feature = "window", feature = "anomaly", feature = "adapt"))]
 mod root;
 mod self_test;
 #[cfg(any(feature = "micromath", feature = "nalgebra"))]
@@ -58,6 +62,9 @@ mod vectors;
 #[doc(hidden)]
 pub mod wire;
 
+#[cfg(feature = "adapt")]
+#[doc(inline)]
+pub use adapt::Learner;
 pub use error::{Error, Feature};
 #[cfg(feature = "window")]
 #[doc(hidden)]

@@ -30,6 +30,8 @@ pub struct Model<'a> {
     /// From the `A` section.
     #[cfg(feature = "anomaly")]
     pub(crate) scoring: Option<format::anomaly::Scoring>,
+    #[cfg(feature = "adapt")]
+    pub(crate) learnt: Option<crate::adapt::Learnt<'a>>,
     pub(crate) self_test: [u8; 2],
 }
 
@@ -51,6 +53,8 @@ impl<'a> Model<'a> {
         let mut events = None;
         #[cfg(feature = "anomaly")]
         let mut anomaly = None;
+        #[cfg(feature = "adapt")]
+        let mut learnt = None;
         let start = sections::walk(file, |name, bytes| match name {
             sections::FEATURES => list = Some(bytes),
             #[cfg(feature = "window")]
@@ -60,12 +64,16 @@ impl<'a> Model<'a> {
             sections::EVENTS => list = Some(bytes),
             #[cfg(feature = "anomaly")]
             sections::ANOMALY => anomaly = Some(bytes),
+            #[cfg(feature = "adapt")]
+            sections::LEARNT => learnt = Some(bytes),
             _ if sections::is_optional(name) => {}
             _ => unknown = Some(name),
         });
         match unknown {
             #[cfg(not(feature = "anomaly"))]
             Some(sections::ANOMALY) => return Err(Error::Disabled(crate::Feature::Anomaly)),
+            #[cfg(not(feature = "adapt"))]
+            Some(sections::LEARNT) => return Err(Error::Disabled(crate::Feature::Adapt)),
             Some(name) => return Err(Error::UnknownSection { name }),
             None => {}
         }
@@ -129,7 +137,7 @@ impl<'a> Model<'a> {
         if named != message.head.classes() || message.sharpness.shift >= 32 {
             return Err(Error::Inconsistent);
         }
-        Ok(Self {
+        let model = Self {
             file,
             names,
             shape,
@@ -144,8 +152,16 @@ impl<'a> Model<'a> {
             rules,
             #[cfg(feature = "anomaly")]
             scoring,
+            #[cfg(feature = "adapt")]
+            learnt: None,
             self_test: message.self_test,
-        })
+        };
+        #[cfg(feature = "adapt")]
+        if let Some(section) = learnt {
+            let learnt = crate::adapt::Learnt::new(&model, section).ok_or(Error::Inconsistent)?;
+            return Ok(Self { learnt: Some(learnt), ..model });
+        }
+        Ok(model)
     }
 
     /// Classifies raw readings, or for a regression model estimates their value. Readings far
@@ -281,16 +297,29 @@ impl<'a> Model<'a> {
     }
 
     /// Everything after scaling, which does not depend on the readings' type.
+    #[inline(always)]
     pub(crate) fn evaluate<'w>(&self, work: &'w mut [i32]) -> Option<Prediction<'w>> {
+        #[cfg(feature = "adapt")]
+        if let Some(learnt) = &self.learnt {
+            return self.recall(learnt, work);
+        }
+        self.shipped(work)
+    }
+
+    /// The same without any examples that were learnt.
+    pub(crate) fn shipped<'w>(&self, work: &'w mut [i32]) -> Option<Prediction<'w>> {
         let nearness: Nearness = match &self.body {
             #[cfg(feature = "anomaly")]
-            Body::Int(body) if self.scoring.is_some() => return self.judge(body, work),
+            Body::Int(body) if self.scoring.is_some() => return self.judged(body, work),
             #[cfg(feature = "int")]
             Body::Int(body) => body.evaluate(&self.shape, work),
             #[cfg(feature = "f32")]
             Body::Float(body) => body.evaluate(&self.shape, work),
         }?;
-        Some(Prediction::new(self, work.get(..self.shape.outputs)?, nearness, &self.familiar))
+        let answer = Prediction::new(self, work.get(..self.shape.outputs)?, nearness, &self.familiar);
+        #[cfg(feature = "adapt")]
+        let answer = answer.located(self, work);
+        Some(answer)
     }
 
     /// The number of readings that [`predict`](Self::predict) takes. For a model of windows, that
@@ -305,11 +334,20 @@ impl<'a> Model<'a> {
 
     /// The number of classes; 0 for a regression model, or one that finds anomalies.
     pub fn classes(&self) -> usize {
+        #[cfg(feature = "adapt")]
+        if let Some(learnt) = &self.learnt {
+            return learnt.classes;
+        }
         self.head.classes()
     }
 
     /// A class's label, as the training data spelled it. `None` if there is no such class.
     pub fn class_name(&self, class: usize) -> Option<&'a str> {
+        #[cfg(feature = "adapt")]
+        if let Some((learnt, new)) = self.learnt.as_ref().zip(class.checked_sub(self.head.classes())) {
+            let name = learnt.names.split(|&byte| byte == 0).nth(new).filter(|_| class < learnt.classes)?;
+            return core::str::from_utf8(name).ok();
+        }
         let name = if self.names.contains(&0) {
             self.names.split(|&byte| byte == 0).nth(class)?
         } else {
@@ -332,6 +370,8 @@ impl<'a> Model<'a> {
             #[cfg(feature = "f32")]
             Body::Float(_) => FloatModel::work_len(&self.shape),
         };
+        #[cfg(feature = "adapt")]
+        let body = body + self.learnt.as_ref().map_or(0, crate::adapt::Learnt::work_len);
         #[cfg(feature = "window")]
         if let Some(window) = &self.window {
             return self.shape.used + body.max(window.scratch_len());

@@ -8,6 +8,10 @@ pub const FEATURES: u8 = b'F';
 pub const EVENTS: u8 = b'E';
 /// Makes the model measure how far its input is from normal.
 pub const ANOMALY: u8 = b'A';
+/// Examples that the model was shown after training.
+pub const LEARNT: u8 = b'L';
+/// The constants that suit a learner.
+pub const LEARNER: u8 = b'l';
 /// In place of a name, this ends the sections.
 pub const END: u8 = 0;
 

@@ -3,6 +3,7 @@
 use crate::format::anomaly::{EMPHASIS_SHIFT, GAIN_SHIFT, Scoring, THRESHOLD};
 use crate::kernel::int::IntModel;
 use crate::kernel::int::nearest::{Nearest, gap};
+use crate::model::Body;
 use crate::root::root;
 use crate::{Model, Prediction};
 
@@ -123,34 +124,62 @@ impl Model<'_> {
         Some(Cause { channel, measure: Measure::Level, is_high })
     }
 
-    /// Out of line, so that other models have none of it on their stack.
-    #[inline(never)]
-    pub(crate) fn judge<'w>(&self, body: &IntModel, work: &'w mut [i32]) -> Option<Prediction<'w>> {
-        let reach = *work.first()? as u32;
-        let point = body.locate(&self.shape, work)?;
-        let outputs = self.judgement(body, point, body.nearest(point)?)?;
-        let slots = work.first_chunk_mut()?;
-        *slots = outputs;
-        Some(Prediction::judged(self, slots, reach))
+    #[inline(always)]
+    pub(crate) fn judge(&self) -> Option<Judge> {
+        match &self.body {
+            Body::Int(body) => Some(Judge { scoring: self.scoring?, shift: body.distance_shift() }),
+            #[cfg(feature = "f32")]
+            _ => None,
+        }
     }
 
+    /// Out of line, so that other models have none of it on their stack.
+    #[inline(never)]
+    pub(crate) fn judged<'w>(&self, body: &IntModel, work: &'w mut [i32]) -> Option<Prediction<'w>> {
+        let reach = *work.first()? as u32;
+        let point = body.locate(&self.shape, work)?;
+        let nearest = body.nearest(point)?;
+        let gaps = point.iter().zip(nearest.row).map(|(&coordinate, &stored)| gap(coordinate, stored));
+        let outputs = self.judge()?.outputs(gaps, nearest);
+        *work.first_chunk_mut()? = outputs;
+        let answer = Prediction::judged(self, work.first_chunk()?, reach);
+        #[cfg(feature = "adapt")]
+        let answer = answer.located(self, work);
+        Some(answer)
+    }
+}
+
+/// What turns the gaps from a pattern into outputs.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Judge {
+    scoring: Scoring,
+    shift: u8,
+}
+
+impl Judge {
     /// The score, the first coordinate with the widest gap, and that gap.
     #[inline(always)]
-    pub(crate) fn judgement(
-        &self,
-        body: &IntModel,
-        point: &[i32],
-        nearest: Nearest,
-    ) -> Option<[i32; 3]> {
-        let (Scoring { gain, emphasis }, mut widest) = (self.scoring?, (0, 0i32));
-        for (place, (&coordinate, &stored)) in (0..).zip(point.iter().zip(nearest.row)) {
-            if gap(coordinate, stored).abs() > widest.1.abs() {
-                widest = (place, gap(coordinate, stored));
+    fn outputs(&self, gaps: impl Iterator<Item = i32>, nearest: Nearest) -> [i32; 3] {
+        let (Scoring { gain, emphasis }, mut widest) = (self.scoring, (0, 0i32));
+        for (place, gap) in gaps.enumerate() {
+            if gap.abs() > widest.1.abs() {
+                widest = (place as i32, gap);
             }
         }
         let alone = (widest.1.pow(2) as u32 >> EMPHASIS_SHIFT) * u32::from(emphasis);
-        let exponent = body.exponent(Nearest { distance: nearest.distance.max(alone), ..nearest });
-        Some([((root(exponent) * u32::from(gain)) >> GAIN_SHIFT) as i32, widest.0, widest.1])
+        let exponent = Nearest { distance: nearest.distance.max(alone), ..nearest }.exponent(self.shift);
+        [((root(exponent) * u32::from(gain)) >> GAIN_SHIFT) as i32, widest.0, widest.1]
+    }
+
+    /// The same for a learnt example, at this distance in its coarser steps.
+    #[cfg(feature = "adapt")]
+    pub fn learnt(&self, point: &[u8], row: &[u8], distance: u32) -> [i32; 3] {
+        use crate::adapt::COARSE_BITS;
+        // One example lies further from the rest of its state than the mean of several does.
+        const WIDTH: u8 = 48;
+        let gaps = point.iter().zip(row).map(|(&a, &b)| (i32::from(a) - i32::from(b)) << COARSE_BITS);
+        let distance = distance.min(u32::MAX >> (2 * COARSE_BITS)) << (2 * COARSE_BITS);
+        self.outputs(gaps, Nearest { row, distance, width: WIDTH, rarity: 0 })
     }
 }
 

@@ -22,6 +22,9 @@ pub struct Prediction<'w> {
     unit: f32,
     sharpness: Decay,
     nearness: Nearness,
+    /// The input's coordinates after their lead, as the kernel left them. Empty if there are none.
+    #[cfg(feature = "adapt")]
+    point: &'w [i32],
 }
 
 impl<'w> Prediction<'w> {
@@ -43,7 +46,7 @@ impl<'w> Prediction<'w> {
             || nearness.support < familiar.min_support
             || (model.head.classes() > 2 && best >> Familiar::SCORE_SHIFT < familiar.min_score);
         let Model { head, unit, sharpness, .. } = *model;
-        Self { class, unknown, best, outputs, head, unit, sharpness, nearness }
+        Self { class, unknown, best, outputs, head, unit, sharpness, nearness, #[cfg(feature = "adapt")] point: &[] }
     }
 
     /// The model's raw outputs: d₁ and d₂ for each problem of a twin model, one score for each
@@ -134,6 +137,7 @@ impl<'w> Prediction<'w> {
             unit,
             sharpness,
             nearness: IDLE,
+#[cfg(feature = "adapt")] point: &[],
         }
     }
 
@@ -143,7 +147,7 @@ impl<'w> Prediction<'w> {
         let Model { head, unit, sharpness, .. } = *model;
         let (unknown, nearness) =
             (outputs[0] as u32 > Self::THRESHOLD, Nearness { reach, support: 0 });
-        Self { class: 0, unknown, best: 0, outputs, head, unit, sharpness, nearness }
+        Self { class: 0, unknown, best: 0, outputs, head, unit, sharpness, nearness, #[cfg(feature = "adapt")] point: &[] }
     }
 
     /// The outputs, if they are an anomaly model's.
@@ -156,6 +160,50 @@ impl<'w> Prediction<'w> {
     #[doc(hidden)]
     pub fn nearness(&self) -> Nearness {
         self.nearness
+    }
+}
+
+#[cfg(feature = "adapt")]
+impl<'w> Prediction<'w> {
+    /// The same, knowing where in `work` its input's coordinates are.
+    #[inline(always)]
+    pub(crate) fn located(self, model: &Model, work: &'w [i32]) -> Self {
+        match &model.body {
+            crate::model::Body::Int(body) => Self { point: body.point(&model.shape, work), ..self },
+            #[cfg(feature = "f32")]
+            _ => self,
+        }
+    }
+
+    /// The input's coordinates. `None` for an idle answer, or one of an `f32` model.
+    #[doc(hidden)]
+    #[inline(never)]
+    pub fn point(&self) -> Option<crate::adapt::Point> {
+        use crate::kernel::int::{LEAD, coordinate, plain_coordinate};
+        // An anomaly model does without the tuned loops, and so leaves them as they are.
+        let is_plain = matches!(self.head, Head::Regression { .. }) && self.outputs.len() > 1;
+        crate::adapt::Point::new(self.point.len().checked_sub(LEAD)?, |place| {
+            if is_plain { plain_coordinate(self.point, place) } else { coordinate(self.point, place) }
+        })
+    }
+
+    /// The same input with a new score for each class. It is unknown no longer if it `is_familiar`.
+    #[inline(always)]
+    pub(crate) fn rescored(&self, scores: &'w mut [i32], is_familiar: bool) -> Option<Self> {
+        let head = Head::Folded { classes: scores.len() as u32 };
+        if let [first, second] = scores {
+            *first = (*first - *second) >> 1;
+        }
+        let outputs = scores.get(..head.outputs())?;
+        let (class, best) = first_largest((0..head.classes()).map(|class| score(head, outputs, class)));
+        Some(Self { class, unknown: self.unknown && !is_familiar, best, outputs, head, ..*self })
+    }
+
+    /// The same input with an anomaly model's new outputs.
+    #[cfg(feature = "anomaly")]
+    #[inline(always)]
+    pub(crate) fn rejudged(&self, outputs: &'w [i32; 3]) -> Self {
+        Self { unknown: outputs[0] as u32 > Self::THRESHOLD, outputs, ..*self }
     }
 }
 

@@ -1,10 +1,8 @@
 //! The steps of the metric that go element by element. They are out of line, so that a Cortex-M0
 //! need not spill registers in them.
 
-use crate::format::{FINE_BITS, INT_LIMIT};
-
-/// Added to a point's coordinates, so that basis bytes can be used as they are stored.
-const POINT_BIAS: i32 = 128 << FINE_BITS;
+use super::POINT_BIAS;
+use crate::format::INT_LIMIT;
 
 /// A diagonal metric's products.
 #[inline(never)]

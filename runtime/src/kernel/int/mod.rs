@@ -27,6 +27,10 @@ mod segments;
 #[expect(unsafe_code)]
 mod thumb;
 
+#[cfg(all(feature = "adapt", kernel = "dsp"))]
+pub use dsp::coordinate;
+#[cfg(all(feature = "adapt", not(kernel = "dsp")))]
+pub use plain_coordinate as coordinate;
 #[cfg(kernel = "dsp")]
 use dsp::{SCALED_SHIFT, scale, sum_kernels};
 #[cfg(kernel = "portable")]
@@ -44,7 +48,10 @@ use crate::format::{
 use crate::reading::Convert;
 
 /// Words before a vector's first element. A matrix's lead is what precedes it in the file.
-const LEAD: usize = 3;
+pub const LEAD: usize = 3;
+/// Added to a point's coordinates, so that basis bytes can be used as they are stored.
+#[cfg_attr(kernel = "dsp", allow(dead_code, reason = "the assembly has its own"))]
+const POINT_BIAS: i32 = 128 << crate::format::FINE_BITS;
 /// Kernel values that are computed together, added to the outputs and dropped.
 const BLOCK: usize = 48;
 
@@ -165,6 +172,34 @@ impl<'a> IntModel<'a> {
         }
         Some(Nearness { reach, support })
     }
+}
+
+#[cfg(feature = "adapt")]
+impl IntModel<'_> {
+    /// The point in a work buffer that has been evaluated, with its lead.
+    #[inline(always)]
+    pub fn point<'w>(&self, shape: &Shape, work: &'w [i32]) -> &'w [i32] {
+        work.get(self.sums_len..self.sums_len + LEAD + shape.dims).unwrap_or_default()
+    }
+
+    /// The kernel of the mean width, on the coarser coordinates of an example.
+    pub fn mean_decay(&self) -> crate::format::Decay {
+        let widths = self.file.get(self.widths..self.coefficients).unwrap_or_default();
+        let sum = widths.iter().map(|&width| u32::from(width)).sum::<u32>();
+        let rate = sum.checked_div(widths.len() as u32).unwrap_or(0);
+        // A coarse step is 2⁵ fine ones, and the kernel is twice as narrow.
+        match self.layout.distance_shift.checked_sub(11) {
+            Some(shift) => crate::format::Decay { shift, rate: rate as u8 },
+            None => crate::format::Decay { shift: 0, rate: (rate << (11 - self.layout.distance_shift)).min(255) as u8 },
+        }
+    }
+}
+
+/// One coordinate of a [`point`](IntModel::point) that has a word for each.
+#[cfg(feature = "adapt")]
+#[inline(always)]
+pub fn plain_coordinate(point: &[i32], place: usize) -> Option<i32> {
+    Some(point.get(LEAD + place)? - POINT_BIAS)
 }
 
 /// An offset of 1, 2 or 4 bytes.

@@ -1,7 +1,7 @@
 //! The basis vector whose weighted kernel is largest. Its exponent is all that an anomaly model needs,
 //! and does not vanish far from the data as a sum of kernels does.
 
-use super::{IntModel, LEAD, SCALED_SHIFT};
+use super::{IntModel, LEAD, POINT_BIAS, SCALED_SHIFT};
 use crate::format::shape::Shape;
 use crate::format::{FINE_BITS, INT_LIMIT, anomaly};
 
@@ -24,7 +24,7 @@ impl<'a> IntModel<'a> {
         for ((slot, input), &weight) in point.iter_mut().zip(scaled).zip(weights) {
             let product = (*input >> SCALED_SHIFT) * i32::from(weight);
             let coordinate = product.wrapping_shr(self.layout.metric_shift.into());
-            *slot = coordinate.clamp(-INT_LIMIT, INT_LIMIT) + (128 << FINE_BITS);
+            *slot = coordinate.clamp(-INT_LIMIT, INT_LIMIT) + POINT_BIAS;
         }
         Some(point)
     }
@@ -38,18 +38,24 @@ impl<'a> IntModel<'a> {
         for (&width, &rarity) in widths.iter().zip(self.file.get(self.coefficients..)?) {
             let row = rows.split_off(..point.len())?;
             let each = Nearest { row, distance: distance(point, row), width, rarity };
-            if self.exponent(each) < least {
-                (best, least) = (Some(each), self.exponent(each));
+            if each.exponent(self.distance_shift()) < least {
+                (best, least) = (Some(each), each.exponent(self.distance_shift()));
             }
         }
         best
     }
 
     #[inline(always)]
-    pub fn exponent(&self, Nearest { distance, width, rarity, .. }: Nearest) -> u32 {
-        let distance = distance.wrapping_shr(self.layout.distance_shift.into());
-        distance.min(anomaly::FARTHEST) * u32::from(width)
-            + (u32::from(rarity).pow(2) << anomaly::RARITY_SHIFT)
+    pub fn distance_shift(&self) -> u8 {
+        self.layout.distance_shift
+    }
+}
+
+impl Nearest<'_> {
+    #[inline(always)]
+    pub fn exponent(&self, shift: u8) -> u32 {
+        self.distance.wrapping_shr(shift.into()).min(anomaly::FARTHEST) * u32::from(self.width)
+            + (u32::from(self.rarity).pow(2) << anomaly::RARITY_SHIFT)
     }
 }
 

@@ -74,6 +74,15 @@ pub fn sum_kernels(model: &IntModel, shape: &Shape, work: &mut [i32]) -> Option<
     Some(unsafe { run(&mut plan, 0) })
 }
 
+/// One coordinate of a [`point`](IntModel::point), which [`run`] has packed from its end.
+#[cfg(feature = "adapt")]
+#[inline(always)]
+pub fn coordinate(point: &[i32], place: usize) -> Option<i32> {
+    let later = point.len().checked_sub(LEAD + 1 + place)?;
+    let word = point.get(point.len().checked_sub(1 + later / 4 * 2 + later % 2)?)?;
+    Some(i32::from((word >> (16 - later / 2 % 2 * 16)) as i16) - super::POINT_BIAS)
+}
+
 /// Adds to r12 the squared gaps between the pairs in r9 and r10 and the bytes in lr.
 macro_rules! add_squares {
     () => {

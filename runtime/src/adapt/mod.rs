@@ -1,0 +1,76 @@
+//! What a device learns after shipping.
+//!
+//! Each example that it is shown is one more basis vector in the model's own space. Its kernel raises
+//! its class's score, so nothing is solved, and an example is forgotten exactly. `docs/format.md`
+//! specifies the arithmetic.
+
+mod block;
+mod examples;
+mod learner;
+mod rule;
+
+pub use block::{BLOCK_OVERHEAD, Block};
+pub use examples::{COARSE_BITS, EXAMPLE_OVERHEAD, Point};
+pub use learner::Learner;
+pub use rule::{Constants, Rule};
+
+use crate::format::{MAX_CLASSES, sections};
+use crate::{Model, Prediction};
+
+/// A model's `L` section: examples that it was shown on the host.
+#[derive(Clone, Copy, Debug)]
+pub struct Learnt<'a> {
+    pub rule: Rule,
+    /// With the new ones.
+    pub classes: usize,
+    pub examples: &'a [u8],
+    /// Of the new classes, each followed by a zero byte.
+    pub names: &'a [u8],
+}
+
+impl<'a> Learnt<'a> {
+    /// `None` unless the section suits a model that has none yet.
+    #[inline(never)]
+    pub(crate) fn new(model: &Model, section: &'a [u8]) -> Option<Self> {
+        let (rule, (&[low, high], rest)) = (Rule::of(model)?, section.split_first_chunk()?);
+        let len = usize::from(u16::from_le_bytes([low, high])) * rule.example_len();
+        let (examples, names) = rest.split_at_checked(len)?;
+        let classes = rule.classes + names.iter().filter(|&&byte| byte == 0).count();
+        let suits = classes <= if rule.classes == 0 { 0 } else { MAX_CLASSES }
+            && names.last().is_none_or(|&last| last == 0)
+            && rule.holds(examples, classes);
+        suits.then_some(Self { rule, classes, examples, names })
+    }
+
+    /// The words that this adds to the work buffer.
+    #[inline(always)]
+    pub(crate) fn work_len(&self) -> usize {
+        self.classes.max(rule::JUDGEMENT)
+    }
+}
+
+impl<'a> Model<'a> {
+    /// For the host.
+    #[doc(hidden)]
+    pub fn learnt(&self) -> Option<Learnt<'a>> {
+        self.learnt
+    }
+
+    /// Evaluates the model, and then applies its examples at the end of the work buffer.
+    #[inline(never)]
+    pub(crate) fn recall<'w>(&self, learnt: &Learnt, work: &'w mut [i32]) -> Option<Prediction<'w>> {
+        let (work, scores) = work.split_at_mut_checked(work.len().checked_sub(learnt.work_len())?)?;
+        learnt.rule.apply(learnt.examples, learnt.classes, &self.shipped(work)?, scores)
+    }
+
+    /// The `l` section, if it has one of the right length.
+    fn constants(&self) -> Option<Constants> {
+        let mut last = None;
+        sections::walk(self.as_bytes(), |name, bytes| {
+            if name == sections::LEARNER {
+                last = Some(bytes);
+            }
+        });
+        last?.try_into().ok().map(Constants::from_bytes)
+    }
+}
