@@ -28,6 +28,8 @@ mod examples;
 mod firmware;
 #[path = "device/images.rs"]
 mod images;
+#[path = "device/learning.rs"]
+mod learning;
 #[path = "device/linking.rs"]
 mod linking;
 #[path = "device/lists.rs"]

@@ -16,13 +16,13 @@ const LAYERS: &[&[&str]] = &[
     &["fit::basis"],
     &["fit::solve"],
     &["fit::machine", "fit::method"],
-    &["fit::refine"],
+    &["fit::refine", "fit::normal"],
     &["fit"],
     &["front", "model"],
     &["encode"],
     &["budget"],
-    &["job"],
-    &["search::compact", "search::paper"],
+    &["job", "adapt"],
+    &["search::compact", "search::paper", "search::anomaly"],
     &["search::events"],
     &["search"],
     &["params"],
@@ -36,6 +36,7 @@ const ALLOWED: &[(&str, &str)] = &[
     ("search::compact", "search"),
     ("search::paper", "search"),
     ("search::events", "search"),
+    ("search::anomaly", "search"),
 ];
 
 /// The listed module that holds `path`, and its layer.

@@ -11,6 +11,7 @@ mod flags;
 mod fuzzing;
 mod golden;
 mod layers;
+mod learning;
 mod methods;
 mod mishaps;
 mod oracle;

@@ -1,11 +1,9 @@
-//! Numbers typed at the UART, which stand in for a sensor in the examples.
+//! Lines typed at the UART. Their numbers stand in for a sensor in the examples.
 
 use crate::board::Uart;
 
-/// Reads one line of numbers, separated by commas or spaces. `None` if the line holds anything
-/// else, or more numbers than fit.
-pub fn read_numbers<'a>(uart: &mut Uart, numbers: &'a mut [f32]) -> Option<&'a [f32]> {
-    let mut line = [0; 1024];
+/// Reads one line that is not empty. `None` if it is not text, or is longer than `line`.
+pub fn read_line<'a>(uart: &mut Uart, line: &'a mut [u8]) -> Option<&'a str> {
     let mut len = 0;
     loop {
         match (uart.read(), line.get_mut(len)) {
@@ -16,11 +14,21 @@ pub fn read_numbers<'a>(uart: &mut Uart, numbers: &'a mut [f32]) -> Option<&'a [
         }
         len += 1;
     }
-    let line = core::str::from_utf8(line.get(..len)?).ok()?;
+    core::str::from_utf8(line.get(..len)?).ok()
+}
+
+/// The numbers of a line, separated by commas or spaces. `None` if it holds anything else, or more
+/// numbers than fit.
+pub fn numbers<'a>(line: &str, numbers: &'a mut [f32]) -> Option<&'a [f32]> {
     let mut count = 0;
     for cell in line.split([',', ' ', '\t']).filter(|cell| !cell.is_empty()) {
         *numbers.get_mut(count)? = cell.parse().ok()?;
         count += 1;
     }
     numbers.get(..count)
+}
+
+/// Reads one line of [`numbers`].
+pub fn read_numbers<'a>(uart: &mut Uart, buffer: &'a mut [f32]) -> Option<&'a [f32]> {
+    numbers(read_line(uart, &mut [0; 1024])?, buffer)
 }

@@ -316,7 +316,8 @@ impl<'a> Model<'a> {
             #[cfg(feature = "f32")]
             Body::Float(body) => body.evaluate(&self.shape, work),
         }?;
-        let answer = Prediction::new(self, work.get(..self.shape.outputs)?, nearness, &self.familiar);
+        let answer =
+            Prediction::new(self, work.get(..self.shape.outputs)?, nearness, &self.familiar);
         #[cfg(feature = "adapt")]
         let answer = answer.located(self, work);
         Some(answer)
@@ -344,8 +345,14 @@ impl<'a> Model<'a> {
     /// A class's label, as the training data spelled it. `None` if there is no such class.
     pub fn class_name(&self, class: usize) -> Option<&'a str> {
         #[cfg(feature = "adapt")]
-        if let Some((learnt, new)) = self.learnt.as_ref().zip(class.checked_sub(self.head.classes())) {
-            let name = learnt.names.split(|&byte| byte == 0).nth(new).filter(|_| class < learnt.classes)?;
+        if let Some((learnt, new)) =
+            self.learnt.as_ref().zip(class.checked_sub(self.head.classes()))
+        {
+            let name = learnt
+                .names
+                .split(|&byte| byte == 0)
+                .nth(new)
+                .filter(|_| class < learnt.classes)?;
             return core::str::from_utf8(name).ok();
         }
         let name = if self.names.contains(&0) {

@@ -1,6 +1,7 @@
 //! The example programs, as someone at a serial terminal would use them.
 
 use std::io::{BufRead, BufReader, Write};
+use std::path::Path;
 use std::process::Stdio;
 use std::sync::mpsc;
 
@@ -13,9 +14,19 @@ use crate::synthetic::{DIGITS, GESTURES, Recipe};
 
 /// Boots `program` with `slot` in its slot, types `input`, and returns the first `lines` lines.
 fn converse(board: Board, program: &str, slot: &[u8], input: &str, lines: usize) -> Vec<String> {
+    converse_with(board, &build(board, program, "int f32 window"), slot, input, lines)
+}
+
+/// The same with any image.
+pub fn converse_with(
+    board: Board,
+    image: &Path,
+    slot: &[u8],
+    input: &str,
+    lines: usize,
+) -> Vec<String> {
     let slot = file_of(slot);
-    let mut command =
-        Emulator::command(board, &build(board, program, "int f32 window"), slot.path());
+    let mut command = Emulator::command(board, image, slot.path());
     command.args(["-serial", "stdio"]).stdin(Stdio::piped());
     let mut qemu = Emulator(command.spawn().unwrap());
     let (sender, receiver) = mpsc::channel();
@@ -33,7 +44,7 @@ fn converse(board: Board, program: &str, slot: &[u8], input: &str, lines: usize)
     (0..lines).map(next).collect()
 }
 
-fn typed(readings: &[f32], per_line: usize) -> String {
+pub fn typed(readings: &[f32], per_line: usize) -> String {
     let line = |row: &[f32]| row.iter().map(f32::to_string).collect::<Vec<_>>().join(", ") + "\r\n";
     readings.chunks(per_line).map(line).collect()
 }

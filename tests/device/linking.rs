@@ -11,9 +11,9 @@ const FOOTPRINT: &str = "tinytwin-footprint";
 
 #[test]
 fn nothing_can_panic() {
-    build(Board::M0, FOOTPRINT, "int f32 events anomaly vectors");
-    build(Board::M4f, FOOTPRINT, "int f32 events anomaly whole-api");
-    build(Board::Rv32, FOOTPRINT, "int f32 events anomaly whole-api");
+    build(Board::M0, FOOTPRINT, "int f32 events anomaly adapt vectors");
+    build(Board::M4f, FOOTPRINT, "int f32 events anomaly adapt whole-api");
+    build(Board::Rv32, FOOTPRINT, "int f32 events anomaly adapt whole-api");
 }
 
 /// Links the runtime for a target that no board has, and returns what the ELF file says of its core.
@@ -59,7 +59,9 @@ fn float_routines(board: Board, features: &str) -> Vec<String> {
 #[test]
 fn integer_models_link_no_float_routine() {
     for board in [Board::M0, Board::Rv32] {
-        for features in ["int", "int integer-input", "int events anomaly whole-api integer-input"] {
+        for features in
+            ["int", "int integer-input", "int events anomaly adapt whole-api integer-input"]
+        {
             assert_eq!(float_routines(board, features), [""; 0], "{board}, {features}");
         }
         assert!(!float_routines(board, "f32").is_empty());

@@ -39,6 +39,7 @@
 //! port or ELF reader.
 #![deny(unsafe_code, missing_docs)]
 
+mod adapt;
 mod assess;
 mod budget;
 pub mod data;
@@ -67,13 +68,14 @@ mod windows;
 /// Instructions are a weighted count of the runtime's steps. The weights are fitted to QEMU's counts
 /// for firmware built with `opt-level = "s"` and LTO, and tests hold the result to within 15%.
 pub mod cost {
-    pub use crate::budget::{Board, Estimate, estimate, runtime_features};
+    pub use crate::budget::{Board, Estimate, Learning, estimate, learning, runtime_features};
     #[doc(hidden)]
     pub use crate::budget::{Stage, Step, ceiling, steps};
     #[doc(hidden)]
     pub use crate::front::work;
 }
 
+pub use adapt::Adapter;
 pub use assess::{Clue, Description, Report, Suspect, Windowing, audit};
 pub use data::Task;
 pub use error::Error;
@@ -84,5 +86,5 @@ pub use progress::Progress;
 pub use score::{
     Alarms, Confusion, Detections, Evaluation, EventCounts, Group, Performance, Residuals,
 };
-pub use search::{Fit, Outlook, Size, Warning};
+pub use search::{Fit, Gain, Outlook, Size, Warning};
 pub use tinytwin_runtime as runtime;

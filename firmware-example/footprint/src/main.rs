@@ -55,6 +55,13 @@ fn everything_else(model: &Model, work: &mut [i32]) {
     black_box((answer.margin(), answer.confidence()));
     black_box(&(answer.score_buffer::<4>(), answer.probability_buffer::<4>()));
     black_box(black_box(&mut tinytwin_runtime::Votes::<5>::new()).push(Some(answer.class)));
+    #[cfg(feature = "adapt")]
+    if let Ok(learner) = black_box(&mut tinytwin_runtime::Learner::<400, 8>::new(model)) {
+        black_box(&(learner.learn(&answer, black_box(0)), learner.restore(black_box(&[]))));
+        learner.forget(black_box(0));
+        black_box(learner.block());
+        black_box(&learner.adapt(&answer));
+    }
     #[cfg(feature = "anomaly")]
     black_box((
         model.cause(&answer),

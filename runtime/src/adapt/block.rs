@@ -1,7 +1,7 @@
 //! The examples that a learner holds, in the form that firmware stores them.
 
-use super::examples::{Example, each};
 use super::Rule;
+use super::examples::{Example, each};
 use crate::format::{CHECKSUM_LEN, checksum};
 use crate::root::root;
 use crate::{Error, Model, Prediction};
@@ -28,15 +28,25 @@ impl Block {
     #[inline(never)]
     pub fn new(model: &Model, bytes: usize, classes: usize) -> Result<Self, Error> {
         let rule = Rule::of(model).ok_or(Error::CannotLearn)?;
-        let capacity = bytes.saturating_sub(BLOCK_OVERHEAD).checked_div(rule.example_len()).unwrap_or(0);
+        let capacity =
+            bytes.saturating_sub(BLOCK_OVERHEAD).checked_div(rule.example_len()).unwrap_or(0);
         let needed = if rule.classes == 0 { super::rule::JUDGEMENT } else { rule.classes };
         if classes < needed {
             return Err(Error::BufferTooSmall { needed, got: classes });
         } else if capacity == 0 {
-            return Err(Error::BufferTooSmall { needed: BLOCK_OVERHEAD + rule.example_len(), got: bytes });
+            return Err(Error::BufferTooSmall {
+                needed: BLOCK_OVERHEAD + rule.example_len(),
+                got: bytes,
+            });
         }
         let classes = if rule.classes == 0 { 1 } else { classes.min(crate::format::MAX_CLASSES) };
-        Ok(Self { rule, model: model.checksum(), classes, capacity: capacity.min(0xFFFF), count: 0 })
+        Ok(Self {
+            rule,
+            model: model.checksum(),
+            classes,
+            capacity: capacity.min(0xFFFF),
+            count: 0,
+        })
     }
 
     pub fn count(&self) -> usize {
@@ -49,7 +59,9 @@ impl Block {
 
     #[inline(always)]
     pub fn examples<'m>(&self, memory: &'m [u8]) -> &'m [u8] {
-        memory.get(HEADER_LEN..HEADER_LEN + self.count * self.rule.example_len()).unwrap_or_default()
+        memory
+            .get(HEADER_LEN..HEADER_LEN + self.count * self.rule.example_len())
+            .unwrap_or_default()
     }
 
     #[inline(always)]
@@ -60,7 +72,12 @@ impl Block {
 
     /// Adds the input of `answer` as an example of `class`.
     #[inline(never)]
-    pub fn learn(&mut self, memory: &mut [u8], answer: &Prediction, class: usize) -> Result<(), Error> {
+    pub fn learn(
+        &mut self,
+        memory: &mut [u8],
+        answer: &Prediction,
+        class: usize,
+    ) -> Result<(), Error> {
         if class >= self.classes {
             return Err(Error::NoSuchClass { class, classes: self.classes });
         }
@@ -82,14 +99,20 @@ impl Block {
         }
         let place = if self.count < self.capacity { self.count } else { least.1 };
         let deficit = self.rule.deficit(answer, class.into());
-        Example { class, deficit, usefulness: u16::MAX, point: point.bytes() }.write(self.slot(memory, place)?)?;
+        Example { class, deficit, usefulness: u16::MAX, point: point.bytes() }
+            .write(self.slot(memory, place)?)?;
         self.count = self.count.max(place + 1);
         Some(())
     }
 
     /// The answer with the examples taken into account, in `scores`. `None` if it stays as it is.
     #[inline(never)]
-    pub fn adapt<'w>(&self, memory: &[u8], answer: &Prediction<'w>, scores: &'w mut [i32]) -> Option<Prediction<'w>> {
+    pub fn adapt<'w>(
+        &self,
+        memory: &[u8],
+        answer: &Prediction<'w>,
+        scores: &'w mut [i32],
+    ) -> Option<Prediction<'w>> {
         let examples = Some(self.examples(memory)).filter(|examples| !examples.is_empty())?;
         self.rule.apply(examples, self.rule.classes_with(examples), answer, scores)
     }
@@ -118,7 +141,8 @@ impl Block {
     #[inline(never)]
     pub fn seal<'m>(&self, memory: &'m mut [u8]) -> Option<&'m [u8]> {
         let block = memory.get_mut(..BLOCK_OVERHEAD + self.count * self.rule.example_len())?;
-        let ([low, high], [a, b, c, d]) = ((self.count as u16).to_le_bytes(), self.model.to_le_bytes());
+        let ([low, high], [a, b, c, d]) =
+            ((self.count as u16).to_le_bytes(), self.model.to_le_bytes());
         *block.first_chunk_mut()? = [MAGIC[0], MAGIC[1], low, high, a, b, c, d];
         let (covered, last) = block.split_last_chunk_mut()?;
         *last = checksum(covered).to_le_bytes();
@@ -129,15 +153,18 @@ impl Block {
     #[inline(never)]
     pub fn restore(&mut self, memory: &mut [u8], block: &[u8]) -> Result<(), Error> {
         let truncated = |needed| Error::Truncated { needed, got: block.len() };
-        let &[m0, m1, low, high, a, b, c, d] = block.first_chunk().ok_or(truncated(BLOCK_OVERHEAD))?;
+        let &[m0, m1, low, high, a, b, c, d] =
+            block.first_chunk().ok_or(truncated(BLOCK_OVERHEAD))?;
         match [m0, m1] {
             MAGIC if u32::from_le_bytes([a, b, c, d]) == self.model => {}
             MAGIC => return Err(Error::OtherModel),
             [0, 0] | [0xFF, 0xFF] => return Err(Error::Blank),
             _ => return Err(Error::BadMagic),
         }
-        let len = BLOCK_OVERHEAD + usize::from(u16::from_le_bytes([low, high])) * self.rule.example_len();
-        let (covered, stored) = block.get(..len).and_then(<[u8]>::split_last_chunk).ok_or(truncated(len))?;
+        let len =
+            BLOCK_OVERHEAD + usize::from(u16::from_le_bytes([low, high])) * self.rule.example_len();
+        let (covered, stored) =
+            block.get(..len).and_then(<[u8]>::split_last_chunk).ok_or(truncated(len))?;
         if checksum(covered) != u32::from_le_bytes(*stored) {
             return Err(Error::BadChecksum);
         }
@@ -148,9 +175,15 @@ impl Block {
     pub fn take(&mut self, memory: &mut [u8], examples: &[u8]) -> Result<(), Error> {
         let count = each(examples, self.rule.example_len()).count();
         if count > self.capacity {
-            return Err(Error::BufferTooSmall { needed: BLOCK_OVERHEAD + examples.len(), got: memory.len() });
+            return Err(Error::BufferTooSmall {
+                needed: BLOCK_OVERHEAD + examples.len(),
+                got: memory.len(),
+            });
         } else if !self.rule.holds(examples, self.classes) {
-            return Err(Error::BufferTooSmall { needed: self.rule.classes_with(examples), got: self.classes });
+            return Err(Error::BufferTooSmall {
+                needed: self.rule.classes_with(examples),
+                got: self.classes,
+            });
         }
         memory.iter_mut().skip(HEADER_LEN).zip(examples).for_each(|(byte, new)| *byte = *new);
         self.count = count;

@@ -33,7 +33,11 @@ impl Point {
     /// The sum of the squared gaps from a stored point.
     #[inline(never)]
     pub(super) fn distance(&self, stored: &[u8]) -> u32 {
-        self.bytes().iter().zip(stored).map(|(&a, &b)| (i32::from(a) - i32::from(b)).pow(2) as u32).sum()
+        self.bytes()
+            .iter()
+            .zip(stored)
+            .map(|(&a, &b)| (i32::from(a) - i32::from(b)).pow(2) as u32)
+            .sum()
     }
 }
 

@@ -38,7 +38,11 @@ impl<const BYTES: usize, const CLASSES: usize> Learner<BYTES, CLASSES> {
     /// number or is not an integer one.
     #[inline]
     pub fn new(model: &Model) -> Result<Self, Error> {
-        Ok(Self { block: Block::new(model, BYTES, CLASSES)?, scores: [0; CLASSES], memory: [0; BYTES] })
+        Ok(Self {
+            block: Block::new(model, BYTES, CLASSES)?,
+            scores: [0; CLASSES],
+            memory: [0; BYTES],
+        })
     }
 
     /// Takes the row or window that the model gave `answer` for as an example of `class`. Pass the

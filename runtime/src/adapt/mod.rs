@@ -58,8 +58,13 @@ impl<'a> Model<'a> {
 
     /// Evaluates the model, and then applies its examples at the end of the work buffer.
     #[inline(never)]
-    pub(crate) fn recall<'w>(&self, learnt: &Learnt, work: &'w mut [i32]) -> Option<Prediction<'w>> {
-        let (work, scores) = work.split_at_mut_checked(work.len().checked_sub(learnt.work_len())?)?;
+    pub(crate) fn recall<'w>(
+        &self,
+        learnt: &Learnt,
+        work: &'w mut [i32],
+    ) -> Option<Prediction<'w>> {
+        let (work, scores) =
+            work.split_at_mut_checked(work.len().checked_sub(learnt.work_len())?)?;
         learnt.rule.apply(learnt.examples, learnt.classes, &self.shipped(work)?, scores)
     }
 

@@ -84,7 +84,8 @@ impl Rule {
 
     /// Whether every example is of one of so many classes. A normal one's class is 0.
     pub(super) fn holds(&self, examples: &[u8], classes: usize) -> bool {
-        each(examples, self.example_len()).all(|example| usize::from(example.class) < classes.max(1))
+        each(examples, self.example_len())
+            .all(|example| usize::from(example.class) < classes.max(1))
     }
 
     /// The model's classes, and those of the examples.
@@ -97,9 +98,10 @@ impl Rule {
     pub(super) fn deficit(&self, answer: &Prediction, class: usize) -> u16 {
         let mut scores = answer.scores();
         match (scores.clone().max(), scores.nth(class)) {
-            (Some(best), Some(own)) if class != answer.class => {
-                best.abs_diff(own).checked_div(self.step).map_or(0, |steps| steps.clamp(1, 0xFFFF) as u16)
-            }
+            (Some(best), Some(own)) if class != answer.class => best
+                .abs_diff(own)
+                .checked_div(self.step)
+                .map_or(0, |steps| steps.clamp(1, 0xFFFF) as u16),
             (Some(_), None) => NEW_DEFICIT,
             _ => 0,
         }
@@ -120,7 +122,8 @@ impl Rule {
             let outputs = scores.first_chunk_mut()?;
             *outputs = answer.judgement()?;
             if let Some(nearest) = all.min_by_key(|example| point.distance(example.point)) {
-                let learnt = judge.learnt(point.bytes(), nearest.point, point.distance(nearest.point));
+                let learnt =
+                    judge.learnt(point.bytes(), nearest.point, point.distance(nearest.point));
                 *outputs = if learnt[0] < outputs[0] { learnt } else { *outputs };
             }
             return Some(answer.rejudged(outputs));
@@ -140,24 +143,36 @@ impl Rule {
         scores: &mut [i32],
     ) -> Option<u32> {
         let Constants { decay, base, trust, floor } = self.constants;
-        let count = |(all, wrong), example: Example| (all + 1, wrong + u32::from(example.deficit > 0));
+        let count =
+            |(all, wrong), example: Example| (all + 1, wrong + u32::from(example.deficit > 0));
         let (all, wrong) = examples.clone().fold((0u32, 0), count);
-        let trusted = (16 * u32::from(trust) * wrong).checked_div(all.max(scores.len() as u32) + 2)?;
+        let trusted =
+            (16 * u32::from(trust) * wrong).checked_div(all.max(scores.len() as u32) + 2)?;
         let worth = 16 * u32::from(base) + trusted;
 
         // First each class's largest rise, or −1 if it has no example.
         scores.iter_mut().for_each(|rise| *rise = core::hint::black_box(-1));
         let mut nearest = 0;
         for example in examples {
-            let (kernel, rise) = (decay.at(point.distance(example.point)), scores.get_mut(usize::from(example.class))?);
-            *rise = (*rise).max((kernel * (worth + u32::from(example.deficit)).min(0xFFFF) / KERNEL_ONE) as i32);
+            let (kernel, rise) = (
+                decay.at(point.distance(example.point)),
+                scores.get_mut(usize::from(example.class))?,
+            );
+            *rise = (*rise).max(
+                (kernel * (worth + u32::from(example.deficit)).min(0xFFFF) / KERNEL_ONE) as i32,
+            );
             nearest = nearest.max(kernel);
         }
         let steps = |sixteenths: u32| (sixteenths * self.step).min(MOST_CHANGE) as i32;
-        let (new, fall) = (shipped.clone().max()? - steps(NEW_DEFICIT.into()), steps((worth * u32::from(floor)) >> 8));
+        let (new, fall) = (
+            shipped.clone().max()? - steps(NEW_DEFICIT.into()),
+            steps((worth * u32::from(floor)) >> 8),
+        );
         for score in scores {
             *score = match (shipped.next(), u32::try_from(*score)) {
-                (own, Ok(rise)) => (own.unwrap_or(new) + steps(rise) - fall).clamp(-OUTPUT_LIMIT, OUTPUT_LIMIT),
+                (own, Ok(rise)) => {
+                    (own.unwrap_or(new) + steps(rise) - fall).clamp(-OUTPUT_LIMIT, OUTPUT_LIMIT)
+                }
                 (own, Err(_)) => own.unwrap_or(-OUTPUT_LIMIT),
             };
         }

@@ -135,11 +135,16 @@ impl Model<'_> {
 
     /// Out of line, so that other models have none of it on their stack.
     #[inline(never)]
-    pub(crate) fn judged<'w>(&self, body: &IntModel, work: &'w mut [i32]) -> Option<Prediction<'w>> {
+    pub(crate) fn judged<'w>(
+        &self,
+        body: &IntModel,
+        work: &'w mut [i32],
+    ) -> Option<Prediction<'w>> {
         let reach = *work.first()? as u32;
         let point = body.locate(&self.shape, work)?;
         let nearest = body.nearest(point)?;
-        let gaps = point.iter().zip(nearest.row).map(|(&coordinate, &stored)| gap(coordinate, stored));
+        let gaps =
+            point.iter().zip(nearest.row).map(|(&coordinate, &stored)| gap(coordinate, stored));
         let outputs = self.judge()?.outputs(gaps, nearest);
         *work.first_chunk_mut()? = outputs;
         let answer = Prediction::judged(self, work.first_chunk()?, reach);
@@ -167,7 +172,8 @@ impl Judge {
             }
         }
         let alone = (widest.1.pow(2) as u32 >> EMPHASIS_SHIFT) * u32::from(emphasis);
-        let exponent = Nearest { distance: nearest.distance.max(alone), ..nearest }.exponent(self.shift);
+        let exponent =
+            Nearest { distance: nearest.distance.max(alone), ..nearest }.exponent(self.shift);
         [((root(exponent) * u32::from(gain)) >> GAIN_SHIFT) as i32, widest.0, widest.1]
     }
 
@@ -177,7 +183,8 @@ impl Judge {
         use crate::adapt::COARSE_BITS;
         // One example lies further from the rest of its state than the mean of several does.
         const WIDTH: u8 = 48;
-        let gaps = point.iter().zip(row).map(|(&a, &b)| (i32::from(a) - i32::from(b)) << COARSE_BITS);
+        let gaps =
+            point.iter().zip(row).map(|(&a, &b)| (i32::from(a) - i32::from(b)) << COARSE_BITS);
         let distance = distance.min(u32::MAX >> (2 * COARSE_BITS)) << (2 * COARSE_BITS);
         self.outputs(gaps, Nearest { row, distance, width: WIDTH, rarity: 0 })
     }

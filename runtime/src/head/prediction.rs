@@ -46,7 +46,18 @@ impl<'w> Prediction<'w> {
             || nearness.support < familiar.min_support
             || (model.head.classes() > 2 && best >> Familiar::SCORE_SHIFT < familiar.min_score);
         let Model { head, unit, sharpness, .. } = *model;
-        Self { class, unknown, best, outputs, head, unit, sharpness, nearness, #[cfg(feature = "adapt")] point: &[] }
+        Self {
+            class,
+            unknown,
+            best,
+            outputs,
+            head,
+            unit,
+            sharpness,
+            nearness,
+            #[cfg(feature = "adapt")]
+            point: &[],
+        }
     }
 
     /// The model's raw outputs: d₁ and d₂ for each problem of a twin model, one score for each
@@ -137,7 +148,8 @@ impl<'w> Prediction<'w> {
             unit,
             sharpness,
             nearness: IDLE,
-#[cfg(feature = "adapt")] point: &[],
+            #[cfg(feature = "adapt")]
+            point: &[],
         }
     }
 
@@ -147,7 +159,18 @@ impl<'w> Prediction<'w> {
         let Model { head, unit, sharpness, .. } = *model;
         let (unknown, nearness) =
             (outputs[0] as u32 > Self::THRESHOLD, Nearness { reach, support: 0 });
-        Self { class: 0, unknown, best: 0, outputs, head, unit, sharpness, nearness, #[cfg(feature = "adapt")] point: &[] }
+        Self {
+            class: 0,
+            unknown,
+            best: 0,
+            outputs,
+            head,
+            unit,
+            sharpness,
+            nearness,
+            #[cfg(feature = "adapt")]
+            point: &[],
+        }
     }
 
     /// The outputs, if they are an anomaly model's.
@@ -183,7 +206,11 @@ impl<'w> Prediction<'w> {
         // An anomaly model does without the tuned loops, and so leaves them as they are.
         let is_plain = matches!(self.head, Head::Regression { .. }) && self.outputs.len() > 1;
         crate::adapt::Point::new(self.point.len().checked_sub(LEAD)?, |place| {
-            if is_plain { plain_coordinate(self.point, place) } else { coordinate(self.point, place) }
+            if is_plain {
+                plain_coordinate(self.point, place)
+            } else {
+                coordinate(self.point, place)
+            }
         })
     }
 
@@ -195,7 +222,8 @@ impl<'w> Prediction<'w> {
             *first = (*first - *second) >> 1;
         }
         let outputs = scores.get(..head.outputs())?;
-        let (class, best) = first_largest((0..head.classes()).map(|class| score(head, outputs, class)));
+        let (class, best) =
+            first_largest((0..head.classes()).map(|class| score(head, outputs, class)));
         Some(Self { class, unknown: self.unknown && !is_familiar, best, outputs, head, ..*self })
     }
 

@@ -27,6 +27,9 @@ pub struct Description {
     /// For a model of events, the class that means "nothing happens".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub background: Option<String>,
+    /// For a model that has been adapted, the examples in it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub examples: Option<usize>,
     /// The number of basis vectors.
     pub rank: usize,
     /// The coordinates of a basis vector.
@@ -83,6 +86,10 @@ impl Model {
             ("window", message.window.len()),
             ("feature_list", list),
             ("event_rules", model.rules().map_or(0, |_| format::rules::LEN)),
+            (
+                "examples",
+                model.learnt().map_or(0, |learnt| learnt.examples.len() + learnt.names.len()),
+            ),
             ("scaling", scaling + message.mask.len()),
             ("metric", layout.metric.len()),
             ("basis", layout.basis.len() + layout.widths.len() + in_records),
@@ -95,6 +102,9 @@ impl Model {
         Description {
             format_version: format::version(self.as_bytes()).expect("checked when it was made"),
             bytes,
+            examples: model
+                .learnt()
+                .map(|learnt| learnt.examples.len() / learnt.rule.example_len()),
             task: self.task().name(),
             features: model.features(),
             features_used: used,

@@ -1,6 +1,7 @@
 //! What a model will take on a device: flash, RAM and instructions.
 
 mod board;
+mod learner;
 mod limits;
 mod steps;
 mod weights;
@@ -13,6 +14,7 @@ pub use weights::column;
 
 use crate::{Model, Task};
 pub use board::Board;
+pub use learner::{Learning, learning};
 pub use limits::{Budget, largest};
 
 /// An estimate for one core.
@@ -49,6 +51,7 @@ pub fn estimate(model: &Model, board: Board) -> Estimate {
         Task::Anomaly => weights::anomaly(board),
         Task::Classification | Task::Regression => Default::default(),
     };
+    let more = if runtime.learnt().is_some() { more.and(weights::adapt(board)) } else { more };
     let weighed = |steps| weigh(steps, |step| weights::of(step, board));
     let instructions = weighed(steps(model));
     let idle = rules.map(|_| steps::idle_steps(model).map_or(instructions, weighed));
@@ -84,6 +87,7 @@ pub fn runtime_features(model: &Model) -> Vec<&'static str> {
         ("window", !message.window.is_empty()),
         ("events", model.task() == Task::Events),
         ("anomaly", model.task() == Task::Anomaly),
+        ("adapt", model.runtime().learnt().is_some()),
     ];
     [arithmetic]
         .into_iter()

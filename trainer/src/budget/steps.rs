@@ -2,6 +2,7 @@
 //! one whole hop.
 
 use tinytwin_runtime::Window;
+use tinytwin_runtime::adapt::Learnt;
 use tinytwin_runtime::features::{Feature, Kind, Shared};
 use tinytwin_runtime::format::{Arithmetic, Dimensions, Kernel, Message, Metric};
 
@@ -52,6 +53,16 @@ pub enum Step {
     NearestRow,
     NearestGroup,
     NearestGap,
+    /// A learner's work.
+    LearnCall,
+    LearnClass,
+    LearnExample,
+    RecallCall,
+    RecallClass,
+    RecallExample,
+    RecallNormal,
+    ExampleCoordinate,
+    ExampleGap,
     FloatCall,
     FloatInput,
     FloatWeight,
@@ -111,6 +122,9 @@ pub fn steps(model: &Model) -> Vec<(Step, f64)> {
         None => steps.push((Step::Gather, message.inputs as usize)),
     }
     steps.extend(events(model));
+    if let Some(Learnt { rule, classes, examples, .. }) = model.runtime().learnt() {
+        steps.extend(super::learner::recall(&rule, examples.len() / rule.example_len(), classes));
+    }
     steps.into_iter().map(|(step, count)| (step, count as f64)).collect()
 }
 

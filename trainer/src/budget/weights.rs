@@ -12,6 +12,19 @@ pub struct Build {
     pub ram: usize,
 }
 
+impl Build {
+    pub fn and(self, more: Self) -> Self {
+        Self {
+            code: self.code + more.code,
+            stack: self.stack + more.stack,
+            ram: self.ram + more.ram,
+        }
+    }
+}
+
+/// A learner's bytes beside its examples and its scores.
+pub const LEARNER_HANDLE: usize = 44;
+
 pub fn column(board: Board) -> usize {
     match board {
         Board::M0 => 0,
@@ -41,6 +54,13 @@ pub fn events(board: Board, classes: usize) -> Build {
 /// What the `anomaly` feature adds.
 pub fn anomaly(board: Board) -> Build {
     let figures: [[usize; 3]; 3] = [[1200, 900, 1000], [76, 52, 0], [80, 56, 0]];
+    let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
+    Build { code, stack, ram }
+}
+
+/// What the `adapt` feature adds, to a model that has examples.
+pub fn adapt(board: Board) -> Build {
+    let figures: [[usize; 3]; 3] = [[2000, 2000, 2000], [300, 300, 300], [350, 350, 350]];
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
     Build { code, stack, ram }
 }
@@ -90,6 +110,15 @@ pub fn of(step: Step, board: Board) -> f64 {
         Step::NearestRow => [92.6, 71.3, 56.5],
         Step::NearestGroup => [28.2, 22.2, 26.7],
         Step::NearestGap => [8.3, 6.3, 10.5],
+        Step::LearnCall => [1.0, 1.0, 1.0],
+        Step::LearnClass => [1.0, 1.0, 1.0],
+        Step::LearnExample => [1.0, 1.0, 1.0],
+        Step::RecallCall => [1.0, 1.0, 1.0],
+        Step::RecallClass => [1.0, 1.0, 1.0],
+        Step::RecallExample => [1.0, 1.0, 1.0],
+        Step::RecallNormal => [1.0, 1.0, 1.0],
+        Step::ExampleCoordinate => [1.0, 1.0, 1.0],
+        Step::ExampleGap => [1.0, 1.0, 1.0],
         Step::FloatCall => [0.00, 351.85, 0.00],
         Step::FloatInput => [323.71, 29.27, 207.93],
         Step::FloatWeight => [217.61, 4.19, 113.78],

@@ -24,6 +24,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let estimates = Board::ALL.map(|board| (board, cost::estimate(&model, board)));
     let in_c = export::C_CORES.into_iter().zip(export::c_costs(&model));
     let needs = cost::runtime_features(&model);
+    let learner = |board| Some((board, cost::learning(&model, model.usual_examples(), board)?));
+    let learners = Vec::from_iter(Board::ALL.into_iter().filter_map(learner));
     if args.json {
         let mut json = serde_json::to_value(&about)?;
         json["runtime_features"] = needs.into();
@@ -32,6 +34,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
         for (core, cost) in in_c {
             json["c_estimates"][core] = serde_json::to_value(cost)?;
+    }
+        for (board, learning) in learners {
+            json["learner"][board.to_string()] = serde_json::to_value(learning)?;
         }
         return Ok(print_json(&json)?);
     }
@@ -64,6 +69,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             "events    every class but {background}; the decoder needs room for {}",
             about.classes.len()
         ))?;
+    }
+    if let Some(examples) = about.examples {
+        print(format_args!("learnt    {examples} examples"))?;
     }
     print(format_args!(
         "rank       {} basis vectors, {} kernel, {} outputs",
@@ -107,6 +115,18 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let board = Board::ALL.into_iter().find(|board| board.to_string() == core);
         let core = board.map_or("AVR", Board::core);
         print(format_args!("  {core:<12}{flash_bytes:>23} B{ram_bytes:>17} B"))?;
+    }
+    if let Some((_, cost::Learning { examples, bytes, classes, ram_bytes, .. })) = learners.first()
+    {
+        print(format_args!(
+            "\nA Learner::<{bytes}, {classes}> holds {examples} examples in {ram_bytes} bytes of RAM. Its instructions:"
+        ))?;
+    }
+    for (board, cost::Learning { instructions_learn, instructions_adapt, .. }) in learners {
+        print(format_args!(
+            "  {:<12}{instructions_learn} to learn an example, and {instructions_adapt} more for each answer",
+            board.core()
+        ))?;
     }
     Ok(())
 }

@@ -47,6 +47,7 @@ pub fn fit(fit: &Fit) -> Value {
         "ram_bytes": cost.ram_bytes,
         expected: outlook.map(|outlook| outlook.expected),
         "expected_interval": outlook.map(|outlook| outlook.interval),
+        "learner": fit.gain.map(|gain| json!({ "accuracy_before": gain.before, "accuracy_after": gain.after })),
         "held_out": outlook.map(|outlook| &outlook.held_out),
         "advice": outlook.map(|outlook| &outlook.advice),
         "validation": outlook.map(|_| performance(&fit.performance)),

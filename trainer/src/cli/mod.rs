@@ -1,5 +1,6 @@
 //! The commands, and how their failures become exit statuses.
 
+mod adapt;
 mod audit;
 mod bar;
 mod completions;
@@ -53,6 +54,8 @@ enum Command {
     Predict(predict::Args),
     /// Measure a model on labelled data
     Eval(eval::Args),
+    /// Teach a model a few examples, as a device would learn them
+    Adapt(adapt::Args),
     /// Show what is in a model, and what it needs on a device
     Inspect(inspect::Args),
     /// Write a model as Rust, as C, or as an image for a flash slot
@@ -72,6 +75,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Train(args) => train::run(&args),
         Command::Predict(args) => predict::run(&args),
         Command::Eval(args) => eval::run(&args),
+        Command::Adapt(args) => adapt::run(&args),
         Command::Inspect(args) => inspect::run(&args),
         Command::Export(args) => export::run(&args),
         Command::Audit(args) => audit::run(&args),

@@ -80,7 +80,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         writeln!(io::stdout().lock(), "{when}label,{}", cells.join(","))?;
     }
 
-    let (unit, folded) = (model.runtime().unit(), model.describe().outputs == "folded");
+    let (unit, folded) = (
+        model.runtime().unit(),
+        model.describe().outputs == "folded" || model.describe().examples.is_some(),
+    );
     let (runtime, causes) = (model.runtime(), model.causes());
     let line = |answer: Prediction| {
         if let Some((cause, score)) = runtime.cause(&answer).zip(answer.value()) {

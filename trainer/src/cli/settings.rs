@@ -112,6 +112,10 @@ pub struct Settings {
     #[arg(long, value_name = "X")]
     miss_cost: Option<f64>,
 
+    /// Tune a table's model for learning on the device, as is always done for windows
+    #[arg(long)]
+    learner: bool,
+
     /// "paper" is Algorithm 1 of Zhou et al. (2023) and nothing else [default: compact]
     #[arg(long, ignore_case = true, value_parser = one_of(&[("compact", Preset::Compact), ("paper", Preset::Paper)]))]
     preset: Option<Preset>,
@@ -238,6 +242,7 @@ impl Settings {
         (params.tau, params.tolerance, params.robust) = (self.tau, self.tol, self.robust);
         (params.refine, params.fold) = (self.refine, self.fold);
         (params.decay, params.jitter, params.steps) = (self.decay, self.jitter, self.steps);
+        params.learner = self.learner;
         (params.drift, params.miss_cost) = (self.drift, self.miss_cost);
         params.check()?;
         Ok(params)

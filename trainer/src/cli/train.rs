@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use tinytwin::cost::{Estimate, estimate};
 use tinytwin::data::{self, Dataset, Notice};
-use tinytwin::{Fit, Outlook, Params, Performance, Report, Size};
+use tinytwin::{Fit, Gain, Outlook, Params, Performance, Report, Size};
 
 use super::bar::Bar;
 use super::destination::{Destination, Inputs, Overwrite};
@@ -132,6 +132,12 @@ pub fn tell(fit: &Fit, params: &Params, output: &Path) -> std::io::Result<()> {
     match &fit.outlook {
         Some(outlook) => tell_validation(&fit.performance, outlook)?,
         None => print("No rows could be held out, so nothing is known of new data")?,
+    }
+    if let Some(Gain { before, after, .. }) = fit.gain {
+        let [before, after] = [before, after].map(|accuracy| (100.0 * accuracy).round());
+        print(format_args!(
+            "With one example of each class learnt on the device, expect a new group to go from {before}% to {after}%"
+        ))?;
     }
     if fit.model.runtime().window().is_some()
         || params.instructions.is_some()

@@ -1,12 +1,13 @@
 //! The parts of a model file that do not depend on its arithmetic.
 
+use tinytwin_runtime::adapt::Constants;
 use tinytwin_runtime::format::anomaly::Scoring;
 use tinytwin_runtime::format::rules::{Gate, Rules};
 use tinytwin_runtime::format::{
     self, Arithmetic, CHECKSUM_LEN, Decay, Familiar, HEADER_LEN, Head, Message, Metric, sections,
 };
 
-use crate::data::{Dataset, Target};
+use crate::data::{Dataset, Target, Task};
 use crate::fit::scale::Scaler;
 use crate::front::{Front, List};
 use crate::{Error, Model};
@@ -24,6 +25,8 @@ pub struct Metadata {
     front: Option<Front>,
     /// For events: as dear as any rules are, until the search has found the real ones.
     rules: Option<Rules>,
+    /// Whether to keep room for the constants of a learner.
+    pub learner: bool,
 }
 
 impl Metadata {
@@ -42,6 +45,8 @@ impl Metadata {
             names: names.into_bytes(),
             schema: data.schema.to_bytes(allowance),
             front: front.cloned(),
+            learner: front.is_some_and(|front| front.list.is_some())
+                && data.task() == Task::Classification,
             rules: data.timeline.as_ref().map(|timeline| Rules {
                 background: timeline.background as u16,
 
@@ -59,6 +64,7 @@ impl Metadata {
             schema: self.schema.clone(),
             front: None,
             rules: None,
+            learner: false,
         }
     }
 }
@@ -147,10 +153,13 @@ impl Draft {
         let gate = Gate { channels: (1 << kept) - 1, range: 1, idle_share: 0 };
         let rules = metadata.rules.map(|rules| Rules { gate, ..rules }.to_bytes().to_vec());
         let scoring = self.scoring.map(|scoring| scoring.to_bytes().to_vec());
+        let can_learn = metadata.learner && matches!(self.arithmetic, Arithmetic::Int(_));
+        let learner = can_learn.then(|| Constants::usual(decay(1.0)).to_bytes().to_vec());
         let named = named([
             (sections::FEATURES, list),
             (sections::EVENTS, rules),
             (sections::ANOMALY, scoring),
+            (sections::LEARNER, learner),
         ]);
         let mut mask = Vec::new();
         if self.used.len() < inputs {
@@ -190,8 +199,20 @@ impl Draft {
     }
 }
 
+impl Model {
+    /// The same model with `content` as its section of this name, or with no such section.
+    pub(crate) fn with_section(&self, name: u8, content: Option<Vec<u8>>) -> Result<Self, Error> {
+        let mut all = Vec::new();
+        sections::walk(self.as_bytes(), |other, bytes| {
+            all.push((other, (other != name).then(|| bytes.to_vec())));
+        });
+        all.push((name, content));
+        seal(self.message(), &named(all))
+    }
+}
+
 /// The nearest decay to exp(−rate × distance).
-fn decay(rate: f64) -> Decay {
+pub fn decay(rate: f64) -> Decay {
     let per_step = rate * std::f64::consts::LOG2_E * 65536.0;
     let shift = (255.0 / per_step).log2().floor().clamp(0.0, 31.0);
     Decay { shift: shift as u8, rate: (per_step * shift.exp2()).round().clamp(1.0, 255.0) as u8 }
@@ -206,7 +227,7 @@ fn seal(mut message: Message, named: &[u8]) -> Result<Model, Error> {
 }
 
 /// The sections that a model has, with their end; nothing if it has none.
-fn named<const N: usize>(all: [(u8, Option<Vec<u8>>); N]) -> Vec<u8> {
+fn named(all: impl IntoIterator<Item = (u8, Option<Vec<u8>>)>) -> Vec<u8> {
     let mut named = Vec::new();
     for (name, bytes) in all.into_iter().filter_map(|(name, bytes)| Some((name, bytes?))) {
         let length = u16::try_from(bytes.len()).expect("a list is a few thousand features at most");
@@ -225,7 +246,7 @@ fn write(message: &Message, named: &[u8]) -> Vec<u8> {
     let mut file = body(message);
     if matches!(message.arithmetic, Arithmetic::Float(_)) {
         // Padding can lengthen the arrays' own length field, so it is found by trial.
-        let words = &message.arrays[message.arrays.len() % 4..];
+        let words = message.laid_out().1;
         let padded =
             |padding| body(&Message { arrays: &[&vec![0; padding], words].concat(), ..*message });
         file = (0..8)

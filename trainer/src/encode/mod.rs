@@ -7,7 +7,7 @@ mod int;
 mod patterns;
 mod rounding;
 
-pub use file::{Calibration, Draft, GATE_CHANNELS, Metadata};
+pub use file::{Calibration, Draft, GATE_CHANNELS, Metadata, decay};
 pub use grid::Grid;
 use nalgebra::DMatrix;
 pub use patterns::Ruler;

@@ -1,7 +1,6 @@
 //! A model of events on the host: the runtime's decoder, run over files.
 
 use tinytwin_runtime::format::rules::Rules;
-use tinytwin_runtime::format::{self, CHECKSUM_LEN, sections};
 use tinytwin_runtime::{Decoder, Event, Prediction, Tally};
 
 use super::Model;
@@ -60,19 +59,5 @@ impl Model {
             tell(&batch, &Vec::from_iter(answers.iter().zip(&batch.places).filter_map(spot)))?;
         }
         Ok(())
-    }
-
-    /// The same model of events with other rules. Its self-test does not depend on them.
-    pub(crate) fn with_rules(&self, rules: Rules) -> Result<Self, Error> {
-        let (old, mut file) = (self.as_bytes(), self.as_bytes().to_vec());
-        sections::walk(old, |name, bytes| {
-            if name == sections::EVENTS {
-                file[bytes.as_ptr().addr() - old.as_ptr().addr()..][..bytes.len()]
-                    .copy_from_slice(&rules.to_bytes());
-            }
-        });
-        let (covered, checksum) = file.split_at_mut(old.len() - CHECKSUM_LEN);
-        checksum.copy_from_slice(&format::checksum(covered).to_le_bytes());
-        Ok(Self::from_bytes(&file)?)
     }
 }

@@ -88,7 +88,7 @@ impl Model {
         }
     }
 
-    /// The class names, in sorted order. Empty unless the task has classes.
+    /// The class names, in sorted order, and then any that it learnt later. Empty unless the task has classes.
     pub fn classes(&self) -> Vec<String> {
         let model = self.runtime();
         let name =

@@ -16,6 +16,11 @@ impl Params {
                 cause: cause.clone(),
             }));
         };
+        ignore(
+            !self.can_learn(data.task()),
+            "except in a default classifier".into(),
+            &[(Setting::Learner, self.learner)],
+        );
         let tolerance = (Setting::Tolerance, self.tolerance.is_some());
         if data.task() == Task::Anomaly {
             let unused = [

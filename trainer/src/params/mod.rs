@@ -62,6 +62,9 @@ pub struct Params {
     pub false_rejection: Option<f64>,
     /// For events, how many false alarms are as bad as one miss; 1 if open.
     pub miss_cost: Option<f64>,
+    /// Choose and store the constants of a device's learner for a table, as is always done for windows.
+    /// Firmware with the first release of the runtime cannot load such a model.
+    pub learner: bool,
     /// The most bytes that the fit's matrices may take; 4 GB if open.
     pub max_memory: Option<u64>,
     /// Integer if open, except in [`Preset::Paper`].
@@ -119,9 +122,14 @@ impl Params {
     /// The same as [`fit`](Self::fit), reporting as it goes.
     pub fn fit_with_progress(&self, data: &Dataset, progress: &dyn Progress) -> Result<Fit, Error> {
         self.check_for(data.task())?;
-        let mut fit = search::fit(data, &self.terms(), &self.strategy(data.task()), progress)?;
+        let terms = Terms { learner: self.learner && self.can_learn(data.task()), ..self.terms() };
+        let mut fit = search::fit(data, &terms, &self.strategy(data.task()), progress)?;
         fit.warnings.extend(self.ignored(data));
         Ok(fit)
+    }
+
+    fn can_learn(&self, task: Task) -> bool {
+        task == Task::Classification && !self.is_paper() && self.precision != Some(Precision::F32)
     }
 
     fn is_paper(&self) -> bool {
@@ -140,6 +148,7 @@ impl Params {
             balanced: self.balanced,
             false_rejection: self.false_rejection.unwrap_or(FALSE_REJECTION),
             miss_cost: self.miss_cost.unwrap_or(1.0),
+            learner: false,
             memory: self.max_memory.unwrap_or(MEMORY),
         }
     }

@@ -65,7 +65,10 @@ impl Matcher<'_> {
                 _ => self.by_position(&spare)?,
             };
         let label = stated.or_else(|| self.label(&features, &spare));
-        Ok(Columns { features, label })
+        let is_new = self.options.new_classes
+            && self.options.require_labels
+            && self.source.name.contains('.');
+        Ok(Columns { features, label: label.or(is_new.then_some(Label::Path(Naming::File))) })
     }
 
     fn names(&self) -> &Names {

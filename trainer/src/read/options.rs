@@ -50,6 +50,9 @@ pub struct ReadOptions {
     /// For [`Batches`](super::Batches): a file without labels is an error and a row without one is
     /// left out, so that every batch has its truth.
     pub require_labels: bool,
+    /// For [`Batches`](super::Batches) that requires labels: a file that has no other takes its name as its
+    /// class, although no file is named for a class of the model.
+    pub new_classes: bool,
     /// For [`Batches`](super::Batches), unless labels are required: they are passed over, so that
     /// no batch has its truth and windows lie where a device's would.
     pub ignore_labels: bool,

@@ -7,7 +7,7 @@ use tinytwin_runtime::format::MAX_INT_DIMS;
 use crate::budget::{Board, Estimate, estimate};
 use crate::data::error::{listed, quoted};
 use crate::setting::Setting;
-use crate::{Evaluation, Model, Outlook, Performance};
+use crate::{Evaluation, Gain, Model, Outlook, Performance};
 
 /// A trained model, and what is known about it.
 #[derive(Clone, Debug)]
@@ -22,6 +22,9 @@ pub struct Fit {
     pub validation: Evaluation,
     /// What to expect on new data. `None` if no rows could be held out.
     pub outlook: Option<Outlook>,
+    /// What a device's learner does for a new group. `None` unless groups were named, and the model
+    /// takes windows or was trained for a learner.
+    pub gain: Option<Gain>,
     /// Each setting that was used, as the flag and the value that would fix it.
     pub choices: Vec<(&'static str, String)>,
     /// What the user should know.

@@ -4,6 +4,7 @@ pub mod anomaly;
 pub mod compact;
 pub mod events;
 mod fit;
+mod learner;
 mod ledger;
 mod novelty;
 mod outlook;
@@ -14,6 +15,7 @@ mod split;
 mod trial;
 
 pub use fit::{Fit, Size, Warning};
+pub use learner::Gain;
 pub use outlook::Outlook;
 use problem::Problem;
 pub use settings::{BasisSettings, SolverSettings, Terms};

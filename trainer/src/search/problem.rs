@@ -217,7 +217,9 @@ impl<'a> Problem<'a> {
     }
 
     pub fn metadata(&self, budget: Budget) -> Metadata {
-        Metadata::new(self.data, budget.for_names(), self.front)
+        let mut metadata = Metadata::new(self.data, budget.for_names(), self.front);
+        metadata.learner |= self.terms.learner;
+        metadata
     }
 
     /// What the runtime answers for some rows, from a model that is not yet calibrated.
@@ -283,6 +285,7 @@ impl<'a> Problem<'a> {
             performance,
             choices: choices.into_iter().map(|(setting, value)| (setting.flag(), value)).collect(),
             warnings,
+            gain: None,
             augmentations: Vec::new(),
             core: self.terms.budget.core,
             sizes: Vec::new(),

@@ -14,6 +14,8 @@ pub struct Terms {
     pub false_rejection: f64,
     /// What a missed event costs, in false alarms.
     pub miss_cost: f64,
+    /// Whether a classifier of a table gets constants for a learner. One of windows always does.
+    pub learner: bool,
     /// The most bytes that the fit's matrices may take.
     pub memory: u64,
 }

@@ -28,7 +28,8 @@ impl Board {
     }
 
     /// Under [`emulator`](Self::emulator), an Arm instruction lasts 1,024 ns of the board's timer.
-    pub(super) fn instructions(self, ticks: u32) -> u64 {
+    #[doc(hidden)]
+    pub fn instructions(self, ticks: u32) -> u64 {
         let per_instruction = match self {
             Self::M0 => 16.0 * 1.024,
             Self::M4f => 25.0 * 1.024,

@@ -29,10 +29,10 @@ mod thumb;
 
 #[cfg(all(feature = "adapt", kernel = "dsp"))]
 pub use dsp::coordinate;
-#[cfg(all(feature = "adapt", not(kernel = "dsp")))]
-pub use plain_coordinate as coordinate;
 #[cfg(kernel = "dsp")]
 use dsp::{SCALED_SHIFT, scale, sum_kernels};
+#[cfg(all(feature = "adapt", not(kernel = "dsp")))]
+pub use plain_coordinate as coordinate;
 #[cfg(kernel = "portable")]
 use portable::sum_kernels;
 #[cfg(not(kernel = "dsp"))]
@@ -190,7 +190,10 @@ impl IntModel<'_> {
         // A coarse step is 2⁵ fine ones, and the kernel is twice as narrow.
         match self.layout.distance_shift.checked_sub(11) {
             Some(shift) => crate::format::Decay { shift, rate: rate as u8 },
-            None => crate::format::Decay { shift: 0, rate: (rate << (11 - self.layout.distance_shift)).min(255) as u8 },
+            None => crate::format::Decay {
+                shift: 0,
+                rate: (rate << (11 - self.layout.distance_shift)).min(255) as u8,
+            },
         }
     }
 }

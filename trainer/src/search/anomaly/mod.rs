@@ -145,6 +145,7 @@ pub fn fit(
         performance,
         choices: choices.map(|(setting, value)| (setting.flag(), value.to_string())).into(),
         warnings: warnings(data, &plan, aside.len(), settings),
+        gain: None,
         augmentations: Vec::new(),
         core: terms.budget.core,
         sizes: Vec::new(),

@@ -24,7 +24,7 @@ pub use outcome::Sibling;
 pub use settings::{InputSettings, RefinementSettings, Settings, StorageSettings};
 
 use super::problem::Purpose;
-use super::{Fit, Problem};
+use super::{Fit, Problem, learner};
 use crate::Error;
 use crate::job::Doubt;
 
@@ -38,11 +38,14 @@ pub fn fit(problem: &Problem, settings: &Settings) -> Result<Fit, Error> {
     let rungs = ladder::climb(spaces, CLIMB_STAGES + 1, |space| {
         explorer.contest(space, explorer.climb(space)?)
     })?;
-    let (fit, _) = outcome::conclude(&rungs, &explorer.folds, |space, found| {
+    let (mut fit, siblings) = outcome::conclude(&rungs, &explorer.folds, |space, found| {
         let mut random = problem.random(Purpose::Final);
         let lesson = consensus::examples(space, found, &explorer.rows, &mut random)?;
         found.best.fits[0].continued(space, &explorer.rows, lesson, random)
     })?;
+    if problem.terms.learner {
+        learner::tune(problem, &siblings, &mut fit)?;
+    }
     Ok(fit)
 }
 

@@ -9,6 +9,7 @@ use std::collections::BTreeSet;
 
 pub use hops::{Hops, outline};
 use tinytwin_runtime::format::rules::Rules;
+use tinytwin_runtime::format::sections;
 use tuning::Grid;
 
 use super::compact::{Settings, Sibling, signals};
@@ -86,7 +87,7 @@ pub fn fit(windows: &Problem, timeline: &Timeline, settings: &Settings) -> Resul
         .outlook
         .filter(|_| detections.total().events() > 0)
         .map(|_| Outlook::new(data, &sample, 0.0, advice));
-    fit.model = fit.model.with_rules(rules)?;
+    fit.model = fit.model.with_section(sections::EVENTS, Some(rules.to_bytes().into()))?;
     fit.performance = Performance::Events(detections);
     fit.validation = Evaluation::of(fit.performance.clone());
     if timeline.is_made_up {

@@ -21,7 +21,7 @@ use crate::budget::{Board, largest};
 use crate::job::Doubt;
 use crate::search::problem::Purpose;
 use crate::search::split::searching;
-use crate::search::{Fit, Problem};
+use crate::search::{Fit, Problem, learner};
 
 /// More windows than this add little to a model of a few kilobytes.
 const MAX_WINDOWS: usize = 30_000;
@@ -44,7 +44,9 @@ const STAGED_BYTES: usize = 2048;
 const CLIMB_STAGES: u64 = 4;
 
 pub fn fit(windows: &Problem, settings: &Settings) -> Result<Fit, Error> {
-    Ok(fit_among(windows, settings, &windows.rows(usize::MAX))?.0)
+    let (mut fit, siblings) = fit_among(windows, settings, &windows.rows(usize::MAX))?;
+    learner::tune(windows, &siblings, &mut fit)?;
+    Ok(fit)
 }
 
 /// The same on some of the windows. Also returns the model that each fold fitted.

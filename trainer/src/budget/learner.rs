@@ -1,0 +1,83 @@
+//! What a learner adds to firmware.
+
+use serde::Serialize;
+use tinytwin_runtime::adapt::{BLOCK_OVERHEAD, Rule};
+
+use super::{Board, Step, weigh, weights};
+use crate::Model;
+
+/// A learner has room for at least this many examples, unless the user says otherwise.
+const USUAL_EXAMPLES: usize = 32;
+/// The scores that an anomaly model's learner needs room for.
+const ANOMALY_CLASSES: usize = 3;
+
+/// An estimate for a full [`Learner`](tinytwin_runtime::Learner) on one core.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Learning {
+    /// The examples that it holds.
+    pub examples: usize,
+    /// Its `BYTES`, which is also the most that its block takes in flash.
+    pub bytes: usize,
+    /// The least of its `CLASSES`.
+    pub classes: usize,
+    /// All of it.
+    pub ram_bytes: usize,
+    /// To learn one example at worst, beyond the model's answer for it.
+    pub instructions_learn: u64,
+    /// To adapt one answer.
+    pub instructions_adapt: u64,
+}
+
+impl Model {
+    /// The examples that a learner should have room for: 32, or one for each class if that is more.
+    pub fn usual_examples(&self) -> usize {
+        USUAL_EXAMPLES.max(self.runtime().classes())
+    }
+}
+
+/// For a learner of so many `examples`. `None` if `model` cannot learn.
+pub fn learning(model: &Model, examples: usize, board: Board) -> Option<Learning> {
+    let rule = Rule::of(&model.runtime())?;
+    let (bytes, classes) = (
+        BLOCK_OVERHEAD + examples * rule.example_len(),
+        if rule.classes == 0 { ANOMALY_CLASSES } else { rule.classes },
+    );
+    let weighed = |steps: Vec<(Step, usize)>| {
+        weigh(steps.into_iter().map(|(step, count)| (step, count as f64)).collect(), |step| {
+            weights::of(step, board)
+        })
+    };
+    let learn = vec![
+        (Step::LearnCall, 1),
+        (Step::LearnClass, rule.classes),
+        (Step::LearnExample, examples),
+        (Step::ExampleCoordinate, rule.dims),
+        (Step::ExampleGap, examples * rule.dims),
+    ];
+    Some(Learning {
+        examples,
+        bytes,
+        classes,
+        ram_bytes: (weights::LEARNER_HANDLE + 4 * classes + bytes).next_multiple_of(4),
+        instructions_learn: weighed(learn),
+        instructions_adapt: weighed(recall(&rule, examples, rule.classes)),
+    })
+}
+
+/// The steps that take so many examples into account.
+pub(super) fn recall(rule: &Rule, examples: usize, classes: usize) -> Vec<(Step, usize)> {
+    // An anomaly model goes over the nearest example twice more.
+    let (passes, each) = if classes == 0 {
+        (examples + 3, Step::RecallNormal)
+    } else {
+        (examples, Step::RecallExample)
+    };
+    vec![
+        (Step::RecallCall, 1),
+        (Step::RecallClass, classes),
+        (each, examples),
+        (Step::ExampleCoordinate, rule.dims),
+        (Step::ExampleGap, passes * rule.dims),
+    ]
+}

@@ -1,0 +1,60 @@
+//! `tinytwin adapt`
+
+use std::path::PathBuf;
+
+use tinytwin::data::Batches;
+use tinytwin::{Adapter, Model, Task};
+
+use super::destination::{Destination, Inputs, Overwrite};
+use super::input::InputArgs;
+use super::kind::Kind;
+use super::output::{notices, print, quoted, warn};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tinytwin adapt motion.model anna/ -o anna.model
+  tinytwin adapt fan.model installed.csv -o hall-3.model")]
+pub struct Args {
+    /// The model file
+    model: PathBuf,
+
+    /// The model file to write, with the examples in it
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+
+    /// The most examples to keep, as the device's learner would [default: 32, or one for each class]
+    #[arg(long, value_name = "N")]
+    examples: Option<usize>,
+
+    #[command(flatten)]
+    overwrite: Overwrite,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    // The result holds all that the model did, so it may take its place.
+    let inputs = Inputs { model: None, data: &args.input.data };
+    let output = Destination::new(&args.output, Kind::Model, args.overwrite, inputs)?;
+    let model = Model::open(&args.model)?;
+    let mut adapter = Adapter::new(&model, args.examples)?;
+    let mut options = args.input.options();
+    (options.require_labels, options.new_classes) = (model.task() != Task::Anomaly, true);
+    let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
+    let shown = adapter.learn_all(&mut batches)?;
+    notices(&batches.notices());
+    let adapted = adapter.finish()?;
+    output.write(adapted.as_bytes())?;
+
+    print(format_args!("Examples: {shown} shown, {} kept", adapter.examples()))?;
+    let (old, all) = (model.classes().len(), adapted.classes());
+    if all.len() > old {
+        print(format_args!("New classes: {}", all[old..].join(", ")))?;
+    }
+    if all.len() > adapter.examples() && shown > adapter.examples() {
+        warn("there is no room for an example of every class; raise --examples");
+    }
+    print(format_args!("Wrote {}: {} bytes", args.output.display(), adapted.as_bytes().len()))?;
+    Ok(print(format_args!("Next: tinytwin eval {} OTHER-DATA.csv", quoted(&args.output)))?)
+}

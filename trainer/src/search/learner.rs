@@ -1,0 +1,195 @@
+//! The constants of a device's learner, chosen by playing new wearers on the held-out groups.
+
+use std::collections::BTreeMap;
+
+use rayon::prelude::*;
+use tinytwin_runtime::Prediction;
+use tinytwin_runtime::adapt::{BLOCK_OVERHEAD, Block, Constants, EXAMPLE_OVERHEAD};
+use tinytwin_runtime::format::sections;
+
+use super::compact::Sibling;
+use super::{Fit, Problem};
+use crate::data::Dataset;
+use crate::encode::decay;
+use crate::model::predict_each;
+use crate::{Error, Model};
+
+/// An example's kernel is exp(−narrowness × squared distance / a class's variance). The first is usual.
+const NARROWNESS: [f64; 3] = [0.4, 0.2, 0.8];
+/// The other `base` and `trust` to try, and the other `floor`s.
+const WORTHS: [(u8, u8); 5] = [(1, 30), (3, 60), (12, 130), (24, 60), (40, 130)];
+const FLOORS: [u8; 2] = [40, 128];
+/// The usual constants give way only for this much accuracy.
+const WORTHWHILE: f64 = 0.003;
+/// The rows that show a class's variance, and about the most that are scored.
+const MEASURED: usize = 1500;
+const SCORED: usize = 4000;
+
+/// What one example of each class did for the groups that were held out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Gain {
+    /// The accuracy with no examples, from 0 to 1.
+    pub before: f64,
+    /// The accuracy on the same rows, with examples from another recording where there is one.
+    pub after: f64,
+}
+
+/// A wearer's examples, each a row with its label, and the rows that are then scored.
+struct Session {
+    shown: Vec<(usize, usize)>,
+    scored: Vec<usize>,
+    manner: Manner,
+}
+
+/// Wearers do not all show every class, or label each rightly, and must not be punished for it.
+#[derive(Clone, Copy, PartialEq)]
+enum Manner {
+    Thorough,
+    Partial,
+    Mistaken,
+}
+
+/// Gives the fit's model its constants. Without named groups they are the usual ones.
+pub fn tune(problem: &Problem, siblings: &[Sibling], fit: &mut Fit) -> Result<(), Error> {
+    let (data, rows) = (problem.data, problem.rows(MEASURED));
+    if tinytwin_runtime::adapt::Rule::of(&fit.model.runtime()).is_none() {
+        return Ok(());
+    }
+    let siblings = if data.grouping.names().is_some() { siblings } else { &[] };
+    let play = |sibling: &Sibling| play(data, sibling, variance(&sibling.model, data, &rows)?);
+    let mut totals = vec![[[0.0; 2]; 3]; 1 + candidates(1.0).len()];
+    for counts in siblings.par_iter().map(play).collect::<Result<Vec<_>, _>>()? {
+        let cells = totals.as_flattened_mut().as_flattened_mut().iter_mut();
+        cells.zip(counts.as_flattened().as_flattened()).for_each(|(total, count)| *total += count);
+    }
+    let accuracies = |at: usize| totals[at].map(|[right, all]| right / all.max(1.0));
+    let merit = |at: usize| {
+        let [thorough, partial, mistaken] = accuracies(1 + at);
+        (4.0 * thorough + 2.0 * partial + mistaken) / 7.0 + if at == 0 { WORTHWHILE } else { 0.0 }
+    };
+    let best = (0..totals.len() - 1).max_by(|&a, &b| merit(a).total_cmp(&merit(b))).unwrap_or(0);
+    let constants = candidates(variance(&fit.model, data, &rows)?)[best];
+    fit.model = fit.model.with_section(sections::LEARNER, Some(constants.to_bytes().into()))?;
+    fit.gain = (totals[0][0][1] > 0.0)
+        .then(|| Gain { before: accuracies(0)[0], after: accuracies(1 + best)[0] });
+    Ok(())
+}
+
+/// The usual one is first.
+fn candidates(variance: f64) -> Vec<Constants> {
+    let mut all = Vec::new();
+    for usual in NARROWNESS.map(|narrowness| Constants::usual(decay(narrowness / variance))) {
+        for (base, trust) in [(usual.base, usual.trust)].into_iter().chain(WORTHS) {
+            let floors = [usual.floor].into_iter().chain(FLOORS);
+            all.extend(floors.map(|floor| Constants { base, trust, floor, ..usual }));
+        }
+    }
+    all
+}
+
+/// The mean squared distance of a class's points from their centre, in an example's steps.
+fn variance(model: &Model, data: &Dataset, rows: &[usize]) -> Result<f64, Error> {
+    let points =
+        predict_each(&model.runtime(), rows.par_iter().map(|&row| data.row(row)), |answer| {
+            answer.point()
+        })?;
+    let mut sums = BTreeMap::<_, [f64; 3]>::new();
+    for (point, &row) in points.iter().flatten().zip(rows) {
+        for (place, x) in point.bytes().iter().map(|&byte| f64::from(byte)).enumerate() {
+            let [count, sum, squares] = sums.entry((data.target.stratum(row), place)).or_default();
+            (*count, *sum, *squares) = (*count + 1.0, *sum + x, *squares + x * x);
+        }
+    }
+    let all: f64 =
+        sums.values().map(|[count, sum, squares]| squares / count - (sum / count).powi(2)).sum();
+    Ok((all / model.runtime().classes() as f64).max(1.0))
+}
+
+/// For no learner and then each candidate, in each manner: the right answers and all answers.
+fn play(data: &Dataset, sibling: &Sibling, variance: f64) -> Result<Vec<[[f64; 2]; 3]>, Error> {
+    let (model, groups) = (sibling.model.runtime(), data.groups.as_ref().expect("they are named"));
+    let mut members = BTreeMap::<_, BTreeMap<_, Vec<usize>>>::new();
+    let held =
+        Vec::from_iter((0..data.rows()).filter(|&row| sibling.held_out.contains(&groups[row])));
+    for &row in &held {
+        members
+            .entry(groups[row])
+            .or_default()
+            .entry(data.target.stratum(row))
+            .or_default()
+            .push(row);
+    }
+    let step = (held.len() * super::split::FOLDS).div_ceil(SCORED).max(1);
+    let sessions =
+        Vec::from_iter(members.values().flat_map(|classes| sessions(data, classes, step)));
+
+    let used = sessions
+        .iter()
+        .flat_map(|session| session.shown.iter().map(|shown| &shown.0).chain(&session.scored));
+    let mut works = BTreeMap::from_iter(used.map(|&row| (row, Vec::new())));
+    let mut answers = BTreeMap::<usize, Prediction>::new();
+    for (&row, work) in &mut works {
+        work.resize(model.work_len(), 0);
+        answers.insert(row, model.predict(data.row(row), work)?);
+    }
+    let (classes, dims) = (model.classes(), sibling.model.message().dims as usize);
+    let (mut memory, mut scores) =
+        (vec![0; BLOCK_OVERHEAD + classes * (dims + EXAMPLE_OVERHEAD)], vec![0; classes]);
+    let mut block = Block::new(&model, memory.len(), classes)?;
+    let mut score = |constants: Option<Constants>| {
+        let mut counts = [[0.0; 2]; 3];
+        block.rule.constants = constants.unwrap_or(block.rule.constants);
+        for Session { shown, scored, manner } in &sessions {
+            block.clear();
+            for (row, class) in shown.iter().filter(|_| constants.is_some()) {
+                block.learn(&mut memory, &answers[row], *class)?;
+            }
+            for row in scored {
+                let class =
+                    block.adapt(&memory, &answers[row], &mut scores).unwrap_or(answers[row]).class;
+                let [right, all] = &mut counts[*manner as usize];
+                (*right, *all) =
+                    (*right + f64::from(class == data.target.stratum(*row)), *all + 1.0);
+            }
+        }
+        Ok(counts)
+    };
+    [None].into_iter().chain(candidates(variance).into_iter().map(Some)).map(&mut score).collect()
+}
+
+/// The sessions of one group, given its rows of each class. One row in `step` is scored.
+fn sessions(data: &Dataset, classes: &BTreeMap<usize, Vec<usize>>, step: usize) -> Vec<Session> {
+    let file = |row: &usize| data.origins.locate(*row).0;
+    let mut sessions = Vec::new();
+    for turn in 0..2 {
+        let (mut shown, mut scored) = (Vec::new(), Vec::new());
+        for (&class, rows) in classes {
+            let mut takes = Vec::from_iter(rows.chunk_by(|a, b| file(a) == file(b)));
+            if let [only] = takes[..] {
+                // Halves of a recording stand in for two, with a gap between them.
+                takes = vec![
+                    &only[..only.len() / 2],
+                    &only[(only.len() / 2 + 1).min(only.len() - 1)..],
+                ];
+            }
+            let take = takes.remove(turn * (takes.len() - 1));
+            shown.extend(take.first().map(|&row| (row, class)));
+            scored.extend(takes.into_iter().flatten().step_by(step).filter(|_| !take.is_empty()));
+        }
+        let partial = Vec::from_iter(shown.iter().copied().skip(turn).step_by(3));
+        let mut mistaken = shown.clone();
+        if let Some(count) = Some(shown.len()).filter(|&count| count > 0) {
+            let at = (shown[0].0 + turn) % count;
+            mistaken[at].1 = shown[(at + 1) % count].1;
+        }
+        let manners =
+            [(shown, Manner::Thorough), (partial, Manner::Partial), (mistaken, Manner::Mistaken)];
+        sessions.extend(manners.map(|(shown, manner)| Session {
+            shown,
+            scored: scored.clone(),
+            manner,
+        }));
+    }
+    sessions
+}
