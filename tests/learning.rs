@@ -90,7 +90,7 @@ fn examples_help_as_training_said_and_spoil_little() {
 }
 
 fn iris() -> Model {
-    Model::open(fixture("../firmware-example/iris.model")).unwrap()
+    Model::open(fixture("golden/twin.model")).unwrap()
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn a_damaged_block_or_another_models_is_refused_and_changes_nothing() {
         Learner::<100, 3>::new(&model).unwrap().restore(&block),
         Err(Error::BufferTooSmall { needed: 4, got: 3 })
     );
-    let other = Model::open(fixture("golden/twin.model")).unwrap();
+    let other = Model::open(fixture("golden/folded.model")).unwrap();
     assert_eq!(
         Learner::<100, 30>::new(&other.runtime()).unwrap().restore(&block),
         Err(Error::OtherModel)
@@ -196,7 +196,7 @@ fn adapt_learns_a_new_class_and_carries_on_from_an_adapted_model() {
     );
     assert_eq!(about["runtime_features"], serde_json::json!(["int", "adapt"]));
     assert!(scratch.exits(2, "adapt both a.csv -o x --examples 2").contains("from 3 to"));
-    assert!(scratch.exits(1, "adapt m a.csv -o a.csv").contains("a.csv"));
+    assert!(scratch.exits(2, "adapt m a.csv -o a.csv").contains("a.csv"));
     scratch.ok("eval both a.csv wave.csv --report page.html");
 }
 

@@ -28,7 +28,7 @@
 //! | Feature | Default | Adds |
 //! | --- | --- | --- |
 //! | `int`, `f32`, `window`, `events`, `anomaly` | yes | Each kind of model. `tinytwin inspect` names those that a model needs |
-//! | `adapt` | yes | `Learner`, and models from `tinytwin adapt` |
+//! | `adapt` | | `Learner`, and models from `tinytwin adapt` |
 //! | `nalgebra` | | `Model::predict_vector` |
 //! | `micromath` | | `Model::predict_axes`, `Stream::push_axes` |
 //! | `heapless` | | `Votes`, `Prediction::score_buffer`, `Prediction::probability_buffer` |

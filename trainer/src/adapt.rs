@@ -16,7 +16,7 @@ const MOST_BYTES: usize = 48 << 10;
 /// ```
 /// use tinytwin::{Adapter, Model};
 ///
-/// let iris = Model::open("../firmware-example/iris.model")?;
+/// let iris = Model::open("../runtime/examples/iris-int.model")?;
 /// let mut adapter = Adapter::new(&iris, None)?;
 /// adapter.learn(&[7.5, 2.2, 1.2, 2.4], "mine")?;
 /// let adapted = adapter.finish()?;

@@ -11,7 +11,7 @@ use crate::{Error, Model, Prediction};
 /// ```
 /// use tinytwin_runtime::{Error, Learner, Model, include_model};
 ///
-/// let model = Model::from_bytes(include_model!("../../examples/iris.model"))?;
+/// let model = Model::from_bytes(include_model!("../../examples/iris-int.model"))?;
 /// let (mut learner, mut work) = (Learner::<332, 4>::new(&model)?, [0; 128]);
 ///
 /// // The model has three classes, so this is a new one.

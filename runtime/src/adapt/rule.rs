@@ -11,6 +11,8 @@ pub const JUDGEMENT: usize = 3;
 const NEW_DEFICIT: u16 = 48;
 /// No score moves further, which keeps the difference of two within 32 bits.
 const MOST_CHANGE: u32 = 1 << 28;
+/// A kernel that nobody has tuned may be too narrow, and a class must not then lose much.
+const UNTUNED_FLOOR: u8 = 16;
 /// Input with this much of an example's kernel is not unknown.
 const FAMILIAR: u32 = KERNEL_ONE / 2;
 
@@ -30,7 +32,7 @@ pub struct Constants {
 impl Constants {
     /// What suits most wearers, with this kernel.
     pub const fn usual(decay: Decay) -> Self {
-        Self { decay, base: 3, trust: 130, floor: 72 }
+        Self { decay, base: 10, trust: 188, floor: 56 }
     }
 
     pub(super) fn from_bytes([shift, rate, base, trust, floor]: [u8; 5]) -> Self {
@@ -63,7 +65,10 @@ impl Rule {
         let Body::Int(body) = &model.body else { return None };
         let Decay { shift, rate } = model.sharpness;
         let rule = Self {
-            constants: model.constants().unwrap_or_else(|| Constants::usual(body.mean_decay())),
+            constants: model.constants().unwrap_or_else(|| Constants {
+                floor: UNTUNED_FLOOR,
+                ..Constants::usual(body.example_decay())
+            }),
             classes: model.classes(),
             dims: model.shape.dims,
             step: ((1 << (12 + shift.min(19))) / u32::from(rate.max(1))).clamp(1, 1 << 16),
@@ -145,7 +150,9 @@ impl Rule {
         let Constants { decay, base, trust, floor } = self.constants;
         let count =
             |(all, wrong), example: Example| (all + 1, wrong + u32::from(example.deficit > 0));
-        let (all, wrong) = examples.clone().fold((0u32, 0), count);
+        let (all, wrong) = examples.clone().fold((0u32, 0u32), count);
+        // One example that the model disputes may well be mislabelled.
+        let wrong = wrong.saturating_sub(1);
         let trusted =
             (16 * u32::from(trust) * wrong).checked_div(all.max(scores.len() as u32) + 2)?;
         let worth = 16 * u32::from(base) + trusted;

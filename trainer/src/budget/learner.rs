@@ -49,7 +49,6 @@ pub fn learning(model: &Model, examples: usize, board: Board) -> Option<Learning
         })
     };
     let learn = vec![
-        (Step::LearnCall, 1),
         (Step::LearnClass, rule.classes),
         (Step::LearnExample, examples),
         (Step::ExampleCoordinate, rule.dims),

@@ -51,7 +51,11 @@ pub fn estimate(model: &Model, board: Board) -> Estimate {
         Task::Anomaly => weights::anomaly(board),
         Task::Classification | Task::Regression => Default::default(),
     };
-    let more = if runtime.learnt().is_some() { more.and(weights::adapt(board)) } else { more };
+    let more = if runtime.learnt().is_some() {
+        more.and(weights::adapt(board, runtime.finds_anomalies()))
+    } else {
+        more
+    };
     let weighed = |steps| weigh(steps, |step| weights::of(step, board));
     let instructions = weighed(steps(model));
     let idle = rules.map(|_| steps::idle_steps(model).map_or(instructions, weighed));

@@ -54,7 +54,6 @@ pub enum Step {
     NearestGroup,
     NearestGap,
     /// A learner's work.
-    LearnCall,
     LearnClass,
     LearnExample,
     RecallCall,

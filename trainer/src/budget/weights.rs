@@ -59,8 +59,11 @@ pub fn anomaly(board: Board) -> Build {
 }
 
 /// What the `adapt` feature adds, to a model that has examples.
-pub fn adapt(board: Board) -> Build {
-    let figures: [[usize; 3]; 3] = [[2000, 2000, 2000], [300, 300, 300], [350, 350, 350]];
+pub fn adapt(board: Board, finds_anomalies: bool) -> Build {
+    let figures: [[usize; 3]; 3] = match finds_anomalies {
+        false => [[4020, 3870, 2900], [524, 444, 212], [584, 456, 216]],
+        true => [[6020, 6410, 4070], [448, 400, 228], [520, 420, 248]],
+    };
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
     Build { code, stack, ram }
 }
@@ -110,15 +113,14 @@ pub fn of(step: Step, board: Board) -> f64 {
         Step::NearestRow => [92.6, 71.3, 56.5],
         Step::NearestGroup => [28.2, 22.2, 26.7],
         Step::NearestGap => [8.3, 6.3, 10.5],
-        Step::LearnCall => [1.0, 1.0, 1.0],
-        Step::LearnClass => [1.0, 1.0, 1.0],
-        Step::LearnExample => [1.0, 1.0, 1.0],
-        Step::RecallCall => [1.0, 1.0, 1.0],
-        Step::RecallClass => [1.0, 1.0, 1.0],
-        Step::RecallExample => [1.0, 1.0, 1.0],
-        Step::RecallNormal => [1.0, 1.0, 1.0],
-        Step::ExampleCoordinate => [1.0, 1.0, 1.0],
-        Step::ExampleGap => [1.0, 1.0, 1.0],
+        Step::LearnClass => [33.2, 26.9, 16.5],
+        Step::LearnExample => [223.5, 109.6, 132.0],
+        Step::RecallCall => [667.8, 604.7, 776.7],
+        Step::RecallClass => [107.3, 84.3, 67.1],
+        Step::RecallExample => [114.3, 80.1, 81.6],
+        Step::RecallNormal => [113.3, 62.8, 63.4],
+        Step::ExampleCoordinate => [12.7, 24.0, 10.3],
+        Step::ExampleGap => [9.1, 6.0, 8.1],
         Step::FloatCall => [0.00, 351.85, 0.00],
         Step::FloatInput => [323.71, 29.27, 207.93],
         Step::FloatWeight => [217.61, 4.19, 113.78],

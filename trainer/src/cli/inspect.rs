@@ -34,7 +34,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
         for (core, cost) in in_c {
             json["c_estimates"][core] = serde_json::to_value(cost)?;
-    }
+        }
         for (board, learning) in learners {
             json["learner"][board.to_string()] = serde_json::to_value(learning)?;
         }

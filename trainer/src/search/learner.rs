@@ -15,10 +15,10 @@ use crate::model::predict_each;
 use crate::{Error, Model};
 
 /// An example's kernel is exp(−narrowness × squared distance / a class's variance). The first is usual.
-const NARROWNESS: [f64; 3] = [0.4, 0.2, 0.8];
+const NARROWNESS: [f64; 3] = [0.6, 0.3, 1.2];
 /// The other `base` and `trust` to try, and the other `floor`s.
-const WORTHS: [(u8, u8); 5] = [(1, 30), (3, 60), (12, 130), (24, 60), (40, 130)];
-const FLOORS: [u8; 2] = [40, 128];
+const WORTHS: [(u8, u8); 5] = [(2, 0), (3, 60), (10, 60), (24, 130), (45, 188)];
+const FLOORS: [u8; 2] = [24, 100];
 /// The usual constants give way only for this much accuracy.
 const WORTHWHILE: f64 = 0.003;
 /// The rows that show a class's variance, and about the most that are scored.

@@ -182,17 +182,17 @@ impl IntModel<'_> {
         work.get(self.sums_len..self.sums_len + LEAD + shape.dims).unwrap_or_default()
     }
 
-    /// The kernel of the mean width, on the coarser coordinates of an example.
-    pub fn mean_decay(&self) -> crate::format::Decay {
+    /// A kernel eight times as narrow as the mean one, on the coarser coordinates of an example.
+    pub fn example_decay(&self) -> crate::format::Decay {
         let widths = self.file.get(self.widths..self.coefficients).unwrap_or_default();
         let sum = widths.iter().map(|&width| u32::from(width)).sum::<u32>();
         let rate = sum.checked_div(widths.len() as u32).unwrap_or(0);
-        // A coarse step is 2⁵ fine ones, and the kernel is twice as narrow.
-        match self.layout.distance_shift.checked_sub(11) {
+        // A coarse step is 2⁵ fine ones.
+        match self.layout.distance_shift.checked_sub(13) {
             Some(shift) => crate::format::Decay { shift, rate: rate as u8 },
             None => crate::format::Decay {
                 shift: 0,
-                rate: (rate << (11 - self.layout.distance_shift)).min(255) as u8,
+                rate: (rate << (13 - self.layout.distance_shift)).min(255) as u8,
             },
         }
     }
