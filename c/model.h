@@ -32,6 +32,11 @@
 #else
 #define TT_HAS_ANOMALY 1
 #endif
+#if defined(TINYTWIN_WITHOUT_ADAPT) || defined(TINYTWIN_WITHOUT_INT)
+#define TT_HAS_LEARNT 0
+#else
+#define TT_HAS_LEARNT 1
+#endif
 #if !TT_HAS_INT && !TT_HAS_F32
 #error "TINYTWIN_WITHOUT_INT and TINYTWIN_WITHOUT_F32 together leave no model to run"
 #endif
@@ -58,6 +63,7 @@
 #define TT_HAS_SHARE 1
 #define TT_HAS_EXCESS 1
 
+#define TT_MOST_DIMS 96
 #define TT(field) (model->field)
 
 #endif

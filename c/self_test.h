@@ -34,7 +34,8 @@ TT_APART uint32_t tt_probes(const tt_model *model, int32_t *work)
 #endif
         }
         const uint32_t support = tt_conclude(model, work, &answer);
-        for (size_t at = 0; at < TT(outputs); at++) digest = tt_mix(digest, (uint32_t)answer.outputs[at]);
+        const size_t count = tt_output_count(model, tt_head_of(model, false));
+        for (size_t at = 0; at < count; at++) digest = tt_mix(digest, (uint32_t)answer.outputs[at]);
         digest = tt_mix(tt_mix(digest, (uint32_t)answer.class_index), support);
         digest = tt_mix(digest, (uint32_t)tt_fix_float(state >> 9 | UINT32_C(1) << 30, 20, 30, INT32_C(1) << 30));
     }

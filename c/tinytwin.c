@@ -14,6 +14,9 @@
 #if TT_HAS_ANOMALY
 #include "head/anomaly.h"
 #endif
+#if TT_HAS_LEARNT
+#include "adapt/block.h"
+#endif
 
 #if SIZE_MAX < UINT32_MAX || defined(__AVR__)
 #error "loading a model takes 32-bit sizes; on this core, use a header from `tinytwin export --format c`"
@@ -35,6 +38,9 @@ const char *tinytwin_error_text(tinytwin_error error)
     case TINYTWIN_BUFFER_TOO_SMALL: return "a buffer is too short for this model";
     case TINYTWIN_NO_WINDOW: return "the model was not trained on windows of samples";
     case TINYTWIN_NO_EVENTS: return "the model was not trained to find events";
+    case TINYTWIN_OTHER_MODEL: return "the examples were learnt by another model";
+    case TINYTWIN_CANNOT_LEARN: return "only an integer model of classes or anomalies can learn, and not from an idle window";
+    case TINYTWIN_NO_SUCH_CLASS: return "the learner has no room for that class";
     }
     return "?";
 }
@@ -66,7 +72,6 @@ size_t tinytwin_channels(const tinytwin_model *model) { return model->fields.len
 size_t tinytwin_window(const tinytwin_model *model) { return model->fields.length; }
 size_t tinytwin_hop(const tinytwin_model *model) { return model->fields.hop; }
 size_t tinytwin_stream_len(const tinytwin_model *model) { return model->fields.kept_length * model->fields.kept_channels; }
-size_t tinytwin_outputs(const tinytwin_model *model) { return model->fields.outputs; }
 int tinytwin_classes(const tinytwin_model *model) { return model->fields.classes; }
 int tinytwin_background(const tinytwin_model *model) { return model->fields.has_events ? model->fields.background : -1; }
 float tinytwin_unit(const tinytwin_model *model) { return tt_float(model->fields.unit); }
@@ -75,13 +80,14 @@ uint32_t tinytwin_checksum(const tinytwin_model *model) { return model->fields.c
 char *tinytwin_class_name(const tinytwin_model *model, int class_index, char *name, size_t size)
 {
     const tt_model *const fields = &model->fields;
-    const bool is_separated = tt_separators(fields) > 0;
+    const bool is_new = class_index >= fields->own_classes, is_separated = is_new || tt_separators(fields) > 0;
+    const uint8_t *const names = is_new ? fields->new_names : fields->names;
     size_t len = 0;
     if (size == 0) return name;
     if ((class_index < 0 || class_index >= fields->classes) && size > 1) name[len++] = '?';
-    int owner = 0;
-    for (size_t at = 0; at < fields->names_len; at++) {
-        const uint8_t letter = fields->names[at];
+    int owner = is_new ? fields->own_classes : 0;
+    for (size_t at = 0; at < (is_new ? fields->new_names_len : fields->names_len); at++) {
+        const uint8_t letter = names[at];
         if (owner == class_index && letter != 0 && len + 1 < size) name[len++] = (char)letter;
         if (letter == 0 || !is_separated) owner++;
     }
@@ -92,12 +98,34 @@ char *tinytwin_class_name(const tinytwin_model *model, int class_index, char *na
 /* The outputs take the place of the sums. */
 static void tt_prepare(const tt_model *model, int32_t *work, tt_answer *answer) { answer->outputs = work + TT_SUMS_AT(TT); }
 
-static void tt_report(const tt_answer *answer, tinytwin_result *result)
+static tt_head tt_head_in(const tinytwin_result *result)
 {
+    const tt_head head = {result->classes, result->is_twin};
+    return head;
+}
+
+static void tt_recover(const tinytwin_result *result, tt_answer *answer)
+{
+    answer->class_index = result->class_index;
+    answer->unknown = result->unknown;
+    answer->idle = result->idle;
+    answer->outputs = result->outputs;
+}
+
+static void tt_report_as(const tt_model *model, tt_head head, const tt_answer *answer, tinytwin_result *result)
+{
+    result->classes = head.classes;
+    result->is_twin = head.is_twin;
+    result->output_count = tt_output_count(model, head);
     result->class_index = answer->class_index;
     result->unknown = answer->unknown;
     result->idle = answer->idle;
     result->outputs = answer->outputs;
+}
+
+static void tt_report(const tt_model *model, const tt_answer *answer, tinytwin_result *result)
+{
+    tt_report_as(model, tt_head_of(model, answer->idle), answer, result);
 }
 
 TT_INLINE bool tt_run_loaded(const tinytwin_model *model, const void *features, tt_type type, size_t count, tinytwin_result *result)
@@ -110,7 +138,7 @@ TT_INLINE bool tt_run_loaded(const tinytwin_model *model, const void *features, 
     } else {
         tt_refuse(&model->fields, &answer);
     }
-    tt_report(&answer, result);
+    tt_report(&model->fields, &answer, result);
     return is_valid;
 }
 
@@ -127,24 +155,26 @@ TT_ROW_FUNCTION(tinytwin_run_i32, int32_t, TT_I32)
 
 int32_t tinytwin_score(const tinytwin_model *model, const tinytwin_result *result, int class_index)
 {
-    return class_index >= 0 && class_index < model->fields.classes ? tt_score(&model->fields, result->outputs, class_index) : 0;
+    (void)model;
+    return class_index >= 0 && class_index < result->classes ? tt_score(tt_head_in(result), result->outputs, class_index) : 0;
 }
 
 uint32_t tinytwin_margin(const tinytwin_model *model, const tinytwin_result *result)
 {
-    return model->fields.classes > 0 && result->class_index >= 0 ? tt_margin(&model->fields, result->outputs, result->class_index) : 0;
+    return model->fields.classes > 0 && result->class_index >= 0 ? tt_margin(tt_head_in(result), result->outputs, result->class_index) : 0;
 }
 
 bool tinytwin_probabilities(const tinytwin_model *model, const tinytwin_result *result, uint16_t *probabilities, size_t room)
 {
-    if (room < (size_t)model->fields.classes) return false;
-    (void)tt_probabilities(&model->fields, result->outputs, result->class_index, probabilities);
+    if (room < (size_t)result->classes) return false;
+    (void)tt_probabilities(&model->fields, tt_head_in(result), result->outputs, result->class_index, probabilities, result->classes);
     return true;
 }
 
 uint16_t tinytwin_confidence(const tinytwin_model *model, const tinytwin_result *result)
 {
-    return tt_probabilities(&model->fields, result->outputs, model->fields.classes > 0 ? result->class_index : TT_INVALID, NULL);
+    const int winner = result->classes > 0 ? result->class_index : TT_INVALID;
+    return tt_probabilities(&model->fields, tt_head_in(result), result->outputs, winner, NULL, 0);
 }
 
 float tinytwin_value(const tinytwin_model *model, const tinytwin_result *result)
@@ -211,7 +241,7 @@ TT_APART int tt_answer_stream(const tinytwin_stream *stream, tinytwin_result *re
     tt_answer answer;
     tt_prepare(&model->fields, model->work, &answer);
     tt_answer_ring(&model->fields, &stream->cursor, stream->samples, model->work, &answer);
-    tt_report(&answer, result);
+    tt_report(&model->fields, &answer, result);
     return TT_READY;
 }
 
@@ -243,7 +273,7 @@ int tinytwin_inbox_poll(tinytwin_inbox *inbox, tinytwin_result *result)
     tt_answer answer;
     tt_prepare(&model->fields, model->work, &answer);
     const int status = tt_inbox_poll(&model->fields, &inbox->state, inbox->samples, inbox->size, &inbox->lost, model->work, &answer);
-    if (status == TT_READY) tt_report(&answer, result);
+    if (status == TT_READY) tt_report(&model->fields, &answer, result);
     return status;
 }
 #endif
@@ -263,11 +293,83 @@ bool tinytwin_events_push(tinytwin_events *events, const tinytwin_result *result
 {
     const tt_model *const model = &events->model->fields;
     if (result->class_index == TT_INVALID) return false;
-    tt_smooth(model, events->tallies, result->idle ? NULL : result->outputs, result->class_index);
+    tt_smooth(model, events->tallies, tt_head_in(result), result->idle ? NULL : result->outputs, result->class_index);
     return tt_decode(model, &events->burst, events->tallies, &event->class_index, &event->confidence);
 }
 
 void tinytwin_events_reset(tinytwin_events *events) { tt_forget_events(&events->model->fields, &events->burst, events->tallies); }
+#endif
+
+#if TT_HAS_LEARNT
+tinytwin_error tinytwin_learner_start(tinytwin_learner *learner, const tinytwin_model *model, uint8_t *memory, size_t bytes,
+                                      int32_t *scores, size_t room)
+{
+    const tt_model *const fields = &model->fields;
+    if (!fields->can_learn) return TINYTWIN_CANNOT_LEARN;
+    const size_t capacity = bytes < TT_BLOCK_OVERHEAD ? 0 : (bytes - TT_BLOCK_OVERHEAD) / tt_example_len(fields);
+    if (capacity == 0 || room < (fields->finds_anomalies ? 3 : (size_t)fields->classes)) return TINYTWIN_BUFFER_TOO_SMALL;
+    learner->model = model;
+    learner->memory = memory;
+    learner->capacity = TT_MIN(capacity, 65535);
+    learner->scores = scores;
+    learner->classes = fields->finds_anomalies ? 1 : (int)TT_MIN(room, 1000);
+    tinytwin_learner_reset(learner);
+    return TINYTWIN_OK;
+}
+
+tinytwin_error tinytwin_learn(tinytwin_learner *learner, const tinytwin_result *result, int class_index)
+{
+    const tt_model *const model = &learner->model->fields;
+    uint8_t point[TT_MOST_DIMS];
+    tt_answer answer;
+    tt_recover(result, &answer);
+    if (class_index < 0 || class_index >= learner->classes) return TINYTWIN_NO_SUCH_CLASS;
+    if (!tt_has_point(&answer)) return TINYTWIN_CANNOT_LEARN;
+    tt_coarsen(model, learner->model->work, point);
+    const unsigned deficit = tt_deficit(model, tt_head_in(result), result->outputs, result->class_index, class_index);
+    tt_learn(model, learner->memory, learner->capacity, point, class_index, deficit);
+    return TINYTWIN_OK;
+}
+
+void tinytwin_adapt(const tinytwin_learner *learner, const tinytwin_result *result, tinytwin_result *adapted)
+{
+    const tt_model *const model = &learner->model->fields;
+    const tt_examples examples = tt_held(learner->memory);
+    const int32_t *const outputs = result->outputs;
+    tt_head head = tt_head_in(result);
+    uint8_t point[TT_MOST_DIMS];
+    tt_answer answer;
+    tt_recover(result, &answer);
+    if (examples.count > 0 && tt_has_point(&answer)) {
+        const int classes = tt_classes_with(model, &examples);
+        answer.outputs = learner->scores;
+        tt_coarsen(model, learner->model->work, point);
+        tt_apply(model, &examples, point, head, outputs, classes, &answer);
+        head.classes = classes;
+        head.is_twin = false;
+    }
+    tt_report_as(model, head, &answer, adapted);
+}
+
+void tinytwin_forget(tinytwin_learner *learner, int class_index) { tt_forget(&learner->model->fields, learner->memory, class_index); }
+
+void tinytwin_learner_reset(tinytwin_learner *learner) { tt_set_count(learner->memory, 0); }
+
+size_t tinytwin_learner_examples(const tinytwin_learner *learner) { return tt_held(learner->memory).count; }
+
+const uint8_t *tinytwin_learner_block(tinytwin_learner *learner, size_t *size)
+{
+    *size = tt_seal(&learner->model->fields, learner->memory);
+    return learner->memory;
+}
+
+tinytwin_error tinytwin_learner_restore(tinytwin_learner *learner, const void *block, size_t size)
+{
+    static const uint8_t errors[] = {TINYTWIN_OK, TINYTWIN_TRUNCATED, TINYTWIN_BLANK, TINYTWIN_BAD_MAGIC, TINYTWIN_OTHER_MODEL,
+                                     TINYTWIN_BAD_CHECKSUM, TINYTWIN_BUFFER_TOO_SMALL};
+    const tt_model *const model = &learner->model->fields;
+    return (tinytwin_error)errors[tt_restore(model, learner->memory, learner->capacity, learner->classes, (const uint8_t *)block, size)];
+}
 #endif
 
 tinytwin_error tinytwin_verifier_start(tinytwin_verifier *verifier, const tinytwin_model *model, tinytwin_stream *stream,
@@ -310,11 +412,8 @@ static int tt_take(void *self, const void *readings, bool are_floats, tt_outcome
         outcome->confidence = event.confidence;
     }
 #endif
-    if (status != TT_READY) return status;
-    outcome->answer.class_index = result.class_index;
-    outcome->answer.unknown = result.unknown;
-    outcome->answer.outputs = result.outputs;
-    return TT_READY;
+    if (status == TT_READY) tt_recover(&result, &outcome->answer);
+    return status;
 }
 
 void tinytwin_verify(tinytwin_verifier *verifier, uint8_t received, void (*transmit)(uint8_t octet))

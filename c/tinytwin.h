@@ -32,7 +32,10 @@ typedef enum {
     TINYTWIN_DISABLED, /* a TINYTWIN_WITHOUT_... macro left out code that the model needs */
     TINYTWIN_BUFFER_TOO_SMALL,
     TINYTWIN_NO_WINDOW,
-    TINYTWIN_NO_EVENTS
+    TINYTWIN_NO_EVENTS,
+    TINYTWIN_OTHER_MODEL, /* a learner's stored block belongs to another model */
+    TINYTWIN_CANNOT_LEARN,
+    TINYTWIN_NO_SUCH_CLASS
 } tinytwin_error;
 
 /* What went wrong, in a few words. */
@@ -57,7 +60,6 @@ size_t tinytwin_channels(const tinytwin_model *model); /* readings in a sample; 
 size_t tinytwin_window(const tinytwin_model *model); /* samples in a window */
 size_t tinytwin_hop(const tinytwin_model *model); /* samples from one prediction to the next */
 size_t tinytwin_stream_len(const tinytwin_model *model); /* readings that a stream keeps */
-size_t tinytwin_outputs(const tinytwin_model *model);
 int tinytwin_classes(const tinytwin_model *model); /* 0 unless it is a classifier */
 int tinytwin_background(const tinytwin_model *model); /* the class of "nothing happens"; -1 unless it finds events */
 float tinytwin_unit(const tinytwin_model *model); /* what one step of an output is worth */
@@ -71,6 +73,9 @@ typedef struct {
     int class_index; /* the class with the best score, or TINYTWIN_INVALID */
     bool unknown; /* the input is far from everything seen in training */
     bool idle; /* the window was so still that no features were computed */
+    bool is_twin; /* whether each score comes from two outputs */
+    int classes; /* those that it has scores for */
+    size_t output_count;
     int32_t *outputs; /* in the work buffer, until the model next runs */
 } tinytwin_result;
 
@@ -86,7 +91,7 @@ int32_t tinytwin_score(const tinytwin_model *model, const tinytwin_result *resul
 /* How far the best score is ahead of the next. */
 uint32_t tinytwin_margin(const tinytwin_model *model, const tinytwin_result *result);
 
-/* Writes a probability for each class; they add up to TINYTWIN_CERTAIN. False if `room` is too little. */
+/* Writes a probability for each of the result's classes; they add up to TINYTWIN_CERTAIN. False if `room` is too little. */
 bool tinytwin_probabilities(const tinytwin_model *model, const tinytwin_result *result, uint16_t *probabilities, size_t room);
 
 /* The predicted class's probability. */
@@ -191,6 +196,40 @@ bool tinytwin_events_push(tinytwin_events *events, const tinytwin_result *result
 
 /* Forgets the answers so far. Call it when the stream is reset. */
 void tinytwin_events_reset(tinytwin_events *events);
+
+/* The examples that the device was shown. The fields are private. */
+typedef struct {
+    const tinytwin_model *model;
+    uint8_t *memory;
+    size_t capacity;
+    int32_t *scores;
+    int classes;
+} tinytwin_learner;
+
+/* `memory` holds the examples. `scores` needs room for the model's classes and any spare ones, or 3 for an anomaly
+ * model. `tinytwin inspect` gives both sizes. The model must be an integer one, of classes or anomalies. */
+tinytwin_error tinytwin_learner_start(tinytwin_learner *learner, const tinytwin_model *model, uint8_t *memory, size_t bytes,
+                                      int32_t *scores, size_t room);
+
+/* Takes the input of the model's latest result, not an adapted one, as an example of a class. For an anomaly model,
+ * class 0 means "normal here". A full learner replaces the example that is most like a later one of its class. */
+tinytwin_error tinytwin_learn(tinytwin_learner *learner, const tinytwin_result *result, int class_index);
+
+/* Writes the model's latest result with the examples taken into account. Its outputs may be in `scores`. */
+void tinytwin_adapt(const tinytwin_learner *learner, const tinytwin_result *result, tinytwin_result *adapted);
+
+/* Forgets the examples of one class, or all of them. */
+void tinytwin_forget(tinytwin_learner *learner, int class_index);
+void tinytwin_learner_reset(tinytwin_learner *learner);
+
+/* The number of examples that it holds. */
+size_t tinytwin_learner_examples(const tinytwin_learner *learner);
+
+/* What it has learnt, as `*size` bytes with a checksum, for firmware to store. */
+const uint8_t *tinytwin_learner_block(tinytwin_learner *learner, size_t *size);
+
+/* Takes the examples of a stored block, whose end may come before `size`. After an error nothing has changed. */
+tinytwin_error tinytwin_learner_restore(tinytwin_learner *learner, const void *block, size_t size);
 
 /* What it takes to answer `tinytwin verify`. The fields are private. */
 typedef struct {

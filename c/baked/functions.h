@@ -3,7 +3,8 @@
 #define TT_BAKED_FUNCTIONS_H
 
 #include "../base/platform.h"
-#include "values.h"
+
+#define TT_MOST_DIMS TT_IS_dims
 
 #include "../self_test.h"
 #include "../verify/serve.h"
@@ -17,13 +18,23 @@
 #if TT_HAS_ANOMALY
 #include "../head/anomaly.h"
 #endif
+#if TT_HAS_LEARNER
+#include "../adapt/block.h"
+#endif
 
 /* A function that declares the work buffer is TT_APART, so that the buffer takes stack only while it runs. */
 #define TT_CONSTANT(field) TT_IS_##field
 #define TT_WORK TT_WORK_LEN(TT_CONSTANT)
 
-TT_INLINE void tt_report(const tt_answer *answer, model_result *result)
+TT_INLINE void tt_report(const tt_answer *answer, const int32_t *work, model_result *result)
 {
+    (void)work;
+#if TT_HAS_LEARNER
+#if defined(MODEL_LEARNER_EXAMPLES)
+    result->adapted_classes = answer->class_index == TT_INVALID ? TT_INVALID : 0;
+    if (tt_has_point(answer)) tt_coarsen(NULL, work, result->point);
+#endif
+#endif
     result->unknown = answer->unknown;
 #if TT_HAS_CLASSES
     result->class_index = answer->class_index;
@@ -33,13 +44,31 @@ TT_INLINE void tt_report(const tt_answer *answer, model_result *result)
 #endif
 }
 
+TT_INLINE bool tt_was_idle(const model_result *result)
+{
+#if TT_HAS_EVENTS
+    return result->idle;
+#else
+    return (void)result, false;
+#endif
+}
+
+TT_INLINE tt_head tt_head_in(const model_result *result)
+{
+#if defined(MODEL_LEARNER_EXAMPLES)
+    const tt_head adapted = {result->adapted_classes, false};
+    if (adapted.classes > 0) return adapted;
+#endif
+    return tt_head_of(NULL, tt_was_idle(result));
+}
+
 TT_INLINE bool tt_run_baked(const void *features, tt_type type, model_result *result)
 {
     int32_t work[TT_WORK];
     tt_answer answer;
     answer.outputs = result->outputs;
     const bool is_valid = tt_run(NULL, features, type, work, &answer);
-    tt_report(&answer, result);
+    tt_report(&answer, work, result);
     return is_valid;
 }
 
@@ -78,7 +107,7 @@ TT_APART int tt_answer_stream(const model_stream *stream, model_result *result)
     tt_answer answer;
     answer.outputs = result->outputs;
     tt_answer_ring(NULL, &stream->cursor, stream->samples, work, &answer);
-    tt_report(&answer, result);
+    tt_report(&answer, work, result);
     return MODEL_READY;
 }
 
@@ -108,7 +137,7 @@ TT_APART int tt_poll_baked(model_inbox *inbox, model_result *result)
     tt_answer answer;
     answer.outputs = result->outputs;
     const int status = tt_inbox_poll(NULL, &inbox->state, inbox->samples, TT_INBOX, &inbox->lost, work, &answer);
-    if (status == MODEL_READY) tt_report(&answer, result);
+    if (status == MODEL_READY) tt_report(&answer, work, result);
     return status;
 }
 
@@ -119,7 +148,7 @@ static inline int model_inbox_poll(model_inbox *inbox, model_result *result) { r
 static inline bool model_events_push(model_events *events, const model_result *result, model_event *event)
 {
     if (result->class_index == MODEL_INVALID) return false;
-    tt_smooth(NULL, events->tallies, result->idle ? NULL : result->outputs, result->class_index);
+    tt_smooth(NULL, events->tallies, tt_head_in(result), result->idle ? NULL : result->outputs, result->class_index);
     return tt_decode(NULL, &events->burst, events->tallies, &event->class_index, &event->confidence);
 }
 
@@ -147,28 +176,49 @@ static inline const char *model_class_name(int class_index)
 
 static inline int32_t model_score(const model_result *result, int class_index)
 {
-    return class_index >= 0 && class_index < MODEL_CLASSES ? tt_score(NULL, result->outputs, class_index) : 0;
+    return class_index >= 0 && class_index < tt_head_in(result).classes ? tt_score(tt_head_in(result), result->outputs, class_index) : 0;
 }
 
 static inline uint32_t model_margin(const model_result *result)
 {
-    return result->class_index >= 0 ? tt_margin(NULL, result->outputs, result->class_index) : 0;
+    return result->class_index >= 0 ? tt_margin(tt_head_in(result), result->outputs, result->class_index) : 0;
 }
 
 static inline void model_probabilities(const model_result *result, uint16_t *probabilities)
 {
-    (void)tt_probabilities(NULL, result->outputs, result->class_index, probabilities);
+#if defined(MODEL_LEARNER_EXAMPLES)
+    const int count = MODEL_LEARNER_CLASSES;
+#else
+    const int count = MODEL_CLASSES;
+#endif
+    (void)tt_probabilities(NULL, tt_head_in(result), result->outputs, result->class_index, probabilities, count);
 }
 
 static inline uint16_t model_confidence(const model_result *result)
 {
-    return tt_probabilities(NULL, result->outputs, result->class_index, NULL);
+    return tt_probabilities(NULL, tt_head_in(result), result->outputs, result->class_index, NULL, 0);
 }
 
 #else
 static inline float model_value(const model_result *result) { return tt_value(NULL, result->outputs); }
 
 #endif
+/* The reverse of `tt_report`, but for the outputs. */
+TT_INLINE void tt_recover(const model_result *result, tt_answer *answer)
+{
+    answer->unknown = result->unknown;
+    answer->idle = tt_was_idle(result);
+#if TT_HAS_CLASSES
+    answer->class_index = result->class_index;
+#else
+    answer->class_index = 0;
+#endif
+}
+
+#if TT_HAS_LEARNER
+#include "learner.h"
+#endif
+
 TT_APART bool tt_self_test_baked(void)
 {
     int32_t work[TT_WORK];
@@ -181,13 +231,8 @@ static inline bool model_self_test(void) { return tt_self_test_baked(); }
 static inline void tt_review(model_verifier *verifier, tt_outcome *outcome)
 {
     model_result *const result = &verifier->result;
+    tt_recover(result, &outcome->answer);
     outcome->answer.outputs = result->outputs;
-    outcome->answer.unknown = result->unknown;
-#if TT_HAS_CLASSES
-    outcome->answer.class_index = result->class_index;
-#else
-    outcome->answer.class_index = 0;
-#endif
 #if TT_HAS_EVENTS
     model_event event;
     if (model_events_push(&verifier->events, result, &event)) {

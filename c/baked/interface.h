@@ -22,6 +22,23 @@
 #define MODEL_CERTAIN 65535u /* a probability of 1 */
 #endif
 
+/* The model's fields, which are private. */
+#include "values.h"
+
+#if TT_HAS_LEARNER
+/* To learn on the device, define MODEL_LEARNER_EXAMPLES before including this file: the most examples to hold.
+ * MODEL_LEARNER_CLASSES may then leave room for classes that the model does not have. */
+#define TT_RESULTS (TT_IS_has_learnt ? TT_IS_room : MODEL_OUTPUTS)
+#if defined(MODEL_LEARNER_EXAMPLES) && !defined(MODEL_LEARNER_CLASSES)
+#define MODEL_LEARNER_CLASSES (TT_IS_classes > 0 ? TT_IS_classes : 1)
+#endif
+
+#else
+#if defined(MODEL_LEARNER_EXAMPLES)
+#error "only an integer model of classes or anomalies can learn"
+#endif
+
+#endif
 typedef struct {
 #if TT_HAS_CLASSES
     int class_index; /* the class with the best score */
@@ -30,7 +47,17 @@ typedef struct {
 #if TT_HAS_EVENTS
     bool idle; /* the window was so still that no features were computed */
 #endif
+#if TT_HAS_LEARNER
+#if defined(MODEL_LEARNER_EXAMPLES)
+    int32_t outputs[(int)TT_IS_room > (MODEL_LEARNER_CLASSES) ? (int)TT_IS_room : (MODEL_LEARNER_CLASSES)];
+    int adapted_classes; /* those that an adapted result has scores for; otherwise 0, or negative if it is invalid */
+    uint8_t point[TT_IS_dims]; /* the input as an example would hold it */
+#else
+    int32_t outputs[TT_RESULTS];
+#endif
+#else
     int32_t outputs[MODEL_OUTPUTS];
+#endif
 } model_result;
 
 #if TT_HAS_CLASSES
@@ -55,9 +82,6 @@ static inline bool model_run_i32(const int32_t *features, model_result *result);
 
 #if TT_HAS_WINDOW
 #include "../features/cursor.h"
-
-/* The model's fields, which are private. */
-#include "values.h"
 
 #define TT_SAMPLES (TT_IS_kept_length * TT_IS_kept_channels)
 #define TT_PER_FRAME (TT_IS_stride << TT_IS_halvings)
@@ -162,7 +186,7 @@ static inline int32_t model_score(const model_result *result, int class_index);
 /* How far the best score is ahead of the next. */
 static inline uint32_t model_margin(const model_result *result);
 
-/* Writes MODEL_CLASSES probabilities, which add up to MODEL_CERTAIN. */
+/* Writes MODEL_CLASSES probabilities, or with a learner MODEL_LEARNER_CLASSES. They add up to MODEL_CERTAIN. */
 static inline void model_probabilities(const model_result *result, uint16_t *probabilities);
 
 /* The predicted class's probability. */
@@ -172,6 +196,37 @@ static inline uint16_t model_confidence(const model_result *result);
 static inline float model_value(const model_result *result);
 #endif
 
+#if TT_HAS_LEARNER
+#if defined(MODEL_LEARNER_EXAMPLES)
+#define MODEL_LEARNER_BYTES (12 + (MODEL_LEARNER_EXAMPLES) * (TT_IS_dims + 6)) /* the most that a block takes */
+
+/* The examples that the device was shown. All zeros is empty; the bytes are private. */
+typedef struct {
+    uint8_t bytes[MODEL_LEARNER_BYTES];
+} model_learner;
+
+/* Takes the input of one of the model's own results, not an adapted one, as an example of a class; for an anomaly
+ * model, class 0 means "normal here". False if there is no room for that class, or the result is idle or invalid. */
+static inline bool model_learn(model_learner *learner, const model_result *result, int class_index);
+
+/* Writes the result with the examples taken into account. `adapted` may be `result` itself. */
+static inline void model_adapt(const model_learner *learner, const model_result *result, model_result *adapted);
+
+/* Forgets the examples of one class, or all of them. */
+static inline void model_forget(model_learner *learner, int class_index);
+static inline void model_learner_reset(model_learner *learner);
+
+/* The number of examples that it holds. */
+static inline size_t model_learner_examples(const model_learner *learner);
+
+/* What it has learnt, as `*size` bytes with a checksum, for firmware to store. */
+static inline const uint8_t *model_learner_block(model_learner *learner, size_t *size);
+
+/* Takes the examples of a stored block. False, with no change, if that is blank, damaged, too large or another model's. */
+static inline bool model_learner_restore(model_learner *learner, const void *block, size_t size);
+
+#endif
+#endif
 /* Whether this compiler and chip compute what the workstation did. Call it once, at boot. */
 static inline bool model_self_test(void);
 

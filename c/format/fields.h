@@ -12,8 +12,9 @@ typedef struct tt_model {
     size_t channels; /* in a sample, or in a row */
     size_t used, dims, rank, outputs;
     size_t sums; /* one for each output, or for each byte of its coefficients */
+    size_t room; /* for those, or for the scores that examples give */
     size_t scratch; /* the words that computing a window's features takes */
-    int classes;
+    int own_classes, classes; /* without those that were learnt, and with them */
     unsigned head, metric;
     bool is_float, is_masked;
     const uint8_t *mask, *weights, *biases;
@@ -42,6 +43,11 @@ typedef struct tt_model {
 
     bool finds_anomalies;
     unsigned gain, emphasis;
+
+    bool can_learn, has_learnt;
+    unsigned example_shift, example_rate, base, trust, floor;
+    size_t example_count, new_names_len;
+    const uint8_t *examples, *new_names;
 } tt_model;
 
 #endif

@@ -10,10 +10,13 @@
 #if TT_HAS_WINDOW
 #include "window.h"
 #endif
+#if TT_HAS_LEARNT
+#include "learnt.h"
+#endif
 
 /* What a file holds that the model's fields do not keep. A section's `at` is null if it is absent. */
 typedef struct {
-    tt_span list, rules, scoring, mask, window, arrays;
+    tt_span list, rules, scoring, learnt, learner, mask, window, arrays;
     uint32_t inputs, classes;
     unsigned coefficient_bytes;
 } tt_parts;
@@ -46,6 +49,10 @@ static inline bool tt_read_sections(tt_reader *reader, tt_parts *parts)
             parts->rules = section;
         } else if (name == 'A') {
             parts->scoring = section;
+        } else if (name == 'L') {
+            parts->learnt = section;
+        } else if (name == 'l') {
+            parts->learner = section;
         } else if (!reader->failed && (name < 'a' || name > 'z')) {
             return false;
         }
@@ -103,7 +110,7 @@ static inline bool tt_load_shape(tt_model *model, const tt_parts *parts)
     model->is_masked = parts->mask.len != 0;
     model->mask = parts->mask.at;
     for (size_t input = 0; input < parts->inputs; input++) model->used += !model->is_masked || model->mask[input / 8] >> input % 8 & 1;
-    model->classes = (int)parts->classes;
+    model->own_classes = model->classes = (int)parts->classes;
     model->outputs = (size_t)(model->classes > 2 ? model->classes : 1) * (model->head == TT_TWIN ? 2 : 1);
     return model->dims >= 1 && model->dims <= model->used && (model->metric == TT_PROJECTION || model->dims == model->used)
         && model->rank >= 1 && model->rank <= 32768;
@@ -165,6 +172,7 @@ static inline bool tt_is_enabled(const tt_model *model, const tt_parts *parts)
 {
     if (!TT_HAS_WINDOW && (parts->window.len != 0 || parts->list.at)) return false;
     if ((!TT_HAS_EVENTS && parts->rules.at) || (!TT_HAS_ANOMALY && parts->scoring.at)) return false;
+    if (!TT_HAS_LEARNT && parts->learnt.at) return false;
     return (TT_HAS_F32 || !model->is_float) && (TT_HAS_INT || model->is_float);
 }
 
@@ -192,6 +200,11 @@ static inline tinytwin_error tt_load(tt_model *model, tt_parts *parts, tt_span f
     if (TT_HAS_ANOMALY && holds && parts->scoring.at) holds = tt_load_scoring(model, parts);
     const size_t separators = tt_separators(model);
     holds = holds && (separators == 0 ? model->names_len : separators + 1) == parts->classes && model->sharpness_shift < 32;
+    model->room = model->sums;
+#if TT_HAS_LEARNT
+    if (holds) tt_load_learner(model, parts->learner);
+    if (holds && parts->learnt.at) holds = tt_load_examples(model, parts->learnt);
+#endif
     return holds ? TINYTWIN_OK : TINYTWIN_INCONSISTENT;
 }
 

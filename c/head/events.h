@@ -16,14 +16,14 @@ static inline void tt_forget_events(const tt_model *model, tt_burst *burst, tt_t
 }
 
 /* Takes a hop's probabilities into the smoothed ones. An idle hop has no `outputs`. */
-static inline void tt_smooth(const tt_model *model, tt_tally *tallies, const int32_t *outputs, int winner)
+static inline void tt_smooth(const tt_model *model, tt_tally *tallies, tt_head head, const int32_t *outputs, int winner)
 {
     tt_shares shares = {outputs, winner, 1, 0};
-    if (outputs) tt_share(model, outputs, winner, &shares);
+    if (outputs) tt_share(model, head, outputs, winner, &shares);
     for (int c = 0; c < TT(classes); c++) {
         const uint32_t old = tallies[c].smooth;
         unsigned share = 0;
-        if (outputs) share = tt_probability(model, &shares, c) ^ (c == TT(background) ? 65535u : 0u);
+        if (outputs) share = tt_probability(model, head, &shares, c) ^ (c == TT(background) ? 65535u : 0u);
         tallies[c].smooth = (uint16_t)(((old << TT(smoothing)) - old + share) >> TT(smoothing));
     }
 }

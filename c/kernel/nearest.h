@@ -7,11 +7,10 @@
 
 enum { TT_THRESHOLD = 1024 };
 
-TT_INLINE uint32_t tt_exponent(const tt_model *model, const uint8_t *width, uint32_t distance)
+TT_INLINE uint32_t tt_exponent(const tt_model *model, uint32_t distance, uint32_t width, uint32_t rarity)
 {
-    /* The coefficients follow the widths, and each is a rarity. */
-    const uint32_t shifted = distance >> TT(distance_shift), rarity = tt_read_u8(width + TT(rank));
-    return TT_MIN(shifted, UINT32_C(1) << 23) * tt_read_u8(width) + 16 * rarity * rarity;
+    const uint32_t shifted = distance >> TT(distance_shift);
+    return TT_MIN(shifted, UINT32_C(1) << 23) * width + 16 * rarity * rarity;
 }
 
 /* The basis vector that is first of the nearest. */
@@ -21,38 +20,45 @@ TT_APART size_t tt_nearest(const tt_model *model, const tt_lane *point)
     const uint8_t *row = TT(basis), *width = TT(widths), *nearest = width, *const end = width + TT(rank);
     uint32_t least = UINT32_C(0xFFFFFFFF);
     do {
-        const uint32_t exponent = tt_exponent(model, width, tt_distance(point, row, dims));
+        /* The coefficients follow the widths, and each is a rarity. */
+        const uint32_t distance = tt_distance(point, row, dims);
+        const uint32_t exponent = tt_exponent(model, distance, tt_read_u8(width), tt_read_u8(width + TT(rank)));
         if (exponent < least) least = exponent, nearest = width;
         row += dims;
     } while (++width != end);
     return (size_t)(nearest - TT(widths));
 }
 
-/* The outputs are the score, the first coordinate with the widest gap, and that gap. */
-static inline void tt_judge(const tt_model *model, const tt_lane *point, size_t vector, int32_t *outputs)
+/* The outputs are the score, the first coordinate with the widest gap, and that gap. This keeps the last two. */
+TT_INLINE void tt_note_gap(int32_t *outputs, size_t place, int gap)
 {
-    const uint8_t *const row = TT(basis) + vector * TT(dims);
-    uint32_t distance = 0, widest = 0;
-    outputs[1] = outputs[2] = 0;
-    for (size_t d = 0; d < TT(dims); d++) {
-        const int gap = tt_element(point, d) - 16 * (int)tt_read_u8(row + d);
-        const uint32_t square = (uint32_t)((int32_t)gap * gap);
-        distance += square;
-        if (square <= widest) continue;
-        widest = square;
-        outputs[1] = (int32_t)d;
-        outputs[2] = gap;
-    }
-    const uint32_t alone = (widest >> 2) * TT(emphasis);
+    if (tt_magnitude(gap) <= tt_magnitude(outputs[2])) return;
+    outputs[1] = (int32_t)place;
+    outputs[2] = gap;
+}
+
+/* And this then sets the first. */
+static inline void tt_judge(const tt_model *model, uint32_t distance, uint32_t width, uint32_t rarity, int32_t *outputs)
+{
+    const uint32_t alone = ((uint32_t)(outputs[2] * outputs[2]) >> 2) * TT(emphasis);
     if (tt_below(distance, alone)) distance = alone;
-    outputs[0] = (int32_t)(tt_root(tt_exponent(model, TT(widths) + vector, distance)) * TT(gain) >> 12);
+    outputs[0] = (int32_t)(tt_root(tt_exponent(model, distance, width, rarity)) * TT(gain) >> 12);
 }
 
 static inline void tt_evaluate_anomaly(const tt_model *model, int32_t *work, int32_t *outputs)
 {
     tt_lane *const point = (tt_lane *)(work + TT_POINT_AT(TT));
     (void)tt_locate_int(model, (tt_lane *)work, point);
-    tt_judge(model, point, tt_nearest(model, point), outputs);
+    const size_t vector = tt_nearest(model, point);
+    const uint8_t *const row = TT(basis) + vector * TT(dims);
+    uint32_t distance = 0;
+    outputs[1] = outputs[2] = 0;
+    for (size_t d = 0; d < TT(dims); d++) {
+        const int gap = tt_element(point, d) - 16 * (int)tt_read_u8(row + d);
+        distance += (uint32_t)((int32_t)gap * gap);
+        tt_note_gap(outputs, d, gap);
+    }
+    tt_judge(model, distance, tt_read_u8(TT(widths) + vector), tt_read_u8(TT(coefficients) + vector), outputs);
 }
 
 #endif

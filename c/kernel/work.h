@@ -23,7 +23,7 @@ typedef tt_i16 tt_lane;
 #define TT_SCRATCH_AT(of) TT_WORDS(of, of(used))
 #define TT_POINT_AT(of) (of(is_float) ? of(used) : TT_LANE_WORDS(TT_MAX(of(used), TT_MIN(of(rank), TT_BLOCK))))
 #define TT_SUMS_AT(of) (TT_POINT_AT(of) + TT_WORDS(of, of(dims)))
-#define TT_WORK_LEN(of) TT_MAX(TT_SUMS_AT(of) + of(sums), TT_SCRATCH_AT(of) + of(scratch))
+#define TT_WORK_LEN(of) TT_MAX(TT_SUMS_AT(of) + of(room), TT_SCRATCH_AT(of) + of(scratch))
 
 /* How like the training data an input is: its largest scaled input, and the sum of its kernel values. */
 typedef struct {

@@ -10,7 +10,7 @@ use tinytwin_runtime::features::Kind;
 use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};
 
 use crate::c_header::STRICT;
-use crate::c_models::CASES;
+use crate::c_models::{CASES, taught};
 use crate::firmware::{agree, build, connect, folder};
 use crate::lists::{EVERY_KIND, Listing};
 use crate::support::Scratch;
@@ -39,6 +39,12 @@ fn hops(model: &Model) -> Vec<Vec<f32>> {
     samples.windows(runtime.features()).step_by(step).take(80).map(Vec::from).collect()
 }
 
+/// A model of events that has learnt a new one. Its idle answers have other outputs than the rest.
+pub fn adapted_events() -> Model {
+    let model = &events::MODELS[0];
+    taught(model, &Vec::from_iter(hops(model).into_iter().step_by(5)), b"wave\0")
+}
+
 /// One build runs every model, so this is where the tuned loops meet every shape.
 #[test]
 fn the_loader_gives_the_hosts_bits_on_each_board() {
@@ -51,16 +57,17 @@ fn the_loader_gives_the_hosts_bits_on_each_board() {
             let rows = Vec::from_iter(case.rows.iter().filter(is_finite).step_by(2).cloned());
             agree(&mut connect(board, &image, case.model.runtime()), &rows, Input::Float);
         }
-        let model = &events::MODELS[0];
-        let mut verifier = connect(board, &image, model.runtime());
-        assert!(agree(&mut verifier, &hops(model), Input::Integer).events > Some(0));
+        for model in [&events::MODELS[0], &adapted_events()] {
+            let mut verifier = connect(board, &image, model.runtime());
+            assert!(agree(&mut verifier, &hops(model), Input::Integer).events > Some(0));
+        }
     }
 }
 
 #[test]
 fn a_few_lines_of_c_or_rust_answer_verify() {
-    let (scratch, model) = (Scratch::new(), &events::MODELS[0]);
-    let rust = build(Board::M0, "verify", "int events");
+    let (scratch, model) = (Scratch::new(), &adapted_events());
+    let rust = build(Board::M0, "verify", "int events adapt");
     for (board, image) in
         [(Board::Rv32, &build_c(&scratch, Board::Rv32, "verify", Some(model))), (Board::M0, &rust)]
     {

@@ -10,7 +10,7 @@ use tinytwin::verify::Board;
 use tinytwin_runtime::features::KINDS;
 use tinytwin_runtime::{Model, Reading, Stream};
 
-use crate::c_loader::twins::words;
+use crate::c_loader::twins::{Pupil, words};
 use crate::c_models::{CASES, Case, lone_kinds};
 use crate::firmware::PATIENCE;
 use crate::support::{Scratch, fixture};
@@ -23,6 +23,7 @@ pub const BARE_ARM: &str = "-mthumb -nostartfiles -Wl,--section-start=.vectors=0
 struct Transcript<'a> {
     model: Model<'a>,
     stream: Option<Stream<'a, 1024>>,
+    pupil: Option<Pupil>,
     text: String,
 }
 
@@ -35,11 +36,11 @@ impl Transcript<'_> {
     fn check<R: Reading>(&mut self, readings: impl Iterator<Item = R>) {
         let (readings, mut work) = (readings.collect::<Vec<R>>(), vec![0; self.model.work_len()]);
         let mut line = match self.model.predict(&readings, &mut work) {
-            Ok(answer) => [
-                vec![answer.value().map_or(answer.class as u32, f32::to_bits)],
-                words(&self.model, &answer),
-            ]
-            .concat(),
+            Ok(answer) => {
+                let predicted = answer.value().map_or(answer.class as u32, f32::to_bits);
+                let lesson = self.pupil.as_mut().map(|pupil| pupil.lesson(&self.model, &answer));
+                [vec![predicted], words(&self.model, &answer), lesson.unwrap_or_default()].concat()
+            }
             Err(_) if self.model.classes() == 0 => vec![0x7FC0_0000],
             Err(_) => vec![u32::MAX],
         };
@@ -58,9 +59,19 @@ impl Transcript<'_> {
     }
 }
 
+/// Two in three of the models that can learn get a learner.
+fn pupil(model: &Model) -> Option<Pupil> {
+    Pupil::new(model).filter(|_| !model.checksum().is_multiple_of(3))
+}
+
 fn transcript(case: &Case) -> String {
     let model = case.model.runtime();
-    let mut transcript = Transcript { model, stream: Stream::new(&model).ok(), text: "".into() };
+    let mut transcript = Transcript {
+        model,
+        stream: Stream::new(&model).ok(),
+        pupil: pupil(&model),
+        text: "".into(),
+    };
     let names = case.model.classes().concat();
     let names = if names.is_empty() { names } else { format!("?{names}?") };
     let constants = [model.checksum(), model.unit().to_bits(), 1];
@@ -84,7 +95,7 @@ fn compile(scratch: &Scratch, command: &str) {
         .args(words)
         .arg("-I")
         .arg(fixture("device/c"))
-        .args(["main.c", "-o", "program"])
+        .args(["main.c", "-lgcc", "-o", "program"])
         .current_dir(scratch.path(""))
         .output()
         .unwrap_or_else(|error| panic!("{command}: {error}; `scripts/test` installs it"));
@@ -98,6 +109,12 @@ fn write_program(scratch: &Scratch, cases: &[&Case]) {
         let cell = |reading: &f32| format!("{}u,{}u,", reading.to_bits(), *reading as i32 as u32);
         let row = |row: &Vec<f32>| format!("{{{}}},\n", row.iter().map(cell).collect::<String>());
         let rows: String = case.rows.iter().map(row).collect();
+        if pupil(&case.model.runtime()).is_some() {
+            let classes = case.model.runtime().classes() + 2;
+            source += &format!(
+                "#define M{n}_LEARNER_EXAMPLES 4\n#define M{n}_LEARNER_CLASSES {classes}\n"
+            );
+        }
         source += &format!(
             "#include \"m{n}.h\"\n#include \"m{n}.h\"
 static const uint32_t m{n}_rows[][2 * M{n}_FEATURES] STORED = {{{rows}}};
@@ -224,6 +241,15 @@ fn cortex_m4f_with_fast_math() {
 fn cortex_m0() {
     let compiler = format!("arm-none-eabi-gcc -Os -mcpu=cortex-m0 {BARE_ARM}");
     gives_the_runtimes_bits(&every(2, 1), &compiler, mps2());
+}
+
+#[test]
+fn rv32() {
+    let compiler = "riscv64-unknown-elf-gcc -Os -march=rv32imc -mabi=ilp32 -mcmodel=medany -ffreestanding \
+        -nostartfiles -nodefaultlibs -Wl,-Ttext=0x80000000,--no-relax,--no-warn-rwx-segments";
+    let mut emulator = Board::Rv32.emulator();
+    emulator.args(["-serial", "stdio", "-kernel"]);
+    gives_the_runtimes_bits(&every(5, 1), compiler, Some(emulator));
 }
 
 /// An Arduino Mega: `int` has 16 bits, and tables are in another address space.

@@ -29,7 +29,7 @@ fn seeds() -> Vec<Vec<u8>> {
     let mut paths = Vec::from_iter(stored.into_iter().flatten().map(|entry| entry.unwrap().path()));
     paths.sort();
     let files = paths.iter().map(|path| fs::read(path).unwrap());
-    let events = crate::events::variants();
+    let events = [crate::events::variants(), vec![crate::c_firmware::adapted_events()]].concat();
     let models = CASES.iter().map(|case| &case.model).chain(&events);
     let files = files.filter(|file| file.starts_with(&format::MAGIC)).map(|file| resealed(&file));
     files.chain(models.map(|model| model.as_bytes().into())).collect()

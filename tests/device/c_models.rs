@@ -7,6 +7,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use tinytwin::Model;
 use tinytwin::data::{Batches, ReadOptions};
 use tinytwin_runtime::Window;
+use tinytwin_runtime::adapt::Block;
 use tinytwin_runtime::features::{Feature, KINDS, Kind, Part, Source, write_list};
 use tinytwin_runtime::format::sections::{self, ANOMALY, END, FEATURES};
 use tinytwin_runtime::format::{
@@ -23,7 +24,13 @@ pub struct Case {
 
 /// Random models that between them take every branch of the C, then trained ones.
 pub static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
-    tables().chain(windows()).chain(listed()).chain(anomalies()).chain(trained()).collect()
+    tables()
+        .chain(windows())
+        .chain(listed())
+        .chain(anomalies())
+        .chain(adapted())
+        .chain(trained())
+        .collect()
 });
 
 const HEADS: [Head; 5] = [
@@ -246,6 +253,40 @@ fn anomalies() -> impl Iterator<Item = Case> {
             Case { model: sealed(Message { arrays, ..message }, &named), rows }
         },
     )
+}
+
+/// Models of each head with examples, some of new classes, near the rows that they are given.
+fn adapted() -> impl Iterator<Item = Case> {
+    let heads = [0, 1, 4, 3].map(|head| {
+        let recipe = Recipe { inputs: 6, rank: 5, head: HEADS[head], ..DIGITS };
+        Case {
+            model: Model::from_bytes(recipe.build().model().as_bytes()).unwrap(),
+            rows: recipe.rows(6),
+        }
+    });
+    let cases = heads.into_iter().chain(anomalies().step_by(2).take(2)).chain(listed().skip(4));
+    let new_names: [&[u8]; 7] = [b"", b"new\0", b"x\0\0", b"", b"", b"", b"wave\0"];
+    cases.zip(new_names).map(|(Case { model, rows }, names)| Case {
+        model: taught(&model, &rows[..3], names),
+        rows,
+    })
+}
+
+/// The model with an example of each row, and with new classes of these names.
+pub fn taught(model: &Model, rows: &[Vec<f32>], names: &[u8]) -> Model {
+    let (runtime, mut memory, mut work) = (model.runtime(), [0; 1024], [0; 1024]);
+    let classes = runtime.classes() + names.iter().filter(|&&byte| byte == 0).count();
+    let mut block = Block::new(&runtime, memory.len(), classes.max(3)).unwrap();
+    for (row, class) in rows.iter().zip((0..classes.max(1)).rev().cycle()) {
+        let answer = runtime.predict(row, &mut work).unwrap();
+        assert!(answer.is_idle() || block.learn(&mut memory, &answer, class).is_ok());
+    }
+    let section = [&(block.count() as u16).to_le_bytes(), block.examples(&memory), names].concat();
+    let mut named = Vec::new();
+    sections::walk(model.as_bytes(), |name, bytes| named.push((name, bytes)));
+    named.push((sections::LEARNT, &section));
+    named.extend((classes > 3).then_some((sections::LEARNER, &[2, 40, 200, 255, 130][..])));
+    sealed(format::open(model.as_bytes()).unwrap().1, &named)
 }
 
 /// A model for each kind of feature, with no other kind and one kind of source.

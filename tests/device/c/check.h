@@ -10,15 +10,24 @@ static uint32_t F(float_bits)(float value)
 
 static void F(show)(const F(result) *result)
 {
-    say(result->unknown);
-    for (int k = 0; k < C(OUTPUTS); k++) say((uint32_t)result->outputs[k]);
-#if C(CLASSES) + 0
+#if C(CLASSES) + 0 && C(LEARNER_EXAMPLES) + 0
+    const int adapted = result->adapted_classes, outputs = adapted == 0 ? C(OUTPUTS) : adapted == 2 ? 1 : adapted;
+    const int classes = adapted == 0 ? C(CLASSES) : adapted;
+    uint16_t probabilities[C(LEARNER_CLASSES)];
+#elif C(CLASSES) + 0
+    const int outputs = C(OUTPUTS), classes = C(CLASSES);
     uint16_t probabilities[C(CLASSES)];
+#else
+    const int outputs = C(OUTPUTS);
+#endif
+    say(result->unknown);
+    for (int k = 0; k < outputs; k++) say((uint32_t)result->outputs[k]);
+#if C(CLASSES) + 0
     F(probabilities)(result, probabilities);
     say((uint32_t)result->class_index);
     say(F(margin)(result));
     say(F(confidence)(result));
-    for (int c = 0; c < C(CLASSES); c++) {
+    for (int c = 0; c < classes; c++) {
         say((uint32_t)F(score)(result, c));
         say(probabilities[c]);
     }
@@ -44,6 +53,24 @@ static void F(show)(const F(result) *result)
 #endif
 }
 
+#undef STUDY
+#if C(LEARNER_EXAMPLES) + 0
+#define SHOW F(show)
+#define SUCCEEDS(call) (call)
+#define STUDY F(show)(&result), F(lesson)(&learner, &turn, F(classes), &result)
+
+__attribute__((noinline)) static void F(lesson)(F(learner) *learner, int *turn, int classes, const F(result) *result)
+#include "lesson.h"
+
+#if C(CLASSES) + 0
+enum { F(classes) = C(CLASSES) };
+#else
+enum { F(classes) };
+#endif
+#else
+#define STUDY F(show)(&result)
+#endif
+
 #undef ANSWER
 #if C(CLASSES) + 0
 #define ANSWER(call) (uint32_t)(int32_t)(call)
@@ -68,7 +95,7 @@ static void F(show)(const F(result) *result)
 #undef CHECK
 #define CHECK(suffix, readings) \
     say(ANSWER(F(predict##suffix)(readings))); \
-    if (F(run##suffix)(readings, &result)) F(show)(&result); \
+    if (F(run##suffix)(readings, &result)) STUDY; \
     STREAM(push##suffix, readings) \
     send(';');
 
@@ -84,6 +111,11 @@ __attribute__((noinline)) static void F(check)(void)
     F(inbox) inbox;
     memset(&stream, 0, sizeof stream);
     memset(&inbox, 0, sizeof inbox);
+#endif
+#if C(LEARNER_EXAMPLES) + 0
+    F(learner) learner;
+    int turn = 0;
+    memset(&learner, 0, sizeof learner);
 #endif
     say(C(CHECKSUM));
     say(F(float_bits)(C(UNIT)));

@@ -42,14 +42,14 @@ static void show_anomaly(const tinytwin_result *result)
 
 static void show(bool is_valid, const tinytwin_result *result)
 {
-    const int classes = tinytwin_classes(&model);
+    const int classes = result->classes;
     if (!is_valid) {
         assert(result->class_index == TINYTWIN_INVALID && result->unknown && tinytwin_confidence(&model, result) == 0);
         say(0xBAD);
         return;
     }
     say(result->unknown);
-    for (size_t at = 0; at < tinytwin_outputs(&model); at++) say((uint32_t)result->outputs[at]);
+    for (size_t at = 0; at < result->output_count; at++) say((uint32_t)result->outputs[at]);
     if (classes == 0) {
         const float value = tinytwin_value(&model, result);
         uint32_t bits = 0x7FC00000;
@@ -71,6 +71,22 @@ static void show(bool is_valid, const tinytwin_result *result)
     free(shares);
 }
 
+#define F(name) tinytwin_##name
+#define SHOW(result) show(true, result)
+#define SUCCEEDS(call) (call) == TINYTWIN_OK
+
+static void lesson(tinytwin_learner *learner, int *turn, int classes, const tinytwin_result *result)
+#include "lesson.h"
+
+static tinytwin_learner pupil;
+static int lessons; /* negative if the model cannot learn */
+
+static void study(bool is_valid, const tinytwin_result *result)
+{
+    show(is_valid, result);
+    if (is_valid && lessons >= 0) lesson(&pupil, &lessons, tinytwin_classes(&model), result);
+}
+
 static void run_rows(void)
 {
     const size_t count = tinytwin_features(&model);
@@ -84,12 +100,12 @@ static void run_rows(void)
         floats[at] = (float)wide[at] / 8;
     }
     assert(!tinytwin_run(&model, floats, count - 1, &result));
-    show(tinytwin_run(&model, floats, count, &result), &result);
+    study(tinytwin_run(&model, floats, count, &result), &result);
     memcpy(floats, wide, sizeof *wide * count);
-    show(tinytwin_run(&model, floats, count, &result), &result);
-    show(tinytwin_run_i16(&model, narrow, count, &result), &result);
-    show(tinytwin_run_u16(&model, (uint16_t *)narrow, count, &result), &result);
-    show(tinytwin_run_i32(&model, wide, count, &result), &result);
+    study(tinytwin_run(&model, floats, count, &result), &result);
+    study(tinytwin_run_i16(&model, narrow, count, &result), &result);
+    study(tinytwin_run_u16(&model, (uint16_t *)narrow, count, &result), &result);
+    study(tinytwin_run_i32(&model, wide, count, &result), &result);
     free(wide), free(narrow), free(floats);
 }
 
@@ -113,7 +129,7 @@ static void run_stream(void)
         tinytwin_inbox_push_i32(&inbox, sample, channels);
         if (tinytwin_inbox_poll(&inbox, &result) == TINYTWIN_READY) show(true, &result);
         if (tinytwin_push_i32(&stream, sample, channels, &result) != TINYTWIN_READY) continue;
-        show(true, &result);
+        study(true, &result);
         if (!has_events || !tinytwin_events_push(&events, &result, &event)) continue;
         say((uint32_t)event.class_index);
         say(event.confidence);
@@ -152,9 +168,14 @@ int main(void)
         say(error);
         if (!error) {
             state = tinytwin_checksum(&model);
+            const size_t len = 12 + 4 * (model.fields.dims + 6), room = (size_t)tinytwin_classes(&model) + 2 + (tinytwin_classes(&model) == 0);
+            uint8_t *const examples = ARRAY(uint8_t, len);
+            int32_t *const scores = ARRAY(int32_t, room);
+            lessons = tinytwin_learner_start(&pupil, &model, examples, len, scores, room) ? -1 : 0;
             describe();
             run_rows();
             if (tinytwin_window(&model) > 0) run_stream();
+            free(examples), free(scores);
         }
         printf("\n");
         fflush(stdout);

@@ -44,6 +44,30 @@ static void send(char c)
     REGISTER(0x40004000) = (uint8_t)c;
 }
 
+#elif defined(__riscv) && !defined(__linux__)
+/* QEMU's `virt` machine, which starts at the program's first byte. Its compiler has no C library. */
+#include <stddef.h>
+
+__asm__(".pushsection .text.unlikely, \"ax\"\n.global _start\n_start: li sp, 0x80800000\ncall main\n1: wfi\nj 1b\n.popsection");
+
+void *memcpy(void *to, const void *from, size_t size)
+{
+    while (size-- > 0) ((volatile char *)to)[size] = ((const char *)from)[size];
+    return to;
+}
+
+void *memset(void *to, int value, size_t size)
+{
+    while (size-- > 0) ((volatile char *)to)[size] = (char)value;
+    return to;
+}
+
+static void send(char c)
+{
+    while (!(*(volatile uint8_t *)0x10000005 & 32)) {}
+    *(volatile uint8_t *)0x10000000 = (uint8_t)c;
+}
+
 #else
 #include <stdio.h>
 

@@ -4,6 +4,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
+use tinytwin::runtime::adapt::{BLOCK_OVERHEAD, Block, Rule};
 use tinytwin::runtime::format::{MAX_CLASSES, MAX_INPUTS};
 use tinytwin::runtime::{Alarm, Error, Events, Measure, Model, Prediction, Reading, Stream};
 
@@ -115,9 +116,48 @@ pub fn words(model: &Model, answer: &Prediction) -> Vec<u32> {
     words
 }
 
-fn run<R: Reading>(model: &Model, readings: impl Iterator<Item = R>) -> Vec<u32> {
+/// A learner with room for four examples and two more classes. `tests/device/c/lesson.h` is its mirror.
+pub struct Pupil {
+    block: Block,
+    memory: Vec<u8>,
+    turn: usize,
+}
+
+impl Pupil {
+    pub fn new(model: &Model) -> Option<Self> {
+        let bytes = BLOCK_OVERHEAD + 4 * Rule::of(model)?.example_len();
+        let block = Block::new(model, bytes, (model.classes() + 2).max(3)).unwrap();
+        Some(Self { block, memory: vec![0; bytes], turn: 0 })
+    }
+
+    /// Adapts the answer, learns from it, now and then forgets, and stores and restores its block.
+    pub fn lesson(&mut self, model: &Model, answer: &Prediction) -> Vec<u32> {
+        let (Self { block, memory, turn }, mut scores) = (self, [0; MAX_CLASSES]);
+        let mut line = words(model, &block.adapt(memory, answer, &mut scores).unwrap_or(*answer));
+        *turn += 1;
+        let class = if turn.is_multiple_of(3) { 0 } else { *turn * 7 / 4 % (model.classes() + 3) };
+        line.push(block.learn(memory, answer, class).is_ok().into());
+        if turn.is_multiple_of(7) {
+            block.forget(memory, 0);
+        }
+        let mut stored = block.seal(memory).unwrap().to_vec();
+        line.extend(stored.last_chunk().copied().map(u32::from_le_bytes));
+        let at = *turn * 5 % (2 * stored.len());
+        stored.get_mut(at).into_iter().for_each(|byte| *byte ^= 1);
+        line.extend([block.restore(memory, &stored).is_ok().into(), block.count() as u32]);
+        line
+    }
+}
+
+fn run<R: Reading>(
+    model: &Model,
+    pupil: &mut Option<Pupil>,
+    readings: impl Iterator<Item = R>,
+) -> Vec<u32> {
     let (readings, mut work) = (Vec::from_iter(readings), vec![0; model.work_len()]);
-    model.predict(&readings, &mut work).map_or(vec![0xBAD], |answer| words(model, &answer))
+    let Ok(answer) = model.predict(&readings, &mut work) else { return vec![0xBAD] };
+    let lesson = pupil.iter_mut().flat_map(|pupil| pupil.lesson(model, &answer));
+    words(model, &answer).into_iter().chain(lesson).collect()
 }
 
 /// What `loader.c` prints about a model that loads.
@@ -128,7 +168,10 @@ fn transcript(model: &Model) -> Vec<u32> {
     let mut line = Vec::from_iter(counts.map(|count| count as u32));
     line.extend([model.checksum(), model.self_test(&mut work).is_ok().into()]);
     let names = tinytwin::runtime::format::open(model.as_bytes()).unwrap().1.names;
-    let last = if names.contains(&0) {
+    let learnt = model.learnt().and_then(|learnt| learnt.names.split_last());
+    let last = if let Some((_, names)) = learnt {
+        names.rsplit(|&byte| byte == 0).next()
+    } else if names.contains(&0) {
         names.rsplit(|&byte| byte == 0).next()
     } else {
         names.rchunks(1).next()
@@ -140,12 +183,13 @@ fn transcript(model: &Model) -> Vec<u32> {
         state = state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
         state as i32 >> (model.checksum() % 32)
     };
+    let pupil = &mut Pupil::new(model);
     let row = Vec::from_iter((0..model.features()).map(|_| draw()));
-    line.extend(run(model, row.iter().map(|&reading| reading as f32 / 8.0)));
-    line.extend(run(model, row.iter().map(|&reading| f32::from_bits(reading as u32))));
-    line.extend(run(model, row.iter().map(|&reading| reading as i16)));
-    line.extend(run(model, row.iter().map(|&reading| reading as u16)));
-    line.extend(run(model, row.into_iter()));
+    line.extend(run(model, pupil, row.iter().map(|&reading| reading as f32 / 8.0)));
+    line.extend(run(model, pupil, row.iter().map(|&reading| f32::from_bits(reading as u32))));
+    line.extend(run(model, pupil, row.iter().map(|&reading| reading as i16)));
+    line.extend(run(model, pupil, row.iter().map(|&reading| reading as u16)));
+    line.extend(run(model, pupil, row.into_iter()));
 
     let Some(window) = model.window() else { return line };
     let mut stream = Stream::<MAX_INPUTS>::new(model).unwrap();
@@ -155,6 +199,7 @@ fn transcript(model: &Model) -> Vec<u32> {
         let Some(answer) = stream.push(&sample, &mut work).unwrap() else { continue };
         // The inbox's answer, then the stream's.
         line.extend(words(model, &answer).repeat(2));
+        line.extend(pupil.iter_mut().flat_map(|pupil| pupil.lesson(model, &answer)));
         let event = events.as_mut().and_then(|events| events.push(&answer));
         line.extend(event.iter().flat_map(|event| [event.class as u32, event.confidence.into()]));
     }

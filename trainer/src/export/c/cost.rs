@@ -45,6 +45,9 @@ const CODE: &[(&str, [u16; 4])] = &[
 /// The most stack beside the work buffer that was measured, plus 16, for models of rows and of windows.
 const FRAMES: [[usize; 4]; 2] = [[312, 168, 364, 230], [364, 244, 416, 237]];
 
+/// What learnt examples add to that, beside a point.
+const RECALL: usize = 96;
+
 /// Kernel values that are computed together, as in `c/kernel/work.h`.
 const BLOCK: usize = 48;
 
@@ -67,6 +70,8 @@ pub fn c_costs(model: &Model) -> [CCost; 4] {
     let parts = c_parts(model);
     let events = runtime.background().map_or(0, |_| 8 + 8 * runtime.classes());
     let stream = runtime.window().map_or(0, |window| 8 + 2 * window.stream_len());
+    let (recall, outputs) =
+        runtime.learnt().map_or((0, fields.outputs), |_| (dims + RECALL, fields.room));
     std::array::from_fn(|core| {
         let priced = CODE.iter().filter(|(part, _)| parts.iter().any(|held| held == part));
         let code_bytes = priced.map(|(_, bytes)| usize::from(bytes[core])).sum();
@@ -74,9 +79,9 @@ pub fn c_costs(model: &Model) -> [CCost; 4] {
         let is_wide = is_float || C_CORES[core] == "m0";
         let words = |count: usize| if is_wide { count } else { 2 * count.div_ceil(4) };
         let vector = if is_float { used } else { words(used.max(rank.min(BLOCK))) };
-        let work = (vector + words(dims) + fields.sums).max(words(used) + fields.scratch);
-        let stack = 4 * work + FRAMES[usize::from(stream > 0)][core];
-        let ram_bytes = 8 + 4 * fields.outputs + stream + events + stack;
+        let work = (vector + words(dims) + fields.room).max(words(used) + fields.scratch);
+        let stack = 4 * work + FRAMES[usize::from(stream > 0)][core] + recall;
+        let ram_bytes = 8 + 4 * outputs + stream + events + stack;
         CCost { flash_bytes: code_bytes + fields.bytes.len(), code_bytes, ram_bytes }
     })
 }
@@ -96,5 +101,6 @@ pub fn c_parts(model: &Model) -> Vec<String> {
         ),
     ];
     let shared = shared.into_iter().filter(|part| part.1).map(|part| part.0.into());
-    has.iter().cloned().chain(shared).collect()
+    // A learner's code is linked only by firmware that uses one.
+    has.iter().filter(|&part| part != "LEARNER").cloned().chain(shared).collect()
 }

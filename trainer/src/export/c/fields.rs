@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt::{Display, Write};
 
+use tinytwin_runtime::adapt::{Constants, Learnt, Rule};
 use tinytwin_runtime::features::{Feature, Kind, Source, Window, write_list};
 use tinytwin_runtime::format::anomaly::Scoring;
 use tinytwin_runtime::format::rules::Rules;
@@ -23,6 +24,8 @@ pub(super) struct Fields {
     pub bytes: Vec<u8>,
     pub outputs: usize,
     pub sums: usize,
+    /// The words for those, or for the scores that learnt examples give.
+    pub room: usize,
     /// The words that computing a window's features takes.
     pub scratch: usize,
 }
@@ -50,8 +53,11 @@ impl Fields {
         Scoring::from_bytes(section, &message)
             .into_iter()
             .for_each(|scoring| fields.anomaly(scoring));
-        let Self { outputs, sums, scratch, .. } = fields;
-        fields.count("outputs", outputs).count("sums", sums).count("scratch", scratch);
+        fields.room = fields.sums.max(runtime.learnt().map_or(0, |learnt| learnt.classes));
+        fields.learning(&runtime);
+        let Self { outputs, sums, room, scratch, .. } = fields;
+        fields.count("outputs", outputs).count("sums", sums).count("room", room);
+        fields.count("scratch", scratch);
         fields
     }
 
@@ -101,7 +107,9 @@ impl Fields {
                 "TT_REGRESSION"
             }
         };
-        self.set("head", name).set("classes", head.classes()).need("CLASSES", head.classes() > 0);
+        self.set("head", name)
+            .set("own_classes", head.classes())
+            .need("CLASSES", head.classes() > 0);
         self.count("sharpness_shift", sharpness.shift).count("sharpness_rate", sharpness.rate);
         self.word("max_reach", familiar.max_reach).word("min_support", familiar.min_support);
         // C has no negative literals, and 2³¹ does not fit the type. No score is that low.
@@ -149,6 +157,18 @@ impl Fields {
         self.need("ANOMALY", true).flag("finds_anomalies", true);
         self.count("gain", gain).count("emphasis", emphasis);
         (self.outputs, self.sums) = (3, 3);
+    }
+
+    fn learning(&mut self, model: &tinytwin_runtime::Model) {
+        self.set("classes", model.classes()).flag("has_learnt", model.learnt().is_some());
+        let Some(rule) = Rule::of(model) else { return };
+        let Constants { decay, base, trust, floor } = rule.constants;
+        self.need("LEARNER", true).count("base", base).count("trust", trust).count("floor", floor);
+        self.count("example_shift", decay.shift).count("example_rate", decay.rate);
+        if let Some(Learnt { examples, .. }) = model.learnt() {
+            self.need("LEARNT", true).array("examples", examples);
+            self.count("example_count", examples.len() / rule.example_len());
+        }
     }
 
     fn need(&mut self, part: &str, is_needed: bool) -> &mut Self {

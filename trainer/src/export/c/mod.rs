@@ -5,6 +5,7 @@ mod cost;
 mod fields;
 
 use heck::ToShoutySnakeCase;
+use tinytwin_runtime::format::Head;
 
 use self::assemble::rename;
 pub use self::cost::{C_CORES, CCost, c_costs, c_parts};
@@ -72,6 +73,9 @@ fn constants(model: &Model, outputs: usize, name: &str) -> String {
     if let Some(class) = runtime.background() {
         define("BACKGROUND", class.to_string(), "the class that means \"nothing happens\"");
     }
+    let learnt = runtime.learnt().filter(|learnt| learnt.classes > 0);
+    let outputs =
+        learnt.map_or(outputs, |learnt| Head::Folded { classes: learnt.classes as u32 }.outputs());
     define("OUTPUTS", outputs.to_string(), "numbers in a result");
     define("UNIT", format!("{:e}f", runtime.unit()), "what one step of an output is worth");
     define("CHECKSUM", format!("UINT32_C({:#010X})", runtime.checksum()), "the model file's");
