@@ -44,6 +44,12 @@ fn what_would_fail_in_silence_is_refused() {
         ("--format uf2 --family rp2040 --address 0x101F0100", "multiple of 4096"),
         ("--format uf2 --family rp2040 --address 0x1F0000", "between 0x10001000"),
         ("--format uf2 --family rp2040 --address 0x10000000", "between 0x10001000"),
+        ("--format uf2 --family nrf52840 --address 0xF0000", "drops blocks"),
+        ("--format uf2 --family nrf52840 --address 0xEA000", "and 0xea000"),
+        ("--format hex --family nrf52840 --address 0xF4000", "is erased"),
+        ("--format hex --family nrf52840 --address 0x27000", "SoftDevice"),
+        ("--format uf2 --family samd21 --address 0x2000", "vector table"),
+        ("--format uf2 --family samd51 --address 0x4000", "vector table"),
         ("--format uf2 --family 0x1234 --address 0x8010", "multiple of 256"),
         ("--format hex", "--address is needed"),
         ("--format hex --address 0x30002", "multiple of 4"),
@@ -57,6 +63,34 @@ fn what_would_fail_in_silence_is_refused() {
         assert!(message.contains(cause), "{arguments}: {message}");
         assert!(!scratch.path("out").exists());
     }
+}
+
+#[test]
+fn flashing_advice_restarts_the_chip_and_spares_the_last_sector() {
+    let scratch = with_model();
+    assert!(
+        scratch
+            .ok("export m --family nrf52840 --address 0xE9000 -o m.hex")
+            .contains("probe-rs reset")
+    );
+    let rp2350 = |address| format!("export m --family rp2350 --address {address} -o m.uf2");
+    assert!(scratch.ok(&rp2350("0x103F0000")).contains("picotool load -x"));
+    assert_eq!(scratch.exits(0, &rp2350("0x103FE000")), "");
+    assert!(scratch.exits(0, &rp2350("0x103FF000")).contains("4 MB of flash"));
+}
+
+#[test]
+#[cfg(unix)]
+fn a_bootloaders_drive_is_written_in_place() {
+    let scratch = with_model();
+    let export = "export m --family rp2040 --address 0x101F0000 -o";
+    scratch.ok(&format!("{export} m.uf2"));
+    scratch.write("drive/INFO_UF2.TXT", "UF2 Bootloader");
+    // A rename would leave the second name with the empty file.
+    scratch.write("drive/m.uf2", "");
+    std::fs::hard_link(scratch.path("drive/m.uf2"), scratch.path("flash")).unwrap();
+    assert!(scratch.ok(&format!("{export} drive/m.uf2")).contains("to a bootloader"));
+    assert_eq!(scratch.read("flash"), scratch.read("m.uf2"));
 }
 
 #[test]

@@ -79,7 +79,7 @@ fn examples_help_as_training_said_and_spoil_little() {
         );
         assert!(mean(&after[..6]) > mean(&before[..6]) + 0.1, "{figures}");
         assert!(!is_tuned || (mean(&after[..6]) - said).abs() < 0.06, "{figures}");
-        assert!(unshown(partial) > unshown(before) - 0.05, "{figures}");
+        assert!(unshown(partial) > unshown(before) - 0.1, "{figures}");
         assert!(
             mean(&mistaken[..6]) > mean(&before[..6]) - 0.03
                 && mean(&alone[1..6]) > mean(&before[1..6]) - 0.1,

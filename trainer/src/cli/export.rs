@@ -1,8 +1,10 @@
 //! `tinytwin export`
 
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::bail;
+use anyhow::{Context, bail};
 use clap::ValueEnum;
 use tinytwin::Model;
 use tinytwin::data::printable;
@@ -15,6 +17,8 @@ use super::output::{file_name, print, print_lines, quoted, warn};
 
 /// Few chips erase less than this at a time.
 const SMALL_SECTOR: u32 = 1024;
+/// Every UF2 bootloader's drive has this file.
+const BOOTLOADER_MARK: &str = "INFO_UF2.TXT";
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -127,6 +131,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Format::Hex => hex(args, &model)?,
         Format::Uf2 => uf2(args, &model)?,
     };
+    let placed = args.family.zip(args.address);
+    placed
+        .and_then(|(family, address)| family.caution(address, model.as_bytes().len()))
+        .iter()
+        .for_each(warn);
+    if format == Format::Uf2 && args.output.with_file_name(BOOTLOADER_MARK).is_file() {
+        return flash(&args.output, &contents);
+    }
     output.write(&contents)?;
     // With `-o /dev/stdout`, standard output is the export itself.
     if args.output.is_file() && !args.output.starts_with("/dev") {
@@ -135,6 +147,20 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         print_lines(next.lines())?;
     }
     Ok(())
+}
+
+/// A bootloader flashes each block as it comes and then drops its drive, so there is nothing to rename
+/// or to sync afterwards.
+fn flash(path: &Path, image: &[u8]) -> anyhow::Result<()> {
+    let write = || {
+        File::create(path)
+            .and_then(|mut file| file.write_all(image).map(|()| drop(file.sync_all())))
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(print(format_args!(
+        "Wrote {} to a bootloader, which restarts the board when it has it",
+        path.display()
+    ))?)
 }
 
 /// A file's contents, and what to do with it.
@@ -209,7 +235,9 @@ fn hex(args: &Args, model: &Model) -> anyhow::Result<Export> {
         ));
     }
     let file = quoted(&args.output);
-    let next = format!("Next: probe-rs download --chip CHIP --binary-format hex {file}");
+    let next = format!(
+        "Next: probe-rs download --chip CHIP --binary-format hex {file}\n      probe-rs reset --chip CHIP"
+    );
     Ok((text.into(), next))
 }
 
@@ -224,7 +252,7 @@ fn uf2(args: &Args, model: &Model) -> anyhow::Result<Export> {
     let mut next =
         format!("Next: start the board's bootloader, then\n  cp {file} BOOTLOADER-DRIVE/");
     if family.to_string().starts_with("rp2") {
-        next += &format!("\nor\n  picotool load {file}");
+        next += &format!("\nor\n  picotool load -x {file}");
     }
     Ok((export::uf2(model, args.address()?, family)?, next))
 }

@@ -16,17 +16,43 @@ pub(super) struct Chip {
     id: u32,
     /// The bytes that are erased together.
     pub sector: u32,
-    /// Where a model can lie. It leaves out what the chip boots from.
+    /// Where a model can lie. It leaves out what the chip boots from, and the firmware's first sector.
     pub flash: Range<u64>,
+    /// What is wrong with the flash outside that.
+    pub beyond: &'static str,
 }
 
+const RP2350: u32 = 0xE48B_FF57;
+const BOOTS: &str = "the chip boots from the sector below";
+const SAMD: &str = "below lie the bootloader and the firmware's vector table";
+
 static CHIPS: [Chip; 5] = [
-    Chip { name: "rp2040", id: 0xE48B_FF56, sector: 4096, flash: 0x1000_1000..0x1100_0000 },
+    Chip {
+        name: "rp2040",
+        id: 0xE48B_FF56,
+        sector: 4096,
+        flash: 0x1000_1000..0x1100_0000,
+        beyond: BOOTS,
+    },
     // The "absolute" family: the boot ROM moves those of the others into a partition.
-    Chip { name: "rp2350", id: 0xE48B_FF57, sector: 4096, flash: 0x1000_1000..0x1200_0000 },
-    Chip { name: "nrf52840", id: 0xADA5_2840, sector: 4096, flash: 0x1000..0x10_0000 },
-    Chip { name: "samd21", id: 0x68ED_2B88, sector: 256, flash: 0x2000..0x4_0000 },
-    Chip { name: "samd51", id: 0x5511_4460, sector: 8192, flash: 0x4000..0x10_0000 },
+    Chip {
+        name: "rp2350",
+        id: RP2350,
+        sector: 4096,
+        flash: 0x1000_1000..0x1200_0000,
+        beyond: BOOTS,
+    },
+    // Adafruit's bootloader starts at 0xF4000, and keeps ten pages below itself for the firmware's data.
+    Chip {
+        name: "nrf52840",
+        id: 0xADA5_2840,
+        sector: 4096,
+        flash: 0x2_8000..0xE_A000,
+        beyond: "below lie the SoftDevice and the firmware's vector table, and above, the bootloader drops blocks or is erased",
+    },
+    // Firmware starts at 0x2000 and at 0x4000.
+    Chip { name: "samd21", id: 0x68ED_2B88, sector: 256, flash: 0x3000..0x4_0000, beyond: SAMD },
+    Chip { name: "samd51", id: 0x5511_4460, sector: 8192, flash: 0x6000..0x10_0000, beyond: SAMD },
 ];
 
 impl Family {
@@ -38,6 +64,21 @@ impl Family {
     /// The families that have names, and whose addresses are checked.
     pub fn names() -> impl Iterator<Item = &'static str> {
         CHIPS.iter().map(|chip| chip.name)
+    }
+
+    /// What may go wrong, on some boards, with `len` bytes at an `address` that is allowed.
+    pub fn caution(self, address: u32, len: usize) -> Option<String> {
+        // For erratum E10, firmware images start with a block for the end of 16 MB. A smaller flash wraps.
+        let chip = self.chip().filter(|chip| chip.id == RP2350)?;
+        let (start, sector) = (u64::from(address), u64::from(chip.sector));
+        let is_hit = |megabytes: &u64| {
+            let end = 0x1000_0000 + (megabytes << 20);
+            start < end && start + len as u64 > end - sector
+        };
+        let size = [1, 2, 4, 8, 16].into_iter().find(is_hit)?;
+        Some(format!(
+            "on a board with {size} MB of flash the model reaches the last sector, which flashing the firmware can wipe; move the slot down"
+        ))
     }
 
     pub(super) fn chip(self) -> Option<&'static Chip> {

@@ -65,8 +65,9 @@ fn check(
     let flash = chip.map_or(0..1 << 32, |chip| chip.flash.clone());
     if u64::from(address) < flash.start || u64::from(address) + len as u64 > flash.end {
         let (start, end) = (flash.start, flash.end);
+        let why = chip.map(|chip| format!(" ({})", chip.beyond)).unwrap_or_default();
         return refuse(format!(
-            "{address:#x} does not put the model's {len} bytes between {start:#x} and {end:#x}; give the slot's address from the firmware's linker script"
+            "{address:#x} does not put the model's {len} bytes between {start:#x} and {end:#x}{why}; give the slot's address from the firmware's linker script"
         ));
     }
     if !address.is_multiple_of(alignment) {

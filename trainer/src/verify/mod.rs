@@ -5,6 +5,7 @@ mod board;
 mod device;
 mod error;
 mod image;
+mod serial;
 mod wire;
 
 use std::time::{Duration, Instant};
