@@ -44,20 +44,6 @@ fn three_boards_give_the_hosts_scores_and_causes_at_the_estimated_cost() {
             let (cost, (instructions, ram)) = (estimate(model, board), ceiling(model, board));
             let is_close =
                 |estimated: u64, measured: u64| estimated.abs_diff(measured) * 100 <= 15 * measured;
-            println!(
-                "CAL {board} {} {} {} {} {} {} {code} {} {} {} {} {}",
-                model.describe().dimensions,
-                runtime.rank(),
-                cost.instructions,
-                typical.instructions_max.unwrap(),
-                instructions,
-                worst.instructions_max.unwrap(),
-                cost.code_bytes,
-                worst.stack_bytes,
-                cost.stack_bytes,
-                worst.ram_bytes.unwrap(),
-                ram
-            );
             let holds = is_close(cost.instructions, typical.instructions_max.unwrap())
                 && is_close(cost.code_bytes as u64, code)
                 && worst.instructions_max.unwrap() <= instructions

@@ -90,12 +90,6 @@ fn firmware_learns_on_a_command_what_the_host_does() {
                 .and_then(|rest| rest.strip_suffix(" ticks"));
             let measured = board.instructions(ticks.unwrap().parse().unwrap());
             let estimated = learning(&model, EXAMPLES, board).unwrap().instructions_learn;
-            println!(
-                "LEARN {board} {} {} {measured} {}",
-                model.describe().dimensions,
-                runtime.classes(),
-                board.instructions(said[1].split(' ').nth(2).unwrap().parse().unwrap())
-            );
             assert!(board != Board::M4f || measured <= 200_000);
             misses.extend(
                 (!is_close(estimated, measured))
@@ -131,17 +125,6 @@ fn adapted_models_give_the_hosts_bits_at_the_estimated_cost() {
             let code = flash_bytes(&build(board, "tinytwin-footprint", features), board).unwrap();
             let (cost, (instructions, ram)) = (estimate(&model, board), ceiling(&model, board));
             let measured = report.instructions_max.unwrap();
-            println!(
-                "RECALL {board} {} {} {count} {measured} {} {} {code} {} {} {} {}",
-                model.describe().dimensions,
-                model.runtime().classes(),
-                cost.instructions,
-                cost.code_bytes,
-                report.stack_bytes,
-                cost.stack_bytes,
-                report.ram_bytes.unwrap(),
-                ram
-            );
             let holds = is_close(cost.instructions, measured)
                 && is_close(cost.code_bytes as u64, code)
                 && measured <= instructions

@@ -70,6 +70,11 @@ fn the_guide_to_anomalies_goes_from_a_healthy_recording_to_an_alarm() {
 }
 
 #[test]
+fn the_guide_to_learning_goes_round_the_whole_loop() {
+    follow("docs/learning.md");
+}
+
+#[test]
 fn the_guide_to_events_goes_from_captures_to_firmware() {
     follow("docs/events.md");
 }
