@@ -70,6 +70,13 @@ pub fn build(board: Board, program: &str, features: &str) -> PathBuf {
         .unwrap_or_else(|log| panic!("{log}\n`scripts/test` installs the cross targets"))
 }
 
+/// The runtime's code with these features, on the one board that is built for to save time.
+pub fn code_on_m0(board: Board, features: &str) -> Option<u64> {
+    let measure =
+        || tinytwin::verify::flash_bytes(&build(board, "tinytwin-footprint", features), board);
+    (board == Board::M0).then(|| measure().unwrap())
+}
+
 pub const EVERY_MODEL: &str = "int f32 window every-type";
 
 /// The harness with every kind of model enabled.

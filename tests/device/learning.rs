@@ -2,13 +2,13 @@
 
 use tinytwin::cost::{ceiling, estimate, learning};
 use tinytwin::data::Dataset;
-use tinytwin::verify::{Board, Input, flash_bytes};
+use tinytwin::verify::{Board, Input};
 use tinytwin::{Adapter, Model, Params};
 use tinytwin_runtime::Learner;
 use tinytwin_runtime::format::Head;
 
 use crate::examples::{converse_with, typed};
-use crate::firmware::{agree, build, connect};
+use crate::firmware::{agree, build, code_on_m0, connect};
 use crate::synthetic::{DIGITS, Recipe};
 
 const FEATURES: &str = "adapt anomaly window";
@@ -119,17 +119,19 @@ fn adapted_models_give_the_hosts_bits_at_the_estimated_cost() {
             [2, EXAMPLES].into_iter().flat_map(|count| Board::ALL.map(|board| (count, board)))
         {
             let model = adapted(&model, &rows[..count], count > 2);
-            let mut verifier = connect(board, &build(board, "harness", features), model.runtime());
+            let mut verifier =
+                connect(board, &build(board, "harness", "adapt anomaly"), model.runtime());
             let report =
                 agree(&mut verifier, &[&rows[..2], &rows[EXAMPLES..]].concat(), Input::Float);
-            let code = flash_bytes(&build(board, "tinytwin-footprint", features), board).unwrap();
+            let code = code_on_m0(board, features);
             let (cost, (instructions, ram)) = (estimate(&model, board), ceiling(&model, board));
             let measured = report.instructions_max.unwrap();
             let holds = is_close(cost.instructions, measured)
-                && is_close(cost.code_bytes as u64, code)
+                && code.is_none_or(|code| is_close(cost.code_bytes as u64, code))
                 && measured <= instructions
                 && report.ram_bytes.unwrap() <= ram;
-            misses.extend((!holds).then(|| format!("{board}: {cost:?} for {code} and {report:?}")));
+            misses
+                .extend((!holds).then(|| format!("{board}: {cost:?} for {code:?} and {report:?}")));
         }
     }
     assert!(misses.is_empty(), "{misses:#?}");

@@ -53,7 +53,7 @@ pub fn events(board: Board, classes: usize) -> Build {
 
 /// What the `anomaly` feature adds.
 pub fn anomaly(board: Board) -> Build {
-    let figures: [[usize; 3]; 3] = [[1200, 900, 1000], [76, 52, 0], [80, 56, 0]];
+    let figures: [[usize; 3]; 3] = [[990, 970, 1000], [100, 60, 0], [108, 68, 0]];
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
     Build { code, stack, ram }
 }
@@ -61,8 +61,8 @@ pub fn anomaly(board: Board) -> Build {
 /// What the `adapt` feature adds, to a model that has examples.
 pub fn adapt(board: Board, finds_anomalies: bool) -> Build {
     let figures: [[usize; 3]; 3] = match finds_anomalies {
-        false => [[4020, 3870, 2900], [524, 444, 212], [584, 456, 216]],
-        true => [[6020, 6410, 4070], [448, 400, 228], [520, 420, 248]],
+        false => [[4020, 3870, 2900], [540, 460, 228], [610, 520, 288]],
+        true => [[6020, 6410, 4070], [448, 400, 228], [520, 452, 288]],
     };
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
     Build { code, stack, ram }
@@ -108,10 +108,10 @@ pub fn of(step: Step, board: Board) -> f64 {
         Step::IntLongKernel => [1.83, 11.04, 0.00],
         Step::IntGap => [4.44, 0.04, 0.00],
         Step::IntGapGroup => [3.78, 8.85, 27.76],
-        Step::NearestCall => [600.0, 330.0, 500.0],
+        Step::NearestCall => [450.0, 300.0, 480.0],
         Step::NearestCoordinate => [56.3, 36.7, 22.8],
-        Step::NearestRow => [92.6, 71.3, 56.5],
-        Step::NearestGroup => [28.2, 22.2, 26.7],
+        Step::NearestRow => [82.0, 65.0, 56.5],
+        Step::NearestGroup => [28.6, 22.6, 26.7],
         Step::NearestGap => [8.3, 6.3, 10.5],
         Step::LearnClass => [33.2, 26.9, 16.5],
         Step::LearnExample => [223.5, 109.6, 132.0],
