@@ -24,17 +24,22 @@ typedef char tt_needs_32_bit_floats[sizeof(float) == sizeof(uint32_t) ? 1 : -1];
 #define TT_THUMB 1
 #endif
 
-/* TT_APART gives a function the registers to itself, and TT_INLINE fits one to its caller's constants. */
+/* TT_INLINE fits a function to its caller's constants. Without optimisation, that would only repeat its code. */
+#if defined(__GNUC__) && defined(__OPTIMIZE__)
+#define TT_INLINE static inline __attribute__((always_inline))
+#else
+#define TT_INLINE static inline
+#endif
+
+/* TT_APART gives a function the registers to itself. */
 #if defined(__GNUC__)
 #define TT_APART static __attribute__((noinline, unused))
-#define TT_INLINE static inline __attribute__((always_inline))
 #define TT_ALIASED __attribute__((may_alias))
 #define TT_ALIGNED __attribute__((aligned(4)))
 #define TT_LIKELY(condition) __builtin_expect(condition, 1)
 #define TT_COPY __builtin_memcpy
 #else
 #define TT_APART static inline
-#define TT_INLINE static inline
 #define TT_ALIASED
 #define TT_ALIGNED
 #define TT_LIKELY(condition) (condition)

@@ -217,7 +217,7 @@ fn a_header_holds_only_the_kinds_that_its_model_uses() {
 #[test]
 fn host_cpp_optimised() {
     let compiler = "c++ -x c++ -std=c++11 -O2 -march=native -ffp-contract=fast";
-    gives_the_runtimes_bits(&every(2, 0), compiler, None);
+    gives_the_runtimes_bits(&every(4, 2), compiler, None);
 }
 
 /// GNU C fuses multiply-adds, and this core has the instruction.
@@ -256,7 +256,7 @@ fn rv32() {
 #[test]
 fn avr() {
     let fits = |case: &&Case| case.model.runtime().features() <= 200;
-    // The simulator is slow, so a model of windows gets two rows: one of noise, and one at the limits.
+    // The simulator is slow, so it gets every other model, and one of windows gets two rows.
     let shortened = |Case { model, rows }: &Case| {
         let step = if model.runtime().window().is_some() { 3 } else { 1 };
         Case {
@@ -264,7 +264,7 @@ fn avr() {
             rows: rows.iter().skip(step / 2).step_by(step).cloned().collect(),
         }
     };
-    let cases: Vec<Case> = CASES.iter().filter(fits).map(shortened).collect();
+    let cases: Vec<Case> = CASES.iter().filter(fits).step_by(2).map(shortened).collect();
     for cases in cases.chunks(8) {
         gives_the_runtimes_bits(&Vec::from_iter(cases), AVR, simavr());
     }

@@ -10,6 +10,7 @@ use crate::Model;
 pub const C_CORES: [&str; 4] = ["m0", "m4f", "rv32", "avr"];
 
 /// The bytes of code that each part adds on those cores, as the device tests' `calibrate_c` fits them.
+/// `LEARNT` is the difference between builds of one model of digits, with examples and without.
 #[rustfmt::skip]
 const CODE: &[(&str, [u16; 4])] = &[
     ("ANOMALY", [0, 0, 0, 24]),
@@ -26,6 +27,7 @@ const CODE: &[(&str, [u16; 4])] = &[
     ("EXCESS", [293, 493, 319, 893]),
     ("F32", [2662, 51, 4170, 989]),
     ("INT", [93, 598, 80, 111]),
+    ("LEARNT", [786, 582, 592, 1988]),
     ("LEVELS", [0, 147, 8, 0]),
     ("MAGNITUDES", [260, 184, 133, 338]),
     ("MAXIMUM", [73, 43, 72, 0]),
