@@ -29,6 +29,7 @@
 //! | --- | --- | --- |
 //! | `int`, `f32`, `window`, `events`, `anomaly` | yes | Each kind of model. `tinytwin inspect` names those that a model needs |
 //! | `adapt` | | `Learner`, and models from `tinytwin adapt` |
+//! | `update` | | `Slots`, which replaces the model in any `embedded-storage` flash, and `Updater` |
 //! | `nalgebra` | | `Model::predict_vector` |
 //! | `micromath` | | `Model::predict_axes`, `Stream::push_axes` |
 //! | `heapless` | | `Votes`, `Prediction::score_buffer`, `Prediction::probability_buffer` |
@@ -57,6 +58,8 @@ mod reading;
 #[cfg(any(feature = "window", feature = "anomaly", feature = "adapt"))]
 mod root;
 mod self_test;
+#[cfg(feature = "update")]
+mod update;
 #[cfg(any(feature = "micromath", feature = "nalgebra"))]
 mod vectors;
 #[doc(hidden)]
@@ -85,5 +88,7 @@ pub use head::events::{Event, Events};
 pub use include::Aligned;
 pub use model::Model;
 pub use reading::Reading;
+#[cfg(feature = "update")]
+pub use update::{Fit, Heard, Memory, Room, Slots, UpdateError, Updater};
 #[doc(inline)]
 pub use wire::Responder;

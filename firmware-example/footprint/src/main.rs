@@ -6,6 +6,9 @@
 #![no_std]
 #![no_main]
 
+#[cfg(feature = "whole-api")]
+mod update;
+
 use core::hint::black_box;
 
 use tinytwin_runtime::Model;
@@ -46,6 +49,7 @@ fn _start(bytes: &[u8], readings: &[Reading], work: &mut [i32]) {
 fn everything_else(model: &Model, work: &mut [i32]) {
     black_box((model.class_name(black_box(0)), model.work_len(), model.checksum()));
     black_box(&model.self_test(work));
+    update::everything(work);
     #[cfg(not(feature = "integer-input"))]
     if let Ok(responder) = black_box(&mut tinytwin_runtime::Responder::<8, 600, 8>::new(model)) {
         responder.receive(black_box(0), work, |byte| _ = black_box(byte));

@@ -90,7 +90,7 @@ impl<'a> Frame<'a> {
         let _ = write!(self, "{text}");
     }
 
-    pub(super) fn bytes(&mut self, bytes: &[u8]) {
+    pub(crate) fn bytes(&mut self, bytes: &[u8]) {
         self.digest.update(bytes);
         for &byte in bytes {
             if let END | ESCAPE = byte {

@@ -1,4 +1,4 @@
-//! The protocol between `tinytwin verify` and firmware, as `docs/device.md` specifies it.
+//! The protocol between `tinytwin verify` or `send` and firmware, as `docs/device.md` specifies it.
 //!
 //! Apart from [`Responder`], this is public only so that both ends share it.
 
@@ -19,12 +19,18 @@ pub const FLOATS: u32 = 2;
 pub const INTEGERS: u32 = 3;
 pub const RESTART: u32 = 4;
 pub const ASK_COSTS: u32 = 5;
+pub const ASK_SLOTS: u32 = 6;
+pub const BEGIN: u32 = 7;
+pub const PIECE: u32 = 8;
+pub const FINISH: u32 = 9;
 // ... and the device replies.
 pub const IDENTITY: u32 = 101;
 pub const ANSWER: u32 = 102;
 pub const PENDING: u32 = 103;
 pub const FAILURE: u32 = 104;
 pub const COSTS: u32 = 105;
+pub const SLOTS: u32 = 106;
+pub const OUTCOME: u32 = 107;
 
 // SLIP, from RFC 1055.
 pub const END: u8 = 0xC0;
