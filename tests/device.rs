@@ -43,5 +43,7 @@ mod same_bits;
 mod support;
 #[path = "device/synthetic.rs"]
 mod synthetic;
+#[path = "device/updates.rs"]
+mod updates;
 #[path = "device/verify.rs"]
 mod verify;

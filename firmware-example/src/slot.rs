@@ -1,17 +1,25 @@
 //! The model in the flash slot, or failing that the one built into the firmware.
 
+use core::ops::Range;
+
 use tinytwin_runtime::{Error, Model, include_model};
 
-static BUILT_IN: &[u8] = include_model!(env!("BUILT_IN_MODEL"));
+/// The model in the firmware's own image.
+pub static BUILT_IN: &[u8] = include_model!(env!("BUILT_IN_MODEL"));
 
 /// The flash that `memory.x` sets aside for a model.
-pub fn bytes() -> &'static [u8] {
+pub fn addresses() -> Range<usize> {
     unsafe extern "C" {
         static _model_slot_start: [u8; 0];
         static _model_slot_end: [u8; 0];
     }
-    let (start, end) = (&raw const _model_slot_start as usize, &raw const _model_slot_end as usize);
-    // SAFETY: the linker script reserves this range, and nothing writes it while the firmware runs.
+    &raw const _model_slot_start as usize..&raw const _model_slot_end as usize
+}
+
+/// What that flash holds.
+pub fn bytes() -> &'static [u8] {
+    let Range { start, end } = addresses();
+    // SAFETY: the linker script reserves this range, and firmware that calls this never writes it.
     unsafe { core::slice::from_raw_parts(start as *const u8, end - start) }
 }
 

@@ -5,6 +5,8 @@
 #[cfg_attr(board = "m4f", path = "m4f.rs")]
 #[cfg_attr(board = "rv32", path = "rv32.rs")]
 mod chip;
+#[cfg(feature = "update")]
+mod flash;
 mod timer;
 
 use core::arch::asm;
@@ -13,6 +15,8 @@ use core::fmt::{self, Write};
 pub use chip::{SPARE_WORDS, STREAM_READINGS, ticks};
 #[cfg(target_arch = "arm")]
 pub use cortex_m_rt::entry;
+#[cfg(feature = "update")]
+pub use flash::Flash;
 #[cfg(target_arch = "riscv32")]
 pub use riscv_rt::entry;
 pub use timer::with_timer;

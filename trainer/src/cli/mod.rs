@@ -14,6 +14,7 @@ mod json;
 mod kind;
 mod output;
 mod predict;
+mod send;
 mod settings;
 mod summary;
 mod train;
@@ -64,6 +65,8 @@ enum Command {
     Audit(audit::Args),
     /// Check that firmware answers as this computer does, bit for bit
     Verify(verify::Args),
+    /// Replace the model on a running device, over its serial port
+    Send(send::Args),
     /// Print a script that lets a shell complete these commands
     Completions(completions::Args),
 }
@@ -80,6 +83,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Export(args) => export::run(&args),
         Command::Audit(args) => audit::run(&args),
         Command::Verify(args) => verify::run(&args),
+        Command::Send(args) => send::run(&args),
         Command::Completions(args) => completions::run(&args),
     }
 }

@@ -13,7 +13,7 @@ use super::bar::Bar;
 use super::input::InputArgs;
 use super::output::{note, notices, print_json, print_lines, warn};
 
-const DEFAULT_BAUD: u32 = 115_200;
+pub const DEFAULT_BAUD: u32 = 115_200;
 
 #[derive(clap::Args)]
 #[command(
@@ -68,7 +68,7 @@ pub struct Args {
     input: InputArgs,
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
     seconds.filter(|seconds| !seconds.is_zero()).ok_or("give a number of seconds above 0")
 }

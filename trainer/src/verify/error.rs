@@ -1,4 +1,4 @@
-//! Why a device could not be compared with the host.
+//! Why a device could not be compared with the host, or given a model.
 
 use std::io;
 use std::path::PathBuf;
@@ -43,4 +43,18 @@ pub enum Error {
     Row { row: u64, cause: tinytwin_runtime::Error },
     #[error("row {row}: {value} is not a whole number of 32 bits, so it cannot go as an integer")]
     NotInteger { row: u64, value: f32 },
+    #[error(
+        "the firmware answers, but does not take updates; flash one that does, such as the `update` example"
+    )]
+    NoSlots,
+    #[error(
+        "timed out: the device did not reply within {0:?}; check that its firmware takes updates, and the port and baud rate"
+    )]
+    NoUpdater(Duration),
+    #[error("the device refused the update, and keeps its old model: {0}")]
+    Refused(tinytwin_runtime::UpdateError),
+    #[error(
+        "a step of the update did not get through in {tries} tries; the device has its old model or the new one, so check the line and send it again"
+    )]
+    Interrupted { tries: usize },
 }

@@ -5,6 +5,7 @@ mod board;
 mod device;
 mod error;
 mod image;
+mod send;
 mod serial;
 mod wire;
 
@@ -15,6 +16,7 @@ use crate::model::{Decoding, shares};
 pub use device::Device;
 pub use error::Error;
 pub use image::flash_bytes;
+pub use send::send;
 use tinytwin_runtime::Model;
 use wire::Frame;
 
@@ -82,7 +84,7 @@ pub struct Verifier<'a> {
 impl<'a> Verifier<'a> {
     /// Greets the device, and checks that it has `model`. `timeout` bounds the wait for each reply.
     pub fn new(mut device: Device, model: Model<'a>, timeout: Duration) -> Result<Self, Error> {
-        let identity = greet(&mut device, timeout)?;
+        let identity = greet(&mut device, wire::HELLO, wire::IDENTITY, timeout)?;
         let [wire::VERSION, checksum, capacity, ticks, stack_bytes, ..] = identity.words()[..]
         else {
             return Err(Error::Protocol);
@@ -253,15 +255,15 @@ fn after(timeout: Duration) -> Instant {
     Instant::now() + timeout.min(DAY)
 }
 
-fn greet(device: &mut Device, timeout: Duration) -> Result<Frame, Error> {
+fn greet(device: &mut Device, request: u32, reply: u32, timeout: Duration) -> Result<Frame, Error> {
     let deadline = after(timeout);
     let mut failure = None;
     while Instant::now() < deadline {
-        device.send(wire::HELLO, &[]);
+        device.send(request, &[]);
         let pause = deadline.min(after(GREETING_INTERVAL));
         while let Some(frame) = device.receive(pause)? {
             match frame.kind {
-                wire::IDENTITY => return Ok(frame),
+                kind if kind == reply => return Ok(frame),
                 // The first failure may be about what an interrupted run left behind.
                 wire::FAILURE if failure.as_ref() == Some(&frame) => {
                     return Err(Error::Device(frame.text(0)));
