@@ -110,7 +110,7 @@ fn a_board_whose_flash_is_ram_takes_a_model() {
     let mut send = |at: usize| send(&mut device, &files[at].model(), PATIENCE, |len| sent += len);
     assert_eq!(send(0).unwrap(), None);
     assert_eq!(send(1).unwrap(), Some(files[0].model().checksum()));
-    assert_eq!(sent, files.iter().map(|file| file.model().as_bytes().len()).sum());
+    assert_eq!(sent, files.iter().map(|file| file.model().as_bytes().len()).sum::<usize>());
 }
 
 /// Passes bytes on until either end closes, and damages the frames that are picked.

@@ -8,7 +8,7 @@ use tinytwin::verify::{self, Device};
 use tinytwin::{Model, Progress};
 
 use super::bar::Bar;
-use super::output::{print_json, print_lines};
+use super::output::{print, print_json};
 use super::verify::{DEFAULT_BAUD, seconds};
 
 #[derive(clap::Args)]
@@ -52,8 +52,10 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let hex = |checksum: u32| format!("{checksum:08x}");
     let (checksum, previous) = (hex(model.checksum()), previous.map(hex));
     if args.json {
-        return print_json(&json!({ "bytes": bytes, "checksum": checksum, "previous": previous }));
+        return Ok(print_json(
+            &json!({ "bytes": bytes, "checksum": checksum, "previous": previous }),
+        )?);
     }
     let replaced = previous.map(|old| format!(" in place of {old}")).unwrap_or_default();
-    print_lines(vec![format!("Sent {bytes} bytes. The device took model {checksum}{replaced}.")])
+    Ok(print(format_args!("Sent {bytes} bytes. The device took model {checksum}{replaced}."))?)
 }
