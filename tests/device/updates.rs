@@ -18,7 +18,7 @@ use crate::synthetic::{DIGITS, Recipe};
 const FOUR: Recipe = Recipe { inputs: 4, ..DIGITS };
 
 fn rust_firmware(board: Board) -> std::path::PathBuf {
-    build(board, "update", "int window update")
+    build(board, "update", "int f32 window update")
 }
 
 /// A board whose UART is on a pseudo-terminal.
@@ -78,7 +78,14 @@ fn updates_survive_a_reset_and_refusals(image: &Path) {
     }
     for (bytes, reason) in [
         (DIGITS.build().model().as_bytes().to_vec(), "takes 16 readings, and the firmware has 4"),
-        (Recipe { window: Some((10, 5)), ..FOUR }.build().model().as_bytes().into(), "windows"),
+        (
+            Recipe { window: Some((10, 5)), projected: Some(6), ..FOUR }
+                .build()
+                .model()
+                .as_bytes()
+                .into(),
+            "windows",
+        ),
     ] {
         scratch.write("b.model", bytes);
         let message = scratch.exits(1, &bench.command("send b.model"));

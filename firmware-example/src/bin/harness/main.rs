@@ -46,7 +46,7 @@ fn run(uart: &mut Uart, memory: &mut [i32]) -> Result<core::convert::Infallible,
     let samples = &mut streaming::Memory::default();
     // Each move of a stream would take its size again in stack, so it stays where it is made.
     #[cfg(feature = "window")]
-    let mut stream = Streaming::new(&model, samples);
+    let mut stream = Streaming::new(&model, samples, measure(|| ()).1.ticks);
     let mut classifier = Classifier {
         model: &model,
         #[cfg(feature = "window")]

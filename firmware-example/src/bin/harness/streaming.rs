@@ -23,14 +23,18 @@ pub struct Streaming<'a> {
 }
 
 impl<'a> Streaming<'a> {
-    /// `None` for a model of rows.
-    #[inline(always)]
-    pub fn new(model: &'a Model<'a>, memory: &'a mut Memory) -> Result<Option<Self>, Error> {
+    /// `None` for a model of rows. Making a stream takes its size twice more in stack, which a call gives back.
+    #[inline(never)]
+    pub fn new(
+        model: &'a Model<'a>,
+        memory: &'a mut Memory,
+        overhead: u32,
+    ) -> Result<Option<Self>, Error> {
         let Some(window) = model.window() else { return Ok(None) };
         Ok(Some(Self {
             route: Route::new(model, memory)?,
             window,
-            overhead: measure(|| ()).1.ticks,
+            overhead,
             filling: window.length().saturating_sub(window.hop()),
             cost: Cost::default(),
             dearest_push: 0,
