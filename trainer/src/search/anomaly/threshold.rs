@@ -39,9 +39,10 @@ fn threshold(mut scores: Vec<f64>, rate: f64) -> f64 {
         return seen;
     }
     let tail = ((TAIL * count) as usize).max(FEW).min(scores.len() - 1);
-    let excess =
-        scores[..tail].iter().map(|score| score - scores[tail]).sum::<f64>() / tail.max(1) as f64;
-    seen.max(scores[tail] + excess * (tail as f64 / (rate * count)).ln())
+    // If k excesses of an exponential tail add up to s, a new one passes t with a chance of (1 + t/s)⁻ᵏ.
+    let sum: f64 = scores[..tail].iter().map(|score| score - scores[tail]).sum();
+    let odds = (tail + 1) as f64 / (rate * (count + 1.0));
+    seen.max(scores[tail] + sum * (odds.powf(1.0 / tail.max(1) as f64) - 1.0))
 }
 
 /// Each row's fold. Neighbouring recordings are often of one day or one person, so the folds follow
