@@ -6,7 +6,8 @@ use std::path::Path;
 
 /// Modules on one line may not use each other. A folder's own files follow those listed inside it.
 const LAYERS: &[&[&str]] = &[
-    &["math", "progress"],
+    &["progress", "stop"],
+    &["math"],
     &["testing"],
     &["data"],
     &["error", "setting"],

@@ -142,7 +142,12 @@ fn inspect_and_the_page_say_what_a_model_looks_at() {
 
     let first = clues[0]["words"].as_str().unwrap();
     assert!(said.contains(first) && page.contains(&first.replace('\'', "&#39;")), "{said}");
-    assert!(said.lines().count() < 40 && said.lines().all(|line| line.len() < 120), "{said}");
+    assert!(
+        said.lines().count() < 45
+            && !said.contains('\u{fffd}')
+            && said.lines().all(|line| line.len() < 120),
+        "{said}"
+    );
     assert_eq!(window["unread_channels"].as_array().unwrap().last().unwrap(), "dead");
     assert!(said.contains("It never reads ") && page.contains("It never reads "));
     assert!(said.contains(&format!("a stream of {} i16", window["stream_len"])));

@@ -42,6 +42,9 @@
 mod adapt;
 mod assess;
 mod budget;
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod cli;
 pub mod data;
 mod encode;
 mod error;
@@ -57,6 +60,7 @@ mod read;
 mod score;
 mod search;
 mod setting;
+mod stop;
 #[cfg(test)]
 mod testing;
 #[cfg(feature = "verify")]
@@ -87,4 +91,5 @@ pub use score::{
     Alarms, Confusion, Detections, Evaluation, EventCounts, Group, Performance, Residuals,
 };
 pub use search::{Fit, Gain, Outlook, Size, Warning};
+pub use stop::Stop;
 pub use tinytwin_runtime as runtime;

@@ -1,7 +1,5 @@
-//! The `tinytwin` command. It only parses and prints; the library does the work.
-
-mod cli;
+//! The `tinytwin` command. It is in the library, so that the Python package can offer it too.
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    tinytwin::cli::main(std::env::args_os().collect()).into()
 }

@@ -15,7 +15,7 @@ impl Model {
     pub(super) fn detections(&self, batches: &mut Batches) -> Result<Detections, Error> {
         let model = self.runtime();
         let (window, rules) = model.window().zip(model.rules()).expect("the model finds events");
-        let mut tracks = vec![Track::default(); batches.happenings.len()];
+        let mut tracks = vec![Track::default(); batches.happenings().len()];
         self.find_events(batches, |batch, spotted| {
             let track = &mut tracks[batch.source];
             track.calls.extend(spotted.iter().map(|spotted| (spotted.sample, spotted.event.class)));
@@ -28,7 +28,7 @@ impl Model {
             Ok::<_, Error>(())
         })?;
         let mut detections = Detections::new(batches.classes(), rules.background.into(), &window);
-        for (track, truth) in tracks.into_iter().zip(&batches.happenings) {
+        for (track, truth) in tracks.into_iter().zip(batches.happenings()) {
             let (name, samples, events) = (truth.name.clone(), truth.samples, truth.events.clone());
             detections.add(Track { name, samples, events, ..track }, |sample| truth.group(sample));
         }

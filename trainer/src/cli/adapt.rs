@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use tinytwin::data::Batches;
-use tinytwin::{Adapter, Model, Task};
+use crate::data::Batches;
+use crate::{Adapter, Model, Task};
 
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::InputArgs;

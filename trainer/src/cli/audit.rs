@@ -1,7 +1,7 @@
 //! `tinytwin audit`
 
+use crate::{Suspect, Task};
 use serde_json::json;
-use tinytwin::{Suspect, Task};
 
 use super::bar::Bar;
 use super::input::{InputArgs, WindowArgs};
@@ -28,7 +28,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let (data, _) = read(&args.input, &args.window, args.common.task)?;
-    let suspects = tinytwin::audit(&data, &args.common.params(), &Bar::new())?;
+    let suspects = crate::audit(&data, &args.common.params(), &Bar::new())?;
     if args.json {
         return Ok(print_json(&json!({ "rows": data.rows(), "suspects": suspects }))?);
     }

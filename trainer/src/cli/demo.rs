@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use tinytwin::Params;
-use tinytwin::data::{self, ReadOptions};
+use crate::Params;
+use crate::data::{self, ReadOptions};
 
 use super::destination::{Destination, Inputs, Overwrite};
 use super::kind::Kind;
@@ -31,8 +31,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let read = |name, bytes| data::read_bytes(name, bytes, &ReadOptions::default());
     let (training, test) = (read("segment-train.csv", TRAIN)?.0, read("segment-test.csv", TEST)?.0);
     train::tell_read(&training);
-    let mut params = Params::default();
-    params.budget = Some(2048);
+    let params = Params { budget: Some(2048), ..Params::default() };
     let fit = train::fit(&training, &params, &output)?;
     train::tell(&fit, &params, &args.output)?;
     let performance = fit.model.performance_on_table(&test)?;

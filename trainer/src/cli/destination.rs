@@ -4,9 +4,9 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::{check_writable, data, write_atomically};
 use anyhow::{Context, bail};
 use same_file::Handle;
-use tinytwin::{Report, check_writable, data, write_atomically};
 
 use super::Usage;
 use super::kind::Kind;
@@ -75,10 +75,15 @@ impl<'a> Destination<'a> {
         Ok(write_atomically(self.path, bytes)?)
     }
 
-    pub fn write_report(&self, report: &Report, title: &str) -> anyhow::Result<()> {
-        self.write(report.to_html(title)?.as_bytes())?;
+    pub fn write_report(&self, html: &str) -> anyhow::Result<()> {
+        self.write(html.as_bytes())?;
         note(format_args!("Wrote the report {}", self.path.display()));
         Ok(())
+    }
+
+    /// The file's name without its extension.
+    pub fn stem(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into()
     }
 
     fn holds_something(&self) -> bool {

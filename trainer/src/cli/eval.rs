@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
-use tinytwin::data::{Batches, Coverage};
-use tinytwin::{Model, Performance, Report, Task};
+use crate::data::Batches;
+use crate::{Model, Performance, Report, Task};
 
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::InputArgs;
+use super::json;
 use super::kind::Kind;
 use super::output::{file_name, notices, print, print_json, print_lines, warn};
 use super::summary::{self, percent};
@@ -64,25 +64,20 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             let data: Vec<_> = args.input.data.iter().take(3).map(|path| file_name(path)).collect();
             let more = if args.input.data.len() > data.len() { ", ..." } else { "" };
             let title = format!("{} on {}{more}", file_name(&args.model), data.join(", "));
-            (report.performance().clone(), page.write_report(&report, &title))
+            (
+                report.performance().clone(),
+                report
+                    .to_html(&title)
+                    .map_err(Into::into)
+                    .and_then(|html| page.write_report(&html)),
+            )
         }
     };
     let (mut remarks, coverage) = (batches.notices(), batches.coverage());
-    if let Performance::Events(detections) = &performance {
-        detections.caveats(model.runtime().classes()).iter().for_each(warn);
-    }
-    if matches!(&performance, Performance::Anomalies(alarms) if alarms.false_alarm_rate().is_none())
-    {
-        warn("no row is labelled normal, so all count as anomalies");
-    }
+    warnings(&model, &performance).iter().for_each(warn);
     let printed = if args.json {
         notices(&remarks);
-        let mut json = with_coverage(super::json::performance(&performance), coverage);
-        if let Performance::Events(detections) = &performance {
-            json["false_alarms_per_hour"] =
-                args.rate.map(|rate| detections.false_alarms_per_hour(rate)).into();
-        }
-        print_json(&json)
+        print_json(&json::evaluation(&performance, coverage, args.rate))
     } else {
         // What the figures leave out is part of the result, so it goes wherever they do.
         let left_out = coverage.and_then(|coverage| coverage.notice());
@@ -111,10 +106,13 @@ fn tell(performance: &Performance, rate: Option<f64>) -> std::io::Result<()> {
     print_lines(summary::groups(performance))
 }
 
-fn with_coverage(mut json: Value, coverage: Option<Coverage>) -> Value {
-    if let Some(coverage) = coverage {
-        json["device_windows"] = json!(coverage.device_windows);
-        json["device_windows_reason"] = json!(coverage.reason());
+/// What may mislead in the figures.
+pub fn warnings(model: &Model, performance: &Performance) -> Vec<String> {
+    match performance {
+        Performance::Events(detections) => detections.caveats(model.runtime().classes()),
+        Performance::Anomalies(alarms) if alarms.false_alarm_rate().is_none() => {
+            vec!["no row is labelled normal, so all count as anomalies".into()]
+        }
+        _ => Vec::new(),
     }
-    json
 }

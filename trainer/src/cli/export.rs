@@ -4,16 +4,16 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use crate::data::printable;
+use crate::export::{self, Family, Name};
+use crate::{Error, Model};
 use anyhow::{Context, bail};
 use clap::ValueEnum;
-use tinytwin::Model;
-use tinytwin::data::printable;
-use tinytwin::export::{self, Family, Name};
 
 use super::Usage;
 use super::destination::{Destination, Inputs, Overwrite};
 use super::kind::Kind;
-use super::output::{file_name, print, print_lines, quoted, warn};
+use super::output::{file_name, print_lines, quoted, warn};
 
 /// Few chips erase less than this at a time.
 const SMALL_SECTOR: u32 = 1024;
@@ -31,6 +31,12 @@ pub struct Args {
     /// The model file
     model: PathBuf,
 
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
     /// What to write [default: from the output's extension]
     #[arg(long, ignore_case = true)]
     format: Option<Format>,
@@ -109,64 +115,78 @@ fn address(text: &str) -> Result<u32, &'static str> {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let format = args.format.map_or_else(|| Format::of(&args.output), Ok)?;
-    let is_source = matches!(format, Format::Rust | Format::C | Format::Arduino);
-    if is_source && (args.address.is_some() || args.family.is_some()) {
-        bail!(Usage("--address and --family go with --format hex or uf2".into()));
-    }
     let inputs = Inputs { model: Some(&args.model), data: &[] };
-    let output = Destination::new(&args.output, format.kind(), args.overwrite, inputs)?;
-    if !is_source && args.name.is_some() {
-        warn(format_args!("--name has no effect with --format {}", format.word()));
+    let told = args.options.write(inputs, || Model::open(&args.model), &mut warn)?;
+    Ok(print_lines(told.lines())?)
+}
+
+impl Options {
+    /// Returns what to tell the user. The model is opened once the flags are known to be sound.
+    pub fn write(
+        &self,
+        inputs: Inputs,
+        open: impl FnOnce() -> Result<Model, Error>,
+        warn: &mut dyn FnMut(String),
+    ) -> anyhow::Result<String> {
+        let format = self.format.map_or_else(|| Format::of(&self.output), Ok)?;
+        let is_source = matches!(format, Format::Rust | Format::C | Format::Arduino);
+        if is_source && (self.address.is_some() || self.family.is_some()) {
+            bail!(Usage("--address and --family go with --format hex or uf2".into()));
+        }
+        let output = Destination::new(&self.output, format.kind(), self.overwrite, inputs)?;
+        if !is_source && self.name.is_some() {
+            warn(format!("--name has no effect with --format {}", format.word()));
+        }
+        if let Some(named) = Format::of(&self.output).ok().filter(|&named| named != format) {
+            let (word, named) = (format.word(), named.word());
+            warn(format!("--format {word} is written, although -o names a file for {named}"));
+        }
+        let model = open()?;
+        let (contents, next) = match format {
+            Format::Rust => rust(self, &model),
+            Format::C => c(self, &model),
+            Format::Arduino => arduino(self, &model),
+            Format::Hex => hex(self, &model, warn)?,
+            Format::Uf2 => uf2(self, &model)?,
+        };
+        let placed = self.family.zip(self.address);
+        let len = model.as_bytes().len();
+        placed
+            .and_then(|(family, address)| family.caution(address, len))
+            .into_iter()
+            .for_each(warn);
+        if format == Format::Uf2 && self.output.with_file_name(BOOTLOADER_MARK).is_file() {
+            return flash(&self.output, &contents);
+        }
+        output.write(&contents)?;
+        // With `-o /dev/stdout`, standard output is the export itself.
+        if !self.output.is_file() || self.output.starts_with("/dev") {
+            return Ok(String::new());
+        }
+        let (shown, size) = (self.output.to_string_lossy(), model.as_bytes().len());
+        Ok(format!("Wrote {}: a model of {size} bytes\n{next}", printable(&shown)))
     }
-    if let Some(named) = Format::of(&args.output).ok().filter(|&named| named != format) {
-        let (word, named) = (format.word(), named.word());
-        warn(format_args!("--format {word} is written, although -o names a file for {named}"));
-    }
-    let model = Model::open(&args.model)?;
-    let (contents, next) = match format {
-        Format::Rust => rust(args, &model),
-        Format::C => c(args, &model),
-        Format::Arduino => arduino(args, &model),
-        Format::Hex => hex(args, &model)?,
-        Format::Uf2 => uf2(args, &model)?,
-    };
-    let placed = args.family.zip(args.address);
-    placed
-        .and_then(|(family, address)| family.caution(address, model.as_bytes().len()))
-        .iter()
-        .for_each(warn);
-    if format == Format::Uf2 && args.output.with_file_name(BOOTLOADER_MARK).is_file() {
-        return flash(&args.output, &contents);
-    }
-    output.write(&contents)?;
-    // With `-o /dev/stdout`, standard output is the export itself.
-    if args.output.is_file() && !args.output.starts_with("/dev") {
-        let (shown, size) = (args.output.display(), model.as_bytes().len());
-        print(format_args!("Wrote {shown}: a model of {size} bytes"))?;
-        print_lines(next.lines())?;
-    }
-    Ok(())
 }
 
 /// A bootloader flashes each block as it comes and then drops its drive, so there is nothing to rename
 /// or to sync afterwards.
-fn flash(path: &Path, image: &[u8]) -> anyhow::Result<()> {
+fn flash(path: &Path, image: &[u8]) -> anyhow::Result<String> {
     let write = || {
         File::create(path)
             .and_then(|mut file| file.write_all(image).map(|()| drop(file.sync_all())))
     };
     write().with_context(|| format!("cannot write {}", path.display()))?;
-    Ok(print(format_args!(
+    let shown = path.to_string_lossy();
+    Ok(format!(
         "Wrote {} to a bootloader, which restarts the board when it has it",
-        path.display()
-    ))?)
+        printable(&shown)
+    ))
 }
 
 /// A file's contents, and what to do with it.
 type Export = (Vec<u8>, String);
 
-impl Args {
+impl Options {
     fn name(&self) -> Name {
         let stem = self.output.file_stem().unwrap_or_default().to_string_lossy();
         self.name.clone().unwrap_or_else(|| Name::nearest(&stem))
@@ -179,7 +199,7 @@ impl Args {
     }
 }
 
-fn rust(args: &Args, model: &Model) -> Export {
+fn rust(args: &Options, model: &Model) -> Export {
     let name = args.name();
     let is_found = args.output.file_stem().is_some_and(|stem| stem == name.as_str());
     let path =
@@ -199,7 +219,7 @@ fn rust(args: &Args, model: &Model) -> Export {
     (export::rust_module(model).into(), next)
 }
 
-fn c(args: &Args, model: &Model) -> Export {
+fn c(args: &Options, model: &Model) -> Export {
     let (name, runtime) = (args.name(), model.runtime());
     let answer = if model.task().has_classes() { "int class_index" } else { "float value" };
     let predict = format!("{answer} = {name}_predict(readings); // {} floats", runtime.features());
@@ -216,7 +236,7 @@ fn c(args: &Args, model: &Model) -> Export {
     (export::c_header(model, &name).into(), next)
 }
 
-fn arduino(args: &Args, model: &Model) -> Export {
+fn arduino(args: &Options, model: &Model) -> Export {
     let name = args.name();
     let next = format!(
         "Next, in the Arduino IDE:
@@ -226,11 +246,11 @@ fn arduino(args: &Args, model: &Model) -> Export {
     (export::arduino_library(model, &name), next)
 }
 
-fn hex(args: &Args, model: &Model) -> anyhow::Result<Export> {
+fn hex(args: &Options, model: &Model, warn: &mut dyn FnMut(String)) -> anyhow::Result<Export> {
     let address = args.address()?;
     let text = export::intel_hex(model, address, args.family)?;
     if !address.is_multiple_of(SMALL_SECTOR) {
-        warn(format_args!(
+        warn(format!(
             "{address:#x} is unlikely to start a flash sector; flashing erases whatever shares the sector"
         ));
     }
@@ -241,7 +261,7 @@ fn hex(args: &Args, model: &Model) -> anyhow::Result<Export> {
     Ok((text.into(), next))
 }
 
-fn uf2(args: &Args, model: &Model) -> anyhow::Result<Export> {
+fn uf2(args: &Options, model: &Model) -> anyhow::Result<Export> {
     let Some(family) = args.family else {
         let names = Family::names().collect::<Vec<_>>().join(", ");
         bail!(Usage(format!(

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use tinytwin::Task;
-use tinytwin::data::{Decimal, ReadOptions};
+use crate::Task;
+use crate::data::{Decimal, ReadOptions};
 
 use super::Usage;
 

@@ -2,9 +2,10 @@
 
 use std::path::PathBuf;
 
-use tinytwin::cost::{self, Board};
-use tinytwin::{Model, Windowing, export};
+use crate::cost::{self, Board};
+use crate::{Model, Windowing, export};
 
+use super::json;
 use super::output::{print, print_json, print_lines};
 
 #[derive(clap::Args)]
@@ -18,27 +19,21 @@ pub struct Args {
     json: bool,
 }
 
+/// What a learner of the usual size costs on each core, if the model can learn.
+pub fn learners(model: &Model) -> Vec<(Board, cost::Learning)> {
+    let learner = |board| Some((board, cost::learning(model, model.usual_examples(), board)?));
+    Board::ALL.into_iter().filter_map(learner).collect()
+}
+
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = Model::open(&args.model)?;
     let about = model.describe();
     let estimates = Board::ALL.map(|board| (board, cost::estimate(&model, board)));
     let in_c = export::C_CORES.into_iter().zip(export::c_costs(&model));
     let needs = cost::runtime_features(&model);
-    let learner = |board| Some((board, cost::learning(&model, model.usual_examples(), board)?));
-    let learners = Vec::from_iter(Board::ALL.into_iter().filter_map(learner));
+    let learners = learners(&model);
     if args.json {
-        let mut json = serde_json::to_value(&about)?;
-        json["runtime_features"] = needs.into();
-        for (board, estimate) in estimates {
-            json["estimates"][board.to_string()] = serde_json::to_value(estimate)?;
-        }
-        for (core, cost) in in_c {
-            json["c_estimates"][core] = serde_json::to_value(cost)?;
-        }
-        for (board, learning) in learners {
-            json["learner"][board.to_string()] = serde_json::to_value(learning)?;
-        }
-        return Ok(print_json(&json)?);
+        return Ok(print_json(&json::description(&model)?)?);
     }
     let projection = if about.projected {
         format!(", projected to {}", about.dimensions)
@@ -74,7 +69,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         print(format_args!("learnt    {examples} examples"))?;
     }
     print(format_args!(
-        "rank       {} basis vectors, {} kernel, {} outputs",
+        "rank      {} basis vectors, {} kernel, {} outputs",
         about.rank, about.kernel, about.outputs
     ))?;
     print(format_args!(
@@ -118,8 +113,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     if let Some((_, cost::Learning { examples, bytes, classes, ram_bytes, .. })) = learners.first()
     {
+        print("")?;
         print(format_args!(
-            "\nA Learner::<{bytes}, {classes}> holds {examples} examples in {ram_bytes} bytes of RAM. Its instructions:"
+            "A Learner::<{bytes}, {classes}> holds {examples} examples in {ram_bytes} bytes of RAM. Its instructions:"
         ))?;
     }
     for (board, cost::Learning { instructions_learn, instructions_adapt, .. }) in learners {

@@ -1,11 +1,42 @@
 //! Results, for programs to read.
 
-use serde_json::{Map, Value, json};
-use tinytwin::cost::estimate;
-use tinytwin::{EventCounts, Fit, Group, Performance, Size};
+use serde_json::{Map, Value, json, to_value};
 
-/// What `eval --json` prints.
-pub fn performance(performance: &Performance) -> Value {
+use crate::cost::{Board, estimate, runtime_features};
+use crate::data::Coverage;
+use crate::{EventCounts, Fit, Group, Model, Performance, Size, export};
+
+/// What `inspect --json` prints.
+pub fn description(model: &Model) -> serde_json::Result<Value> {
+    let mut json = to_value(model.describe())?;
+    json["runtime_features"] = runtime_features(model).into();
+    for board in Board::ALL {
+        json["estimates"][board.to_string()] = to_value(estimate(model, board))?;
+    }
+    for (core, cost) in export::C_CORES.into_iter().zip(export::c_costs(model)) {
+        json["c_estimates"][core] = to_value(cost)?;
+    }
+    for (board, learning) in super::inspect::learners(model) {
+        json["learner"][board.to_string()] = to_value(learning)?;
+    }
+    Ok(json)
+}
+
+/// What `eval --json` prints, at `rate` samples a second.
+pub fn evaluation(scored: &Performance, coverage: Option<Coverage>, rate: Option<f64>) -> Value {
+    let mut json = performance(scored);
+    if let Some(coverage) = coverage {
+        json["device_windows"] = json!(coverage.device_windows);
+        json["device_windows_reason"] = json!(coverage.reason());
+    }
+    if let Performance::Events(detections) = scored {
+        json["false_alarms_per_hour"] =
+            rate.map(|rate| detections.false_alarms_per_hour(rate)).into();
+    }
+    json
+}
+
+fn performance(performance: &Performance) -> Value {
     let mut json = figures(performance);
     let group = |Group { name, rows, error, .. }: Group| match performance {
         Performance::Values(_) => json!({ "name": name, "rows": rows, "mae": error }),
@@ -58,7 +89,6 @@ pub fn fit(fit: &Fit) -> Value {
     })
 }
 
-#[deny(clippy::wildcard_enum_match_arm)]
 fn figures(performance: &Performance) -> Value {
     match performance {
         Performance::Classes(confusion) => {
@@ -111,6 +141,5 @@ fn figures(performance: &Performance) -> Value {
             "false_alarm_rate": alarms.false_alarm_rate(),
             "detection_rate": alarms.detection_rate(),
         }),
-        _ => unreachable!("the lint above finds a task that has no arm"),
     }
 }

@@ -8,6 +8,7 @@ mod demo;
 mod destination;
 mod eval;
 mod export;
+pub mod hosted;
 mod input;
 mod inspect;
 mod json;
@@ -20,12 +21,12 @@ mod summary;
 mod train;
 mod verify;
 
+use std::ffi::OsString;
 use std::io::{self, ErrorKind};
-use std::process::ExitCode;
 
+use crate::data::printable;
 use clap::{Parser, Subcommand};
 use output::note;
-use tinytwin::data::printable;
 
 /// Turns labelled sensor data into a classifier of a few kilobytes for a microcontroller
 #[derive(Parser)]
@@ -34,9 +35,22 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
 
+    #[command(flatten)]
+    threads: Threads,
+}
+
+#[derive(clap::Args)]
+struct Threads {
     /// Threads to use; the result is the same for any number [default: one a core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
+}
+
+impl Threads {
+    /// As rayon counts them.
+    fn count(&self) -> usize {
+        self.threads.unwrap_or(0).into()
+    }
 }
 
 const EXAMPLES: &str = "Examples:
@@ -72,7 +86,7 @@ enum Command {
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
-    rayon::ThreadPoolBuilder::new().num_threads(cli.threads.unwrap_or(0).into()).build_global()?;
+    rayon::ThreadPoolBuilder::new().num_threads(cli.threads.count()).build_global()?;
     match cli.command {
         Command::Demo(args) => demo::run(&args),
         Command::Train(args) => train::run(&args),
@@ -95,22 +109,23 @@ struct Usage(String);
 
 /// clap quotes the argument that it refuses, which may be a file's name, so the message comes from
 /// a second try with printable ones.
-fn parse() -> Cli {
-    Cli::try_parse().unwrap_or_else(|error| {
-        let shown = std::env::args_os().map(|word| printable(&word.to_string_lossy()).into_owned());
+fn parse(words: &[OsString]) -> Cli {
+    Cli::try_parse_from(words).unwrap_or_else(|error| {
+        let shown = words.iter().map(|word| printable(&word.to_string_lossy()).into_owned());
         Cli::try_parse_from(shown).err().unwrap_or(error).exit()
     })
 }
 
-pub fn main() -> ExitCode {
-    let Err(error) = run(parse()) else { return ExitCode::SUCCESS };
+/// Runs a command line, which starts with the program's name, and returns the exit status.
+pub fn main(words: Vec<OsString>) -> u8 {
+    let Err(error) = run(parse(&words)) else { return 0 };
     // Whoever closed the pipe, such as `head`, has all that they wanted.
     if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
     {
-        return ExitCode::SUCCESS;
+        return 0;
     }
     note(format_args!("error: {error:#}"));
-    let usage = error.is::<Usage>()
-        || matches!(error.downcast_ref(), Some(tinytwin::Error::Setting { .. }));
-    ExitCode::from(if usage { 2 } else { 1 })
+    let usage =
+        error.is::<Usage>() || matches!(error.downcast_ref(), Some(crate::Error::Setting { .. }));
+    if usage { 2 } else { 1 }
 }

@@ -7,8 +7,8 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use crate::data::{Notice, printable};
 use serde_json::Value;
-use tinytwin::data::{Notice, printable};
 
 /// Writes one line of a result to standard output.
 pub fn print(line: impl Display) -> io::Result<()> {

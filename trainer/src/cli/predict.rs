@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::data::{Batches, csv_cell};
+use crate::runtime::Prediction;
+use crate::{Alarms, Model, Spotted, Task};
 use anyhow::bail;
-use tinytwin::data::{Batches, csv_cell};
-use tinytwin::runtime::Prediction;
-use tinytwin::{Alarms, Model, Spotted, Task};
 
 use super::Usage;
 use super::input::InputArgs;

@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::verify::{self, Device};
+use crate::{Model, Progress};
 use serde_json::json;
-use tinytwin::verify::{self, Device};
-use tinytwin::{Model, Progress};
 
 use super::bar::Bar;
 use super::output::{print, print_json};

@@ -1,11 +1,11 @@
 //! The flags that set [`Params`].
 
+pub use crate::Task;
+use crate::cost::Board;
+use crate::{Kernel, Method, Params, Precision, Preset, Scale};
 use anyhow::bail;
 use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-pub use tinytwin::Task;
-use tinytwin::cost::Board;
-use tinytwin::{Kernel, Method, Params, Precision, Preset, Scale};
 
 use super::Usage;
 

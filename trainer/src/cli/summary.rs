@@ -1,7 +1,7 @@
 //! How a model did, as text.
 
-use tinytwin::cost::Estimate;
-use tinytwin::{Confusion, Detections, EventCounts, Group, Performance};
+use crate::cost::Estimate;
+use crate::{Confusion, Detections, EventCounts, Group, Performance};
 
 /// A longer name pushes its own row to the right, and no other.
 const WIDEST_NAME: usize = 64;
@@ -17,7 +17,6 @@ fn number(value: f64) -> String {
 }
 
 /// The main figure, beside what knowing nothing would score.
-#[deny(clippy::wildcard_enum_match_arm)]
 pub fn headline(performance: &Performance) -> String {
     match performance {
         Performance::Classes(confusion) => format!(
@@ -55,7 +54,6 @@ pub fn headline(performance: &Performance) -> String {
                 .filter_map(|(name, share)| Some(format!("{name} {}", percent(share?))));
             Vec::from_iter(known).join(", ")
         }
-        _ => unreachable!("the lint above finds a task that has no arm"),
     }
 }
 

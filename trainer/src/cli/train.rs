@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::cost::{Estimate, estimate};
+use crate::data::{self, Dataset, Notice};
+use crate::{Error, Fit, Gain, Outlook, Params, Performance, Progress, Report, Size};
 use anyhow::Context;
-use tinytwin::cost::{Estimate, estimate};
-use tinytwin::data::{self, Dataset, Notice};
-use tinytwin::{Fit, Gain, Outlook, Params, Performance, Report, Size};
 
 use super::bar::Bar;
 use super::destination::{Destination, Inputs, Overwrite};
@@ -55,19 +55,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let output = Destination::new(&args.output, Kind::Model, args.overwrite, inputs)?;
     let page = |path| Destination::beside(&output, path, Kind::Report, inputs);
     let page = args.report.as_deref().map(page).transpose()?;
-    let (data, remarks) = read(&args.input, &args.window, args.settings.common.task)?;
-    // A report draws accuracy against bytes, if these settings can measure it.
-    let mut swept = params.clone();
-    swept.sweep |= args.report.is_some() && data.task() != Task::Anomaly;
-    let fit = fit(&data, if swept.check().is_ok() { &swept } else { &params }, &output)?;
+    let (data, mut remarks) = read(&args.input, &args.window, args.settings.common.task)?;
+    let fit = fit(&data, &swept(&params, data.task(), page.is_some()), &output)?;
     let written = page.map(|page| {
-        let mut report = Report::of_training(&fit, &data).with_notices(&remarks);
-        let audited = tinytwin::audit(&data, &params, &Bar::new());
-        match &audited {
-            Ok(suspects) => report = report.with_suspects(suspects),
-            Err(error) => note(format_args!("note: the report lists no suspect rows: {error}")),
-        }
-        page.write_report(&report, &file_name(&args.output))
+        let (title, told) = (file_name(&args.output), remarks.len());
+        let html = self::page(&fit, (&data, &mut remarks), &params, &title, &Bar::new())?;
+        notices(&remarks[told..]);
+        page.write_report(&html)
     });
     let told = match args.json {
         true => print_json(&json::fit(&fit)),
@@ -75,6 +69,32 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     };
     written.transpose().context("the model is saved, but its report is not")?;
     Ok(told?)
+}
+
+/// A report draws accuracy against bytes, if these settings can measure it.
+pub fn swept(params: &Params, task: Task, has_report: bool) -> Params {
+    let sweep = params.sweep || has_report && task != Task::Anomaly;
+    Some(Params { sweep, ..params.clone() })
+        .filter(|swept| swept.check().is_ok())
+        .unwrap_or(params.clone())
+}
+
+/// The report on a fit, with an audit. If that fails, a notice says why.
+pub fn page(
+    fit: &Fit,
+    (data, notices): (&Dataset, &mut Vec<Notice>),
+    params: &Params,
+    title: &str,
+    progress: &dyn Progress,
+) -> Result<String, Error> {
+    let report = Report::of_training(fit, data).with_notices(notices);
+    match crate::audit(data, params, progress) {
+        Ok(suspects) => report.with_suspects(&suspects).to_html(title),
+        Err(error) => {
+            notices.push(Notice(format!("the report lists no suspect rows: {error}")));
+            report.to_html(title)
+        }
+    }
 }
 
 fn next_steps(output: &Path) -> std::io::Result<()> {

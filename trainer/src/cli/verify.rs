@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::data::{Batch, Batches};
+use crate::verify::{self, Board, Device, Input, Report, Verifier};
+use crate::{Model, Progress};
 use anyhow::bail;
 use serde_json::json;
-use tinytwin::data::{Batch, Batches};
-use tinytwin::verify::{self, Board, Device, Input, Report, Verifier};
-use tinytwin::{Model, Progress};
 
 use super::bar::Bar;
 use super::input::InputArgs;

@@ -1,6 +1,7 @@
 //! Rows on their way to a model that exists.
 
-use super::{Framing, Schema, Task};
+use super::error::{counted, listed, quoted};
+use super::{DataError, Framing, Schema, Task};
 
 /// What a model needs from a file.
 #[derive(Clone, Debug)]
@@ -19,6 +20,39 @@ pub struct Expected {
 }
 
 impl Expected {
+    /// Fails unless the model takes rows of so many `columns`, in captures of so many samples.
+    pub fn check_shape(&self, columns: usize, capture: Option<usize>) -> Result<(), DataError> {
+        let noun = if self.framing.is_some() { "channel" } else { "feature" };
+        let (given, taken) = match (capture, self.framing) {
+            (Some(_), None) => ("windows".into(), "rows".into()),
+            _ if columns != self.features => (counted(columns, noun), self.features.to_string()),
+            (Some(given), Some(Framing { length, .. }))
+                if given != length && self.task != Task::Events =>
+            {
+                (format!("windows of {}", counted(given, "sample")), length.to_string())
+            }
+            _ => return Ok(()),
+        };
+        let cause = format!("it has {given} and the model takes {taken}");
+        Err(DataError::new(cause, "lay it out like the training data"))
+    }
+
+    /// Where each of the model's columns is among these `names`, or `None` if it knows no names.
+    pub fn locate(&self, names: &[String]) -> Result<Option<Vec<usize>>, DataError> {
+        let Schema { names: wanted, fingerprint, .. } = &self.schema;
+        let found = match fingerprint {
+            Some(print) => print.locate(names, self.features, &[Vec::new()]),
+            None if wanted.is_empty() => return Ok(None),
+            None if wanted == names => Some((0..names.len()).collect()),
+            None => wanted.iter().map(|name| names.iter().position(|n| n == name)).collect(),
+        };
+        let remedy = match listed(wanted.iter().map(|name| quoted(name)), 8) {
+            listed if listed.is_empty() => "name and order them as in the training data".into(),
+            listed => format!("it needs {listed}"),
+        };
+        found.map(Some).ok_or_else(|| DataError::new("the columns are not the model's", remedy))
+    }
+
     /// Whether the truth is a label, and not a number.
     pub(crate) fn has_labels(&self) -> bool {
         self.task != Task::Regression

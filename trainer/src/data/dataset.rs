@@ -35,6 +35,16 @@ fn pick<T: Copy>(all: &[T], rows: &[usize]) -> Vec<T> {
 }
 
 impl Target {
+    /// A class for each spelling.
+    pub(crate) fn of_words(mut words: Words) -> Self {
+        let mut names = words.spellings.clone();
+        classes::sort(&mut names);
+        let mut class = vec![0; names.len()];
+        (0..).zip(&names).for_each(|(index, name)| class[words.code(name) as usize] = index);
+        let labels = words.codes.iter().map(|code| class[code as usize]).collect();
+        Self::Classes { names, labels }
+    }
+
     /// The targets of some rows.
     pub(crate) fn of(&self, rows: &[usize]) -> Self {
         match self {
@@ -95,18 +105,12 @@ impl Dataset {
         values: Vec<f32>,
         labels: &[impl AsRef<str>],
     ) -> Result<Self, DataError> {
-        let mut words = Words::default();
-        let codes: Vec<u32> =
-            labels.iter().map(|label| words.code(label.as_ref().trim())).collect();
-        if words.spellings.len() > MAX_CLASSES {
+        let mut words = Words::up_to(MAX_CLASSES);
+        labels.iter().for_each(|label| words.push(label.as_ref().trim()));
+        if words.overflowed() {
             return Err(classes::too_many());
         }
-        let mut names = words.spellings.clone();
-        classes::sort(&mut names);
-        let mut class = vec![0; names.len()];
-        (0..).zip(&names).for_each(|(index, name)| class[words.code(name) as usize] = index);
-        let labels = codes.into_iter().map(|code| class[code as usize]).collect();
-        Self::new(features, values, Target::Classes { names, labels })
+        Self::new(features, values, Target::of_words(words))
     }
 
     /// A table for regression. `values` holds row after row, with NaN for a missing reading.

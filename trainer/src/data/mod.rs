@@ -23,7 +23,9 @@ pub(crate) use schema::Schema;
 pub use task::Task;
 
 // The readers' public path. Nothing in this folder uses them.
-pub use crate::read::{Batches, Decimal, ReadOptions, csv_cell, files, read, read_bytes};
+pub use crate::read::{
+    Array, Batches, Coded, Decimal, ReadOptions, csv_cell, files, read, read_bytes,
+};
 pub use crate::windows::Coverage;
 
 /// The most feature columns that a table may have.

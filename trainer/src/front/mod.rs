@@ -79,6 +79,7 @@ impl Front {
         values.par_chunks_mut(width).enumerate().for_each_init(
             || (vec![0; width], vec![0; window.scratch_len()]),
             |(features, scratch), (index, row)| {
+                crate::stop::checkpoint();
                 let samples = kept(&window, readings(index).as_ref());
                 let frames = Frames { runs: [&samples[..], &[]], channels: window.kept_channels() };
                 window

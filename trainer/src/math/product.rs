@@ -92,6 +92,7 @@ pub(super) fn is_thin(rows: usize, columns: usize) -> bool {
 
 /// `out = alpha a b + beta out`, where the columns of `out` start `stride` elements apart.
 pub fn gemm<T: Real>(alpha: T, a: View<T>, b: View<T>, beta: T, out: &mut [T], stride: usize) {
+    crate::stop::checkpoint();
     let ((rows, depth), columns) = (a.shape, b.shape.1);
     if rows == 0 || columns == 0 {
         return;

@@ -133,6 +133,12 @@ pub(crate) fn predict_each<'a, T: Send>(
     keep: impl Fn(Prediction) -> T + Sync,
 ) -> Result<Vec<T>, runtime::Error> {
     rows.with_min_len(ROWS_PER_TASK)
-        .map_init(|| vec![0; model.work_len()], |work, row| model.predict(row, work).map(&keep))
+        .map_init(
+            || vec![0; model.work_len()],
+            |work, row| {
+                crate::stop::checkpoint();
+                model.predict(row, work).map(&keep)
+            },
+        )
         .collect()
 }

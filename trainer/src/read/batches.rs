@@ -11,68 +11,27 @@ use super::parser::{Opened, Parser};
 use super::sheet::{MAX_SPELLINGS, Sheet};
 use super::source::{Naming, Source};
 use super::spans::Happenings;
-use super::table::UNLABELLED_ROWS;
+use super::stretches::{Piece, Position, Start, Stretch, Stretches, alike};
 use super::text::Blocks;
-use super::{ReadOptions, groups, source};
+use super::{Array, ReadOptions, groups, source};
 use crate::data::classes::UNLABELLED;
 use crate::data::dataset::fill;
 use crate::data::error::{Remarks, place};
+use crate::data::origins::Origins;
+use crate::data::words::Words;
 use crate::data::{Batch, DataError, Expected, Framing, Notice, Task, Truth, classes};
 use crate::windows::{self, Coverage, Cutter, blocks};
-
-/// Consecutive rows that all have a target or all lack one. Samples also have the same class.
-struct Stretch {
-    values: Vec<f32>,
-    /// A value or a class index; NaN for none.
-    targets: Vec<f32>,
-    /// Whether it starts a file or a capture.
-    fresh: bool,
-    start: Start,
-    group: Option<String>,
-}
-
-/// Where a stretch starts.
-#[derive(Clone, Copy, Default)]
-struct Start {
-    /// An index into the sources.
-    file: usize,
-    line: u64,
-    /// Among the file's data rows.
-    row: usize,
-    /// The samples since the start of the file or the capture, whatever their labels.
-    elapsed: usize,
-}
 
 /// The file that is being read.
 struct Current {
     parser: Parser,
     blocks: Blocks<'static>,
     columns: Columns,
-    /// The column with each row's group, or else the whole file's group.
+    /// The column with each row's group.
     group_column: Option<usize>,
-    group: Option<String>,
-    /// Whether blank lines end recordings.
-    captures: bool,
-    /// Whether the next row starts one.
-    fresh: bool,
-    /// Whether it follows a blank line that divides events.
-    divided: bool,
-    /// The data rows so far.
-    rows: usize,
-    /// Those of them that are in the current capture.
-    elapsed: usize,
+    position: Position,
     /// Each channel's latest reading.
     latest: Vec<f32>,
-}
-
-impl Current {
-    /// At a blank line between captures. A device that finds events is not reset there.
-    fn divide(&mut self) {
-        self.divided = true;
-        if self.captures {
-            (self.fresh, self.elapsed) = (true, 0);
-        }
-    }
 }
 
 /// The rows of some files, as a model takes them. It ends after the first error.
@@ -84,13 +43,12 @@ pub struct Batches {
     groups: Option<Vec<String>>,
     next_file: usize,
     file: Option<Current>,
-    runs: VecDeque<Stretch>,
+    stretches: Stretches,
     cutter: Option<Cutter>,
     /// Where the cutter's recording started.
     recording: Start,
     /// The group of its latest samples.
     group: Option<String>,
-    coverage: Coverage,
     /// Whether the last batch has been made. Until then, the device's windows are counted ahead.
     ended: bool,
     /// The first batch, read early so that `open` reports a file that does not suit the model.
@@ -98,9 +56,6 @@ pub struct Batches {
     classes: Vec<String>,
     /// Each class's index, under its own spelling and under what its spellings have in common.
     index: HashMap<String, u16>,
-    remarks: Remarks,
-    /// For a model of events, each file's so far.
-    pub(crate) happenings: Vec<Happenings>,
 }
 
 impl Batches {
@@ -111,35 +66,73 @@ impl Batches {
         options: &ReadOptions,
     ) -> Result<Self, DataError> {
         let mut remarks = Remarks::default();
+        let sources = source::list(paths, &mut remarks)?;
+        Self::new(sources, expected, options, remarks)?.begun()
+    }
+
+    /// The same for readings in memory, whose columns are the model's. Its labels count if it has them.
+    pub fn of_array(array: Array, expected: &Expected) -> Result<Self, DataError> {
+        let (rows, sources) = (array.rows()?, vec![Source::named(&array.name)]);
+        expected.check_shape(array.columns, array.capture).map_err(|e| e.in_file(&array.name))?;
+        let require_labels = array.classes.is_some() || array.targets.is_some();
+        let options = ReadOptions { require_labels, case_sensitive: true, ..Default::default() };
+        let mut batches = Self::new(sources, expected, &options, Remarks::default())?;
+        let targets = match (&array.classes, &array.targets) {
+            (Some(classes), _) => batches.spelled_targets(&array.words(classes))?,
+            (_, Some(targets)) if !expected.has_labels() => array.each_row(targets),
+            _ => vec![f32::NAN; rows],
+        };
+        let groups = array.groups.as_ref().map(|groups| array.words(groups));
+        let (origins, breaks, mut values) = (array.origins(rows), array.breaks(rows), array.values);
+        batches.fill(&mut values, &mut vec![f32::NAN; array.columns], &origins);
+        let piece =
+            Piece { values, targets, groups: groups.as_ref(), breaks: &breaks, origins: &origins };
+        let mut position = Position::new(0, None, expected.task != Task::Events);
+        batches.stretches.add(piece, &mut position, expected);
+        batches.next_file = 1;
+        batches.begun()
+    }
+
+    fn new(
+        sources: Vec<Source>,
+        expected: &Expected,
+        options: &ReadOptions,
+        remarks: Remarks,
+    ) -> Result<Self, DataError> {
         let keys =
             expected.classes.iter().map(|name| classes::key(name, options.case_sensitive)).zip(0..);
-        let sources = source::list(paths, &mut remarks)?;
-        let mut batches = Self {
+        Ok(Self {
             expected: expected.clone(),
             options: options.clone(),
             groups: groups::of_paths(options, &sources)?,
-            happenings: sources.iter().map(|source| Happenings::of(&source.name)).collect(),
+            stretches: Stretches {
+                waiting: VecDeque::new(),
+                require_labels: options.require_labels,
+                coverage: Coverage::new(expected.task, options.require_labels),
+                happenings: sources.iter().map(|source| Happenings::of(&source.name)).collect(),
+                remarks,
+            },
             sources,
             next_file: 0,
             file: None,
-            runs: VecDeque::new(),
             cutter: expected.framing.map(Cutter::new),
             recording: Start::default(),
             group: None,
-            coverage: Coverage::new(expected.task, options.require_labels),
             ended: false,
             first: None,
             classes: expected.classes.clone(),
             index: keys.chain(expected.classes.iter().cloned().zip(0..)).collect(),
-            remarks,
-        };
-        batches.first = batches.batch()?;
-        if batches.first.is_none() {
-            let error = match expected.framing {
+        })
+    }
+
+    fn begun(mut self) -> Result<Self, DataError> {
+        self.first = self.batch()?;
+        if self.first.is_none() {
+            let error = match self.expected.framing {
                 None => {
                     DataError::new("there are no rows to use", "give files with labelled readings")
                 }
-                Some(Framing { length, .. }) if batches.coverage.device_windows > 0 => {
+                Some(Framing { length, .. }) if self.stretches.coverage.device_windows > 0 => {
                     DataError::new(
                         format!("no label lasts for the {length} samples of a window"),
                         "record each for longer; predict --when answers whatever the labels",
@@ -150,9 +143,14 @@ impl Batches {
                     "record for longer",
                 ),
             };
-            return Err(error.in_file(&batches.sources[0].name));
+            return Err(error.in_file(&self.sources[0].name));
         }
-        Ok(batches)
+        Ok(self)
+    }
+
+    /// For a model of events, each file's so far.
+    pub(crate) fn happenings(&self) -> &[Happenings] {
+        &self.stretches.happenings
     }
 
     /// The model's classes, then the labels met so far that it never saw.
@@ -162,7 +160,8 @@ impl Batches {
 
     /// What was skipped or filled in so far.
     pub fn notices(&self) -> Vec<Notice> {
-        self.remarks
+        self.stretches
+            .remarks
             .notices()
             .chain(self.coverage().and_then(|coverage| coverage.notice()))
             .collect()
@@ -170,7 +169,7 @@ impl Batches {
 
     /// For a model of windows, once every batch has been taken: how many there were.
     pub fn coverage(&self) -> Option<Coverage> {
-        (self.ended && self.expected.framing.is_some()).then_some(self.coverage)
+        (self.ended && self.expected.framing.is_some()).then_some(self.stretches.coverage)
     }
 
     fn batch(&mut self) -> Result<Option<Batch>, DataError> {
@@ -180,7 +179,7 @@ impl Batches {
             let file = &self.sources[self.recording.file].name;
             if let Some(windows) = self.cutter.as_mut().and_then(|cutter| cutter.take(file, truth))
             {
-                self.coverage.windows += windows.places.len() as u64;
+                self.stretches.coverage.windows += windows.places.len() as u64;
                 return Ok(Some(Batch {
                     group: self.group.clone(),
                     source: self.recording.file,
@@ -188,7 +187,7 @@ impl Batches {
                 }));
             }
             self.refill()?;
-            let run = self.runs.pop_front();
+            let run = self.stretches.waiting.pop_front();
             let (Some(cutter), Some(framing)) = (&mut self.cutter, self.expected.framing) else {
                 return Ok(run.map(|Stretch { values, targets, start, group, .. }| Batch {
                     group,
@@ -211,9 +210,12 @@ impl Batches {
             };
             if !run.as_ref().is_some_and(continues) {
                 let (file, line) = (&self.sources[self.recording.file].name, self.recording.line);
-                self.remarks.add(windows::SHORT, cutter.end().into(), || place((file, line)));
+                self.stretches
+                    .remarks
+                    .add(windows::SHORT, cutter.end().into(), || place((file, line)));
                 self.recording = run.as_ref().map(|run| run.start).unwrap_or_default();
-                self.coverage.shifted |= !self.recording.elapsed.is_multiple_of(framing.hop);
+                self.stretches.coverage.shifted |=
+                    !self.recording.elapsed.is_multiple_of(framing.hop);
             }
             let Some(run) = run else {
                 self.ended = true;
@@ -226,7 +228,7 @@ impl Batches {
 
     /// Reads until a run is queued or the files end.
     fn refill(&mut self) -> Result<(), DataError> {
-        while self.runs.is_empty() {
+        while self.stretches.waiting.is_empty() {
             if let Some(mut file) = self.file.take() {
                 let sheets = file.parser.parse_more(&mut file.blocks)?;
                 if !sheets.is_empty() {
@@ -245,7 +247,8 @@ impl Batches {
 
     fn start(&mut self, source: &Source) -> Result<(), DataError> {
         let (position, input) = ((0, self.sources.len()), source.open()?);
-        let opened = Opened::new(&source.name, position, input, &self.options, &mut self.remarks)?;
+        let opened =
+            Opened::new(&source.name, position, input, &self.options, &mut self.stretches.remarks)?;
         let Some(Opened { mut parser, first, rest }) = opened else { return Ok(()) };
         if let Format::Sparse { zero_based } = &mut parser.dialect.format {
             *zero_based |= self.expected.schema.zero_based;
@@ -260,7 +263,7 @@ impl Batches {
             sources: &self.sources,
         }
         .columns()?;
-        self.remarks.warn(super::flags::overruled(
+        self.stretches.remarks.warn(super::flags::overruled(
             &parser.dialect,
             &columns.features,
             &self.expected,
@@ -293,19 +296,8 @@ impl Batches {
                 && gaps::are_recordings(&blocks(0..head.rows, &head.breaks), framing.length)
         });
         let latest = vec![f32::NAN; columns.features.len()];
-        let mut file = Current {
-            parser,
-            blocks: rest,
-            columns,
-            group_column,
-            group,
-            captures,
-            fresh: true,
-            divided: false,
-            rows: 0,
-            elapsed: 0,
-            latest,
-        };
+        let position = Position::new(self.next_file - 1, group, captures);
+        let mut file = Current { parser, blocks: rest, columns, group_column, position, latest };
         self.queue(head, &mut file)?;
         self.file = Some(file);
         Ok(())
@@ -313,77 +305,19 @@ impl Batches {
 
     fn queue(&mut self, mut sheet: Sheet, file: &mut Current) -> Result<(), DataError> {
         let values = self.values(&mut sheet, file)?;
-        let mut targets = self.targets(&sheet, &file.parser, file.columns.label)?;
-        if let Some(background) = self.expected.background {
-            targets
-                .iter_mut()
-                .filter(|target| target.is_nan())
-                .for_each(|target| *target = background as f32);
-        }
-        let by_class = self.cutter.is_some() && self.expected.has_labels();
+        let targets = self.targets(&sheet, &file.parser, file.columns.label)?;
         // Events that are labelled by their file's name can only be told apart by blank lines.
-        let divides = file.captures
+        let divides = file.position.resets
             || self.expected.task == Task::Events
                 && matches!(file.columns.label, Some(Label::Path(_)));
-        let breaks = if divides { &sheet.breaks[..] } else { &[] };
-        let features = file.columns.features.len();
-        let words = file.group_column.and_then(|column| sheet.columns[column].words.as_ref());
-        let groups =
-            words.map_or_else(|| vec![0; sheet.rows], |words| words.codes.iter().collect());
-        let marks: Vec<(f32, u32)> = targets.into_iter().zip(groups).collect();
-        for block in blocks(0..sheet.rows, breaks) {
-            let mut row = block.start;
-            if breaks.binary_search(&row).is_ok() {
-                file.divide();
-            }
-            if let Some(framing) = self.expected.framing {
-                let samples = file.elapsed..file.elapsed + block.len();
-                self.coverage.device_windows += framing.ending_in(samples) as u64;
-            }
-            for run in marks[block].chunk_by(|a, b| alike(a.0, b.0, by_class) && a.1 == b.1) {
-                let (target, group) = run[0];
-                let (name, line) = sheet.origins.get(row);
-                let group = words
-                    .map(|words| &words.spellings[group as usize])
-                    .or(file.group.as_ref())
-                    .cloned();
-                if let Some(background) =
-                    self.expected.background.filter(|_| self.options.require_labels)
-                {
-                    let (class, divided) =
-                        (Some(target as usize), std::mem::take(&mut file.divided));
-                    self.happenings[self.next_file - 1].extend(
-                        run.len(),
-                        class.filter(|&class| class != background),
-                        divided,
-                        group.as_deref(),
-                    );
-                }
-                if target.is_nan() && self.options.require_labels {
-                    self.remarks.add(UNLABELLED_ROWS, run.len(), || place((name, line)));
-                    file.fresh = true;
-                } else {
-                    self.runs.push_back(Stretch {
-                        values: values[row * features..][..run.len() * features].to_vec(),
-                        targets: run.iter().map(|mark| mark.0).collect(),
-                        group,
-                        fresh: std::mem::take(&mut file.fresh),
-                        start: Start {
-                            file: self.next_file - 1,
-                            line,
-                            row: file.rows,
-                            elapsed: file.elapsed,
-                        },
-                    });
-                }
-                row += run.len();
-                file.rows += run.len();
-                file.elapsed += run.len();
-            }
-        }
-        if breaks.last() == Some(&sheet.rows) {
-            file.divide();
-        }
+        let piece = Piece {
+            values,
+            targets,
+            groups: file.group_column.and_then(|column| sheet.columns[column].words.as_ref()),
+            breaks: if divides { &sheet.breaks } else { &[] },
+            origins: &sheet.origins,
+        };
+        self.stretches.add(piece, &mut file.position, &self.expected);
         Ok(())
     }
 
@@ -391,13 +325,13 @@ impl Batches {
     fn values(&mut self, sheet: &mut Sheet, file: &mut Current) -> Result<Vec<f32>, DataError> {
         let Current { parser, columns, latest, .. } = file;
         sheet.origins.files = vec![parser.name.clone()];
-        self.remarks.merge(std::mem::take(&mut sheet.remarks));
+        self.stretches.remarks.merge(std::mem::take(&mut sheet.remarks));
         if let (Format::Sparse { .. }, Some(&last)) =
             (parser.dialect.format, columns.features.last())
         {
             let beyond =
                 (last + 1..sheet.width()).flat_map(|c| sheet.column(c)).filter(|&v| v != 0.0);
-            self.remarks.add(
+            self.stretches.remarks.add(
                 "values ignored beyond the model's last feature",
                 beyond.count(),
                 || parser.name.clone(),
@@ -410,17 +344,20 @@ impl Batches {
         let rows = sheet.values.chunks(sheet.width());
         let mut values: Vec<f32> =
             rows.flat_map(|row| columns.features.iter().map(|&c| row[c])).collect();
-        let features = columns.features.len();
-        let gap = values.iter().position(|value| value.is_nan()).unwrap_or_default() / features;
+        self.fill(&mut values, latest, &sheet.origins);
+        Ok(values)
+    }
+
+    fn fill(&mut self, values: &mut [f32], latest: &mut [f32], origins: &Origins) {
+        let gap = values.iter().position(|value| value.is_nan()).unwrap_or_default() / latest.len();
         let (what, filled) = match self.cutter {
-            Some(_) => (gaps::HELD, gaps::hold(&mut values, latest)),
+            Some(_) => (gaps::HELD, gaps::hold(values, latest)),
             None => (
                 "missing cells filled with the training median",
-                fill(&mut values, &self.expected.medians),
+                fill(values, &self.expected.medians),
             ),
         };
-        self.remarks.add(what, filled, || place(sheet.origins.get(gap)));
-        Ok(values)
+        self.stretches.remarks.add(what, filled, || place(origins.get(gap)));
     }
 
     /// Each row's target value or class index, and NaN where it has none.
@@ -448,10 +385,14 @@ impl Batches {
             }
             return Ok(sheet.column(column).collect());
         };
-        let targets = words.spellings.iter().map(|spelling| self.target(spelling));
-        let targets: Vec<f32> = targets.collect::<Result<_, _>>().map_err(|error| {
+        self.spelled_targets(words).map_err(|error| {
             error.in_file(&parser.name).in_column(parser.dialect.names.title(column))
-        })?;
+        })
+    }
+
+    fn spelled_targets(&mut self, words: &Words) -> Result<Vec<f32>, DataError> {
+        let targets = words.spellings.iter().map(|spelling| self.target(spelling));
+        let targets: Vec<f32> = targets.collect::<Result<_, _>>()?;
         Ok(words.codes.iter().map(|code| targets[code as usize]).collect())
     }
 
@@ -489,15 +430,10 @@ impl Iterator for Batches {
         let next = self.first.take().map(Ok).or_else(|| self.batch().transpose());
         if let Some(Err(_)) = next {
             (self.file, self.cutter, self.next_file) = (None, None, self.sources.len());
-            self.runs.clear();
+            self.stretches.waiting.clear();
         }
         next
     }
-}
-
-/// Whether two rows both have a target or both lack one and, `by_class`, have the same.
-fn alike(a: f32, b: f32, by_class: bool) -> bool {
-    a.is_nan() == b.is_nan() && (!by_class || a.is_nan() || a == b)
 }
 
 fn truth(targets: &[f32], task: Task) -> Option<Truth> {

@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 
 use super::dialect::{Format, too_wide};
-use super::gaps::{self, Gaps};
+use super::gaps::Gaps;
 use super::gather::Table;
 use super::label::{Guess, Kind, Label, MANY_CODES};
 use super::names::Names;
 use super::roles::Aside;
+use super::rows::Rows;
 use super::source::{Naming, Source};
 use super::{ReadOptions, flags, groups, label, roles, source};
 use crate::data::classes::UNLABELLED;
 use crate::data::error::{Remarks, counted, listed, place, quoted};
 use crate::data::words::Words;
-use crate::data::{DataError, Dataset, Grouping, MAX_FEATURES, Notice, Schema, Target, classes};
-use crate::windows::{Wanted, blocks};
+use crate::data::{DataError, Dataset, MAX_FEATURES, Notice, Schema, Target, classes};
+use crate::windows::blocks;
 
 /// Reads labelled rows from files and folders; the path `-` is standard input.
 pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<(Dataset, Vec<Notice>), DataError> {
@@ -86,7 +87,7 @@ impl Table<'_> {
                 Target::Normal { .. } => {}
             }
         }
-        let mut values = compact(std::mem::take(&mut self.sheet.values), &kept, &features);
+        let values = compact(std::mem::take(&mut self.sheet.values), &kept, &features);
         let groups = groups.map(|codes| {
             codes.iter().zip(&kept).filter_map(|(group, kept)| kept.then_some(group)).collect()
         });
@@ -97,27 +98,23 @@ impl Table<'_> {
             true => None,
             false => gaps.framing(labels, features.len(), self.options, &mut self.notices)?,
         };
-        let are_samples = framing.is_some() || self.options.events;
-        for rows in gaps.files.iter().filter(|_| are_samples) {
-            let samples = &mut values[rows.start * features.len()..rows.end * features.len()];
-            let held = gaps::hold(samples, &mut vec![f32::NAN; features.len()]);
-            self.sheet.remarks.add(gaps::HELD, held, || origins.get(rows.start).0.into());
-        }
-
-        let mut data = match are_samples {
-            true => Dataset::complete(features.len(), values, target)?,
-            false => Dataset::new(features.len(), values, target)?,
-        };
         let (column, label_title) = match label {
             Label::Column(column) => (Some(column), self.names.title(column)),
             Label::Path(naming) => (None, format!("the {} names", naming.word())),
         };
         let zero_based = self.format == Some(Format::Sparse { zero_based: true });
-        data.schema =
-            Schema::new((self.names.all(), self.names.width()), &features, column, zero_based);
-        (data.groups, data.origins, data.label) =
-            (groups, origins, Some(label_title).filter(|_| !self.options.anomaly));
-        data.grouping = names.map(Grouping::Named).unwrap_or_default();
+        let columns = (self.names.all(), self.names.width());
+        let data = Rows {
+            columns: features.len(),
+            schema: Schema::new(columns, &features, column, zero_based),
+            label: Some(label_title).filter(|_| !self.options.anomaly),
+            groups: groups.zip(names),
+            values,
+            target,
+            origins,
+            gaps,
+        }
+        .dataset(framing, self.options, &mut self.sheet.remarks, &mut self.notices)?;
         if data.filled > 0 {
             let holed = features.iter().filter(|&&column| self.sheet.columns[column].missing > 0);
             let holed = listed(holed.map(|&column| self.names.title(column)), 3);
@@ -125,20 +122,7 @@ impl Table<'_> {
             self.notices
                 .push(Notice(format!("filled {cells} with the training median, in {holed}")));
         }
-        match framing {
-            Some(framing) => {
-                let breaks = gaps.breaks(&data, framing, &mut self.sheet.remarks);
-                data.cut(framing, &gaps.files, breaks, &mut self.sheet.remarks)
-            }
-            None if self.options.events => {
-                let ReadOptions { window, hop, background, no_captures, .. } = self.options;
-                let wanted =
-                    Wanted { background: background.as_deref(), window: *window, hop: *hop };
-                let blanks = if *no_captures { &[][..] } else { &gaps.blanks };
-                data.cut_events(&gaps.files, blanks, wanted, &mut self.notices)
-            }
-            None => Ok(data),
-        }
+        Ok(data)
     }
 
     /// Where files and blank lines fall among the rows that are kept.

@@ -99,7 +99,7 @@ mod tests {
     fn a_tight_fault_strays_and_a_loose_state_does_not() {
         let points =
             clouds(&[(1000, 0.0, 0.05), (660, 2.0, 0.1), (240, -3.0, 0.5), (100, 6.0, 0.05)]);
-        assert!(strays(&points).into_iter().eq(1900..2000));
+        assert_eq!(strays(&points), Vec::from_iter(1900..2000));
         assert_eq!(strays(&clouds(&[(1000, 0.0, 1.0)])), [0usize; 0]);
         assert_eq!(strays(&clouds(&[(3, 0.0, 0.0)])), [0usize; 0]);
     }

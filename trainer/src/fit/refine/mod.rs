@@ -157,6 +157,7 @@ impl Descent {
         };
 
         for step in 0..steps {
+            crate::stop::checkpoint();
             for lane in &mut lanes {
                 lane.batch = self.sampler.draw(BATCH, &mut self.random);
                 self.gather(&lane.batch, &mut lane.work.inputs);

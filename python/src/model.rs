@@ -1,0 +1,179 @@
+//! A model file, and all that can be asked of one.
+
+use std::path::PathBuf;
+
+use numpy::PyArray1;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use tinytwin::cli::hosted;
+use tinytwin::data::Batches;
+use tinytwin::runtime::Prediction;
+use tinytwin::{Adapter, Error, Spotted};
+
+use crate::arrays::Data;
+use crate::work::{raised, run};
+
+#[pyclass(frozen, module = "tinytwin._native")]
+pub struct Model(pub tinytwin::Model);
+
+/// The last sample of each window, or each row's index, and something of each answer.
+type Answers<T> = (Vec<usize>, Vec<T>);
+type Numbers<'py, T> = (Bound<'py, PyArray1<usize>>, Bound<'py, PyArray1<T>>);
+
+impl Model {
+    fn answers<T: Send>(
+        &self,
+        py: Python,
+        (data, threads): (Data, usize),
+        keep: impl Fn(Prediction) -> T + Sync,
+    ) -> PyResult<Answers<T>> {
+        let (model, runtime) = (&self.0, self.0.runtime());
+        if let Some(rows) = data.rows(runtime.features()).filter(|_| runtime.window().is_none()) {
+            let answers = run(py, threads, None, |_| Ok(model.predict(rows, &keep)?))?;
+            return Ok(((0..answers.len()).collect(), answers));
+        }
+        let array = data.array();
+        run(py, threads, None, |_| {
+            let (mut places, mut answers) = Answers::default();
+            for batch in Batches::of_array(array, &model.expected())? {
+                let batch = batch?;
+                answers.extend(model.predict(&batch.values, &keep)?);
+                places.extend(batch.places);
+            }
+            Ok((places, answers))
+        })
+    }
+}
+
+fn numbers<T: numpy::Element>(py: Python, (places, answers): Answers<T>) -> Numbers<T> {
+    (PyArray1::from_vec(py, places), PyArray1::from_vec(py, answers))
+}
+
+fn share(probability: u16) -> f64 {
+    f64::from(probability) / f64::from(Prediction::CERTAIN)
+}
+
+#[pymethods]
+impl Model {
+    #[new]
+    fn new(file: &[u8]) -> PyResult<Self> {
+        tinytwin::Model::from_bytes(file).map(Self).map_err(|error| raised(error.into()))
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyBytes>,) {
+        (PyBytes::new(py, self.0.as_bytes()),)
+    }
+
+    #[staticmethod]
+    fn open(path: PathBuf) -> PyResult<Self> {
+        tinytwin::Model::open(path).map(Self).map_err(|error| raised(error.into()))
+    }
+
+    fn to_bytes(&self) -> &[u8] {
+        self.0.as_bytes()
+    }
+
+    fn save(&self, path: PathBuf, force: bool) -> PyResult<()> {
+        hosted::save(&self.0, (&path, force)).map_err(raised)
+    }
+
+    fn export(&self, flags: Vec<String>) -> PyResult<Vec<String>> {
+        hosted::export(&self.0, &flags).map_err(raised)
+    }
+
+    fn describe(&self) -> PyResult<String> {
+        Ok(hosted::description(&self.0).map_err(|error| raised(error.into()))?.to_string())
+    }
+
+    fn class_names(&self) -> Vec<String> {
+        self.0.classes()
+    }
+
+    fn locate(&self, names: Vec<String>) -> PyResult<Option<Vec<usize>>> {
+        self.0.expected().locate(&names).map_err(|error| raised(error.into()))
+    }
+
+    fn classes<'py>(
+        &self,
+        py: Python<'py>,
+        data: Data,
+        threads: usize,
+    ) -> PyResult<Numbers<'py, usize>> {
+        Ok(numbers(py, self.answers(py, (data, threads), |answer| answer.class)?))
+    }
+
+    fn probabilities<'py>(
+        &self,
+        py: Python<'py>,
+        data: Data,
+        threads: usize,
+    ) -> PyResult<Numbers<'py, f64>> {
+        let each = |answer: Prediction| Vec::from_iter(answer.probabilities().map(share));
+        let (places, answers) = self.answers(py, (data, threads), each)?;
+        Ok(numbers(py, (places, answers.concat())))
+    }
+
+    fn values<'py>(
+        &self,
+        py: Python<'py>,
+        data: Data,
+        threads: usize,
+    ) -> PyResult<Numbers<'py, f64>> {
+        let value = |answer: Prediction| answer.value().map_or(f64::NAN, f64::from);
+        Ok(numbers(py, self.answers(py, (data, threads), value)?))
+    }
+
+    fn unknown<'py>(
+        &self,
+        py: Python<'py>,
+        data: Data,
+        threads: usize,
+    ) -> PyResult<Numbers<'py, bool>> {
+        Ok(numbers(py, self.answers(py, (data, threads), |answer| answer.unknown)?))
+    }
+
+    fn causes(&self, py: Python, data: Data, threads: usize) -> PyResult<Answers<String>> {
+        let (runtime, causes) = (self.0.runtime(), self.0.causes());
+        self.answers(py, (data, threads), |answer| {
+            let cause = runtime.cause(&answer).filter(|_| answer.is_anomaly());
+            cause.map(|cause| causes.words(cause)).unwrap_or_default()
+        })
+    }
+
+    fn events(&self, py: Python, data: Data, threads: usize) -> PyResult<Vec<(usize, usize, f64)>> {
+        let array = data.array();
+        run(py, threads, None, |_| {
+            let mut batches = Batches::of_array(array, &self.0.expected())?;
+            let mut events = Vec::new();
+            self.0.find_events(&mut batches, |_, spotted| {
+                let plain =
+                    |&Spotted { sample, event, .. }| (sample, event.class, share(event.confidence));
+                events.extend(spotted.iter().map(plain));
+                Ok::<_, Error>(())
+            })?;
+            Ok(events)
+        })
+    }
+
+    fn evaluate(
+        &self,
+        py: Python,
+        data: Data,
+        threads: usize,
+        rate: Option<f64>,
+        report: Option<(PathBuf, bool)>,
+    ) -> PyResult<String> {
+        let (array, report) =
+            (data.array(), report.as_ref().map(|(path, force)| (&**path, *force)));
+        Ok(run(py, threads, None, |_| hosted::evaluate(&self.0, array, rate, report))?.to_string())
+    }
+
+    fn adapt(&self, py: Python, data: Data, examples: Option<usize>) -> PyResult<Self> {
+        let array = data.array();
+        run(py, 1, None, |_| {
+            let mut adapter = Adapter::new(&self.0, examples)?;
+            adapter.learn_all(&mut Batches::of_array(array, &self.0.expected())?)?;
+            Ok(Self(adapter.finish()?))
+        })
+    }
+}

@@ -1,0 +1,55 @@
+"""What classifiers and models of events share: labels of any type."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._base import TinyTwin
+from ._data import Data, coded, column, name_of, objects
+from ._settings import LabelledSettings
+
+
+class WithClasses(LabelledSettings, TinyTwin):
+    """Turns labels into a model's names, and its answers back into labels."""
+
+    classes_: NDArray[Any]
+    """The labels, sorted if they can be."""
+    # For each of the model's classes, its index in `classes_`.
+    _indexes: NDArray[np.intp]
+
+    def _labels(self, data: Data, y: ArrayLike | None) -> tuple[Data, NDArray[Any]]:
+        items = column(y, "y", len(data.values))
+        if items.dtype.kind == "f" and (items % 1).any():
+            raise ValueError(
+                "Unknown label type: y is continuous, and not classes; "
+                "use TinyTwinRegressor to estimate a number"
+            )
+        labels, (names, codes) = coded(items, "y")
+        # 1.0 is the class 1, as it is to Python.
+        known = {label: name_of(label) for label in getattr(self, "classes_", [])}
+        names = [known.get(label, name) for label, name in zip(labels, names)]
+        return data._replace(classes=(names, codes)), labels
+
+    def _suggestion(self, word: str, labels: NDArray[Any]) -> object:
+        return next(
+            (label for label in labels.tolist() if name_of(label) == word), word
+        )
+
+    def _adopt(
+        self,
+        model: _native.Model,
+        labels: NDArray[Any],
+        earlier: "WithClasses | None" = None,
+    ) -> None:
+        super()._adopt(model, labels)
+        sources = [labels] if earlier is None else [labels, earlier.classes_]
+        by_name = {name_of(label): label for source in sources for label in source}
+        # A background that was made up has a name and no label.
+        own = objects(by_name.get(name, name) for name in model.class_names())
+        self.classes_, (_, indexes) = coded(own, "y")
+        self._indexes = indexes.astype(np.intp)
+        kinds = {source.dtype.kind for source in sources}
+        if len(kinds) == 1 and all(name in by_name for name in model.class_names()):
+            self.classes_ = self.classes_.astype(np.result_type(*sources))

@@ -1,0 +1,34 @@
+"""Estimating a number."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import RegressorMixin
+from sklearn.utils.validation import check_array
+
+from ._base import TinyTwin
+from ._data import Data, column
+from ._native import Model
+from ._settings import LabelledSettings
+
+
+class TinyTwinRegressor(RegressorMixin, LabelledSettings, TinyTwin):
+    """Estimates a number from a row of features, or from a window of raw samples."""
+
+    _task = "regression"
+
+    def predict(self, X: ArrayLike) -> NDArray[np.float64]:
+        """Return each case's estimate, as the device would.
+
+        For samples by channels, each sample gets the answer of the latest window.
+        """
+        return self._answers(X, Model.values)[:, 0]
+
+    def _labels(self, data: Data, y: ArrayLike | None) -> tuple[Data, NDArray[Any]]:
+        items = column(y, "y", len(data.values))
+        targets = check_array(items, dtype=np.float32, ensure_2d=False, input_name="y")
+        return data._replace(targets=targets), np.empty(0)
+
+    def _suggestion(self, word: str, labels: NDArray[Any]) -> object:
+        return float(word)

@@ -1,0 +1,101 @@
+"""The flags of `tinytwin train`, as keywords. The command line's parser checks them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+
+# These flags take "on" or "off". Other flags that are true or false take no value.
+SWITCHES = ("robust", "refine", "fold")
+BARE = ("sweep", "learner", "force")
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Settings:
+    """Parameters
+    ----------
+    budget : int or str, optional
+        The most bytes that the model may take, as ``900`` or ``"4KB"``. By default it
+        is the smallest up to 16 KB that is as good as any, or 4 KB for a detector.
+    instructions, ram : int or str, optional
+        The most instructions for one answer, as ``"20k"``, and the most RAM.
+    core : {"m4f", "m0", "rv32"}
+        The core that those two are counted on.
+    window : int, optional
+        The rows of a 2-D ``X`` are consecutive samples, cut into windows of this many.
+    hop : int, optional
+        The samples from one window to the next, in training and on the device.
+    false_reject : float or str, optional
+        The share of familiar input that may be called unknown or an anomaly: 1%.
+    seed : int
+        The same seed, data and machine give the same bytes.
+    threads : int, optional
+        By default, one for each core. The result is the same for any number.
+    verbose : bool, optional
+        Whether to show progress. By default it is shown in terminals and notebooks.
+
+    Every other keyword is the flag of that name in ``tinytwin train --help``, and is
+    searched if it is ``None``.
+    """
+
+    budget: int | str | None = None
+    instructions: int | str | None = None
+    ram: int | str | None = None
+    core: Literal["m4f", "m0", "rv32"] = "m4f"
+    window: int | None = None
+    hop: int | None = None
+    false_reject: float | str | None = None
+    seed: int = 0
+    threads: int | None = None
+    verbose: bool | None = None
+    max_memory: int | str | None = None
+    features: int | None = None
+    rank: int | None = None
+    robust: bool | None = None
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class LabelledSettings(Settings):
+    """Those, and the settings for data that has labels."""
+
+    class_weight: Literal["balanced"] | None = None
+    sweep: bool = False
+    learner: bool = False
+    precision: Literal["int", "f32"] | None = None
+    preset: Literal["compact", "paper"] | None = None
+    method: str | None = None
+    scale: Literal["standard", "robust", "range", "none"] | None = None
+    projection: int | None = None
+    kernel: Literal["gaussian", "linear", "polynomial"] = "gaussian"
+    degree: int | None = None
+    gamma: float | None = None
+    c1: float | None = None
+    c2: float | None = None
+    c3: float | None = None
+    c4: float | None = None
+    tau: float | None = None
+    tol: float | None = None
+    pivots: Literal["guided", "greedy"] | None = None
+    refine: bool | None = None
+    fold: bool | None = None
+    coefficient_bits: Literal[8, 16] | None = None
+    decay: float | None = None
+    jitter: float | None = None
+    drift: float | None = None
+    steps: int | None = None
+
+
+def flags(keywords: Mapping[str, Any]) -> list[str]:
+    """The command line that these keywords stand for."""
+    words = []
+    for keyword, value in keywords.items():
+        flag = "--" + keyword.replace("_", "-")
+        is_truth = isinstance(value, bool | np.bool_)
+        if is_truth and keyword in BARE:
+            words += [flag] if value else []
+        elif is_truth and keyword in SWITCHES:
+            words.append(f"{flag}={'on' if value else 'off'}")
+        elif value is not None:
+            words.append(f"{flag}={value}")
+    return words
