@@ -10,6 +10,11 @@ permissions:
 
 jobs:
   check:
+    strategy:
+      fail-fast: false
+      matrix:
+        # The last two spend most of their time building their tools, so they run beside the first.
+        script: [.ci/run, scripts/miri, scripts/semver]
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
@@ -21,7 +26,8 @@ jobs:
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - uses: Swatinem/rust-cache@v2
         with:
+          key: ${{ matrix.script }}
           cache-directories: |
             ~/.cache/tinytwin
             ~/.cache/miri
-      - run: .ci/run
+      - run: ${{ matrix.script }}
