@@ -25,6 +25,8 @@ const ROUNDS: usize = 3;
 const MOST_STRAYS: f64 = 0.08;
 /// A stretch is at least so many strays, each within so many rows of the last.
 const STRETCH: (usize, usize) = (6, 2);
+/// A step of this many times a state's long ones leaves that state.
+const JUMP: f64 = 5.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Trust {
@@ -53,14 +55,24 @@ pub fn trust(points: &DMatrix<f64>) -> Vec<Trust> {
 
     doubted.sort_unstable();
     let is_rare = |rows: usize| rows as f64 <= MOST_STRAYS * count as f64;
-    let stretches =
-        doubted.chunk_by(|a, b| b - a <= STRETCH.1).filter(|rows| rows.len() >= STRETCH.0);
+    let runs = doubted.chunk_by(|a, b| b - a <= STRETCH.1);
+    let parts =
+        runs.flat_map(|rows| if is_rare(rows.len()) { vec![rows] } else { at_jumps(points, rows) });
+    let stretches = parts.filter(|rows| rows.len() >= STRETCH.0);
     let rare: usize = stretches.clone().map(<[_]>::len).filter(|&rows| is_rare(rows)).sum();
     for rows in stretches {
         let level = if is_rare(rows.len()) && is_rare(rare) { Trust::None } else { Trust::Some };
         rows.iter().for_each(|&row| trust[row] = level);
     }
     trust
+}
+
+/// Divides a long run where it jumps, since a fault may come straight after a loose state.
+fn at_jumps<'a>(points: &DMatrix<f64>, rows: &'a [usize]) -> Vec<&'a [usize]> {
+    let step = |a: usize, b: usize| points.column(a).metric_distance(&points.column(b));
+    let mut steps = Vec::from_iter(rows.windows(2).map(|pair| step(pair[0], pair[1])));
+    let usual = if steps.is_empty() { 0.0 } else { quantile(&mut steps, LOOSE) };
+    rows.chunk_by(|&a, &b| step(a, b) <= JUMP * usual.max(LEAST_UNIT)).collect()
 }
 
 /// Moves to `known` those of `doubted` that a few gaps of up to `units` lead to.
