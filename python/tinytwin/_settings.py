@@ -26,6 +26,8 @@ class Settings:
         The rows of a 2-D ``X`` are consecutive samples, cut into windows of this many.
     hop : int, optional
         The samples from one window to the next, in training and on the device.
+    rate : float, optional
+        The samples in a second, for a model of windows to keep and export.
     false_reject : float or str, optional
         The share of familiar input that may be called unknown or an anomaly: 1%.
     seed : int
@@ -45,6 +47,7 @@ class Settings:
     core: Literal["m4f", "m0", "rv32"] = "m4f"
     window: int | None = None
     hop: int | None = None
+    rate: float | None = None
     false_reject: float | str | None = None
     seed: int = 0
     threads: int | None = None

@@ -12,6 +12,8 @@ pub const ANOMALY: u8 = b'A';
 pub const LEARNT: u8 = b'L';
 /// The constants that suit a learner.
 pub const LEARNER: u8 = b'l';
+/// The sample rate of the training data, for the host. A device never reads it.
+pub const RATE: u8 = b'r';
 /// In place of a name, this ends the sections.
 pub const END: u8 = 0;
 

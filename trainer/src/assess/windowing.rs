@@ -24,6 +24,9 @@ pub struct Windowing {
     pub hop: usize,
     /// The readings in a sample.
     pub channels: usize,
+    /// The samples in a second, if the training data said.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sample_rate: Option<f64>,
     /// The features that the model computes, in its order. A format 1 model's have short names such
     /// as `ax deviation`, and those of others have the words of their [`Clue`].
     pub features: Vec<String>,
@@ -79,10 +82,12 @@ impl Windowing {
         lines
     }
 
-    /// Sentences on the channels that the model never reads and on a lowered rate, where they apply.
+    /// Sentences on the sample rate and on the channels that the model never reads, where they apply.
     pub fn remarks(&self) -> Vec<String> {
         let (unread, averaged) = (&self.unread_channels, self.samples_averaged);
         let mut remarks = Vec::new();
+        remarks
+            .extend(self.sample_rate.map(|rate| format!("The device must sample at {rate} Hz.")));
         if !unread.is_empty() {
             let (named, others) = unread.split_at(unread.len().min(NAMED_CHANNELS));
             let more =
@@ -137,6 +142,8 @@ impl Model {
             length: window.length(),
             hop: window.hop(),
             channels: window.channels(),
+            // By way of its digits, so that 49.9 is not 49.900001525878906.
+            sample_rate: self.sample_rate().and_then(|rate| rate.to_string().parse().ok()),
             features: match window.is_listed() {
                 true => clues.iter().map(|clue| clue.words.clone()).collect(),
                 false => wording.catalogue_names(message.mask),

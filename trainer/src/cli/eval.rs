@@ -6,7 +6,7 @@ use crate::data::Batches;
 use crate::{Model, Performance, Report, Task};
 
 use super::destination::{Destination, Inputs, Overwrite};
-use super::input::InputArgs;
+use super::input::{InputArgs, hertz};
 use super::json;
 use super::kind::Kind;
 use super::output::{file_name, notices, print, print_json, print_lines, warn};
@@ -23,6 +23,7 @@ pub struct Args {
     json: bool,
 
     /// For events, the samples in a second, which gives false alarms an hour and delays in seconds
+    /// [default: the model's]
     #[arg(long, value_name = "HZ", value_parser = hertz)]
     rate: Option<f64>,
 
@@ -37,12 +38,6 @@ pub struct Args {
     input: InputArgs,
 }
 
-fn hertz(text: &str) -> Result<f64, &'static str> {
-    let rate = text.to_lowercase().trim_end_matches("hz").trim().parse::<f64>().ok();
-    rate.filter(|rate| rate.is_finite() && *rate > 0.0)
-        .ok_or("give the samples in a second, such as 50")
-}
-
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let inputs = Inputs { model: Some(&args.model), data: &args.input.data };
     let page = |path| Destination::new(path, Kind::Report, args.overwrite, inputs);
@@ -54,6 +49,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if args.rate.is_some() && model.task() != Task::Events {
         warn("--rate has no effect on a model that does not find events");
     }
+    let rate = args.rate.or(model.sample_rate().map(f64::from));
     let mut options = args.input.options();
     options.require_labels = true;
     let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
@@ -77,13 +73,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     warnings(&model, &performance).iter().for_each(warn);
     let printed = if args.json {
         notices(&remarks);
-        print_json(&json::evaluation(&performance, coverage, args.rate))
+        print_json(&json::evaluation(&performance, coverage, rate))
     } else {
         // What the figures leave out is part of the result, so it goes wherever they do.
         let left_out = coverage.and_then(|coverage| coverage.notice());
         remarks.retain(|remark| Some(remark) != left_out.as_ref());
         notices(&remarks);
-        tell(&performance, args.rate).and_then(|()| print_lines(left_out))
+        tell(&performance, rate).and_then(|()| print_lines(left_out))
     };
     written?;
     Ok(printed?)

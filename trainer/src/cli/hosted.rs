@@ -12,7 +12,7 @@ use super::input::WindowArgs;
 use super::kind::Kind;
 use super::settings::Settings;
 use super::{Threads, Usage, eval, export, json, train};
-use crate::data::{Array, Batches, ReadOptions};
+use crate::data::{Array, Batches, Notice, ReadOptions};
 use crate::{Model, Params, Progress, Report, Suspect};
 
 pub use super::json::description;
@@ -49,6 +49,15 @@ fn destination((path, force): Output<'_>, kind: Kind) -> anyhow::Result<Destinat
     Destination::new(path, kind, Overwrite { force }, Inputs::default())
 }
 
+/// Puts each notice under `warnings` or `notes`.
+fn add(json: &mut Value, notices: &[Notice]) {
+    json["notes"] = Value::Array(Vec::new());
+    for notice in notices {
+        let list = json[if notice.is_warning() { "warnings" } else { "notes" }].as_array_mut();
+        list.into_iter().for_each(|list| list.push(notice.to_string().into()));
+    }
+}
+
 /// The flags of `train`, checked.
 pub struct Training {
     params: Params,
@@ -83,7 +92,7 @@ impl Training {
         }
         let mut json = json::fit(&fit);
         json["outlook"] = fit.outlook.map(|outlook| outlook.to_string()).into();
-        json["notes"] = notes.iter().map(ToString::to_string).collect();
+        add(&mut json, &notes);
         Ok((fit.model, json))
     }
 
@@ -109,9 +118,10 @@ pub fn evaluate(
             report.performance().clone()
         }
     };
+    let rate = rate.or(model.sample_rate().map(f64::from));
     let mut json = json::evaluation(&performance, batches.coverage(), rate);
     json["warnings"] = eval::warnings(model, &performance).into();
-    json["notes"] = batches.notices().iter().map(ToString::to_string).collect();
+    add(&mut json, &batches.notices());
     Ok(json)
 }
 

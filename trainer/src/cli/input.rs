@@ -19,6 +19,10 @@ pub struct InputArgs {
     #[arg(long, value_name = "COL", help_heading = HEADING, allow_negative_numbers = true)]
     label: Option<String>,
 
+    /// Each file's class is the first capture in its path, as with '(nod|shake)' for nod2.csv
+    #[arg(long, value_name = "REGEX", help_heading = HEADING, conflicts_with = "label", allow_hyphen_values = true)]
+    label_from: Option<String>,
+
     /// Leave out a column (repeat it, or list columns with commas)
     #[arg(long, value_name = "COL", help_heading = HEADING)]
     ignore: Vec<String>,
@@ -36,6 +40,14 @@ pub struct InputArgs {
     /// with '\.(p\d+)-' for walk.p01-a.csv
     #[arg(long, value_name = "REGEX", help_heading = HEADING, conflicts_with = "group", allow_hyphen_values = true)]
     group_from: Option<String>,
+
+    /// Each line is one whole window of N channels, as x y z x y z ...
+    #[arg(long, value_name = "N", help_heading = HEADING, value_parser = clap::value_parser!(u8).range(1..))]
+    channels: Option<u8>,
+
+    /// Such a line gives one channel after another, as x x ... y y ... z z ...
+    #[arg(long, help_heading = HEADING, requires = "channels")]
+    planar: bool,
 
     /// The first row names the columns, even if the names are numbers
     #[arg(long, help_heading = HEADING, conflicts_with = "no_header")]
@@ -76,6 +88,10 @@ pub struct WindowArgs {
     #[arg(value_parser = clap::value_parser!(u16).range(1..))]
     hop: Option<u16>,
 
+    /// The samples in a second, for the model to keep [default: from the files' times]
+    #[arg(long, value_name = "HZ", value_parser = hertz)]
+    rate: Option<f64>,
+
     /// Do not take equal blocks of rows between blank lines as windows
     #[arg(long, conflicts_with = "window")]
     no_captures: bool,
@@ -83,6 +99,12 @@ pub struct WindowArgs {
     /// With --task events, the label of "nothing happens" [default: none]
     #[arg(long, value_name = "NAME", allow_negative_numbers = true)]
     background: Option<String>,
+}
+
+pub fn hertz(text: &str) -> Result<f64, &'static str> {
+    let rate = text.to_lowercase().trim_end_matches("hz").trim().parse::<f64>().ok();
+    rate.filter(|rate| (1e-9..=1e9).contains(rate))
+        .ok_or("give the samples in a second, such as 50")
 }
 
 impl WindowArgs {
@@ -97,7 +119,7 @@ impl WindowArgs {
         options.background.clone_from(&self.background);
         options.window = self.window.map(usize::from);
         options.hop = self.hop.map(usize::from);
-        options.no_captures = self.no_captures;
+        (options.no_captures, options.rate) = (self.no_captures, self.rate);
         Ok(())
     }
 }
@@ -107,6 +129,8 @@ impl InputArgs {
     pub fn options(&self) -> ReadOptions {
         let mut options = ReadOptions::default();
         options.label.clone_from(&self.label);
+        options.label_from.clone_from(&self.label_from);
+        (options.channels, options.planar) = (self.channels.map(usize::from), self.planar);
         options.ignore.clone_from(&self.ignore);
         options.keep.clone_from(&self.keep);
         options.group.clone_from(&self.group);

@@ -15,6 +15,7 @@ mod json;
 mod kind;
 mod output;
 mod predict;
+mod record;
 mod send;
 mod settings;
 mod summary;
@@ -63,6 +64,8 @@ const EXAMPLES: &str = "Examples:
 enum Command {
     /// Train and evaluate a model on built-in data
     Demo(demo::Args),
+    /// Save what a board prints as a file to train on
+    Record(record::Args),
     /// Train a model on labelled data
     Train(Box<train::Args>),
     /// Print a model's answer for each row
@@ -89,6 +92,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(cli.threads.count()).build_global()?;
     match cli.command {
         Command::Demo(args) => demo::run(&args),
+        Command::Record(args) => record::run(&args),
         Command::Train(args) => train::run(&args),
         Command::Predict(args) => predict::run(&args),
         Command::Eval(args) => eval::run(&args),

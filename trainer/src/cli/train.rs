@@ -91,7 +91,7 @@ pub fn page(
     match crate::audit(data, params, progress) {
         Ok(suspects) => report.with_suspects(&suspects).to_html(title),
         Err(error) => {
-            notices.push(Notice(format!("the report lists no suspect rows: {error}")));
+            notices.push(Notice::note(format!("the report lists no suspect rows: {error}")));
             report.to_html(title)
         }
     }

@@ -103,7 +103,7 @@ pub(crate) fn assign(
     }
     if !merged.is_empty() {
         let hint = if among_numbers { "" } else { "; --case-sensitive keeps letter cases apart" };
-        notices.push(Notice(format!("read the label {}{hint}", listed(merged, 6))));
+        notices.push(Notice::note(format!("read the label {}{hint}", listed(merged, 6))));
     }
     Ok((names, codes.iter().map(|code| classes[code as usize]).collect()))
 }

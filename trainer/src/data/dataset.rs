@@ -263,7 +263,9 @@ impl Dataset {
             Some(Framing { length, hop, channels }) => {
                 let (windows, channels) =
                     (counted(self.rows(), "window"), counted(channels, "channel"));
-                format!("{windows}, {features} ({length} samples of {channels}, hop {hop})")
+                let rate =
+                    self.schema.rate.map(|rate| format!(" at {rate} Hz")).unwrap_or_default();
+                format!("{windows}, {features} ({length} samples of {channels}{rate}, hop {hop})")
             }
         };
         let source =

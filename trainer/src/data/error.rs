@@ -41,6 +41,11 @@ impl DataError {
         self
     }
 
+    pub(crate) fn or_try(mut self, remedy: Option<String>) -> Self {
+        self.0.remedy.extend(remedy.map(|remedy| format!("; {remedy}")));
+        self
+    }
+
     pub(crate) fn at_line(mut self, line: u64) -> Self {
         self.0.line = Some(line);
         self
@@ -68,23 +73,33 @@ impl DataError {
 
 /// Something that the reader decided or repaired, which the user should know.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Notice(pub(crate) String);
+pub struct Notice {
+    text: String,
+    is_warning: bool,
+}
 
 impl Notice {
-    /// A warning is the one kind of notice that starts with a flag.
-    pub(crate) fn of_flag(flag: &str, problem: String) -> Self {
-        Self(format!("{flag} {problem}"))
+    pub(crate) fn note(text: String) -> Self {
+        Self { text, is_warning: false }
     }
 
-    /// Whether it says that an option was overruled or had no effect.
+    pub(crate) fn warning(text: String) -> Self {
+        Self { text, is_warning: true }
+    }
+
+    pub(crate) fn of_flag(flag: &str, problem: String) -> Self {
+        Self::warning(format!("{flag} {problem}"))
+    }
+
+    /// Whether it says that an option had no effect, or that the data may not mean what it was taken to.
     pub fn is_warning(&self) -> bool {
-        self.0.starts_with("--")
+        self.is_warning
     }
 }
 
 impl fmt::Display for Notice {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&printable(&self.0))
+        f.write_str(&printable(&self.text))
     }
 }
 
@@ -172,7 +187,10 @@ impl Remarks {
 
     pub fn notices(&self) -> impl Iterator<Item = Notice> {
         let counted = self.counted.iter().map(|(what, count, place)| {
-            Notice(format!("{what}: {count} ({}{place})", if *count > 1 { "first: " } else { "" }))
+            Notice::note(format!(
+                "{what}: {count} ({}{place})",
+                if *count > 1 { "first: " } else { "" }
+            ))
         });
         self.warnings.iter().cloned().chain(counted)
     }

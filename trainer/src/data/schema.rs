@@ -22,6 +22,8 @@ pub struct Schema {
     pub(crate) skipped: Vec<usize>,
     /// A LIBSVM file counted its features from 0.
     pub(crate) zero_based: bool,
+    /// The samples in a second. A model keeps it in a section of its own.
+    pub(crate) rate: Option<f32>,
 }
 
 impl Schema {
@@ -42,6 +44,7 @@ impl Schema {
             },
             skipped: (0..width).filter(is_skipped).collect(),
             zero_based,
+            rate: None,
         }
     }
 

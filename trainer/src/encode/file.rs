@@ -25,6 +25,7 @@ pub struct Metadata {
     front: Option<Front>,
     /// For events: as dear as any rules are, until the search has found the real ones.
     rules: Option<Rules>,
+    rate: Option<f32>,
     /// Whether to keep room for the constants of a learner.
     pub learner: bool,
 }
@@ -45,11 +46,11 @@ impl Metadata {
             names: names.into_bytes(),
             schema: data.schema.to_bytes(allowance),
             front: front.cloned(),
+            rate: data.schema.rate,
             learner: front.is_some_and(|front| front.list.is_some())
                 && data.task() == Task::Classification,
             rules: data.timeline.as_ref().map(|timeline| Rules {
                 background: timeline.background as u16,
-
                 enough: 1,
                 ..Rules::default()
             }),
@@ -64,6 +65,7 @@ impl Metadata {
             schema: self.schema.clone(),
             front: None,
             rules: None,
+            rate: None,
             learner: false,
         }
     }
@@ -155,11 +157,14 @@ impl Draft {
         let scoring = self.scoring.map(|scoring| scoring.to_bytes().to_vec());
         let can_learn = metadata.learner && matches!(self.arithmetic, Arithmetic::Int(_));
         let learner = can_learn.then(|| Constants::usual(decay(1.0)).to_bytes().to_vec());
+        // It is not worth a format that older firmware cannot read.
+        let rate = metadata.rate.filter(|_| list.is_some()).map(|rate| rate.to_le_bytes().to_vec());
         let named = named([
             (sections::FEATURES, list),
             (sections::EVENTS, rules),
             (sections::ANOMALY, scoring),
             (sections::LEARNER, learner),
+            (sections::RATE, rate),
         ]);
         let mut mask = Vec::new();
         if self.used.len() < inputs {

@@ -9,13 +9,15 @@ use super::Model;
 pub struct Causes {
     names: Vec<String>,
     is_windowed: bool,
+    rate: Option<f32>,
 }
 
 impl Model {
     /// For the causes that [`runtime::Model::cause`](tinytwin_runtime::Model::cause) gives.
     pub fn causes(&self) -> Causes {
         let expected = self.expected();
-        Causes { names: expected.schema.names, is_windowed: expected.framing.is_some() }
+        let (names, rate) = (expected.schema.names, expected.schema.rate);
+        Causes { names, rate, is_windowed: expected.framing.is_some() }
     }
 }
 
@@ -32,11 +34,10 @@ impl Causes {
             Measure::Maximum => format!("{name} has a {} maximum", either("high", "low")),
             Measure::Pace => format!("{name} varies {}", either("faster", "slower")),
             Measure::Band { from, to } => {
-                let [from, to] = [from, to].map(|end| f64::from(end) / 655.36);
-                format!(
-                    "{name} is {} at {from:.1} to {to:.1}% of the sample rate",
-                    either("strong", "weak")
-                )
+                let (whole, unit) =
+                    self.rate.map_or((100.0, "% of the sample rate"), |rate| (rate, " Hz"));
+                let [from, to] = [from, to].map(|end| f64::from(end) / 65_536.0 * f64::from(whole));
+                format!("{name} is {} at {from:.1} to {to:.1}{unit}", either("strong", "weak"))
             }
             _ => format!("{name} is {}", either("high", "low")),
         }

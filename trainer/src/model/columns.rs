@@ -1,4 +1,4 @@
-//! A model's `schema` section: the training file's columns, as bytes. docs/data.md specifies them.
+//! A model's `schema` section: the training file's columns, as bytes. docs/format.md specifies them.
 
 use crate::data::fingerprint::Fingerprint;
 use crate::data::schema::LabelPlace;

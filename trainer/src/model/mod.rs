@@ -96,6 +96,17 @@ impl Model {
         (0..model.classes()).map(name).collect()
     }
 
+    /// The samples in a second of the recordings that it was trained on, if that was known.
+    pub fn sample_rate(&self) -> Option<f32> {
+        let mut rate = None;
+        format::sections::walk(self.as_bytes(), |name, bytes| {
+            if name == format::sections::RATE {
+                rate = bytes.try_into().ok().map(f32::from_le_bytes);
+            }
+        });
+        rate.filter(|rate| rate.is_normal() && *rate > 0.0)
+    }
+
     /// What [`Batches`](crate::data::Batches) needs to read rows for this model.
     pub fn expected(&self) -> Expected {
         let model = self.runtime();
@@ -107,7 +118,10 @@ impl Model {
         let features = framing.map_or(model.features(), |framing| framing.channels);
         Expected {
             features,
-            schema: Schema::from_bytes(self.message().schema, features).unwrap_or_default(),
+            schema: Schema {
+                rate: self.sample_rate(),
+                ..Schema::from_bytes(self.message().schema, features).unwrap_or_default()
+            },
             medians: (0..features).map(|feature| model.typical(feature).unwrap_or(0.0)).collect(),
             task: self.task(),
             classes: if model.finds_anomalies() { Alarms::names() } else { self.classes() },

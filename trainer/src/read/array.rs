@@ -3,9 +3,9 @@
 
 use std::iter::repeat_n;
 
-use super::ReadOptions;
 use super::gaps::Gaps;
 use super::rows::Rows;
+use super::{ReadOptions, samples};
 use crate::data::error::{Remarks, counted};
 use crate::data::origins::Origins;
 use crate::data::words::Words;
@@ -61,7 +61,7 @@ impl Array {
         Self { name: name.into(), columns, values, ..Self::default() }
     }
 
-    /// Reads it for training. Of the options, only the task and the windows apply.
+    /// Reads it for training. Of the options, only the task, the windows and the rate apply.
     pub fn read(self, options: &ReadOptions) -> Result<(Dataset, Vec<Notice>), DataError> {
         let rows = self.rows()?;
         let target = match (&self.classes, &self.targets) {
@@ -84,9 +84,17 @@ impl Array {
         let features = Vec::from_iter(0..self.columns);
         let (mut remarks, mut notices) = (Remarks::default(), Vec::new());
         let data = Rows {
-            schema: Schema::new((&self.names, width), &features, label, false),
+            schema: Schema {
+                rate: options.rate.map(|rate| rate as f32),
+                ..Schema::new((&self.names, width), &features, label, false)
+            },
             origins: self.origins(rows),
-            gaps: Gaps { files: [0..rows; 1].into(), blanks: self.breaks(rows), skips: Vec::new() },
+            gaps: Gaps {
+                files: [0..rows; 1].into(),
+                blanks: self.breaks(rows),
+                skips: Vec::new(),
+                are_sure: true,
+            },
             groups: groups.map(|groups| (groups.codes.iter().collect(), groups.spellings)),
             label: None,
             target,
@@ -94,6 +102,7 @@ impl Array {
             values: self.values,
         }
         .dataset(framing.transpose()?, options, &mut remarks, &mut notices)?;
+        notices.extend(samples::warning(&data, options.rate));
         Ok((data, remarks.notices().chain(notices).collect()))
     }
 

@@ -3,23 +3,27 @@
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
 
+use super::clock::Pace;
 use super::dialect::Format;
 use super::gaps;
 use super::label::Label;
+use super::lines::Lines;
+use super::live::Live;
 use super::matching::{Columns, Matcher};
+use super::naming::Naming;
 use super::parser::{Opened, Parser};
 use super::sheet::{MAX_SPELLINGS, Sheet};
-use super::source::{Naming, Source};
+use super::source::{Part, Source};
 use super::spans::Happenings;
 use super::stretches::{Piece, Position, Start, Stretch, Stretches, alike};
 use super::text::Blocks;
 use super::{Array, ReadOptions, groups, source};
 use crate::data::classes::UNLABELLED;
 use crate::data::dataset::fill;
-use crate::data::error::{Remarks, place};
+use crate::data::error::{Remarks, counted, place};
 use crate::data::origins::Origins;
 use crate::data::words::Words;
-use crate::data::{Batch, DataError, Expected, Framing, Notice, Task, Truth, classes};
+use crate::data::{Batch, DataError, Expected, Framing, Notice, Schema, Task, Truth, classes};
 use crate::windows::{self, Coverage, Cutter, blocks};
 
 /// The file that is being read.
@@ -66,7 +70,11 @@ impl Batches {
         options: &ReadOptions,
     ) -> Result<Self, DataError> {
         let mut remarks = Remarks::default();
-        let sources = source::list(paths, &mut remarks)?;
+        let part = match (options.require_labels, options.new_classes) {
+            (true, false) => Part::Testing,
+            _ => Part::Both,
+        };
+        let sources = source::list(paths, (options, part), &mut remarks)?;
         Self::new(sources, expected, options, remarks)?.begun()
     }
 
@@ -103,7 +111,12 @@ impl Batches {
             expected.classes.iter().map(|name| classes::key(name, options.case_sensitive)).zip(0..);
         Ok(Self {
             expected: expected.clone(),
-            options: options.clone(),
+            // Clips are padded to the model's window.
+            options: ReadOptions {
+                window: expected.framing.map(|framing| framing.length),
+                events: expected.task == Task::Events,
+                ..options.clone()
+            },
             groups: groups::of_paths(options, &sources)?,
             stretches: Stretches {
                 waiting: VecDeque::new(),
@@ -246,16 +259,22 @@ impl Batches {
     }
 
     fn start(&mut self, source: &Source) -> Result<(), DataError> {
-        let (position, input) = ((0, self.sources.len()), source.open()?);
+        let input = match source.is_standard_input() && !self.options.require_labels {
+            true => Box::new(Live::new(std::io::stdin())),
+            false => source.open()?,
+        };
+        let expected = self.of_a_line()?;
+        let (position, input) = ((0, self.sources.len()), (input, expected.features));
         let opened =
-            Opened::new(&source.name, position, input, &self.options, &mut self.stretches.remarks)?;
+            Opened::new(source, position, input, &self.options, &mut self.stretches.remarks)?;
         let Some(Opened { mut parser, first, rest }) = opened else { return Ok(()) };
         if let Format::Sparse { zero_based } = &mut parser.dialect.format {
             *zero_based |= self.expected.schema.zero_based;
         }
+        let mut pace = Pace::of(&mut parser, &first)?;
         parser.spelled = parser.order.iter().map(|&column| (column, MAX_SPELLINGS)).collect();
         let mut columns = Matcher {
-            expected: &self.expected,
+            expected: &expected,
             options: &self.options,
             dialect: &parser.dialect,
             head: &parser.parse(&first)?,
@@ -277,8 +296,7 @@ impl Batches {
                 vec![(column, usize::MAX)]
             }
             None if self.options.require_labels => {
-                let remedy =
-                    "name the label column with --label, or start each file's name with its class";
+                let remedy = "name the label column with --label, start each file's name with its class, or pass --label-from";
                 return Err(DataError::new("it has no labels to compare with", remedy));
             }
             _ => Vec::new(),
@@ -293,19 +311,64 @@ impl Batches {
         let head = parser.parse(&first)?;
         let captures = self.expected.framing.is_some_and(|framing| {
             self.expected.task != Task::Events
-                && gaps::are_recordings(&blocks(0..head.rows, &head.breaks), framing.length)
+                && (parser.decoded.is_some()
+                    || self.options.channels.is_some()
+                    || gaps::are_recordings(&blocks(0..head.rows, &head.breaks), framing.length))
         });
-        let latest = vec![f32::NAN; columns.features.len()];
+        let latest = vec![f32::NAN; self.expected.features];
         let position = Position::new(self.next_file - 1, group, captures);
         let mut file = Current { parser, blocks: rest, columns, group_column, position, latest };
+        pace.add(&head, 0);
+        file.parser.timed = None;
+        // One file's warning stands for all.
+        let rate = self.expected.schema.rate.filter(|_| self.options.channels.is_none());
+        if let Some(warning) = rate.and_then(|rate| pace.against(rate)) {
+            self.stretches.remarks.warn(vec![warning]);
+            self.expected.schema.rate = None;
+        }
         self.queue(head, &mut file)?;
         self.file = Some(file);
         Ok(())
     }
 
+    /// What the model takes from one line, which may hold a whole window.
+    fn of_a_line(&self) -> Result<Expected, DataError> {
+        let mut expected = self.expected.clone();
+        match (self.options.channels, expected.framing) {
+            (None, _) => {}
+            (Some(channels), Some(framing)) if channels == framing.channels => {
+                let all = Vec::from_iter(0..framing.readings());
+                // A label that is a number can only be told from a reading by its place.
+                let label = (!expected.has_labels()).then_some(all.len());
+                let width = all.len() + usize::from(label.is_some());
+                (expected.features, expected.schema) =
+                    (all.len(), Schema::new((&[], width), &all, label, false));
+            }
+            (Some(_), framing) => {
+                let takes =
+                    framing.map_or("rows".into(), |framing| counted(framing.channels, "channel"));
+                return Err(DataError::new(format!("the model takes {takes}"), "check --channels"));
+            }
+        }
+        Ok(expected)
+    }
+
     fn queue(&mut self, mut sheet: Sheet, file: &mut Current) -> Result<(), DataError> {
-        let values = self.values(&mut sheet, file)?;
-        let targets = self.targets(&sheet, &file.parser, file.columns.label)?;
+        let mut values = self.values(&mut sheet, file)?;
+        let mut targets = self.targets(&sheet, &file.parser, file.columns.label)?;
+        let mut groups = file.group_column.and_then(|column| sheet.columns[column].words.take());
+        if let Some(lines) = Lines::new(file.columns.features.len(), &self.options)? {
+            let owners = lines.owners(sheet.rows);
+            lines.interleave(&mut values);
+            targets = owners.iter().map(|&line| targets[line]).collect();
+            if let Some(groups) = &mut groups {
+                let codes = Vec::from_iter(std::mem::take(&mut groups.codes).iter());
+                groups.codes.extend(owners.iter().map(|&line| codes[line]));
+            }
+            (sheet.breaks, sheet.origins) =
+                (lines.starts(sheet.rows), sheet.origins.select(owners.into_iter()));
+        }
+        self.fill(&mut values, &mut file.latest, &sheet.origins);
         // Events that are labelled by their file's name can only be told apart by blank lines.
         let divides = file.position.resets
             || self.expected.task == Task::Events
@@ -313,7 +376,7 @@ impl Batches {
         let piece = Piece {
             values,
             targets,
-            groups: file.group_column.and_then(|column| sheet.columns[column].words.as_ref()),
+            groups: groups.as_ref(),
             breaks: if divides { &sheet.breaks } else { &[] },
             origins: &sheet.origins,
         };
@@ -321,9 +384,9 @@ impl Batches {
         Ok(())
     }
 
-    /// The model's columns of a sheet, with missing cells filled.
+    /// The model's columns of a sheet.
     fn values(&mut self, sheet: &mut Sheet, file: &mut Current) -> Result<Vec<f32>, DataError> {
-        let Current { parser, columns, latest, .. } = file;
+        let Current { parser, columns, .. } = file;
         sheet.origins.files = vec![parser.name.clone()];
         self.stretches.remarks.merge(std::mem::take(&mut sheet.remarks));
         if let (Format::Sparse { .. }, Some(&last)) =
@@ -342,10 +405,7 @@ impl Batches {
             sheet.require_numbers(column, &parser.dialect.names, "fix or empty the cell")?;
         }
         let rows = sheet.values.chunks(sheet.width());
-        let mut values: Vec<f32> =
-            rows.flat_map(|row| columns.features.iter().map(|&c| row[c])).collect();
-        self.fill(&mut values, latest, &sheet.origins);
-        Ok(values)
+        Ok(rows.flat_map(|row| columns.features.iter().map(|&c| row[c])).collect())
     }
 
     fn fill(&mut self, values: &mut [f32], latest: &mut [f32], origins: &Origins) {

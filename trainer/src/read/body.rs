@@ -89,7 +89,12 @@ impl Body {
 
     pub fn cell(&self, text: &str) -> Cell {
         let tag = syntax::tagged(text).filter(|_| self.tagged);
-        Cell::parse(tag.map_or(text, |tag| tag.1), None)
+        let text = tag.map_or(text, |tag| tag.1);
+        match Cell::parse(text, None) {
+            // A number that is too large still shows where the rows are.
+            Cell::Text if text.parse().is_ok_and(f64::is_finite) => Cell::Number(f32::MAX),
+            cell => cell,
+        }
     }
 
     /// Whether a line at the top of the file is the first row, not a title or a header.

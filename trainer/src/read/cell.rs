@@ -104,6 +104,29 @@ pub(super) fn is_date_or_time(text: &str) -> bool {
     clock || date || numbers >= 2 && MONTHS.iter().any(|month| lower.contains(month))
 }
 
+/// A cell with all its digits, or the seconds of the time of day in it. NaN if it has neither.
+pub(super) fn exact(text: &str, decimal: Option<Decimal>) -> f64 {
+    let plain = match decimal {
+        Some(Decimal::Comma) => text.replace('.', "").replace(',', ".").into(),
+        _ => Cow::from(text),
+    };
+    let of_day = || {
+        let (before, after) = text.split_once(':')?;
+        let hours = before.rsplit(|c: char| !c.is_ascii_digit()).next()?;
+        let (minutes, after) = after.split_once(':')?;
+        // Some loggers put a third colon before the milliseconds.
+        let seconds = after.split(|c: char| !c.is_ascii_digit() && !".,:".contains(c)).next()?;
+        let parts = [hours, minutes, &seconds.replace([',', ':'], ".")]
+            .map(|part| part.parse::<f64>().ok());
+        parts.into_iter().try_fold(0.0, |sum, part| Some(60.0 * sum + part?))
+    };
+    fast_float2::parse(&*plain)
+        .ok()
+        .or_else(of_day)
+        .filter(|number: &f64| number.is_finite())
+        .unwrap_or(f64::NAN)
+}
+
 /// `text` as one cell of CSV output: quoted if need be, and never a spreadsheet formula.
 ///
 /// ```

@@ -23,6 +23,8 @@ pub(super) enum Format {
     Tagged,
     /// LIBSVM's, read as a table with the label first.
     Sparse { zero_based: bool },
+    /// No table, so that every column is a reading but for any label.
+    Decoded,
 }
 
 #[derive(Clone, Debug)]
@@ -58,6 +60,10 @@ impl Dialect {
         let above = lines.iter().take_while(|line| line.0 < dialect.first_row);
         dialect.preamble = above.map(|line| line.1.to_owned()).collect();
         Ok(Some(dialect))
+    }
+
+    pub fn of_decoded(names: Names) -> Self {
+        Self { names, ..Self::new(Format::Decoded, b',', 0, 1) }
     }
 
     fn new(format: Format, separator: u8, width: usize, first_row: u64) -> Self {

@@ -3,7 +3,7 @@
 use super::ReadOptions;
 use super::dialect::{Dialect, Format};
 use super::names::Names;
-use super::source::Naming;
+use super::naming::Naming;
 use crate::data::error::quoted;
 use crate::data::{Expected, Notice};
 

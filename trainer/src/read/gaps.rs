@@ -21,6 +21,8 @@ pub(super) struct Gaps {
     pub blanks: Vec<usize>,
     /// The rows that follow one that was left out.
     pub skips: Vec<usize>,
+    /// Whether the blanks are known to end recordings, and are not just lines that someone left.
+    pub are_sure: bool,
 }
 
 impl Gaps {
@@ -47,7 +49,7 @@ impl Gaps {
             return Ok(None);
         };
         let framing = Framing::new(length, length, channels);
-        notices.push(Notice(match &framing {
+        notices.push(Notice::note(match &framing {
             Ok(_) => format!(
                 "blank lines divide the rows into captures of {length} samples, so each is one \
                  window; --no-captures reads single rows"
@@ -64,7 +66,7 @@ impl Gaps {
         let mut breaks = self.skips.clone();
         for rows in &self.files {
             let parts = blocks(rows.clone(), &self.blanks);
-            if are_recordings(&parts, framing.length) {
+            if self.are_sure || are_recordings(&parts, framing.length) {
                 breaks.extend(parts.iter().map(|part| part.start));
             } else {
                 remarks.add(STRAY, parts.len() - 1, || place(samples.origin(parts[1].start)));

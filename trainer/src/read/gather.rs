@@ -2,12 +2,15 @@
 
 use std::io::Read;
 
+use super::clock::Pace;
 use super::dialect::Format;
+use super::digits::Loss;
 use super::label::Label;
 use super::names::Names;
+use super::naming::Naming;
 use super::parser::Opened;
 use super::sheet::{MAX_SPELLINGS, Sheet};
-use super::source::{Naming, Source};
+use super::source::Source;
 use super::{ReadOptions, label, roles};
 use crate::data::error::{Remarks, counted};
 use crate::data::origins::Origins;
@@ -26,25 +29,44 @@ pub(super) struct Table<'a> {
     spelled: Vec<(usize, usize)>,
     pub label: Option<Label>,
     pub notices: Vec<Notice>,
+    pub paces: Vec<Pace>,
+    /// The columns whose first rows lose something as 32-bit floats.
+    pub losses: Vec<(usize, Loss)>,
+    /// What to suggest, if the lines may be whole windows.
+    pub hint: Option<String>,
 }
 
 impl<'a> Table<'a> {
     pub fn new(sources: &'a [Source], options: &'a ReadOptions, remarks: Remarks) -> Self {
         let origins = Origins::new(sources.iter().map(|source| source.name.clone()).collect());
         let sheet = Sheet { origins, remarks, ..Sheet::default() };
-        let (starts, names, format, spelled, label, notices) = Default::default();
-        Self { sources, options, sheet, starts, names, format, spelled, label, notices }
+        let (starts, names, format, spelled, label, notices, paces, losses) = Default::default();
+        Self {
+            sources,
+            options,
+            sheet,
+            starts,
+            names,
+            format,
+            spelled,
+            label,
+            notices,
+            paces,
+            losses,
+            hint: None,
+        }
     }
 
     pub fn add(&mut self, file: usize, input: Box<dyn Read + Send + '_>) -> Result<(), DataError> {
-        let (name, position) = (&self.sources[file].name, (file, self.sources.len()));
-        match Opened::new(name, position, input, self.options, &mut self.sheet.remarks)? {
-            Some(opened) => self.add_rows(opened).map_err(|error| error.in_file(name)),
+        let (source, position) = (&self.sources[file], (file, self.sources.len()));
+        match Opened::new(source, position, (input, 0), self.options, &mut self.sheet.remarks)? {
+            Some(opened) => self.add_rows(opened).map_err(|error| error.in_file(&source.name)),
             None => Ok(()),
         }
     }
 
     fn add_rows(&mut self, mut opened: Opened) -> Result<(), DataError> {
+        let mut pace = Pace::of(&mut opened.parser, &opened.first)?;
         match self.format {
             None => self.start(&opened)?,
             Some(format) => self.align(&mut opened, format)?,
@@ -54,7 +76,10 @@ impl<'a> Table<'a> {
         self.starts.push(self.sheet.rows);
         let mut sheets = vec![parser.parse(&first)?];
         while !sheets.is_empty() {
-            sheets.into_iter().try_for_each(|sheet| self.sheet.append(sheet))?;
+            for sheet in sheets {
+                pace.add(&sheet, self.sheet.rows);
+                self.sheet.append(sheet)?;
+            }
             if let (Some(Label::Column(column)), false) =
                 (self.label, self.options.regression || self.options.anomaly)
                 && self.sheet.columns[column].words.as_ref().is_some_and(Words::overflowed)
@@ -63,6 +88,7 @@ impl<'a> Table<'a> {
             }
             sheets = parser.parse_more(&mut rest)?;
         }
+        self.paces.push(pace);
         Ok(())
     }
 
@@ -74,7 +100,20 @@ impl<'a> Table<'a> {
             (self.label, self.spelled) = (Some(Label::Column(0)), vec![(0, MAX_SPELLINGS)]);
             return Ok(());
         }
-        self.label = label::stated(&self.names, options)?;
+        self.label = label::stated(&self.names, options, &self.sources[opened.parser.file])?;
+        if let Some(decoded) = &opened.parser.decoded {
+            let naming = Naming::guess(self.sources).unwrap_or(Naming::File);
+            let own = if decoded.has_labels {
+                Label::Column(decoded.channels)
+            } else {
+                Label::Path(naming)
+            };
+            self.label.get_or_insert(own);
+        }
+        let exact = opened.parser.exact_rows(&opened.first);
+        let loss = |column| Loss::of(exact.iter().filter_map(|row| row.get(column).copied()));
+        self.losses =
+            (0..self.names.width()).filter_map(|column| Some((column, loss(column)?))).collect();
         let (head, group) = (opened.parser.parse(&opened.first)?, self.group()?);
         let ignored = self.names.require_all("--ignore", &options.ignore)?;
         let mut spelled: Vec<usize> = (0..head.width()).filter(|&c| head.is_text(c)).collect();

@@ -1,4 +1,4 @@
-//! People, machines or days that are named in the paths of files.
+//! People, machines, days or classes that are named in the paths of files.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,26 +21,47 @@ pub(super) fn of_paths(
     if options.group.is_some() {
         return Err(DataError::new(format!("{FLAG} and --group both name the groups"), "pass one"));
     }
+    captured(sources, pattern, (FLAG, "group", EXAMPLE)).map(Some)
+}
+
+/// Each file's class, if the options have a pattern for it.
+pub(super) fn classes_of_paths(
+    options: &ReadOptions,
+    sources: &[Source],
+) -> Result<Option<Vec<String>>, DataError> {
+    let Some(pattern) = &options.label_from else { return Ok(None) };
+    if options.label.is_some() {
+        return Err(DataError::new("--label-from and --label both name the labels", "pass one"));
+    }
+    let example = "put the class's part of the path in brackets, as in '(nod|shake)'";
+    captured(sources, pattern, ("--label-from", "class", example)).map(Some)
+}
+
+fn captured(
+    sources: &[Source],
+    pattern: &str,
+    (flag, what, remedy): (&str, &str, &str),
+) -> Result<Vec<String>, DataError> {
     let regex = Regex::new(pattern).map_err(|error| {
         // The lines before the last draw the pattern.
         let text = error.to_string();
         let reason = text.lines().last().unwrap_or_default().trim_start_matches("error: ");
         DataError::new(
-            format!("{FLAG} {} is no regular expression: {reason}", quoted(pattern)),
-            EXAMPLE,
+            format!("{flag} {} is no regular expression: {reason}", quoted(pattern)),
+            remedy,
         )
     })?;
-    let group = |source: &Source| {
-        let cause = || format!("{FLAG} {} finds no group in this path", quoted(pattern));
+    let part = |source: &Source| {
+        let cause = || format!("{flag} {} finds no {what} in this path", quoted(pattern));
         capture(&regex, &source.name)
             .map(String::from)
-            .ok_or_else(|| DataError::new(cause(), EXAMPLE).in_file(&source.name))
+            .ok_or_else(|| DataError::new(cause(), remedy).in_file(&source.name))
     };
-    sources.iter().map(group).collect::<Result<_, _>>().map(Some)
+    sources.iter().map(part).collect()
 }
 
 /// The first capture, or the whole match of a pattern that has none.
-fn capture<'a>(regex: &Regex, path: &'a str) -> Option<&'a str> {
+pub(super) fn capture<'a>(regex: &Regex, path: &'a str) -> Option<&'a str> {
     let found = regex.captures(path)?;
     let first = if found.len() == 1 { found.get(0) } else { found.iter().skip(1).flatten().next() };
     first.map(|part| part.as_str()).filter(|part| !part.is_empty())
@@ -72,7 +93,7 @@ pub(super) fn suggestion(data: &Dataset) -> Option<Notice> {
         }
         let shared = classes.values().filter(|classes| classes.len() >= wanted).count();
         ((2..now).contains(&classes.len()) && 2 * shared > classes.len()).then(|| {
-            Notice(format!(
+            Notice::note(format!(
                 "the paths name {}; if those are people, machines or days, pass {FLAG} '{pattern}' \
                  to learn how the model does on new ones",
                 listed(classes.into_keys().map(String::from), 3)

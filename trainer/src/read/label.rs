@@ -1,9 +1,10 @@
 //! Where the labels are, when the user has not said.
 
 use super::names::Names;
+use super::naming::Naming;
 use super::roles::Aside;
 use super::sheet::Sheet;
-use super::source::{Naming, Source};
+use super::source::Source;
 use super::{ReadOptions, roles};
 use crate::data::error::Notice;
 use crate::data::{DataError, classes};
@@ -20,9 +21,16 @@ pub(super) enum Label {
     Path(Naming),
 }
 
-/// The label that `--label` or a column's name settles before any row is read.
-pub(super) fn stated(names: &Names, options: &ReadOptions) -> Result<Option<Label>, DataError> {
+/// The label that a flag, a list of the files or a column's name settles before any row is read.
+pub(super) fn stated(
+    names: &Names,
+    options: &ReadOptions,
+    source: &Source,
+) -> Result<Option<Label>, DataError> {
     let Some(wanted) = &options.label else {
+        if source.class.is_some() {
+            return Ok(Some(Label::Path(Naming::Stated)));
+        }
         let mut taken = names.find_all(&options.ignore);
         taken.extend(names.find_all(&options.keep));
         taken.extend(options.group.iter().filter_map(|group| names.find(group)));
@@ -146,7 +154,7 @@ impl Guess<'_> {
                     format!("pass --label {argument} or --label {word}"),
                 ));
             }
-            notices.push(Notice(format!(
+            notices.push(Notice::note(format!(
                 "the classes are the {word} names and {title} is a feature; if it is the label, \
                  pass --label {argument}"
             )));
@@ -171,7 +179,7 @@ impl Guess<'_> {
                 Err(self.either(first, last))
             }
             (true, true) if named => {
-                notices.push(Notice(format!(
+                notices.push(Notice::note(format!(
                     "took the last column as the label; if it is {title}, pass --label {argument}"
                 )));
                 Ok(Label::Column(last))
@@ -187,7 +195,7 @@ impl Guess<'_> {
                 ),
             )),
             (true, false) => {
-                notices.push(Notice(format!(
+                notices.push(Notice::note(format!(
                     "took {title} as the label, since the last holds a quantity; --task \
                      regression estimates that instead"
                 )));

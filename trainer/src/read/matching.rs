@@ -3,10 +3,11 @@
 use super::dialect::{Dialect, Format};
 use super::label::Label;
 use super::names::Names;
+use super::naming::Naming;
 use super::roles::Aside;
 use super::sheet::Sheet;
-use super::source::{Naming, Source};
-use super::{ReadOptions, label, roles};
+use super::source::Source;
+use super::{ReadOptions, label, lines, roles};
 use crate::data::error::{counted, listed, quoted};
 use crate::data::{DataError, Expected, Task, classes};
 
@@ -36,9 +37,9 @@ impl Matcher<'_> {
             let features = (1..).filter(|c| !skipped.contains(c)).take(self.expected.features);
             return Ok(Columns { features: features.collect(), label: Some(Label::Column(0)) });
         }
-        let stated = match self.options.label {
-            Some(_) => label::stated(names, self.options)?,
-            None => None,
+        let stated = match (&self.options.label, &self.source.class) {
+            (None, None) => None,
+            _ => label::stated(names, self.options, self.source)?,
         };
         let mut spare = names.find_all(&self.options.ignore);
         spare.extend(self.options.group.iter().filter_map(|group| names.find(group)));
@@ -97,11 +98,12 @@ impl Matcher<'_> {
                     counted(width, "column"),
                     counted(count, "feature")
                 );
-                DataError::new(
-                    cause,
-                    "lay it out like the training file, or name other columns \
-                 with --label and --ignore",
-                )
+                let usual = "lay it out like the training file, or name other columns with --label and --ignore";
+                let framing = self.expected.framing.filter(|framing| {
+                    count == framing.channels && (0..=1).contains(&width.wrapping_sub(framing.readings()))
+                });
+                let hint = framing.and_then(|framing| lines::hint(framing.readings(), framing.length));
+                DataError::new(cause, hint.unwrap_or(usual.into()))
             },
         )
     }

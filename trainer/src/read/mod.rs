@@ -1,7 +1,7 @@
 //! Files as people save them, to data.
 //!
 //! A file goes through `source` (which files), `text` (lines), `dialect` (how they are written) and
-//! `parser` (cells). For training, `gather` joins the files, `label` and `roles` say what each column
+//! `parser` (cells), or else through `forms`, which decodes those that are no tables. For training, `gather` joins the files, `casting` says what each column
 //! is, `table` builds the dataset and `gaps` finds the recordings in it. For prediction, `matching`
 //! finds the model's columns and [`Batches`] streams them. An [`Array`] joins those two ways at their last
 //! steps, `rows` and `stretches`.
@@ -9,21 +9,31 @@
 mod array;
 mod batches;
 mod body;
+mod casting;
 mod cell;
+mod clock;
 mod dialect;
+mod digits;
 mod flags;
+mod forms;
 mod gaps;
 mod gather;
 mod groups;
 mod label;
+mod lines;
+mod live;
 mod matching;
 mod names;
+mod naming;
 mod options;
 mod parser;
 mod quotes;
 mod roles;
 mod rows;
+mod samples;
 mod sheet;
+#[cfg(feature = "cli")]
+pub(crate) mod sieve;
 mod source;
 mod spans;
 mod stretches;

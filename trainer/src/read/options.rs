@@ -17,6 +17,8 @@ pub enum Decimal {
 pub struct ReadOptions {
     /// The label column, or `file` or `folder` to take each file's class from that name.
     pub label: Option<String>,
+    /// In place of `label`, a regular expression. A file's class is the first capture in its path.
+    pub label_from: Option<String>,
     /// Columns to leave out.
     pub ignore: Vec<String>,
     /// Columns to use as features although they look like a time or an ID.
@@ -45,6 +47,12 @@ pub struct ReadOptions {
     pub window: Option<usize>,
     /// The samples from one window to the next; by default, half a window.
     pub hop: Option<usize>,
+    /// The samples in a second, whatever a column of times says.
+    pub rate: Option<f64>,
+    /// Each line is one window of so many channels.
+    pub channels: Option<usize>,
+    /// Such a line gives one channel after another, and not one sample after another.
+    pub planar: bool,
     /// Blocks of rows between blank lines are not taken as windows.
     pub no_captures: bool,
     /// For [`Batches`](super::Batches): a file without labels is an error and a row without one is

@@ -5,16 +5,21 @@ use std::io::Read;
 use rayon::prelude::*;
 
 use super::dialect::{Dialect, Format, too_wide};
+use super::forms::{self, Decoded};
 use super::sheet::{Sheet, too_sparse};
+use super::source::Source;
 use super::syntax::cells;
 use super::text::{Block, Blocks, too_long};
-use super::{Decimal, ReadOptions, syntax};
+use super::{Decimal, ReadOptions, cell, syntax};
 use crate::data::error::{Remarks, counted, place, quoted};
 use crate::data::words::Words;
 use crate::data::{DataError, MAX_COLUMNS, MAX_LINE};
 
 /// The most cells that one block of a LIBSVM file may grow to.
 const MAX_SPARSE_BLOCK: usize = 1 << 26;
+const EXACT_ROWS: usize = 200;
+/// A live input has this many lines in which to get past its boot messages.
+const BOOT_LINES: usize = 200;
 
 /// Turns the blocks of one file into sheets.
 pub(super) struct Parser {
@@ -26,12 +31,24 @@ pub(super) struct Parser {
     pub order: Vec<usize>,
     /// The sheet's columns whose spellings are kept, each with the most that are.
     pub spelled: Vec<(usize, usize)>,
+    /// The file's column that gives a sheet its times.
+    pub timed: Option<usize>,
+    /// The whole file, if it is no table. Its one block then stands for this.
+    pub decoded: Option<Decoded>,
 }
 
 impl Parser {
     pub fn new(name: &str, file: usize, dialect: Dialect) -> Self {
         let order = (0..dialect.names.width()).collect();
-        Self { name: name.to_owned(), file, dialect, order, spelled: Vec::new() }
+        Self {
+            name: name.to_owned(),
+            file,
+            dialect,
+            order,
+            spelled: Vec::new(),
+            timed: None,
+            decoded: None,
+        }
     }
 
     /// Parses the next few blocks in parallel. None are left when the result is empty.
@@ -42,7 +59,8 @@ impl Parser {
         let mut batch = Vec::new();
         for block in next.take(count) {
             batch.push(block.map_err(|error| error.in_file(&self.name)));
-            if batch.last().is_some_and(Result::is_err) {
+            if batch.last().is_some_and(|last| last.as_ref().map_or(true, |block| block.is_latest))
+            {
                 break;
             }
         }
@@ -56,6 +74,9 @@ impl Parser {
         sheet.widen(self.width(block)?);
         for &(column, limit) in &self.spelled {
             sheet.columns[column].words = Some(Words::up_to(limit));
+        }
+        if let Some(decoded) = &self.decoded {
+            decoded.fill(&mut sheet, self.file, &self.order);
         }
         let (open_line, total_line) = (block.open_line(), self.total_line(block));
         for (number, line) in block.lines().filter(|line| line.0 >= self.dialect.first_row) {
@@ -80,11 +101,29 @@ impl Parser {
                     _ => self.row(line, &mut sheet),
                 }
                 .map_err(|error| error.at((&self.name, number)))?;
+                if let Some(column) = self.timed {
+                    let cell = cells(line, self.dialect.separator).nth(column);
+                    sheet.times.push(cell.map_or(f64::NAN, |cell| self.exact(&cell)));
+                }
                 sheet.origins.push((self.file, number));
                 sheet.rows += 1;
             }
         }
         Ok(sheet)
+    }
+
+    fn exact(&self, cell: &str) -> f64 {
+        let tag = syntax::tagged(cell).filter(|_| self.dialect.format == Format::Tagged);
+        cell::exact(tag.map_or(cell, |tag| tag.1), self.dialect.decimal)
+    }
+
+    /// A table's first rows, with all their digits.
+    pub fn exact_rows(&self, block: &Block) -> Vec<Vec<f64>> {
+        let is_table = matches!(self.dialect.format, Format::Plain | Format::Tagged);
+        let rows = block.lines().filter(|line| is_table && line.0 >= self.dialect.first_row);
+        let row =
+            |(_, line)| cells(line, self.dialect.separator).map(|cell| self.exact(&cell)).collect();
+        rows.take(EXACT_ROWS).map(row).collect()
     }
 
     fn width(&self, block: &Block) -> Result<usize, DataError> {
@@ -190,17 +229,38 @@ pub(super) struct Opened<'a> {
 }
 
 impl<'a> Opened<'a> {
-    /// `None` for an empty file among several; alone, it is an error.
+    /// `None` for an empty file among several; alone, it is an error. A live `input` is read until it shows
+    /// rows of at least so many columns.
     pub fn new(
-        name: &str,
+        source: &Source,
         (file, files): (usize, usize),
-        input: Box<dyn Read + Send + 'a>,
+        (input, least_columns): (Box<dyn Read + Send + 'a>, usize),
         options: &ReadOptions,
         remarks: &mut Remarks,
     ) -> Result<Option<Self>, DataError> {
+        let name = &*source.name;
         let named = |error: DataError| error.in_file(name);
+        if let Some(decoded) = forms::decode(source, options, remarks)? {
+            let parser = Parser::new(name, file, Dialect::of_decoded(decoded.columns()));
+            let (first, rest) = (Block::default(), Blocks::new(Box::new(std::io::empty()))?);
+            return Ok(Some(Self {
+                parser: Parser { decoded: Some(decoded), ..parser },
+                first,
+                rest,
+            }));
+        }
         let mut rest = Blocks::new(input).map_err(named)?;
-        let first = rest.next().map_err(named)?;
+        let mut first = rest.next().map_err(named)?;
+        // What has come of a live input so far may be only its header, its boot messages or a torn row.
+        while let Some(block) = first.as_mut().filter(|block| block.is_latest)
+            && block.lines().count() < BOOT_LINES
+            && !Dialect::sniff(block, options)
+                .is_ok_and(|found| found.is_some_and(|found| found.names.width() >= least_columns))
+            && let Some(more) = rest.next().map_err(named)?
+        {
+            block.text += &more.text;
+            block.is_latest = more.is_latest;
+        }
         let dialect = first.as_ref().map(|first| Dialect::sniff(first, options)).transpose();
         match (first, dialect.map_err(named)?.flatten()) {
             (Some(first), Some(dialect)) => {

@@ -6,13 +6,14 @@
 use std::collections::HashSet;
 
 use super::cell::is_date_or_time;
+use super::clock::stated_unit;
 use super::names::Names;
 use super::sheet::Sheet;
 use crate::data::words::folded;
 
 const CLOCKS: [&str; 8] =
     ["timestamp", "datetime", "date", "millis", "micros", "unixtime", "datum", "zeitstempel"];
-const MAYBE_CLOCKS: [&str; 17] = [
+const MAYBE_CLOCKS: [&str; 18] = [
     "time",
     "t",
     "ts",
@@ -25,6 +26,7 @@ const MAYBE_CLOCKS: [&str; 17] = [
     "elapsed",
     "uptime",
     "epoch",
+    "epoc",
     "tick",
     "ticks",
     "zeit",
@@ -46,6 +48,8 @@ const SAMPLE: usize = 100_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Aside {
     Time,
+    /// The time since the row before.
+    Step,
     Id,
     Empty,
     /// The same text in every row.
@@ -56,6 +60,7 @@ impl Aside {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Time => "it is a time or a row count, which gives the class away",
+            Self::Step => "it is the time between samples, and no reading",
             Self::Id => "it is an ID, which gives the class away",
             Self::Empty => "it is empty",
             Self::Constant => "it has the same text in every row",
@@ -124,7 +129,7 @@ impl Trend {
 }
 
 /// The words of a name, in lower case: `sampleID` and `Time (ms)` have two each.
-fn words(name: &str) -> Vec<String> {
+pub(super) fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut after_lower = false;
     for c in name.chars() {
@@ -196,6 +201,30 @@ pub(super) fn aside(sheet: &Sheet, names: &Names, column: usize) -> Option<Aside
     } else {
         None
     }
+}
+
+/// Whether the column is the time from one sample to the next. In a table, that may well be a feature.
+pub(super) fn is_time_step(sheet: &Sheet, names: &Names, column: usize) -> bool {
+    const STEPS: [&str; 6] = ["delta", "dt", "interval", "period", "step", "diff"];
+    let words = words(names.get(column).unwrap_or_default());
+    let is_time = |word: &String| {
+        ["t", "dt", "time"].contains(&&**word) || stated_unit(std::slice::from_ref(word)).is_some()
+    };
+    let is_step = |word: &String| STEPS.contains(&&**word);
+    let is_named = words.iter().any(is_step)
+        && words.iter().any(is_time)
+        && words.iter().all(|word| is_step(word) || is_time(word));
+    if !is_named
+        && !matches!(&words[..], [word] if ["deltat", "deltatime", "timestep", "timedelta"].contains(&&**word))
+    {
+        return false;
+    }
+    let mut steps = Vec::from_iter(sheet.column(column).take(SAMPLE).filter(|step| !step.is_nan()));
+    steps.sort_by(f32::total_cmp);
+    // Most steps are alike, and none goes back.
+    !steps.is_empty()
+        && steps[0] >= 0.0
+        && steps[steps.len() * 3 / 4] < 3.0 * steps[steps.len() / 4]
 }
 
 /// Whether a first column that is kept looks enough like a clock or an ID to be mentioned.

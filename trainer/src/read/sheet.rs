@@ -34,6 +34,8 @@ pub(super) struct Sheet {
     /// The rows that follow a blank line, in order. May end with `rows`.
     pub breaks: Vec<usize>,
     pub remarks: Remarks,
+    /// Each row's time, if the parser reads one. [`append`](Self::append) leaves them behind.
+    pub times: Vec<f64>,
 }
 
 impl Sheet {

@@ -1,10 +1,12 @@
-//! Which files the user means, and the classes that their names suggest.
+//! Which files the user means.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use super::forms::{Form, Span, impulse, sensors};
+use super::{ReadOptions, groups};
 use crate::data::DataError;
 use crate::data::error::Remarks;
 
@@ -14,9 +16,7 @@ const EXTENSIONS: [&str; 13] = [
     "tst",
 ];
 const DOCUMENTS: [&str; 6] = ["readme", "license", "licence", "notice", "credits", "makefile"];
-/// Names for a share of the data, which are no classes.
-const SHARES: [&str; 8] =
-    ["train", "training", "test", "testing", "val", "valid", "validation", "dev"];
+const NOT_DATA: &str = "files passed over as not data";
 /// Also stops a loop of symbolic links.
 const MAX_DEPTH: usize = 8;
 
@@ -30,18 +30,64 @@ pub(super) struct Source {
     pub stem: String,
     /// The subfolder of the folder that was given, or else the folder that holds the file.
     pub folder: String,
+    pub form: Form,
+    /// The class that a pattern or a list of the files gives it, or else the labels of its parts.
+    pub class: Option<String>,
+    pub spans: Option<Vec<Span>>,
+    /// Whether such a list keeps it for testing.
+    is_test: Option<bool>,
+}
+
+/// Which part to read of an export that has two.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Part {
+    Training,
+    Testing,
+    Both,
 }
 
 impl Source {
     /// Data that has a name but no path. Opening it gives standard input.
     pub fn named(name: &str) -> Self {
-        Self { path: None, name: name.to_owned(), stem: String::new(), folder: String::new() }
+        let (path, stem, folder, class, spans, is_test) = Default::default();
+        Self { name: name.to_owned(), form: Form::Text, path, stem, folder, class, spans, is_test }
+    }
+
+    /// A file that is known to be a table.
+    pub fn table(path: &Path) -> Self {
+        Self {
+            path: Some(path.into()),
+            stem: stem(path),
+            ..Self::named(&path.display().to_string())
+        }
     }
 
     fn file(path: &Path, subfolder: Option<&Path>) -> Self {
         let absolute = std::path::absolute(path).unwrap_or_default();
         let folder = subfolder.or(absolute.parent()).map(last_part).unwrap_or_default();
-        Self { path: Some(path.into()), name: path.display().to_string(), stem: stem(path), folder }
+        Self { folder, form: Form::of(path), ..Self::table(path) }
+    }
+
+    /// Files that are named for their sensors alone make their `folder` stand for a file.
+    fn joined(recording: sensors::Recording, folder: &Path, subfolder: Option<&Path>) -> Self {
+        let source = if recording.stem.is_empty() {
+            let stem = stem(&std::path::absolute(folder).unwrap_or_default());
+            Self { stem, ..Self::file(folder, subfolder.filter(|&subfolder| subfolder != folder)) }
+        } else {
+            Self {
+                stem: stem(recording.stem.as_ref()),
+                ..Self::file(&recording.paths[0], subfolder)
+            }
+        };
+        Self {
+            path: Some(recording.paths[0].clone()),
+            form: Form::Sensors(recording.paths),
+            ..source
+        }
+    }
+
+    pub fn is_standard_input(&self) -> bool {
+        self.path.is_none()
     }
 
     pub fn open(&self) -> Result<Box<dyn Read + Send>, DataError> {
@@ -62,36 +108,76 @@ fn stem(path: &Path) -> String {
 /// The files that [`read`](super::read) would open for these files and folders. Standard input is
 /// not among them.
 pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, DataError> {
-    let sources = sources(paths, &mut Remarks::default())?;
-    Ok(sources.into_iter().filter_map(|source| source.path).collect())
+    let all = |source: Source| match source.form {
+        Form::Sensors(paths) => paths,
+        _ => source.path.into_iter().collect(),
+    };
+    Ok(sources(paths, Part::Both, &mut Remarks::default())?.into_iter().flat_map(all).collect())
 }
 
 /// The files that `paths` stand for, with each folder's in order of name.
-pub(super) fn list(paths: &[PathBuf], remarks: &mut Remarks) -> Result<Vec<Source>, DataError> {
-    let sources = sources(paths, remarks)?;
+pub(super) fn list(
+    paths: &[PathBuf],
+    (options, part): (&ReadOptions, Part),
+    remarks: &mut Remarks,
+) -> Result<Vec<Source>, DataError> {
+    let mut sources = sources(paths, part, remarks)?;
     if sources.is_empty() {
         return Err(DataError::new("no data was given", "name a file, a folder or -"));
+    }
+    if let Some(classes) = groups::classes_of_paths(options, &sources)? {
+        for (source, class) in sources.iter_mut().zip(classes) {
+            (source.class, source.spans) = (Some(class), None);
+        }
     }
     Ok(sources)
 }
 
-fn sources(paths: &[PathBuf], remarks: &mut Remarks) -> Result<Vec<Source>, DataError> {
+fn sources(paths: &[PathBuf], part: Part, remarks: &mut Remarks) -> Result<Vec<Source>, DataError> {
     let mut sources = Vec::new();
     for path in paths {
         if path.as_os_str() == "-" {
             sources.push(Source::named("standard input"));
         } else if path.is_dir() {
-            let (before, name) = (sources.len(), path.display().to_string());
-            walk(path, None, 0, &mut sources, remarks)?;
-            if sources.len() == before {
+            let (mut found, name) = (Vec::new(), path.display().to_string());
+            walk(path, None, 0, &mut found, remarks)?;
+            if found.is_empty() {
                 let remedy = "name the files themselves, or save them as .csv or .txt";
                 return Err(DataError::new("the folder has no data files", remedy).in_file(&name));
             }
+            sources.extend(chosen(found, part, remarks));
         } else {
             sources.push(Source::file(path, None));
         }
     }
     Ok(sources)
+}
+
+/// Of what a folder holds: the files of its usual form, and the wanted part of an export.
+fn chosen(mut found: Vec<Source>, part: Part, remarks: &mut Remarks) -> Vec<Source> {
+    let kind = |source: &Source| match source.form {
+        _ if source.is_test.is_some() => 0,
+        Form::Text | Form::Sensors(_) => 0,
+        Form::Impulse => 1,
+        Form::Wav => 2,
+        Form::Archive => 3,
+    };
+    let usual =
+        (0..4).rev().max_by_key(|&each| found.iter().filter(|source| kind(source) == each).count());
+    for other in found.extract_if(.., |source| Some(kind(source)) != usual) {
+        remarks.add(NOT_DATA, 1, || other.name);
+    }
+    let (unwanted, remark) = match part {
+        Part::Training => (true, "recordings passed over as the export's test set"),
+        Part::Testing => (false, "recordings passed over as the export's training set"),
+        Part::Both => return found,
+    };
+    if found.iter().any(|source| source.is_test == Some(!unwanted)) {
+        for other in found.extract_if(.., |source| source.is_test == Some(unwanted)) {
+            remarks.add(remark, 1, || other.name);
+        }
+    }
+    found
 }
 
 fn walk(
@@ -106,17 +192,38 @@ fn walk(
         let cause = format!("folders are nested more than {MAX_DEPTH} deep");
         return Err(DataError::new(cause, "look for a link to a parent folder").in_file(&name));
     }
+    if let Some(entries) = impulse::listed(folder)? {
+        // All the files have a column of labels, or none does.
+        let has_parts = entries.iter().any(|entry| entry.class().is_none());
+        sources.extend(entries.iter().map(|entry| Source {
+            class: entry.class().filter(|_| !has_parts).map(String::from),
+            spans: has_parts.then(|| entry.spans()),
+            is_test: Some(entry.is_test()),
+            ..Source::file(&entry.path, subfolder)
+        }));
+        return Ok(());
+    }
     let mut paths: Vec<PathBuf> = fs::read_dir(folder)
         .and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect())
         .map_err(|error| DataError::io(&error).in_file(&name))?;
     paths.sort();
-    for path in paths.iter().filter(|path| !last_part(path).starts_with(['.', '~'])) {
-        if path.is_dir() {
+    paths.retain(|path| !last_part(path).starts_with(['.', '~']));
+    let tables = Vec::from_iter(paths.iter().filter(|path| holds_data(path) && !path.is_dir()));
+    let recordings = sensors::recordings(&tables);
+    let joined: HashSet<PathBuf> =
+        recordings.iter().flat_map(|recording| recording.paths.clone()).collect();
+    // Whatever else an app puts in a recording's folder describes it.
+    let is_recording = recordings.iter().any(|recording| recording.stem.is_empty());
+    sources.extend(
+        recordings.into_iter().map(|recording| Source::joined(recording, folder, subfolder)),
+    );
+    for path in paths.iter().filter(|&path| !joined.contains(path)) {
+        if path.is_dir() && !is_recording {
             walk(path, subfolder.or(Some(path)), depth + 1, sources, remarks)?;
-        } else if holds_data(path) {
+        } else if !is_recording && (holds_data(path) || Form::of(path) != Form::Text) {
             sources.push(Source::file(path, subfolder));
         } else {
-            remarks.add("files passed over as not data", 1, || path.display().to_string());
+            remarks.add(NOT_DATA, 1, || path.display().to_string());
         }
     }
     Ok(())
@@ -126,69 +233,4 @@ fn holds_data(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     (EXTENSIONS.contains(&&*extension) || extension.bytes().all(|byte| byte.is_ascii_digit()))
         && !DOCUMENTS.contains(&&*stem(path).to_lowercase())
-}
-
-/// Which part of a path names the class.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Naming {
-    File,
-    Folder,
-}
-
-impl Naming {
-    /// The naming that `--label` asks for, if it asks for one.
-    pub fn parse(word: &str) -> Option<Self> {
-        match word {
-            "file" => Some(Self::File),
-            "folder" => Some(Self::Folder),
-            _ => None,
-        }
-    }
-
-    /// The naming that gives at least two classes, if either does.
-    pub fn guess(sources: &[Source]) -> Option<Self> {
-        let (files, folders) = (Self::File.classes(sources), Self::Folder.classes(sources));
-        let files_say_more = files.len() > 1
-            && !Self::File.is_serial(sources)
-            && Self::Folder.is_serial(sources)
-            && folders.iter().any(|folder| folder.parse::<i32>().is_err());
-        if folders.len() > 1 && !files_say_more {
-            Some(Self::Folder)
-        } else {
-            (files.len() > 1).then_some(Self::File)
-        }
-    }
-
-    pub fn class(self, source: &Source) -> &str {
-        match self {
-            Self::File => &source.stem,
-            Self::Folder => &source.folder,
-        }
-    }
-
-    /// For `--group`, under which files of the same class are still apart.
-    pub fn group(self, source: &Source) -> &str {
-        match self {
-            Self::File => &source.name,
-            Self::Folder => &source.folder,
-        }
-    }
-
-    fn classes(self, sources: &[Source]) -> BTreeSet<&str> {
-        sources.iter().map(|source| self.class(source)).collect()
-    }
-
-    /// Whether the names only number or share out the data: `day1` and `day2`, `train` and `test`.
-    pub fn is_serial(self, sources: &[Source]) -> bool {
-        let letters = |class: &str| class.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
-        let words: BTreeSet<String> = self.classes(sources).into_iter().map(letters).collect();
-        words.len() == 1 || words.iter().all(|word| SHARES.iter().any(|end| word.ends_with(end)))
-    }
-
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::File => "file",
-            Self::Folder => "folder",
-        }
-    }
 }

@@ -1,27 +1,31 @@
-//! Reading for training: giving each column its role, and making the [`Dataset`].
+//! Reading for training: from the gathered files to a [`Dataset`].
 
 use std::path::PathBuf;
 
-use super::dialect::{Format, too_wide};
+use super::clock::{self, Pace};
+use super::dialect::Format;
 use super::gaps::Gaps;
 use super::gather::Table;
-use super::label::{Guess, Kind, Label, MANY_CODES};
+use super::label::{Kind, Label, MANY_CODES};
+use super::lines::{self, Lines};
 use super::names::Names;
-use super::roles::Aside;
+use super::naming::Naming;
 use super::rows::Rows;
-use super::source::{Naming, Source};
-use super::{ReadOptions, flags, groups, label, roles, source};
+use super::source::{Part, Source};
+use super::{ReadOptions, forms, groups, label, samples, source};
 use crate::data::classes::UNLABELLED;
 use crate::data::error::{Remarks, counted, listed, place, quoted};
 use crate::data::words::Words;
-use crate::data::{DataError, Dataset, MAX_FEATURES, Notice, Schema, Target, classes};
+use crate::data::{DataError, Dataset, Notice, Schema, Target, classes};
 use crate::windows::blocks;
 
 /// Reads labelled rows from files and folders; the path `-` is standard input.
 pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<(Dataset, Vec<Notice>), DataError> {
     let mut remarks = Remarks::default();
-    let sources = source::list(paths, &mut remarks)?;
-    let mut table = Table::new(&sources, options, remarks);
+    let sources = source::list(paths, (options, Part::Training), &mut remarks)?;
+    let (windowed, notice) = forms::windowed(&sources, options)?.unzip();
+    let mut table = Table::new(&sources, windowed.as_ref().unwrap_or(options), remarks);
+    table.notices.extend(notice);
     for (file, source) in sources.iter().enumerate() {
         table.add(file, source.open()?)?;
     }
@@ -54,8 +58,17 @@ impl Table<'_> {
             [only] => only.name.clone(),
             all => format!("{} and {}", all[0].name, counted(all.len() - 1, "other file")),
         };
-        let data = self.dataset().map_err(|error| error.in_file(&whole))?;
+        let data =
+            self.dataset().map_err(|error| error.in_file(&whole).or_try(self.hint.take()))?;
+        let wide = format!(
+            "each line is taken as one sample of {} channels",
+            data.framing.map_or(0, |framing| framing.channels)
+        );
+        self.notices
+            .extend(self.hint.take().map(|hint| Notice::warning(format!("{wide}; {hint}"))));
         self.notices.extend(groups::suggestion(&data));
+        let rate = self.options.rate.or(self.paces.iter().find_map(Pace::rate));
+        self.notices.extend(samples::warning(&data, rate));
         Ok((data, self.sheet.remarks.notices().chain(self.notices).collect()))
     }
 
@@ -70,6 +83,13 @@ impl Table<'_> {
         let mut target = self.target(label)?;
         let (groups, names) = self.groups()?.map(|words| (words.codes, words.spellings)).unzip();
         self.sheet.columns.iter_mut().for_each(|column| column.words = None);
+        // Time passes between one class or group and the next.
+        let codes = groups.as_ref().filter(|_| !self.paces.iter().all(|pace| pace.gaps.is_empty()));
+        let codes = codes.map(|codes| Vec::from_iter(codes.iter()));
+        let key = |row: usize| (target.stratum(row), codes.as_ref().map(|codes| codes[row]));
+        for pace in &mut self.paces {
+            pace.gaps.retain(|gap| gap.row > 0 && key(gap.row) == key(gap.row - 1));
+        }
         let labelled = |row: usize| match &target {
             Target::Classes { labels, .. } => labels[row] != UNLABELLED || self.options.events,
             Target::Values(values) => !values[row].is_nan(),
@@ -94,9 +114,13 @@ impl Table<'_> {
 
         let gaps = self.gaps(kept);
         let labels = (&target, matches!(label, Label::Path(_)) || self.options.anomaly);
-        let framing = match self.options.events {
-            true => None,
-            false => gaps.framing(labels, features.len(), self.options, &mut self.notices)?,
+        let lines = Lines::new(features.len(), self.options)?;
+        let window = self.options.window.filter(|&window| lines.is_none() && window >= lines::LONG);
+        self.hint = window.and_then(|window| lines::hint(features.len(), window));
+        let framing = match lines {
+            _ if self.options.events => None,
+            Some(lines) => Some(lines.framing(self.options)?),
+            None => gaps.framing(labels, features.len(), self.options, &mut self.notices)?,
         };
         let (column, label_title) = match label {
             Label::Column(column) => (Some(column), self.names.title(column)),
@@ -104,7 +128,7 @@ impl Table<'_> {
         };
         let zero_based = self.format == Some(Format::Sparse { zero_based: true });
         let columns = (self.names.all(), self.names.width());
-        let data = Rows {
+        let mut rows = Rows {
             columns: features.len(),
             schema: Schema::new(columns, &features, column, zero_based),
             label: Some(label_title).filter(|_| !self.options.anomaly),
@@ -113,14 +137,24 @@ impl Table<'_> {
             target,
             origins,
             gaps,
+        };
+        if let Some(lines) = lines {
+            // A column of times is then of the windows, and says nothing of their samples.
+            (rows, self.paces) = (lines.unfold(rows), Vec::new());
         }
-        .dataset(framing, self.options, &mut self.sheet.remarks, &mut self.notices)?;
+        if framing.is_some() || self.options.events {
+            rows.schema.rate = clock::settle(&self.paces, self.options, &mut self.notices)?;
+        } else if self.options.rate.is_some() {
+            self.notices.push(Notice::of_flag("--rate", "has no effect without windows".into()));
+        }
+        let data =
+            rows.dataset(framing, self.options, &mut self.sheet.remarks, &mut self.notices)?;
         if data.filled > 0 {
             let holed = features.iter().filter(|&&column| self.sheet.columns[column].missing > 0);
             let holed = listed(holed.map(|&column| self.names.title(column)), 3);
             let cells = counted(data.filled, "missing cell");
             self.notices
-                .push(Notice(format!("filled {cells} with the training median, in {holed}")));
+                .push(Notice::note(format!("filled {cells} with the training median, in {holed}")));
         }
         Ok(data)
     }
@@ -150,72 +184,8 @@ impl Table<'_> {
         files.retain(|rows| !rows.is_empty());
         let skips = dropped.iter().map(|run| run.2).collect();
         // Taken and not copied, since some logs have a blank line after every row.
-        Gaps { files, blanks: renumbered(std::mem::take(&mut self.sheet.breaks)), skips }
-    }
-
-    /// Finds the label and the feature columns.
-    fn roles(&mut self) -> Result<(Label, Vec<usize>), DataError> {
-        let (sheet, names, options) = (&self.sheet, &self.names, self.options);
-        let kept = names.require_all("--keep", &options.keep)?;
-        let mut taken = names.require_all("--ignore", &options.ignore)?;
-        for role in [self.label, self.group()?] {
-            if let Some(Label::Column(column)) = role {
-                taken.push(column);
-            }
-        }
-        let sparse = matches!(self.format, Some(Format::Sparse { .. }));
-        self.notices.extend(flags::clashes(names, sparse, options.regression, options));
-        let (likely, mut free) = (names.likely_labels(), Vec::new());
-        for column in (0..sheet.width()).filter(|column| !taken.contains(column)) {
-            let fixed = sparse || kept.contains(&column);
-            let is_label = self.label.is_none() && likely.contains(&column);
-            match roles::aside(sheet, names, column).filter(|_| !fixed && !is_label) {
-                None => free.push(column),
-                Some(aside) => {
-                    let keepable =
-                        matches!(aside, Aside::Time | Aside::Id) && !sheet.is_text(column);
-                    let hint = if keepable {
-                        format!("; --keep {} uses it", names.argument(column))
-                    } else {
-                        String::new()
-                    };
-                    self.notices.push(Notice(format!(
-                        "left out {}: {}{hint}",
-                        names.title(column),
-                        aside.reason()
-                    )));
-                }
-            }
-        }
-        let candidates: Vec<usize> = free.iter().copied().filter(|c| !kept.contains(c)).collect();
-        let guess = Guess { sheet, names, sources: self.sources, free: &candidates };
-        let label = match self.label {
-            Some(label) => label,
-            None => guess.label(options, &mut self.notices)?,
-        };
-        free.retain(|&column| label != Label::Column(column));
-        if free.len() > MAX_FEATURES {
-            return Err(too_wide(free.len()));
-        } else if free.is_empty() {
-            let remedy = "check the separator, or bring a column back with --keep";
-            return Err(DataError::new("there is no column of readings besides the label", remedy));
-        }
-        for &column in &free {
-            let fix = if sheet.is_text(column) {
-                "write the column as plain numbers"
-            } else {
-                "fix or empty the cell"
-            };
-            let remedy = format!("{fix}, or pass --ignore {}", names.argument(column));
-            sheet.require_numbers(column, names, &remedy)?;
-        }
-        if free[0] == 0 && !kept.contains(&0) && roles::first_is_doubtful(sheet) {
-            let (title, argument) = (names.title(0), names.argument(0));
-            self.notices.push(Notice(format!(
-                "{title} is used as a feature; if it is a time or an ID, pass --ignore {argument}"
-            )));
-        }
-        Ok((label, free))
+        let blanks = renumbered(std::mem::take(&mut self.sheet.breaks));
+        Gaps { files, blanks, skips, are_sure: self.format == Some(Format::Decoded) }
     }
 
     /// Each row's word, given each file's.
@@ -251,7 +221,7 @@ impl Table<'_> {
                     return Err(label::not_classes(sheet, names, column));
                 } else if count > MANY_CODES && !sheet.is_text(column) {
                     let title = names.title(column);
-                    self.notices.push(Notice(format!(
+                    self.notices.push(Notice::note(format!(
                         "{title} has {count} different numbers, each taken as a class; \
                          if they are a quantity, pass --task regression"
                     )));
@@ -259,6 +229,9 @@ impl Table<'_> {
                 words
             }
             Label::Path(naming) => {
+                if options.label.is_none() && naming != Naming::Stated && !options.regression {
+                    self.notices.extend(naming.doubt(self.sources));
+                }
                 from_paths =
                     self.path_words(self.sources.iter().map(|source| naming.class(source)));
                 &from_paths
@@ -289,14 +262,14 @@ impl Table<'_> {
         let is_normal =
             |source: &&Source| classes::key(Naming::File.class(source), false) == "normal";
         match label {
-            Label::Column(column) => Some(Notice(format!(
+            Label::Column(column) => Some(Notice::note(format!(
                 "left out {}: every row is taken as normal, whatever its label",
                 self.names.title(column)
             ))),
             Label::Path(_) => {
                 self.sources.iter().find(is_normal)?;
                 let other = self.sources.iter().find(|source| !is_normal(source))?;
-                Some(Notice(format!("every file is taken as normal, {} too", other.name)))
+                Some(Notice::note(format!("every file is taken as normal, {} too", other.name)))
             }
         }
     }

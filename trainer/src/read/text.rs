@@ -1,10 +1,10 @@
 //! A stream of bytes as blocks of whole lines, which can be parsed independently.
 
-use std::io::{BufReader, Cursor, Read};
+use std::io::{self, BufReader, Cursor, ErrorKind, Read};
 
 use anstyle_parse::state::{Action, State, state_change};
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use memchr::{memchr, memchr_iter, memrchr2};
+use memchr::{memchr, memchr_iter, memrchr, memrchr2};
 
 use super::quotes;
 use crate::data::{DataError, MAX_LINE};
@@ -15,9 +15,12 @@ const BLOCK: usize = 1 << 20;
 const JOINED: &str = "\u{c}";
 
 /// Whole lines, ended by `\n` (except, perhaps, the file's last).
+#[derive(Default)]
 pub(super) struct Block {
     pub text: String,
     first_line: u64,
+    /// Whether the input paused here, so that the next block may be long in coming.
+    pub is_latest: bool,
 }
 
 impl Block {
@@ -65,17 +68,20 @@ impl<'a> Blocks<'a> {
 
     pub fn next(&mut self) -> Result<Option<Block>, DataError> {
         let mut bytes = std::mem::take(&mut self.rest);
+        let mut stop;
         loop {
-            let ended = fill(&mut self.input, &mut bytes)?;
+            stop = fill(&mut self.input, &mut bytes)?;
             if memchr(0, &bytes).is_some() {
                 let remedy =
                     "save it as CSV (a spreadsheet's own format or an archive is not read)";
                 return Err(DataError::new("this is a binary file, not text", remedy));
             }
-            if ended {
-                break;
-            }
-            if let Some(end) = last_line_end(&bytes) {
+            let end = match stop {
+                Stop::End => break,
+                Stop::Pause => memrchr(b'\n', &bytes).map(|end| end + 1),
+                Stop::Full => last_line_end(&bytes),
+            };
+            if let Some(end) = end {
                 self.rest = bytes.split_off(end);
                 break;
             }
@@ -97,7 +103,7 @@ impl<'a> Blocks<'a> {
         if has(b'"', &text) {
             text = join_quoted_lines(&text);
         }
-        let block = Block { text, first_line: self.next_line };
+        let block = Block { text, first_line: self.next_line, is_latest: stop == Stop::Pause };
         self.next_line += line_ends(&block.text);
         Ok(Some(block))
     }
@@ -106,13 +112,17 @@ impl<'a> Blocks<'a> {
 /// Decodes a stream by its byte-order mark, or else as what its first block most looks like.
 fn as_utf8(mut input: impl Read) -> Result<impl Read, DataError> {
     let (mut head, mut detector) = (Vec::new(), chardetng::EncodingDetector::new());
-    let ended = fill(&mut input, &mut head)?;
-    detector.feed(&head, ended);
+    let mut stop = Stop::Pause;
+    // The decoder cannot pause while it looks for a mark.
+    while stop == Stop::Pause && head.len() < 3 {
+        stop = fill(&mut input, &mut head)?;
+    }
+    detector.feed(&head, stop == Stop::End);
     let decoder = DecodeReaderBytesBuilder::new()
         .encoding(Some(detector.guess(None, true)))
         .bom_override(true)
         .strip_bom(true)
-        .build(Cursor::new(head).chain(input));
+        .build(Cursor::new(head).chain(Pause(stop == Stop::Pause)).chain(input));
     // Asked for under four bytes at the very end, the decoder gives only part of a character.
     Ok(BufReader::new(decoder))
 }
@@ -122,10 +132,32 @@ pub(super) fn too_long() -> DataError {
     DataError::new(cause, "put each row on a line of its own")
 }
 
-/// Appends a block's worth of bytes, and tells whether the input has ended.
-fn fill(input: &mut impl Read, bytes: &mut Vec<u8>) -> Result<bool, DataError> {
-    let read = input.take(BLOCK as u64).read_to_end(bytes).map_err(|e| DataError::io(&e))?;
-    Ok(read < BLOCK)
+/// Why reading stopped.
+#[derive(Clone, Copy, PartialEq)]
+enum Stop {
+    Full,
+    /// A [`Live`](super::live::Live) input has no more for now.
+    Pause,
+    End,
+}
+
+/// Repeats a pause that came while the encoding was being found.
+struct Pause(bool);
+
+impl Read for Pause {
+    fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+        if std::mem::take(&mut self.0) { Err(ErrorKind::WouldBlock.into()) } else { Ok(0) }
+    }
+}
+
+/// Appends up to a block's worth of bytes.
+fn fill(input: &mut impl Read, bytes: &mut Vec<u8>) -> Result<Stop, DataError> {
+    match input.take(BLOCK as u64).read_to_end(bytes) {
+        Ok(BLOCK) => Ok(Stop::Full),
+        Ok(_) => Ok(Stop::End),
+        Err(error) if error.kind() == ErrorKind::WouldBlock => Ok(Stop::Pause),
+        Err(error) => Err(DataError::io(&error)),
+    }
 }
 
 /// The length of the line ending that `bytes` starts with. `\r\r\n` is what Windows makes of a
@@ -149,7 +181,7 @@ fn with_plain_endings(mut text: &str) -> String {
 
 /// Keeps what a terminal would show. White space ends a code, so that one which was cut off takes
 /// nothing from the next line.
-fn strip_colour_codes(text: &mut String) {
+pub(super) fn strip_colour_codes(text: &mut String) {
     let mut state = State::Ground;
     text.retain(|c| {
         let (next, action) = state_change(state, c.encode_utf8(&mut [0; 4]).as_bytes()[0]);

@@ -6,7 +6,7 @@ mod device;
 mod error;
 mod image;
 mod send;
-mod serial;
+pub(crate) mod serial;
 mod wire;
 
 use std::time::{Duration, Instant};

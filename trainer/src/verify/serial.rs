@@ -15,6 +15,11 @@ const STEP: Duration = Duration::from_millis(100);
 /// Few enough bytes to leave within that step at 9,600 baud.
 const PIECE: usize = 64;
 
+pub fn open_port(name: &str, baud: u32) -> io::Result<Box<dyn SerialPort>> {
+    // A board with USB of its own stays silent until DTR is raised, which Windows does not do.
+    Ok(serialport::new(name, baud).timeout(STEP).dtr_on_open(true).open()?)
+}
+
 pub struct Serial {
     port: Box<dyn SerialPort>,
     requests: Receiver<Vec<u8>>,
@@ -25,8 +30,7 @@ pub struct Serial {
 
 impl Serial {
     pub fn open(name: &str, baud: u32, requests: Receiver<Vec<u8>>) -> io::Result<Self> {
-        // A board with USB of its own stays silent until DTR is raised, which Windows does not do.
-        let port = serialport::new(name, baud).timeout(STEP).dtr_on_open(true).open()?;
+        let port = open_port(name, baud)?;
         let (unsent, decoder, frames) = Default::default();
         Ok(Self { port, requests, unsent, decoder, frames })
     }

@@ -42,6 +42,6 @@ impl Coverage {
         let verb = if self.scored { "scored" } else { "took" };
         let text =
             |reason| format!("{verb} {windows} where a device would answer {device}: {reason}");
-        self.reason().map(text).map(Notice)
+        self.reason().map(text).map(Notice::note)
     }
 }

@@ -107,7 +107,11 @@ impl<'a> Report<'a> {
             evaluation: Evaluation::of(performance.clone()),
             performance,
             source: Source::Evaluation { mistakes },
-            notices: batches.notices().into_iter().chain(caveats.into_iter().map(Notice)).collect(),
+            notices: batches
+                .notices()
+                .into_iter()
+                .chain(caveats.into_iter().map(Notice::note))
+                .collect(),
             sample,
             suspects: None,
         })

@@ -8,6 +8,8 @@ use super::template::Template;
 use crate::Model;
 use crate::data::Task;
 
+/// For a model that does not know its own.
+const USUAL_RATE: f32 = 50.0;
 const SENSOR: &str = include_str!("sensor.h.in");
 /// The first file starts as `cli::kind` expects of an older export.
 const FILES: [(&str, &str); 6] = [
@@ -41,6 +43,7 @@ pub fn arduino_library(model: &Model, name: &Name) -> Vec<u8> {
         .flag("value", model.task() == Task::Regression)
         .flag("anomaly", model.task() == Task::Anomaly)
         .flag("named_columns", !columns.is_empty())
+        .set("rate", model.sample_rate().unwrap_or(USUAL_RATE))
         .set("name", name)
         .set("width", format_args!("{upper}_{width}"))
         .set("NAME", upper)

@@ -63,6 +63,9 @@ fn constants(model: &Model, outputs: usize, name: &str) -> String {
         define("CHANNELS", window.channels().to_string(), "readings in a sample");
         define("WINDOW", window.length().to_string(), "samples in a window");
         define("HOP", window.hop().to_string(), "samples from one prediction to the next");
+        if let Some(rate) = model.sample_rate() {
+            define("SAMPLE_RATE", format!("{rate:?}f"), "samples in a second");
+        }
         define("FEATURES", features, "readings in a window, sample after sample");
     } else {
         define("FEATURES", features, "readings in an input");

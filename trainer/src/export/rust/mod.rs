@@ -34,6 +34,8 @@ pub fn rust_module(model: &Model) -> String {
         .flag("anomaly", runtime.finds_anomalies())
         .flag("named_columns", !columns.is_empty())
         .flag("window", runtime.window().is_some())
+        .flag("rate", model.sample_rate().is_some())
+        .set("rate", format_args!("{:?}", model.sample_rate().unwrap_or_default()))
         .set("needs", needs)
         .set("features", runtime.features())
         .set("classes", classes.len())

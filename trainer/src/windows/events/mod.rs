@@ -190,7 +190,7 @@ fn framing(
         ));
     }
     if wanted.window.is_none() {
-        notices.push(Notice(format!(
+        notices.push(Notice::note(format!(
             "events typically last {}, so the window is {length} and the hop {hop}; --window and --hop set others",
             counted(usual, "sample")
         )));

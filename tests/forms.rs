@@ -1,0 +1,323 @@
+//! What loggers, phone apps and archives write. Each form holds the same signal, so its values are known.
+
+use std::fmt::Write;
+
+use serde_json::json;
+use tinytwin::data::{self, Dataset, Notice, ReadOptions, Target};
+
+use crate::support::Scratch;
+
+pub const CLASSES: [&str; 2] = ["nod", "shake"];
+/// Training this small takes under a second.
+pub const QUICK: &str = "--budget 500 --rank 4 --features 4 --steps 50 -o m";
+
+/// A whole number, which every form holds exactly.
+pub fn reading(class: usize, channel: usize, at: usize) -> f32 {
+    let swing = if channel == class { 90.0 } else { 9.0 };
+    (swing * (at as f32 * 0.2 + channel as f32).sin()).round()
+}
+
+pub fn samples(class: usize, range: std::ops::Range<usize>) -> Vec<f32> {
+    range.flat_map(|at| (0..3).map(move |channel| reading(class, channel, at))).collect()
+}
+
+fn joined(values: impl IntoIterator<Item = f32>, separator: &str) -> String {
+    Vec::from_iter(values.into_iter().map(|value| value.to_string())).join(separator)
+}
+
+/// 100 samples under a header, with `time` writing the cells before each.
+pub fn log(class: usize, header: &str, time: impl Fn(usize) -> String) -> String {
+    let row = |at| format!("{}{}\n", time(at), joined(samples(class, at..at + 1), ","));
+    format!("{header}ax,ay,az\n{}", String::from_iter((0..100).map(row)))
+}
+
+pub fn options(set: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
+    let mut options = ReadOptions::default();
+    set(&mut options);
+    options
+}
+
+pub fn windows() -> ReadOptions {
+    options(|options| (options.window, options.hop) = (Some(25), Some(25)))
+}
+
+#[track_caller]
+pub fn read(scratch: &Scratch, path: &str, options: &ReadOptions) -> (Dataset, Vec<Notice>) {
+    data::read(&[scratch.path(path)], options).unwrap()
+}
+
+pub fn warnings(notices: &[Notice]) -> String {
+    notices
+        .iter()
+        .filter(|notice| notice.is_warning())
+        .map(|notice| format!("{notice}\n"))
+        .collect()
+}
+
+pub fn labels(data: &Dataset) -> Vec<&str> {
+    let Target::Classes { names, labels } = data.target() else { panic!("no classes") };
+    labels.iter().map(|&label| &*names[usize::from(label)]).collect()
+}
+
+/// Twelve cases of 32 samples, alternately of each class.
+fn cases(line: impl Fn(&[Vec<f32>], &str) -> String) -> String {
+    let channel = |case: usize, channel| {
+        Vec::from_iter((case..case + 32).map(|at| reading(case % 2, channel, at)))
+    };
+    (0..12)
+        .map(|case| line(&[0, 1, 2].map(|c| channel(case, c)), CLASSES[case % 2]) + "\n")
+        .collect()
+}
+
+#[track_caller]
+fn are_the_cases(data: &Dataset) {
+    assert_eq!(labels(data), CLASSES.repeat(6));
+    for case in 0..12 {
+        assert_eq!(data.row(case), samples(case % 2, case..case + 32));
+    }
+}
+
+fn planes(channels: &[Vec<f32>], separator: &str) -> String {
+    Vec::from_iter(channels.iter().map(|channel| joined(channel.clone(), ","))).join(separator)
+}
+
+#[test]
+fn the_archives_forms_hold_a_window_on_each_line() {
+    let scratch = Scratch::new();
+    let head =
+        "# a note\n@problemName Heads\n@timeStamps false\n@classLabel true nod shake\n@data\n";
+    let ts =
+        head.to_owned() + &cases(|channels, label| format!("{}:{label}", planes(channels, ":")));
+    let arff = "% a note\n@RELATION Heads\n@attribute axes relational\n@end axes\n@DATA\n"
+        .to_owned()
+        + &cases(|channels, label| format!("'{}',{label}", planes(channels, "\\n")));
+    for (name, text) in [
+        ("a.ts", &ts),
+        ("b.TS", &ts.replace('\n', "\r\n")),
+        ("a.arff", &arff),
+        ("b.arff", &arff.replace('\'', "\"")),
+    ] {
+        scratch.write(name, text);
+        let data = read(&scratch, name, &ReadOptions::default()).0;
+        are_the_cases(&data);
+        assert_eq!(data.origin(3).1, 9);
+    }
+    scratch.ok(&format!("train a.ts {QUICK}"));
+    assert_eq!(scratch.ok("predict m a.arff"), "nod\nshake\n".repeat(6));
+    assert_eq!(scratch.json("eval m a.arff")["rows"], 12);
+
+    for (line, message) in [
+        ("1,2:3,4:nod", "has 2 channels"),
+        ("1,x:1,2:1,2:nod", "\"x\" is not"),
+        ("1:1,2:1:nod", "differ in length"),
+    ] {
+        scratch.write("bad.ts", ts.clone() + line);
+        let said = scratch.exits(1, "train bad.ts -o m");
+        assert!(said.contains("bad.ts, line 18: ") && said.contains(message), "{said}");
+    }
+}
+
+#[test]
+fn short_cases_are_padded_and_values_are_targets() {
+    let scratch = Scratch::new();
+    let long = "1,2,?,4:0.5\n".repeat(4);
+    scratch.write("a.ts", format!("@targetLabel true\n@data\n{long}5,7,?,?:-2\n"));
+    let data = read(&scratch, "a.ts", &options(|options| options.regression = true)).0;
+    assert_eq!([data.row(0), data.row(4)], [[1.0, 2.0, 2.0, 4.0], [5.0, 7.0, 6.0, 6.0]]);
+    assert_eq!(data.target(), &Target::Values(vec![0.5, 0.5, 0.5, 0.5, -2.0]));
+}
+
+#[test]
+fn a_window_a_line_is_read_in_either_order_once_a_flag_says_so() {
+    let scratch = Scratch::new();
+    scratch
+        .write("planar.csv", cases(|channels, label| format!("{label},{}", planes(channels, ","))));
+    let mixed = |channels: &[Vec<f32>]| joined((0..96).map(|at| channels[at % 3][at / 3]), " ");
+    scratch.write("mixed.txt", cases(|channels, label| format!("{} {label}", mixed(channels))));
+    for (name, planar) in [("planar.csv", true), ("mixed.txt", false)] {
+        let lines = options(|options| (options.channels, options.planar) = (Some(3), planar));
+        are_the_cases(&read(&scratch, name, &lines).0);
+    }
+    assert!(scratch.exits(1, "train mixed.txt --window 32 -o m").contains("pass --channels 3"));
+    assert!(scratch.exits(1, "train mixed.txt --channels 5 -o m").contains("96 readings"));
+
+    scratch.ok(&format!("train mixed.txt --channels 3 {QUICK}"));
+    assert_eq!(scratch.ok("predict m planar.csv --channels 3 --planar"), "nod\nshake\n".repeat(6));
+    assert_eq!(scratch.json("eval m mixed.txt --channels 3")["accuracy"], 1.0);
+    assert!(scratch.exits(1, "eval m mixed.txt").contains("pass --channels 3"));
+    scratch.write("stream.csv", log(1, "", |_| String::new()));
+    assert_eq!(scratch.ok("predict m stream.csv"), "shake\n".repeat(3));
+}
+
+/// Written byte by byte, so that it does not depend on the library that reads it.
+fn wav(bits: u16, is_float: bool, rate: u32, samples: &[f32]) -> Vec<u8> {
+    let bytes = |&sample: &f32| match bits {
+        _ if is_float => (sample / 128.0).to_le_bytes().to_vec(),
+        8 => vec![(sample + 128.0) as u8],
+        _ => ((sample as i32) << (bits - 8)).to_le_bytes()[..usize::from(bits / 8)].to_vec(),
+    };
+    let (data, frame) = (Vec::from_iter(samples.iter().flat_map(bytes)), 3 * bits / 8);
+    let size = |len: usize| (len as u32).to_le_bytes();
+    let (kind, speed) = (if is_float { 3 } else { 1 }, rate * u32::from(frame));
+    [
+        &b"RIFF"[..],
+        &size(36 + data.len()),
+        b"WAVEfmt ",
+        &size(16),
+        &[kind, 0, 3, 0],
+        &rate.to_le_bytes(),
+        &speed.to_le_bytes(),
+        &frame.to_le_bytes(),
+        &bits.to_le_bytes(),
+        b"data",
+        &size(data.len()),
+        &data,
+    ]
+    .concat()
+}
+
+#[test]
+fn wav_clips_of_any_depth_and_length_are_one_example_each() {
+    let scratch = Scratch::new();
+    let depths = [(8, false), (16, false), (24, false), (32, false), (32, true)];
+    for (class, name) in CLASSES.into_iter().enumerate() {
+        for (take, (bits, is_float)) in depths.into_iter().enumerate() {
+            let clip = samples(class, take..take + [64, 64, 64, 64, 40][take]);
+            scratch.write(&format!("clips/{name}.{take}.wav"), wav(bits, is_float, 44_100, &clip));
+        }
+    }
+    scratch.write("clips/speakers.csv", "name,age\nanna,30\n");
+    let data = read(&scratch, "clips", &ReadOptions::default()).0;
+    assert_eq!(labels(&data), [["nod"; 5], ["shake"; 5]].concat());
+    for row in 0..10 {
+        let expected =
+            samples(row / 5, row % 5..row % 5 + 40).into_iter().map(|sample| 256.0 * sample);
+        assert_eq!(data.row(row)[..120], Vec::from_iter(expected));
+    }
+    let mean = data.row(4)[..120].iter().step_by(3).sum::<f32>() / 40.0;
+    assert_eq!((data.features(), data.row(4)[189]), (192, mean));
+
+    scratch.ok(&format!("train clips {QUICK}"));
+    assert_eq!(scratch.json("inspect m")["window"]["sample_rate"], 44_100.0);
+    assert_eq!(scratch.json("eval m clips")["rows"], 10);
+    scratch.write("torn.wav", &wav(16, false, 8000, &samples(0, 0..9))[..51]);
+    assert!(scratch.exits(1, "predict m torn.wav").contains("torn.wav: it cannot be read as WAV"));
+    scratch.write("clips/nod.9.wav", wav(16, false, 8000, &samples(0, 0..64)));
+    assert!(scratch.exits(1, "train clips -o m").contains("nod.9.wav is at 8000 Hz and "));
+}
+
+fn impulse(class: usize) -> serde_json::Value {
+    let values = Vec::from_iter(
+        (0..100).map(|at| samples(class, at..at + 1).iter().map(|&v| v as i32).collect::<Vec<_>>()),
+    );
+    let sensors = ["accX", "accY", "accZ"].map(|name| json!({ "name": name, "units": "m/s2" }));
+    json!({ "protected": { "ver": "v1" }, "payload": { "interval_ms": 16, "sensors": sensors, "values": values } })
+}
+
+#[test]
+fn an_edge_impulse_export_trains_on_one_part_and_tests_on_the_other() {
+    let scratch = Scratch::new();
+    let mut files = Vec::new();
+    for (name, class) in [("training/a.json", 0), ("training/b.cbor", 1), ("testing/c.json", 1)] {
+        let mut bytes = impulse(class).to_string().into_bytes();
+        if name.ends_with("cbor") {
+            bytes.clear();
+            ciborium::into_writer(&impulse(class), &mut bytes).unwrap();
+        }
+        scratch.write(&format!("export/{name}"), bytes);
+        let label = json!({ "type": "label", "label": CLASSES[class] });
+        files.push(json!({ "path": name, "category": name.split('/').next(), "label": label }));
+    }
+    let list = |files: &[_]| {
+        scratch.write("export/info.labels", json!({ "version": 1, "files": files }).to_string())
+    };
+    list(&files);
+    for folder in ["export", "export/training"] {
+        let data = read(&scratch, folder, &windows()).0;
+        assert_eq!(labels(&data), [["nod"; 4], ["shake"; 4]].concat());
+        assert_eq!([data.row(1), data.row(7)], [samples(0, 25..50), samples(1, 75..100)]);
+        assert!(data.summary().contains("3 channels at 62.5 Hz"));
+    }
+    scratch.ok(&format!("train export --window 25 --hop 25 {QUICK}"));
+    for folder in ["export", "export/testing"] {
+        assert_eq!(scratch.json(&format!("eval m {folder}"))["confusion"], json!([[0, 0], [0, 4]]));
+    }
+
+    // A part's last index is its own.
+    let parts = [(0, 24, "still"), (25, 99, "nod")]
+        .map(|(from, to, label)| json!({ "startIndex": from, "endIndex": to, "label": label }));
+    files[0]["label"] = json!({ "type": "multi-label", "labels": parts });
+    list(&files);
+    assert_eq!(
+        labels(&read(&scratch, "export", &windows()).0)[..5],
+        ["still", "nod", "nod", "nod", "shake"]
+    );
+    files[0]["path"] = "../m".into();
+    list(&files);
+    assert!(scratch.exits(1, "train export --window 25 -o other").contains("lies outside"));
+}
+
+/// A sensor whose readings are straight lines in time, so that any time's are known.
+fn ramp(
+    header: &str,
+    (start, step): (f64, f64),
+    slope: f64,
+    stamp: impl Fn(f64) -> String,
+) -> String {
+    (0..110).map(|at| start + step * f64::from(at)).fold(format!("{header}\n"), |mut text, time| {
+        writeln!(text, "{},{},{}", stamp(time), slope * time, -slope * time).unwrap();
+        text
+    })
+}
+
+#[test]
+fn a_phones_sensors_are_joined_by_time() {
+    let logger = |time: f64| format!("{},{time}", 1_709_280_100_000_000_000 + (time * 1e9) as u64);
+    let wearable = |time: f64| format!("{:.0},{time}", 1_709_280_100_000.0 + time * 1e3);
+    let apps: [(&str, &str, &dyn Fn(f64) -> String); 4] = [
+        ("CLASS/take-1/SENSOR.csv", "time,seconds_elapsed,x,y", &logger),
+        ("CLASS/SENSOR.csv", "\"Time (s)\",x,y", &|time| time.to_string()),
+        ("CLASS.anna_SENSOR.csv", "epoc (ms),elapsed (s),x,y", &wearable),
+        ("CLASS/SENSOR_1.csv", "time,x,y", &|time| format!("10:15:{time:06.3}")),
+    ];
+    for (pattern, header, stamp) in apps {
+        let scratch = Scratch::new();
+        for class in CLASSES {
+            let path = |sensor| {
+                format!("data/{}", pattern.replace("CLASS", class).replace("SENSOR", sensor))
+            };
+            scratch.write(&path("Accelerometer"), ramp(header, (0.0, 0.02), 1.0, stamp));
+            scratch.write(&path("Gyroscope"), ramp(header, (0.007, 0.019), 10.0, stamp));
+            if pattern.ends_with("/SENSOR.csv") {
+                scratch.write(&path("Metadata"), "version,device name\n3,phone\n");
+                scratch.write(&path("meta/time"), "event,time\nSTART,0\n");
+            }
+        }
+        let (data, notices) = read(&scratch, "data", &windows());
+        assert_eq!(labels(&data), [["nod"; 4], ["shake"; 4]].concat(), "{pattern}");
+        assert!(data.summary().contains("4 channels at 50 Hz"), "{}", data.summary());
+        // The first sample came before the gyroscope began.
+        let expected =
+            (26..51).flat_map(|at| [1.0, -1.0, 10.0, -10.0].map(|slope| slope * 0.02 * at as f32));
+        assert!(
+            data.row(1).iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-4),
+            "{:?}",
+            data.row(1)
+        );
+        assert_eq!(warnings(&notices), "");
+    }
+}
+
+#[test]
+fn sensors_that_cannot_be_joined_say_why() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "nod/Accelerometer.csv",
+        ramp("time,x,y", (0.0, 0.02), 1.0, |time| time.to_string()),
+    );
+    scratch.write("nod/Gyroscope.csv", ramp("time,x,y", (9.0, 0.02), 1.0, |time| time.to_string()));
+    assert!(scratch.exits(1, "train nod -o m").contains("no readings from the same time"));
+    scratch.write("nod/Gyroscope.csv", log(0, "", |_| String::new()));
+    assert!(scratch.exits(1, "train nod -o m").contains("Gyroscope.csv: it has no times"));
+    assert!(scratch.exits(2, "train nod -o nod/Gyroscope.csv --force").contains("also an input"));
+}

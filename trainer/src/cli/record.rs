@@ -1,0 +1,195 @@
+//! `tinytwin record`
+
+use std::fs::{self, File};
+use std::io::{ErrorKind, Read, Write};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use super::output::{note, print, quoted};
+use super::verify::{DEFAULT_BAUD, seconds};
+use crate::data::MAX_LINE;
+use crate::data::error::counted;
+use crate::read::sieve::{Sieve, Sifted};
+use crate::verify::serial::open_port;
+
+/// The lines that are shown, of those that are not saved.
+const MOST_SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It saves each row as it comes, in a new file such as nod.1.csv, until you press Ctrl-C.
+
+Examples:
+  tinytwin record --port /dev/ttyACM0 nod -o recordings
+  tinytwin record --port COM3 idle --seconds 60"
+)]
+pub struct Args {
+    /// What is being recorded, which starts the file's name
+    #[arg(value_parser = class)]
+    class: String,
+
+    /// The board's serial port
+    #[arg(long)]
+    port: String,
+
+    /// The port's speed
+    #[arg(long, default_value_t = DEFAULT_BAUD, value_parser = clap::value_parser!(u32).range(1..))]
+    baud: u32,
+
+    /// The folder to save in
+    #[arg(short, long, value_name = "FOLDER", default_value = ".")]
+    output: PathBuf,
+
+    /// Stop after this long
+    #[arg(long, value_parser = seconds)]
+    seconds: Option<Duration>,
+
+    /// Stop after this many rows
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    rows: Option<u64>,
+}
+
+fn class(text: &str) -> Result<String, &'static str> {
+    let is_reserved = |c: char| c.is_control() || r#"./\:*?"<>|"#.contains(c);
+    match text.trim() {
+        name if name.is_empty() || name.contains(is_reserved) || name.starts_with('~') => {
+            Err("a class starts a file's name, so leave out dots, slashes and the like")
+        }
+        name => Ok(name.into()),
+    }
+}
+
+/// The file, which is made when there is something to put in it.
+struct Take<'a> {
+    args: &'a Args,
+    file: Option<(PathBuf, File)>,
+    rows: u64,
+    others: usize,
+    /// When the first rows had come, and how many they were; and when the latest had.
+    first: Option<(Instant, u64)>,
+    latest: Instant,
+    status: ProgressBar,
+}
+
+impl Take<'_> {
+    /// Nothing is buffered, and each write is of whole lines, so the program may end at any moment.
+    fn save(&mut self, lines: Vec<Sifted>) -> anyhow::Result<()> {
+        let (mut text, before) = (String::new(), self.rows);
+        for line in lines {
+            match line {
+                _ if self.is_full() => break,
+                Sifted::Row(row) => (text, self.rows) = (text + &row + "\n", self.rows + 1),
+                Sifted::Layout(line) => text = text + &line + "\n",
+                Sifted::Other(line) => {
+                    self.others += 1;
+                    if self.others <= MOST_SHOWN {
+                        let line = crate::data::error::quoted(&line);
+                        self.status.suspend(|| note(format_args!("not saved: {line}")));
+                    }
+                }
+            }
+        }
+        if !text.is_empty() {
+            let (path, file) = match self.file.take() {
+                Some(open) => open,
+                None => self.create()?,
+            };
+            let written = (&file).write_all(text.as_bytes());
+            written.with_context(|| format!("cannot write {}", path.display()))?;
+            self.file = Some((path, file));
+        }
+        if self.rows > before {
+            self.latest = Instant::now();
+            self.first.get_or_insert((self.latest, self.rows));
+            self.status.set_message(self.tally());
+        }
+        Ok(())
+    }
+
+    fn create(&self) -> anyhow::Result<(PathBuf, File)> {
+        for number in 1.. {
+            let path = self.args.output.join(format!("{}.{number}.csv", self.args.class));
+            match File::create_new(&path) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                made => {
+                    let file = made.with_context(|| format!("cannot write {}", path.display()))?;
+                    self.status.suspend(|| {
+                        note(format_args!("Saving to {}; Ctrl-C stops", path.display()))
+                    });
+                    return Ok((path, file));
+                }
+            }
+        }
+        unreachable!("a folder cannot hold every number")
+    }
+
+    fn is_full(&self) -> bool {
+        self.args.rows.is_some_and(|most| self.rows >= most)
+    }
+
+    fn tally(&self) -> String {
+        let rate = self.first.filter(|first| self.latest > first.0).map(|(start, rows)| {
+            let rate = (self.rows - rows) as f64 / (self.latest - start).as_secs_f64();
+            format!(", {rate:.1} a second")
+        });
+        counted(self.rows as usize, "row") + &rate.unwrap_or_default()
+    }
+}
+
+pub fn run(args: &Args) -> anyhow::Result<()> {
+    let mut port =
+        open_port(&args.port, args.baud).with_context(|| format!("cannot open {}", args.port))?;
+    fs::create_dir_all(&args.output)
+        .with_context(|| format!("cannot make {}", args.output.display()))?;
+    let style = ProgressStyle::with_template("{elapsed_precise}  {msg}").expect("a valid template");
+    let status = ProgressBar::no_length().with_style(style).with_message("waiting for readings");
+    let start = Instant::now();
+    let mut take =
+        Take { args, file: None, rows: 0, others: 0, first: None, latest: start, status };
+    let (mut sieve, mut line, mut buffer) = (Sieve::default(), Vec::new(), [0; 4096]);
+    let mut lost = None;
+    while lost.is_none()
+        && !take.is_full()
+        && args.seconds.is_none_or(|most| start.elapsed() < most)
+    {
+        let mut sifted = Vec::new();
+        match port.read(&mut buffer) {
+            Ok(0) => lost = Some("it closed".into()),
+            Ok(len) => {
+                for &byte in &buffer[..len] {
+                    if byte == b'\n' {
+                        sifted.extend(
+                            sieve.push(&String::from_utf8_lossy(&std::mem::take(&mut line))),
+                        );
+                    } else if line.len() < MAX_LINE {
+                        line.push(byte);
+                    }
+                }
+            }
+            Err(error) if matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
+            Err(error) => lost = Some(error.to_string()),
+        }
+        take.save(sifted)?;
+        take.status.tick();
+    }
+    take.save(sieve.settle())?;
+    take.status.finish_and_clear();
+    let Some((path, file)) = &take.file else {
+        bail!(
+            "no rows of readings came from {}; check --baud, and that the board ends each row with a new line",
+            args.port
+        );
+    };
+    file.sync_all().with_context(|| format!("cannot write {}", path.display()))?;
+    print(format_args!("Wrote {}: {}", path.display(), take.tally()))?;
+    if let Some(cause) = lost {
+        bail!("{} was lost ({cause}); every whole row before that is saved", args.port);
+    }
+    Ok(print(format_args!(
+        "Next: record the other classes, then tinytwin train {} --window N -o MODEL",
+        quoted(&args.output)
+    ))?)
+}
