@@ -34,6 +34,8 @@ pub(super) struct Table<'a> {
     pub losses: Vec<(usize, Loss)>,
     /// What to suggest, if the lines may be whole windows.
     pub hint: Option<String>,
+    /// A warning that the paths may name other classes.
+    pub doubt: Option<Notice>,
 }
 
 impl<'a> Table<'a> {
@@ -54,6 +56,7 @@ impl<'a> Table<'a> {
             paces,
             losses,
             hint: None,
+            doubt: None,
         }
     }
 

@@ -66,7 +66,9 @@ impl Table<'_> {
         );
         self.notices
             .extend(self.hint.take().map(|hint| Notice::warning(format!("{wide}; {hint}"))));
-        self.notices.extend(groups::suggestion(&data));
+        // While the classes are in doubt, so is what recurs across them.
+        let suggestion = || groups::suggestion(&data);
+        self.notices.extend(self.doubt.take().or_else(suggestion));
         let rate = self.options.rate.or(self.paces.iter().find_map(Pace::rate));
         self.notices.extend(samples::warning(&data, rate));
         Ok((data, self.sheet.remarks.notices().chain(self.notices).collect()))
@@ -123,6 +125,9 @@ impl Table<'_> {
             None => gaps.framing(labels, features.len(), self.options, &mut self.notices)?,
         };
         let (column, label_title) = match label {
+            Label::Column(column) if self.format == Some(Format::Decoded) => {
+                (Some(column), "the files".into())
+            }
             Label::Column(column) => (Some(column), self.names.title(column)),
             Label::Path(naming) => (None, format!("the {} names", naming.word())),
         };
@@ -230,7 +235,7 @@ impl Table<'_> {
             }
             Label::Path(naming) => {
                 if options.label.is_none() && naming != Naming::Stated && !options.regression {
-                    self.notices.extend(naming.doubt(self.sources));
+                    self.doubt = naming.doubt(self.sources);
                 }
                 from_paths =
                     self.path_words(self.sources.iter().map(|source| naming.class(source)));

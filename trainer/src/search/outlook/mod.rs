@@ -148,17 +148,18 @@ impl Evidence<'_> {
                 .filter(|_| sample.mean() > negligible)
                 .map(|trend| trend.advice(task, negligible)),
         );
-        Outlook::new(data, &sample, optimism - self.still_to_gain(problem.originals), advice)
+        let gain = self.still_to_gain(problem.originals, sample.mean());
+        Outlook::new(data, &sample, optimism - gain, advice)
     }
 
-    /// The model trains on more than a fold did. Errors are taken to fall as a + b / rows.
-    fn still_to_gain(&self, originals: usize) -> f64 {
+    /// The model trains on more than a fold did. Errors are taken to fall as a + b / rows, and as a is never
+    /// negative, b / rows is at most the whole `error`.
+    fn still_to_gain(&self, originals: usize, error: f64) -> f64 {
         let Fold { train, held_out, .. } = &self.folds[0];
         let trained = train.partition_point(|&row| row < originals);
         let rest = held_out.len() as f64 / (trained + held_out.len()) as f64;
-        self.trends
-            .first()
-            .map_or(0.0, |trend| trend.gain.0.max(0.0) * rest / (trend.share.recip() - 1.0))
+        let falling = |trend: &Trend| trend.gain.0.max(0.0) / (trend.share.recip() - 1.0);
+        rest * self.trends.first().map_or(0.0, falling).min(error)
     }
 }
 
