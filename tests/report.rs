@@ -31,7 +31,7 @@ fn a_report_changes_neither_the_model_nor_what_is_printed() {
     assert_eq!(scratch.read("m"), model);
     let headings = [
         "Confusion matrix",
-        "Recall",
+        "Each class",
         "Accuracy against bytes",
         "Accuracy against instructions",
         "The data in 2-D",
@@ -50,7 +50,7 @@ fn the_page_has_evals_figures_and_finds_a_wrong_label() {
     assert_eq!(figures, scratch.json("eval m test.csv"));
     let page = scratch.text("r.html");
     assert_eq!(serde_json::json!(matrix(&page)), figures["confusion"]);
-    assert!(page.contains(&format!("<b>{:.1}%", 100.0 * figures["accuracy"].as_f64().unwrap())));
+    assert!(page.contains(&format!("<b>{:.0}%", 100.0 * figures["accuracy"].as_f64().unwrap())));
     assert!(page.contains(&format!("<td class=n>{row}<td><bdi title=\"virginica\"")));
 }
 
@@ -67,6 +67,71 @@ fn a_training_page_has_audits_rows_and_inspects_costs() {
     let [flash, ram, steps] = ["flash_bytes", "ram_bytes", "instructions"].map(|key| &m0[key]);
     let row = format!("Cortex-M0<td class=n>{flash} B<td class=n>{ram} B<td class=n>{steps}\n");
     assert!(page.replace(',', "").contains(&row), "{row}");
+}
+
+#[test]
+fn the_top_of_the_page_says_whether_it_will_work_and_fit() {
+    let scratch = Scratch::with("wine");
+    let trained = scratch
+        .json("train train.csv --budget 600 --ram 2KB --core m0 --steps 100 -o m --report r.html");
+    let page = scratch.text("r.html").replace(',', "");
+    let top = page.split("<section").take(3).collect::<String>();
+    let m0 = &scratch.json("inspect m")["estimates"]["m0"];
+    let [least, most] =
+        [0, 1].map(|end| 100.0 * trained["expected_interval"][end].as_f64().unwrap());
+    for part in [
+        format!("{least:.0} to {most:.0}%"),
+        trained["held_out"].as_str().unwrap().into(),
+        format!("<b>{} B</b><td>for the model", trained["bytes"]),
+        format!("<b>{} B</b><td>of flash", m0["flash_bytes"]),
+        format!("<b>{} B</b><td>of RAM", m0["ram_bytes"]),
+        format!("<b>{}</b><td>instructions", m0["instructions"]),
+        "of the 600 B allowed".into(),
+        "of the 2048 B allowed".into(),
+    ] {
+        assert!(top.contains(&part), "{part}");
+    }
+    assert!(page.contains("is as good as any") && page.contains("class=\"luck\""));
+
+    let figures = scratch.json("eval m train.csv --report r.html");
+    for (key, words) in [("calibration_error", "calibration error"), ("unknown_rate", "unknown")] {
+        let line = format!("<b>{:.1}%</b><td>{words}", 100.0 * figures[key].as_f64().unwrap());
+        assert!(scratch.text("r.html").contains(&line), "{line}");
+    }
+}
+
+#[test]
+fn the_worst_class_comes_first_with_what_it_is_taken_for() {
+    let scratch = Scratch::with("iris");
+    scratch.ok(&format!("train train.csv {FIXED_RECIPE} -o m"));
+    scratch.write("test.csv", scratch.text("test.csv").replacen("setosa", "virginica", 5));
+    scratch.ok("eval m test.csv --report r.html");
+    let page = scratch.text("r.html");
+    let first = page.split_once("most often taken for<tbody>\n").unwrap().1.lines().next().unwrap();
+    assert!(
+        first.starts_with("<tr><td><bdi title=\"virginica") && first.ends_with("setosa</bdi> (5)"),
+        "{first}"
+    );
+}
+
+#[test]
+fn a_page_names_the_target_and_not_the_users_folders() {
+    let scratch = Scratch::with("airfoil");
+    let text = scratch.text("test.csv");
+    let (readings, header) =
+        (text.lines().nth(1).unwrap().rsplit_once(',').unwrap().0, text.lines().next().unwrap());
+    scratch.write("secret/a/1.csv", format!("A title\n{text}{readings},-999\n"));
+    scratch.write(
+        "secret/b/1.csv",
+        format!("{header}\n{}", text.lines().skip(1).take(40).collect::<Vec<_>>().join("\n")),
+    );
+    let data = format!("{} --group file", scratch.path("secret").display());
+    scratch.ok(&format!("train {data} --task regression {FIXED_RECIPE} -o m --report train.html"));
+    scratch.ok(&format!("eval m {data} --report eval.html"));
+    for page in ["train.html", "eval.html"].map(|name| scratch.text(name)) {
+        assert!(page.contains("(a/1.csv, line 1)") && !page.contains("secret/"));
+        assert!(page.contains(">predicted sound_db<") && !page.contains("basis"));
+    }
 }
 
 #[test]
@@ -186,7 +251,7 @@ fn names_stay_text() {
         scratch.write_named_table(names);
         scratch.ok("train train.csv --preset paper --rank 20 --gamma 1 --c1 1 --c3 0.1 -o <i>&m --report r.html");
         let page = scratch.text("r.html");
-        has_sections(&page, &["Recall"]);
+        has_sections(&page, &["Each class"]);
         assert!(page.contains("&#60;/svg&#62;&#60;script&#62;alert(1)&#60;/script&#62;"));
         assert!(page.contains("<h1>&#60;i&#62;&#38;m</h1>"));
         assert!(page.contains("<bdi title=\"&#39; onload=&#39;x &#38;amp;\">"));
@@ -209,9 +274,7 @@ fn no_name_breaks_or_reorders_the_text_around_it() {
     let page = scratch.text("r.html");
     assert!(!page.contains(|c| disturbing.contains(c)));
     let shown = format!("a{}z", "\u{fffd}".repeat(disturbing.chars().count()));
-    for place in [format!("<bdi title=\"{shown}\">{shown}</bdi>"), format!(">{shown}</text>")] {
-        assert!(page.contains(&place), "{place}");
-    }
+    assert!(page.contains(&format!("<bdi title=\"{shown}\">{shown}</bdi>")));
 }
 
 #[test]

@@ -56,7 +56,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (performance, written) = match page {
         None => (model.performance(&mut batches)?, Ok(())),
         Some(page) => {
-            let report = Report::of_evaluation(&model, &mut batches)?;
+            let report = Report::of_evaluation(&model, &mut batches)?.with_rate(rate);
             let data: Vec<_> = args.input.data.iter().take(3).map(|path| file_name(path)).collect();
             let more = if args.input.data.len() > data.len() { ", ..." } else { "" };
             let title = format!("{} on {}{more}", file_name(&args.model), data.join(", "));
@@ -70,7 +70,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         }
     };
     let (mut remarks, coverage) = (batches.notices(), batches.coverage());
-    warnings(&model, &performance).iter().for_each(warn);
+    performance.caveats(model.runtime().classes()).iter().for_each(warn);
     let printed = if args.json {
         notices(&remarks);
         print_json(&json::evaluation(&performance, coverage, rate))
@@ -100,15 +100,4 @@ fn tell(performance: &Performance, rate: Option<f64>) -> std::io::Result<()> {
         print_lines(summary::classes(confusion, true))?;
     }
     print_lines(summary::groups(performance))
-}
-
-/// What may mislead in the figures.
-pub fn warnings(model: &Model, performance: &Performance) -> Vec<String> {
-    match performance {
-        Performance::Events(detections) => detections.caveats(model.runtime().classes()),
-        Performance::Anomalies(alarms) if alarms.false_alarm_rate().is_none() => {
-            vec!["no row is labelled normal, so all count as anomalies".into()]
-        }
-        _ => Vec::new(),
-    }
 }

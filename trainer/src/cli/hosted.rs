@@ -11,7 +11,7 @@ use super::destination::{Destination, Inputs, Overwrite};
 use super::input::WindowArgs;
 use super::kind::Kind;
 use super::settings::Settings;
-use super::{Threads, Usage, eval, export, json, train};
+use super::{Threads, Usage, export, json, train};
 use crate::data::{Array, Batches, Notice, ReadOptions};
 use crate::{Model, Params, Progress, Report, Suspect};
 
@@ -113,14 +113,14 @@ pub fn evaluate(
     let performance = match page {
         None => model.performance(&mut batches)?,
         Some(page) => {
-            let report = Report::of_evaluation(model, &mut batches)?;
+            let report = Report::of_evaluation(model, &mut batches)?.with_rate(rate);
             page.write(report.to_html(&page.stem())?.as_bytes())?;
             report.performance().clone()
         }
     };
     let rate = rate.or(model.sample_rate().map(f64::from));
     let mut json = json::evaluation(&performance, batches.coverage(), rate);
-    json["warnings"] = eval::warnings(model, &performance).into();
+    json["warnings"] = performance.caveats(model.runtime().classes()).into();
     add(&mut json, &batches.notices());
     Ok(json)
 }

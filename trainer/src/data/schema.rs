@@ -24,6 +24,8 @@ pub struct Schema {
     pub(crate) zero_based: bool,
     /// The samples in a second. A model keeps it in a section of its own.
     pub(crate) rate: Option<f32>,
+    /// The name of the label's column, which a model does not keep.
+    pub(crate) target: Option<String>,
 }
 
 impl Schema {
@@ -45,6 +47,7 @@ impl Schema {
             skipped: (0..width).filter(is_skipped).collect(),
             zero_based,
             rate: None,
+            target: label.and_then(|column| names.get(column)).cloned(),
         }
     }
 

@@ -124,6 +124,7 @@ impl Params {
         self.check_for(data.task())?;
         let terms = Terms { learner: self.learner && self.can_learn(data.task()), ..self.terms() };
         let mut fit = search::fit(data, &terms, &self.strategy(data.task()), progress)?;
+        fit.budget = terms.budget;
         fit.warnings.extend(self.ignored(data));
         Ok(fit)
     }

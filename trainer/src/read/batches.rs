@@ -161,6 +161,15 @@ impl Batches {
         Ok(self)
     }
 
+    pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
+        self.sources.iter().map(|source| &*source.name)
+    }
+
+    /// The name of the label's column in the latest file.
+    pub(crate) fn target_name(&self) -> Option<&str> {
+        self.expected.schema.target.as_deref()
+    }
+
     /// For a model of events, each file's so far.
     pub(crate) fn happenings(&self) -> &[Happenings] {
         &self.stretches.happenings
@@ -290,6 +299,9 @@ impl Batches {
         ));
         if self.options.ignore_labels && !self.options.require_labels {
             columns.label = None;
+        }
+        if let Some(Label::Column(column)) = columns.label {
+            self.expected.schema.target = parser.dialect.names.get(column).map(String::from);
         }
         parser.spelled = match columns.label {
             Some(Label::Column(column)) if self.expected.has_labels() => {

@@ -30,6 +30,17 @@ pub enum Performance {
 }
 
 impl Performance {
+    /// What may mislead in an evaluation of a model that has so many `classes`.
+    pub(crate) fn caveats(&self, classes: usize) -> Vec<String> {
+        match self {
+            Self::Events(detections) => detections.caveats(classes),
+            Self::Anomalies(alarms) if alarms.false_alarm_rate().is_none() => {
+                vec!["no row is labelled normal, so all count as anomalies".into()]
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// The number of rows, or of true events, counted.
     pub fn rows(&self) -> u64 {
         match self {

@@ -4,7 +4,7 @@ use std::fmt;
 
 use tinytwin_runtime::format::MAX_INT_DIMS;
 
-use crate::budget::{Board, Estimate, estimate};
+use crate::budget::{Board, Budget, Estimate, estimate};
 use crate::data::error::{listed, quoted};
 use crate::setting::Setting;
 use crate::{Evaluation, Gain, Model, Outlook, Performance};
@@ -33,6 +33,8 @@ pub struct Fit {
     pub augmentations: Vec<&'static str>,
     /// The core that `sizes` are counted on.
     pub core: Board,
+    /// The limits that it was trained within.
+    pub(crate) budget: Budget,
     /// Validation at each size that was tried, smallest first.
     pub sizes: Vec<Size>,
     /// The same, as bytes and an [`Evaluation`].

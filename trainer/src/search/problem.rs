@@ -279,6 +279,7 @@ impl<'a> Problem<'a> {
         let evidence =
             outlook::Evidence { verdict, performance: &performance, folds, optimism, trends };
         Ok(Fit {
+            budget: Default::default(),
             model: draft.finish(metadata, &calibration)?,
             outlook: is_validated.then(|| evidence.outlook(self)),
             validation: Evaluation::of(performance.clone()),

@@ -14,20 +14,19 @@ const MAX_LISTED: usize = 40;
 const MAX_HALF_WIDTH: usize = 10;
 /// A matrix of more classes than this has small cells.
 const MAX_ROOMY: usize = 7;
-/// The characters that fit in a cell of the matrix, and across its whole heading.
-const CELL_CHARS: usize = 3;
-const HEADING_CHARS: usize = 36;
-/// White figures read better than black on a cell of deeper colour than this.
-const DARK: f64 = 0.7;
+/// Names head the matrix's columns if they have at most this many characters in all.
+const HEADING_CHARS: usize = 24;
+/// The strongest colour on which black figures keep their contrast.
+const DEEPEST: f64 = 0.6;
+/// In pixels: a sheet of A4 less its margins, and a dense matrix's names, least cell and digit.
+const PRINTED_WIDTH: f64 = 660.0;
+const DENSE: [usize; 3] = [210, 23, 7];
 /// A longer list of recalls is set in two columns.
 const MAX_IN_ONE_COLUMN: usize = 14;
 
 pub(super) fn sections(confusion: &Confusion) -> [Section<'_>; 2] {
     let (classes, recall) = (confusion.classes().len(), Box::new(Recall::new(confusion)));
-    if classes <= MAX_HALF_WIDTH {
-        [Box::new(Matrix::new(confusion)), recall]
-    } else if classes <= MAX_LISTED {
-        // The recall comes first, to fill the space beside the picture.
+    if classes <= MAX_LISTED {
         [recall, Box::new(Matrix::new(confusion))]
     } else {
         [recall, Box::new(Confusions::new(confusion))]
@@ -39,9 +38,11 @@ pub(super) fn sections(confusion: &Confusion) -> [Section<'_>; 2] {
 struct Matrix<'a> {
     /// Each true class, with a cell for each predicted one.
     lines: Vec<(&'a str, Vec<Cell>)>,
-    is_upright: bool,
+    is_numbered: bool,
     is_dense: bool,
     is_large: bool,
+    /// The scale at which it fits on paper.
+    printed: f64,
 }
 
 struct Cell {
@@ -49,7 +50,6 @@ struct Cell {
     is_right: bool,
     /// The strength of its colour, from 0 to 1.
     depth: f64,
-    is_dark: bool,
 }
 
 impl<'a> Matrix<'a> {
@@ -59,15 +59,23 @@ impl<'a> Matrix<'a> {
             let support = confusion.support(truth) as f64;
             let cell = |(guess, &rows): (usize, &u64)| {
                 // The root makes a few mistakes visible beside a full diagonal.
-                let depth = (rows as f64 / support).sqrt();
-                Cell { rows, is_right: guess == truth, depth, is_dark: depth > DARK }
+                let depth = DEEPEST * (rows as f64 / support).sqrt();
+                Cell { rows, is_right: guess == truth, depth }
             };
             (classes[truth].as_str(), counts.iter().enumerate().map(cell).collect())
         };
-        let longest = classes.iter().map(|class| class.chars().count()).max().unwrap_or(0);
+        let chars: usize = classes
+            .iter()
+            .map(|class| class.chars().map(|c| 1 + usize::from(!c.is_ascii())).sum::<usize>())
+            .sum();
+        let digits =
+            confusion.counts().iter().flatten().max().map_or(1, |most| most.to_string().len());
+        let [names, least, digit] = DENSE;
+        let width = names + classes.len() * least.max(digit * (digits + 1));
         Self {
             lines: confusion.counts().iter().enumerate().map(line).collect(),
-            is_upright: longest > CELL_CHARS && longest * classes.len() > HEADING_CHARS,
+            is_numbered: chars > HEADING_CHARS,
+            printed: (PRINTED_WIDTH / width as f64).min(1.0),
             is_dense: classes.len() > MAX_ROOMY,
             is_large: classes.len() > MAX_HALF_WIDTH,
         }
@@ -97,28 +105,42 @@ impl<'a> Confusions<'a> {
 #[derive(Template)]
 #[template(path = "recall.html")]
 struct Recall<'a> {
-    /// A class, its rows, and the share of them that were right.
-    listed: Vec<(&'a str, Count, Percent)>,
+    listed: Vec<Line<'a>>,
     /// How many classes have rows.
     classes: usize,
 }
 
+struct Line<'a> {
+    class: &'a str,
+    rows: Count,
+    recall: Percent,
+    /// The commonest wrong answer, and how often it was given.
+    taken_for: Option<(&'a str, Count)>,
+}
+
 impl<'a> Recall<'a> {
     fn new(confusion: &'a Confusion) -> Self {
-        let line = |(class, name): (usize, &'a String)| {
-            let recall = Percent(confusion.recall(class)?);
-            Some((name.as_str(), Count(confusion.support(class)), recall))
+        let names = confusion.classes();
+        let line = |(class, counts): (usize, &Vec<u64>)| {
+            let rows = confusion.support(class);
+            let wrong =
+                counts.iter().enumerate().filter(|&(other, &rows)| other != class && rows > 0);
+            let commonest = wrong.min_by_key(|&(_, &rows)| Reverse(rows));
+            Some(Line {
+                class: &names[class],
+                rows: Count(rows),
+                recall: Percent::among(confusion.recall(class)?, rows),
+                taken_for: commonest.map(|(other, &rows)| (&*names[other], Count(rows))),
+            })
         };
-        let mut listed: Vec<_> = confusion.classes().iter().enumerate().filter_map(line).collect();
+        let mut listed = Vec::from_iter(confusion.counts().iter().enumerate().filter_map(line));
         let classes = listed.len();
-        if classes > MAX_LISTED {
-            listed.sort_by(|(.., a), (.., b)| a.0.total_cmp(&b.0));
-            listed.truncate(MAX_LISTED);
-        }
+        listed.sort_by(|a, b| a.recall.0.total_cmp(&b.recall.0));
+        listed.truncate(MAX_LISTED);
         Self { listed, classes }
     }
 
-    fn columns(&self) -> impl Iterator<Item = &[(&'a str, Count, Percent)]> {
+    fn columns(&self) -> impl Iterator<Item = &[Line<'a>]> {
         let columns = if self.listed.len() > MAX_IN_ONE_COLUMN { 2 } else { 1 };
         self.listed.chunks(self.listed.len().div_ceil(columns).max(1))
     }

@@ -14,7 +14,8 @@ pub(super) struct Clues {
 
 impl Clues {
     pub fn new(window: &Windowing) -> Self {
-        let lines = window.summary().into_iter().map(|(weight, words)| (Percent(weight), words));
+        let lines =
+            window.summary().into_iter().map(|(weight, words)| (Percent::new(weight), words));
         Self { lines: lines.collect(), remarks: window.remarks() }
     }
 }

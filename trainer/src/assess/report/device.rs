@@ -3,8 +3,66 @@
 use askama::Template;
 
 use super::numbers::{Count, Percent};
-use crate::budget::{Board, Estimate};
+use crate::budget::{Board, Budget, Estimate};
 use crate::{Description, Model, budget};
+
+/// Whether the model will fit on the chosen core.
+#[derive(Template)]
+#[template(path = "needs.html")]
+pub(super) struct Needs<'a> {
+    core: Board,
+    needs: [Need; 4],
+    /// Whether the limits are known, as they are to training.
+    has_budgets: bool,
+    /// For events, the instructions of an idle hop and of the mean one.
+    idle: Option<(Count, Count)>,
+    about: &'a Description,
+}
+
+struct Need {
+    amount: Count,
+    unit: &'static str,
+    words: &'static str,
+    /// What sets its limit, if anything can.
+    flag: &'static str,
+    /// The limit, and the share of it that is used.
+    limit: Option<(Count, Percent)>,
+}
+
+impl<'a> Needs<'a> {
+    pub fn new(model: &Model, about: &'a Description, budget: Option<Budget>) -> Self {
+        let Budget { bytes, instructions, ram, core } = budget.unwrap_or_default();
+        let cost = budget::estimate(model, core);
+        let need = |(amount, unit): (u64, _), words, flag, limit: Option<u64>| {
+            let limit =
+                limit.map(|limit| (Count(limit), Percent::among(amount as f64 / limit as f64, 1)));
+            Need { amount: Count(amount), unit, words, flag, limit }
+        };
+        let (in_bytes, wide) = (|bytes: usize| (bytes as u64, " B"), |bytes: usize| bytes as u64);
+        Self {
+            needs: [
+                need(in_bytes(about.bytes), "for the model", "--budget", bytes.map(wide)),
+                need(
+                    in_bytes(cost.flash_bytes),
+                    "of flash, for the model and the code that runs it",
+                    "",
+                    None,
+                ),
+                need(in_bytes(cost.ram_bytes), "of RAM, with the stack", "--ram", ram.map(wide)),
+                need(
+                    (cost.instructions, ""),
+                    "instructions for each answer",
+                    "--instructions",
+                    instructions,
+                ),
+            ],
+            has_budgets: budget.is_some(),
+            idle: cost.instructions_idle.map(Count).zip(cost.instructions_mean.map(Count)),
+            core,
+            about,
+        }
+    }
+}
 
 #[derive(Template)]
 #[template(path = "bytes.html")]
@@ -17,7 +75,14 @@ pub(super) struct Bytes<'a> {
 impl<'a> Bytes<'a> {
     pub fn new(about: &'a Description) -> Self {
         let part = |&(name, bytes): &(&str, usize)| {
-            (name.replace('_', " "), bytes.into(), Percent(bytes as f64 / about.bytes as f64))
+            let words = match name {
+                "basis" => "reference points",
+                "coefficients" => "their weights in each answer",
+                "metric" => "the features' weights",
+                "scaling" => "the features' scales",
+                name => name,
+            };
+            (words.replace('_', " "), bytes.into(), Percent::new(bytes as f64 / about.bytes as f64))
         };
         Self { about, parts: about.sections.iter().map(part).collect() }
     }

@@ -4,6 +4,7 @@ use askama::Template;
 
 use super::Section;
 use super::numbers::{Count, Percent};
+use super::paths::Shared;
 use crate::Detections;
 use crate::score::{Track, matches};
 
@@ -16,19 +17,30 @@ const MOST_STRIPS: usize = 12;
 /// A strip's signal has at most this many steps.
 const STEPS: usize = 500;
 
-pub(super) fn sections(detections: &Detections) -> [Section<'_>; 2] {
+/// `rate` is in samples a second.
+pub(super) fn sections<'a>(
+    detections: &'a Detections,
+    rate: Option<f64>,
+    shared: &'a Shared,
+) -> [Section<'a>; 2] {
     let line = |(name, counts): (_, crate::EventCounts)| {
-        let shares = [counts.precision(), counts.recall(), counts.f1()].map(Percent);
+        let shares = [counts.precision(), counts.recall(), counts.f1()]
+            .map(|share| Percent::among(share, counts.events()));
         (name, Count(counts.events()), Count(counts.false_alarms), shares)
     };
     let kinds = Kinds {
         lines: detections.classes().map(line).collect(),
-        delays: detections.delays(),
+        delays: detections.delays().map(|delays| {
+            delays.map(|samples| {
+                let seconds = rate.map(|rate| format!(" ({:.2} s)", samples as f64 / rate));
+                format!("{samples} samples{}", seconds.unwrap_or_default())
+            })
+        }),
         samples: Count(detections.samples()),
     };
     let each = MOST_STRIPS / detections.tracks.len().max(1);
     let strips = detections.tracks.iter().flat_map(|track| strips(detections, track, each));
-    [Box::new(kinds), Box::new(Drawing { strips: strips.collect() })]
+    [Box::new(kinds), Box::new(Drawing { strips: strips.collect(), shared })]
 }
 
 #[derive(Template)]
@@ -36,7 +48,7 @@ pub(super) fn sections(detections: &Detections) -> [Section<'_>; 2] {
 struct Kinds<'a> {
     /// A class, its events and false alarms, and its precision, recall and F1.
     lines: Vec<(&'a str, Count, Count, [Percent; 3])>,
-    delays: Option<[i64; 2]>,
+    delays: Option<[String; 2]>,
     samples: Count,
 }
 
@@ -44,6 +56,7 @@ struct Kinds<'a> {
 #[template(path = "tracks.html")]
 struct Drawing<'a> {
     strips: Vec<Strip<'a>>,
+    shared: &'a Shared,
 }
 
 struct Strip<'a> {

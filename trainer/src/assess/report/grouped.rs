@@ -1,21 +1,19 @@
 //! The rows that a page draws, with their features and the group that each is in.
 
+use std::collections::BTreeSet;
+
 use super::numbers::Number;
 use super::plot::{BLUE, ORANGE};
 use super::sample::{Row, Sample};
-use crate::Model;
 use crate::math::statistics::quantile;
+use crate::{Model, Performance};
 
 pub(super) const PALETTE: [&str; 7] =
     [BLUE, ORANGE, "#009e73", "#d6336c", "#7048b8", "#56b4e9", "#8c6d31"];
 /// From low values to high ones.
 const BAND_COLOURS: [&str; 5] = ["#46237a", "#33639d", "#1f968b", "#6cc24a", "#e6b400"];
-/// For labels that the model lacks.
-const FOREIGN_COLOUR: &str = "#444";
-/// Steps of the golden angle, in degrees, keep hues apart however many there are.
-const GOLDEN_ANGLE: f64 = 137.5;
-/// In percent. Successive hues take these in turn.
-const LIGHTNESSES: [u8; 3] = [35, 47, 59];
+/// For the classes that have no colour of their own.
+pub(super) const OTHERS: &str = "#aab1bb";
 
 pub(super) struct Grouped<'a> {
     pub rows: Vec<&'a Row>,
@@ -30,9 +28,9 @@ pub(super) struct Grouped<'a> {
 }
 
 impl<'a> Grouped<'a> {
-    pub fn new(model: &Model, sample: &'a Sample) -> Self {
+    pub fn new(model: &Model, sample: &'a Sample, performance: &Performance) -> Self {
         let rows = sample.rows();
-        let groups = Groups::new(model, &rows);
+        let groups = Groups::new(model, &rows, performance);
         let members = rows.iter().map(|row| groups.of(row.target)).collect();
         let (names, columns) = features(model, &rows);
         Self { rows, population: sample.population(), groups, members, names, columns }
@@ -44,14 +42,30 @@ pub(super) struct Groups {
     pub names: Vec<String>,
     /// Where each band after the first starts.
     pub edges: Option<Vec<f64>>,
+    /// The groups that have a colour each, in order. More colours than these could not be told apart.
+    pub coloured: Vec<usize>,
 }
 
 impl Groups {
-    fn new(model: &Model, rows: &[&Row]) -> Self {
+    fn new(model: &Model, rows: &[&Row], performance: &Performance) -> Self {
         if model.task().has_classes() {
             let mut classes = model.classes();
             classes.push("(not in the model)".into());
-            return Self { names: classes, edges: None };
+            // The classes that are most often confused are those worth looking at.
+            let confused = match performance {
+                Performance::Classes(confusion) => confusion.confused_pairs(),
+                _ => Vec::new(),
+            };
+            let confused =
+                confused.iter().flat_map(|pair| pair.0).map(|class| class.min(classes.len() - 1));
+            let present = BTreeSet::from_iter(rows.iter().map(|row| row.target as usize));
+            let mut coloured = BTreeSet::new();
+            for class in
+                confused.chain(present.iter().copied()).filter(|class| present.contains(class))
+            {
+                coloured.extend((coloured.len() < PALETTE.len()).then_some(class));
+            }
+            return Self { names: classes, edges: None, coloured: coloured.into_iter().collect() };
         }
         let mut targets: Vec<f64> = rows.iter().map(|row| row.target.into()).collect();
         let bands = BAND_COLOURS.len();
@@ -60,7 +74,7 @@ impl Groups {
         edges.dedup();
         let above = edges.iter().map(|&edge| format!("from {}", Number(edge)));
         let names = [format!("below {}", Number(edges[0]))].into_iter().chain(above).collect();
-        Self { names, edges: Some(edges) }
+        Self { names, coloured: (0..=edges.len()).collect(), edges: Some(edges) }
     }
 
     /// The number of groups, less that of labels which the model lacks.
@@ -73,16 +87,9 @@ impl Groups {
         self.edges.as_ref().map_or(target as usize, band)
     }
 
-    pub fn colour(&self, group: usize) -> String {
-        match PALETTE.get(group) {
-            _ if self.edges.is_some() => BAND_COLOURS[group].into(),
-            _ if group + 1 == self.names.len() => FOREIGN_COLOUR.into(),
-            Some(&colour) => colour.into(),
-            None => {
-                let hue = (group as f64 * GOLDEN_ANGLE % 360.0).floor();
-                format!("hsl({hue},65%,{}%)", LIGHTNESSES[group % LIGHTNESSES.len()])
-            }
-        }
+    pub fn colour(&self, group: usize) -> &'static str {
+        let colours = if self.edges.is_some() { &BAND_COLOURS[..] } else { &PALETTE };
+        self.coloured.binary_search(&group).map_or(OTHERS, |at| colours[at])
     }
 }
 

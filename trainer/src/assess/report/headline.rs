@@ -1,9 +1,10 @@
-//! The figures at the top, and training's warnings.
+//! Whether the model will work: the main figure, and the others that the terminal prints.
 
 use askama::Template;
 
-use super::numbers::{Count, Number, Percent};
-use crate::{Description, Fit, Performance};
+use super::numbers::{Count, Digits, Percent};
+use super::paths::Shared;
+use crate::{Description, Fit, Gain, Outlook, Performance};
 
 #[derive(Template)]
 #[template(path = "headline.html")]
@@ -12,46 +13,102 @@ pub(super) struct Headline<'a> {
     rows: Count,
     /// Present if the figures are from training's own validation.
     fit: Option<&'a Fit>,
-    bytes: Count,
-    ram_bytes: Count,
+    /// With what was held out.
+    outlook: Option<(&'a Outlook, String)>,
     about: &'a Description,
+    /// What a regression estimates.
+    target: &'a str,
 }
 
 enum Scores {
-    Classes { accuracy: Percent, balanced: Percent, majority: Percent },
-    Values { rmse: Number, mae: Number, baseline: Number },
-    Events { f1: Percent, precision: Percent, recall: Percent },
-    Anomalies { false_alarms: Option<Percent>, detected: Option<Percent>, auc: Option<Percent> },
+    Classes {
+        accuracy: Percent,
+        balanced: Percent,
+        majority: Percent,
+        calibration: Percent,
+        unknown: Percent,
+    },
+    Values {
+        rmse: String,
+        mae: String,
+        baseline: String,
+    },
+    Events {
+        f1: Percent,
+        precision: Percent,
+        recall: Percent,
+        hourly: Option<String>,
+    },
+    Anomalies {
+        false_alarms: Option<Percent>,
+        detected: Option<Percent>,
+        auc: Option<Percent>,
+    },
 }
 
 impl<'a> Headline<'a> {
-    pub fn new(performance: &Performance, about: &'a Description, fit: Option<&'a Fit>) -> Self {
+    /// `rate` is in samples a second.
+    pub fn new(
+        (performance, fit): (&Performance, Option<&'a Fit>),
+        (about, target): (&'a Description, &'a str),
+        rate: Option<f64>,
+        shared: &Shared,
+    ) -> Self {
+        let percent = |share| Percent::among(share, performance.rows());
         let scores = match performance {
             Performance::Classes(confusion) => Scores::Classes {
-                accuracy: Percent(confusion.accuracy()),
-                balanced: Percent(confusion.balanced_accuracy()),
-                majority: Percent(confusion.majority_rate()),
+                accuracy: percent(confusion.accuracy()),
+                balanced: percent(confusion.balanced_accuracy()),
+                majority: percent(confusion.majority_rate()),
+                calibration: percent(confusion.calibration_error()),
+                unknown: percent(confusion.unknown_rate()),
             },
-            Performance::Values(residuals) => Scores::Values {
-                rmse: Number(residuals.rmse()),
-                mae: Number(residuals.mae()),
-                baseline: Number(residuals.baseline_rmse()),
-            },
+            Performance::Values(residuals) => {
+                let errors = [residuals.rmse(), residuals.mae(), residuals.baseline_rmse()];
+                let [rmse, mae, baseline] = errors.map(|error| Digits::of(residuals).error(error));
+                Scores::Values { rmse, mae, baseline }
+            }
             Performance::Events(detections) => {
                 let total = detections.total();
                 Scores::Events {
-                    f1: Percent(total.f1()),
-                    precision: Percent(total.precision()),
-                    recall: Percent(total.recall()),
+                    f1: percent(total.f1()),
+                    precision: percent(total.precision()),
+                    recall: percent(total.recall()),
+                    hourly: rate
+                        .map(|rate| Digits::WHOLE.error(detections.false_alarms_per_hour(rate))),
                 }
             }
             Performance::Anomalies(alarms) => Scores::Anomalies {
-                false_alarms: alarms.false_alarm_rate().map(Percent),
-                detected: alarms.detection_rate().map(Percent),
-                auc: alarms.auc().map(Percent),
+                false_alarms: alarms.false_alarm_rate().map(percent),
+                detected: alarms.detection_rate().map(percent),
+                auc: alarms.auc().map(percent),
             },
         };
-        let (bytes, ram_bytes) = (about.bytes.into(), about.ram_bytes.into());
-        Self { scores, rows: Count(performance.rows()), fit, bytes, ram_bytes, about }
+        let outlook = fit.and_then(|fit| fit.outlook.as_ref());
+        let outlook = outlook.map(|outlook| (outlook, shared.without(&outlook.held_out)));
+        Self { scores, rows: Count(performance.rows()), fit, outlook, about, target }
+    }
+}
+
+#[derive(Template)]
+#[template(path = "warnings.html")]
+pub(super) struct Warnings(pub Vec<String>);
+
+/// What would make the model better.
+#[derive(Template)]
+#[template(path = "advice.html")]
+pub(super) struct Advice<'a> {
+    advice: &'a [String],
+    /// The accuracy on a new group before and after a device has learnt from it.
+    gain: Option<[Percent; 2]>,
+}
+
+impl<'a> Advice<'a> {
+    pub fn new(fit: &'a Fit) -> Option<Self> {
+        let advice = fit.outlook.as_ref().map_or(&[][..], |outlook| &outlook.advice);
+        let whole =
+            |Gain { before, after, .. }| [before, after].map(|share| Percent::among(share, 1));
+        (!advice.is_empty() || fit.gain.is_some())
+            .then(|| Self { advice, gain: fit.gain.map(whole) })
     }
 }

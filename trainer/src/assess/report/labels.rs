@@ -1,12 +1,10 @@
 //! Rows whose labels deserve a second look.
 
-use std::borrow::Cow;
-use std::path::Path;
-
 use askama::Template;
 use tinytwin_runtime::Prediction;
 
-use super::numbers::{Count, Number, Percent};
+use super::numbers::{Count, Digits, Percent};
+use super::paths::Shared;
 use crate::data::{Batch, Truth};
 use crate::{Error, Model, Performance, Suspect, Task};
 
@@ -18,17 +16,24 @@ const LISTED: usize = 12;
 #[template(path = "suspects.html")]
 pub(super) struct Suspects<'a> {
     task: Task,
-    /// Each with its file's name, without the folders, and its score as a share.
-    listed: Vec<(&'a Suspect, Cow<'a, str>, Percent)>,
+    /// Each with its file, the label that is suggested, and its score as a share.
+    listed: Vec<(&'a Suspect, String, String, Percent)>,
     /// How many there are, if not all are listed.
     all: Option<Count>,
 }
 
 impl<'a> Suspects<'a> {
-    pub fn new(task: Task, suspects: &'a [Suspect]) -> Self {
+    pub fn new(
+        task: Task,
+        suspects: &'a [Suspect],
+        digits: Option<Digits>,
+        shared: &Shared,
+    ) -> Self {
         let line = |suspect: &'a Suspect| {
-            let file = Path::new(&suspect.file).file_name().unwrap_or_default();
-            (suspect, file.to_string_lossy(), Percent(suspect.score))
+            let estimate = digits.zip(suspect.suggested.parse().ok());
+            let suggested =
+                estimate.map_or(suspect.suggested.clone(), |(digits, value)| digits.value(value));
+            (suspect, shared.without(&suspect.file), suggested, Percent::among(suspect.score, 1))
         };
         let all = (suspects.len() > LISTED).then(|| suspects.len().into());
         Self { task, listed: suspects.iter().take(LISTED).map(line).collect(), all }
@@ -46,7 +51,7 @@ pub(super) struct Disagreements<'a> {
 /// For each mistake: its row, the label, the answer and its weight.
 enum Listed<'a> {
     Classes(Vec<(Count, &'a str, &'a str, Percent)>),
-    Values(Vec<(Count, Number, Number, Number)>),
+    Values(Vec<(Count, String, String, String)>),
 }
 
 impl<'a> Disagreements<'a> {
@@ -56,17 +61,19 @@ impl<'a> Disagreements<'a> {
             Performance::Classes(confusion) => {
                 let name = |class: f32| confusion.classes()[class as usize].as_str();
                 let line = |m: &Mistake| {
-                    (Count(m.row), name(m.given), name(m.predicted), Percent(m.weight))
+                    (Count(m.row), name(m.given), name(m.predicted), Percent::among(m.weight, 1))
                 };
                 Listed::Classes(firmest.map(line).collect())
             }
-            Performance::Values(_) | Performance::Events(_) | Performance::Anomalies(_) => {
-                let number = |value: f32| Number(value.into());
+            Performance::Values(residuals) => {
+                let digits = Digits::of(residuals);
+                let number = |value: f32| digits.value(value.into());
                 let line = |m: &Mistake| {
-                    (Count(m.row), number(m.given), number(m.predicted), Number(m.weight))
+                    (Count(m.row), number(m.given), number(m.predicted), digits.value(m.weight))
                 };
                 Listed::Values(firmest.map(line).collect())
             }
+            Performance::Events(_) | Performance::Anomalies(_) => Listed::Values(Vec::new()),
         };
         Self { listed, is_empty: mistakes.firmest.is_empty() }
     }

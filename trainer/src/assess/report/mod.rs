@@ -12,8 +12,10 @@ mod events;
 mod grouped;
 mod headline;
 mod labels;
+mod names;
 mod numbers;
-mod outlook;
+mod paths;
+mod people;
 mod plane;
 mod plot;
 mod sample;
@@ -26,11 +28,13 @@ mod view;
 use askama::{DynTemplate, Template};
 
 use self::clues::Clues;
-use self::device::{Bytes, Cores};
+use self::device::{Bytes, Cores, Needs};
 use self::grouped::Grouped;
-use self::headline::Headline;
+use self::headline::{Advice, Headline, Warnings};
 use self::labels::{Disagreements, Mistakes, Suspects};
-use self::outlook::{Expectation, Groups};
+use self::numbers::Digits;
+use self::paths::Shared;
+use self::people::Groups;
 use self::sample::Sample;
 use self::sizes::Sizes;
 use self::source::{Read, Source};
@@ -72,6 +76,11 @@ pub struct Report<'a> {
     notices: Vec<Notice>,
     sample: Sample,
     suspects: Option<&'a [Suspect]>,
+    shared: Shared,
+    /// The name of the label's column.
+    target: Option<String>,
+    /// In samples a second.
+    rate: Option<f64>,
 }
 
 impl<'a> Report<'a> {
@@ -85,6 +94,9 @@ impl<'a> Report<'a> {
             source: Source::Training { fit, summary: data.summary() },
             notices: Vec::new(),
             sample: Sample::of(data),
+            shared: Shared::of(data.origins.files.iter().map(String::as_str)),
+            target: data.schema.target.clone(),
+            rate: fit.model.sample_rate().map(f64::from),
             suspects: None,
         }
     }
@@ -98,20 +110,16 @@ impl<'a> Report<'a> {
             sample.add_batch(batch);
             mistakes.add_batch(model, batch)
         })?;
-        let caveats = match &performance {
-            Performance::Events(detections) => detections.caveats(classes),
-            _ => Vec::new(),
-        };
+        let caveats = performance.caveats(classes).into_iter().map(Notice::warning);
         Ok(Self {
             model,
             evaluation: Evaluation::of(performance.clone()),
             performance,
             source: Source::Evaluation { mistakes },
-            notices: batches
-                .notices()
-                .into_iter()
-                .chain(caveats.into_iter().map(Notice::note))
-                .collect(),
+            notices: batches.notices().into_iter().chain(caveats).collect(),
+            shared: Shared::of(batches.files()),
+            target: batches.target_name().map(String::from),
+            rate: model.sample_rate().map(f64::from),
             sample,
             suspects: None,
         })
@@ -120,6 +128,12 @@ impl<'a> Report<'a> {
     /// Adds what the reader skipped or filled in.
     pub fn with_notices(mut self, notices: &[Notice]) -> Self {
         self.notices.extend_from_slice(notices);
+        self
+    }
+
+    /// Gives events' false alarms and delays in time, at this many samples a second and not the model's own.
+    pub fn with_rate(mut self, rate: Option<f64>) -> Self {
+        self.rate = rate.or(self.rate);
         self
     }
 
@@ -146,46 +160,62 @@ impl<'a> Report<'a> {
             Source::Training { fit, .. } => Some(fit),
             Source::Evaluation { .. } => None,
         };
+        let shared = &self.shared;
+        let target = self.target.as_deref().filter(|name| !name.is_empty());
+        let target = &names::shortened(target.unwrap_or("the target"));
+        let said = |is_warning: bool| {
+            let notices =
+                self.notices.iter().filter(move |notice| notice.is_warning() == is_warning);
+            notices.map(|notice| shared.without(&notice.to_string()))
+        };
+        let warnings = fit.iter().flat_map(|fit| &fit.warnings).map(ToString::to_string);
         // Normal data has no classes or values to draw.
-        let grouped = (model.task() != Task::Anomaly).then(|| Grouped::new(model, &self.sample));
-        let mut sections: Vec<Section> = vec![Box::new(Headline::new(performance, &about, fit))];
-        if let Some(outlook) = fit.and_then(|fit| fit.outlook.as_ref()) {
-            sections.push(Box::new(Expectation(outlook)));
-        }
-        if let Some(groups) = Groups::new(performance) {
-            sections.push(Box::new(groups));
-        }
-        if let Some(typical) = grouped.as_ref().and_then(|grouped| Typical::new(model, grouped)) {
-            sections.push(Box::new(typical));
-        }
-        if let Some(window) = &about.window {
-            sections.push(Box::new(Clues::new(window)));
-        }
-        if let Some(grouped) = grouped.as_ref().filter(|_| model.task() != Task::Events) {
-            sections.push(Box::new(View::new(model, grouped)?));
-        }
+        let grouped =
+            (model.task() != Task::Anomaly).then(|| Grouped::new(model, &self.sample, performance));
+
+        // The answers come first, then where the model goes wrong, its size, its data and its labels.
+        let mut sections: Vec<Section> = vec![
+            Box::new(Headline::new((performance, fit), (&about, target), self.rate, shared)),
+            Box::new(Needs::new(model, &about, fit.map(|fit| fit.budget))),
+            Box::new(Warnings(said(true).chain(warnings).collect())),
+        ];
+        sections.extend(fit.and_then(Advice::new).map(boxed));
+        let mut digits = None;
         match performance {
             Performance::Classes(confusion) => sections.extend(classes::sections(confusion)),
-            Performance::Values(residuals) => sections.push(Box::new(Predicted::new(residuals))),
-            Performance::Events(detections) => sections.extend(events::sections(detections)),
+            Performance::Values(residuals) => {
+                digits = Some(Digits::of(residuals));
+                sections.push(boxed(Predicted::new(residuals, target)));
+            }
+            Performance::Events(detections) => {
+                sections.extend(events::sections(detections, self.rate, shared))
+            }
             Performance::Anomalies(alarms) => {
-                sections.insert(1, Box::new(anomalies::Scores::new(alarms, &about, fit.is_some())))
+                sections.push(boxed(anomalies::Scores::new(alarms, &about, fit.is_some())))
             }
         }
-        if let Some(sizes) = fit.and_then(Sizes::new) {
-            sections.push(Box::new(sizes));
+        if let Some(grouped) = grouped.as_ref().filter(|_| model.task() != Task::Events) {
+            sections.push(boxed(View::new(model, grouped, target)?));
         }
-        sections.push(Box::new(Bytes::new(&about)));
-        sections.push(Box::new(Cores::new(model)));
+        sections.extend(Groups::new(performance, shared).map(boxed));
         if let Some(suspects) = self.suspects {
-            sections.push(Box::new(Suspects::new(model.task(), suspects)));
+            sections.push(boxed(Suspects::new(model.task(), suspects, digits, shared)));
         } else if let Source::Evaluation { mistakes } = &self.source
             && matches!(model.task(), Task::Classification | Task::Regression)
         {
-            sections.push(Box::new(Disagreements::new(mistakes, performance)));
+            sections.push(boxed(Disagreements::new(mistakes, performance)));
         }
-        let (source, notices, rows) = (&self.source, &self.notices, performance.rows());
-        sections.push(Box::new(Read { source, notices, rows, about: &about }));
+        sections.extend(fit.and_then(|fit| Sizes::new(fit, target)).map(boxed));
+        sections
+            .extend(grouped.as_ref().and_then(|grouped| Typical::new(model, grouped)).map(boxed));
+        sections.extend(about.window.as_ref().map(Clues::new).map(boxed));
+        sections.extend([boxed(Bytes::new(&about)), boxed(Cores::new(model))]);
+        let (source, notices, rows) = (&self.source, said(false).collect(), performance.rows());
+        sections.push(boxed(Read { source, notices, rows, about: &about }));
         Ok(Page { title, sections, version: env!("CARGO_PKG_VERSION") }.to_string())
     }
+}
+
+fn boxed<'a>(section: impl DynTemplate + 'a) -> Section<'a> {
+    Box::new(section)
 }

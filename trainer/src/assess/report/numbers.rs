@@ -3,6 +3,8 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
+use crate::Residuals;
+
 /// Outside this range, a [`Number`] is shorter with an exponent.
 const PLAIN: Range<f64> = 1e-4..1e7;
 
@@ -25,12 +27,69 @@ impl Display for Count {
     }
 }
 
-/// A share: 0.5 is `50.0%`.
-pub(super) struct Percent(pub f64);
+/// A share, and its decimals: 0.5 is `50.0%`.
+#[derive(Clone, Copy)]
+pub(super) struct Percent(pub f64, usize);
+
+impl Percent {
+    pub fn new(share: f64) -> Self {
+        Self(share, 1)
+    }
+
+    /// Of so many `rows`. Up to a hundred cannot show a tenth of a percent.
+    pub fn among(share: f64, rows: u64) -> Self {
+        Self(share, usize::from(rows > 100))
+    }
+
+    /// As a style sheet takes it.
+    pub fn width(&self) -> String {
+        format!("{:.1}%", 100.0 * self.0.clamp(0.0, 1.0))
+    }
+}
 
 impl Display for Percent {
+    /// Rounding never makes all or none of what is not.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.1}%", 100.0 * self.0)
+        let (Self(share, decimals), step) = (*self, 0.1f64.powi(self.1 as i32));
+        match 100.0 * share {
+            percent if percent > 0.0 && percent < step / 2.0 => {
+                write!(f, "under {step:.decimals$}%")
+            }
+            percent if percent < 100.0 => write!(f, "{:.decimals$}%", percent.min(100.0 - step)),
+            percent => write!(f, "{percent:.0}%"),
+        }
+    }
+}
+
+/// The decimals that a regression's targets were written with.
+#[derive(Clone, Copy)]
+pub(super) struct Digits(usize);
+
+impl Digits {
+    pub const WHOLE: Self = Self(0);
+
+    pub fn of(residuals: &Residuals) -> Self {
+        let decimals = |&(truth, _): &(f32, f32)| {
+            truth.to_string().split_once('.').map_or(0, |parts| parts.1.len())
+        };
+        Self(residuals.sample().iter().map(decimals).max().unwrap_or(0))
+    }
+
+    /// A target, or an estimate of one.
+    pub fn value(self, value: f64) -> String {
+        let rounded = format!("{value:.*}", self.0).parse::<f32>().unwrap_or(value as f32) + 0.0;
+        if rounded == 0.0 || PLAIN.contains(&rounded.abs().into()) {
+            rounded.to_string()
+        } else {
+            format!("{rounded:e}")
+        }
+    }
+
+    /// A mean of errors has three digits, or two if the third is finer than the targets.
+    pub fn error(self, error: f64) -> String {
+        let is_fine = error.abs() < 10f64.powi(2 - self.0 as i32);
+        Number(format!("{error:.*e}", if is_fine { 1 } else { 2 }).parse().unwrap_or(error))
+            .to_string()
     }
 }
 
@@ -53,5 +112,27 @@ mod tests {
     fn counts_are_grouped_in_threes() {
         let counts = [0, 999, 1000, 12_045, 1_000_007].map(|count| Count(count).to_string());
         assert_eq!(counts, ["0", "999", "1,000", "12,045", "1,000,007"]);
+    }
+
+    #[test]
+    fn figures_have_no_more_digits_than_their_data() {
+        let shares = [
+            (34.0 / 35.0, 35),
+            (0.9714, 350),
+            (0.9999, 20_000),
+            (1e-4, 20_000),
+            (1.0, 500),
+            (0.0, 9),
+        ];
+        let shown = shares.map(|(share, rows)| Percent::among(share, rows).to_string());
+        assert_eq!(shown, ["97%", "97.1%", "99.9%", "under 0.1%", "100%", "0%"]);
+        assert_eq!(
+            [Digits(0).value(12.37), Digits(3).value(127.20599), Digits(1).value(-0.01)],
+            ["12", "127.206", "0"]
+        );
+        assert_eq!(
+            [Digits(0).error(0.4321), Digits(0).error(432.1), Digits(3).error(2.3456)],
+            ["0.43", "432", "2.35"]
+        );
     }
 }

@@ -8,8 +8,8 @@ pub(super) const ORANGE: &str = "#e8820c";
 pub(super) const SMALL_DOT: f64 = 4.0;
 
 /// Where the axes' low and high ends are drawn, in the view box of `chart.html`.
-const ACROSS: [f64; 2] = [66.0, 496.0];
-const UP: [f64; 2] = [298.0, 8.0];
+const ACROSS: [f64; 2] = [80.0, 474.0];
+const UP: [f64; 2] = [298.0, 12.0];
 /// The share of its values' span that an axis adds at each end.
 const MARGIN: f64 = 0.06;
 /// An axis has room for this many steps between ticks, and labels of this many characters.
@@ -19,11 +19,10 @@ const MAX_TICK_CHARS: usize = 7;
 const ROUND_STEPS: [f64; 4] = [1.0, 2.0, 5.0, 10.0];
 /// Keeps a logarithm's rounding error from adding a decimal.
 const LOG_SLACK: f64 = 1e-9;
-const MAX_TAG_CHARS: usize = 16;
-/// The room that a tag's character takes, in pixels: across, and above and below its baseline.
-const TAG_CHAR_WIDTH: f64 = 7.6;
-const TAG_ASCENT: f64 = 12.0;
-const TAG_DESCENT: f64 = 4.0;
+/// The room that a character takes on a narrow screen, in pixels: across, and above and below its baseline.
+const CHAR_WIDTH: f64 = 10.5;
+const TAG_ASCENT: f64 = 16.0;
+const TAG_DESCENT: f64 = 6.0;
 
 pub(super) type Point = [f64; 2];
 
@@ -65,7 +64,9 @@ impl Axis {
             _ => format!("{:e}{unit}", value as f32),
         };
         let multiples = (self.low / step).ceil() as i64..=(self.high / step).floor() as i64;
-        self.marked(multiples.map(|multiple| multiple as f64 * step).map(|at| (at, label(at))))
+        let ticks = multiples.map(|multiple| multiple as f64 * step).map(|at| (at, label(at)));
+        // A label with too many digits for the margin is better left out than cut short.
+        self.marked(ticks.filter(|tick| tick.1.len() <= MAX_TICK_CHARS))
     }
 
     /// With those of `ticks` that lie on it.
@@ -94,7 +95,7 @@ impl Axis {
 /// Something drawn on a chart.
 pub(super) enum Mark {
     Dots {
-        colour: String,
+        colour: &'static str,
         size: f64,
         places: Vec<(Pixel, Pixel)>,
     },
@@ -106,7 +107,7 @@ pub(super) enum Mark {
     Tag {
         x: Pixel,
         y: Pixel,
-        text: String,
+        text: &'static str,
     },
     /// A grid that fills the frame. Its cells' height is negative, as its lines count upwards.
     Regions {
@@ -118,7 +119,7 @@ pub(super) enum Mark {
 
 /// The cells of a grid that have one colour.
 pub(super) struct Region {
-    pub colour: String,
+    pub colour: &'static str,
     /// The first cell's column and line, and the strip's length in cells.
     pub strips: Vec<(usize, usize, usize)>,
 }
@@ -140,8 +141,14 @@ impl Plot {
         (ACROSS[0], ACROSS[1], UP[0], UP[1])
     }
 
+    /// Only as many as have room for their labels.
     pub fn ticks_across(&self) -> impl Iterator<Item = (Pixel, &String)> {
-        self.x.ticks.iter().map(|(at, label)| (Pixel(self.x.place(*at, ACROSS)), label))
+        let place = |tick: &(f64, String)| self.x.place(tick.0, ACROSS);
+        let longest = self.x.ticks.iter().map(|tick| tick.1.len()).max().unwrap_or(0);
+        let apart =
+            self.x.ticks.get(1).map_or(f64::MAX, |second| place(second) - place(&self.x.ticks[0]));
+        let every = (CHAR_WIDTH * (longest + 1) as f64 / apart.max(1.0)).ceil() as usize;
+        self.x.ticks.iter().step_by(every.max(1)).map(move |tick| (Pixel(place(tick)), &tick.1))
     }
 
     pub fn ticks_up(&self) -> impl Iterator<Item = (Pixel, &String)> {
@@ -152,9 +159,9 @@ impl Plot {
         points.map(|[x, y]| (Pixel(self.x.place(x, ACROSS)), Pixel(self.y.place(y, UP)))).collect()
     }
 
-    pub fn dots(&mut self, colour: &str, size: f64, points: impl Iterator<Item = Point>) {
+    pub fn dots(&mut self, colour: &'static str, size: f64, points: impl Iterator<Item = Point>) {
         let places = self.places(points.filter(|point| point.iter().all(|at| at.is_finite())));
-        self.marks.push(Mark::Dots { colour: colour.into(), size, places });
+        self.marks.push(Mark::Dots { colour, size, places });
     }
 
     pub fn line(&mut self, style: &'static str, points: impl Iterator<Item = Point>) {
@@ -162,9 +169,8 @@ impl Plot {
     }
 
     /// Writes `text` at a point, `drop` pixels lower, and inside the frame.
-    pub fn tag(&mut self, [x, y]: Point, drop: f64, text: &str) {
-        let text = shortened(text, MAX_TAG_CHARS);
-        let half_width = TAG_CHAR_WIDTH / 2.0 * text.chars().count() as f64;
+    pub fn tag(&mut self, [x, y]: Point, drop: f64, text: &'static str) {
+        let half_width = CHAR_WIDTH / 2.0 * text.len() as f64;
         let x = self.x.place(x, ACROSS).clamp(ACROSS[0] + half_width, ACROSS[1] - half_width);
         let y = (self.y.place(y, UP) + drop).clamp(UP[1] + TAG_ASCENT, UP[0] - TAG_DESCENT);
         self.marks.push(Mark::Tag { x: Pixel(x), y: Pixel(y), text });
@@ -176,14 +182,6 @@ impl Plot {
             ((ACROSS[1] - ACROSS[0]) / across as f64, (UP[1] - UP[0]) / up as f64);
         self.marks.push(Mark::Regions { width, height, regions });
     }
-}
-
-/// At most `most` characters: in a chart, the browser cannot cut text short.
-pub(super) fn shortened(text: &str, most: usize) -> String {
-    if text.chars().count() <= most {
-        return text.into();
-    }
-    text.chars().take(most - 1).chain(['…']).collect()
 }
 
 #[cfg(test)]

@@ -4,59 +4,85 @@ use std::ops::Range;
 
 use askama::Template;
 
+use super::numbers::Count;
 use super::plot::{Axis, BLUE, ORANGE, Plot, Point};
 use crate::{Fit, Performance, Size, Task};
 
 /// The sizes that can have a tick, as powers of two.
 const OCTAVES: Range<i32> = 6..30;
 const KILOBYTE_OCTAVE: i32 = 10;
+/// The normal quantile that leaves a twentieth on each side.
+const Z: f64 = 1.645;
 /// Diameters, in pixels.
 const DOT: f64 = 7.0;
 const CHOSEN_DOT: f64 = 12.0;
 /// How far a tag's baseline is lowered to clear the chosen dot, in pixels.
-const BELOW_DOT: f64 = 22.0;
+const BELOW_DOT: f64 = 24.0;
 const ABOVE_DOT: f64 = -14.0;
 
 #[derive(Template)]
 #[template(path = "sizes.html")]
-pub(super) struct Sizes {
+pub(super) struct Sizes<'a> {
     task: Task,
+    target: &'a str,
+    /// The bytes of the smallest model that validation cannot tell from the best.
+    enough: Count,
+    is_smallest: bool,
     core: String,
     by_bytes: Plot,
     by_instructions: Plot,
 }
 
-impl Sizes {
+impl<'a> Sizes<'a> {
+    fn error_title(&self) -> String {
+        format!("mean absolute error of {}", self.target)
+    }
+
     /// `None` unless training tried several sizes.
-    pub fn new(fit: &Fit) -> Option<Self> {
+    pub fn new(fit: &Fit, target: &'a str) -> Option<Self> {
         if fit.sizes.len() < 2 {
             return None;
         }
         let (task, model_bytes) = (fit.model.task(), fit.model.as_bytes().len());
         let chosen = fit.sizes.iter().min_by_key(|size| size.bytes.abs_diff(model_bytes))?;
 
-        let by_octave = |size: &Size| [(size.bytes as f64).log2(), score(size)];
-        let points: Vec<Point> = fit.sizes.iter().map(by_octave).collect();
-        let octaves = points.iter().flat_map(|&[octave, _]| [octave, octave.round()]);
-        let across = Axis::around(octaves).marked(OCTAVES.map(tick));
-        let by_bytes = chart(task, across, points, by_octave(chosen));
+        let sign = if task.has_classes() { 1.0 } else { -1.0 };
+        let merit = |size: &Size| sign * score(size).0;
+        let best = fit.sizes.iter().max_by(|a, b| merit(a).total_cmp(&merit(b)))?;
+        let enough =
+            fit.sizes.iter().position(|size| merit(size) >= merit(best) - score(best).1)?;
 
-        let by_thousand = |size: &Size| [size.instructions as f64 / 1000.0, score(size)];
-        let points: Vec<Point> = fit.sizes.iter().map(by_thousand).collect();
-        let across = Axis::around(points.iter().map(|&[thousands, _]| thousands)).numbered("k");
-        let by_instructions = chart(task, across, points, by_thousand(chosen));
-        Some(Self { task, core: fit.core.core().into(), by_bytes, by_instructions })
+        let octave = |size: &Size| (size.bytes as f64).log2();
+        let octaves = fit.sizes.iter().flat_map(|size| [octave(size), octave(size).round()]);
+        let by_bytes = chart(fit, Axis::around(octaves).marked(OCTAVES.map(tick)), octave, chosen);
+        let thousands = |size: &Size| size.instructions as f64 / 1000.0;
+        let across = Axis::around(fit.sizes.iter().map(thousands)).numbered("k");
+        Some(Self {
+            by_instructions: chart(fit, across, thousands, chosen),
+            enough: fit.sizes[enough].bytes.into(),
+            is_smallest: enough == 0,
+            core: fit.core.core().into(),
+            task,
+            target,
+            by_bytes,
+        })
     }
 }
 
-fn chart(task: Task, across: Axis, mut points: Vec<Point>, chosen: Point) -> Plot {
-    points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    let scores = Axis::around(points.iter().map(|&[_, score]| score));
-    let scores = match task {
-        Task::Classification | Task::Events => scores.numbered("%").up_to(100.0),
-        Task::Regression | Task::Anomaly => scores.numbered(""),
+fn chart(fit: &Fit, across: Axis, place: impl Fn(&Size) -> f64, chosen: &Size) -> Plot {
+    let has_classes = fit.model.task().has_classes();
+    let point = |size: &Size| [place(size), score(size).0];
+    let luck = |size: &Size| {
+        let ((score, luck), most) = (score(size), if has_classes { 100.0 } else { f64::MAX });
+        [score - luck, score + luck].map(|end| [place(size), end.clamp(0.0, most)])
     };
-    let mut plot = Plot::new(across, scores);
+    let scores = Axis::around(fit.sizes.iter().flat_map(luck).map(|[_, score]| score));
+    let scores = if has_classes { scores.numbered("%").up_to(100.0) } else { scores.numbered("") };
+    let mut points: Vec<Point> = fit.sizes.iter().map(point).collect();
+    points.sort_by(|a, b| a[0].total_cmp(&b[0]));
+
+    let (mut plot, chosen) = (Plot::new(across, scores), point(chosen));
+    fit.sizes.iter().for_each(|size| plot.line("luck", luck(size).into_iter()));
     plot.line("line", points.iter().copied());
     plot.dots(BLUE, DOT, points.into_iter());
     plot.dots(ORANGE, CHOSEN_DOT, [chosen].into_iter());
@@ -65,12 +91,22 @@ fn chart(task: Task, across: Axis, mut points: Vec<Point>, chosen: Point) -> Plo
     plot
 }
 
-fn score(size: &Size) -> f64 {
+/// The figure, and how far luck moves it either way, nine times in ten.
+fn score(size: &Size) -> (f64, f64) {
+    let rows = size.performance.rows() as f64;
+    // A row more of each kind keeps a perfect score from looking certain.
+    let percent = |share: f64| {
+        let tempered = (share * rows + 1.0) / (rows + 2.0);
+        (100.0 * share, 100.0 * Z * (tempered * (1.0 - tempered) / rows).sqrt())
+    };
     match &size.performance {
-        Performance::Classes(confusion) => 100.0 * confusion.accuracy(),
-        Performance::Values(residuals) => residuals.rmse(),
-        Performance::Events(detections) => 100.0 * detections.total().f1(),
-        Performance::Anomalies(alarms) => alarms.false_alarm_rate().unwrap_or_default(),
+        Performance::Classes(confusion) => percent(confusion.accuracy()),
+        Performance::Values(errors) => {
+            let variance = (errors.rmse().powi(2) - errors.mae().powi(2)).max(0.0);
+            (errors.mae(), Z * (variance / rows).sqrt())
+        }
+        Performance::Events(detections) => percent(detections.total().f1()),
+        Performance::Anomalies(alarms) => percent(alarms.false_alarm_rate().unwrap_or_default()),
     }
 }
 

@@ -3,7 +3,6 @@
 use askama::Template;
 
 use super::labels::Mistakes;
-use crate::data::Notice;
 use crate::{Description, Fit};
 
 #[derive(Clone, Debug)]
@@ -18,7 +17,7 @@ pub(super) enum Source<'a> {
 #[template(path = "read.html")]
 pub(super) struct Read<'a> {
     pub source: &'a Source<'a>,
-    pub notices: &'a [Notice],
+    pub notices: Vec<String>,
     pub rows: u64,
     pub about: &'a Description,
 }

@@ -9,13 +9,15 @@ use crate::Residuals;
 #[derive(Template)]
 #[template(path = "predicted.html")]
 pub(super) struct Predicted {
+    /// Each axis's title.
+    titles: [String; 2],
     plot: Plot,
     drawn: Count,
     rows: Count,
 }
 
 impl Predicted {
-    pub fn new(residuals: &Residuals) -> Self {
+    pub fn new(residuals: &Residuals, target: &str) -> Self {
         let sample = residuals.sample();
         let points = || sample.iter().map(|&(truth, guess)| [truth.into(), guess.into()]);
         let axis = || Axis::around(points().flatten()).numbered("");
@@ -23,6 +25,7 @@ impl Predicted {
         let ends = [0.0, 1.0].map(|share| [plot.x.at(share); 2]);
         plot.line("ideal", ends.into_iter());
         plot.dots(BLUE, SMALL_DOT, points());
-        Self { plot, drawn: sample.len().into(), rows: Count(residuals.rows()) }
+        let titles = ["true", "predicted"].map(|kind| format!("{kind} {target}"));
+        Self { titles, plot, drawn: sample.len().into(), rows: Count(residuals.rows()) }
     }
 }

@@ -2,28 +2,22 @@
 
 use askama::Template;
 
-use super::grouped::{Grouped, Groups, PALETTE};
+use super::grouped::{Grouped, Groups, OTHERS};
+use super::names::shortened;
 use super::numbers::Count;
 use super::plane;
-use super::plot::{Axis, Plot, Point, Region, SMALL_DOT, shortened};
+use super::plot::{Axis, Plot, Point, Region, SMALL_DOT};
 use crate::math::statistics::quantile;
 use crate::{Error, Model};
 
 /// Cells across and up in the map of the model's answers.
 const GRID: [usize; 2] = [172, 116];
-/// With more classes than this, naming them would cover the picture.
-const MAX_NAMED: usize = 40;
 /// Steps of the golden ratio spread rows evenly over a strip, which fills this share of its room.
 const GOLDEN_RATIO: f64 = 0.618;
 const STRIP_HEIGHT: f64 = 0.7;
 /// Up to this many rows are drawn with large dots, of this diameter in pixels.
 const MAX_LARGE_DOTS: usize = 600;
 const LARGE_DOT: f64 = 5.5;
-/// Lowering a tag's baseline by this many pixels centres it on its point.
-const CENTRED: f64 = 4.0;
-/// The characters of a feature's name that fit along each axis.
-const TITLE_CHARS_ACROSS: usize = 60;
-const TITLE_CHARS_UP: usize = 40;
 /// An axis spans the values between these quantiles, and those within this share of that span.
 const BULK: [f64; 2] = [0.02, 0.98];
 const REACH: f64 = 0.5;
@@ -34,7 +28,11 @@ pub(super) struct View {
     axes: Axes,
     plot: Plot,
     /// Each colour, and what it stands for.
-    legend: Vec<(String, String)>,
+    legend: Vec<(&'static str, String)>,
+    /// Whether some classes have no colour of their own.
+    has_others: bool,
+    /// What a regression's colours are ranges of.
+    target: Option<String>,
     is_table: bool,
     drawn: Count,
     rows: Count,
@@ -51,17 +49,18 @@ enum Axes {
 }
 
 impl View {
-    pub fn new(model: &Model, grouped: &Grouped) -> Result<Self, Error> {
-        let Grouped { rows, population, groups, members, names, columns } = grouped;
+    pub fn new(model: &Model, grouped: &Grouped, target: &str) -> Result<Self, Error> {
+        let Grouped { population, groups, members, names, columns, .. } = grouped;
         let is_table = model.runtime().window().is_none();
         let numbered = |values: &[f64]| bulk(values.to_vec()).numbered("");
-        let across = || shortened(&names[0], TITLE_CHARS_ACROSS);
+        let across = || shortened(&names[0]);
+        let is_coloured = |group: &usize| groups.coloured.contains(group);
+        let (has_others, mut members) = (!members.iter().all(is_coloured), members.clone());
         let (axes, mut plot, points): (_, _, Vec<Point>) = match &columns[..] {
             [x, y] if is_table => {
                 let mut plot = Plot::new(numbered(x), numbered(y));
                 plot.regions(GRID, regions(&plot, model, groups)?);
-                let axes =
-                    Axes::Features { across: across(), up: shortened(&names[1], TITLE_CHARS_UP) };
+                let axes = Axes::Features { across: across(), up: shortened(&names[1]) };
                 (axes, plot, x.iter().zip(y).map(|(&x, &y)| [x, y]).collect())
             }
             [x] => {
@@ -73,14 +72,26 @@ impl View {
                 (Axes::Strips { across: across() }, plot, points)
             }
             _ => {
-                let points = plane::project(columns.clone(), members);
+                // No plane parts many classes, so it is turned to suit the few.
+                let kept = |column: &Vec<f64>| {
+                    column
+                        .iter()
+                        .zip(&members)
+                        .filter(|row| is_coloured(row.1))
+                        .map(|row| *row.0)
+                        .collect()
+                };
+                let columns = columns.iter().map(kept).collect();
+                members.retain(is_coloured);
+                let points = plane::project(columns, &members);
                 let [x, y] = [0, 1].map(|axis| bulk(points.iter().map(|p| p[axis]).collect()));
                 (Axes::Plane, Plot::new(x, y), points)
             }
         };
-        let legend = scatter(&mut plot, &points, members, groups);
-        let (drawn, rows) = (rows.len().into(), Count(*population));
-        Ok(Self { axes, plot, legend, is_table, drawn, rows })
+        let legend = scatter(&mut plot, &points, &members, groups);
+        let (drawn, rows) = (points.len().into(), Count(*population));
+        let target = groups.edges.as_ref().map(|_| target.into());
+        Ok(Self { axes, plot, legend, has_others, target, is_table, drawn, rows })
     }
 }
 
@@ -90,24 +101,18 @@ fn scatter(
     points: &[Point],
     members: &[usize],
     groups: &Groups,
-) -> Vec<(String, String)> {
-    let of_group = |group: usize| {
-        points.iter().zip(members).filter(move |(_, member)| **member == group).map(|(&p, _)| p)
-    };
-    let present: Vec<usize> =
-        (0..groups.names.len()).filter(|group| members.contains(group)).collect();
+) -> Vec<(&'static str, String)> {
     let size = if points.len() > MAX_LARGE_DOTS { SMALL_DOT } else { LARGE_DOT };
-    present.iter().for_each(|&group| plot.dots(&groups.colour(group), size, of_group(group)));
-    let named = if present.len() <= MAX_NAMED { &present[..] } else { &[] };
-    if groups.edges.is_none() && named.len() > PALETTE.len() {
-        for &group in named {
-            let median = |axis| {
-                quantile(&mut of_group(group).map(|p: Point| p[axis]).collect::<Vec<_>>(), 0.5)
-            };
-            plot.tag([median(0), median(1)], CENTRED, &groups.names[group]);
-        }
+    let named =
+        groups.coloured.iter().map(|&group| (groups.colour(group), groups.names[group].clone()));
+    let mut legend = Vec::from_iter(named.chain([(OTHERS, "all others".into())]));
+    legend.retain(|&(colour, _)| members.iter().any(|&group| groups.colour(group) == colour));
+    // The grey dots go underneath.
+    for &(colour, _) in legend.iter().rev() {
+        let own = points.iter().zip(members).filter(|(_, group)| groups.colour(**group) == colour);
+        plot.dots(colour, size, own.map(|(&point, _)| point));
     }
-    named.iter().map(|&group| (groups.colour(group), groups.names[group].clone())).collect()
+    legend
 }
 
 /// An axis that a few wild values cannot stretch.

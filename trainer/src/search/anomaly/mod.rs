@@ -139,6 +139,7 @@ pub fn fit(
     let choices =
         [(Setting::Features, plan.scaler.columns.len()), (Setting::Rank, patterns.rates.len())];
     let mut fit = Fit {
+        budget: Default::default(),
         model: draft.finish(&plan.metadata, &Calibration::OPEN)?,
         outlook: Some(Outlook::new(data, &sample, 0.0, advice)),
         validation: Evaluation::of(performance.clone()),
