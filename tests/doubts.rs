@@ -90,7 +90,9 @@ fn a_stream_with_no_window_gets_a_warning_and_a_table_does_not() {
 
 #[test]
 fn the_rate_comes_from_times_however_they_are_written() {
-    let clocks: [(&str, fn(usize) -> String); 9] = [
+    type Time = fn(usize) -> String;
+    let clocks: [(&str, Time); 10] = [
+        ("Time (min),", |at| format!("{},", at as f64 / 3000.0)),
         ("timestamp,", |at| format!("{},", 20 * at)),
         ("Time (s),", |at| format!("{},", at as f64 / 50.0)),
         ("micros,", |at| format!("{},", 20_000 * at + 77)),
@@ -108,6 +110,15 @@ fn the_rate_comes_from_times_however_they_are_written() {
         assert!(data.summary().contains("3 channels at 50 Hz"), "{header} {}", data.summary());
         assert_eq!((data.row(1), &*warnings(&notices)), (&samples(0, 25..50)[..], ""));
     }
+    // Whole seconds, from part of the way through one.
+    let coarse =
+        |class| log(class, "timestamp,", |at| format!("{},", 1_709_280_100 + (at + 7) / 20));
+    assert!(
+        read(&takes("CLASS.#.csv", |class, _| coarse(class)), "", &windows())
+            .0
+            .summary()
+            .contains("at 20 Hz")
+    );
     // A count of the rows is no time.
     let counted = takes("CLASS.#.csv", |class, _| log(class, "timestamp,", |at| format!("{at},")));
     assert!(!read(&counted, "", &windows()).0.summary().contains("Hz"));
@@ -162,7 +173,8 @@ fn a_gap_gets_a_warning_unless_a_recording_ends_there() {
 #[test]
 fn numbers_that_32_bits_cannot_hold_are_named_with_a_remedy() {
     let scratch = Scratch::new();
-    let cases: [(fn(f64) -> f64, &str); 4] = [
+    type Scale = fn(f64) -> f64;
+    let cases: [(Scale, &str); 4] = [
         (|x| 1e8 + x, "subtract its offset, about 100000000,"),
         (|x| 1e-42 * x, "multiply it by 1e42"),
         (|x| 1e-50 * x, "multiply it by 1e50"),

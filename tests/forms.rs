@@ -138,6 +138,12 @@ fn a_window_a_line_is_read_in_either_order_once_a_flag_says_so() {
         let lines = options(|options| (options.channels, options.planar) = (Some(3), planar));
         are_the_cases(&read(&scratch, name, &lines).0);
     }
+    scratch.write(
+        "coded.tsv",
+        cases(|channels, _| format!("1\t{}.5", mixed(channels).replace(' ', "\t"))),
+    );
+    let normal = options(|options| (options.channels, options.anomaly) = (Some(1), true));
+    assert_eq!(read(&scratch, "coded.tsv", &normal).0.features(), 96);
     assert!(scratch.exits(1, "train mixed.txt --window 32 -o m").contains("pass --channels 3"));
     assert!(scratch.exits(1, "train mixed.txt --channels 5 -o m").contains("96 readings"));
 
@@ -200,7 +206,11 @@ fn wav_clips_of_any_depth_and_length_are_one_example_each() {
     scratch.ok(&format!("train clips {QUICK}"));
     assert_eq!(scratch.json("inspect m")["window"]["sample_rate"], 44_100.0);
     assert_eq!(scratch.json("eval m clips")["rows"], 10);
-    scratch.write("torn.wav", &wav(16, false, 8000, &samples(0, 0..9))[..51]);
+    let whole = wav(16, false, 44_100, &samples(1, 0..65));
+    scratch.write("torn.wav", &whole[..whole.len() - 3]);
+    assert_eq!(scratch.ok("predict m torn.wav"), "shake\n");
+    assert!(scratch.exits(0, "predict m torn.wav").contains("end too soon"));
+    scratch.write("torn.wav", &whole[..30]);
     assert!(scratch.exits(1, "predict m torn.wav").contains("torn.wav: it cannot be read as WAV"));
     scratch.write("clips/nod.9.wav", wav(16, false, 8000, &samples(0, 0..64)));
     assert!(scratch.exits(1, "train clips -o m").contains("nod.9.wav is at 8000 Hz and "));
@@ -274,7 +284,9 @@ fn ramp(
 fn a_phones_sensors_are_joined_by_time() {
     let logger = |time: f64| format!("{},{time}", 1_709_280_100_000_000_000 + (time * 1e9) as u64);
     let wearable = |time: f64| format!("{:.0},{time}", 1_709_280_100_000.0 + time * 1e3);
-    let apps: [(&str, &str, &dyn Fn(f64) -> String); 4] = [
+    type Stamp<'a> = &'a dyn Fn(f64) -> String;
+    let apps: [(&str, &str, Stamp); 5] = [
+        ("CLASS_SENSOR2.csv", "time,x,y", &|time| time.to_string()),
         ("CLASS/take-1/SENSOR.csv", "time,seconds_elapsed,x,y", &logger),
         ("CLASS/SENSOR.csv", "\"Time (s)\",x,y", &|time| time.to_string()),
         ("CLASS.anna_SENSOR.csv", "epoc (ms),elapsed (s),x,y", &wearable),
@@ -294,6 +306,8 @@ fn a_phones_sensors_are_joined_by_time() {
             }
         }
         let (data, notices) = read(&scratch, "data", &windows());
+        let files = data::files(&[scratch.path("data")]).unwrap();
+        assert_eq!(data::read(&files, &windows()).unwrap().0.summary(), data.summary());
         assert_eq!(labels(&data), [["nod"; 4], ["shake"; 4]].concat(), "{pattern}");
         assert!(data.summary().contains("4 channels at 50 Hz"), "{}", data.summary());
         // The first sample came before the gyroscope began.
@@ -305,6 +319,25 @@ fn a_phones_sensors_are_joined_by_time() {
             data.row(1)
         );
         assert_eq!(warnings(&notices), "");
+    }
+}
+
+#[test]
+fn joined_sensors_share_one_label_and_invent_nothing_across_a_gap() {
+    let scratch = Scratch::new();
+    let text = log(0, "time_ms,activity,", |at| format!("{},{},", 20 * at, at / 50));
+    scratch.write("a_Accelerometer_50.000Hz_1.4.csv", &text);
+    let lines = text.lines().enumerate().filter(|line| !(11..31).contains(&line.0));
+    scratch.write(
+        "a_Gyroscope_100.000Hz_1.4.csv",
+        Vec::from_iter(lines.map(|line| line.1)).join("\n"),
+    );
+    let mut stated = windows();
+    stated.label = Some("activity".into());
+    for options in [windows(), stated] {
+        let (data, notices) = read(&scratch, "", &options);
+        assert_eq!((labels(&data), data.features()), (vec!["0", "1", "1"], 150));
+        assert!(warnings(&notices).contains("the longest is 0.42 s"), "{notices:?}");
     }
 }
 

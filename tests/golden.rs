@@ -1,4 +1,4 @@
-//! Model files of format version 1 keep giving the same bits. See `golden/README.md`.
+//! Stored model files keep giving the same bits. See `golden/README.md`.
 
 use std::fs;
 
@@ -70,6 +70,26 @@ fn every_type_of_reading_gives_the_same_answer() {
             assert_eq!(other(&model), outputs::<f32>(&model), "{kind}");
         }
     }
+}
+
+#[test]
+fn models_with_sections_give_their_recorded_answers() {
+    let scratch = Scratch::new();
+    for (kind, data, work_len) in [
+        ("listed", "../examples/watch/test/ROW.s9.csv", 141),
+        ("adapted", "../examples/watch/test/ROW.s9.csv", 145),
+        ("events", "../examples/gestures/tuesday.csv", 133),
+        ("anomaly-windowed", "../examples/fan/friday.csv", 216),
+        ("anomaly", "data/wine-test.csv", 52),
+    ] {
+        let file = Model::open(fixture(&format!("golden/{kind}.model"))).unwrap();
+        assert_eq!(file.runtime().self_test(&mut vec![0; work_len]), Ok(()), "{kind}");
+        scratch.write("m", file.as_bytes());
+        scratch.write("data.csv", fs::read(fixture(data)).unwrap());
+        let expected = fs::read_to_string(fixture(&format!("golden/{kind}.csv"))).unwrap();
+        assert_eq!(scratch.ok("predict m data.csv --when --scores"), expected, "{kind}");
+    }
+    assert_eq!(Model::open(fixture("golden/listed.model")).unwrap().sample_rate(), Some(50.0));
 }
 
 /// One model holds the names, and the other only their fingerprint.

@@ -4,6 +4,7 @@
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Write};
 use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Stdio};
 use std::sync::mpsc;
 use std::thread;
@@ -44,6 +45,13 @@ fn record(scratch: &Scratch, arguments: &str) -> (Child, File) {
     };
     let _ = fs::remove_dir(scratch.path("out"));
     let mut command = scratch.command(&format!("record --port {port} -o out {arguments}"));
+    // SAFETY: `signal` may be called between fork and exec. A shell's background jobs ignore Ctrl-C.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGINT, libc::SIG_DFL);
+            Ok(())
+        })
+    };
     let child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     // It makes the folder once the port is open.
     until(|| scratch.path("out").is_dir());
@@ -67,6 +75,8 @@ fn boot_messages_and_torn_lines_stay_out_of_a_recording() {
         (format!(",12\n{BOOT}{early}4,5{BOOT}{late}").replace("\r\n\r\n", "\r\n"), rows),
         (format!("Ready.\n{tagged}"), &tagged),
         (labelled.clone(), &labelled),
+        (format!("Starting in\n5\n4\n3\n2\n1\n{clean}"), &clean),
+        (format!("ax,ay,az\nIMU ready\n{rows}").replace('\n', "\r"), &clean),
     ] {
         let scratch = Scratch::new();
         let (child, mut board) = record(&scratch, "nod --rows 100");

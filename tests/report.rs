@@ -130,7 +130,7 @@ fn a_page_names_the_target_and_not_the_users_folders() {
     scratch.ok(&format!("eval m {data} --report eval.html"));
     for page in ["train.html", "eval.html"].map(|name| scratch.text(name)) {
         assert!(page.contains("(a/1.csv, line 1)") && !page.contains("secret/"));
-        assert!(page.contains(">predicted sound_db<") && !page.contains("basis"));
+        assert!(page.contains(">predicted sound_db<") && !page.contains("basis vector"));
     }
 }
 

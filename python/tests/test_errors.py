@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from conftest import table, tones
 
@@ -50,6 +51,11 @@ WINDOWS, PACES = tones(9)
             "999 channels are over the limit",
         ),
         (Classifier(), (np.ones((9, 20000)), PACES), "20000 features"),
+        (
+            Classifier(),
+            (pd.DataFrame({"x": 0.5, "at": pd.date_range("2024", periods=9)}), PACES),
+            "'at' holds times",
+        ),
         (Regressor(), (X, y), "could not convert"),
         (Detector(), (np.ones((0, 3)),), "0 sample"),
         (Events(), (X, ["none"] * len(X)), "event"),

@@ -1,6 +1,7 @@
 """How training shares the interpreter."""
 
 import _thread
+import signal
 import subprocess
 import sys
 import threading
@@ -24,6 +25,8 @@ def test_other_threads_run_progress_shows_and_ctrl_c_stops_an_endless_fit(capsys
             shown.append(capsys.readouterr().err)
         _thread.interrupt_main()
 
+    # A shell's background jobs ignore Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Thread(target=interrupt, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         model.fit(*table("tests/data/vehicle-train.csv"))

@@ -232,6 +232,11 @@ class TinyTwin(Settings, BaseEstimator):
         if not is_training:
             check_is_fitted(self)
         names = list(getattr(X, "columns", []))
+        for name, dtype in zip(names, getattr(X, "dtypes", [])):
+            if getattr(dtype, "kind", "") in ("m", "M"):
+                raise ValueError(
+                    f"the column {name!r} holds times, and no readings; drop it"
+                )
         order = None
         # A loaded model may hold only a fingerprint of its names, so it finds them itself.
         is_named = names and all(isinstance(name, str) for name in names)

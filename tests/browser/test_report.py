@@ -186,7 +186,7 @@ def test_a_page_is_whole_and_legible(name, browser, tmp_path):
 def test_the_readmes_picture_is_drawn(browser, tmp_path):
     page = browser.new_page(viewport={"width": 1140, "height": 720})
     page.goto(reports("wine", tmp_path)[0].as_uri())
-    last = page.locator("section", has_text="The data in 2-D").bounding_box()
+    last = page.locator("section", has_text="Confusion matrix").bounding_box()
     area = {"x": 0, "y": 0, "width": 1140, "height": last["y"] + last["height"] + 12}
     page.screenshot(path=SHOTS / "readme.png", full_page=True, clip=area)
     assert page.locator("#fit .limit").count() == 3

@@ -1,7 +1,7 @@
 //! `tinytwin record`
 
 use std::fs::{self, File};
-use std::io::{ErrorKind, Read, Write};
+use std::io::{ErrorKind, Read, Seek, Write};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -77,16 +77,29 @@ struct Take<'a> {
 impl Take<'_> {
     /// Nothing is buffered, and each write is of whole lines, so the program may end at any moment.
     fn save(&mut self, lines: Vec<Sifted>) -> anyhow::Result<()> {
-        let (mut text, before) = (String::new(), self.rows);
+        let (mut text, mut before) = (String::new(), self.rows);
         for line in lines {
             match line {
                 _ if self.is_full() => break,
                 Sifted::Row(row) => (text, self.rows) = (text + &row + "\n", self.rows + 1),
                 Sifted::Layout(line) => text = text + &line + "\n",
+                Sifted::Restart => {
+                    let dropped = counted(self.rows as usize, "row");
+                    self.status.suspend(|| {
+                        note(format_args!(
+                            "not saved after all: the first {dropped}, of another form"
+                        ))
+                    });
+                    (text, self.rows, self.first, before) = (String::new(), 0, None, 0);
+                    if let Some((path, file)) = &mut self.file {
+                        let emptied = file.set_len(0).and_then(|()| file.rewind());
+                        emptied.with_context(|| format!("cannot write {}", path.display()))?;
+                    }
+                }
                 Sifted::Other(line) => {
                     self.others += 1;
                     if self.others <= MOST_SHOWN {
-                        let line = crate::data::error::quoted(&line);
+                        let line = crate::data::error::quoted(&line.replace('\t', " "));
                         self.status.suspend(|| note(format_args!("not saved: {line}")));
                     }
                 }
@@ -150,7 +163,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut take =
         Take { args, file: None, rows: 0, others: 0, first: None, latest: start, status };
     let (mut sieve, mut line, mut buffer) = (Sieve::default(), Vec::new(), [0; 4096]);
-    let mut lost = None;
+    let (mut lost, mut previous) = (None, 0);
     while lost.is_none()
         && !take.is_full()
         && args.seconds.is_none_or(|most| start.elapsed() < most)
@@ -160,7 +173,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             Ok(0) => lost = Some("it closed".into()),
             Ok(len) => {
                 for &byte in &buffer[..len] {
-                    if byte == b'\n' {
+                    // A line may end with \r, \n, \r\n or \r\r\n.
+                    let follows_return = std::mem::replace(&mut previous, byte) == b'\r';
+                    if matches!(byte, b'\n' | b'\r') && follows_return {
+                        continue;
+                    } else if matches!(byte, b'\n' | b'\r') {
                         sifted.extend(
                             sieve.push(&String::from_utf8_lossy(&std::mem::take(&mut line))),
                         );
@@ -175,11 +192,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         take.save(sifted)?;
         take.status.tick();
     }
-    take.save(sieve.settle())?;
+    take.save(sieve.finish())?;
     take.status.finish_and_clear();
     let Some((path, file)) = &take.file else {
         bail!(
-            "no rows of readings came from {}; check --baud, and that the board ends each row with a new line",
+            "no rows of readings came from {}; check --baud, and that the board prints each sample as one line of numbers",
             args.port
         );
     };

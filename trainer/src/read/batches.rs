@@ -287,6 +287,7 @@ impl Batches {
             options: &self.options,
             dialect: &parser.dialect,
             head: &parser.parse(&first)?,
+            channels: parser.decoded.as_ref().map(|decoded| decoded.channels),
             source,
             sources: &self.sources,
         }

@@ -11,11 +11,12 @@ use crate::data::{DataError, Notice};
 use crate::math::statistics::quantile;
 
 /// The words for each unit, and its seconds.
-const UNITS: [(&[&str], f64); 4] = [
+const UNITS: [(&[&str], f64); 5] = [
     (&["ns", "nanos", "nanoseconds"], 1e-9),
     (&["us", "µs", "μs", "usec", "micros", "microseconds"], 1e-6),
     (&["ms", "msec", "millis", "milliseconds"], 1e-3),
     (&["s", "sec", "secs", "seconds"], 1.0),
+    (&["min", "minutes"], 60.0),
 ];
 /// The years 2001 to 2096, in seconds from 1970.
 const DATES: std::ops::Range<f64> = 1e9..4e9;
@@ -30,6 +31,12 @@ const UNLIKE: [f64; 2] = [1.1, 1.3];
 pub(super) fn stated_unit(words: &[String]) -> Option<f64> {
     let is_named = |unit: &&(&[&str], f64)| words.iter().any(|word| unit.0.contains(&&**word));
     UNITS.iter().find(is_named).map(|unit| unit.1)
+}
+
+/// The longest step that is no gap, among steps like these.
+pub(super) fn longest_step(steps: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut rises = Vec::from_iter(steps.filter(|&step| step > 0.0));
+    (!rises.is_empty()).then(|| GAP.0 * quantile(&mut rises, GAP.1))
 }
 
 /// A file's column of times.
@@ -74,7 +81,7 @@ impl Clock {
         let mut steps = Vec::from_iter(self.steps(f64::NAN, ticks).filter(|&step| step > 0.0));
         let step = (!steps.is_empty()).then(|| quantile(&mut steps, 0.5))?;
         let is_date = |unit: &f64| ticks.iter().any(|tick| DATES.contains(&(tick * unit)));
-        let known = self.unit.or(UNITS.iter().map(|unit| unit.1).find(is_date));
+        let known = self.unit.or([1e-9, 1e-6, 1e-3, 1.0].into_iter().find(is_date));
         // A step of 1 may count rows, and one of thousands may be slow or in microseconds.
         let assumed = match step {
             ..1.0 => Some(1.0),
@@ -122,6 +129,9 @@ pub(super) struct Pace {
     last: f64,
     /// The steps that were no gaps, and their ticks.
     even: (usize, f64),
+    /// The rows since the clock last moved, and whether it ever has.
+    still: usize,
+    has_ticked: bool,
     pub gaps: Vec<Gap>,
 }
 
@@ -140,6 +150,8 @@ impl Pace {
             longest: None,
             last: f64::NAN,
             even: (0, 0.0),
+            still: 0,
+            has_ticked: false,
             gaps: Vec::new(),
         })
     }
@@ -149,10 +161,7 @@ impl Pace {
         let Some((clock @ Clock { unit: Some(unit), .. }, _)) = self.clock else { return };
         let steps = Vec::from_iter(clock.steps(self.last, &sheet.times));
         self.last = sheet.times.last().copied().unwrap_or(self.last);
-        self.longest = self.longest.or_else(|| {
-            let mut rises = Vec::from_iter(steps.iter().copied().filter(|&step| step > 0.0));
-            (!rises.is_empty()).then(|| GAP.0 * quantile(&mut rises, GAP.1))
-        });
+        self.longest = self.longest.or_else(|| longest_step(steps.iter().copied()));
         // A clock may restart, and a blank line is a pause on purpose.
         let follows =
             |&(row, step): &(usize, f64)| step >= 0.0 && sheet.breaks.binary_search(&row).is_err();
@@ -160,8 +169,14 @@ impl Pace {
             if self.longest.is_some_and(|longest| step > longest) {
                 let line = sheet.origins.locate(row).1;
                 self.gaps.push(Gap { row: before + row, line, seconds: step * unit });
+            } else if step == 0.0 {
+                self.still += 1;
             } else {
-                self.even = (self.even.0 + 1, self.even.1 + step);
+                // A coarse clock's first tick, like its last, was only partly seen.
+                let rows = 1 + std::mem::take(&mut self.still);
+                if std::mem::replace(&mut self.has_ticked, true) || rows == 1 {
+                    self.even = (self.even.0 + rows, self.even.1 + step);
+                }
             }
         }
     }

@@ -34,7 +34,7 @@ pub(super) struct Table<'a> {
     pub losses: Vec<(usize, Loss)>,
     /// What to suggest, if the lines may be whole windows.
     pub hint: Option<String>,
-    /// A warning that the paths may name other classes.
+    /// A warning that the classes may be takes.
     pub doubt: Option<Notice>,
 }
 

@@ -103,11 +103,15 @@ impl Guess<'_> {
                         }) && !words.overflowed()
                     })
             };
+            // An archive starts each line with its class's number, which is no sample.
+            let is_whole = |column| self.sheet.column(column).all(|value| value.fract() == 0.0);
+            let has_code = options.channels.is_some() && is_whole(first) && !is_whole(last);
             return Ok(self
                 .free
                 .iter()
                 .copied()
                 .rfind(is_words)
+                .or(has_code.then_some(first))
                 .map_or(Label::Path(Naming::File), Label::Column));
         }
         let end = self.sheet.width() - 1;

@@ -24,6 +24,8 @@ pub(super) struct Matcher<'a> {
     pub dialect: &'a Dialect,
     /// The file's first block, with the spellings of every column.
     pub head: &'a Sheet,
+    /// How many of its columns are channels, if its form says.
+    pub channels: Option<usize>,
     pub source: &'a Source,
     pub sources: &'a [Source],
 }
@@ -89,6 +91,18 @@ impl Matcher<'_> {
 
     fn by_position(&self, spare: &[usize]) -> Result<Vec<usize>, DataError> {
         let (width, count) = (self.head.width(), self.expected.features);
+        if let Some(channels) = self.channels.filter(|&channels| {
+            channels != count + self.expected.schema.skipped.len()
+                && channels != count
+                && spare.is_empty()
+        }) {
+            let cause =
+                format!("it has {} and the model takes {count}", counted(channels, "channel"));
+            return Err(DataError::new(
+                cause,
+                "record as for training, or leave channels out with --ignore",
+            ));
+        }
         let rest =
             |spare: &Vec<usize>| (0..width).filter(|c| !spare.contains(c)).collect::<Vec<_>>();
         self.guesses(spare).iter().map(rest).find(|columns| columns.len() == count).ok_or_else(

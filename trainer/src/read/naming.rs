@@ -6,7 +6,6 @@ use regex::Regex;
 
 use super::groups::capture;
 use super::source::Source;
-use crate::data::Notice;
 use crate::data::error::listed;
 
 /// Names for a share of the data, which are no classes.
@@ -80,13 +79,8 @@ impl Naming {
         }
     }
 
-    /// A warning, if this was a guess and the names hint at other classes.
-    pub fn doubt(self, sources: &[Source]) -> Option<Notice> {
-        self.takes(sources).or_else(|| self.repeats(sources)).map(Notice::warning)
-    }
-
     /// `nod1` and `nod2` are likely to be two takes of one class.
-    fn takes(self, sources: &[Source]) -> Option<String> {
+    pub fn takes(self, sources: &[Source]) -> Option<String> {
         let words = Regex::new(r"\p{L}+(?:[ _-]\p{L}+)*").expect("it is valid");
         let stem = |source| words.find(self.class(source)).map(|found| found.as_str());
         let stems: Vec<&str> = sources.iter().map(stem).collect::<Option<_>>()?;
@@ -119,12 +113,16 @@ impl Naming {
     }
 
     /// `old/nod.csv` and `new/nod.csv` may well be of one class.
-    fn repeats(self, sources: &[Source]) -> Option<String> {
+    pub fn repeats(self, sources: &[Source]) -> Option<String> {
         let mut folders = BTreeMap::<&str, BTreeSet<&str>>::new();
         sources
             .iter()
             .for_each(|source| _ = folders.entry(&source.stem).or_default().insert(&source.folder));
-        let repeated = folders.values().filter(|folders| folders.len() > 1).count();
+        // A name with a digit in it is likelier to be of a take or a person.
+        let is_repeated = |(name, folders): &(&&str, &BTreeSet<_>)| {
+            folders.len() > 1 && !name.contains(|c: char| c.is_ascii_digit())
+        };
+        let repeated = folders.iter().filter(is_repeated).count();
         let is_likely =
             repeated > 1 && 2 * repeated > folders.len() && !Self::File.is_serial(sources);
         (self == Self::Folder && is_likely).then(|| {

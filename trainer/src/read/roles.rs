@@ -11,8 +11,17 @@ use super::names::Names;
 use super::sheet::Sheet;
 use crate::data::words::folded;
 
-const CLOCKS: [&str; 8] =
-    ["timestamp", "datetime", "date", "millis", "micros", "unixtime", "datum", "zeitstempel"];
+const CLOCKS: [&str; 9] = [
+    "timestamp",
+    "datetime",
+    "date",
+    "millis",
+    "micros",
+    "nanos",
+    "unixtime",
+    "datum",
+    "zeitstempel",
+];
 const MAYBE_CLOCKS: [&str; 18] = [
     "time",
     "t",

@@ -16,6 +16,8 @@ const EXTENSIONS: [&str; 13] = [
     "tst",
 ];
 const DOCUMENTS: [&str; 6] = ["readme", "license", "licence", "notice", "credits", "makefile"];
+/// What Sensor Logger and phyphox save beside their sensors.
+const APP_NOTES: [&str; 3] = ["Metadata.csv", "Annotation.csv", "meta"];
 const NOT_DATA: &str = "files passed over as not data";
 /// Also stops a loop of symbolic links.
 const MAX_DEPTH: usize = 8;
@@ -135,6 +137,10 @@ pub(super) fn list(
 
 fn sources(paths: &[PathBuf], part: Part, remarks: &mut Remarks) -> Result<Vec<Source>, DataError> {
     let mut sources = Vec::new();
+    let mut named =
+        sensors::recordings(&Vec::from_iter(paths.iter().filter(|path| is_table(path))));
+    let joined =
+        HashSet::<PathBuf>::from_iter(named.iter().flat_map(|recording| recording.paths.clone()));
     for path in paths {
         if path.as_os_str() == "-" {
             sources.push(Source::named("standard input"));
@@ -146,6 +152,11 @@ fn sources(paths: &[PathBuf], part: Part, remarks: &mut Remarks) -> Result<Vec<S
                 return Err(DataError::new("the folder has no data files", remedy).in_file(&name));
             }
             sources.extend(chosen(found, part, remarks));
+        } else if joined.contains(path) {
+            let own = named.extract_if(.., |recording| recording.paths.contains(path));
+            let folder =
+                path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(".".as_ref());
+            sources.extend(own.map(|recording| Source::joined(recording, folder, None)));
         } else {
             sources.push(Source::file(path, None));
         }
@@ -208,25 +219,31 @@ fn walk(
         .map_err(|error| DataError::io(&error).in_file(&name))?;
     paths.sort();
     paths.retain(|path| !last_part(path).starts_with(['.', '~']));
-    let tables = Vec::from_iter(paths.iter().filter(|path| holds_data(path) && !path.is_dir()));
+    let tables = Vec::from_iter(paths.iter().filter(|path| is_table(path)));
     let recordings = sensors::recordings(&tables);
     let joined: HashSet<PathBuf> =
         recordings.iter().flat_map(|recording| recording.paths.clone()).collect();
     // Whatever else an app puts in a recording's folder describes it.
+    let describes = |path: &Path| !tables.is_empty() && APP_NOTES.contains(&&*last_part(path));
     let is_recording = recordings.iter().any(|recording| recording.stem.is_empty());
     sources.extend(
         recordings.into_iter().map(|recording| Source::joined(recording, folder, subfolder)),
     );
     for path in paths.iter().filter(|&path| !joined.contains(path)) {
-        if path.is_dir() && !is_recording {
+        let is_data = !is_recording && !describes(path);
+        if path.is_dir() && is_data {
             walk(path, subfolder.or(Some(path)), depth + 1, sources, remarks)?;
-        } else if !is_recording && (holds_data(path) || Form::of(path) != Form::Text) {
+        } else if is_data && (holds_data(path) || Form::of(path) != Form::Text) {
             sources.push(Source::file(path, subfolder));
         } else {
             remarks.add(NOT_DATA, 1, || path.display().to_string());
         }
     }
     Ok(())
+}
+
+fn is_table(path: &Path) -> bool {
+    holds_data(path) && !path.is_dir()
 }
 
 fn holds_data(path: &Path) -> bool {

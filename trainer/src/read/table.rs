@@ -235,7 +235,8 @@ impl Table<'_> {
             }
             Label::Path(naming) => {
                 if options.label.is_none() && naming != Naming::Stated && !options.regression {
-                    self.doubt = naming.doubt(self.sources);
+                    self.doubt = naming.takes(self.sources).map(Notice::warning);
+                    self.notices.extend(naming.repeats(self.sources).map(Notice::warning));
                 }
                 from_paths =
                     self.path_words(self.sources.iter().map(|source| naming.class(source)));
@@ -246,7 +247,7 @@ impl Table<'_> {
             let value = |name: &String| {
                 let cause = || format!("the name {} is not a number", quoted(name));
                 classes::number(name)
-                    .ok_or_else(|| DataError::new(cause(), "name the target column with --label"))
+                    .ok_or_else(|| DataError::new(cause(), "name the target column with --label, or its part of the paths with --label-from"))
             };
             let values: Vec<f64> = words.spellings.iter().map(value).collect::<Result<_, _>>()?;
             return Ok(Target::Values(

@@ -78,7 +78,7 @@ impl<'a> Blocks<'a> {
             }
             let end = match stop {
                 Stop::End => break,
-                Stop::Pause => memrchr(b'\n', &bytes).map(|end| end + 1),
+                Stop::Pause => memrchr(b'\n', &bytes).or(memrchr(b'\r', &bytes)).map(|end| end + 1),
                 Stop::Full => last_line_end(&bytes),
             };
             if let Some(end) = end {

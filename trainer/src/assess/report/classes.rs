@@ -10,6 +10,8 @@ use crate::Confusion;
 
 /// With more classes than this, the page lists the worst rather than all.
 const MAX_LISTED: usize = 40;
+/// A table of this many rows is about as tall as a chart.
+const MAX_CONFUSIONS: usize = 15;
 /// A matrix of more classes than this takes the page's whole width.
 const MAX_HALF_WIDTH: usize = 10;
 /// A matrix of more classes than this has small cells.
@@ -98,7 +100,7 @@ impl<'a> Confusions<'a> {
         let line = |(truth, guess): (usize, usize)| {
             (classes[truth].as_str(), classes[guess].as_str(), Count(counts[truth][guess]))
         };
-        Self { commonest: pairs.into_iter().take(MAX_LISTED).map(line).collect() }
+        Self { commonest: pairs.into_iter().take(MAX_CONFUSIONS).map(line).collect() }
     }
 }
 

@@ -198,6 +198,7 @@ impl<'a> Report<'a> {
             sections.push(boxed(View::new(model, grouped, target)?));
         }
         sections.extend(Groups::new(performance, shared).map(boxed));
+        sections.extend(fit.and_then(|fit| Sizes::new(fit, target)).map(boxed));
         if let Some(suspects) = self.suspects {
             sections.push(boxed(Suspects::new(model.task(), suspects, digits, shared)));
         } else if let Source::Evaluation { mistakes } = &self.source
@@ -205,7 +206,6 @@ impl<'a> Report<'a> {
         {
             sections.push(boxed(Disagreements::new(mistakes, performance)));
         }
-        sections.extend(fit.and_then(|fit| Sizes::new(fit, target)).map(boxed));
         sections
             .extend(grouped.as_ref().and_then(|grouped| Typical::new(model, grouped)).map(boxed));
         sections.extend(about.window.as_ref().map(Clues::new).map(boxed));

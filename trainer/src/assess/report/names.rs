@@ -1,7 +1,7 @@
 //! Users' names, at a length that a table can take.
 
 /// The characters that a long name keeps at its start and at its end, where names often differ.
-const KEPT: (usize, usize) = (30, 12);
+const KEPT: (usize, usize) = (36, 18);
 
 pub(super) fn shortened(name: impl AsRef<str>) -> String {
     let chars = Vec::from_iter(name.as_ref().chars());

@@ -57,6 +57,7 @@ pub(super) struct Decoded {
     cases: Vec<Case>,
     /// Whether a column of labels follows the channels.
     pub has_labels: bool,
+    label_name: Option<String>,
     /// In samples a second, if the file says.
     pub rate: Option<f64>,
     /// Or else each sample's time in seconds, if that is known.
@@ -94,12 +95,17 @@ pub(super) fn decode(
 ) -> Result<Option<Decoded>, DataError> {
     let decoded = match &source.form {
         Form::Text => return Ok(None),
-        Form::Wav => wav::decode(source.open()?),
+        Form::Wav => wav::decode(source.open()?, || {
+            remarks
+                .add("files that end too soon, read as far as they go", 1, || source.name.clone())
+        }),
         Form::Impulse => impulse::decode(source.open()?),
         Form::Archive => archive::decode(source.open()?),
         Form::Sensors(paths) => sensors::join(paths, options, remarks),
     };
     let mut decoded = decoded.map_err(|error| error.in_file(&source.name))?;
+    let is_empty = decoded.cases.iter().all(|case| case.samples.is_empty());
+    remarks.add("files passed over as empty", is_empty.into(), || source.name.clone());
     if let Some(spans) = &source.spans {
         decoded.has_labels = true;
         decoded.cases.iter_mut().for_each(|case| case.labels.clone_from(spans));
@@ -171,7 +177,7 @@ impl Case {
 
 impl Decoded {
     pub fn columns(&self) -> Names {
-        let label = self.has_labels.then(|| "label".to_owned());
+        let label = self.has_labels.then(|| self.label_name.clone().unwrap_or("label".into()));
         match self.names.is_empty() {
             true => Names::unnamed(self.channels + usize::from(self.has_labels)),
             false => Names::new(self.names.iter().cloned().chain(label).collect()),

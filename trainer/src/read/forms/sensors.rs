@@ -1,6 +1,6 @@
 //! One recording as a file for each sensor, which is how phone apps and wearables save it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
@@ -9,7 +9,7 @@ use regex::Regex;
 use super::{Case, Decoded};
 use crate::data::DataError;
 use crate::data::error::Remarks;
-use crate::read::clock::Clock;
+use crate::read::clock::{Clock, longest_step};
 use crate::read::parser::Opened;
 use crate::read::sheet::Sheet;
 use crate::read::source::Source;
@@ -20,9 +20,13 @@ static SENSOR: LazyLock<Regex> = LazyLock::new(|| {
     let sure = "accelerometer|gyroscope|accel|gyro|acc|gyr";
     let others =
         "(?:linear|total)[ _-]?accel(?:eration|erometer)?|magnetometer|mag|gravity|orientation";
-    Regex::new(&format!(r"(?i)(?:^|[\W_])(?<sensor>{others}|(?<sure>{sure}))(?:[\W_]|$)"))
+    Regex::new(&format!(r"(?i)(?:^|[\W_])(?<sensor>{others}|(?<sure>{sure}))(?:[\W_\d]|$)"))
         .expect("it is valid")
 });
+
+/// Sensors of one recording may have their own rates in their names.
+static RATE: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?i)[\d.]+ ?Hz").expect("it is valid"));
 
 /// The files of one recording.
 pub struct Recording {
@@ -35,28 +39,31 @@ fn stem(path: &Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into()
 }
 
-/// The recordings among a folder's tables.
+/// The recordings among some tables.
 pub fn recordings(tables: &[&PathBuf]) -> Vec<Recording> {
-    let mut alike = BTreeMap::<String, Vec<(bool, &PathBuf)>>::new();
+    let mut alike = BTreeMap::<_, Vec<(bool, &PathBuf)>>::new();
     for &path in tables {
         let name = stem(path);
-        if let Some(found) = SENSOR.captures(&name) {
-            let word = found.get_match();
-            let rest = [&name[..word.start()], &name[word.end()..]].join(".");
-            let files = alike.entry(rest.trim_matches('.').into()).or_default();
-            files.push((found.name("sure").is_none(), path));
-        }
+        let Some(found) = SENSOR.captures(&name) else { continue };
+        let word = found.name("sensor").expect("every match has it");
+        let around = [&name[..word.start()], &RATE.replace(&name[word.end()..], "")];
+        let rest = around.map(|part| part.trim_matches(|c: char| !c.is_alphanumeric())).join(".");
+        let files = alike.entry((path.parent(), rest.trim_matches('.').to_owned())).or_default();
+        files.push((found.name("sure").is_none(), path));
     }
-    let recording = |(stem, mut files): (String, Vec<(bool, &PathBuf)>)| {
+    let recording = |((_, stem), mut files): (_, Vec<(bool, &PathBuf)>)| {
         // The accelerometer comes first, and gives the times.
         files.sort();
-        let is_spelled_out =
-            |path| ["accelerometer", "gyroscope"].contains(&&*self::stem(path).to_lowercase());
-        let is_recording = !files[0].0 && (files.len() > 1 || is_spelled_out(files[0].1));
-        is_recording
-            .then(|| Recording { stem, paths: files.iter().map(|file| file.1.clone()).collect() })
+        let paths = Vec::from_iter(files.iter().map(|file| file.1.clone()));
+        let sensors = BTreeSet::from_iter(paths.iter().map(|path| sensor(path).to_lowercase()));
+        (!files[0].0 && files.len() > 1 && sensors.len() == files.len())
+            .then_some(Recording { stem, paths })
     };
     alike.into_iter().filter_map(recording).collect()
+}
+
+fn sensor(path: &Path) -> String {
+    SENSOR.captures(&stem(path)).map_or_else(String::new, |found| found["sensor"].into())
 }
 
 /// One sensor's file.
@@ -65,9 +72,12 @@ struct Track {
     columns: Vec<usize>,
     names: Vec<String>,
     label: Option<usize>,
+    label_name: Option<String>,
     /// The rows whose time has advanced, each with that time in seconds, or in ticks if `has_unit` is false.
     times: Vec<(f64, usize)>,
     has_unit: bool,
+    /// Readings further apart than this have a gap between them.
+    longest: f64,
 }
 
 impl Track {
@@ -88,7 +98,10 @@ impl Track {
             DataError::new("it has no times by which to join it to the other sensors", remedy)
                 .in_file(&source.name)
         })?;
-        let label = parser.dialect.names.labels().first().copied();
+        let names = &parser.dialect.names;
+        let stated = options.label.as_ref().and_then(|label| names.find(label));
+        let label = stated.or(names.labels().into_iter().chain(names.likely_labels()).next());
+        let label_name = label.and_then(|label| names.get(label)).map(String::from);
         parser.spelled.extend(label.map(|label| (label, usize::MAX)));
         let (mut sheet, mut stamps, mut sheets) =
             (Sheet::default(), Vec::new(), vec![parser.parse(&first)?]);
@@ -113,10 +126,7 @@ impl Track {
         columns.iter().try_for_each(|&column| {
             sheet.require_numbers(column, names, "fix or empty the cell")
         })?;
-        let name = stem(path);
-        let sensor = SENSOR
-            .captures(&name)
-            .map_or("", |found| found.name("sensor").map_or("", |word| word.as_str()));
+        let sensor = sensor(path);
         let name = |&column: &usize| {
             format!("{sensor}.{}", names.get(column).map_or((column + 1).to_string(), String::from))
         };
@@ -127,10 +137,20 @@ impl Track {
         times.sort_by(|a, b| a.0.total_cmp(&b.0));
         times.dedup_by(|later, first| later.0 == first.0);
         let (names, has_unit) = (columns.iter().map(name).collect(), clock.unit.is_some());
-        Ok(Some(Self { sheet, columns, names, label, times, has_unit }))
+        let longest =
+            longest_step(times.windows(2).map(|pair| pair[1].0 - pair[0].0)).unwrap_or(0.0);
+        Ok(Some(Self { sheet, columns, names, label, label_name, times, has_unit, longest }))
     }
 
-    /// The readings at a `time` within its own, on a straight line between the two nearest rows.
+    /// Whether it was running at `time`.
+    fn covers(&self, time: f64) -> bool {
+        let next = self.times.partition_point(|own| own.0 < time);
+        self.times.get(next).is_some_and(|&(to, _)| {
+            to == time || next > 0 && to - self.times[next - 1].0 <= self.longest
+        })
+    }
+
+    /// The readings at a `time` that it covers, on a straight line between the two nearest rows.
     fn at(&self, time: f64) -> impl Iterator<Item = f32> {
         let next = self.times.partition_point(|own| own.0 < time);
         let ((to, after), (from, before)) = (self.times[next], self.times[next.saturating_sub(1)]);
@@ -154,15 +174,7 @@ pub fn join(
 ) -> Result<Decoded, DataError> {
     let tracks = paths.iter().filter_map(|path| Track::read(path, options, remarks).transpose());
     let tracks: Vec<Track> = tracks.collect::<Result<_, _>>()?;
-    let covers = |time: f64| {
-        tracks.iter().all(|track| {
-            track
-                .times
-                .first()
-                .zip(track.times.last())
-                .is_some_and(|(a, b)| (a.0..=b.0).contains(&time))
-        })
-    };
+    let covers = |time: f64| tracks.iter().all(|track| track.covers(time));
     let shared = Vec::from_iter(
         tracks.iter().take(1).flat_map(|first| &first.times).filter(|time| covers(time.0)),
     );
@@ -180,12 +192,13 @@ pub fn join(
             };
             shared.iter().enumerate().map(label).collect()
         });
-    if tracks.len() > 1 {
-        remarks.add("recordings whose sensors were joined by time", 1, || {
-            Vec::from_iter(tracks.iter().map(|track| track.sheet.origins.files[0].clone()))
-                .join(" and ")
-        });
-    }
+    let files =
+        || Vec::from_iter(tracks.iter().map(|track| &*track.sheet.origins.files[0])).join(" and ");
+    remarks.add("recordings whose sensors were joined by time", 1, files);
+    // Sensors seldom start and stop at the same moment.
+    let lost = first.times.len() - shared.len();
+    let many = if 10 * lost > first.times.len() { lost } else { 0 };
+    remarks.add("samples left out, as another sensor was not running", many, files);
     Ok(Decoded {
         channels: names.len(),
         has_labels: labels.is_some(),
@@ -199,6 +212,7 @@ pub fn join(
         }],
         times: shared.iter().map(|time| time.0).filter(|_| first.has_unit).collect(),
         rate: None,
+        label_name: first.label_name.clone(),
         names,
     })
 }

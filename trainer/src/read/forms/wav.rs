@@ -10,18 +10,19 @@ use crate::data::DataError;
 /// Every depth is brought to this full scale, as a device's 16-bit samples have it.
 const FULL_SCALE: f32 = 32_768.0;
 
-pub fn decode(input: impl Read) -> Result<Decoded, DataError> {
+/// Calls `ended_early` if the file was cut off, as when a recorder loses its power.
+pub fn decode(input: impl Read, ended_early: impl FnOnce()) -> Result<Decoded, DataError> {
     let refused = |error: hound::Error| {
         DataError::new(
-            format!("it cannot be read as WAV: {error}"),
-            "save it again with samples of 8 to 32 bits, whole or floating-point",
+            format!("it cannot be read as WAV: {}", error.to_string().trim_end_matches('.')),
+            "save it again as plain 16-bit WAV, with a sound editor or `ffmpeg -i OLD NEW.wav`",
         )
     };
     let mut reader = WavReader::new(BufReader::new(input)).map_err(refused)?;
     let spec = reader.spec();
     let mut samples = Vec::new();
     // The header's length is not trusted with an allocation.
-    match spec.sample_format {
+    let read = match spec.sample_format {
         SampleFormat::Float => reader
             .samples::<f32>()
             .try_for_each(|sample| sample.map(|sample| samples.push(sample * FULL_SCALE))),
@@ -31,8 +32,12 @@ pub fn decode(input: impl Read) -> Result<Decoded, DataError> {
                 .samples::<i32>()
                 .try_for_each(|sample| sample.map(|sample| samples.push(sample as f32 * step)))
         }
+    };
+    match read {
+        Err(hound::Error::IoError(_)) => ended_early(),
+        read => read.map_err(refused)?,
     }
-    .map_err(refused)?;
+    samples.truncate(samples.len() - samples.len() % usize::from(spec.channels));
     samples.iter_mut().filter(|sample| sample.is_infinite()).for_each(|sample| *sample = f32::NAN);
     Ok(Decoded {
         channels: spec.channels.into(),
