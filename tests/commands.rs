@@ -173,9 +173,16 @@ fn inspect_gives_each_section_the_size_that_the_format_does() {
     for path in models {
         let file = fs::read(&path).unwrap();
         scratch.write("m", &file);
+        let sections = scratch.json("inspect m")["sections"].clone();
+        let sizes = sections.as_object().unwrap().values().map(|size| size.as_u64().unwrap());
+        assert_eq!(sizes.sum::<u64>(), file.len() as u64, "{}", path.display());
+        // `sections_of` reads format 1.
+        if file[3] != 1 {
+            continue;
+        }
         let present = sections_of(&file).into_iter().filter(|&(_, size)| size > 0);
         let expected = serde_json::Value::from_iter(present);
-        assert_eq!(scratch.json("inspect m")["sections"], expected, "{}", path.display());
+        assert_eq!(sections, expected, "{}", path.display());
     }
 }
 
