@@ -3,7 +3,7 @@
 //! A file goes through `source` (which files), `text` (lines), `dialect` (how they are written) and
 //! `parser` (cells), or else through `forms`, which decodes those that are no tables. For training, `gather` joins the files, `casting` says what each column
 //! is, `table` builds the dataset and `gaps` finds the recordings in it. For prediction, `matching`
-//! finds the model's columns and [`Batches`] streams them. An [`Array`] joins those two ways at their last
+//! finds the model's columns, `feed` takes them and [`Batches`] streams them. An [`Array`] joins those two ways at their last
 //! steps, `rows` and `stretches`.
 
 mod array;
@@ -14,6 +14,7 @@ mod cell;
 mod clock;
 mod dialect;
 mod digits;
+mod feed;
 mod flags;
 mod forms;
 mod gaps;
