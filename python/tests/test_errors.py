@@ -103,6 +103,17 @@ def test_files(wine):
             use("absent/a.h")
 
 
+def test_a_report_replaces_another_file_only_by_force():
+    model = Detector().fit(X)
+    for write in (model.fit, model.evaluate):
+        Path("mine.html").write_text("mine")
+        with pytest.raises(ValueError, match="pass force=True"):
+            write(X, np.ones(len(X)), report="mine.html")
+        assert Path("mine.html").read_text() == "mine"
+        write(X, np.ones(len(X)), report="mine.html", force=True)
+        assert "Will it fit?" in Path("mine.html").read_text()
+
+
 def test_a_warning_points_at_the_users_line():
     with pytest.warns(tinytwin.TinyTwinWarning, match="^learner is ignored") as caught:
         Classifier(budget=500, precision="f32", learner=True).fit(X, y)

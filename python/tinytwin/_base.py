@@ -56,6 +56,7 @@ class TinyTwin(Settings, BaseEstimator):
         groups: ArrayLike | None = None,
         *,
         report: Path | None = None,
+        force: bool = False,
     ) -> "Self":
         """Train a model. Other threads run meanwhile, and Ctrl-C stops it.
 
@@ -71,11 +72,13 @@ class TinyTwin(Settings, BaseEstimator):
             that the expected accuracy is that on new ones.
         report : path, optional
             Also write a web page about the model and the data.
+        force : bool
+            Let that page replace a file that is no report.
         """
         # A fit that fails or is stopped must leave the earlier model as it was.
         fresh = clone(self)
         data, labels = fresh._labelled(X, y, groups, is_training=True)
-        page = None if report is None else (report, False)
+        page = None if report is None else (report, force)
         settings = fresh._flags(data)
         with translated(), shown(self.verbose) as show:
             model, text = _native.train(data, settings, page, show)
@@ -94,19 +97,20 @@ class TinyTwin(Settings, BaseEstimator):
         groups: ArrayLike | None = None,
         *,
         report: Path | None = None,
+        force: bool = False,
         rate: float | None = None,
     ) -> dict[str, Any]:
         """Test on new data, and return what ``tinytwin eval --json`` prints.
 
-        ``report`` also writes a web page. For events, ``rate`` is the samples in a
-        second, and gives the false alarms in an hour.
+        ``report`` and ``force`` are as for ``fit``. For events, ``rate`` is the samples
+        in a second, and gives the false alarms in an hour.
         """
         if rate is not None and not 0 < rate < np.inf:
             raise ValueError(
                 f"rate is {rate}; give the samples in a second, such as 50"
             )
         data, _ = self._labelled(X, y, groups)
-        page = None if report is None else (report, False)
+        page = None if report is None else (report, force)
         with translated():
             text = self._model.evaluate(data, self._threads(), rate, page)
         return self._told(text)
