@@ -27,14 +27,14 @@ pub fn learners(model: &Model) -> Vec<(Board, cost::Learning)> {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = Model::open(&args.model)?;
+    if args.json {
+        return Ok(print_json(&json::description(&model)?)?);
+    }
     let about = model.describe();
     let estimates = Board::ALL.map(|board| (board, cost::estimate(&model, board)));
     let in_c = export::C_CORES.into_iter().zip(export::c_costs(&model));
     let needs = cost::runtime_features(&model);
     let learners = learners(&model);
-    if args.json {
-        return Ok(print_json(&json::description(&model)?)?);
-    }
     let projection = if about.projected {
         format!(", projected to {}", about.dimensions)
     } else {

@@ -21,7 +21,11 @@ pub struct Expected {
 
 impl Expected {
     /// Fails unless the model takes rows of so many `columns`, in captures of so many samples.
-    pub fn check_shape(&self, columns: usize, capture: Option<usize>) -> Result<(), DataError> {
+    pub(crate) fn check_shape(
+        &self,
+        columns: usize,
+        capture: Option<usize>,
+    ) -> Result<(), DataError> {
         let noun = if self.framing.is_some() { "channel" } else { "feature" };
         let (given, taken) = match (capture, self.framing) {
             (Some(_), None) => ("windows".into(), "rows".into()),

@@ -1,4 +1,7 @@
-//! Order statistics.
+//! Order statistics, and the width of a range.
+
+/// The normal quantile that leaves a twentieth on each side.
+pub const Z: f64 = 1.645;
 
 /// The value that `share` of `values` lie below. Reorders them; they must not be empty.
 pub fn quantile(values: &mut [f64], share: f64) -> f64 {

@@ -11,7 +11,7 @@ use super::parser::{Opened, Parser};
 use super::sheet::{MAX_SPELLINGS, Sheet};
 use super::source::Source;
 use super::stretches::{Piece, Position};
-use super::text::Blocks;
+use super::text::{Block, Blocks};
 use super::{Batches, gaps};
 use crate::data::classes::UNLABELLED;
 use crate::data::dataset::fill;
@@ -66,7 +66,7 @@ impl Batches {
         if let Format::Sparse { zero_based } = &mut parser.dialect.format {
             *zero_based |= self.expected.schema.zero_based;
         }
-        let mut pace = Pace::of(&mut parser, &first)?;
+        self.check_rate(&mut parser, &first)?;
         parser.spelled = parser.order.iter().map(|&column| (column, MAX_SPELLINGS)).collect();
         let mut columns = Matcher {
             expected: &expected,
@@ -117,16 +117,22 @@ impl Batches {
         let latest = vec![f32::NAN; self.expected.features];
         let position = Position::new(self.next_file - 1, group, captures);
         let mut file = Current { parser, blocks: rest, columns, group_column, position, latest };
-        pace.add(&head, 0);
-        file.parser.timed = None;
-        // One file's warning stands for all.
+        self.queue(head, &mut file)?;
+        self.file = Some(file);
+        Ok(())
+    }
+
+    /// Warns if a file begins at another rate than the model's. One file's warning stands for all.
+    fn check_rate(&mut self, parser: &mut Parser, first: &Block) -> Result<(), DataError> {
         let rate = self.expected.schema.rate.filter(|_| self.options.channels.is_none());
-        if let Some(warning) = rate.and_then(|rate| pace.against(rate)) {
+        let Some(rate) = rate else { return Ok(()) };
+        let mut pace = Pace::of(parser, first)?;
+        pace.add(&parser.parse(first)?, 0);
+        parser.timed = None;
+        if let Some(warning) = pace.against(rate) {
             self.stretches.remarks.warn(vec![warning]);
             self.expected.schema.rate = None;
         }
-        self.queue(head, &mut file)?;
-        self.file = Some(file);
         Ok(())
     }
 

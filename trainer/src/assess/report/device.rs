@@ -35,7 +35,7 @@ impl<'a> Needs<'a> {
         let cost = budget::estimate(model, core);
         let need = |(amount, unit): (u64, _), words, flag, limit: Option<u64>| {
             let limit =
-                limit.map(|limit| (Count(limit), Percent::among(amount as f64 / limit as f64, 1)));
+                limit.map(|limit| (Count(limit), Percent::whole(amount as f64 / limit as f64)));
             Need { amount: Count(amount), unit, words, flag, limit }
         };
         let (in_bytes, wide) = (|bytes: usize| (bytes as u64, " B"), |bytes: usize| bytes as u64);

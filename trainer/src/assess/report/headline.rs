@@ -65,7 +65,8 @@ impl<'a> Headline<'a> {
             },
             Performance::Values(residuals) => {
                 let errors = [residuals.rmse(), residuals.mae(), residuals.baseline_rmse()];
-                let [rmse, mae, baseline] = errors.map(|error| Digits::of(residuals).error(error));
+                let digits = Digits::of(residuals);
+                let [rmse, mae, baseline] = errors.map(|error| digits.error(error));
                 Scores::Values { rmse, mae, baseline }
             }
             Performance::Events(detections) => {
@@ -106,8 +107,7 @@ pub(super) struct Advice<'a> {
 impl<'a> Advice<'a> {
     pub fn new(fit: &'a Fit) -> Option<Self> {
         let advice = fit.outlook.as_ref().map_or(&[][..], |outlook| &outlook.advice);
-        let whole =
-            |Gain { before, after, .. }| [before, after].map(|share| Percent::among(share, 1));
+        let whole = |Gain { before, after, .. }| [before, after].map(Percent::whole);
         (!advice.is_empty() || fit.gain.is_some())
             .then(|| Self { advice, gain: fit.gain.map(whole) })
     }

@@ -33,7 +33,7 @@ impl<'a> Suspects<'a> {
             let estimate = digits.zip(suspect.suggested.parse().ok());
             let suggested =
                 estimate.map_or(suspect.suggested.clone(), |(digits, value)| digits.value(value));
-            (suspect, shared.without(&suspect.file), suggested, Percent::among(suspect.score, 1))
+            (suspect, shared.without(&suspect.file), suggested, Percent::whole(suspect.score))
         };
         let all = (suspects.len() > LISTED).then(|| suspects.len().into());
         Self { task, listed: suspects.iter().take(LISTED).map(line).collect(), all }
@@ -61,7 +61,7 @@ impl<'a> Disagreements<'a> {
             Performance::Classes(confusion) => {
                 let name = |class: f32| confusion.classes()[class as usize].as_str();
                 let line = |m: &Mistake| {
-                    (Count(m.row), name(m.given), name(m.predicted), Percent::among(m.weight, 1))
+                    (Count(m.row), name(m.given), name(m.predicted), Percent::whole(m.weight))
                 };
                 Listed::Classes(firmest.map(line).collect())
             }

@@ -197,7 +197,7 @@ impl<'a> Report<'a> {
         if let Some(grouped) = grouped.as_ref().filter(|_| model.task() != Task::Events) {
             sections.push(boxed(View::new(model, grouped, target)?));
         }
-        sections.extend(Groups::new(performance, shared).map(boxed));
+        sections.extend(Groups::new(performance, digits, shared).map(boxed));
         sections.extend(fit.and_then(|fit| Sizes::new(fit, target)).map(boxed));
         if let Some(suspects) = self.suspects {
             sections.push(boxed(Suspects::new(model.task(), suspects, digits, shared)));

@@ -36,6 +36,10 @@ impl Percent {
         Self(share, 1)
     }
 
+    pub fn whole(share: f64) -> Self {
+        Self(share, 0)
+    }
+
     /// Of so many `rows`. Up to a hundred cannot show a tenth of a percent.
     pub fn among(share: f64, rows: u64) -> Self {
         Self(share, usize::from(rows > 100))

@@ -21,14 +21,9 @@ pub(super) struct Groups {
 
 impl Groups {
     /// `None` unless the data was read with groups.
-    pub fn new(performance: &Performance, shared: &Shared) -> Option<Self> {
+    pub fn new(performance: &Performance, digits: Option<Digits>, shared: &Shared) -> Option<Self> {
         let mut all = performance.groups();
         all.iter_mut().for_each(|group| group.name = shared.without(&group.name));
-        let digits = if let Performance::Values(residuals) = performance {
-            Some(Digits::of(residuals))
-        } else {
-            None
-        };
         (!all.is_empty()).then_some(Self {
             all,
             digits,

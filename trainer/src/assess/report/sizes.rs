@@ -6,13 +6,12 @@ use askama::Template;
 
 use super::numbers::Count;
 use super::plot::{Axis, BLUE, ORANGE, Plot, Point};
+use crate::math::statistics::Z;
 use crate::{Fit, Performance, Size, Task};
 
 /// The sizes that can have a tick, as powers of two.
 const OCTAVES: Range<i32> = 6..30;
 const KILOBYTE_OCTAVE: i32 = 10;
-/// The normal quantile that leaves a twentieth on each side.
-const Z: f64 = 1.645;
 /// Diameters, in pixels.
 const DOT: f64 = 7.0;
 const CHOSEN_DOT: f64 = 12.0;

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-/// The normal quantile that leaves a twentieth on each side.
-const Z: f64 = 1.645;
+use crate::math::statistics::Z;
+
 /// The groups that were seen may agree by luck, so none counts for more than this many rows.
 const ROWS_PER_GROUP: f64 = 40.0;
 
