@@ -2,6 +2,7 @@
 //!
 //! Points are columns, in units of each feature's spread.
 
+mod faint;
 mod patterns;
 mod trust;
 
@@ -19,33 +20,33 @@ const NEIGHBOURS: usize = 4;
 /// This many rows stand for all in a search for neighbours.
 const REFERENCES: usize = 1500;
 
-/// For each of `points`, what `keep` makes of its squared distances to `others`.
+/// For each of `points`, what `keep` makes of its place and its squared distances to `others`.
 fn distances<T: Send>(
     points: &DMatrix<f64>,
     others: &DMatrix<f64>,
-    keep: impl Fn(&mut [f64]) -> T + Sync,
+    keep: impl Fn(usize, &mut [f64]) -> T + Sync,
 ) -> Vec<T> {
     let dims = points.nrows();
     let norms: Vec<f64> = others.column_iter().map(|other| other.norm_squared()).collect();
-    let block = |block: &[f64]| {
+    let block = |(index, block): (usize, &[f64])| {
         let mut products = product(View::of(others).t(), View::new(block, dims));
         let columns = products.as_mut_slice().chunks_mut(norms.len()).zip(block.chunks(dims));
-        let column = |(column, point): (&mut [f64], &[f64])| {
+        let column = |(at, (column, point)): (usize, (&mut [f64], &[f64]))| {
             let own: f64 = point.iter().map(|x| x * x).sum();
             column
                 .iter_mut()
                 .zip(&norms)
                 .for_each(|(x, norm)| *x = (own + norm - 2.0 * *x).max(0.0));
-            keep(column)
+            keep(index * BLOCK + at, column)
         };
-        Vec::from_iter(columns.map(column))
+        Vec::from_iter(columns.enumerate().map(column))
     };
-    points.as_slice().par_chunks(BLOCK * dims).flat_map_iter(block).collect()
+    points.as_slice().par_chunks(BLOCK * dims).enumerate().flat_map_iter(block).collect()
 }
 
 /// Each point's nearest centre, and its squared distance from that.
 fn owners(points: &DMatrix<f64>, centres: &DMatrix<f64>) -> Vec<(usize, f64)> {
-    distances(points, centres, |all| {
+    distances(points, centres, |_, all| {
         let nearer = |best: (usize, f64), (at, &x)| if x < best.1 { (at, x) } else { best };
         all.iter().enumerate().fold((0, f64::INFINITY), nearer)
     })
@@ -53,18 +54,25 @@ fn owners(points: &DMatrix<f64>, centres: &DMatrix<f64>) -> Vec<(usize, f64)> {
 
 /// Each point's mean squared distance to its `count` nearest `others`.
 fn spacing(points: &DMatrix<f64>, others: &DMatrix<f64>, count: usize) -> Vec<f64> {
-    let count = count.clamp(1, others.ncols());
-    distances(points, others, |all| {
-        all.select_nth_unstable_by(count - 1, f64::total_cmp);
-        all[..count].iter().sum::<f64>() / count as f64
-    })
+    distances(points, others, |_, all| mean_of_least(all, count))
 }
 
-/// Some of the points at these places. The golden ratio falls in step with no period in a log.
+fn mean_of_least(values: &mut [f64], count: usize) -> f64 {
+    let count = count.clamp(1, values.len());
+    values.select_nth_unstable_by(count - 1, f64::total_cmp);
+    values[..count].iter().sum::<f64>() / count as f64
+}
+
+/// Some of the points at these places.
 fn references(points: &DMatrix<f64>, places: &[usize]) -> DMatrix<f64> {
+    points.select_columns(&spaced(places))
+}
+
+/// Some of these places. The golden ratio falls in step with no period in a log.
+fn spaced(places: &[usize]) -> Vec<usize> {
     if places.len() <= REFERENCES {
-        return points.select_columns(places);
+        return places.to_vec();
     }
     let spaced = |at: usize| (at as f64 * 0.618_033_988_749_895).fract() * places.len() as f64;
-    points.select_columns(&Vec::from_iter((0..REFERENCES).map(|at| places[spaced(at) as usize])))
+    (0..REFERENCES).map(|at| places[spaced(at) as usize]).collect()
 }

@@ -5,7 +5,7 @@
 
 use nalgebra::DMatrix;
 
-use super::{NEIGHBOURS, references, spacing};
+use super::{NEIGHBOURS, faint, references, spacing};
 use crate::math::statistics::quantile;
 
 /// A row is the more ordinary, the less far it must look to find this share of all rows. That is the
@@ -64,6 +64,18 @@ pub fn trust(points: &DMatrix<f64>) -> Vec<Trust> {
         let level = if is_rare(rows.len()) && is_rare(rare) { Trust::None } else { Trust::Some };
         rows.iter().for_each(|&row| trust[row] = level);
     }
+
+    // The evidence against a faint stretch is weaker, so it goes only if the plain ones leave room.
+    if is_rare(faint::SPAN) {
+        let mut fewer = trust.clone();
+        let strays = faint::strays(points);
+        let runs =
+            strays.chunk_by(|a, b| b - a <= STRETCH.1).filter(|rows| rows.len() >= STRETCH.0);
+        runs.filter(|rows| is_rare(rows.len())).flatten().for_each(|&row| fewer[row] = Trust::None);
+        if is_rare(fewer.iter().filter(|&&level| level == Trust::None).count()) {
+            return fewer;
+        }
+    }
     trust
 }
 
@@ -114,5 +126,16 @@ mod tests {
         assert_eq!(strays(&points), Vec::from_iter(1900..2000));
         assert_eq!(strays(&clouds(&[(1000, 0.0, 1.0)])), [0usize; 0]);
         assert_eq!(strays(&clouds(&[(3, 0.0, 0.0)])), [0usize; 0]);
+    }
+
+    #[test]
+    fn a_stretch_strays_though_its_rows_would_pass_one_by_one() {
+        let points = clouds(&[(900, 0.0, 1.0), (100, 1.7, 0.3), (1000, 0.0, 1.0)]);
+        let found = strays(&points);
+        let inside = found.iter().filter(|row| (900..1000).contains(*row)).count();
+        assert!(inside >= 90 && found.len() - inside <= 10, "{found:?}");
+
+        let scattered = Vec::from_iter((0..2000).map(|row| row * 777 % 2000));
+        assert_eq!(strays(&points.select_columns(&scattered)), [0usize; 0]);
     }
 }

@@ -1,0 +1,67 @@
+//! Stretches that lie among the normal data, but a little apart from it in row after row.
+//!
+//! No one row of such a fault is remarkable, and together they vouch for each other. Time gives them
+//! away: their like occurs in few parts of the log, and chance does not make so many wide gaps in a row.
+
+use nalgebra::DMatrix;
+
+use super::{NEIGHBOURS, distances, mean_of_least, spaced};
+use crate::math::statistics::quantile;
+
+/// Each row is judged by the median of this many around it.
+pub const SPAN: usize = 21;
+/// Rows that are no further apart than this in time do not vouch for each other.
+const APART: usize = 4 * SPAN;
+/// The log is cut into this many parts, and a row is ordinary if its like is in so many of them. That
+/// is more than a few stretches can touch.
+const PARTS: usize = 100;
+const COMMON: usize = 12;
+/// The share of rows that are ordinary enough to be trusted at once.
+const CORE: f64 = 0.8;
+/// Trust crosses gaps up to twice as far above the median as this quantile is.
+const LOOSE: f64 = 0.95;
+/// And any gap of up to so many spreads.
+const LEAST_GAP: f64 = 0.1;
+const ROUNDS: usize = 3;
+
+/// The rows that trust does not reach, in order. The points are in the order of time.
+pub fn strays(points: &DMatrix<f64>) -> Vec<usize> {
+    let mut known = Vec::from_iter(0..points.ncols());
+    let remoteness = running_median(&remoteness(points, &spaced(&known)));
+    known.sort_by(|&a, &b| remoteness[a].total_cmp(&remoteness[b]));
+    let mut doubted = known.split_off((CORE * known.len() as f64).ceil() as usize);
+    for _ in 0..ROUNDS {
+        let gaps = running_median(&gaps(points, &spaced(&known)));
+        let mut usual = Vec::from_iter(known.iter().map(|&row| gaps[row]));
+        let limit = 2.0 * quantile(&mut usual, LOOSE) - quantile(&mut usual, 0.5);
+        known.extend(doubted.extract_if(.., |row| gaps[*row] <= limit.max(LEAST_GAP)));
+    }
+    doubted.sort_unstable();
+    doubted
+}
+
+/// How far each point must look to find some of the rows at `places` in many parts of the log.
+fn remoteness(points: &DMatrix<f64>, places: &[usize]) -> Vec<f64> {
+    distances(points, &points.select_columns(places), |_, all| {
+        let mut nearest = [f64::INFINITY; PARTS];
+        for (&distance, place) in all.iter().zip(places) {
+            let part = &mut nearest[place * PARTS / points.ncols()];
+            *part = part.min(distance);
+        }
+        *nearest.select_nth_unstable_by(COMMON - 1, f64::total_cmp).1
+    })
+}
+
+/// Each point's distance from the nearest rows at `places` that are from another time.
+fn gaps(points: &DMatrix<f64>, places: &[usize]) -> Vec<f64> {
+    distances(points, &points.select_columns(places), |row, all| {
+        let close = all.iter_mut().zip(places).filter(|(_, place)| place.abs_diff(row) <= APART);
+        close.for_each(|(distance, _)| *distance = f64::INFINITY);
+        mean_of_least(all, NEIGHBOURS).sqrt()
+    })
+}
+
+fn running_median(values: &[f64]) -> Vec<f64> {
+    let around = |at: usize| at.saturating_sub(SPAN / 2)..values.len().min(at + SPAN / 2 + 1);
+    (0..values.len()).map(|at| quantile(&mut values[around(at)].to_vec(), 0.5)).collect()
+}
