@@ -71,7 +71,13 @@ pub fn trust(points: &DMatrix<f64>) -> Vec<Trust> {
         let strays = faint::strays(points);
         let runs =
             strays.chunk_by(|a, b| b - a <= STRETCH.1).filter(|rows| rows.len() >= STRETCH.0);
-        runs.filter(|rows| is_rare(rows.len())).flatten().for_each(|&row| fewer[row] = Trust::None);
+        // A median blurs each end by up to half its span, so a plain stretch keeps its own ends.
+        let is_new = |rows: &[usize]| {
+            let new = rows.iter().filter(|&&row| trust[row] != Trust::None).count();
+            new == rows.len() || new >= faint::SPAN
+        };
+        let runs = runs.filter(|rows| is_rare(rows.len()) && is_new(rows));
+        runs.flatten().for_each(|&row| fewer[row] = Trust::None);
         if is_rare(fewer.iter().filter(|&&level| level == Trust::None).count()) {
             return fewer;
         }
