@@ -5,7 +5,9 @@
 
 use nalgebra::DMatrix;
 
-use super::{NEIGHBOURS, distances, mean_of_least, spaced};
+use super::{
+    LEAST_UNIT, LOOSE, NEIGHBOURS, ROUNDS, core_and_rest, distances, mean_of_least, spaced,
+};
 use crate::math::statistics::quantile;
 
 /// Each row is judged by the median of this many around it.
@@ -16,25 +18,17 @@ const APART: usize = 4 * SPAN;
 /// is more than a few stretches can touch.
 const PARTS: usize = 100;
 const COMMON: usize = 12;
-/// The share of rows that are ordinary enough to be trusted at once.
-const CORE: f64 = 0.8;
-/// Trust crosses gaps up to twice as far above the median as this quantile is.
-const LOOSE: f64 = 0.95;
-/// And any gap of up to so many spreads.
-const LEAST_GAP: f64 = 0.1;
-const ROUNDS: usize = 3;
 
 /// The rows that trust does not reach, in order. The points are in the order of time.
 pub fn strays(points: &DMatrix<f64>) -> Vec<usize> {
-    let mut known = Vec::from_iter(0..points.ncols());
-    let remoteness = running_median(&remoteness(points, &spaced(&known)));
-    known.sort_by(|&a, &b| remoteness[a].total_cmp(&remoteness[b]));
-    let mut doubted = known.split_off((CORE * known.len() as f64).ceil() as usize);
+    let all = spaced(&Vec::from_iter(0..points.ncols()));
+    let (mut known, mut doubted) = core_and_rest(&running_median(&remoteness(points, &all)));
     for _ in 0..ROUNDS {
         let gaps = running_median(&gaps(points, &spaced(&known)));
         let mut usual = Vec::from_iter(known.iter().map(|&row| gaps[row]));
+        // Trust crosses a gap that is up to twice as far above the median as a loose one.
         let limit = 2.0 * quantile(&mut usual, LOOSE) - quantile(&mut usual, 0.5);
-        known.extend(doubted.extract_if(.., |row| gaps[*row] <= limit.max(LEAST_GAP)));
+        known.extend(doubted.extract_if(.., |row| gaps[*row] <= limit.max(LEAST_UNIT)));
     }
     doubted.sort_unstable();
     doubted

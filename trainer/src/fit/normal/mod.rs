@@ -19,6 +19,21 @@ const BLOCK: usize = 256;
 const NEIGHBOURS: usize = 4;
 /// This many rows stand for all in a search for neighbours.
 const REFERENCES: usize = 1500;
+/// The share of rows that are ordinary enough to be trusted at once.
+const CORE: f64 = 0.8;
+/// The unit of gaps is what this share of the trusted rows have between them, and at least so many spreads.
+const LOOSE: f64 = 0.95;
+const LEAST_UNIT: f64 = 0.1;
+/// Trust crosses at most this many gaps, one after another.
+const ROUNDS: usize = 3;
+
+/// The least remote rows, which are trusted at once, and the rest.
+fn core_and_rest(remoteness: &[f64]) -> (Vec<usize>, Vec<usize>) {
+    let mut core = Vec::from_iter(0..remoteness.len());
+    core.sort_by(|&a, &b| remoteness[a].total_cmp(&remoteness[b]));
+    let rest = core.split_off((CORE * remoteness.len() as f64).ceil() as usize);
+    (core, rest)
+}
 
 /// For each of `points`, what `keep` makes of its place and its squared distances to `others`.
 fn distances<T: Send>(

@@ -5,22 +5,16 @@
 
 use nalgebra::DMatrix;
 
-use super::{NEIGHBOURS, faint, references, spacing};
+use super::{LEAST_UNIT, LOOSE, NEIGHBOURS, ROUNDS, core_and_rest, faint, references, spacing};
 use crate::math::statistics::quantile;
 
 /// A row is the more ordinary, the less far it must look to find this share of all rows. That is the
 /// distance to a measure of Chazal, Cohen-Steiner and Mérigot (2011), which a few strays cannot lower
 /// by keeping together.
 const COMMON: f64 = 0.1;
-/// The share of rows that are ordinary enough to be trusted at once.
-const CORE: f64 = 0.8;
-/// The unit of gaps is what this share of the trusted rows have between them, and at least so many spreads.
-const LOOSE: f64 = 0.95;
-const LEAST_UNIT: f64 = 0.1;
 /// Trust crosses a gap of so many units, and the loss is truncated beyond one of so many.
 const NEAR: f64 = 1.2;
 const TAU: f64 = 2.0;
-const ROUNDS: usize = 3;
 /// Stretches of more than this share are a state of the machine.
 const MOST_STRAYS: f64 = 0.08;
 /// A stretch is at least so many strays, each within so many rows of the last.
@@ -42,11 +36,9 @@ pub enum Trust {
 /// The trust in each point. They are in the order of time.
 pub fn trust(points: &DMatrix<f64>) -> Vec<Trust> {
     let count = points.ncols();
-    let mut known = Vec::from_iter(0..count);
-    let all = references(points, &known);
+    let all = references(points, &Vec::from_iter(0..count));
     let remoteness = spacing(points, &all, 1 + (COMMON * all.ncols() as f64) as usize);
-    known.sort_by(|&a, &b| remoteness[a].total_cmp(&remoteness[b]));
-    let mut doubted = known.split_off((CORE * count as f64).ceil() as usize);
+    let (mut known, mut doubted) = core_and_rest(&remoteness);
     let mut trust = vec![Trust::Full; count];
     for (units, level) in [(NEAR, Trust::Some), (TAU, Trust::Least)] {
         spread(points, (&mut known, &mut doubted), units);
@@ -66,23 +58,32 @@ pub fn trust(points: &DMatrix<f64>) -> Vec<Trust> {
     }
 
     // The evidence against a faint stretch is weaker, so it goes only if the plain ones leave room.
-    if is_rare(faint::SPAN) {
-        let mut fewer = trust.clone();
-        let strays = faint::strays(points);
-        let runs =
-            strays.chunk_by(|a, b| b - a <= STRETCH.1).filter(|rows| rows.len() >= STRETCH.0);
-        // A median blurs each end by up to half its span, so a plain stretch keeps its own ends.
-        let is_new = |rows: &[usize]| {
-            let new = rows.iter().filter(|&&row| trust[row] != Trust::None).count();
-            new == rows.len() || new >= faint::SPAN
-        };
-        let runs = runs.filter(|rows| is_rare(rows.len()) && is_new(rows));
-        runs.flatten().for_each(|&row| fewer[row] = Trust::None);
-        if is_rare(fewer.iter().filter(|&&level| level == Trust::None).count()) {
-            return fewer;
-        }
+    let more = faint_stretches(points, &trust, is_rare);
+    if is_rare(more.len() + trust.iter().filter(|&&level| level == Trust::None).count()) {
+        more.iter().for_each(|&row| trust[row] = Trust::None);
     }
     trust
+}
+
+/// The rows of faint stretches that still have some `trust`.
+fn faint_stretches(
+    points: &DMatrix<f64>,
+    trust: &[Trust],
+    is_rare: impl Fn(usize) -> bool,
+) -> Vec<usize> {
+    if !is_rare(faint::SPAN) {
+        return Vec::new();
+    }
+    let (strays, mut found) = (faint::strays(points), Vec::new());
+    let runs = strays.chunk_by(|a, b| b - a <= STRETCH.1);
+    for rows in runs.filter(|rows| rows.len() >= STRETCH.0 && is_rare(rows.len())) {
+        let new = Vec::from_iter(rows.iter().copied().filter(|&row| trust[row] != Trust::None));
+        // A median blurs each end by up to half its span, so a plain stretch keeps its own ends.
+        if new.len() == rows.len() || new.len() >= faint::SPAN {
+            found.extend(new);
+        }
+    }
+    found
 }
 
 /// Divides a long run where it jumps, since a fault may come straight after a loose state.
