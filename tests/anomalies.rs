@@ -2,10 +2,12 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use tinytwin::Model;
 use tinytwin::data::Dataset;
-use tinytwin::runtime::format::{self, Arithmetic, sections};
-use tinytwin::runtime::{Alarm, Prediction};
-use tinytwin::{Model, Params};
+use tinytwin::settings::Params;
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::{Arithmetic, sections};
+use tinytwin_runtime::{Alarm, Prediction};
 
 use crate::support::{Scratch, fixture};
 

@@ -4,9 +4,10 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tinytwin::Model;
-use tinytwin::runtime::format::{self, Head, Message};
-use tinytwin::runtime::{self, Error};
+use tinytwin::{Model, runtime};
+use tinytwin_runtime::Error;
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::{Head, Message};
 
 use crate::support::Scratch;
 
@@ -132,7 +133,7 @@ proptest! {
             prop_assert_eq!(model.describe().bytes, model.as_bytes().len());
             model.expected();
             let runtime = model.runtime();
-            let readings: Vec<f32> = readings.into_iter().cycle().take(runtime.features()).collect();
+            let readings: Vec<f32> = readings.into_iter().cycle().take(runtime.input_len()).collect();
             let mut work = vec![0; runtime.work_len()];
             let answer = runtime.predict(&readings, &mut work).unwrap();
             prop_assert!(answer.class < runtime.classes().max(1));

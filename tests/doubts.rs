@@ -1,6 +1,7 @@
 //! Files that read, but may not mean what they are taken to: names, times and digits.
 
-use tinytwin::data::{self, ReadOptions};
+use tinytwin::read;
+use tinytwin::read::ReadOptions;
 
 use crate::forms::{CLASSES, QUICK, labels, log, options, read, samples, warnings, windows};
 use crate::support::{Scratch, fixture};
@@ -67,10 +68,10 @@ fn file_names_that_repeat_across_folders_get_a_warning() {
         scratch.write(&format!("{name}.csv"), untimed(at % 2, 0));
     }
     let paths = ["old", "new"].map(|name| scratch.path(name));
-    assert!(warnings(&data::read(&paths, &windows()).unwrap().1).contains("--label file"));
+    assert!(warnings(&read::read(&paths, &windows()).unwrap().1).contains("--label file"));
     let mut by_file = windows();
     by_file.label = Some("file".into());
-    let (data, notices) = data::read(&paths, &by_file).unwrap();
+    let (data, notices) = read::read(&paths, &by_file).unwrap();
     assert_eq!((labels(&data)[4], &*warnings(&notices)), ("shake", ""));
 }
 

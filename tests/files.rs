@@ -2,9 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tinytwin::data::{
-    self, Dataset, Decimal, MAX_FEATURES, MAX_LINE, ReadOptions, Target, csv_cell,
-};
+use tinytwin::data::{Dataset, MAX_FEATURES, MAX_LINE, Target};
+use tinytwin::read;
+use tinytwin::read::{Decimal, ReadOptions, csv_cell};
 
 use crate::support::Scratch;
 
@@ -23,7 +23,7 @@ fn label(column: &str) -> ReadOptions {
     with(|options| options.label = Some(column.into()))
 }
 
-fn joined((data, notices): (Dataset, Vec<data::Notice>)) -> (Dataset, String) {
+fn joined((data, notices): (Dataset, Vec<tinytwin::Diagnostic>)) -> (Dataset, String) {
     (data, notices.iter().map(|notice| format!("{notice}\n")).collect())
 }
 
@@ -32,7 +32,7 @@ pub fn read_as(
     bytes: impl AsRef<[u8]>,
     options: &ReadOptions,
 ) -> Result<(Dataset, String), String> {
-    data::read_bytes("log.csv", bytes.as_ref(), options).map(joined).map_err(|e| e.to_string())
+    read::read_bytes("log.csv", bytes.as_ref(), options).map(joined).map_err(|e| e.to_string())
 }
 
 #[track_caller]
@@ -46,7 +46,7 @@ pub fn read_folder(
 ) -> Result<(Dataset, String), String> {
     let scratch = Scratch::new();
     files.iter().for_each(|(name, text)| scratch.write(&format!("data/{name}"), text));
-    data::read(&[scratch.path("data")], options).map(joined).map_err(|error| error.to_string())
+    read::read(&[scratch.path("data")], options).map(joined).map_err(|error| error.to_string())
 }
 
 #[track_caller]

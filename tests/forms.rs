@@ -3,7 +3,10 @@
 use std::fmt::Write;
 
 use serde_json::json;
-use tinytwin::data::{self, Dataset, Notice, ReadOptions, Target};
+use tinytwin::data::{Dataset, Target};
+use tinytwin::diagnostic::Diagnostic;
+use tinytwin::read;
+use tinytwin::read::ReadOptions;
 
 use crate::support::Scratch;
 
@@ -42,11 +45,11 @@ pub fn windows() -> ReadOptions {
 }
 
 #[track_caller]
-pub fn read(scratch: &Scratch, path: &str, options: &ReadOptions) -> (Dataset, Vec<Notice>) {
-    data::read(&[scratch.path(path)], options).unwrap()
+pub fn read(scratch: &Scratch, path: &str, options: &ReadOptions) -> (Dataset, Vec<Diagnostic>) {
+    read::read(&[scratch.path(path)], options).unwrap()
 }
 
-pub fn warnings(notices: &[Notice]) -> String {
+pub fn warnings(notices: &[Diagnostic]) -> String {
     notices
         .iter()
         .filter(|notice| notice.is_warning())
@@ -306,8 +309,8 @@ fn a_phones_sensors_are_joined_by_time() {
             }
         }
         let (data, notices) = read(&scratch, "data", &windows());
-        let files = data::files(&[scratch.path("data")]).unwrap();
-        assert_eq!(data::read(&files, &windows()).unwrap().0.summary(), data.summary());
+        let files = read::files(&[scratch.path("data")]).unwrap();
+        assert_eq!(read::read(&files, &windows()).unwrap().0.summary(), data.summary());
         assert_eq!(labels(&data), [["nod"; 4], ["shake"; 4]].concat(), "{pattern}");
         assert!(data.summary().contains("4 channels at 50 Hz"), "{}", data.summary());
         // The first sample came before the gyroscope began.

@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 use tinytwin::Model;
-use tinytwin::runtime::Reading;
+use tinytwin_runtime::Reading;
 
 use crate::support::{Scratch, fixture};
 
@@ -60,7 +60,7 @@ fn every_kind_of_model_gives_its_recorded_answers() {
 fn every_type_of_reading_gives_the_same_answer() {
     fn outputs<R: Reading + From<u8>>(model: &Model) -> Vec<i32> {
         let model = model.runtime();
-        let readings: Vec<R> = (1..).map(R::from).take(model.features()).collect();
+        let readings: Vec<R> = (1..).map(R::from).take(model.input_len()).collect();
         model.predict(&readings, &mut vec![0; model.work_len()]).unwrap().outputs().to_vec()
     }
     for kind in KINDS {

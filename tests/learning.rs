@@ -2,8 +2,8 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tinytwin::runtime::{Error, Learner};
 use tinytwin::{Adapter, Model};
+use tinytwin_runtime::{Error, Learner};
 
 use crate::support::{FIXED_RECIPE, Scratch, fixture};
 
@@ -100,7 +100,7 @@ fn a_full_learner_drops_a_near_copy_and_forgets_exactly() {
     let bytes = 12 + 4 * (6 + iris().describe().dimensions);
     let mut block = |lessons: &[(f32, usize)], forget: Option<usize>| {
         let mut memory = vec![0; bytes];
-        let mut block = tinytwin::runtime::adapt::Block::new(&model, bytes, 4).unwrap();
+        let mut block = tinytwin::runtime::internal::adapt::Block::new(&model, bytes, 4).unwrap();
         for &(petal, class) in lessons {
             block
                 .learn(

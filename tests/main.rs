@@ -12,7 +12,6 @@ mod flags;
 mod forms;
 mod fuzzing;
 mod golden;
-mod layers;
 mod learning;
 mod live;
 mod methods;

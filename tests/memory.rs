@@ -1,7 +1,8 @@
 //! The runtime keeps to the memory that it is given. These tests need no other crate and are short,
 //! so that `scripts/miri` can run them.
 
-use tinytwin_runtime::format::{self, CHECKSUM_LEN, HEADER_LEN};
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::{CHECKSUM_LEN, HEADER_LEN};
 use tinytwin_runtime::{Error, Model, Reading, Stream, include_model};
 
 static TABLES: [&[u8]; 10] = [
@@ -31,7 +32,7 @@ fn fenced<T>(model: &Model, junk: i32, run: impl FnOnce(&mut [i32]) -> T) -> T {
 }
 
 fn readings<R: From<u8>>(model: &Model) -> Vec<R> {
-    [5, 3, 1, 0, 7].into_iter().cycle().take(model.features()).map(R::from).collect()
+    [5, 3, 1, 0, 7].into_iter().cycle().take(model.input_len()).map(R::from).collect()
 }
 
 fn outputs<R: Reading + From<u8>>(model: &Model, junk: i32) -> Vec<i32> {

@@ -6,7 +6,7 @@ use dense::{Problem, Single, Twin, Vector, quartile_weights, quartiles};
 use nalgebra::DMatrix;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
-use tinytwin::Method;
+use tinytwin::settings::Method;
 
 use crate::support::{Scratch, numbers};
 
@@ -133,6 +133,10 @@ fn assert_robust<P: Problem>(
 
 fn unbiased(axes: Vec<(Twin<'_>, Vector, f64)>) -> impl Iterator<Item = (Twin<'_>, Vector)> {
     axes.into_iter().map(|(axis, outputs, _)| (axis, outputs))
+}
+
+fn names() -> impl Iterator<Item = String> {
+    <Method as clap::ValueEnum>::value_variants().iter().copied().map(tinytwin::settings::word)
 }
 
 #[test]
@@ -279,7 +283,7 @@ fn crossing_lines_take_two_basis_vectors_and_survive_flipped_labels() {
 #[test]
 fn every_method_learns_unaided_and_in_integers_within_a_budget() {
     let scratch = Scratch::with("iris");
-    for (name, _) in Method::NAMED {
+    for name in names() {
         for (flags, bytes) in [("", 8192), ("--precision int --budget 400", 400)] {
             scratch.ok(&format!("train train.csv -o m --method {name} {flags}"));
             let accuracy = scratch.json("eval m test.csv")["accuracy"].as_f64().unwrap();
@@ -382,7 +386,7 @@ fn full_rank_is_refused_with_the_memory_that_it_needs() {
     let scratch = Scratch::new();
     let rows: String = (0..30_000).map(|row| format!("{row},{}\n", row / 15_000)).collect();
     scratch.write("train.csv", format!("x,label\n{rows}"));
-    for (name, _) in Method::NAMED.iter().filter(|(name, _)| !name.starts_with("sr-")) {
+    for name in names().filter(|name| !name.starts_with("sr-")) {
         let message = scratch.exits(1, &format!("train train.csv -o m --method {name}"));
         let figure = message.split_once("needs ").unwrap().1.split_once(" MB").unwrap().0;
         // The factor alone is 30,000² numbers.

@@ -2,8 +2,9 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use tinytwin::Metrics;
 use tinytwin::data::Dataset;
-use tinytwin::{Params, Performance};
+use tinytwin::settings::Params;
 
 use crate::support::{FIXED_RECIPE, Scratch};
 
@@ -13,12 +14,12 @@ fn random(seed: u64) -> Xoshiro256PlusPlus {
 
 fn at(budget: usize) -> Params {
     let mut params = Params::default();
-    params.budget = Some(budget);
+    params.budget.bytes = Some(budget);
     params
 }
 
-fn accuracy(performance: &Performance) -> f64 {
-    let Performance::Classes(confusion) = performance else { panic!("{performance:?}") };
+fn accuracy(performance: &Metrics) -> f64 {
+    let Metrics::Classes(confusion) = performance else { panic!("{performance:?}") };
     confusion.accuracy()
 }
 
@@ -141,11 +142,11 @@ fn labels_that_mean_nothing_promise_nothing() {
         let values = (0..60 * 300).map(|_| random.random()).collect();
         let labels: Vec<&str> = (0..60).map(|row| ["a", "b"][row % 2]).collect();
         let mut params = at(400);
-        params.steps = Some(100);
+        params.refinement.steps = Some(100);
         let outlook = params
             .fit(&Dataset::from_classes(300, values, &labels).unwrap())
             .unwrap()
-            .outlook
+            .estimate
             .unwrap();
         assert!(outlook.interval[0] < 0.5, "{outlook}");
         outlook.expected
@@ -171,8 +172,8 @@ fn clusters(rows: usize, count: usize, twins: bool) -> Dataset {
 fn advice_follows_the_evidence() {
     let advice = |data: Dataset| {
         let mut params = at(2048);
-        params.steps = Some(300);
-        params.fit(&data).unwrap().outlook.unwrap().advice.join(" ")
+        params.refinement.steps = Some(300);
+        params.fit(&data).unwrap().estimate.unwrap().advice.join(" ")
     };
     // Half of these rows miss many of the clusters altogether.
     let scarce = advice(clusters(200, 60, false));
@@ -202,13 +203,13 @@ fn each_point_of_a_sweep_is_what_that_budget_gives() {
     let data = Dataset::from_classes(1, values, &labels).unwrap().windows(32, 32).unwrap();
     let fit = |budget, sweep| {
         let mut params = at(budget);
-        (params.sweep, params.steps) = (sweep, Some(150));
+        (params.sweep, params.refinement.steps) = (sweep, Some(150));
         params.fit(&data).unwrap()
     };
     let swept = fit(2048, true).sizes;
     for (size, budget) in swept.iter().rev().skip(1).zip([1024, 512]) {
         let (point, alone) =
-            (accuracy(&size.performance), accuracy(&fit(budget, false).performance));
+            (accuracy(&size.performance), accuracy(&fit(budget, false).validation));
         assert!(
             size.bytes <= budget && (point - alone).abs() <= 0.03,
             "{budget}: {point} for {alone}"
@@ -232,7 +233,7 @@ fn a_class_of_ten_rows_is_not_learnt_by_heart() {
         Dataset::from_classes(3, values.collect(), &labels).unwrap()
     };
     let mut params = at(512);
-    params.balanced = true;
+    params.common.class_weight = tinytwin::settings::ClassWeight::Balanced;
     let mut score = || {
         let model = params.fit(&draw(500, 10)).unwrap().model;
         accuracy(&model.performance_on_table(&draw(1000, 1000)).unwrap())

@@ -2,9 +2,10 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
-use tinytwin::cost::{Board, ceiling, estimate};
+use tinytwin::budget::{ceiling, estimate};
 use tinytwin::data::Dataset;
-use tinytwin::{Error, Fit, Model, Params, Performance, Preset};
+use tinytwin::settings::{Budget, Core, Params, Preset};
+use tinytwin::{Error, FitResult, Metrics, Model};
 
 use crate::files::mentions;
 use crate::support::Scratch;
@@ -40,15 +41,15 @@ fn flicks(seed: u64, count: usize) -> Dataset {
     })
 }
 
-fn train(data: &Dataset, change: impl Fn(&mut Params)) -> Result<Fit, Error> {
+fn train(data: &Dataset, change: impl Fn(&mut Params)) -> Result<FitResult, Error> {
     let mut params = Params::default();
-    (params.budget, params.steps) = (Some(2048), Some(200));
+    (params.budget.bytes, params.refinement.steps) = (Some(2048), Some(200));
     change(&mut params);
     params.fit(data)
 }
 
-fn accuracy(performance: &Performance) -> f64 {
-    let Performance::Classes(confusion) = performance else { panic!("not a classifier") };
+fn accuracy(performance: &Metrics) -> f64 {
+    let Metrics::Classes(confusion) = performance else { panic!("not a classifier") };
     confusion.accuracy()
 }
 
@@ -62,8 +63,9 @@ fn order_within_a_window_is_learnt_from_few_examples() {
     assert!(score(&fit.model, &flicks(1, 200)) > 0.95);
     assert!(fit.model.as_bytes().len() <= 2048);
     assert_eq!(fit.model.describe().format_version, 2);
-    let paper =
-        train(&flicks(0, 20), |p| (p.preset, p.budget, p.steps) = (Preset::Paper, None, None));
+    let paper = train(&flicks(0, 20), |p| {
+        (p.preset, p.budget.bytes, p.refinement.steps) = (Some(Preset::Paper), None, None)
+    });
     assert_eq!(paper.unwrap().model.describe().format_version, 1);
 }
 
@@ -71,8 +73,8 @@ fn order_within_a_window_is_learnt_from_few_examples() {
 #[test]
 fn validation_finds_nothing_in_noise() {
     let fit = train(&two_classes(0, 60, |_, _, _| 0.0), |_| {}).unwrap();
-    assert_eq!(fit.performance.rows(), 60);
-    assert!(accuracy(&fit.performance) < 0.72, "{}", accuracy(&fit.performance));
+    assert_eq!(fit.validation.rows(), 60);
+    assert!(accuracy(&fit.validation) < 0.72, "{}", accuracy(&fit.validation));
 }
 
 #[test]
@@ -108,8 +110,8 @@ fn a_value_is_estimated_from_a_window() {
         let targets = (0..count * LENGTH).map(|row| rate(row / LENGTH)).collect();
         Dataset::from_values(2, values, targets).unwrap().windows(LENGTH, LENGTH).unwrap()
     };
-    let model = train(&data(0, 200), |params| params.steps = None).unwrap().model;
-    let Ok(Performance::Values(errors)) = model.performance_on_table(&data(1, 100)) else {
+    let model = train(&data(0, 200), |params| params.refinement.steps = None).unwrap().model;
+    let Ok(Metrics::Values(errors)) = model.performance_on_table(&data(1, 100)) else {
         panic!("no values")
     };
     assert!(errors.rmse() < errors.baseline_rmse() / 10.0, "{}", errors.rmse());
@@ -124,19 +126,23 @@ fn a_refused_cap_names_the_least_that_works() {
         &["a", "b"].repeat(15),
     );
     for (data, preset, core) in [
-        (&flicks(0, 20), Preset::Compact, Board::M0),
-        (table.as_ref().unwrap(), Preset::Compact, Board::M4f),
-        (table.as_ref().unwrap(), Preset::Paper, Board::Rv32),
+        (&flicks(0, 20), Preset::Compact, Core::M0),
+        (table.as_ref().unwrap(), Preset::Compact, Core::M4f),
+        (table.as_ref().unwrap(), Preset::Paper, Core::Rv32),
     ] {
         let capped = |instructions, ram| {
             train(data, |params| {
-                (params.instructions, params.ram, params.core) = (instructions, ram, core);
+                (params.budget.instructions, params.budget.ram, params.budget.core) =
+                    (instructions, ram, core);
                 if preset == Preset::Paper {
-                    (params.preset, params.budget, params.steps) = (preset, None, None);
+                    (params.preset, params.budget.bytes, params.refinement.steps) =
+                        (Some(preset), None, None);
                 }
             })
         };
-        let Err(Error::Caps { instructions, ram, .. }) = capped(Some(10), Some(10)) else {
+        let Err(Error::Budget { least: Budget { instructions, ram, .. }, .. }) =
+            capped(Some(10), Some(10))
+        else {
             panic!("accepted")
         };
         let [few, little] = [instructions.unwrap() as usize, ram.unwrap()];
@@ -149,10 +155,13 @@ fn a_refused_cap_names_the_least_that_works() {
                 "{most:?}"
             );
         }
-        assert!(matches!(capped(Some(few as u64 - 1), None), Err(Error::Caps { ram: None, .. })));
+        assert!(matches!(
+            capped(Some(few as u64 - 1), None),
+            Err(Error::Budget { least: Budget { ram: None, .. }, .. })
+        ));
         assert!(matches!(
             capped(None, Some(little - 1)),
-            Err(Error::Caps { instructions: None, .. })
+            Err(Error::Budget { least: Budget { instructions: None, .. }, .. })
         ));
     }
 }
@@ -160,11 +169,12 @@ fn a_refused_cap_names_the_least_that_works() {
 #[test]
 fn the_least_budget_for_windows_works() {
     let data = flicks(0, 20);
-    let Err(Error::Budget { smallest, .. }) = train(&data, |params| params.budget = Some(10))
+    let Err(Error::Budget { least: Budget { bytes: Some(smallest), .. }, .. }) =
+        train(&data, |params| params.budget.bytes = Some(10))
     else {
         panic!("accepted")
     };
-    let fit = train(&data, |params| params.budget = Some(smallest)).unwrap();
+    let fit = train(&data, |params| params.budget.bytes = Some(smallest)).unwrap();
     assert!(fit.model.as_bytes().len() <= smallest);
 }
 
@@ -173,12 +183,12 @@ fn a_tight_cap_lowers_the_rate_and_still_learns() {
     let slow =
         |class: usize, time: f32, drawn: f32| [1.0, -1.0][class] * (time / 10.0 + drawn).sin();
     let fit = train(&two_classes(0, 30, slow), |params| {
-        (params.instructions, params.ram) = (Some(8000), Some(800))
+        (params.budget.instructions, params.budget.ram) = (Some(8000), Some(800))
     })
     .unwrap();
     assert!(fit.model.describe().window.unwrap().stride > 1);
     assert!(score(&fit.model, &two_classes(1, 100, slow)) > 0.95);
-    let needs = estimate(&fit.model, Board::M4f);
+    let needs = estimate(&fit.model, Core::M4f);
     assert!(needs.instructions <= 8000 && needs.ram_bytes <= 800);
 }
 

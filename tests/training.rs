@@ -3,7 +3,9 @@
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use tinytwin::data::Dataset;
-use tinytwin::{Confusion, Error, Evaluation, Model, Params, Precision, Preset, Warning};
+use tinytwin::metrics::Confusion;
+use tinytwin::settings::{Budget, ClassWeight, Params, Precision, Preset};
+use tinytwin::{Error, Metrics, Model};
 
 /// Rows of classes that lie around a circle in the first two features; the third is noise.
 #[derive(Clone)]
@@ -55,16 +57,16 @@ impl Table {
     }
 
     fn score(&self, model: &Model) -> Confusion {
-        match model.evaluate_table(&self.data()).unwrap() {
-            Evaluation::Classes(confusion) => confusion,
-            Evaluation::Values(_) => panic!("not a classifier"),
+        match model.performance_on_table(&self.data()).unwrap() {
+            Metrics::Classes(confusion) => confusion,
+            _ => panic!("not a classifier"),
         }
     }
 }
 
 fn quick(budget: usize) -> Params {
     let mut params = Params::default();
-    (params.budget, params.steps) = (Some(budget), Some(300));
+    (params.budget.bytes, params.refinement.steps) = (Some(budget), Some(300));
     params
 }
 
@@ -78,8 +80,8 @@ fn a_budget_is_kept_and_nearly_filled() {
         (700, Preset::Paper, None),
     ] {
         let mut params = quick(budget);
-        (params.preset, params.precision, params.steps) =
-            (preset, precision, (preset == Preset::Compact).then_some(20));
+        (params.preset, params.storage.precision, params.refinement.steps) =
+            (Some(preset), precision, (preset == Preset::Compact).then_some(20));
         let bytes = params.fit(&data).unwrap().model.as_bytes().len();
         assert!(bytes <= budget && bytes > budget * 4 / 5, "{bytes} for {budget}");
     }
@@ -91,10 +93,12 @@ fn a_refusal_names_the_smallest_budget_that_works() {
     for preset in [Preset::Compact, Preset::Paper] {
         let fit = |budget| {
             let mut params = Params::default();
-            (params.budget, params.preset) = (Some(budget), preset);
+            (params.budget.bytes, params.preset) = (Some(budget), Some(preset));
             params.fit(&data)
         };
-        let Err(Error::Budget { smallest, .. }) = fit(10) else { panic!("10 bytes were accepted") };
+        let Err(Error::Budget { least: Budget { bytes: Some(smallest), .. }, .. }) = fit(10) else {
+            panic!("10 bytes were accepted")
+        };
         assert!(fit(smallest).unwrap().model.as_bytes().len() <= smallest);
         assert!(matches!(fit(smallest - 1), Err(Error::Budget { .. })));
     }
@@ -104,7 +108,7 @@ fn a_refusal_names_the_smallest_budget_that_works() {
 fn with_no_budget_an_easy_problem_gets_a_small_model() {
     let fit = Params::default().fit(&Table::blobs(0, &[60; 3], 0.1).data()).unwrap();
     assert!(fit.model.as_bytes().len() <= 256);
-    assert!(fit.sweep.len() > 1);
+    assert!(fit.sizes.len() > 1);
     assert_eq!(Table::blobs(1, &[50; 3], 0.1).score(&fit.model).accuracy(), 1.0);
 }
 
@@ -167,10 +171,13 @@ fn balanced_weights_save_a_rare_class_and_a_warning_says_when_they_are_needed() 
     outvoted.labels = (0..1500).map(|row| format!("c{}", u8::from(row % 151 == 0))).collect();
     let fit = params.fit(&outvoted.data()).unwrap();
     assert!(
-        fit.warnings.contains(&Warning::NeverPredicted { class: "c1".into(), balanced: false })
+        fit.warnings
+            .iter()
+            .any(|said| said.to_string().starts_with("class \"c1\" is never predicted"))
     );
     let [plain, balanced] = [false, true].map(|balanced| {
-        params.balanced = balanced;
+        params.common.class_weight =
+            if balanced { ClassWeight::Balanced } else { ClassWeight::None };
         test.score(&params.fit(&train.data()).unwrap().model).balanced_accuracy()
     });
     assert!(balanced > 0.68 && balanced > plain + 0.08, "{balanced} against {plain}");
@@ -182,7 +189,7 @@ fn tiny_tables_train() {
         let train = Table::blobs(0, counts, 0.05);
         let fit = Params::default().fit(&train.data()).unwrap();
         assert_eq!(train.score(&fit.model).accuracy(), 1.0, "{counts:?}");
-        assert_eq!(fit.warnings.contains(&Warning::NotValidated), counts == [1, 1]);
+        assert_eq!(fit.estimate.is_none(), counts == [1, 1]);
     }
 }
 
@@ -197,7 +204,7 @@ fn more_features_than_rows_fit_in_a_small_budget() {
 #[test]
 fn confidence_is_calibrated_and_strangers_are_unknown() {
     let mut params = quick(500);
-    params.false_rejection = Some(0.05);
+    params.calibration.false_reject = Some(0.05);
     let model = params.fit(&Table::blobs(0, &[500; 4], 0.5).data()).unwrap().model;
     let test = Table::blobs(1, &[1000; 4], 0.5);
     let confusion = test.score(&model);
@@ -234,7 +241,7 @@ fn regression_resists_outliers_and_audit_finds_them() {
     });
     let data = Dataset::from_values(1, xs.clone(), spoilt.collect()).unwrap();
     let mut params = Params::default();
-    params.budget = Some(200);
+    params.budget.bytes = Some(200);
     let estimates =
         params.fit(&data).unwrap().model.predict(&xs, |answer| answer.value().unwrap()).unwrap();
     assert!(xs.iter().zip(estimates).all(|(&x, estimate)| (estimate - curve(x)).abs() < 0.3));
@@ -251,11 +258,11 @@ fn regression_resists_outliers_and_audit_finds_them() {
 fn a_method_alone_is_the_papers_preset_with_that_method() {
     let data = Table::blobs(0, &[20; 3], 0.2).data();
     let mut params = Params::default();
-    params.method = Some(tinytwin::Method::LsSvm);
+    params.method = Some(tinytwin::settings::Method::LsSvm);
     let alone = params.fit(&data).unwrap();
-    params.preset = Preset::Paper;
+    params.preset = Some(Preset::Paper);
     assert_eq!(alone.model, params.fit(&data).unwrap().model);
-    assert_eq!(alone.choices[0], ("--method", "ls-svm".into()));
+    assert_eq!(alone.choices[0], (tinytwin::diagnostic::Setting::METHOD, "ls-svm".into()));
 }
 
 #[test]
@@ -263,16 +270,23 @@ fn a_setting_that_another_makes_pointless_is_named() {
     let data = Table::blobs(0, &[20; 2], 0.2).data();
     let ignored = |change: fn(&mut Params)| -> Vec<String> {
         let mut params = quick(512);
-        params.steps = Some(20);
+        params.refinement.steps = Some(20);
         change(&mut params);
         let warnings = params.fit(&data).unwrap().warnings.into_iter();
-        warnings.filter(|w| matches!(w, Warning::Ignored { .. })).map(|w| w.to_string()).collect()
+        warnings.map(|said| said.to_string()).filter(|said| said.contains(" is ignored ")).collect()
     };
     assert_eq!(ignored(|_| {}), [""; 0]);
-    assert_eq!(ignored(|p| p.refine = Some(false)), ["--steps is ignored with --refine off"]);
     assert_eq!(
-        ignored(|p| (p.precision, p.wide_coefficients) = (Some(Precision::F32), Some(true))),
+        ignored(|p| p.refinement.enabled = Some(false)),
+        ["--steps is ignored with --refine off"]
+    );
+    assert_eq!(
+        ignored(|p| (p.storage.precision, p.storage.wide_coefficients) =
+            (Some(Precision::F32), Some(true))),
         ["--coefficient-bits is ignored with --precision f32"]
     );
-    assert!(ignored(|p| p.fold = Some(true))[0].starts_with("--fold is ignored with two classes"));
+    assert!(
+        ignored(|p| p.storage.fold = Some(true))[0]
+            .starts_with("--fold is ignored with two classes")
+    );
 }

@@ -2,9 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use tinytwin::data::{self, Batches, Dataset, ReadOptions, Target, Truth};
-use tinytwin::runtime::{Error, Stream};
-use tinytwin::{Model, Performance};
+use tinytwin::data::{Dataset, Target, Truth};
+use tinytwin::read::{Batches, ReadOptions};
+use tinytwin::{Metrics, Model, read};
+use tinytwin_runtime::{Error, Stream};
 
 use crate::files::{labels, lines, mentions, read_as, read_folder, values, with};
 use crate::support::{Scratch, fixture, numbers};
@@ -336,9 +337,9 @@ fn a_table_of_windows_scores_as_its_file_does() {
     scratch.write("log.csv", format!("{header}label,day\n{grouped}"));
     let (files, mut options) = ([scratch.path("log.csv")], windowed(20, 10));
     options.group = Some("day".into());
-    let table = model.performance_on_table(&data::read(&files, &options).unwrap().0).unwrap();
+    let table = model.performance_on_table(&read::read(&files, &options).unwrap().0).unwrap();
     let file = model.performance(&mut Batches::open(&files, &model.expected(), &options).unwrap());
-    let (Performance::Classes(table), Ok(Performance::Classes(file))) = (table, file) else {
+    let (Metrics::Classes(table), Ok(Metrics::Classes(file))) = (table, file) else {
         panic!("no classes")
     };
     assert_eq!((table.rows(), table.counts()), (2 * 17_999, file.counts()));

@@ -2,7 +2,7 @@
 
 use numpy::{PyReadonlyArray1, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use tinytwin::data::{Array, Coded};
+use tinytwin::read::{Array, Coded};
 
 type Words<'py> = (Vec<String>, PyReadonlyArray1<'py, u32>);
 

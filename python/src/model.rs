@@ -6,9 +6,9 @@ use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use tinytwin::cli::hosted;
-use tinytwin::data::Batches;
+use tinytwin::read::Batches;
 use tinytwin::runtime::Prediction;
-use tinytwin::{Adapter, Error, Spotted};
+use tinytwin::{Adapter, DetectedEvent, Error};
 
 use crate::arrays::Data;
 use crate::work::{raised, run};
@@ -28,7 +28,7 @@ impl Model {
         keep: impl Fn(Prediction) -> T + Sync,
     ) -> PyResult<Answers<T>> {
         let (model, runtime) = (&self.0, self.0.runtime());
-        if let Some(rows) = data.rows(runtime.features()).filter(|_| runtime.window().is_none()) {
+        if let Some(rows) = data.rows(runtime.input_len()).filter(|_| runtime.window().is_none()) {
             let answers = run(py, threads, None, |_| Ok(model.predict(rows, &keep)?))?;
             return Ok(((0..answers.len()).collect(), answers));
         }
@@ -146,8 +146,9 @@ impl Model {
             let mut batches = Batches::of_array(array, &self.0.expected())?;
             let mut events = Vec::new();
             self.0.find_events(&mut batches, |_, spotted| {
-                let plain =
-                    |&Spotted { sample, event, .. }| (sample, event.class, share(event.confidence));
+                let plain = |&DetectedEvent { sample, event, .. }| {
+                    (sample, event.class, share(event.confidence))
+                };
                 events.extend(spotted.iter().map(plain));
                 Ok::<_, Error>(())
             })?;

@@ -1,10 +1,9 @@
 //! Work that leaves the interpreter free, shows its progress and stops on Ctrl-C.
 
-use std::io;
 use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::thread;
 use std::time::Duration;
+use std::{io, thread};
 
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;

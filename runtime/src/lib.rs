@@ -42,16 +42,18 @@
 compile_error!("enable the `int` feature, the `f32` feature, or both");
 
 #[cfg(feature = "adapt")]
-#[doc(hidden)]
-pub mod adapt;
+#[allow(missing_docs, reason = "mostly internal")]
+mod adapt;
 mod error;
 #[cfg(feature = "window")]
-#[doc(hidden)]
-pub mod features;
-#[doc(hidden)]
-pub mod format;
+#[allow(missing_docs, reason = "mostly internal")]
+mod features;
+#[allow(missing_docs, reason = "mostly internal")]
+mod format;
 mod head;
 mod include;
+#[doc(hidden)]
+pub mod internal;
 mod kernel;
 mod model;
 mod reading;
@@ -62,18 +64,13 @@ mod self_test;
 mod update;
 #[cfg(any(feature = "micromath", feature = "nalgebra"))]
 mod vectors;
-#[doc(hidden)]
-pub mod wire;
+#[allow(missing_docs, reason = "mostly internal")]
+mod wire;
 
 #[cfg(feature = "adapt")]
-#[doc(inline)]
 pub use adapt::Learner;
 pub use error::{Error, Feature};
 #[cfg(feature = "window")]
-#[doc(hidden)]
-pub use features as window;
-#[cfg(feature = "window")]
-#[doc(inline)]
 pub use features::{Inbox, Listener, Sampler, Stream, Window};
 pub use head::Prediction;
 #[cfg(feature = "heapless")]
@@ -81,14 +78,10 @@ pub use head::Votes;
 #[cfg(feature = "anomaly")]
 pub use head::anomaly::{Alarm, Cause, Measure};
 #[cfg(feature = "events")]
-#[doc(hidden)]
-pub use head::events::{Decoder, Tally};
-#[cfg(feature = "events")]
 pub use head::events::{Event, Events};
 pub use include::Aligned;
 pub use model::Model;
 pub use reading::Reading;
 #[cfg(feature = "update")]
 pub use update::{Fit, Heard, Memory, Room, Slots, UpdateError, Updater};
-#[doc(inline)]
 pub use wire::Responder;

@@ -5,7 +5,7 @@ use crate::features::{Samples, Window};
 #[cfg(feature = "events")]
 use crate::format::rules::Rules;
 use crate::format::shape::Shape;
-use crate::format::{Arithmetic, Decay, Familiar, Head, Nearness, sections};
+use crate::format::{Arithmetic, Decay, Head, NoveltyBounds, NoveltyMeasures, sections};
 #[cfg(feature = "f32")]
 use crate::kernel::float::FloatModel;
 #[cfg(feature = "int")]
@@ -22,7 +22,7 @@ pub struct Model<'a> {
     pub(crate) head: Head,
     pub(crate) unit: f32,
     pub(crate) sharpness: Decay,
-    familiar: Familiar,
+    familiar: NoveltyBounds,
     #[cfg(feature = "window")]
     pub(crate) window: Option<Window<'a>>,
     #[cfg(feature = "events")]
@@ -176,13 +176,13 @@ impl<'a> Model<'a> {
         work: &'w mut [i32],
     ) -> Result<Prediction<'w>, Error> {
         let got = work.len();
-        if readings.len() == self.features()
+        if readings.len() == self.input_len()
             && got >= self.work_len()
             && let Some(prediction) = self.try_predict(readings, work)
         {
             return Ok(prediction);
         }
-        crate::reading::check(readings, self.features())?;
+        crate::reading::check(readings, self.input_len())?;
         Err(Error::BufferTooSmall { needed: self.work_len(), got })
     }
 
@@ -308,7 +308,7 @@ impl<'a> Model<'a> {
 
     /// The same without any examples that were learnt.
     pub(crate) fn shipped<'w>(&self, work: &'w mut [i32]) -> Option<Prediction<'w>> {
-        let nearness: Nearness = match &self.body {
+        let nearness: NoveltyMeasures = match &self.body {
             #[cfg(feature = "anomaly")]
             Body::Int(body) if self.scoring.is_some() => return self.judged(body, work),
             #[cfg(feature = "int")]
@@ -325,7 +325,7 @@ impl<'a> Model<'a> {
 
     /// The number of readings that [`predict`](Self::predict) takes. For a model of windows, that
     /// is one whole window: sample after sample, each with a reading of every channel.
-    pub fn features(&self) -> usize {
+    pub fn input_len(&self) -> usize {
         #[cfg(feature = "window")]
         if let Some(window) = &self.window {
             return window.readings();

@@ -9,7 +9,7 @@ use crate::Error;
 /// No other type can be one, because the assembly trusts what a type says about its size:
 ///
 /// ```compile_fail,E0277
-/// use tinytwin_runtime::{Reading, format::Convert};
+/// use tinytwin_runtime::{Reading, internal::format::Convert};
 ///
 /// #[derive(Clone, Copy)]
 /// struct Mine(u8);

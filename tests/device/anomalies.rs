@@ -2,10 +2,11 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tinytwin::cost::{ceiling, estimate};
+use tinytwin::Model;
+use tinytwin::budget::{ceiling, estimate};
 use tinytwin::data::Dataset;
-use tinytwin::verify::{Board, Input};
-use tinytwin::{Model, Params};
+use tinytwin::settings::{Core, Params};
+use tinytwin::verify::Input;
 
 use crate::firmware::{agree, build, code_on_m0, connect};
 
@@ -22,7 +23,7 @@ pub fn case(columns: usize, rank: usize, window: Option<usize>) -> (Model, Vec<V
         data = data.windows(length, length).unwrap();
     }
     let mut params = Params::default();
-    params.rank = Some(rank);
+    params.basis.rank = Some(rank);
     let rows = [5.0, 9.0, 30.0, 1e4, 1e30].map(|size| noise(data.features(), size));
     (params.fit(&data).unwrap().model, rows.into())
 }
@@ -33,11 +34,11 @@ fn three_boards_give_the_hosts_scores_and_causes_at_the_estimated_cost() {
     let tables = shapes.map(|(columns, rank)| case(columns, rank, None));
     let cases = Vec::from_iter(tables.into_iter().chain([case(2, 12, Some(64))]));
     let mut misses = Vec::new();
-    for board in Board::ALL {
+    for board in Core::ALL {
         for (model, rows) in &cases {
             let runtime = model.runtime();
             // Each build takes seconds, and windows are the same for every head.
-            if runtime.window().is_some() && board != Board::M0 {
+            if runtime.window().is_some() && board != Core::M0 {
                 continue;
             }
             let features = if runtime.window().is_some() { "anomaly window" } else { "anomaly" };

@@ -124,7 +124,8 @@ fn a_gesture_model_for_1_kb_of_ram_gives_the_hosts_events_on_an_uno() {
 fn the_sketches_build_for_each_task_and_for_any_names() {
     let mut models = CASES.iter().map(|case| &case.model);
     let anomaly = models.clone().find(|model| model.runtime().finds_anomalies());
-    let value = models.clone().find(|model| model.task() == tinytwin::Task::Regression);
+    let value =
+        models.clone().find(|model| model.task() == tinytwin::settings::TaskKind::Regression);
     for model in [anomaly, value, models.next_back()] {
         let scratch = Scratch::new();
         scratch.write("m", model.unwrap().as_bytes());

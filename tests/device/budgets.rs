@@ -1,15 +1,16 @@
 //! Instructions, code size and stack, held to budgets. The counts are deterministic. Run with
 //! `--nocapture` to see them.
 
-use tinytwin::verify::{Board, Input, Report, flash_bytes};
-use tinytwin_runtime::features::Kind;
-use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};
+use tinytwin::settings::Core;
+use tinytwin::verify::{Input, Report, flash_bytes};
+use tinytwin_runtime::internal::features::Kind;
+use tinytwin_runtime::internal::format::{Arithmetic, Head, IntLayout, Kernel};
 
 use crate::firmware::{agree, build, connect};
 use crate::lists::{EVERY_KIND, Listing};
 use crate::synthetic::{COMPACT, DIGITS, GESTURES, Recipe, float};
 
-fn measure(board: Board, recipe: &Recipe, input: Input) -> Report {
+fn measure(board: Core, recipe: &Recipe, input: Input) -> Report {
     let (image, file) = (build(board, "harness", recipe.features()), recipe.build());
     agree(&mut connect(board, &image, file.model()), &recipe.rows(20), input)
 }
@@ -44,11 +45,11 @@ fn models_of_one_kilobyte() {
     ];
     let mut ledger = Ledger::default();
     for (board, input, budget) in [
-        (Board::M4f, Input::Float, 3_500),
-        (Board::M4f, Input::Integer, 3_500),
-        (Board::M0, Input::Float, 11_000),
-        (Board::M0, Input::Integer, 7_000),
-        (Board::Rv32, Input::Float, 12_500),
+        (Core::M4f, Input::Float, 3_500),
+        (Core::M4f, Input::Integer, 3_500),
+        (Core::M0, Input::Float, 11_000),
+        (Core::M0, Input::Integer, 7_000),
+        (Core::Rv32, Input::Float, 12_500),
     ] {
         for recipe in &shapes {
             let report = measure(board, recipe, input);
@@ -65,11 +66,11 @@ fn each_basis_vector_of_16_features_and_2_classes() {
     let mut ledger = Ledger::default();
     let (folded, twin) = (Head::Folded { classes: 2 }, Head::Twin { classes: 2 });
     for (board, arithmetic, head, budget) in [
-        (Board::M4f, DIGITS.arithmetic, folded, 80),
-        (Board::M0, DIGITS.arithmetic, folded, 180),
-        (Board::Rv32, DIGITS.arithmetic, folded, 250),
-        (Board::M4f, float(Kernel::Gaussian), folded, 130),
-        (Board::M4f, float(Kernel::Gaussian), twin, 130),
+        (Core::M4f, DIGITS.arithmetic, folded, 80),
+        (Core::M0, DIGITS.arithmetic, folded, 180),
+        (Core::Rv32, DIGITS.arithmetic, folded, 250),
+        (Core::M4f, float(Kernel::Gaussian), folded, 130),
+        (Core::M4f, float(Kernel::Gaussian), twin, 130),
     ] {
         let recipe = |rank| Recipe { rank, head, arithmetic, ..DIGITS };
         let [few, many] = [48, 240].map(|rank| measure(board, &recipe(rank), Input::Float));
@@ -89,8 +90,8 @@ fn a_push_of_six_integer_channels_on_a_cortex_m0() {
         for (halvings, seed) in [(0, 0), (2, 2), (0, 1), (2, 3)] {
             let listed = Some(Listing { halvings, seed, features: 8, ..EVERY_KIND });
             let recipe = Recipe { window: Some((8, 8)), listed, ..GESTURES };
-            let (image, file) = (build(Board::M0, "harness", features), recipe.build());
-            let mut verifier = connect(Board::M0, &image, file.model());
+            let (image, file) = (build(Core::M0, "harness", features), recipe.build());
+            let mut verifier = connect(Core::M0, &image, file.model());
             let push = agree(&mut verifier, &recipe.rows(12), Input::Integer).instructions_push;
             let what = format!("{features}, {halvings} halvings, offsets {}", seed % 2 == 1);
             // Offsets and averaging together cost each channel one instruction too many.
@@ -105,7 +106,7 @@ fn a_push_of_six_integer_channels_on_a_cortex_m0() {
 #[test]
 fn a_row_of_a_stream_counts_every_push_of_its_hop() {
     let listed = Some(Listing { kinds: &[Kind::Share], features: 4, ..EVERY_KIND });
-    for board in Board::ALL {
+    for board in Core::ALL {
         let [short, long] = [1, 41].map(|hop| {
             let recipe = Recipe { inputs: 1, window: Some((30, hop)), listed, ..GESTURES };
             let (image, file) = (build(board, "harness", "int window"), recipe.build());
@@ -128,9 +129,8 @@ fn a_window_of_119_samples_and_6_channels_in_a_kilobyte_of_ram() {
     });
     let recipe =
         Recipe { listed, projected: Some(4), head: Head::Folded { classes: 4 }, ..GESTURES };
-    let (image, file) = (build(Board::M0, "harness", recipe.features()), recipe.build());
-    let report =
-        agree(&mut connect(Board::M0, &image, file.model()), &recipe.rows(1), Input::Float);
+    let (image, file) = (build(Core::M0, "harness", recipe.features()), recipe.build());
+    let report = agree(&mut connect(Core::M0, &image, file.model()), &recipe.rows(1), Input::Float);
     let mut ledger = Ledger::default();
     ledger.hold("m0, bytes of RAM".into(), report.ram_bytes.unwrap() as u64, 1_024);
     ledger.close();
@@ -139,7 +139,7 @@ fn a_window_of_119_samples_and_6_channels_in_a_kilobyte_of_ram() {
 #[test]
 fn code_size_with_windows() {
     let mut ledger = Ledger::default();
-    for board in Board::ALL {
+    for board in Core::ALL {
         let size = flash_bytes(&build(board, "tinytwin-footprint", "int window"), board).unwrap();
         ledger.hold(format!("{board}, int window, bytes of code"), size, 14_336);
     }
@@ -149,7 +149,7 @@ fn code_size_with_windows() {
 #[test]
 fn code_size() {
     let mut ledger = Ledger::default();
-    for (board, budget) in [(Board::M4f, 4_096), (Board::M0, 5_120), (Board::Rv32, 6_144)] {
+    for (board, budget) in [(Core::M4f, 4_096), (Core::M0, 5_120), (Core::Rv32, 6_144)] {
         for features in ["int", "int integer-input", "f32"] {
             let size = flash_bytes(&build(board, "tinytwin-footprint", features), board).unwrap();
             ledger.hold(format!("{board}, {features}, bytes of code"), size, budget);

@@ -6,21 +6,21 @@ use object::{Object, ObjectSection};
 use rayon::prelude::*;
 use tinytwin::Model;
 use tinytwin::export::{C_CORES, c_costs, c_header, c_parts};
-use tinytwin::verify::{Board, Input, flash_bytes};
+use tinytwin::settings::Core;
+use tinytwin::verify::{Input, flash_bytes};
 
 use crate::c_firmware::build_c;
 use crate::c_header::{AVR, simavr};
 use crate::c_models::CASES;
-use crate::c_streams;
 use crate::estimates::{fit, listing_recipes, recipes, tally};
-use crate::events;
 use crate::firmware::{agree, connect, folder};
 use crate::support::Scratch;
 use crate::synthetic::Recipe;
+use crate::{c_streams, events};
 
 /// `None` for the AVR.
-fn board(core: usize) -> Option<Board> {
-    Board::ALL.into_iter().find(|board| board.to_string() == C_CORES[core])
+fn board(core: usize) -> Option<Core> {
+    Core::ALL.into_iter().find(|board| board.to_string() == C_CORES[core])
 }
 
 /// What the header takes beyond its estimate, in a self-test and a prediction.
@@ -29,7 +29,7 @@ fn more_ram(model: &Model, core: usize) -> i64 {
     let measured = match board(core) {
         Some(board) => {
             let (scratch, row) =
-                (Scratch::new(), (0..runtime.features()).map(|at| (at * at % 97) as f32));
+                (Scratch::new(), (0..runtime.input_len()).map(|at| (at * at % 97) as f32));
             let image = build_c(&scratch, board, "harness", Some(model));
             agree(&mut connect(board, &image, runtime), &[row.collect()], Input::Float)
                 .ram_bytes

@@ -5,9 +5,10 @@ use std::process::Command;
 
 use tinytwin::Model;
 use tinytwin::export::c_header;
-use tinytwin::verify::{Board, Input};
-use tinytwin_runtime::features::Kind;
-use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};
+use tinytwin::settings::Core;
+use tinytwin::verify::Input;
+use tinytwin_runtime::internal::features::Kind;
+use tinytwin_runtime::internal::format::{Arithmetic, Head, IntLayout, Kernel};
 
 use crate::c_header::STRICT;
 use crate::c_models::{CASES, taught};
@@ -18,7 +19,7 @@ use crate::synthetic::{COMPACT, DIGITS, GESTURES, Recipe, float};
 use crate::{anomalies, events};
 
 /// Builds one of the programs in `firmware-example/c`, around `model`'s header if it takes one.
-pub fn build_c(scratch: &Scratch, board: Board, program: &str, model: Option<&Model>) -> PathBuf {
+pub fn build_c(scratch: &Scratch, board: Core, program: &str, model: Option<&Model>) -> PathBuf {
     if let Some(model) = model {
         scratch.write("model.h", c_header(model, &"model".parse().unwrap()));
     }
@@ -36,7 +37,7 @@ pub fn build_c(scratch: &Scratch, board: Board, program: &str, model: Option<&Mo
 fn hops(model: &Model) -> Vec<Vec<f32>> {
     let (runtime, samples) = (model.runtime(), events::samples());
     let step = runtime.window().map(|window| window.hop() * window.channels()).unwrap();
-    samples.windows(runtime.features()).step_by(step).take(80).map(Vec::from).collect()
+    samples.windows(runtime.input_len()).step_by(step).take(80).map(Vec::from).collect()
 }
 
 /// A model of events that has learnt a new one. Its idle answers have other outputs than the rest.
@@ -48,10 +49,10 @@ pub fn adapted_events() -> Model {
 /// One build runs every model, so this is where the tuned loops meet every shape.
 #[test]
 fn the_loader_gives_the_hosts_bits_on_each_board() {
-    for board in Board::ALL {
+    for board in Core::ALL {
         let scratch = Scratch::new();
         let image = build_c(&scratch, board, "slot", None);
-        let step = if board == Board::Rv32 { 4 } else { 1 };
+        let step = if board == Core::Rv32 { 4 } else { 1 };
         for case in CASES.iter().step_by(step) {
             let is_finite = |row: &&Vec<f32>| row.iter().all(|reading| reading.is_finite());
             let rows = Vec::from_iter(case.rows.iter().filter(is_finite).step_by(2).cloned());
@@ -67,14 +68,14 @@ fn the_loader_gives_the_hosts_bits_on_each_board() {
 #[test]
 fn a_few_lines_of_c_or_rust_answer_verify() {
     let (scratch, model) = (Scratch::new(), &adapted_events());
-    let rust = build(Board::M0, "verify", "int events adapt");
+    let rust = build(Core::M0, "verify", "int events adapt");
     for (board, image) in
-        [(Board::Rv32, &build_c(&scratch, Board::Rv32, "verify", Some(model))), (Board::M0, &rust)]
+        [(Core::Rv32, &build_c(&scratch, Core::Rv32, "verify", Some(model))), (Core::M0, &rust)]
     {
         let report = agree(&mut connect(board, image, model.runtime()), &hops(model), Input::Float);
         assert!(report.events > Some(0) && report.ram_bytes.is_none());
     }
-    agree(&mut connect(Board::M0, &rust, DIGITS.build().model()), &DIGITS.rows(3), Input::Integer);
+    agree(&mut connect(Core::M0, &rust, DIGITS.build().model()), &DIGITS.rows(3), Input::Integer);
 }
 
 #[test]
@@ -100,7 +101,7 @@ fn a_header_takes_at_most_a_quarter_more_instructions_than_rust() {
     for (turn, ((model, rows), features)) in
         made.iter().chain([&(anomalies::case(8, 150, None), "anomaly")]).enumerate()
     {
-        for board in [Board::M4f, Board::M0] {
+        for board in [Core::M4f, Core::M0] {
             let scratch = Scratch::new();
             let images = [
                 build_c(&scratch, board, "harness", Some(model)),

@@ -6,8 +6,8 @@ use std::process::{Command, Stdio};
 use std::sync::mpsc;
 
 use tinytwin::export::c_header;
-use tinytwin::verify::Board;
-use tinytwin_runtime::features::KINDS;
+use tinytwin::settings::Core;
+use tinytwin_runtime::internal::features::KINDS;
 use tinytwin_runtime::{Model, Reading, Stream};
 
 use crate::c_loader::twins::{Pupil, words};
@@ -186,7 +186,7 @@ pub fn simavr() -> Option<Command> {
 }
 
 pub fn mps2() -> Option<Command> {
-    let mut emulator = Board::M4f.emulator();
+    let mut emulator = Core::M4f.emulator();
     emulator.args(["-serial", "stdio", "-kernel"]);
     Some(emulator)
 }
@@ -247,7 +247,7 @@ fn cortex_m0() {
 fn rv32() {
     let compiler = "riscv64-unknown-elf-gcc -Os -march=rv32imc -mabi=ilp32 -mcmodel=medany -ffreestanding \
         -nostartfiles -nodefaultlibs -Wl,-Ttext=0x80000000,--no-relax,--no-warn-rwx-segments";
-    let mut emulator = Board::Rv32.emulator();
+    let mut emulator = Core::Rv32.emulator();
     emulator.args(["-serial", "stdio", "-kernel"]);
     gives_the_runtimes_bits(&every(5, 1), compiler, Some(emulator));
 }
@@ -255,7 +255,7 @@ fn rv32() {
 /// An Arduino Mega: `int` has 16 bits, and tables are in another address space.
 #[test]
 fn avr() {
-    let fits = |case: &&Case| case.model.runtime().features() <= 200;
+    let fits = |case: &&Case| case.model.runtime().input_len() <= 200;
     // The simulator is slow, so it gets every other model, and one of windows gets two rows.
     let shortened = |Case { model, rows }: &Case| {
         let step = if model.runtime().window().is_some() { 3 } else { 1 };

@@ -11,7 +11,8 @@ use std::fs;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use tinytwin_runtime::Error;
-use tinytwin_runtime::format::{self, Dimensions, Head, Kernel, Layout, Message, Metric};
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::{Dimensions, Head, Kernel, Layout, Message, Metric};
 
 use self::seal::resealed;
 use self::twins::CLoader;

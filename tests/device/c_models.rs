@@ -5,13 +5,14 @@ use std::sync::LazyLock;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use tinytwin::Model;
-use tinytwin::data::{Batches, ReadOptions};
+use tinytwin::read::{Batches, ReadOptions};
 use tinytwin_runtime::Window;
-use tinytwin_runtime::adapt::Block;
-use tinytwin_runtime::features::{Feature, KINDS, Kind, Part, Source, write_list};
-use tinytwin_runtime::format::sections::{self, ANOMALY, END, FEATURES};
-use tinytwin_runtime::format::{
-    self, Arithmetic, Head, IntLayout, Kernel, Layout, Message, Metric,
+use tinytwin_runtime::internal::adapt::Block;
+use tinytwin_runtime::internal::features::{Feature, KINDS, Kind, Part, Source, write_list};
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::sections::{ANOMALY, END, FEATURES};
+use tinytwin_runtime::internal::format::{
+    Arithmetic, Head, IntLayout, Kernel, Layout, Message, Metric, sections,
 };
 
 use crate::support::{FIXED_RECIPE, HOSTILE_NAMES, Scratch, fixture};
@@ -145,7 +146,8 @@ fn windowed(recipe: Recipe, field: &[u8], list: Option<&[u8]>) -> Case {
         Message { window: field, arrays: &arrays, ..message },
         list.map(|list| (FEATURES, list)).as_slice(),
     );
-    let (features, mut random) = (model.runtime().features(), Xoshiro256PlusPlus::seed_from_u64(2));
+    let (features, mut random) =
+        (model.runtime().input_len(), Xoshiro256PlusPlus::seed_from_u64(2));
     let mut noise = |size: f32| (0..features).map(|_| random.random_range(-size..size)).collect();
     let rows = [[2.0, 60.0, 3000.0].map(&mut noise), odd_rows(features)].concat();
     Case { model, rows }
@@ -330,7 +332,7 @@ fn trained() -> impl Iterator<Item = Case> {
         let (files, options) = ([scratch.path("test.csv")], ReadOptions::default());
         let mut batches = Batches::open(&files, &model.expected(), &options).unwrap();
         let values = batches.next().unwrap().unwrap().values;
-        let rows = values.chunks(model.runtime().features()).step_by(3).take(8).map(Vec::from);
+        let rows = values.chunks(model.runtime().input_len()).step_by(3).take(8).map(Vec::from);
         Case { rows: rows.collect(), model }
     })
 }

@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use tinytwin::Model;
-use tinytwin::cost::{self, Board};
 use tinytwin::export::c_header;
+use tinytwin::settings::Core;
+use tinytwin::{Model, budget};
 use tinytwin_runtime::Stream;
 
 use crate::c_header::{AVR, BARE_ARM, mps2, output_of, simavr};
@@ -33,7 +33,7 @@ fn ram_is_within_the_runtimes_estimate() {
     const AVR_STACK: usize = 7000;
     let models = CASES.iter().map(|case| &case.model);
     for model in models.filter(|model| model.runtime().window().is_some()).step_by(4) {
-        let least = Board::ALL.map(|board| cost::estimate(model, board).ram_bytes);
+        let least = Core::ALL.map(|board| budget::estimate(model, board).ram_bytes);
         let least = least.into_iter().min().unwrap();
         let depth = least + 100;
         let arm = (format!("arm-none-eabi-gcc -Os -mcpu=cortex-m0 {BARE_ARM}"), mps2());

@@ -7,10 +7,11 @@ use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use tinytwin::Model;
-use tinytwin::cost::{self, Stage, Step};
-use tinytwin::verify::{Board, Input, Report, flash_bytes};
-use tinytwin_runtime::features::{KINDS, Kind};
-use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel};
+use tinytwin::budget::{self, Stage, Step};
+use tinytwin::settings::Core;
+use tinytwin::verify::{Input, Report, flash_bytes};
+use tinytwin_runtime::internal::features::{KINDS, Kind};
+use tinytwin_runtime::internal::format::{Arithmetic, Head, IntLayout, Kernel};
 
 use crate::firmware::{agree, build, connect};
 use crate::lists::Listing;
@@ -115,7 +116,7 @@ pub fn recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
 }
 
 /// The reports after typical `f32` rows, and after those that take the slow paths as well.
-fn measure(board: Board, recipe: &Recipe) -> (Model, [Report; 2]) {
+fn measure(board: Core, recipe: &Recipe) -> (Model, [Report; 2]) {
     let file = recipe.build();
     let mut verifier = connect(board, &build(board, "harness", recipe.features()), file.model());
     let rows = recipe.rows(if recipe.window.is_some() { 1 } else { 3 });
@@ -136,12 +137,12 @@ fn measure(board: Board, recipe: &Recipe) -> (Model, [Report; 2]) {
     (Model::from_bytes(file.model().as_bytes()).unwrap(), [typical, verifier.report().clone()])
 }
 
-fn measure_all(board: Board, recipes: &[Recipe]) -> Vec<(Model, [Report; 2])> {
+fn measure_all(board: Core, recipes: &[Recipe]) -> Vec<(Model, [Report; 2])> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(EMULATORS).build().unwrap();
     pool.install(|| recipes.par_iter().map(|recipe| measure(board, recipe)).collect())
 }
 
-fn code_bytes(board: Board, recipe: &Recipe) -> u64 {
+fn code_bytes(board: Core, recipe: &Recipe) -> u64 {
     flash_bytes(&build(board, "tinytwin-footprint", recipe.features()), board).unwrap()
 }
 
@@ -150,10 +151,10 @@ fn code_bytes(board: Board, recipe: &Recipe) -> u64 {
 fn estimates_are_within_15_percent_and_ceilings_are_never_exceeded() {
     let recipes: Vec<_> = recipes(2, 24).chain(listing_recipes(2, 32)).collect();
     let mut misses = Vec::new();
-    for board in Board::ALL {
+    for board in Core::ALL {
         for (recipe, (model, [typical, worst])) in recipes.iter().zip(measure_all(board, &recipes))
         {
-            let estimate = cost::estimate(&model, board);
+            let estimate = budget::estimate(&model, board);
             for (what, estimated, measured) in [
                 ("instructions", estimate.instructions, typical.instructions_max.unwrap()),
                 ("code", estimate.code_bytes as u64, code_bytes(board, recipe)),
@@ -167,7 +168,7 @@ fn estimates_are_within_15_percent_and_ceilings_are_never_exceeded() {
             if !(stack..=stack * 6 / 5).contains(&deepest) {
                 misses.push(format!("{board} stack: {deepest} for {stack}: {recipe:?}"));
             }
-            let (instructions, ram) = cost::ceiling(&model, board);
+            let (instructions, ram) = budget::ceiling(&model, board);
             for (what, ceiling, measured) in [
                 ("instructions", instructions, worst.instructions_max.unwrap()),
                 ("RAM", ram as u64, worst.ram_bytes.unwrap() as u64),
@@ -237,7 +238,7 @@ fn calibrate() {
     let recipes: Vec<_> = recipes(1, 120).chain(listing_recipes(1, 224)).collect();
     let mut builds = BTreeMap::<_, [[usize; 3]; 3]>::new();
     let fits = [0, 1, 2].map(|column| {
-        let (board, measured) = (Board::ALL[column], measure_all(Board::ALL[column], &recipes));
+        let (board, measured) = (Core::ALL[column], measure_all(Core::ALL[column], &recipes));
         for (recipe, (model, [_, worst])) in recipes.iter().zip(&measured) {
             let samples =
                 model.runtime().window().map_or(0, |w| w.stream_len().next_multiple_of(2));
@@ -252,7 +253,7 @@ fn calibrate() {
             let counts = measured.iter().map(|(_, reports)| reports[sort].instructions_max);
             counts.map(|count| count.unwrap() as f64).collect::<Vec<_>>()
         });
-        let steps = || measured.iter().map(|(model, _)| cost::steps(model));
+        let steps = || measured.iter().map(|(model, _)| budget::steps(model));
         // On its own, a feature's scaling could not be told from its kind's fixed price.
         let priced = |step| if step == Step::IntFeature { Step::IntInput } else { step };
         let merged = |steps: Vec<(Step, f64)>| steps.iter().map(|&(s, n)| (priced(s), n)).collect();

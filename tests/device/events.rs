@@ -2,13 +2,15 @@
 
 use std::sync::LazyLock;
 
-use tinytwin::cost::{ceiling, estimate};
-use tinytwin::data::{self, Batches, ReadOptions};
+use tinytwin::Model;
+use tinytwin::budget::{ceiling, estimate};
 use tinytwin::export::c_header;
-use tinytwin::verify::{Board, Input, flash_bytes};
-use tinytwin::{Model, Params, Precision};
-use tinytwin_runtime::format::rules::{self, Rules};
-use tinytwin_runtime::format::{self, sections};
+use tinytwin::read::{Batches, ReadOptions};
+use tinytwin::settings::{Core, Params};
+use tinytwin::verify::{Input, flash_bytes};
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::rules::Rules;
+use tinytwin_runtime::internal::format::{rules, sections};
 use tinytwin_runtime::{Error, Events, Stream};
 
 use crate::c_header::{AVR, BARE_ARM, mps2, output_of, simavr};
@@ -21,18 +23,14 @@ const CAPS: (u64, usize) = (60_000, 1536);
 
 /// A capped integer model, and an `f32` one with both axes.
 pub static MODELS: LazyLock<[Model; 2]> = LazyLock::new(|| {
-    let mut options = ReadOptions::default();
-    (options.events, options.hop) = (true, Some(8));
-    let data = data::read(&[fixture("../examples/gestures/monday.csv")], &options).unwrap().0;
-    [false, true].map(|float| {
-        let mut params = Params::default();
-        (params.budget, params.steps, params.core) = (Some(2048), Some(200), Board::M0);
-        if float {
-            (params.precision, params.fold) = (Some(Precision::F32), Some(false));
-        } else {
-            (params.instructions, params.ram) = (Some(CAPS.0), Some(CAPS.1));
-        }
-        params.fit(&data).unwrap().model
+    let caps = format!("--instructions {} --ram {}", CAPS.0, CAPS.1);
+    [&*caps, "--precision f32 --fold off"].map(|flags| {
+        let scratch = Scratch::new();
+        let usual = "train --task events --hop 8 --budget 2KB --steps 200 --core m0 -o m";
+        let mut train = scratch.command(&format!("{usual} {flags}"));
+        let output = train.arg(fixture("../examples/gestures/monday.csv")).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+        Model::open(scratch.path("m")).unwrap()
     })
 });
 
@@ -95,7 +93,7 @@ fn the_library_finds_what_a_stream_does() {
         let (file, mut found) = ([fixture("../examples/gestures/tuesday.csv")], Vec::new());
         let mut batches = Batches::open(&file, &model.expected(), &ReadOptions::default()).unwrap();
         let collect =
-            |_: &_, spotted: &[tinytwin::Spotted]| {
+            |_: &_, spotted: &[tinytwin::DetectedEvent]| {
                 let early = spotted.iter().filter(|spotted| spotted.sample < SAMPLES);
                 found.extend(early.flat_map(|s| {
                     [s.sample as u32, s.event.class as u32, s.event.confidence.into()]
@@ -109,12 +107,12 @@ fn the_library_finds_what_a_stream_does() {
 
 #[test]
 fn three_boards_give_the_hosts_events_within_the_estimates() {
-    let (samples, length) = (samples(), MODELS[0].runtime().features());
+    let (samples, length) = (samples(), MODELS[0].runtime().input_len());
     let windows: Vec<Vec<f32>> = samples.windows(length).step_by(3 * 8).map(Vec::from).collect();
-    for board in Board::ALL {
+    for board in Core::ALL {
         // The `f32` models need a build of their own, which one board is enough for.
         for (at, model) in
-            variants().iter().enumerate().filter(|(at, _)| at % 2 == 0 || board == Board::M4f)
+            variants().iter().enumerate().filter(|(at, _)| at % 2 == 0 || board == Core::M4f)
         {
             let features = if at % 2 == 0 { "int events" } else { "f32 events" };
             let input = if at < 2 { Input::Float } else { Input::Integer };
@@ -132,7 +130,7 @@ fn three_boards_give_the_hosts_events_within_the_estimates() {
                 "{board}, {at}: {counted:?} of {most:?}"
             );
             if at == 0 {
-                assert!(board != Board::M0 || counted.0 <= CAPS.0 && counted.1 <= CAPS.1);
+                assert!(board != Core::M0 || counted.0 <= CAPS.0 && counted.1 <= CAPS.1);
                 let mut verifier =
                     connect(board, &build(board, "harness", features), model.runtime());
                 // Nothing moves in the recording's first window.

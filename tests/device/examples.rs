@@ -6,20 +6,20 @@ use std::process::Stdio;
 use std::sync::mpsc;
 
 use tinytwin::Model;
-use tinytwin::verify::Board;
+use tinytwin::settings::Core;
 
 use crate::firmware::{Emulator, PATIENCE, build, file_of, folder};
 use crate::lists::{EVERY_KIND, Listing};
 use crate::synthetic::{DIGITS, GESTURES, Recipe};
 
 /// Boots `program` with `slot` in its slot, types `input`, and returns the first `lines` lines.
-fn converse(board: Board, program: &str, slot: &[u8], input: &str, lines: usize) -> Vec<String> {
+fn converse(board: Core, program: &str, slot: &[u8], input: &str, lines: usize) -> Vec<String> {
     converse_with(board, &build(board, program, "int f32 window"), slot, input, lines)
 }
 
 /// The same with any image.
 pub fn converse_with(
-    board: Board,
+    board: Core,
     image: &Path,
     slot: &[u8],
     input: &str,
@@ -64,7 +64,7 @@ fn classify_answers_lines_with_the_slots_model() {
     expected.extend(rows.iter().map(|row| answer(file.model(), row)));
     expected.push("error: the model takes 16 features, not 2".into());
     expected.push("error: not a line of numbers".into());
-    for board in Board::ALL {
+    for board in Core::ALL {
         assert_eq!(converse(board, "classify", file.model().as_bytes(), &input, 9), expected);
     }
 }
@@ -86,7 +86,7 @@ fn a_bad_slot_falls_back_and_says_why() {
         (b"other firmware's settings".to_vec(), "not a tinytwin model"),
         (DIGITS.with_wrong_self_test(), "self-test failed"),
     ] {
-        for board in Board::ALL {
+        for board in Core::ALL {
             let lines = converse(board, "classify", &slot, "5.1,3.5,1.4,0.2\n", 3);
             assert!(lines[0].starts_with("using the built-in model: "), "{lines:?}");
             assert!(lines[0].contains(reason), "{lines:?}");
@@ -101,7 +101,7 @@ fn stream_answers_at_each_hop() {
     let (file, windows) = (recipe.build(), recipe.rows(5));
     let input = typed(&[&windows[0][..], &windows[2], &windows[4]].concat(), 3);
     let expected: Vec<_> = windows.iter().map(|window| answer(file.model(), window)).collect();
-    for board in Board::ALL {
+    for board in Core::ALL {
         assert_eq!(converse(board, "stream", file.model().as_bytes(), &input, 6)[1..], expected);
     }
 }
@@ -117,7 +117,7 @@ fn a_timer_interrupt_pushes_while_the_main_loop_answers_or_reports_an_overrun() 
     let recipe = Recipe { inputs: 3, window: Some((24, 10)), listed, ..GESTURES };
     let file = recipe.build();
     let mut work = vec![0; file.model().work_len()];
-    for board in Board::ALL {
+    for board in Core::ALL {
         let lines = converse(board, "interrupt", file.model().as_bytes(), "", 12);
         let (mut window, mut overruns) = (0, 0);
         for line in &lines[1..] {

@@ -6,7 +6,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::Mutex;
 use std::time::Duration;
 
-use tinytwin::verify::{Board, Device, Input, Report, Verifier};
+use tinytwin::settings::Core;
+use tinytwin::verify::{Device, Input, Report, Verifier};
 use tinytwin_runtime::Model;
 
 /// Long enough for a loaded machine. Only a failing test waits it out.
@@ -24,7 +25,7 @@ pub fn target_dir() -> PathBuf {
 }
 
 /// Builds one of the firmware's programs with these features alone. The error is Cargo's output.
-pub fn try_build(board: Board, program: &str, features: &str) -> Result<PathBuf, String> {
+pub fn try_build(board: Core, program: &str, features: &str) -> Result<PathBuf, String> {
     try_build_for(board.target(), None, program, features)
 }
 
@@ -65,22 +66,22 @@ pub fn try_build_for(
     Ok(image)
 }
 
-pub fn build(board: Board, program: &str, features: &str) -> PathBuf {
+pub fn build(board: Core, program: &str, features: &str) -> PathBuf {
     try_build(board, program, features)
         .unwrap_or_else(|log| panic!("{log}\n`scripts/test` installs the cross targets"))
 }
 
 /// The runtime's code with these features, on the one board that is built for to save time.
-pub fn code_on_m0(board: Board, features: &str) -> Option<u64> {
+pub fn code_on_m0(board: Core, features: &str) -> Option<u64> {
     let measure =
         || tinytwin::verify::flash_bytes(&build(board, "tinytwin-footprint", features), board);
-    (board == Board::M0).then(|| measure().unwrap())
+    (board == Core::M0).then(|| measure().unwrap())
 }
 
 pub const EVERY_MODEL: &str = "int f32 window every-type";
 
 /// The harness with every kind of model enabled.
-pub fn harness(board: Board) -> PathBuf {
+pub fn harness(board: Core) -> PathBuf {
     build(board, "harness", EVERY_MODEL)
 }
 
@@ -92,7 +93,7 @@ pub fn file_of(bytes: &[u8]) -> tempfile::NamedTempFile {
 }
 
 /// Starts `image` with `model` in its slot.
-pub fn connect<'a>(board: Board, image: &Path, model: Model<'a>) -> Verifier<'a> {
+pub fn connect<'a>(board: Core, image: &Path, model: Model<'a>) -> Verifier<'a> {
     let slot = file_of(model.as_bytes());
     let device = Device::emulate(board, image, Some(slot.path())).unwrap();
     Verifier::new(device, model, PATIENCE).unwrap_or_else(|error| panic!("{board}: {error}"))
@@ -115,7 +116,7 @@ pub struct Emulator(pub Child);
 
 impl Emulator {
     /// It still needs `-serial`.
-    pub fn command(board: Board, image: &Path, slot: &Path) -> Command {
+    pub fn command(board: Core, image: &Path, slot: &Path) -> Command {
         let (address, slot) = (board.slot_address(), slot.display());
         let mut command = board.emulator();
         command.arg("-kernel").arg(image).stdout(Stdio::piped()).stderr(Stdio::null());

@@ -1,11 +1,12 @@
 //! Learning on three boards: the host's examples and answers, at the cost that was estimated.
 
-use tinytwin::cost::{ceiling, estimate, learning};
+use tinytwin::budget::{ceiling, estimate, learning};
 use tinytwin::data::Dataset;
-use tinytwin::verify::{Board, Input};
-use tinytwin::{Adapter, Model, Params};
+use tinytwin::settings::{Core, Params};
+use tinytwin::verify::Input;
+use tinytwin::{Adapter, Model};
 use tinytwin_runtime::Learner;
-use tinytwin_runtime::format::Head;
+use tinytwin_runtime::internal::format::Head;
 
 use crate::examples::{converse_with, typed};
 use crate::firmware::{agree, build, code_on_m0, connect};
@@ -75,7 +76,7 @@ fn firmware_learns_on_a_command_what_the_host_does() {
             runtime.class_name(0).is_none_or(|name| name == "0" || name.parse::<u8>().is_err())
         );
 
-        for board in Board::ALL {
+        for board in Core::ALL {
             let lines = EXAMPLES + 3 + expected.len();
             let said = converse_with(
                 board,
@@ -90,7 +91,7 @@ fn firmware_learns_on_a_command_what_the_host_does() {
                 .and_then(|rest| rest.strip_suffix(" ticks"));
             let measured = board.instructions(ticks.unwrap().parse().unwrap());
             let estimated = learning(&model, EXAMPLES, board).unwrap().instructions_learn;
-            assert!(board != Board::M4f || measured <= 200_000);
+            assert!(board != Core::M4f || measured <= 200_000);
             misses.extend(
                 (!is_close(estimated, measured))
                     .then(|| format!("{board}: {estimated} for {measured}")),
@@ -116,7 +117,7 @@ fn adapted_models_give_the_hosts_bits_at_the_estimated_cost() {
     for (model, rows) in cases() {
         let features = if model.runtime().finds_anomalies() { "adapt anomaly" } else { "adapt" };
         for (count, board) in
-            [2, EXAMPLES].into_iter().flat_map(|count| Board::ALL.map(|board| (count, board)))
+            [2, EXAMPLES].into_iter().flat_map(|count| Core::ALL.map(|board| (count, board)))
         {
             let model = adapted(&model, &rows[..count], count > 2);
             let mut verifier =

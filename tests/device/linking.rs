@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use object::{Object, ObjectSymbol};
-use tinytwin::verify::Board;
+use tinytwin::settings::Core;
 
 use crate::firmware::{build, try_build, try_build_for};
 
@@ -11,9 +11,9 @@ const FOOTPRINT: &str = "tinytwin-footprint";
 
 #[test]
 fn nothing_can_panic() {
-    build(Board::M0, FOOTPRINT, "int f32 events anomaly adapt vectors");
-    build(Board::M4f, FOOTPRINT, "int f32 events anomaly adapt whole-api");
-    build(Board::Rv32, FOOTPRINT, "int f32 events anomaly adapt whole-api");
+    build(Core::M0, FOOTPRINT, "int f32 events anomaly adapt vectors");
+    build(Core::M4f, FOOTPRINT, "int f32 events anomaly adapt whole-api");
+    build(Core::Rv32, FOOTPRINT, "int f32 events anomaly adapt whole-api");
 }
 
 /// Links the runtime for a target that no board has, and returns what the ELF file says of its core.
@@ -40,12 +40,12 @@ fn the_assembly_leaves_the_core_and_the_fpu_as_they_were() {
 
 #[test]
 fn a_panic_would_fail_the_link() {
-    let log = try_build(Board::M0, FOOTPRINT, "int planted-panic").unwrap_err();
+    let log = try_build(Core::M0, FOOTPRINT, "int planted-panic").unwrap_err();
     assert!(log.contains("undefined symbol: the_runtime_can_panic"), "{log}");
 }
 
 /// The compiler's routines for floats: `__aeabi_fadd`, `__aeabi_i2f`, `__addsf3`, `__fixdfsi` and so on.
-fn float_routines(board: Board, features: &str) -> Vec<String> {
+fn float_routines(board: Core, features: &str) -> Vec<String> {
     let bytes = std::fs::read(build(board, FOOTPRINT, features)).unwrap();
     let file = object::File::parse(&*bytes).unwrap();
     let names = file.symbols().filter(|symbol| symbol.size() > 0).map(|s| s.name().unwrap());
@@ -58,7 +58,7 @@ fn float_routines(board: Board, features: &str) -> Vec<String> {
 
 #[test]
 fn integer_models_link_no_float_routine() {
-    for board in [Board::M0, Board::Rv32] {
+    for board in [Core::M0, Core::Rv32] {
         for features in
             ["int", "int integer-input", "int events anomaly adapt whole-api integer-input"]
         {

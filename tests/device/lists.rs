@@ -3,7 +3,7 @@
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tinytwin_runtime::features::{
+use tinytwin_runtime::internal::features::{
     Feature, KINDS, Kind, MAX_LEVEL, OFFSET_BITS, Part, Source, Taps, spectrum_size, write_list,
 };
 

@@ -1,9 +1,10 @@
 //! Each board against the host. RV32 runs the portable kernels, so this also holds the SSE2 and
 //! assembly kernels to their twin.
 
-use tinytwin::verify::{Board, Input};
-use tinytwin_runtime::features::Kind;
-use tinytwin_runtime::format::{Arithmetic, Head, IntLayout, Kernel, MAX_INT_RANK};
+use tinytwin::settings::Core;
+use tinytwin::verify::Input;
+use tinytwin_runtime::internal::features::Kind;
+use tinytwin_runtime::internal::format::{Arithmetic, Head, IntLayout, Kernel, MAX_INT_RANK};
 
 use crate::firmware::{EVERY_MODEL, agree, build, connect, harness};
 use crate::lists::{EVERY_KIND, Listing};
@@ -102,19 +103,19 @@ fn the_largest_sums_do_not_overflow() {
         let mut work = vec![0; model.work_len()];
         let answer = model.predict(&rows[0], &mut work).unwrap();
         assert_eq!(answer.outputs(), [i32::try_from(expected).unwrap(); 10]);
-        for board in Board::ALL {
+        for board in Core::ALL {
             agree(&mut connect(board, &harness(board), model), &rows, Input::Float);
         }
     }
 }
 
-fn every_shape_gives_the_hosts_bits(board: Board) {
+fn every_shape_gives_the_hosts_bits(board: Core) {
     let floats = [0.0, -0.0, 1e-45, -1.1e-38, 1.2e-38, 0.7, -33.3, 1.1e9, f32::MAX, f32::MIN, 3e-5];
     let integers = [0.0, -1.0, 7.0, -32769.0, 131_072.0, 1_073_741_824.0, -2_147_483_648.0, -9.0];
     for recipe in recipes() {
         println!("{recipe:?}");
         let file = recipe.build();
-        let len = file.model().features();
+        let len = file.model().input_len();
         let mut verifier = connect(board, &harness(board), file.model());
         for (input, odd) in [(Input::Float, &floats[..]), (Input::Integer, &integers)] {
             let rows = [
@@ -132,20 +133,20 @@ fn every_shape_gives_the_hosts_bits(board: Board) {
 
 #[test]
 fn cortex_m0() {
-    every_shape_gives_the_hosts_bits(Board::M0);
+    every_shape_gives_the_hosts_bits(Core::M0);
 }
 
 #[test]
 fn cortex_m4f() {
-    every_shape_gives_the_hosts_bits(Board::M4f);
+    every_shape_gives_the_hosts_bits(Core::M4f);
 }
 
 #[test]
 fn rv32() {
-    every_shape_gives_the_hosts_bits(Board::Rv32);
+    every_shape_gives_the_hosts_bits(Core::Rv32);
 }
 
-fn every_kind_of_feature_gives_the_hosts_bits(board: Board, features: &str) {
+fn every_kind_of_feature_gives_the_hosts_bits(board: Core, features: &str) {
     let image = build(board, "harness", features);
     for recipe in listed_recipes() {
         println!("{recipe:?}");
@@ -159,25 +160,25 @@ fn every_kind_of_feature_gives_the_hosts_bits(board: Board, features: &str) {
 
 #[test]
 fn features_on_a_cortex_m0() {
-    every_kind_of_feature_gives_the_hosts_bits(Board::M0, EVERY_MODEL);
+    every_kind_of_feature_gives_the_hosts_bits(Core::M0, EVERY_MODEL);
 }
 
 #[test]
 fn features_on_a_cortex_m4f() {
-    every_kind_of_feature_gives_the_hosts_bits(Board::M4f, EVERY_MODEL);
+    every_kind_of_feature_gives_the_hosts_bits(Core::M4f, EVERY_MODEL);
 }
 
 #[test]
 fn features_on_rv32() {
-    every_kind_of_feature_gives_the_hosts_bits(Board::Rv32, EVERY_MODEL);
+    every_kind_of_feature_gives_the_hosts_bits(Core::Rv32, EVERY_MODEL);
 }
 
 #[test]
 fn features_without_assembly() {
-    every_kind_of_feature_gives_the_hosts_bits(Board::M4f, "int f32 window portable");
+    every_kind_of_feature_gives_the_hosts_bits(Core::M4f, "int f32 window portable");
 }
 
 #[test]
 fn features_through_an_inbox() {
-    every_kind_of_feature_gives_the_hosts_bits(Board::M4f, "int f32 window inbox");
+    every_kind_of_feature_gives_the_hosts_bits(Core::M4f, "int f32 window inbox");
 }

@@ -2,10 +2,11 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tinytwin_runtime::features::{KINDS, Kind};
-use tinytwin_runtime::format::{
-    self, Arithmetic, Decay, Familiar, FloatLayout, Head, IntLayout, Kernel, Layout, Message,
-    Metric, sections,
+use tinytwin_runtime::internal::features::{KINDS, Kind};
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::{
+    Arithmetic, Decay, FloatLayout, Head, IntLayout, Kernel, Layout, Message, Metric,
+    NoveltyBounds, sections,
 };
 use tinytwin_runtime::{Model, Window};
 
@@ -310,7 +311,7 @@ impl Recipe {
                 arithmetic: self.arithmetic,
                 unit: 1e-6,
                 sharpness: Decay { shift: 6, rate: 100 },
-                familiar: Familiar { max_reach: 790, min_support: 100, min_score: -100 },
+                familiar: NoveltyBounds { max_reach: 790, min_support: 100, min_score: -100 },
                 self_test,
                 names: &names,
                 mask: &mask,

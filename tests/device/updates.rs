@@ -7,8 +7,9 @@ use std::thread;
 use std::time::Duration;
 
 use serialport::{SerialPort, TTYPort};
-use tinytwin::verify::{Board, Device, send};
-use tinytwin_runtime::wire;
+use tinytwin::settings::Core;
+use tinytwin::verify::{Device, send};
+use tinytwin_runtime::internal::wire;
 
 use crate::firmware::{Emulator, PATIENCE, build, folder, harness};
 use crate::support::Scratch;
@@ -17,7 +18,7 @@ use crate::synthetic::{DIGITS, Recipe};
 /// Like the firmware's built-in model, these take four readings.
 const FOUR: Recipe = Recipe { inputs: 4, ..DIGITS };
 
-fn rust_firmware(board: Board) -> std::path::PathBuf {
+fn rust_firmware(board: Core) -> std::path::PathBuf {
     build(board, "update", "int f32 window update")
 }
 
@@ -30,7 +31,7 @@ struct Bench {
 }
 
 impl Bench {
-    fn start(board: Board, image: &Path) -> Self {
+    fn start(board: Core, image: &Path) -> Self {
         let mut command = board.emulator();
         command.arg("-kernel").arg(image).args(["-serial", "pty", "-monitor", "stdio"]);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
@@ -61,7 +62,7 @@ impl Bench {
 fn updates_survive_a_reset_and_refusals(image: &Path) {
     let scratch = Scratch::with("iris");
     let files = [FOUR, Recipe { rank: 200, ..FOUR }, Recipe { rank: 9, ..FOUR }].map(|r| r.build());
-    let mut bench = Bench::start(Board::M0, image);
+    let mut bench = Bench::start(Core::M0, image);
     let mut previous = serde_json::Value::Null;
     scratch.write("rows.csv", "1,2,3,4\n50,-7,0,12\n9,9,9,9\n");
     let runs_it = |bench: &Bench| {
@@ -97,7 +98,7 @@ fn updates_survive_a_reset_and_refusals(image: &Path) {
 
 #[test]
 fn the_rust_firmware_takes_models_from_the_command() {
-    updates_survive_a_reset_and_refusals(&rust_firmware(Board::M0));
+    updates_survive_a_reset_and_refusals(&rust_firmware(Core::M0));
 }
 
 #[test]
@@ -111,7 +112,7 @@ fn the_c_firmware_takes_models_from_the_command() {
 
 #[test]
 fn a_board_whose_flash_is_ram_takes_a_model() {
-    let mut device = Device::emulate(Board::Rv32, &rust_firmware(Board::Rv32), None).unwrap();
+    let mut device = Device::emulate(Core::Rv32, &rust_firmware(Core::Rv32), None).unwrap();
     let files = [FOUR.build(), Recipe { rank: 600, ..FOUR }.build()];
     let mut sent = 0;
     let mut send = |at: usize| send(&mut device, &files[at].model(), PATIENCE, |len| sent += len);
@@ -139,7 +140,7 @@ fn first(words: &[u32]) -> impl Fn(&[u8]) -> bool + use<> {
 
 #[test]
 fn a_damaged_request_and_a_lost_reply_are_repeated() {
-    let (board, file) = (Board::M0, FOUR.build());
+    let (board, file) = (Core::M0, FOUR.build());
     let mut command = board.emulator();
     command.arg("-kernel").arg(rust_firmware(board)).stdin(Stdio::piped()).stdout(Stdio::piped());
     command.args(["-chardev", "stdio,id=uart,signal=off", "-serial", "chardev:uart"]);
@@ -163,7 +164,7 @@ fn a_damaged_request_and_a_lost_reply_are_repeated() {
 fn failures_to_send_name_their_cause() {
     let scratch = Scratch::new();
     scratch.write("a.model", FOUR.build().model().as_bytes());
-    let bench = Bench::start(Board::M0, &harness(Board::M0));
+    let bench = Bench::start(Core::M0, &harness(Core::M0));
     let message = scratch.exits(1, &bench.command("send a.model"));
     assert!(message.contains("does not take updates"), "{message}");
     assert!(scratch.exits(1, "send a.model --port ./absent").contains("absent"));

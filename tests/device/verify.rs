@@ -5,8 +5,9 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use tinytwin::verify::{Board, Device, Error, Input, Verifier};
-use tinytwin_runtime::format::Head;
+use tinytwin::settings::Core;
+use tinytwin::verify::{Device, Error, Input, Verifier};
+use tinytwin_runtime::internal::format::Head;
 
 use crate::firmware::{DEFAULT_TARGET_DIR, Emulator, PATIENCE, build, file_of, folder, harness};
 use crate::support::Scratch;
@@ -15,7 +16,7 @@ use crate::synthetic::{DIGITS, Recipe};
 fn trained(set: &str, settings: &str) -> Scratch {
     let scratch = Scratch::with(set);
     scratch.ok(&format!("train train.csv -o a.model {settings}"));
-    for board in Board::ALL {
+    for board in Core::ALL {
         scratch.write(&format!("{board}.elf"), std::fs::read(harness(board)).unwrap());
     }
     scratch
@@ -33,7 +34,7 @@ fn trained_models_give_the_hosts_bits_on_every_board() {
         [("wine", PAPER), ("breast", "--budget 512"), ("airfoil", "--task regression --budget 512")]
     {
         let scratch = trained(set, settings);
-        for board in Board::ALL {
+        for board in Core::ALL {
             let device =
                 format!("--firmware {board}.elf --board {board} --slot a.model --timeout 60");
             let report = scratch.json(&format!("verify a.model test.csv {device}"));
@@ -106,13 +107,13 @@ fn failures_name_their_cause() {
 
     // This program never speaks the protocol.
     scratch
-        .write("mute.elf", std::fs::read(build(Board::M0, "classify", "int f32 window")).unwrap());
+        .write("mute.elf", std::fs::read(build(Core::M0, "classify", "int f32 window")).unwrap());
     assert!(verify(1, "--firmware mute.elf --board m0 --timeout 0.5").contains("timed out"));
 }
 
 /// The harness with `model` in its slot, and the pseudo-terminal that its UART is on.
 fn on_a_port(model: &Path) -> (Emulator, String) {
-    let mut command = Emulator::command(Board::M0, &harness(Board::M0), model);
+    let mut command = Emulator::command(Core::M0, &harness(Core::M0), model);
     let mut qemu = Emulator(command.args(["-serial", "pty"]).spawn().unwrap());
     let mut line = String::new();
     BufReader::new(qemu.0.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
@@ -152,7 +153,7 @@ fn a_wrong_answer_is_a_mismatch() {
     let recipe = Recipe { rank: 9, head: Head::Regression { offset: 0.0 }, ..DIGITS };
     let (file, twin) = (recipe.build(), recipe.with_same_checksum());
     let slot = file_of(twin.model().as_bytes());
-    let device = Device::emulate(Board::M4f, &harness(Board::M4f), Some(slot.path())).unwrap();
+    let device = Device::emulate(Core::M4f, &harness(Core::M4f), Some(slot.path())).unwrap();
     let mut verifier = Verifier::new(device, file.model(), PATIENCE).unwrap();
     recipe.rows(4).iter().for_each(|row| verifier.check(row, Input::Float).unwrap());
     let report = verifier.report();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::f64::consts::TAU;
 
-use tinytwin_runtime::features::{Feature, KINDS, Kind, Source};
+use tinytwin_runtime::internal::features::{Feature, KINDS, Kind, Source};
 
 use crate::synthetic::{Recipe, listed_recipes};
 

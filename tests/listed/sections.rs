@@ -2,7 +2,8 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tinytwin_runtime::format::{self, CHECKSUM_LEN, HEADER_LEN};
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::{CHECKSUM_LEN, HEADER_LEN};
 use tinytwin_runtime::{Error, Model, Stream};
 
 use crate::lists::{EVERY_KIND, Listing};

@@ -1,11 +1,12 @@
 //! A stream and an inbox give the answers of `predict`, and an inbox accounts for every window.
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::thread;
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tinytwin_runtime::format::Kernel;
+use tinytwin_runtime::internal::format::Kernel;
 use tinytwin_runtime::{Error, Inbox, Listener, Model, Prediction, Stream};
 
 use crate::lists::{EVERY_KIND, Listing};

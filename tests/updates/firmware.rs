@@ -2,7 +2,8 @@
 
 use std::cell::RefCell;
 
-use tinytwin_runtime::{Heard, Model, UpdateError, format, include_model};
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::{Heard, Model, UpdateError, include_model};
 
 use crate::nor::{Geometry, Nor};
 use crate::{c_twin, rust_twin};

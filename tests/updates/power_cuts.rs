@@ -2,8 +2,9 @@
 
 use tinytwin_runtime::UpdateError;
 
-use crate::firmware::{FLASH, FOUR, GEOMETRIES, IRISES, Outcome, TWINS, Twin};
-use crate::firmware::{checksum, flash, with_crc};
+use crate::firmware::{
+    FLASH, FOUR, GEOMETRIES, IRISES, Outcome, TWINS, Twin, checksum, flash, with_crc,
+};
 use crate::nor::{Nor, TEARS, Tear};
 
 /// Starts an update on `before`, and cuts it. False if it was over before that step.

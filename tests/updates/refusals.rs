@@ -1,10 +1,12 @@
 //! Models and steps that must not take over.
 
 use tinytwin_runtime::UpdateError::*;
-use tinytwin_runtime::{Room, UpdateError, format, include_model};
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::{Room, UpdateError, include_model};
 
-use crate::firmware::{FLASH, FOUR, GEOMETRIES, IRISES, Means, TWINS, Twin};
-use crate::firmware::{checksum, flash, model};
+use crate::firmware::{
+    FLASH, FOUR, GEOMETRIES, IRISES, Means, TWINS, Twin, checksum, flash, model,
+};
 use crate::nor::{Geometry, Nor};
 use crate::rust_twin::COPY_LEN;
 
@@ -38,7 +40,7 @@ fn a_model_that_does_not_fit_is_refused_and_the_old_one_stays() {
     let cases: [(Means, &[u8], UpdateError); 12] = [
         (FOUR, WIDE, OtherInputs { needed: 18, got: 4 }),
         (Means { readings: 5, ..samples }, WINDOWED, OtherInputs { needed: 6, got: 5 }),
-        (Means { readings: model(WINDOWED).features(), ..FOUR }, WINDOWED, OtherKind),
+        (Means { readings: model(WINDOWED).input_len(), ..FOUR }, WINDOWED, OtherKind),
         (Means { stream: 600, ..FOUR }, iris, OtherKind),
         (
             Means { stream: samples.stream - 1, ..samples },

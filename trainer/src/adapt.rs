@@ -1,12 +1,14 @@
 //! The device's learner, run on the host, and a model that includes what it learnt.
 
-use tinytwin_runtime::adapt::{BLOCK_OVERHEAD, Block, Rule};
-use tinytwin_runtime::format::{MAX_CLASSES, sections};
+use tinytwin_runtime::internal::adapt::{BLOCK_OVERHEAD, Block, Rule};
+use tinytwin_runtime::internal::format::{MAX_CLASSES, sections};
 
 use crate::data::{DataError, Truth};
+use crate::diagnostic::Setting;
+use crate::error::Error;
+use crate::model::Model;
 use crate::read::Batches;
-use crate::setting::Setting;
-use crate::{Error, Model, Task};
+use crate::settings::TaskKind;
 
 /// A section has room for fewer than 2¹⁶ bytes, of which this many are left for names.
 const MOST_BYTES: usize = 48 << 10;
@@ -45,7 +47,7 @@ impl Adapter {
         let capacity = capacity.unwrap_or(model.usual_examples().min(most).max(least));
         if !(least..=most).contains(&capacity) {
             return Err(
-                Setting::Examples.refused(format!("must be from {least} to {most} for this model"))
+                Setting::EXAMPLES.refused(format!("must be from {least} to {most} for this model"))
             );
         }
         let mut memory = vec![0; BLOCK_OVERHEAD + capacity * len];
@@ -62,7 +64,7 @@ impl Adapter {
         let known = self.classes.iter().position(|class| *class == label);
         let class = if model.finds_anomalies() { 0 } else { known.unwrap_or(self.classes.len()) };
         let (mut work, mut learnt) = (vec![0; model.work_len()], 0);
-        for row in values.chunks(model.features()) {
+        for row in values.chunks(model.input_len()) {
             let answer = model.predict(row, &mut work)?;
             if !answer.is_idle() {
                 self.block.learn(&mut self.memory, &answer, class)?;
@@ -78,8 +80,8 @@ impl Adapter {
     /// The same for the labelled rows of `batches`. An anomaly model takes those that have no label, or
     /// the label `normal`.
     pub fn learn_all(&mut self, batches: &mut Batches) -> Result<usize, Error> {
-        let (features, mut learnt) = (self.shipped.runtime().features(), 0);
-        let is_anomaly = self.shipped.task() == Task::Anomaly;
+        let (features, mut learnt) = (self.shipped.runtime().input_len(), 0);
+        let is_anomaly = self.shipped.task() == TaskKind::Anomaly;
         while let Some(batch) = batches.next().transpose()? {
             let Some(Truth::Classes(labels)) = &batch.truth else {
                 learnt += if is_anomaly { self.learn(&batch.values, "")? } else { 0 };

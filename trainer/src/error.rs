@@ -3,43 +3,24 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::setting::Setting;
+use crate::diagnostic::{Message, Setting, SettingError, message};
+use crate::settings::Budget;
 
 /// Why training, or reading or writing a model, failed.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
+#[error("{}", self.message())]
 pub enum Error {
     /// A setting is out of range, or does not go with another.
-    #[error("{name} {problem}")]
-    Setting {
-        /// The setting, spelled as its flag.
-        name: &'static str,
-        /// What is wrong with it.
-        problem: String,
-    },
+    #[error(transparent)]
+    Setting(#[from] SettingError),
     /// No model of this data fits in the budget.
-    #[error(
-        "a budget of {budget} bytes is too small for this data; the smallest that fits is {smallest} bytes"
-    )]
     Budget {
-        /// The budget given.
-        budget: usize,
-        /// The smallest that would do.
-        smallest: usize,
-    },
-    /// No model of this data keeps within the cap on instructions, on RAM, or both.
-    #[error("no model of this data is that small on a {core}; the least that works is {}", least(*instructions, *ram))]
-    #[non_exhaustive]
-    Caps {
-        /// The least cap that would do, if the one given was below it.
-        instructions: Option<u64>,
-        /// The same in bytes of RAM.
-        ram: Option<usize>,
-        /// The core that they are counted on.
-        core: &'static str,
+        /// What was asked for.
+        given: Budget,
+        /// The least that would do, of each limit that was too low.
+        least: Budget,
     },
     /// The fit would need more memory than it may use.
-    #[error("this fit needs {} MB of memory and may use {} MB; lower {} or raise {}", needed.div_ceil(1 << 20), allowed >> 20, Setting::Rank, Setting::Memory)]
     Memory {
         /// Bytes needed.
         needed: u64,
@@ -47,10 +28,8 @@ pub enum Error {
         allowed: u64,
     },
     /// There is nothing to learn from the data.
-    #[error("{0}")]
-    Unlearnable(String),
+    Unlearnable(Message),
     /// The equations have no stable solution at these settings.
-    #[error("the fit is numerically singular at these settings; raise {}", Setting::C3)]
     Singular,
     /// The data could not be read.
     #[error(transparent)]
@@ -59,7 +38,6 @@ pub enum Error {
     #[error(transparent)]
     Runtime(#[from] tinytwin_runtime::Error),
     /// A file does not hold a usable model.
-    #[error("{}: {cause}", path.display())]
     ModelFile {
         /// The file.
         path: PathBuf,
@@ -67,7 +45,6 @@ pub enum Error {
         cause: tinytwin_runtime::Error,
     },
     /// A file could not be read or written.
-    #[error("cannot {action} {}: {cause}", path.display())]
     Io {
         /// "read" or "write".
         action: &'static str,
@@ -78,8 +55,43 @@ pub enum Error {
     },
 }
 
-fn least(instructions: Option<u64>, ram: Option<usize>) -> String {
-    let instructions = instructions.map(|least| format!("{} {least}", Setting::Instructions));
-    let ram = ram.map(|least| format!("{} {least}", Setting::Ram));
-    Vec::from_iter(instructions.into_iter().chain(ram)).join(" ")
+impl Error {
+    /// What it says, for any interface.
+    pub fn message(&self) -> Message {
+        match self {
+            Self::Setting(error) => error.message(),
+            Self::Data(error) => error.message(),
+            Self::Budget { given, least } => too_small(given, least),
+            Self::Memory { needed, allowed } => {
+                let (needed, allowed) = (needed.div_ceil(1 << 20), allowed >> 20);
+                message!(
+                    "this fit needs {needed} MB of memory and may use {allowed} MB; lower {} or raise {}",
+                    Setting::RANK,
+                    Setting::MAX_MEMORY
+                )
+            }
+            Self::Unlearnable(cause) => cause.clone(),
+            Self::Singular => {
+                message!("the fit is numerically singular at these settings; raise {}", Setting::C3)
+            }
+            Self::Runtime(error) => error.to_string().into(),
+            Self::ModelFile { path, cause } => format!("{}: {cause}", path.display()).into(),
+            Self::Io { action, path, cause } => {
+                format!("cannot {action} {}: {cause}", path.display()).into()
+            }
+        }
+    }
+}
+
+fn too_small(given: &Budget, least: &Budget) -> Message {
+    if let Some((given, least)) = given.bytes.zip(least.bytes) {
+        return message!(
+            "a budget of {given} bytes is too small for this data; the smallest that fits is {least} bytes"
+        );
+    }
+    let instructions = least.instructions.map(|least| Setting::INSTRUCTIONS.set_to(least));
+    let caps = instructions.into_iter().chain(least.ram.map(|least| Setting::RAM.set_to(least)));
+    let (caps, core) =
+        (caps.reduce(|a, b| message!("{} {}", a, b)).unwrap_or_default(), given.core.name());
+    message!("no model of this data is that small on a {core}; the least that works is {}", caps)
 }

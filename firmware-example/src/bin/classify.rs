@@ -14,7 +14,7 @@ fn main() -> ! {
         say!(uart, "error: {error}");
         board::halt()
     });
-    say!(uart, "model {:08x} is ready for {} readings a line", model.checksum(), model.features());
+    say!(uart, "model {:08x} is ready for {} readings a line", model.checksum(), model.input_len());
 
     let mut buffer = [0.0; 256];
     loop {

@@ -27,7 +27,7 @@ fn run(uart: &mut board::Uart) -> Result<Infallible, UpdateError> {
     let built_in = Model::from_bytes(slot::BUILT_IN)?;
     let fit = match built_in.window() {
         Some(window) => Fit::samples(window.channels(), STREAM_READINGS),
-        None => Fit::rows(built_in.features()),
+        None => Fit::rows(built_in.input_len()),
     };
     // SAFETY: `Slots` spares the model that it last loaded, and each is dropped before the next load.
     let flash = unsafe { Flash::new() };

@@ -47,7 +47,7 @@ impl Uart {
     }
 }
 
-impl tinytwin_runtime::wire::Port for Uart {
+impl tinytwin_runtime::internal::wire::Port for Uart {
     fn send(&mut self, byte: u8) {
         chip::send(byte);
     }

@@ -2,8 +2,8 @@
 //! `Deserialize` does. A test holds the two to the same result.
 
 use super::{
-    Arithmetic, CHECKSUM_LEN, Decay, Familiar, FloatLayout, Head, IntLayout, Kernel, Message,
-    Metric,
+    Arithmetic, CHECKSUM_LEN, Decay, FloatLayout, Head, IntLayout, Kernel, Message, Metric,
+    NoveltyBounds,
 };
 
 /// What is left to read. After a failure every field reads as zero, so one check at the end is enough.
@@ -104,7 +104,7 @@ fn message(bytes: &[u8]) -> Option<Message<'_>> {
         },
         unit: next.float(),
         sharpness: Decay { shift: next.byte(), rate: next.byte() },
-        familiar: Familiar {
+        familiar: NoveltyBounds {
             max_reach: next.number(),
             min_support: next.number(),
             min_score: next.signed(),

@@ -75,7 +75,7 @@ pub struct Message<'a> {
     pub unit: f32,
     /// Turns a score's distance below the best into relative probability.
     pub sharpness: Decay,
-    pub familiar: Familiar,
+    pub familiar: NoveltyBounds,
     pub self_test: [u8; 2],
     /// Class names in UTF-8, separated by zero bytes; or one byte each with no separator.
     pub names: &'a [u8],
@@ -172,22 +172,22 @@ pub enum Kernel {
 
 /// Input is "unknown" when it falls outside any of these bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Familiar {
+pub struct NoveltyBounds {
     /// The largest scaled input, in magnitude.
     pub max_reach: u32,
     /// The sum of the kernel values.
     pub min_support: u32,
-    /// The best score, shifted right by [`Familiar::SCORE_SHIFT`].
+    /// The best score, shifted right by [`NoveltyBounds::SCORE_SHIFT`].
     pub min_score: i32,
 }
 
-impl Familiar {
+impl NoveltyBounds {
     pub const SCORE_SHIFT: u32 = 10;
 }
 
-/// The measures of one input that [`Familiar`] bounds.
+/// The measures of one input that [`NoveltyBounds`] bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Nearness {
+pub struct NoveltyMeasures {
     pub reach: u32,
     pub support: u32,
 }

@@ -1,11 +1,11 @@
 //! From a model's outputs to its answer.
 
 use crate::Model;
-use crate::format::{Decay, Familiar, Head, KERNEL_ONE, Nearness};
+use crate::format::{Decay, Head, KERNEL_ONE, NoveltyBounds, NoveltyMeasures};
 
 /// No window that is evaluated has this: a sum of kernel values is far less.
 #[cfg(feature = "events")]
-const IDLE: Nearness = Nearness { reach: 0, support: u32::MAX };
+const IDLE: NoveltyMeasures = NoveltyMeasures { reach: 0, support: u32::MAX };
 
 /// A model's answer for one input. It borrows the work buffer, where the outputs are.
 ///
@@ -21,7 +21,7 @@ pub struct Prediction<'w> {
     head: Head,
     unit: f32,
     sharpness: Decay,
-    nearness: Nearness,
+    nearness: NoveltyMeasures,
     /// The input's coordinates after their lead, as the kernel left them. Empty if there are none.
     #[cfg(feature = "adapt")]
     point: &'w [i32],
@@ -35,8 +35,8 @@ impl<'w> Prediction<'w> {
     pub(crate) fn new(
         model: &Model,
         outputs: &'w [i32],
-        nearness: Nearness,
-        familiar: &Familiar,
+        nearness: NoveltyMeasures,
+        familiar: &NoveltyBounds,
     ) -> Self {
         let (class, best) = match model.head {
             Head::Folded { classes: 3.. } => first_largest(outputs.iter().copied()),
@@ -44,7 +44,8 @@ impl<'w> Prediction<'w> {
         };
         let unknown = nearness.reach > familiar.max_reach
             || nearness.support < familiar.min_support
-            || (model.head.classes() > 2 && best >> Familiar::SCORE_SHIFT < familiar.min_score);
+            || (model.head.classes() > 2
+                && best >> NoveltyBounds::SCORE_SHIFT < familiar.min_score);
         let Model { head, unit, sharpness, .. } = *model;
         Self {
             class,
@@ -158,7 +159,7 @@ impl<'w> Prediction<'w> {
     pub(crate) fn judged(model: &Model, outputs: &'w [i32; 3], reach: u32) -> Self {
         let Model { head, unit, sharpness, .. } = *model;
         let (unknown, nearness) =
-            (outputs[0] as u32 > Self::THRESHOLD, Nearness { reach, support: 0 });
+            (outputs[0] as u32 > Self::THRESHOLD, NoveltyMeasures { reach, support: 0 });
         Self {
             class: 0,
             unknown,
@@ -181,7 +182,7 @@ impl<'w> Prediction<'w> {
 
     /// For the trainer, which sets the bounds that `unknown` tests.
     #[doc(hidden)]
-    pub fn nearness(&self) -> Nearness {
+    pub fn nearness(&self) -> NoveltyMeasures {
         self.nearness
     }
 }

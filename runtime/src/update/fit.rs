@@ -56,5 +56,5 @@ fn inputs(model: &Model) -> (usize, Option<usize>) {
     if let Some(window) = model.window() {
         return (window.channels(), Some(window.stream_len()));
     }
-    (model.features(), None)
+    (model.input_len(), None)
 }

@@ -3,8 +3,9 @@
 use embedded_storage::nor_flash::NorFlash;
 
 use super::{Memory, Slots, UpdateError};
-use crate::wire::{ASK_SLOTS, BEGIN, DAMAGED, FAILURE, FINISH, OUTCOME, PIECE, SLOTS, VERSION};
-use crate::wire::{Frame, Receiver};
+use crate::wire::{
+    ASK_SLOTS, BEGIN, DAMAGED, FAILURE, FINISH, Frame, OUTCOME, PIECE, Receiver, SLOTS, VERSION,
+};
 
 /// What a byte from the serial port came to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,9 @@
 //! The device's half of `tinytwin verify`, for any firmware.
 
-use super::{ANSWER, FAILURE, FLOATS, Frame, HELLO, IDENTITY, INTEGERS, PENDING, RESTART, VERSION};
-use super::{Port, Receiver, answer_words};
+use super::{
+    ANSWER, FAILURE, FLOATS, Frame, HELLO, IDENTITY, INTEGERS, PENDING, Port, RESTART, Receiver,
+    VERSION, answer_words,
+};
 use crate::{Error, Model, Reading};
 
 /// Answers `tinytwin verify` over any serial port, so that the workstation can compare its results
@@ -91,7 +93,7 @@ impl<const STREAM: usize, const CLASSES: usize> Subject<'_, STREAM, CLASSES> {
         if let Some(window) = self.model.window() {
             return window.channels();
         }
-        self.model.features()
+        self.model.input_len()
     }
 
     fn restart(&mut self) {

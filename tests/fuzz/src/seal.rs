@@ -1,6 +1,6 @@
 //! Lets changed bytes past a model's envelope.
 
-use tinytwin::runtime::format::{CHECKSUM_LEN, HEADER_LEN, checksum};
+use tinytwin::runtime::internal::format::{CHECKSUM_LEN, HEADER_LEN, checksum};
 
 /// The same bytes with their length and checksum repaired, if they have room for those.
 pub fn resealed(bytes: &[u8]) -> Vec<u8> {

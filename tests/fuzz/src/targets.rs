@@ -3,10 +3,12 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use tinytwin::cost::{self, Board};
-use tinytwin::data::{self, Batches, Decimal, ReadOptions, Target, Truth};
-use tinytwin::runtime::{Inbox, Prediction, Stream, format};
-use tinytwin::{Model, export};
+use tinytwin::data::{Target, Truth};
+use tinytwin::read::{Batches, Decimal, ReadOptions};
+use tinytwin::runtime::internal::format;
+use tinytwin::runtime::{Inbox, Prediction, Stream};
+use tinytwin::settings::Core;
+use tinytwin::{Model, budget, export, read};
 
 use super::seal::resealed;
 
@@ -20,7 +22,7 @@ pub fn model(bytes: &[u8]) {
     let checksum = model.checksum();
     let mut work = vec![-1; model.work_len()];
     let _ = model.self_test(&mut work);
-    let words = bytes.as_chunks().0.iter().rev().cycle().take(model.features());
+    let words = bytes.as_chunks().0.iter().rev().cycle().take(model.input_len());
     let integers: Vec<i32> =
         words.map(|&word| i32::from_le_bytes(word) >> (checksum % 32)).collect();
     let floats: Vec<f32> = integers.iter().map(|&bits| f32::from_bits(bits as u32)).collect();
@@ -52,7 +54,7 @@ pub fn model(bytes: &[u8]) {
     }
 
     assert_eq!(file.describe().bytes, len);
-    assert!(cost::ceiling(&file, Board::M0).0 >= cost::estimate(&file, Board::M0).instructions);
+    assert!(budget::ceiling(&file, Core::M0).0 >= budget::estimate(&file, Core::M0).instructions);
     // These are slow, so one model in eight gets them.
     if checksum.is_multiple_of(8) {
         export::c_header(&file, &"fuzz".parse().unwrap());
@@ -91,7 +93,7 @@ pub fn data(bytes: &[u8]) {
     predict(&MODELS[usize::from(flags >> 6)], text, &options);
 
     (options.regression, options.window) = (flags & 16 != 0, (flags & 32 != 0).then_some(3));
-    let Ok((data, _)) = data::read_bytes("fuzz.csv", text, &options) else { return };
+    let Ok((data, _)) = read::read_bytes("fuzz.csv", text, &options) else { return };
     data.summary();
     for row in 0..data.rows() {
         assert!(data.row(row).iter().all(|value| value.is_finite()));

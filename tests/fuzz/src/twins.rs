@@ -4,8 +4,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
-use tinytwin::runtime::adapt::{BLOCK_OVERHEAD, Block, Rule};
-use tinytwin::runtime::format::{MAX_CLASSES, MAX_INPUTS};
+use tinytwin::runtime::internal::adapt::{BLOCK_OVERHEAD, Block, Rule};
+use tinytwin::runtime::internal::format::{MAX_CLASSES, MAX_INPUTS};
 use tinytwin::runtime::{Alarm, Error, Events, Measure, Model, Prediction, Reading, Stream};
 
 /// Past a stream's first window, so many samples are pushed.
@@ -164,10 +164,11 @@ fn run<R: Reading>(
 fn transcript(model: &Model) -> Vec<u32> {
     let mut work = vec![0; model.work_len()];
     let window = model.window().map(|w| [w.channels(), w.length(), w.hop(), w.stream_len()]);
-    let counts = [0, model.features(), model.classes()].into_iter().chain(window.unwrap_or([0; 4]));
+    let counts =
+        [0, model.input_len(), model.classes()].into_iter().chain(window.unwrap_or([0; 4]));
     let mut line = Vec::from_iter(counts.map(|count| count as u32));
     line.extend([model.checksum(), model.self_test(&mut work).is_ok().into()]);
-    let names = tinytwin::runtime::format::open(model.as_bytes()).unwrap().1.names;
+    let names = tinytwin::runtime::internal::format::open(model.as_bytes()).unwrap().1.names;
     let learnt = model.learnt().and_then(|learnt| learnt.names.split_last());
     let last = if let Some((_, names)) = learnt {
         names.rsplit(|&byte| byte == 0).next()
@@ -184,7 +185,7 @@ fn transcript(model: &Model) -> Vec<u32> {
         state as i32 >> (model.checksum() % 32)
     };
     let pupil = &mut Pupil::new(model);
-    let row = Vec::from_iter((0..model.features()).map(|_| draw()));
+    let row = Vec::from_iter((0..model.input_len()).map(|_| draw()));
     line.extend(run(model, pupil, row.iter().map(|&reading| reading as f32 / 8.0)));
     line.extend(run(model, pupil, row.iter().map(|&reading| f32::from_bits(reading as u32))));
     line.extend(run(model, pupil, row.iter().map(|&reading| reading as i16)));

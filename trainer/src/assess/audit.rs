@@ -3,14 +3,16 @@
 use serde::Serialize;
 
 use crate::data::Dataset;
+use crate::error::Error;
 use crate::job::Doubt;
+use crate::progress::Progress;
 use crate::search::{self, Terms};
-use crate::{Error, Params, Progress};
+use crate::settings::Params;
 
 /// A row whose label is contradicted by a model that did not train on it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Suspect {
+pub struct SuspectLabel {
     /// The row's index in the data.
     #[serde(skip)]
     pub row: usize,
@@ -34,13 +36,13 @@ pub fn audit(
     data: &Dataset,
     params: &Params,
     progress: &dyn Progress,
-) -> Result<Vec<Suspect>, Error> {
+) -> Result<Vec<SuspectLabel>, Error> {
     let terms = Terms { budget: Default::default(), ..params.terms() };
     let suspect = |Doubt { row, given, suggested, score }| {
         let (file, line) = data.origin(row);
-        Suspect { row, file: file.into(), line, given, suggested, score }
+        SuspectLabel { row, file: file.into(), line, given, suggested, score }
     };
-    let mut suspects: Vec<Suspect> =
+    let mut suspects: Vec<SuspectLabel> =
         search::doubts(data, &terms, progress)?.into_iter().map(suspect).collect();
     suspects.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.row.cmp(&b.row)));
     Ok(suspects)

@@ -3,28 +3,20 @@
 use tinytwin_runtime::Prediction;
 
 use crate::data::{Batch, Dataset, Target, Truth};
+use crate::diagnostic::Setting;
+use crate::error::Error;
+use crate::metrics::{Alarms, Confusion, Guess, Health, Metrics, Residuals};
+use crate::model::Model;
 use crate::read::Batches;
-use crate::score::{Alarms, Confusion, Evaluation, Guess, Health, Performance, Residuals};
-use crate::setting::Setting;
-use crate::{Error, Model, Task};
+use crate::settings::TaskKind;
 
 /// About the most readings that are laid out at once. A table's windows may overlap many times over.
 const PART: usize = 1 << 22;
 
 impl Model {
     /// Scores every labelled row of `batches`, in bounded memory.
-    pub fn performance(&self, batches: &mut Batches) -> Result<Performance, Error> {
+    pub fn performance(&self, batches: &mut Batches) -> Result<Metrics, Error> {
         self.performance_with(batches, |_| Ok(()))
-    }
-
-    /// [`performance`](Self::performance), as an [`Evaluation`].
-    pub fn evaluate(&self, batches: &mut Batches) -> Result<Evaluation, Error> {
-        self.performance(batches).map(Evaluation::of)
-    }
-
-    /// [`performance_on_table`](Self::performance_on_table), as an [`Evaluation`].
-    pub fn evaluate_table(&self, data: &Dataset) -> Result<Evaluation, Error> {
-        self.performance_on_table(data).map(Evaluation::of)
     }
 
     /// Shows each batch to `watch`: standard input cannot be read twice.
@@ -32,9 +24,9 @@ impl Model {
         &self,
         batches: &mut Batches,
         mut watch: impl FnMut(&Batch) -> Result<(), Error>,
-    ) -> Result<Performance, Error> {
-        if self.task() == Task::Events {
-            return self.detections(batches).map(Performance::Events);
+    ) -> Result<Metrics, Error> {
+        if self.task() == TaskKind::Events {
+            return self.detections(batches).map(Metrics::Events);
         }
         let (mut confusion, mut residuals) = (Confusion::default(), Residuals::default());
         let mut alarms = Alarms::default();
@@ -42,7 +34,7 @@ impl Model {
             watch(&batch)?;
             let (values, group) = (&batch.values, |_| batch.group.as_deref());
             match &batch.truth {
-                Some(Truth::Classes(labels)) if self.task() == Task::Anomaly => {
+                Some(Truth::Classes(labels)) if self.task() == TaskKind::Anomaly => {
                     self.judge(values, |at| labels[at] == 0, group, &mut alarms)?
                 }
                 Some(Truth::Classes(labels)) => {
@@ -55,30 +47,30 @@ impl Model {
             }
         }
         match (confusion.rows(), residuals.rows()) {
-            _ if alarms.rows() > 0 => Ok(Performance::Anomalies(alarms)),
+            _ if alarms.rows() > 0 => Ok(Metrics::Anomalies(alarms)),
             (0, 0) => {
                 Err(Error::Unlearnable("the data has no labelled rows to evaluate on".into()))
             }
-            (0, _) => Ok(Performance::Values(residuals)),
-            _ => Ok(Performance::Classes(confusion)),
+            (0, _) => Ok(Metrics::Values(residuals)),
+            _ => Ok(Metrics::Classes(confusion)),
         }
     }
 
     /// Scores a table whose features are in the model's order. Classes are matched by name.
     /// For anomalies, every class but `normal` is one.
-    pub fn performance_on_table(&self, data: &Dataset) -> Result<Performance, Error> {
-        let (mut classes, expected) = (self.classes(), self.runtime().features());
+    pub fn performance_on_table(&self, data: &Dataset) -> Result<Metrics, Error> {
+        let (mut classes, expected) = (self.classes(), self.runtime().input_len());
         if data.features != expected {
             return Err(
                 tinytwin_runtime::Error::FeatureCount { expected, got: data.features }.into()
             );
         }
-        let is_judged = self.task() == Task::Anomaly && data.task() == Task::Classification;
+        let is_judged = self.task() == TaskKind::Anomaly && data.task() == TaskKind::Classification;
         if data.task() != self.task() && !is_judged {
-            return Err(Setting::Task.refused("of the data is not the model's"));
+            return Err(Setting::TASK.refused("of the data is not the model's"));
         }
-        if let Some(timeline) = &data.timeline {
-            return self.detections_in(data, timeline).map(Performance::Events);
+        if let Some(timeline) = data.timeline() {
+            return self.detections_in(data, timeline).map(Metrics::Events);
         }
         let size = PART.div_ceil(data.features);
         let parts = (0..data.rows()).step_by(size).map(|start| {
@@ -91,7 +83,7 @@ impl Model {
                 let group = |at| data.group_name(rows.start + at);
                 self.judge(&values, |at| is_normal(rows.start + at), group, &mut alarms)?;
             }
-            Ok(Performance::Anomalies(alarms))
+            Ok(Metrics::Anomalies(alarms))
         };
         match &data.target {
             Target::Normal { .. } => judged(&|_| true),
@@ -113,7 +105,7 @@ impl Model {
                     let group = |at| data.group_name(rows.start + at);
                     self.count(&values, &labels[rows.clone()], group, &classes, &mut confusion)?;
                 }
-                Ok(Performance::Classes(confusion))
+                Ok(Metrics::Classes(confusion))
             }
             Target::Values(targets) => {
                 let mut residuals = Residuals::default();
@@ -121,7 +113,7 @@ impl Model {
                     let group = |at| data.group_name(rows.start + at);
                     self.measure(&values, &targets[rows.clone()], group, &mut residuals)?;
                 }
-                Ok(Performance::Values(residuals))
+                Ok(Metrics::Values(residuals))
             }
         }
     }

@@ -2,10 +2,11 @@
 
 use crate::data::timeline::Timeline;
 use crate::data::{Dataset, Target};
+use crate::error::Error;
+use crate::metrics::{Detections, Track};
+use crate::model::{Model, outline};
 use crate::read::Batches;
-use crate::score::{Detections, Track};
-use crate::search::events::{Hops, outline};
-use crate::{Error, Model};
+use crate::search::events::Hops;
 
 /// A recording is drawn from no more hops than this.
 const MOST_DRAWN: usize = 1 << 18;
@@ -20,7 +21,7 @@ impl Model {
             let track = &mut tracks[batch.source];
             track.calls.extend(spotted.iter().map(|spotted| (spotted.sample, spotted.event.class)));
             let windows =
-                batch.values.chunks(model.features()).filter(|_| batch.source < FILES_DRAWN);
+                batch.values.chunks(model.input_len()).filter(|_| batch.source < FILES_DRAWN);
             let room = MOST_DRAWN - track.outline.len();
             track
                 .outline

@@ -1,9 +1,11 @@
 //! What is inside a model.
 
 use serde::Serialize;
-use tinytwin_runtime::format::{self, Arithmetic, Dimensions, Head, Kernel, Metric};
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Head, Kernel, Metric};
 
-use crate::{Model, Windowing};
+use crate::assess::Windowing;
+use crate::model::Model;
 
 /// A model's dimensions, and where its bytes go.
 #[derive(Clone, Debug, Serialize)]
@@ -13,8 +15,8 @@ pub struct Description {
     pub format_version: u8,
     /// The size of the whole file.
     pub bytes: usize,
-    /// As [`Task::name`](crate::Task::name) spells it.
-    pub task: &'static str,
+    /// As [`TaskKind::name`](crate::settings::TaskKind::name) spells it.
+    pub task: String,
     /// The readings in one input.
     pub features: usize,
     /// The features that the model kept.
@@ -105,8 +107,8 @@ impl Model {
             examples: model
                 .learnt()
                 .map(|learnt| learnt.examples.len() / learnt.rule.example_len()),
-            task: self.task().name(),
-            features: model.features(),
+            task: crate::settings::word(self.task()),
+            features: model.input_len(),
             features_used: used,
             window: self.windowing(),
             classes: self.classes(),

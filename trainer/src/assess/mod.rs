@@ -9,7 +9,7 @@ mod weights;
 mod windowing;
 mod wording;
 
-pub use audit::{Suspect, audit};
+pub use audit::{SuspectLabel, audit};
 pub use inspect::Description;
 pub use report::Report;
-pub use windowing::{Clue, Windowing};
+pub use windowing::Windowing;

@@ -1,6 +1,6 @@
 //! How much each input counts in a model.
 
-use tinytwin_runtime::format::{Arithmetic, Dimensions, Message, Metric};
+use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Message, Metric};
 
 /// Each used input's share of the squared distances that the kernel is taken of.
 ///

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use serde::Serialize;
-use tinytwin_runtime::features::{Feature, Window};
+use tinytwin_runtime::internal::features::{Feature, Window};
 
 use super::weights::weights;
 use super::wording::Wording;
-use crate::{Model, front};
+use crate::front;
+use crate::model::Model;
 
 /// A summary gives this many clues a line, and names this many signals or channels in another.
 const LINES: usize = 8;
@@ -28,10 +29,10 @@ pub struct Windowing {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sample_rate: Option<f64>,
     /// The features that the model computes, in its order. A format 1 model's have short names such
-    /// as `ax deviation`, and those of others have the words of their [`Clue`].
+    /// as `ax deviation`, and those of others have the words of their [`FeatureImportance`].
     pub features: Vec<String>,
     /// The same in words, those of most weight first.
-    pub looks_at: Vec<Clue>,
+    pub looks_at: Vec<FeatureImportance>,
     /// The channels that make no difference to the answer.
     pub unread_channels: Vec<String>,
     /// The samples that a stream averages into one. It is 1 unless the model lowers the rate.
@@ -45,7 +46,7 @@ pub struct Windowing {
 /// One thing that a model looks at. Features that the same words describe make one clue.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Clue {
+pub struct FeatureImportance {
     /// A channel, or what is made of several.
     pub signal: String,
     /// Such as `gyro_z, a rise over 15 samples, first half`.
@@ -64,12 +65,16 @@ impl Windowing {
         let mut lines: Vec<_> =
             first.iter().map(|clue| (clue.weight, clue.words.clone())).collect();
         if !rest.is_empty() {
-            let signals =
-                merged(rest.iter().map(|clue| Clue { words: clue.signal.clone(), ..clue.clone() }));
-            let count =
-                |clues: &[Clue]| clues.iter().map(|clue| clue.features.len()).sum::<usize>();
+            let signals = merged(
+                rest.iter()
+                    .map(|clue| FeatureImportance { words: clue.signal.clone(), ..clue.clone() }),
+            );
+            let count = |clues: &[FeatureImportance]| {
+                clues.iter().map(|clue| clue.features.len()).sum::<usize>()
+            };
             let (named, others) = signals.split_at(signals.len().min(NAMED_SIGNALS));
-            let of = |clue: &Clue| format!("{} of {}", clue.features.len(), clue.signal);
+            let of =
+                |clue: &FeatureImportance| format!("{} of {}", clue.features.len(), clue.signal);
             let mut parts: Vec<String> = named.iter().map(of).collect();
             match others {
                 [] => {}
@@ -107,8 +112,8 @@ impl Windowing {
 }
 
 /// One clue for all that have the same words, those of most weight first.
-fn merged(clues: impl Iterator<Item = Clue>) -> Vec<Clue> {
-    let mut clues: Vec<Clue> = clues.collect();
+fn merged(clues: impl Iterator<Item = FeatureImportance>) -> Vec<FeatureImportance> {
+    let mut clues: Vec<FeatureImportance> = clues.collect();
     clues.sort_by(|a, b| a.words.cmp(&b.words));
     clues.dedup_by(|later, first| {
         let is_same = later.words == first.words;
@@ -128,13 +133,13 @@ impl Model {
         let (window, message) = (self.runtime().window()?, self.message());
         let (channels, features) = (self.channel_names(), self.window_features());
         let wording = Wording { window, channels: &channels };
-        let clue = |(at, (feature, weight))| Clue {
+        let clue = |(at, (feature, weight))| FeatureImportance {
             signal: wording.signal(feature),
             words: wording.words(feature),
             weight,
             features: vec![at],
         };
-        let clues: Vec<Clue> =
+        let clues: Vec<FeatureImportance> =
             features.iter().zip(weights(&message)).enumerate().map(clue).collect();
         let read: BTreeSet<usize> = features.iter().flat_map(|f| channels_of(&window, f)).collect();
         let unread = (0..channels.len()).filter(|channel| !read.contains(channel));

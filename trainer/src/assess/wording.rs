@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use tinytwin_runtime::features::{
+use tinytwin_runtime::internal::features::{
     BANDS, Feature, Kind, PER_SIGNAL, Part, Source, Taps, Window, spectrum_size,
 };
-use tinytwin_runtime::format::Mask;
+use tinytwin_runtime::internal::format::Mask;
 
 pub(super) struct Wording<'a> {
     pub window: Window<'a>,
@@ -128,7 +128,7 @@ fn shape(taps: Taps, step: usize) -> String {
 
 #[cfg(test)]
 mod tests {
-    use tinytwin_runtime::features::write_list;
+    use tinytwin_runtime::internal::features::write_list;
 
     use super::*;
 

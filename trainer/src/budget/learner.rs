@@ -1,10 +1,11 @@
 //! What a learner adds to firmware.
 
 use serde::Serialize;
-use tinytwin_runtime::adapt::{BLOCK_OVERHEAD, Rule};
+use tinytwin_runtime::internal::adapt::{BLOCK_OVERHEAD, Rule};
 
-use super::{Board, Step, weigh, weights};
-use crate::Model;
+use super::{Step, weigh, weights};
+use crate::model::Model;
+use crate::settings::Core;
 
 /// A learner has room for at least this many examples, unless the user says otherwise.
 const USUAL_EXAMPLES: usize = 32;
@@ -37,7 +38,7 @@ impl Model {
 }
 
 /// For a learner of so many `examples`. `None` if `model` cannot learn.
-pub fn learning(model: &Model, examples: usize, board: Board) -> Option<Learning> {
+pub fn learning(model: &Model, examples: usize, board: Core) -> Option<Learning> {
     let rule = Rule::of(&model.runtime())?;
     let (bytes, classes) = (
         BLOCK_OVERHEAD + examples * rule.example_len(),

@@ -1,6 +1,8 @@
 //! What a model will take on a device: flash, RAM and instructions.
+//!
+//! Instructions are a weighted count of the runtime's steps. The weights are fitted to QEMU's counts
+//! for firmware built with `opt-level = "s"` and LTO, and tests hold the result to within 15%.
 
-mod board;
 mod learner;
 mod limits;
 mod steps;
@@ -8,14 +10,15 @@ mod weights;
 
 use serde::Serialize;
 pub use steps::{Stage, Step, steps};
-use tinytwin_runtime::format::Arithmetic;
-use tinytwin_runtime::format::rules::Rules;
-pub use weights::column;
+use tinytwin_runtime::internal::format::Arithmetic;
+use tinytwin_runtime::internal::format::rules::Rules;
+pub(crate) use weights::column;
 
-use crate::{Model, Task};
-pub use board::Board;
+pub use crate::front::work;
+use crate::model::Model;
+use crate::settings::{Core, TaskKind};
 pub use learner::{Learning, learning};
-pub use limits::{Budget, largest};
+pub(crate) use limits::largest;
 
 /// An estimate for one core.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -41,15 +44,15 @@ pub struct Estimate {
 }
 
 /// Estimates what `model` takes on `board`'s core.
-pub fn estimate(model: &Model, board: Board) -> Estimate {
+pub fn estimate(model: &Model, board: Core) -> Estimate {
     let (runtime, features) = (model.runtime(), runtime_features(model));
     let build = weights::build(board, features[0] == "f32", runtime.window().is_some());
     let samples = runtime.window().map_or(0, |window| window.stream_len().next_multiple_of(2));
     let rules = runtime.rules();
     let more = match model.task() {
-        Task::Events => weights::events(board, runtime.classes()),
-        Task::Anomaly => weights::anomaly(board),
-        Task::Classification | Task::Regression => Default::default(),
+        TaskKind::Events => weights::events(board, runtime.classes()),
+        TaskKind::Anomaly => weights::anomaly(board),
+        TaskKind::Classification | TaskKind::Regression => Default::default(),
     };
     let more = if runtime.learnt().is_some() {
         more.and(weights::adapt(board, runtime.finds_anomalies()))
@@ -74,7 +77,7 @@ pub fn estimate(model: &Model, board: Board) -> Estimate {
 }
 
 /// What QEMU's count of instructions, and the RAM, never exceed: on any readings, of any type.
-pub fn ceiling(model: &Model, board: Board) -> (u64, usize) {
+pub fn ceiling(model: &Model, board: Core) -> (u64, usize) {
     let worst = |step: Step| weights::of(step, board) * weights::worst(step.stage(), board);
     (weigh(steps(model), worst), estimate(model, board).ram_bytes)
 }
@@ -89,8 +92,8 @@ pub fn runtime_features(model: &Model) -> Vec<&'static str> {
     let arithmetic = if matches!(message.arithmetic, Arithmetic::Int(_)) { "int" } else { "f32" };
     let others = [
         ("window", !message.window.is_empty()),
-        ("events", model.task() == Task::Events),
-        ("anomaly", model.task() == Task::Anomaly),
+        ("events", model.task() == TaskKind::Events),
+        ("anomaly", model.task() == TaskKind::Anomaly),
         ("adapt", model.runtime().learnt().is_some()),
     ];
     [arithmetic]

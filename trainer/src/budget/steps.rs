@@ -2,12 +2,12 @@
 //! one whole hop.
 
 use tinytwin_runtime::Window;
-use tinytwin_runtime::adapt::Learnt;
-use tinytwin_runtime::features::{Feature, Kind, Shared};
-use tinytwin_runtime::format::{Arithmetic, Dimensions, Kernel, Message, Metric};
+use tinytwin_runtime::internal::adapt::Learnt;
+use tinytwin_runtime::internal::features::{Feature, Kind, Shared};
+use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Kernel, Message, Metric};
 
-use crate::Model;
 use crate::front::work::{self, Work};
+use crate::model::Model;
 
 /// Kernel values that an integer model computes at once.
 const BLOCK: usize = 48;

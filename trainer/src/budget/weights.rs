@@ -1,6 +1,7 @@
 //! Measurements under QEMU. `docs/device.md` says how to take them again.
 
-use super::{Board, Stage, Step};
+use super::{Stage, Step};
+use crate::settings::Core;
 
 /// What depends only on the runtime's features.
 #[derive(Default)]
@@ -25,15 +26,15 @@ impl Build {
 /// A learner's bytes beside its examples and its scores.
 pub const LEARNER_HANDLE: usize = 44;
 
-pub fn column(board: Board) -> usize {
+pub fn column(board: Core) -> usize {
     match board {
-        Board::M0 => 0,
-        Board::M4f => 1,
-        Board::Rv32 => 2,
+        Core::M0 => 0,
+        Core::M4f => 1,
+        Core::Rv32 => 2,
     }
 }
 
-pub fn build(board: Board, float: bool, window: bool) -> Build {
+pub fn build(board: Core, float: bool, window: bool) -> Build {
     let figures: [[usize; 3]; 3] = match (float, window) {
         (false, false) => [[4472, 4048, 5448], [288, 328, 500], [440, 456, 628]],
         (false, true) => [[12759, 12469, 13617], [472, 392, 548], [676, 596, 752]],
@@ -45,21 +46,21 @@ pub fn build(board: Board, float: bool, window: bool) -> Build {
 }
 
 /// What the `events` feature adds, for a model of so many classes.
-pub fn events(board: Board, classes: usize) -> Build {
+pub fn events(board: Core, classes: usize) -> Build {
     let figures: [[usize; 3]; 3] = [[2424, 2396, 2468], [16, 16, 16], [64, 64, 64]];
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
-    Build { code, stack, ram: ram + size_of::<tinytwin_runtime::Tally>() * classes }
+    Build { code, stack, ram: ram + size_of::<tinytwin_runtime::internal::Tally>() * classes }
 }
 
 /// What the `anomaly` feature adds.
-pub fn anomaly(board: Board) -> Build {
+pub fn anomaly(board: Core) -> Build {
     let figures: [[usize; 3]; 3] = [[990, 970, 1000], [100, 60, 0], [108, 68, 0]];
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
     Build { code, stack, ram }
 }
 
 /// What the `adapt` feature adds, to a model that has examples.
-pub fn adapt(board: Board, finds_anomalies: bool) -> Build {
+pub fn adapt(board: Core, finds_anomalies: bool) -> Build {
     let figures: [[usize; 3]; 3] = match finds_anomalies {
         false => [[4020, 3870, 2900], [540, 460, 228], [610, 520, 288]],
         true => [[6020, 6410, 4070], [448, 400, 228], [520, 452, 288]],
@@ -69,7 +70,7 @@ pub fn adapt(board: Board, finds_anomalies: bool) -> Build {
 }
 
 /// The most that a stage takes, on any readings of any type, for each instruction of its estimate.
-pub fn worst(stage: Stage, board: Board) -> f64 {
+pub fn worst(stage: Stage, board: Core) -> f64 {
     let factors: [f64; 3] = match stage {
         Stage::Pushes => [1.072, 1.098, 1.119],
         Stage::Features => [1.057, 1.070, 1.063],
@@ -83,7 +84,7 @@ pub fn worst(stage: Stage, board: Board) -> f64 {
 }
 
 /// The instructions in one step.
-pub fn of(step: Step, board: Board) -> f64 {
+pub fn of(step: Step, board: Core) -> f64 {
     let weights: [f64; 3] = match step {
         Step::Fixed(work) => work.price().fixed.map(f64::from),
         Step::Each(work) => work.price().each.map(f64::from),

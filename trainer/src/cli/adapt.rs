@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::data::Batches;
-use crate::{Adapter, Model, Task};
+use crate::adapt::Adapter;
+use crate::model::Model;
+use crate::read::Batches;
+use crate::settings::TaskKind;
 
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::InputArgs;
@@ -40,7 +42,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = Model::open(&args.model)?;
     let mut adapter = Adapter::new(&model, args.examples)?;
     let mut options = args.input.options();
-    (options.require_labels, options.new_classes) = (model.task() != Task::Anomaly, true);
+    (options.require_labels, options.new_classes) = (model.task() != TaskKind::Anomaly, true);
     let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
     let shown = adapter.learn_all(&mut batches)?;
     notices(&batches.notices());

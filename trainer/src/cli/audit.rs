@@ -1,13 +1,14 @@
 //! `tinytwin audit`
 
-use crate::{Suspect, Task};
+use crate::assess::SuspectLabel;
+use crate::settings::TaskKind;
 use serde_json::json;
 
 use super::bar::Bar;
 use super::input::{InputArgs, WindowArgs};
 use super::output::{note, print, print_json};
-use super::settings::Common;
 use super::train::read;
+use crate::settings::{Common, Params};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tinytwin audit log.csv | head")]
@@ -27,14 +28,18 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (data, _) = read(&args.input, &args.window, args.common.task)?;
-    let suspects = crate::audit(&data, &args.common.params(), &Bar::new())?;
+    let (data, _) = read(&args.input, &args.window)?;
+    let suspects = crate::assess::audit(
+        &data,
+        &Params { common: args.common.clone(), ..Params::default() },
+        &Bar::new(),
+    )?;
     if args.json {
         return Ok(print_json(&json!({ "rows": data.rows(), "suspects": suspects }))?);
     }
-    if data.task() == Task::Anomaly {
+    if data.task() == TaskKind::Anomaly {
         note(format_args!("{} of {} rows are far from the rest", suspects.len(), data.rows()));
-        for Suspect { file, line, suggested, score, .. } in &suspects {
+        for SuspectLabel { file, line, suggested, score, .. } in &suspects {
             print(format_args!("{file}:{line}: {suggested} (score {score:.3})"))?;
         }
         return Ok(());

@@ -13,7 +13,7 @@ impl Bar {
     }
 }
 
-impl crate::Progress for Bar {
+impl crate::progress::Progress for Bar {
     fn stage(&self, name: &str, steps: u64) {
         self.0.reset();
         self.0.set_length(steps);

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use crate::Params;
-use crate::data::{self, ReadOptions};
+use crate::read;
+use crate::read::ReadOptions;
+use crate::settings::Params;
 
 use super::destination::{Destination, Inputs, Overwrite};
 use super::kind::Kind;
@@ -28,10 +29,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let output = Destination::new(&args.output, Kind::Model, args.overwrite, Inputs::default())?;
     note("Image Segmentation: patches of outdoor photographs, from the Vision Group of the");
     note("University of Massachusetts (Statlog; UCI Machine Learning Repository, CC BY 4.0).");
-    let read = |name, bytes| data::read_bytes(name, bytes, &ReadOptions::default());
+    let read = |name, bytes| read::read_bytes(name, bytes, &ReadOptions::default());
     let (training, test) = (read("segment-train.csv", TRAIN)?.0, read("segment-test.csv", TEST)?.0);
     train::tell_read(&training);
-    let params = Params { budget: Some(2048), ..Params::default() };
+    let mut params = Params::default();
+    params.budget.bytes = Some(2048);
     let fit = train::fit(&training, &params, &output)?;
     train::tell(&fit, &params, &args.output)?;
     let performance = fit.model.performance_on_table(&test)?;

@@ -4,7 +4,8 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::{check_writable, data, write_atomically};
+use crate::model::{check_writable, write_atomically};
+use crate::read;
 use anyhow::{Context, bail};
 use same_file::Handle;
 
@@ -121,8 +122,8 @@ fn taken(path: &Path) -> Usage {
 }
 
 impl Inputs<'_> {
-    fn include(&self, output: &Path) -> Result<bool, data::DataError> {
-        let files = data::files(self.data)?;
+    fn include(&self, output: &Path) -> Result<bool, crate::data::DataError> {
+        let files = read::files(self.data)?;
         let is_stdin = || {
             self.data.iter().any(|path| path.as_os_str() == "-")
                 && handle(output).is_some_and(|file| Handle::stdin().is_ok_and(|read| read == file))

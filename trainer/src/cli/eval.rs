@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
-use crate::data::Batches;
-use crate::{Model, Performance, Report, Task};
+use crate::assess::Report;
+use crate::metrics::Metrics;
+use crate::model::Model;
+use crate::read::Batches;
+use crate::settings::TaskKind;
 
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::{InputArgs, hertz};
@@ -46,7 +49,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         warn("--force has no effect without --report");
     }
     let model = Model::open(&args.model)?;
-    if args.rate.is_some() && model.task() != Task::Events {
+    if args.rate.is_some() && model.task() != TaskKind::Events {
         warn("--rate has no effect on a model that does not find events");
     }
     let rate = args.rate.or(model.sample_rate().map(f64::from));
@@ -85,13 +88,13 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     Ok(printed?)
 }
 
-fn tell(performance: &Performance, rate: Option<f64>) -> std::io::Result<()> {
-    let counted = if matches!(performance, Performance::Events(_)) { "events" } else { "rows" };
+fn tell(performance: &Metrics, rate: Option<f64>) -> std::io::Result<()> {
+    let counted = if matches!(performance, Metrics::Events(_)) { "events" } else { "rows" };
     print(format_args!("{} {counted}: {}", performance.rows(), summary::headline(performance)))?;
-    if let Performance::Events(detections) = performance {
+    if let Metrics::Events(detections) = performance {
         print_lines(summary::events(detections, rate))?;
     }
-    if let Performance::Classes(confusion) = performance {
+    if let Metrics::Classes(confusion) = performance {
         print(format_args!(
             "calibration error {}, unknown {}",
             percent(confusion.calibration_error()),

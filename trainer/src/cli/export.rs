@@ -4,9 +4,10 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use crate::data::printable;
+use crate::diagnostic::text::printable;
+use crate::error::Error;
 use crate::export::{self, Family, Name};
-use crate::{Error, Model};
+use crate::model::Model;
 use anyhow::{Context, bail};
 use clap::ValueEnum;
 
@@ -33,6 +34,14 @@ pub struct Args {
 
     #[command(flatten)]
     options: Options,
+}
+
+#[allow(missing_docs)]
+impl crate::diagnostic::Setting {
+    pub const ADDRESS: Self = Self("address");
+    pub const FAMILY: Self = Self("family");
+    pub const NAME: Self = Self("name");
+    pub const EXAMPLES: Self = Self("examples");
 }
 
 #[derive(clap::Args)]
@@ -212,7 +221,7 @@ fn rust(args: &Options, model: &Model) -> Export {
         None => format!(
             "let mut predictor = {name}::Predictor::new()?;
   let answer = predictor.predict(&readings)?; // an array of {} readings",
-            model.runtime().features()
+            model.runtime().input_len()
         ),
     };
     let next = format!("Next: depend on tinytwin-runtime, then\n  {path}mod {name};\n  {usage}");
@@ -222,7 +231,7 @@ fn rust(args: &Options, model: &Model) -> Export {
 fn c(args: &Options, model: &Model) -> Export {
     let (name, runtime) = (args.name(), model.runtime());
     let answer = if model.task().has_classes() { "int class_index" } else { "float value" };
-    let predict = format!("{answer} = {name}_predict(readings); // {} floats", runtime.features());
+    let predict = format!("{answer} = {name}_predict(readings); // {} floats", runtime.input_len());
     let usage = match (runtime.background(), runtime.window()) {
         (Some(_), _) => format!(
             "pass each sample, as it arrives, to {name}_push, and each result of that to {name}_events_push"

@@ -10,17 +10,20 @@ use serde_json::Value;
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::WindowArgs;
 use super::kind::Kind;
-use super::settings::Settings;
 use super::{Threads, Usage, export, json, train};
-use crate::data::{Array, Batches, Notice, ReadOptions};
-use crate::{Model, Params, Progress, Report, Suspect};
+use crate::assess::{Report, SuspectLabel};
+use crate::diagnostic::Diagnostic;
+use crate::model::Model;
+use crate::progress::Progress;
+use crate::read::{Array, Batches, ReadOptions};
+use crate::settings::Params;
 
 pub use super::json::description;
 
 #[derive(Parser)]
 struct Flags {
     #[command(flatten)]
-    settings: Settings,
+    settings: Params,
     #[command(flatten)]
     window: WindowArgs,
     #[command(flatten)]
@@ -50,7 +53,7 @@ fn destination((path, force): Output<'_>, kind: Kind) -> anyhow::Result<Destinat
 }
 
 /// Puts each notice under `warnings` or `notes`.
-fn add(json: &mut Value, notices: &[Notice]) {
+fn add(json: &mut Value, notices: &[Diagnostic]) {
     json["notes"] = Value::Array(Vec::new());
     for notice in notices {
         let list = json[if notice.is_warning() { "warnings" } else { "notes" }].as_array_mut();
@@ -70,8 +73,9 @@ impl Training {
     pub fn new(flags: &[String]) -> anyhow::Result<Self> {
         let Flags { settings, window, threads } = parse(flags)?;
         let mut options = ReadOptions::default();
-        window.apply(settings.common.task, &mut options)?;
-        Ok(Self { params: settings.params()?, options, threads: threads.count() })
+        settings.check().map_err(crate::error::Error::from)?;
+        window.apply(&mut options)?;
+        Ok(Self { params: settings, options, threads: threads.count() })
     }
 
     /// The model, and what `train --json` prints with the `outlook` in words and the reader's `notes`.
@@ -91,13 +95,17 @@ impl Training {
             page.write(html.as_bytes()).context("the report is not saved")?;
         }
         let mut json = json::fit(&fit);
-        json["outlook"] = fit.outlook.map(|outlook| outlook.to_string()).into();
+        json["outlook"] = fit.estimate.map(|outlook| outlook.to_string()).into();
         add(&mut json, &notes);
         Ok((fit.model, json))
     }
 
-    pub fn audit(&self, array: Array, progress: &dyn Progress) -> anyhow::Result<Vec<Suspect>> {
-        Ok(crate::audit(&array.read(&self.options)?.0, &self.params, progress)?)
+    pub fn audit(
+        &self,
+        array: Array,
+        progress: &dyn Progress,
+    ) -> anyhow::Result<Vec<SuspectLabel>> {
+        Ok(crate::assess::audit(&array.read(&self.options)?.0, &self.params, progress)?)
     }
 }
 

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::Task;
-use crate::data::{Decimal, ReadOptions};
+use crate::read::{Decimal, ReadOptions};
+use crate::settings::TaskKind;
 
 use super::Usage;
 
@@ -78,6 +78,10 @@ enum Mark {
 #[derive(clap::Args, Debug)]
 #[command(next_help_heading = "Raw samples")]
 pub struct WindowArgs {
+    /// Whether the label is a class, a number to estimate, or marks events to find in a stream.
+    /// With "anomaly" there is none, and all the data is normal
+    #[arg(long, default_value = "classification", ignore_case = true, help_heading = None::<&str>)]
+    task: TaskKind,
     /// The rows are consecutive samples: classify windows of this many [default for events: about as
     /// long as one]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(2..=4096))]
@@ -108,9 +112,11 @@ pub fn hertz(text: &str) -> Result<f64, &'static str> {
 }
 
 impl WindowArgs {
-    pub fn apply(&self, task: Task, options: &mut ReadOptions) -> Result<(), Usage> {
-        (options.regression, options.events) = (task == Task::Regression, task == Task::Events);
-        options.anomaly = task == Task::Anomaly;
+    pub fn apply(&self, options: &mut ReadOptions) -> Result<(), Usage> {
+        let task = self.task;
+        (options.regression, options.events) =
+            (task == TaskKind::Regression, task == TaskKind::Events);
+        options.anomaly = task == TaskKind::Anomaly;
         if !options.events && self.hop.is_some() && self.window.is_none() {
             return Err(Usage("--hop needs --window <N>, or --task events".into()));
         } else if !options.events && self.background.is_some() {

@@ -2,8 +2,10 @@
 
 use std::path::PathBuf;
 
-use crate::cost::{self, Board};
-use crate::{Model, Windowing, export};
+use crate::assess::Windowing;
+use crate::model::Model;
+use crate::settings::Core;
+use crate::{budget, export};
 
 use super::json;
 use super::output::{print, print_json, print_lines};
@@ -20,9 +22,9 @@ pub struct Args {
 }
 
 /// What a learner of the usual size costs on each core, if the model can learn.
-pub fn learners(model: &Model) -> Vec<(Board, cost::Learning)> {
-    let learner = |board| Some((board, cost::learning(model, model.usual_examples(), board)?));
-    Board::ALL.into_iter().filter_map(learner).collect()
+pub fn learners(model: &Model) -> Vec<(Core, budget::Learning)> {
+    let learner = |board| Some((board, budget::learning(model, model.usual_examples(), board)?));
+    Core::ALL.into_iter().filter_map(learner).collect()
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -31,9 +33,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         return Ok(print_json(&json::description(&model)?)?);
     }
     let about = model.describe();
-    let estimates = Board::ALL.map(|board| (board, cost::estimate(&model, board)));
+    let estimates = Core::ALL.map(|board| (board, budget::estimate(&model, board)));
     let in_c = export::C_CORES.into_iter().zip(export::c_costs(&model));
-    let needs = cost::runtime_features(&model);
+    let needs = budget::runtime_features(&model);
     let learners = learners(&model);
     let projection = if about.projected {
         format!(", projected to {}", about.dimensions)
@@ -96,32 +98,33 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     print(
         "estimates     flash (runtime and model)   RAM (with stack)   instructions (not cycles)",
     )?;
-    for (board, cost::Estimate { flash_bytes, ram_bytes, instructions, .. }) in estimates {
-        let core = board.core();
+    for (board, budget::Estimate { flash_bytes, ram_bytes, instructions, .. }) in estimates {
+        let core = board.name();
         print(format_args!("  {core:<12}{flash_bytes:>23} B{ram_bytes:>17} B{instructions:>28}"))?;
     }
     for (board, estimate) in estimates {
         print_lines(
-            super::summary::idle(&estimate).map(|line| format!("  {:<12}{line}", board.core())),
+            super::summary::idle(&estimate).map(|line| format!("  {:<12}{line}", board.name())),
         )?;
     }
     print("as a C header flash (code and model)      RAM (with stack)")?;
     for (core, export::CCost { flash_bytes, ram_bytes, .. }) in in_c {
-        let board = Board::ALL.into_iter().find(|board| board.to_string() == core);
-        let core = board.map_or("AVR", Board::core);
+        let board = Core::ALL.into_iter().find(|board| board.to_string() == core);
+        let core = board.map_or("AVR", Core::name);
         print(format_args!("  {core:<12}{flash_bytes:>23} B{ram_bytes:>17} B"))?;
     }
-    if let Some((_, cost::Learning { examples, bytes, classes, ram_bytes, .. })) = learners.first()
+    if let Some((_, budget::Learning { examples, bytes, classes, ram_bytes, .. })) =
+        learners.first()
     {
         print("")?;
         print(format_args!(
             "A Learner::<{bytes}, {classes}> holds {examples} examples in {ram_bytes} bytes of RAM. Its instructions:"
         ))?;
     }
-    for (board, cost::Learning { instructions_learn, instructions_adapt, .. }) in learners {
+    for (board, budget::Learning { instructions_learn, instructions_adapt, .. }) in learners {
         print(format_args!(
             "  {:<12}{instructions_learn} to learn an example, and {instructions_adapt} more for each answer",
-            board.core()
+            board.name()
         ))?;
     }
     Ok(())

@@ -2,15 +2,19 @@
 
 use serde_json::{Map, Value, json, to_value};
 
-use crate::cost::{Board, estimate, runtime_features};
-use crate::data::Coverage;
-use crate::{EventCounts, Fit, Group, Model, Performance, Size, export};
+use crate::budget::{estimate, runtime_features};
+use crate::export;
+use crate::metrics::{EventCounts, Group, Metrics};
+use crate::model::Model;
+use crate::read::Coverage;
+use crate::search::{FitResult, SweepPoint};
+use crate::settings::Core;
 
 /// What `inspect --json` prints.
 pub fn description(model: &Model) -> serde_json::Result<Value> {
     let mut json = to_value(model.describe())?;
     json["runtime_features"] = runtime_features(model).into();
-    for board in Board::ALL {
+    for board in Core::ALL {
         json["estimates"][board.to_string()] = to_value(estimate(model, board))?;
     }
     for (core, cost) in export::C_CORES.into_iter().zip(export::c_costs(model)) {
@@ -23,24 +27,24 @@ pub fn description(model: &Model) -> serde_json::Result<Value> {
 }
 
 /// What `eval --json` prints, at `rate` samples a second.
-pub fn evaluation(scored: &Performance, coverage: Option<Coverage>, rate: Option<f64>) -> Value {
+pub fn evaluation(scored: &Metrics, coverage: Option<Coverage>, rate: Option<f64>) -> Value {
     let mut json = performance(scored);
     if let Some(coverage) = coverage {
         json["device_windows"] = json!(coverage.device_windows);
         json["device_windows_reason"] = json!(coverage.reason());
     }
-    if let Performance::Events(detections) = scored {
+    if let Metrics::Events(detections) = scored {
         json["false_alarms_per_hour"] =
             rate.map(|rate| detections.false_alarms_per_hour(rate)).into();
     }
     json
 }
 
-fn performance(performance: &Performance) -> Value {
+fn performance(performance: &Metrics) -> Value {
     let mut json = figures(performance);
     let group = |Group { name, rows, error, .. }: Group| match performance {
-        Performance::Values(_) => json!({ "name": name, "rows": rows, "mae": error }),
-        Performance::Events(_) => json!({ "name": name, "f1": 1.0 - error }),
+        Metrics::Values(_) => json!({ "name": name, "rows": rows, "mae": error }),
+        Metrics::Events(_) => json!({ "name": name, "f1": 1.0 - error }),
         _ => json!({ "name": name, "rows": rows, "accuracy": 1.0 - error }),
     };
     let groups: Vec<Value> = performance.groups().into_iter().map(group).collect();
@@ -52,15 +56,15 @@ fn performance(performance: &Performance) -> Value {
 }
 
 /// What `train --json` prints. The outlook's keys are null if no rows could be held out.
-pub fn fit(fit: &Fit) -> Value {
-    let (outlook, cost) = (fit.outlook.as_ref(), estimate(&fit.model, fit.core));
-    let expected = match fit.performance {
-        Performance::Values(_) => "expected_mae",
-        Performance::Events(_) => "expected_f1",
-        Performance::Anomalies(_) => "expected_false_alarm_rate",
+pub fn fit(fit: &FitResult) -> Value {
+    let (outlook, cost) = (fit.estimate.as_ref(), estimate(&fit.model, fit.core));
+    let expected = match fit.validation {
+        Metrics::Values(_) => "expected_mae",
+        Metrics::Events(_) => "expected_f1",
+        Metrics::Anomalies(_) => "expected_false_alarm_rate",
         _ => "expected_accuracy",
     };
-    let size = |Size { bytes, instructions, ram_bytes, performance, .. }: &Size| {
+    let size = |SweepPoint { bytes, instructions, ram_bytes, performance, .. }: &SweepPoint| {
         json!({
             "bytes": bytes,
             "instructions": instructions,
@@ -70,18 +74,18 @@ pub fn fit(fit: &Fit) -> Value {
     };
     let choices = fit.choices.iter().map(|(flag, value)| (flag.to_string(), json!(value)));
     json!({
-        "task": fit.model.task().name(),
+        "task": crate::settings::word(fit.model.task()),
         "bytes": fit.model.as_bytes().len(),
-        "core": fit.core.core(),
+        "core": fit.core.name(),
         "instructions": cost.instructions,
         "instructions_mean": cost.instructions_mean.unwrap_or(cost.instructions),
         "ram_bytes": cost.ram_bytes,
         expected: outlook.map(|outlook| outlook.expected),
         "expected_interval": outlook.map(|outlook| outlook.interval),
-        "learner": fit.gain.map(|gain| json!({ "accuracy_before": gain.before, "accuracy_after": gain.after })),
+        "learner": fit.adaptation.map(|gain| json!({ "accuracy_before": gain.before, "accuracy_after": gain.after })),
         "held_out": outlook.map(|outlook| &outlook.held_out),
         "advice": outlook.map(|outlook| &outlook.advice),
-        "validation": outlook.map(|_| performance(&fit.performance)),
+        "validation": outlook.map(|_| performance(&fit.validation)),
         "sizes": Vec::from_iter(fit.sizes.iter().map(size)),
         "choices": Map::from_iter(choices),
         "augmentations": fit.augmentations,
@@ -89,9 +93,9 @@ pub fn fit(fit: &Fit) -> Value {
     })
 }
 
-fn figures(performance: &Performance) -> Value {
+fn figures(performance: &Metrics) -> Value {
     match performance {
-        Performance::Classes(confusion) => {
+        Metrics::Classes(confusion) => {
             let recalls = confusion
                 .classes()
                 .iter()
@@ -109,13 +113,13 @@ fn figures(performance: &Performance) -> Value {
                 "confusion": confusion.counts(),
             })
         }
-        Performance::Values(residuals) => json!({
+        Metrics::Values(residuals) => json!({
             "rows": residuals.rows(),
             "rmse": residuals.rmse(),
             "mae": residuals.mae(),
             "baseline_rmse": residuals.baseline_rmse(),
         }),
-        Performance::Events(detections) => {
+        Metrics::Events(detections) => {
             let counts = |counts: EventCounts| {
                 let defined = |figure: f64| (counts != EventCounts::default()).then_some(figure);
                 json!({
@@ -134,7 +138,7 @@ fn figures(performance: &Performance) -> Value {
             json["classes"] = detections.classes().map(|(name, own)| (name, counts(own))).collect();
             json
         }
-        Performance::Anomalies(alarms) => json!({
+        Metrics::Anomalies(alarms) => json!({
             "rows": alarms.rows(),
             "anomalies": alarms.anomalies(),
             "auc": alarms.auc(),

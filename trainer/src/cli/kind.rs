@@ -4,8 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::runtime::format::{HEADER_LEN, MAGIC};
 use ihex::Record;
+use tinytwin_runtime::internal::format::{HEADER_LEN, MAGIC};
 
 /// More than any report or flash image takes. A model or source file is known by its start.
 const MOST_READ: u64 = 16 << 20;

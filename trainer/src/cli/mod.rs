@@ -17,7 +17,6 @@ mod output;
 mod predict;
 mod record;
 mod send;
-mod settings;
 mod summary;
 mod train;
 mod verify;
@@ -25,7 +24,7 @@ mod verify;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 
-use crate::data::printable;
+use crate::diagnostic::text::printable;
 use clap::{Parser, Subcommand};
 use output::note;
 
@@ -129,7 +128,7 @@ pub fn main(words: Vec<OsString>) -> u8 {
         return 0;
     }
     note(format_args!("error: {error:#}"));
-    let usage =
-        error.is::<Usage>() || matches!(error.downcast_ref(), Some(crate::Error::Setting { .. }));
+    let usage = error.is::<Usage>()
+        || matches!(error.downcast_ref(), Some(crate::error::Error::Setting(_)));
     if usage { 2 } else { 1 }
 }

@@ -7,7 +7,8 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use crate::data::{Notice, printable};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::text::printable;
 use serde_json::Value;
 
 /// Writes one line of a result to standard output.
@@ -46,7 +47,7 @@ pub fn warn(line: impl Display) {
     note(format_args!("warning: {line}"));
 }
 
-pub fn notices(notices: &[Notice]) {
+pub fn notices(notices: &[Diagnostic]) {
     for notice in notices {
         if notice.is_warning() { warn(notice) } else { note(format_args!("note: {notice}")) }
     }

@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use crate::data::{Batches, csv_cell};
-use crate::runtime::Prediction;
-use crate::{Alarms, Model, Spotted, Task};
+use crate::metrics::Alarms;
+use crate::model::{DetectedEvent, Model};
+use crate::read::{Batches, csv_cell};
+use crate::settings::TaskKind;
 use anyhow::bail;
+use tinytwin_runtime::Prediction;
 
 use super::Usage;
 use super::input::InputArgs;
@@ -49,17 +51,17 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if args.raw && !has_classes {
         bail!(Usage(format!(
             "--raw needs a classifier; {} model has no d1 and d2",
-            if model.task() == Task::Anomaly { "an anomaly" } else { "a regression" }
+            if model.task() == TaskKind::Anomaly { "an anomaly" } else { "a regression" }
         )));
     }
     let mut options = args.input.options();
-    if model.task() == Task::Events && (args.raw || args.reject) {
+    if model.task() == TaskKind::Events && (args.raw || args.reject) {
         bail!(Usage("--raw and --reject do not go with a model of events".into()));
     }
-    options.ignore_labels = args.when || model.task() == Task::Events;
+    options.ignore_labels = args.when || model.task() == TaskKind::Events;
     let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
     let cells: Vec<_> = classes.iter().map(|name| csv_cell(&verbatim(name)).into_owned()).collect();
-    if model.task() == Task::Events {
+    if model.task() == TaskKind::Events {
         return events(args, &model, batches, &cells);
     }
     // A class may itself be called "unknown".
@@ -72,7 +74,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Some(_) => "file,sample,",
         None => "file,row,",
     };
-    if args.scores && model.task() == Task::Anomaly {
+    if args.scores && model.task() == TaskKind::Anomaly {
         print(format_args!("{when}label,score,cause"))?;
     } else if args.scores && !has_classes {
         print(format_args!("{when}value"))?;
@@ -145,7 +147,7 @@ fn events(
         } else {
             String::new()
         };
-        for Spotted { sample, event, .. } in spotted {
+        for DetectedEvent { sample, event, .. } in spotted {
             let confidence = f64::from(event.confidence) / f64::from(Prediction::CERTAIN);
             let score = if args.scores { format!(",{confidence:.6}") } else { String::new() };
             writeln!(io::stdout().lock(), "{file}{sample},{}{score}", cells[event.class])?;

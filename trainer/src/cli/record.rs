@@ -11,7 +11,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use super::output::{note, print, quoted};
 use super::verify::{DEFAULT_BAUD, seconds};
 use crate::data::MAX_LINE;
-use crate::data::error::counted;
+use crate::diagnostic::text::counted;
 use crate::read::sieve::{Sieve, Sifted};
 use crate::verify::serial::open_port;
 
@@ -99,7 +99,7 @@ impl Take<'_> {
                 Sifted::Other(line) => {
                     self.others += 1;
                     if self.others <= MOST_SHOWN {
-                        let line = crate::data::error::quoted(&line.replace('\t', " "));
+                        let line = crate::diagnostic::text::quoted(&line.replace('\t', " "));
                         self.status.suspend(|| note(format_args!("not saved: {line}")));
                     }
                 }

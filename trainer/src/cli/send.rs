@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::model::Model;
+use crate::progress::Progress;
 use crate::verify::{self, Device};
-use crate::{Model, Progress};
 use serde_json::json;
 
 use super::bar::Bar;

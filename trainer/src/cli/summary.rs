@@ -1,7 +1,7 @@
 //! How a model did, as text.
 
-use crate::cost::Estimate;
-use crate::{Confusion, Detections, EventCounts, Group, Performance};
+use crate::budget::Estimate;
+use crate::metrics::{Confusion, Detections, EventCounts, Group, Metrics};
 
 /// A longer name pushes its own row to the right, and no other.
 const WIDEST_NAME: usize = 64;
@@ -17,24 +17,24 @@ fn number(value: f64) -> String {
 }
 
 /// The main figure, beside what knowing nothing would score.
-pub fn headline(performance: &Performance) -> String {
+pub fn headline(performance: &Metrics) -> String {
     match performance {
-        Performance::Classes(confusion) => format!(
+        Metrics::Classes(confusion) => format!(
             "accuracy {} (majority rate {}, balanced accuracy {})",
             percent(confusion.accuracy()),
             percent(confusion.majority_rate()),
             percent(confusion.balanced_accuracy()),
         ),
-        Performance::Values(residuals) => format!(
+        Metrics::Values(residuals) => format!(
             "RMSE {} (the mean alone gives {}), MAE {}",
             number(residuals.rmse()),
             number(residuals.baseline_rmse()),
             number(residuals.mae()),
         ),
-        Performance::Events(detections) if detections.total() == EventCounts::default() => {
+        Metrics::Events(detections) if detections.total() == EventCounts::default() => {
             "no false alarms".into()
         }
-        Performance::Events(detections) => {
+        Metrics::Events(detections) => {
             let total = detections.total();
             format!(
                 "F1 {} (precision {}, recall {})",
@@ -43,7 +43,7 @@ pub fn headline(performance: &Performance) -> String {
                 percent(total.recall())
             )
         }
-        Performance::Anomalies(alarms) => {
+        Metrics::Anomalies(alarms) => {
             let figures = [
                 ("AUC", alarms.auc()),
                 ("detection rate", alarms.detection_rate()),
@@ -128,19 +128,16 @@ pub fn idle(cost: &Estimate) -> Option<String> {
 }
 
 /// A line for each of the worst groups, and one that names the worst.
-pub fn groups(performance: &Performance) -> Vec<String> {
+pub fn groups(performance: &Metrics) -> Vec<String> {
     let groups = performance.groups();
     let Some(worst) = groups.first() else { return Vec::new() };
     let (figure, score): (_, fn(f64) -> String) = match performance {
-        Performance::Values(_) => ("MAE", number),
-        Performance::Events(_) => ("F1", |error| percent(1.0 - error)),
+        Metrics::Values(_) => ("MAE", number),
+        Metrics::Events(_) => ("F1", |error| percent(1.0 - error)),
         _ => ("accuracy", |error| percent(1.0 - error)),
     };
-    let counted = if matches!(performance, Performance::Events(_)) {
-        "events and answers"
-    } else {
-        "    rows"
-    };
+    let counted =
+        if matches!(performance, Metrics::Events(_)) { "events and answers" } else { "    rows" };
     let cell = counted.len();
     let listed = &groups[..groups.len().min(MOST_GROUPS)];
     let width = width("group", listed.iter().map(|group| &*group.name));

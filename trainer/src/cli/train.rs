@@ -2,9 +2,16 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::cost::{Estimate, estimate};
-use crate::data::{self, Dataset, Notice};
-use crate::{Error, Fit, Gain, Outlook, Params, Performance, Progress, Report, Size};
+use crate::assess::Report;
+use crate::budget::{Estimate, estimate};
+use crate::data::Dataset;
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::metrics::Metrics;
+use crate::progress::Progress;
+use crate::read;
+use crate::search::{AccuracyEstimate, AdaptationResult, FitResult, SweepPoint};
+use crate::settings::Params;
 use anyhow::Context;
 
 use super::bar::Bar;
@@ -12,8 +19,8 @@ use super::destination::{Destination, Inputs, Overwrite};
 use super::input::{InputArgs, WindowArgs};
 use super::kind::Kind;
 use super::output::{file_name, note, notices, print, print_json, print_lines, quoted, warn};
-use super::settings::{Settings, Task};
 use super::{json, summary};
+use crate::settings::TaskKind;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -40,7 +47,7 @@ pub struct Args {
     overwrite: Overwrite,
 
     #[command(flatten)]
-    settings: Settings,
+    settings: Params,
 
     #[command(flatten)]
     input: InputArgs,
@@ -50,30 +57,31 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let params = args.settings.params()?;
+    let params = &args.settings;
+    params.check().map_err(Error::from)?;
     let inputs = Inputs { model: None, data: &args.input.data };
     let output = Destination::new(&args.output, Kind::Model, args.overwrite, inputs)?;
     let page = |path| Destination::beside(&output, path, Kind::Report, inputs);
     let page = args.report.as_deref().map(page).transpose()?;
-    let (data, mut remarks) = read(&args.input, &args.window, args.settings.common.task)?;
-    let fit = fit(&data, &swept(&params, data.task(), page.is_some()), &output)?;
+    let (data, mut remarks) = read(&args.input, &args.window)?;
+    let fit = fit(&data, &swept(params, data.task(), page.is_some()), &output)?;
     let written = page.map(|page| {
         let (title, told) = (file_name(&args.output), remarks.len());
-        let html = self::page(&fit, (&data, &mut remarks), &params, &title, &Bar::new())?;
+        let html = self::page(&fit, (&data, &mut remarks), params, &title, &Bar::new())?;
         notices(&remarks[told..]);
         page.write_report(&html)
     });
     let told = match args.json {
         true => print_json(&json::fit(&fit)),
-        false => tell(&fit, &params, &args.output).and_then(|()| next_steps(&args.output)),
+        false => tell(&fit, params, &args.output).and_then(|()| next_steps(&args.output)),
     };
     written.transpose().context("the model is saved, but its report is not")?;
     Ok(told?)
 }
 
 /// A report draws accuracy against bytes, if these settings can measure it.
-pub fn swept(params: &Params, task: Task, has_report: bool) -> Params {
-    let sweep = params.sweep || has_report && task != Task::Anomaly;
+pub fn swept(params: &Params, task: TaskKind, has_report: bool) -> Params {
+    let sweep = params.sweep || has_report && task != TaskKind::Anomaly;
     Some(Params { sweep, ..params.clone() })
         .filter(|swept| swept.check().is_ok())
         .unwrap_or(params.clone())
@@ -81,17 +89,17 @@ pub fn swept(params: &Params, task: Task, has_report: bool) -> Params {
 
 /// The report on a fit, with an audit. If that fails, a notice says why.
 pub fn page(
-    fit: &Fit,
-    (data, notices): (&Dataset, &mut Vec<Notice>),
+    fit: &FitResult,
+    (data, notices): (&Dataset, &mut Vec<Diagnostic>),
     params: &Params,
     title: &str,
     progress: &dyn Progress,
 ) -> Result<String, Error> {
     let report = Report::of_training(fit, data).with_notices(notices);
-    match crate::audit(data, params, progress) {
+    match crate::assess::audit(data, params, progress) {
         Ok(suspects) => report.with_suspects(&suspects).to_html(title),
         Err(error) => {
-            notices.push(Notice::note(format!("the report lists no suspect rows: {error}")));
+            notices.push(Diagnostic::note(format!("the report lists no suspect rows: {error}")));
             report.to_html(title)
         }
     }
@@ -104,14 +112,10 @@ fn next_steps(output: &Path) -> std::io::Result<()> {
 }
 
 /// Reads labelled data, and says what it found.
-pub fn read(
-    input: &InputArgs,
-    window: &WindowArgs,
-    task: Task,
-) -> anyhow::Result<(Dataset, Vec<Notice>)> {
+pub fn read(input: &InputArgs, window: &WindowArgs) -> anyhow::Result<(Dataset, Vec<Diagnostic>)> {
     let mut options = input.options();
-    window.apply(task, &mut options)?;
-    let (data, remarks) = data::read(&input.data, &options)?;
+    window.apply(&mut options)?;
+    let (data, remarks) = read::read(&input.data, &options)?;
     tell_read(&data);
     notices(&remarks);
     Ok((data, remarks))
@@ -122,7 +126,7 @@ pub fn tell_read(data: &Dataset) {
 }
 
 /// Fits and saves a model.
-pub fn fit(data: &Dataset, params: &Params, output: &Destination) -> anyhow::Result<Fit> {
+pub fn fit(data: &Dataset, params: &Params, output: &Destination) -> anyhow::Result<FitResult> {
     let fit = params.fit_with_progress(data, &Bar::new())?;
     output.write(fit.model.as_bytes())?;
     fit.warnings.iter().for_each(warn);
@@ -130,10 +134,10 @@ pub fn fit(data: &Dataset, params: &Params, output: &Destination) -> anyhow::Res
 }
 
 /// Says how a fit went.
-pub fn tell(fit: &Fit, params: &Params, output: &Path) -> std::io::Result<()> {
-    if params.sweep && fit.model.task() != Task::Anomaly {
+pub fn tell(fit: &FitResult, params: &Params, output: &Path) -> std::io::Result<()> {
+    if params.sweep && fit.model.task() != TaskKind::Anomaly {
         print("   bytes  validation")?;
-        for Size { bytes, instructions, performance, .. } in &fit.sizes {
+        for SweepPoint { bytes, instructions, performance, .. } in &fit.sizes {
             print(format_args!(
                 "{bytes:>8}  {}, {instructions} instructions",
                 summary::headline(performance)
@@ -149,22 +153,22 @@ pub fn tell(fit: &Fit, params: &Params, output: &Path) -> std::io::Result<()> {
             fit.augmentations.join(", ")
         ))?;
     }
-    match &fit.outlook {
-        Some(outlook) => tell_validation(&fit.performance, outlook)?,
+    match &fit.estimate {
+        Some(outlook) => tell_validation(&fit.validation, outlook)?,
         None => print("No rows could be held out, so nothing is known of new data")?,
     }
-    if let Some(Gain { before, after, .. }) = fit.gain {
+    if let Some(AdaptationResult { before, after, .. }) = fit.adaptation {
         let [before, after] = [before, after].map(|accuracy| (100.0 * accuracy).round());
         print(format_args!(
             "With one example of each class learnt on the device, expect a new group to go from {before}% to {after}%"
         ))?;
     }
     if fit.model.runtime().window().is_some()
-        || params.instructions.is_some()
-        || params.ram.is_some()
+        || params.budget.instructions.is_some()
+        || params.budget.ram.is_some()
     {
         let cost @ Estimate { instructions, ram_bytes, .. } = estimate(&fit.model, fit.core);
-        let core = fit.core.core();
+        let core = fit.core.name();
         print(format_args!(
             "On a {core}: about {instructions} instructions an answer, and {ram_bytes} bytes of RAM"
         ))?;
@@ -173,12 +177,12 @@ pub fn tell(fit: &Fit, params: &Params, output: &Path) -> std::io::Result<()> {
     print(format_args!("Wrote {}: {} bytes", output.display(), fit.model.as_bytes().len()))
 }
 
-fn tell_validation(performance: &Performance, outlook: &Outlook) -> std::io::Result<()> {
+fn tell_validation(performance: &Metrics, outlook: &AccuracyEstimate) -> std::io::Result<()> {
     let counted = match performance {
-        Performance::Classes(confusion) => {
+        Metrics::Classes(confusion) => {
             print_lines(summary::classes(confusion, false)).map(|()| "rows")
         }
-        Performance::Events(detections) => {
+        Metrics::Events(detections) => {
             print_lines(summary::events(detections, None)).map(|()| "events")
         }
         _ => Ok("rows"),

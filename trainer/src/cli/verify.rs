@@ -3,9 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::data::{Batch, Batches};
-use crate::verify::{self, Board, Device, Input, Report, Verifier};
-use crate::{Model, Progress};
+use crate::data::Batch;
+use crate::model::Model;
+use crate::progress::Progress;
+use crate::read::Batches;
+use crate::settings::Core;
+use crate::verify;
+use crate::verify::{Device, Input, Report, Verifier};
 use anyhow::bail;
 use serde_json::json;
 
@@ -34,7 +38,7 @@ pub struct Args {
 
     /// The board that QEMU emulates
     #[arg(long, conflicts_with = "port")]
-    board: Option<Board>,
+    board: Option<Core>,
 
     /// Put this file's bytes in the emulated board's flash slot
     #[arg(long, value_name = "FILE", conflicts_with = "port")]
@@ -102,7 +106,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         {
             verifier.start_recording();
         }
-        let rows = values.chunks(model.features());
+        let rows = values.chunks(model.input_len());
         bar.stage(&format!("from row {}", verifier.report().rows + 1), rows.len() as u64);
         for row in rows {
             verifier.check(row, input)?;

@@ -1,17 +1,18 @@
 //! Rows on their way to a model that exists.
 
-use super::error::{counted, listed, quoted};
-use super::{DataError, Framing, Schema, Task};
+use super::{DataError, Framing, Schema};
+use crate::diagnostic::text::{counted, listed, quoted};
+use crate::settings::TaskKind;
 
 /// What a model needs from a file.
 #[derive(Clone, Debug)]
-pub struct Expected {
+pub struct InputSchema {
     /// The columns of a row: for a model of windows, the channels.
     pub(crate) features: usize,
     pub(crate) schema: Schema,
     /// What stands in for a missing cell of each feature.
     pub(crate) medians: Vec<f32>,
-    pub(crate) task: Task,
+    pub(crate) task: TaskKind,
     /// The names of the classes, or of the two verdicts on anomalies.
     pub(crate) classes: Vec<String>,
     pub(crate) framing: Option<Framing>,
@@ -19,7 +20,7 @@ pub struct Expected {
     pub(crate) background: Option<usize>,
 }
 
-impl Expected {
+impl InputSchema {
     /// Fails unless the model takes rows of so many `columns`, in captures of so many samples.
     pub(crate) fn check_shape(
         &self,
@@ -31,7 +32,7 @@ impl Expected {
             (Some(_), None) => ("windows".into(), "rows".into()),
             _ if columns != self.features => (counted(columns, noun), self.features.to_string()),
             (Some(given), Some(Framing { length, .. }))
-                if given != length && self.task != Task::Events =>
+                if given != length && self.task != TaskKind::Events =>
             {
                 (format!("windows of {}", counted(given, "sample")), length.to_string())
             }
@@ -59,7 +60,7 @@ impl Expected {
 
     /// Whether the truth is a label, and not a number.
     pub(crate) fn has_labels(&self) -> bool {
-        self.task != Task::Regression
+        self.task != TaskKind::Regression
     }
 }
 

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::codes::Codes;
-use super::error::{listed, quoted};
-use super::{DataError, MAX_CLASSES, Notice};
+use super::{DataError, MAX_CLASSES};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::text::{listed, quoted};
 
 /// The code of a row that has no label.
 pub(crate) const UNLABELLED: u16 = u16::MAX;
@@ -64,7 +65,7 @@ pub(crate) fn assign(
     spellings: &[String],
     codes: &Codes,
     case_sensitive: bool,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) -> Result<(Vec<String>, Vec<u16>), DataError> {
     let mut counts = vec![0usize; spellings.len()];
     codes.iter().for_each(|code| counts[code as usize] += 1);
@@ -103,7 +104,7 @@ pub(crate) fn assign(
     }
     if !merged.is_empty() {
         let hint = if among_numbers { "" } else { "; --case-sensitive keeps letter cases apart" };
-        notices.push(Notice::note(format!("read the label {}{hint}", listed(merged, 6))));
+        notices.push(Diagnostic::note(format!("read the label {}{hint}", listed(merged, 6))));
     }
     Ok((names, codes.iter().map(|code| classes[code as usize]).collect()))
 }

@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::error::{counted, listed, printable};
 use super::origins::Origins;
 use super::timeline::Timeline;
 use super::words::Words;
-use super::{DataError, Framing, Grouping, MAX_CLASSES, MAX_FEATURES, Schema, Task, classes};
+use super::{DataError, Framing, Grouping, MAX_CLASSES, MAX_FEATURES, Schema, classes};
+use crate::diagnostic::text::{counted, listed, printable};
+use crate::settings::TaskKind;
 
 /// What each row should be predicted as.
 #[derive(Clone, Debug, PartialEq)]
@@ -235,18 +236,33 @@ impl Dataset {
     }
 
     /// What there is to learn from the rows.
-    pub fn task(&self) -> Task {
+    pub fn task(&self) -> TaskKind {
         match self.target {
-            Target::Classes { .. } if self.timeline.is_some() => Task::Events,
-            Target::Classes { .. } => Task::Classification,
-            Target::Values(_) => Task::Regression,
-            Target::Normal { .. } => Task::Anomaly,
+            Target::Classes { .. } if self.timeline.is_some() => TaskKind::Events,
+            Target::Classes { .. } => TaskKind::Classification,
+            Target::Values(_) => TaskKind::Regression,
+            Target::Normal { .. } => TaskKind::Anomaly,
         }
     }
 
     /// How the rows were cut from a stream, if they are windows.
     pub fn framing(&self) -> Option<Framing> {
         self.framing
+    }
+
+    /// What happens when, if the task is to find events.
+    pub(crate) fn timeline(&self) -> Option<&Timeline> {
+        self.timeline.as_deref()
+    }
+
+    /// For windows, the interleaved samples that they and the timeline's recordings lie in.
+    pub(crate) fn samples(&self) -> &[f32] {
+        &self.values
+    }
+
+    /// Whether a median stands in for any missing cell.
+    pub(crate) fn has_filled_cells(&self) -> bool {
+        self.filled > 0
     }
 
     /// The file and the line, counted from 1, that a row came from. A table that was built in

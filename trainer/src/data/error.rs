@@ -1,7 +1,7 @@
 //! What the readers tell the user: errors that stop them, and notices that do not.
 
-use std::borrow::Cow;
-use std::fmt;
+use crate::diagnostic::text::printable;
+use crate::diagnostic::{Diagnostic, Message};
 
 /// Why data could not be read. It prints as place, cause and remedy.
 #[derive(Debug, thiserror::Error)]
@@ -60,6 +60,11 @@ impl DataError {
         self
     }
 
+    /// Place, cause and remedy, for any interface.
+    pub fn message(&self) -> Message {
+        self.to_string().into()
+    }
+
     /// The file at fault, if one is.
     pub fn file(&self) -> Option<&str> {
         self.0.file.as_deref()
@@ -71,92 +76,11 @@ impl DataError {
     }
 }
 
-/// Something that the reader decided or repaired, which the user should know.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Notice {
-    text: String,
-    is_warning: bool,
-}
-
-impl Notice {
-    pub(crate) fn note(text: String) -> Self {
-        Self { text, is_warning: false }
-    }
-
-    pub(crate) fn warning(text: String) -> Self {
-        Self { text, is_warning: true }
-    }
-
-    pub(crate) fn of_flag(flag: &str, problem: String) -> Self {
-        Self::warning(format!("{flag} {problem}"))
-    }
-
-    /// Whether it says that an option had no effect, or that the data may not mean what it was taken to.
-    pub fn is_warning(&self) -> bool {
-        self.is_warning
-    }
-}
-
-impl fmt::Display for Notice {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&printable(&self.text))
-    }
-}
-
-/// Users' text with U+FFFD for each character that would steer a terminal, break the line or reorder
-/// what follows. Joiners and direction marks stay, since emoji and several scripts need them.
-///
-/// ```
-/// use tinytwin::data::printable;
-/// assert_eq!(printable("idle\u{9b}2J\u{202e}"), "idle\u{fffd}2J\u{fffd}");
-/// assert_eq!(printable("走る"), "走る");
-/// ```
-pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| match c {
-        // The line and paragraph separators.
-        '\u{2028}' | '\u{2029}' => true,
-        // Embeddings and overrides of direction; isolates, and the obsolete controls of shaping.
-        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}' => true,
-        // Annotations, which may hide the text between them.
-        '\u{fff9}'..='\u{fffb}' => true,
-        _ => c.is_control(),
-    };
-    if text.contains(steers) { text.replace(steers, "\u{fffd}").into() } else { text.into() }
-}
-
-/// Users' text as a message shows it: quoted, short and [`printable`].
-pub(crate) fn quoted(text: &str) -> String {
-    const MOST_SHOWN: usize = 48;
-    let mut chars = text.chars();
-    let start: String = chars.by_ref().take(MOST_SHOWN).collect();
-    format!("\"{}{}\"", printable(&start), if chars.next().is_some() { "..." } else { "" })
-}
-
-/// `1 row`, `2 rows`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    let ending = match count {
-        1 => "",
-        _ if noun.ends_with('s') => "es",
-        _ => "s",
-    };
-    format!("{count} {noun}{ending}")
-}
-
-/// The first `most` items, and how many more there are.
-pub(crate) fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
-    let mut items = items.into_iter();
-    let shown = items.by_ref().take(most).collect::<Vec<_>>().join(", ");
-    match items.count() {
-        0 => shown,
-        more => format!("{shown} and {more} more"),
-    }
-}
-
 /// The same remark about many files or lines, to be made once.
 #[derive(Debug, Default)]
 pub(crate) struct Remarks {
     counted: Vec<(&'static str, usize, String)>,
-    warnings: Vec<Notice>,
+    warnings: Vec<Diagnostic>,
 }
 
 impl Remarks {
@@ -170,7 +94,7 @@ impl Remarks {
     }
 
     /// Keeps those of the warnings that are new.
-    pub fn warn(&mut self, warnings: Vec<Notice>) {
+    pub fn warn(&mut self, warnings: Vec<Diagnostic>) {
         for warning in warnings {
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
@@ -185,9 +109,9 @@ impl Remarks {
         }
     }
 
-    pub fn notices(&self) -> impl Iterator<Item = Notice> {
+    pub fn notices(&self) -> impl Iterator<Item = Diagnostic> {
         let counted = self.counted.iter().map(|(what, count, place)| {
-            Notice::note(format!(
+            Diagnostic::note(format!(
                 "{what}: {count} ({}{place})",
                 if *count > 1 { "first: " } else { "" }
             ))

@@ -1,6 +1,6 @@
 //! The size of a window.
 
-use tinytwin_runtime::features::{MAX_CHANNELS, MAX_LENGTH, MIN_LENGTH};
+use tinytwin_runtime::internal::features::{MAX_CHANNELS, MAX_LENGTH, MIN_LENGTH};
 
 use super::{DataError, MAX_FEATURES};
 

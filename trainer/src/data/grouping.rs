@@ -1,6 +1,6 @@
 //! What keeps rows together in validation, which decides what its figures cover.
 
-use super::error::{listed, printable};
+use crate::diagnostic::text::{listed, printable};
 
 /// The most names that a sentence lists.
 const MOST_NAMED: usize = 8;

@@ -10,26 +10,17 @@ pub(crate) mod framing;
 mod grouping;
 pub(crate) mod origins;
 pub(crate) mod schema;
-mod task;
 pub(crate) mod timeline;
 pub(crate) mod words;
 
-pub use batch::{Batch, Expected, Truth};
+pub use batch::{Batch, InputSchema, Truth};
 pub use dataset::{Dataset, Target};
-pub use error::{DataError, Notice, printable};
+pub use error::DataError;
 pub use framing::Framing;
 pub(crate) use grouping::Grouping;
 pub(crate) use schema::Schema;
-pub use task::Task;
 
-// The readers' public path. Nothing in this folder uses them.
-pub use crate::read::{
-    Array, Batches, Coded, Decimal, ReadOptions, csv_cell, files, read, read_bytes,
-};
-pub use crate::windows::Coverage;
-
-/// The most feature columns that a table may have.
-pub const MAX_FEATURES: usize = 16_384;
+pub use crate::settings::MAX_FEATURES;
 /// The most classes that a table may have.
 pub const MAX_CLASSES: usize = 1_000;
 /// The longest line that a file may have, in bytes.

@@ -1,16 +1,19 @@
 //! The parts of a model file that do not depend on its arithmetic.
 
-use tinytwin_runtime::adapt::Constants;
-use tinytwin_runtime::format::anomaly::Scoring;
-use tinytwin_runtime::format::rules::{Gate, Rules};
-use tinytwin_runtime::format::{
-    self, Arithmetic, CHECKSUM_LEN, Decay, Familiar, HEADER_LEN, Head, Message, Metric, sections,
+use tinytwin_runtime::internal::adapt::Constants;
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::anomaly::Scoring;
+use tinytwin_runtime::internal::format::rules::{Gate, Rules};
+use tinytwin_runtime::internal::format::{
+    Arithmetic, CHECKSUM_LEN, Decay, HEADER_LEN, Head, Message, Metric, NoveltyBounds, sections,
 };
 
-use crate::data::{Dataset, Target, Task};
+use crate::data::{Dataset, Target};
+use crate::error::Error;
 use crate::fit::scale::Scaler;
 use crate::front::{Front, List};
-use crate::{Error, Model};
+use crate::model::Model;
+use crate::settings::TaskKind;
 
 /// The check for stillness watches at most this many channels.
 pub const GATE_CHANNELS: u8 = 3;
@@ -48,8 +51,8 @@ impl Metadata {
             front: front.cloned(),
             rate: data.schema.rate,
             learner: front.is_some_and(|front| front.list.is_some())
-                && data.task() == Task::Classification,
-            rules: data.timeline.as_ref().map(|timeline| Rules {
+                && data.task() == TaskKind::Classification,
+            rules: data.timeline().map(|timeline| Rules {
                 background: timeline.background as u16,
                 enough: 1,
                 ..Rules::default()
@@ -76,14 +79,14 @@ impl Metadata {
 pub struct Calibration {
     /// Probabilities are the softmax of this times the scores.
     pub sharpness: f64,
-    pub familiar: Familiar,
+    pub familiar: NoveltyBounds,
 }
 
 impl Calibration {
     /// Rejects nothing. Its numbers are also the longest that can be stored, so sizes planned with it hold.
     pub const OPEN: Self = Self {
         sharpness: 1.0,
-        familiar: Familiar { max_reach: u32::MAX, min_support: 0, min_score: i32::MIN },
+        familiar: NoveltyBounds { max_reach: u32::MAX, min_support: 0, min_score: i32::MIN },
     };
 }
 
@@ -123,7 +126,7 @@ impl Draft {
     pub fn size(&self, metadata: &Metadata) -> usize {
         // The longest bounds: a reach of 14 bits or, in f32, 32; a support of 28; a score of 21.
         let float = matches!(self.arithmetic, Arithmetic::Float(_));
-        let familiar = Familiar {
+        let familiar = NoveltyBounds {
             max_reach: if float { u32::MAX } else { 1 << 13 },
             min_support: 1 << 27,
             min_score: 1 << 19,
@@ -171,7 +174,7 @@ impl Draft {
             mask.resize(metadata.inputs.div_ceil(8), 0);
             self.used.iter().for_each(|input| mask[input / 8] |= 1 << (input % 8));
         }
-        let Familiar { max_reach, min_support, min_score } = calibration.familiar;
+        let NoveltyBounds { max_reach, min_support, min_score } = calibration.familiar;
         let reach_limit = if matches!(self.arithmetic, Arithmetic::Int(_)) {
             format::INT_LIMIT as u32
         } else {
@@ -187,7 +190,7 @@ impl Draft {
                 arithmetic: self.arithmetic,
                 unit: self.unit,
                 sharpness: decay(calibration.sharpness * f64::from(self.unit)),
-                familiar: Familiar {
+                familiar: NoveltyBounds {
                     max_reach: max_reach.min(reach_limit),
                     min_support: min_support.min((1 << 28) - 1),
                     min_score: min_score.clamp(-(1 << 20), (1 << 20) - 1),

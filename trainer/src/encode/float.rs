@@ -1,6 +1,7 @@
 //! The arrays of an `f32` model.
 
-use tinytwin_runtime::format::{self, Arithmetic, FloatLayout};
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::{Arithmetic, FloatLayout};
 
 use super::Draft;
 use super::file::used;

@@ -2,7 +2,7 @@
 //! the parts that are still free are fitted again, which undoes most of the harm.
 
 use nalgebra::DMatrix;
-use tinytwin_runtime::format::{FINE_BITS, INT_LIMIT};
+use tinytwin_runtime::internal::format::{FINE_BITS, INT_LIMIT};
 
 use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Metric};

@@ -1,8 +1,9 @@
 //! The arrays of an integer model.
 
 use nalgebra::DMatrix;
-use tinytwin_runtime::format::{
-    self, Arithmetic, BIAS_SHIFT, COARSE_OFFSET_BITS, IntLayout, KERNEL_ONE, OUTPUT_SHIFT,
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::{
+    Arithmetic, BIAS_SHIFT, COARSE_OFFSET_BITS, IntLayout, KERNEL_ONE, OUTPUT_SHIFT,
 };
 
 use super::file::used;

@@ -11,7 +11,9 @@ pub use file::{Calibration, Draft, GATE_CHANNELS, Metadata, decay};
 pub use grid::Grid;
 use nalgebra::DMatrix;
 pub use patterns::Ruler;
-use tinytwin_runtime::format::{Arithmetic, Dimensions, FloatLayout, Head, Layout, Metric};
+use tinytwin_runtime::internal::format::{
+    Arithmetic, Dimensions, FloatLayout, Head, Layout, Metric,
+};
 
 use crate::fit::Kernel;
 use crate::fit::machine::Machine;

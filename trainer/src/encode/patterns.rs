@@ -3,10 +3,10 @@
 use std::ops::RangeInclusive;
 
 use nalgebra::{DMatrix, DVector};
-use tinytwin_runtime::format::anomaly::{
+use tinytwin_runtime::internal::format::anomaly::{
     EMPHASIS_SHIFT, GAIN_SHIFT, RARITY_SHIFT, Scoring, THRESHOLD,
 };
-use tinytwin_runtime::format::{FINE_BITS, Head};
+use tinytwin_runtime::internal::format::{FINE_BITS, Head};
 
 use super::{Draft, Grid, Outline, Storage, int};
 use crate::fit::Kernel;
@@ -62,7 +62,7 @@ impl Ruler {
         arrays.extend(patterns.rarities.iter().map(|x| (x * per_exponent).sqrt().round() as u8));
         arrays.extend([0; 2]);
         Draft {
-            arithmetic: tinytwin_runtime::format::Arithmetic::Int(layout),
+            arithmetic: tinytwin_runtime::internal::format::Arithmetic::Int(layout),
             arrays,
             scoring: Some(Scoring {
                 gain: 1 << GAIN_SHIFT,

@@ -37,7 +37,7 @@ pub fn nearest(machine: &Machine, step: f64, points: DMatrix<f64>) -> (DMatrix<f
 
 #[cfg(test)]
 mod tests {
-    use tinytwin_runtime::format::Head;
+    use tinytwin_runtime::internal::format::Head;
 
     use super::*;
     use crate::fit::Kernel;

@@ -4,7 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
-use crate::Error;
+use crate::diagnostic::Setting;
+use crate::error::Error;
 
 /// A UF2 family: a name such as `rp2040`, or any other family's ID such as `0x57755a57`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -96,7 +97,7 @@ impl FromStr for Family {
         named.or_else(numbered).filter(|&id| id != 0).map(Self).ok_or_else(|| {
             let names = Self::names().collect::<Vec<_>>().join(", ");
             let problem = format!("must be one of {names}, or a family ID such as 0x57755a57");
-            Error::Setting { name: "--family", problem }
+            Setting::FAMILY.refused(problem)
         })
     }
 }

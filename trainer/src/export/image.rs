@@ -3,7 +3,9 @@
 use ihex::Record;
 
 use super::Family;
-use crate::{Error, Model};
+use crate::diagnostic::Setting;
+use crate::error::Error;
+use crate::model::Model;
 
 const HEX_RECORD: usize = 16;
 const UF2_PAYLOAD: usize = 256;
@@ -58,7 +60,7 @@ fn check(
     family: Option<Family>,
     format_alignment: (u32, &str),
 ) -> Result<(), Error> {
-    let refuse = |problem| Err(Error::Setting { name: "--address", problem });
+    let refuse = |problem| Err(Setting::ADDRESS.refused(problem));
     let chip = family.and_then(Family::chip);
     let (alignment, reason) =
         chip.map_or(format_alignment, |chip| (chip.sector, "this chip erases whole sectors"));

@@ -6,7 +6,9 @@ use std::str::FromStr;
 
 use heck::ToSnakeCase;
 
-use crate::{Error, Model};
+use crate::diagnostic::Setting;
+use crate::error::Error;
+use crate::model::Model;
 
 /// The longest run of words kept in an identifier.
 const MAX_WORDS_LEN: usize = 48;
@@ -37,8 +39,8 @@ impl FromStr for Name {
         {
             return Ok(Self(text.into()));
         }
-        let problem = "must be a letter followed by letters, digits and underscores".into();
-        Err(Error::Setting { name: "--name", problem })
+        let problem = "must be a letter followed by letters, digits and underscores";
+        Err(Setting::NAME.refused(problem))
     }
 }
 

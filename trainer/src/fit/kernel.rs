@@ -1,7 +1,7 @@
 //! Kernel values between blocks of points, in f64. A point is a column.
 
 use nalgebra::DMatrix;
-use tinytwin_runtime::format;
+use tinytwin_runtime::internal::format;
 
 use crate::math::{View, dot, exp_f64, gemm, vectorised};
 

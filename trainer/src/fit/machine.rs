@@ -1,7 +1,7 @@
 //! A fitted kernel machine in f64, before it is encoded.
 
 use nalgebra::{DMatrix, DVector};
-use tinytwin_runtime::format::Head;
+use tinytwin_runtime::internal::format::Head;
 
 use super::Kernel;
 use super::solve::Solution;

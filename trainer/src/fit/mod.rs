@@ -10,5 +10,3 @@ pub mod scale;
 pub mod solve;
 
 pub use kernel::Kernel;
-pub use method::Method;
-pub use scale::Scale;

@@ -2,9 +2,10 @@
 
 use nalgebra::DMatrix;
 use rayon::prelude::*;
-use tinytwin_runtime::format::{COARSE_OFFSET_BITS, Convert, INT_LIMIT};
+use tinytwin_runtime::internal::format::{COARSE_OFFSET_BITS, Convert, INT_LIMIT};
 
 use crate::data::Dataset;
+use crate::settings::Scale;
 
 /// Rows that the quantiles are taken from.
 const SAMPLE: usize = 50_000;
@@ -17,20 +18,6 @@ const STANDARD_TAIL: f64 = 0.001;
 const ROBUST_TAIL: f64 = 0.02;
 /// The paper does not saturate. This only keeps infinities out.
 const NO_LIMIT: f64 = 1e9;
-
-/// How features are brought to a common scale.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Scale {
-    /// By the standard deviation, with the outer 0.1% on each side clipped.
-    Standard,
-    /// Likewise with the outer 2% clipped, for heavy tails.
-    Robust,
-    /// By the distance from the minimum to the maximum.
-    Range,
-    /// Not at all: the features share a unit.
-    None,
-}
 
 /// The statistics of one feature that varies.
 #[derive(Clone, Debug)]

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 use tinytwin_runtime::Window;
-use tinytwin_runtime::features::{Feature, Frames, Kind, Source, write_list};
+use tinytwin_runtime::internal::features::{Feature, Frames, Kind, Source, write_list};
 
 use crate::data::{Dataset, Framing};
 

@@ -3,7 +3,7 @@
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use tinytwin_runtime::Window;
-use tinytwin_runtime::features::{
+use tinytwin_runtime::internal::features::{
     CORRELATED, Feature, Frames, Kind, MAX_LEVEL, Part, Samples, Source, Taps, spectrum_size,
 };
 

@@ -1,7 +1,7 @@
 //! Choosing how readings become 15-bit samples, and which channels are three-axis groups.
 
 use rayon::prelude::*;
-use tinytwin_runtime::features::{OFFSET_BITS, SAMPLE_LIMIT};
+use tinytwin_runtime::internal::features::{OFFSET_BITS, SAMPLE_LIMIT};
 
 use crate::data::{Dataset, Framing};
 

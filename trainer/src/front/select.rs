@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use nalgebra::{DMatrix, DVector};
-use tinytwin_runtime::features::{Feature, Kind, Shared, Source};
+use tinytwin_runtime::internal::features::{Feature, Kind, Shared, Source};
 
 use super::Rate;
 use super::work::{self, Need, Work};

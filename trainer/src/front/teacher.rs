@@ -3,7 +3,7 @@
 
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
-use tinytwin_runtime::features::{Feature, Kind};
+use tinytwin_runtime::internal::features::{Feature, Kind};
 
 use super::augment::{Change, Copy};
 use crate::math::{Cholesky, View, gram, product};

@@ -1,10 +1,10 @@
 //! The features that an anomaly model watches. With no labels to choose by, every channel gets the same.
 
 use tinytwin_runtime::Window;
-use tinytwin_runtime::features::{
+use tinytwin_runtime::internal::features::{
     Feature, Kind, MAX_HALVINGS, MAX_STRIDE, Part, Source, spectrum_size,
 };
-use tinytwin_runtime::format::MAX_INT_DIMS;
+use tinytwin_runtime::internal::format::MAX_INT_DIMS;
 
 use super::{List, Rate, pool};
 

@@ -1,7 +1,9 @@
 //! The work that a window's features take on a device, at the prices in the runtime's table.
 
 use tinytwin_runtime::Window;
-use tinytwin_runtime::features::{Feature, Kind, Part, Price, Shared, Source, spectrum_size};
+use tinytwin_runtime::internal::features::{
+    Feature, Kind, Part, Price, Shared, Source, spectrum_size,
+};
 
 /// Something with a price.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,4 +1,4 @@
-//! All that training does differently for each [`Task`](crate::Task). A task is a folder here that
+//! All that training does differently for each [`TaskKind`](crate::settings::TaskKind). A task is a folder here that
 //! implements [`Job`], and an arm in [`of`]; the default search knows no more of it.
 
 mod classes;
@@ -6,14 +6,15 @@ mod value;
 mod verdict;
 
 use nalgebra::DMatrix;
-use tinytwin_runtime::format::Head;
+use tinytwin_runtime::internal::format::Head;
 pub use verdict::{Answer, Verdict, answers};
 
 use crate::data::{Dataset, Target, Truth};
+use crate::error::Error;
 use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Output};
 use crate::fit::solve::{Solution, TwinSettings};
-use crate::{Error, Performance};
+use crate::metrics::Metrics;
 
 /// How the search should treat a task.
 #[derive(Clone, Copy, Debug)]
@@ -85,7 +86,7 @@ pub trait Job: Sync {
     fn miss(&self, answer: &Answer) -> f64;
 
     /// The same answers, as a user is told of them. `data` has the rows' groups.
-    fn performance(&self, verdict: &Verdict, data: &Dataset) -> Performance;
+    fn performance(&self, verdict: &Verdict, data: &Dataset) -> Metrics;
 
     /// The factor that turns scores into log probabilities.
     fn sharpness(&self, verdict: &Verdict) -> f64;

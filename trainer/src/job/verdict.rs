@@ -1,11 +1,11 @@
 //! Judging an encoded model on rows that it did not train on.
 
 use rayon::prelude::*;
-use tinytwin_runtime::format::Nearness;
+use tinytwin_runtime::internal::format::NoveltyMeasures;
 
 use crate::data::Dataset;
-use crate::model::predict_each;
-use crate::{Error, Model};
+use crate::error::Error;
+use crate::model::{Model, predict_each};
 
 /// The runtime's answer for one row of the data.
 #[derive(Clone, Debug)]
@@ -14,7 +14,7 @@ pub struct Answer {
     pub class: usize,
     /// Each class's score in real units, or a regression's one estimate.
     pub scores: Vec<f32>,
-    pub nearness: Nearness,
+    pub nearness: NoveltyMeasures,
 }
 
 pub fn answers(model: &Model, data: &Dataset, rows: &[usize]) -> Result<Vec<Answer>, Error> {

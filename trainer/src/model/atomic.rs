@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::Error;
+use crate::error::Error;
 
 /// Writes `bytes` to `path`, so that a failure or an interruption leaves what was there whole.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {

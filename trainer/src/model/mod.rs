@@ -6,20 +6,22 @@ mod columns;
 mod events;
 
 pub use atomic::{check_writable, write_atomically};
-pub use causes::Causes;
-pub use events::Spotted;
-pub(crate) use events::{Decoding, shares};
+pub use events::DetectedEvent;
+pub(crate) use events::{Decoding, outline, shares};
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
 use rayon::prelude::*;
-use tinytwin_runtime::format::{self, Head, Message};
+use tinytwin_runtime::internal::format;
+use tinytwin_runtime::internal::format::{Head, Message};
 use tinytwin_runtime::{self as runtime, Prediction};
 
-use crate::data::{Expected, Framing, Schema, Task};
-use crate::{Alarms, Error};
+use crate::data::{Framing, InputSchema, Schema};
+use crate::error::Error;
+use crate::metrics::Alarms;
+use crate::settings::TaskKind;
 
 const ROWS_PER_TASK: usize = 256;
 
@@ -79,12 +81,12 @@ impl Model {
     }
 
     /// The job that the model does.
-    pub fn task(&self) -> Task {
+    pub fn task(&self) -> TaskKind {
         match self.message().head {
-            _ if self.runtime().background().is_some() => Task::Events,
-            _ if self.runtime().finds_anomalies() => Task::Anomaly,
-            Head::Twin { .. } | Head::Folded { .. } => Task::Classification,
-            Head::Regression { .. } => Task::Regression,
+            _ if self.runtime().background().is_some() => TaskKind::Events,
+            _ if self.runtime().finds_anomalies() => TaskKind::Anomaly,
+            Head::Twin { .. } | Head::Folded { .. } => TaskKind::Classification,
+            Head::Regression { .. } => TaskKind::Regression,
         }
     }
 
@@ -108,15 +110,15 @@ impl Model {
     }
 
     /// What [`Batches`](crate::data::Batches) needs to read rows for this model.
-    pub fn expected(&self) -> Expected {
+    pub fn expected(&self) -> InputSchema {
         let model = self.runtime();
         let framing = model.window().map(|window| Framing {
             length: window.length(),
             hop: window.hop(),
             channels: window.channels(),
         });
-        let features = framing.map_or(model.features(), |framing| framing.channels);
-        Expected {
+        let features = framing.map_or(model.input_len(), |framing| framing.channels);
+        InputSchema {
             features,
             schema: Schema {
                 rate: self.sample_rate(),
@@ -137,7 +139,7 @@ impl Model {
         keep: impl Fn(Prediction) -> T + Sync,
     ) -> Result<Vec<T>, runtime::Error> {
         let model = self.runtime();
-        predict_each(&model, values.par_chunks(model.features()), keep)
+        predict_each(&model, values.par_chunks(model.input_len()), keep)
     }
 }
 

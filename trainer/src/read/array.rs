@@ -6,10 +6,12 @@ use std::iter::repeat_n;
 use super::gaps::Gaps;
 use super::rows::Rows;
 use super::{ReadOptions, samples};
-use crate::data::error::{Remarks, counted};
+use crate::data::error::Remarks;
 use crate::data::origins::Origins;
 use crate::data::words::Words;
-use crate::data::{DataError, Dataset, Framing, MAX_CLASSES, Notice, Schema, Target, classes};
+use crate::data::{DataError, Dataset, Framing, MAX_CLASSES, Schema, Target, classes};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::text::counted;
 
 /// A word for each case, such as its class or its person.
 #[derive(Clone, Debug, Default)]
@@ -62,7 +64,7 @@ impl Array {
     }
 
     /// Reads it for training. Of the options, only the task, the windows and the rate apply.
-    pub fn read(self, options: &ReadOptions) -> Result<(Dataset, Vec<Notice>), DataError> {
+    pub fn read(self, options: &ReadOptions) -> Result<(Dataset, Vec<Diagnostic>), DataError> {
         let rows = self.rows()?;
         let target = match (&self.classes, &self.targets) {
             _ if options.anomaly => Target::Normal { rows },

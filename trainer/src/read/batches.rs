@@ -9,12 +9,14 @@ use super::spans::Happenings;
 use super::stretches::{Piece, Position, Start, Stretch, Stretches, alike};
 use super::{Array, ReadOptions, groups, source};
 use crate::data::error::{Remarks, place};
-use crate::data::{Batch, DataError, Expected, Framing, Notice, Task, Truth, classes};
+use crate::data::{Batch, DataError, Framing, InputSchema, Truth, classes};
+use crate::diagnostic::Diagnostic;
+use crate::settings::TaskKind;
 use crate::windows::{self, Coverage, Cutter};
 
 /// The rows of some files, as a model takes them. It ends after the first error.
 pub struct Batches {
-    pub(super) expected: Expected,
+    pub(super) expected: InputSchema,
     pub(super) options: ReadOptions,
     pub(super) sources: Vec<Source>,
     /// Each one's group, if a pattern gives it.
@@ -40,7 +42,7 @@ impl Batches {
     /// Lists the files and checks the first against the model. The path `-` is standard input.
     pub fn open(
         paths: &[PathBuf],
-        expected: &Expected,
+        expected: &InputSchema,
         options: &ReadOptions,
     ) -> Result<Self, DataError> {
         let mut remarks = Remarks::default();
@@ -53,7 +55,7 @@ impl Batches {
     }
 
     /// The same for readings in memory, whose columns are the model's. Its labels count if it has them.
-    pub fn of_array(array: Array, expected: &Expected) -> Result<Self, DataError> {
+    pub fn of_array(array: Array, expected: &InputSchema) -> Result<Self, DataError> {
         let (rows, sources) = (array.rows()?, vec![Source::named(&array.name)]);
         expected.check_shape(array.columns, array.capture).map_err(|e| e.in_file(&array.name))?;
         let require_labels = array.classes.is_some() || array.targets.is_some();
@@ -69,7 +71,7 @@ impl Batches {
         batches.fill(&mut values, &mut vec![f32::NAN; array.columns], &origins);
         let piece =
             Piece { values, targets, groups: groups.as_ref(), breaks: &breaks, origins: &origins };
-        let mut position = Position::new(0, None, expected.task != Task::Events);
+        let mut position = Position::new(0, None, expected.task != TaskKind::Events);
         batches.stretches.add(piece, &mut position, expected);
         batches.next_file = 1;
         batches.begun()
@@ -77,7 +79,7 @@ impl Batches {
 
     fn new(
         sources: Vec<Source>,
-        expected: &Expected,
+        expected: &InputSchema,
         options: &ReadOptions,
         remarks: Remarks,
     ) -> Result<Self, DataError> {
@@ -88,7 +90,7 @@ impl Batches {
             // Clips are padded to the model's window.
             options: ReadOptions {
                 window: expected.framing.map(|framing| framing.length),
-                events: expected.task == Task::Events,
+                events: expected.task == TaskKind::Events,
                 ..options.clone()
             },
             groups: groups::of_paths(options, &sources)?,
@@ -155,7 +157,7 @@ impl Batches {
     }
 
     /// What was skipped or filled in so far.
-    pub fn notices(&self) -> Vec<Notice> {
+    pub fn notices(&self) -> Vec<Diagnostic> {
         self.stretches
             .remarks
             .notices()
@@ -200,7 +202,7 @@ impl Batches {
                         alike(
                             last,
                             run.targets[0],
-                            matches!(task, Task::Classification | Task::Anomaly),
+                            matches!(task, TaskKind::Classification | TaskKind::Anomaly),
                         )
                     })
             };
@@ -236,11 +238,11 @@ impl Iterator for Batches {
     }
 }
 
-fn truth(targets: &[f32], task: Task) -> Option<Truth> {
+fn truth(targets: &[f32], task: TaskKind) -> Option<Truth> {
     targets.first().is_none_or(|target| !target.is_nan()).then(|| match task {
-        Task::Classification | Task::Events | Task::Anomaly => {
+        TaskKind::Classification | TaskKind::Events | TaskKind::Anomaly => {
             Truth::Classes(targets.iter().map(|&class| class as u16).collect())
         }
-        Task::Regression => Truth::Values(targets.to_vec()),
+        TaskKind::Regression => Truth::Values(targets.to_vec()),
     })
 }

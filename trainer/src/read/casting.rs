@@ -6,7 +6,8 @@ use super::flags;
 use super::gather::Table;
 use super::label::{Guess, Label};
 use super::roles::{self, Aside};
-use crate::data::{DataError, MAX_FEATURES, Notice};
+use crate::data::{DataError, MAX_FEATURES};
+use crate::diagnostic::Diagnostic;
 
 impl Table<'_> {
     /// Finds the label and the feature columns.
@@ -53,7 +54,7 @@ impl Table<'_> {
                     } else {
                         String::new()
                     };
-                    self.notices.push(Notice::note(format!(
+                    self.notices.push(Diagnostic::note(format!(
                         "left out {}: {}{hint}",
                         names.title(column),
                         aside.reason()
@@ -89,10 +90,11 @@ impl Table<'_> {
         if let Some(loss) = losses.iter().find(is_hopeless) {
             return Err(refusal(loss));
         }
-        self.notices.extend(losses.iter().map(|loss| Notice::warning(refusal(loss).to_string())));
+        self.notices
+            .extend(losses.iter().map(|loss| Diagnostic::warning(refusal(loss).to_string())));
         if free[0] == 0 && !is_decoded && !kept.contains(&0) && roles::first_is_doubtful(sheet) {
             let (title, argument) = (names.title(0), names.argument(0));
-            self.notices.push(Notice::note(format!(
+            self.notices.push(Diagnostic::note(format!(
                 "{title} is used as a feature; if it is a time or an ID, pass --ignore {argument}"
             )));
         }

@@ -6,8 +6,9 @@ use super::parser::Parser;
 use super::roles::{self, Aside};
 use super::sheet::Sheet;
 use super::text::Block;
+use crate::data::DataError;
 use crate::data::error::place;
-use crate::data::{DataError, Notice};
+use crate::diagnostic::Diagnostic;
 use crate::math::statistics::quantile;
 
 /// The words for each unit, and its seconds.
@@ -192,9 +193,9 @@ impl Pace {
     }
 
     /// A warning, if the file is not at a model's rate.
-    pub fn against(&self, trained: f32) -> Option<Notice> {
+    pub fn against(&self, trained: f32) -> Option<Diagnostic> {
         let own = self.rate().filter(|&own| factor(own, trained.into()) > UNLIKE[0])?;
-        Some(Notice::warning(format!(
+        Some(Diagnostic::warning(format!(
             "{} is at {} Hz and the model was trained at {trained} Hz, so its answers may be wrong; record at the model's rate",
             self.name,
             rounded(own)
@@ -216,11 +217,11 @@ fn rounded(rate: f64) -> f32 {
 pub(super) fn settle(
     paces: &[Pace],
     options: &ReadOptions,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) -> Result<Option<f32>, DataError> {
     let gaps = paces.iter().flat_map(|pace| pace.gaps.iter().map(move |gap| (pace, gap)));
     if let Some((pace, longest)) = gaps.clone().max_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds)) {
-        notices.push(Notice::warning(format!(
+        notices.push(Diagnostic::warning(format!(
             "gaps in the times: {} (the longest is {} s, before {}); windows run across them, so record again if samples were lost",
             gaps.count(), rounded(longest.seconds), place((&pace.name, longest.line))
         )));
@@ -247,12 +248,13 @@ pub(super) fn settle(
             "leave out or resample the files that differ, or pass --rate if their times are wrong";
         return Err(DataError::new(cause, remedy));
     } else if factor(odd, usual) > UNLIKE[0] {
-        notices.push(Notice::warning(cause));
+        notices.push(Diagnostic::warning(cause));
     }
     if let Some((Clock { unit, is_assumed: true, .. }, title)) = &typical.clock {
         let unit = if *unit == Some(1.0) { "seconds" } else { "milliseconds" };
-        notices
-            .push(Notice::note(format!("took {title} to be in {unit}; --rate sets another rate")));
+        notices.push(Diagnostic::note(format!(
+            "took {title} to be in {unit}; --rate sets another rate"
+        )));
     }
     Ok(Some(rounded(usual)))
 }

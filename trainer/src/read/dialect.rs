@@ -9,8 +9,8 @@ use super::names::Names;
 use super::syntax::cells;
 use super::text::{Block, too_long};
 use super::{Decimal, ReadOptions, syntax};
-use crate::data::error::quoted;
 use crate::data::{DataError, MAX_COLUMNS, MAX_FEATURES, MAX_LINE};
+use crate::diagnostic::text::quoted;
 
 /// How many lines, spread over the first block, show what a row looks like.
 const SAMPLE: usize = 200;

@@ -15,10 +15,12 @@ use super::text::{Block, Blocks};
 use super::{Batches, gaps};
 use crate::data::classes::UNLABELLED;
 use crate::data::dataset::fill;
-use crate::data::error::{counted, place};
+use crate::data::error::place;
 use crate::data::origins::Origins;
 use crate::data::words::Words;
-use crate::data::{DataError, Expected, Schema, Task, classes};
+use crate::data::{DataError, InputSchema, Schema, classes};
+use crate::diagnostic::text::counted;
+use crate::settings::TaskKind;
 use crate::windows::blocks;
 
 /// The file that is being read.
@@ -109,7 +111,7 @@ impl Batches {
         };
         let head = parser.parse(&first)?;
         let captures = self.expected.framing.is_some_and(|framing| {
-            self.expected.task != Task::Events
+            self.expected.task != TaskKind::Events
                 && (parser.decoded.is_some()
                     || self.options.channels.is_some()
                     || gaps::are_recordings(&blocks(0..head.rows, &head.breaks), framing.length))
@@ -137,7 +139,7 @@ impl Batches {
     }
 
     /// What the model takes from one line, which may hold a whole window.
-    fn of_a_line(&self) -> Result<Expected, DataError> {
+    fn of_a_line(&self) -> Result<InputSchema, DataError> {
         let mut expected = self.expected.clone();
         match (self.options.channels, expected.framing) {
             (None, _) => {}
@@ -176,7 +178,7 @@ impl Batches {
         self.fill(&mut values, &mut file.latest, &sheet.origins);
         // Events that are labelled by their file's name can only be told apart by blank lines.
         let divides = file.position.resets
-            || self.expected.task == Task::Events
+            || self.expected.task == TaskKind::Events
                 && matches!(file.columns.label, Some(Label::Path(_)));
         let piece = Piece {
             values,

@@ -4,8 +4,9 @@ use super::ReadOptions;
 use super::dialect::{Dialect, Format};
 use super::names::Names;
 use super::naming::Naming;
-use crate::data::error::quoted;
-use crate::data::{Expected, Notice};
+use crate::data::InputSchema;
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::text::quoted;
 
 /// For any table with these columns.
 pub(super) fn clashes(
@@ -13,17 +14,17 @@ pub(super) fn clashes(
     sparse: bool,
     regression: bool,
     options: &ReadOptions,
-) -> Vec<Notice> {
+) -> Vec<Diagnostic> {
     let other_label = options.label.as_ref().is_some_and(|label| names.find(label) != Some(0));
     let idle = [
         (sparse && other_label, "--label", "on a LIBSVM file, whose label comes first"),
         (sparse && options.header == Some(true), "--header", "on a LIBSVM file, which has none"),
         (regression && options.case_sensitive, "--case-sensitive", "with --task regression"),
     ];
-    let mut warnings: Vec<Notice> = idle
+    let mut warnings: Vec<Diagnostic> = idle
         .into_iter()
         .filter(|(is_idle, ..)| *is_idle)
-        .map(|(_, flag, reason)| Notice::of_flag(flag, format!("has no effect {reason}")))
+        .map(|(_, flag, reason)| Diagnostic::warning(format!("{flag} has no effect {reason}")))
         .collect();
 
     let label =
@@ -36,7 +37,9 @@ pub(super) fn clashes(
     {
         warnings.extend(columns.iter().filter(|column| taken.contains(column)).map(|&column| {
             let title = names.title(column);
-            Notice::of_flag(weaker, format!("has no effect on {title}, which {stronger} names too"))
+            Diagnostic::warning(format!(
+                "{weaker} has no effect on {title}, which {stronger} names too"
+            ))
         }));
     }
     warnings
@@ -46,9 +49,9 @@ pub(super) fn clashes(
 pub(super) fn overruled(
     dialect: &Dialect,
     features: &[usize],
-    expected: &Expected,
+    expected: &InputSchema,
     options: &ReadOptions,
-) -> Vec<Notice> {
+) -> Vec<Diagnostic> {
     let sparse = matches!(dialect.format, Format::Sparse { .. });
     let widened = Names::unnamed(features.last().map_or(1, |last| last + 1));
     let names = if sparse { &widened } else { &dialect.names };
@@ -71,7 +74,7 @@ pub(super) fn overruled(
             }
             Some(_) => continue,
         };
-        warnings.push(Notice::of_flag(flag, problem));
+        warnings.push(Diagnostic::warning(format!("{flag} {problem}")));
     }
     warnings
 }

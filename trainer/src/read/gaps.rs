@@ -5,7 +5,8 @@ use std::ops::Range;
 
 use super::ReadOptions;
 use crate::data::error::{Remarks, place};
-use crate::data::{DataError, Dataset, Framing, Notice, Target};
+use crate::data::{DataError, Dataset, Framing, Target};
+use crate::diagnostic::Diagnostic;
 use crate::windows::blocks;
 
 /// Blocks of fewer lines than this are a table's spacing, not captures.
@@ -32,7 +33,7 @@ impl Gaps {
         (target, from_paths): (&Target, bool),
         channels: usize,
         options: &ReadOptions,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Diagnostic>,
     ) -> Result<Option<Framing>, DataError> {
         if let Some(length) = options.window {
             return Framing::new(length, options.hop.unwrap_or(length.div_ceil(2)), channels)
@@ -49,7 +50,7 @@ impl Gaps {
             return Ok(None);
         };
         let framing = Framing::new(length, length, channels);
-        notices.push(Notice::note(match &framing {
+        notices.push(Diagnostic::note(match &framing {
             Ok(_) => format!(
                 "blank lines divide the rows into captures of {length} samples, so each is one \
                  window; --no-captures reads single rows"

@@ -12,10 +12,12 @@ use super::parser::Opened;
 use super::sheet::{MAX_SPELLINGS, Sheet};
 use super::source::Source;
 use super::{ReadOptions, label, roles};
-use crate::data::error::{Remarks, counted};
+use crate::data::DataError;
+use crate::data::error::Remarks;
 use crate::data::origins::Origins;
 use crate::data::words::Words;
-use crate::data::{DataError, Notice};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::text::counted;
 
 pub(super) struct Table<'a> {
     pub sources: &'a [Source],
@@ -28,14 +30,14 @@ pub(super) struct Table<'a> {
     pub format: Option<Format>,
     spelled: Vec<(usize, usize)>,
     pub label: Option<Label>,
-    pub notices: Vec<Notice>,
+    pub notices: Vec<Diagnostic>,
     pub paces: Vec<Pace>,
     /// The columns whose first rows lose something as 32-bit floats.
     pub losses: Vec<(usize, Loss)>,
     /// What to suggest, if the lines may be whole windows.
     pub hint: Option<String>,
     /// A warning that the classes may be takes.
-    pub doubt: Option<Notice>,
+    pub doubt: Option<Diagnostic>,
 }
 
 impl<'a> Table<'a> {

@@ -6,8 +6,10 @@ use regex::Regex;
 
 use super::ReadOptions;
 use super::source::Source;
-use crate::data::error::{listed, quoted};
-use crate::data::{DataError, Dataset, Notice, Task};
+use crate::data::{DataError, Dataset};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::text::{listed, quoted};
+use crate::settings::TaskKind;
 
 const FLAG: &str = "--group-from";
 const EXAMPLE: &str = r"put the group's part of the path in brackets, as in '\.(p\d+)-'";
@@ -69,13 +71,13 @@ pub(super) fn capture<'a>(regex: &Regex, path: &'a str) -> Option<&'a str> {
 
 /// Proposes a pattern, if a part of the paths recurs across classes and would hold out more at a
 /// time than is held out now.
-pub(super) fn suggestion(data: &Dataset) -> Option<Notice> {
+pub(super) fn suggestion(data: &Dataset) -> Option<Diagnostic> {
     let files = &data.origins.files;
     if data.grouping.names().is_some() || files.len() < 2 {
         return None;
     }
     // The states of normal data stand in for classes.
-    let kinds = (data.task() == Task::Anomaly).then(|| data.origins.kinds());
+    let kinds = (data.task() == TaskKind::Anomaly).then(|| data.origins.kinds());
     let class = |row: usize, file: usize| {
         kinds.as_ref().map_or(data.target.stratum(row), |kinds| kinds[file])
     };
@@ -93,7 +95,7 @@ pub(super) fn suggestion(data: &Dataset) -> Option<Notice> {
         }
         let shared = classes.values().filter(|classes| classes.len() >= wanted).count();
         ((2..now).contains(&classes.len()) && 2 * shared > classes.len()).then(|| {
-            Notice::note(format!(
+            Diagnostic::note(format!(
                 "the paths name {}; if those are people, machines or days, pass {FLAG} '{pattern}' \
                  to learn how the model does on new ones",
                 listed(classes.into_keys().map(String::from), 3)

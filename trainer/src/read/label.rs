@@ -6,8 +6,8 @@ use super::roles::Aside;
 use super::sheet::Sheet;
 use super::source::Source;
 use super::{ReadOptions, roles};
-use crate::data::error::Notice;
 use crate::data::{DataError, classes};
+use crate::diagnostic::Diagnostic;
 
 /// More whole numbers than this in an unnamed first column are readings.
 const FEW_CODES: usize = 30;
@@ -84,7 +84,7 @@ impl Guess<'_> {
     pub fn label(
         &self,
         options: &ReadOptions,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Diagnostic>,
     ) -> Result<Label, DataError> {
         let (Some(&first), Some(&last)) = (self.free.first(), self.free.last()) else {
             return Err(DataError::new("no columns are left", "check --ignore, or use --keep"));
@@ -146,7 +146,7 @@ impl Guess<'_> {
         naming: Naming,
         last: usize,
         last_has_codes: bool,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Diagnostic>,
     ) -> Result<Label, DataError> {
         if last_has_codes && self.is_rival(last) {
             let (title, argument, word) =
@@ -158,7 +158,7 @@ impl Guess<'_> {
                     format!("pass --label {argument} or --label {word}"),
                 ));
             }
-            notices.push(Notice::note(format!(
+            notices.push(Diagnostic::note(format!(
                 "the classes are the {word} names and {title} is a feature; if it is the label, \
                  pass --label {argument}"
             )));
@@ -171,7 +171,7 @@ impl Guess<'_> {
         first: usize,
         last: usize,
         last_has_codes: bool,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Diagnostic>,
     ) -> Result<Label, DataError> {
         // Behind an ID, the first free column is a candidate only if the last is none.
         let first_has_codes =
@@ -183,7 +183,7 @@ impl Guess<'_> {
                 Err(self.either(first, last))
             }
             (true, true) if named => {
-                notices.push(Notice::note(format!(
+                notices.push(Diagnostic::note(format!(
                     "took the last column as the label; if it is {title}, pass --label {argument}"
                 )));
                 Ok(Label::Column(last))
@@ -199,7 +199,7 @@ impl Guess<'_> {
                 ),
             )),
             (true, false) => {
-                notices.push(Notice::note(format!(
+                notices.push(Diagnostic::note(format!(
                     "took {title} as the label, since the last holds a quantity; --task \
                      regression estimates that instead"
                 )));

@@ -3,8 +3,8 @@
 use super::ReadOptions;
 use super::gaps::Gaps;
 use super::rows::Rows;
-use crate::data::error::counted;
 use crate::data::{DataError, Framing, Schema};
+use crate::diagnostic::text::counted;
 
 /// A shorter window may well go into the number of channels by chance.
 pub(super) const LONG: usize = 16;

@@ -8,8 +8,9 @@ use super::roles::Aside;
 use super::sheet::Sheet;
 use super::source::Source;
 use super::{ReadOptions, label, lines, roles};
-use crate::data::error::{counted, listed, quoted};
-use crate::data::{DataError, Expected, Task, classes};
+use crate::data::{DataError, InputSchema, classes};
+use crate::diagnostic::text::{counted, listed, quoted};
+use crate::settings::TaskKind;
 
 /// What the columns of one file are to a model.
 pub(super) struct Columns {
@@ -19,7 +20,7 @@ pub(super) struct Columns {
 }
 
 pub(super) struct Matcher<'a> {
-    pub expected: &'a Expected,
+    pub expected: &'a InputSchema,
     pub options: &'a ReadOptions,
     pub dialect: &'a Dialect,
     /// The file's first block, with the spellings of every column.
@@ -168,7 +169,7 @@ impl Matcher<'_> {
         let sample = words.codes.iter().step_by(words.codes.len() / 64 + 1);
         let known = sample.clone().filter(|&code| self.is_class(&words.spellings[code as usize]));
         // Anomalies may go by any name.
-        let is_named = self.expected.task == Task::Anomaly
+        let is_named = self.expected.task == TaskKind::Anomaly
             && words.spellings.iter().any(|word| self.is_class(word));
         is_named || known.count() * 2 > sample.count()
     }

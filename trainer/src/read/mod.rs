@@ -33,7 +33,6 @@ mod roles;
 mod rows;
 mod samples;
 mod sheet;
-#[cfg(feature = "cli")]
 pub(crate) mod sieve;
 mod source;
 mod spans;
@@ -42,6 +41,7 @@ mod syntax;
 mod table;
 mod text;
 
+pub use crate::windows::Coverage;
 pub use array::{Array, Coded};
 pub use batches::Batches;
 pub use cell::csv_cell;

@@ -3,8 +3,8 @@
 use std::collections::{HashMap, VecDeque};
 
 use crate::data::DataError;
-use crate::data::error::{listed, quoted};
 use crate::data::words::folded;
+use crate::diagnostic::text::{listed, quoted};
 
 /// Names that mean "the label" wherever the column stands, strongest first.
 const LABELS: [&str; 8] =

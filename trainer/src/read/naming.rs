@@ -6,7 +6,7 @@ use regex::Regex;
 
 use super::groups::capture;
 use super::source::Source;
-use crate::data::error::listed;
+use crate::diagnostic::text::listed;
 
 /// Names for a share of the data, which are no classes.
 const SHARES: [&str; 8] =

@@ -11,9 +11,10 @@ use super::source::Source;
 use super::syntax::cells;
 use super::text::{Block, Blocks, too_long};
 use super::{Decimal, ReadOptions, cell, syntax};
-use crate::data::error::{Remarks, counted, place, quoted};
+use crate::data::error::{Remarks, place};
 use crate::data::words::Words;
 use crate::data::{DataError, MAX_COLUMNS, MAX_LINE};
+use crate::diagnostic::text::{counted, quoted};
 
 /// The most cells that one block of a LIBSVM file may grow to.
 const MAX_SPARSE_BLOCK: usize = 1 << 26;

@@ -4,7 +4,8 @@ use super::ReadOptions;
 use super::gaps::{self, Gaps};
 use crate::data::error::Remarks;
 use crate::data::origins::Origins;
-use crate::data::{DataError, Dataset, Framing, Grouping, Notice, Schema, Target};
+use crate::data::{DataError, Dataset, Framing, Grouping, Schema, Target};
+use crate::diagnostic::Diagnostic;
 use crate::windows::Wanted;
 
 /// Rows whose columns have been given their roles.
@@ -29,7 +30,7 @@ impl Rows {
         framing: Option<Framing>,
         options: &ReadOptions,
         remarks: &mut Remarks,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Diagnostic>,
     ) -> Result<Dataset, DataError> {
         let Self { columns, mut values, target, groups, schema, origins, gaps, label } = self;
         let mut data = if framing.is_some() || options.events {

@@ -1,6 +1,8 @@
 //! Noticing that a table's rows are really the samples of a signal.
 
-use crate::data::{Dataset, Notice, Task};
+use crate::data::Dataset;
+use crate::diagnostic::Diagnostic;
+use crate::settings::TaskKind;
 
 /// Shorter runs of one class are too short for a window.
 const LONG_RUN: usize = 50;
@@ -25,9 +27,9 @@ fn wanders(values: &[f64]) -> bool {
 }
 
 /// A warning, if classes are about to be learnt from single samples that come at this `rate`.
-pub(super) fn warning(data: &Dataset, rate: Option<f64>) -> Option<Notice> {
+pub(super) fn warning(data: &Dataset, rate: Option<f64>) -> Option<Diagnostic> {
     if data.framing.is_some()
-        || data.task() != Task::Classification
+        || data.task() != TaskKind::Classification
         || data.features > MOST_CHANNELS
     {
         return None;
@@ -49,7 +51,7 @@ pub(super) fn warning(data: &Dataset, rate: Option<f64>) -> Option<Notice> {
     let window =
         rate.map_or(LONG_RUN, |rate| (rate.round() as usize).clamp(16, 512)).min(shortest / 2);
     (2 * in_signals > data.rows()).then(|| {
-        Notice::warning(format!(
+        Diagnostic::warning(format!(
             "the rows look like consecutive samples of a signal, and a model of single samples can look far \
              better in validation than it is; if they are, pass --window {window}, or the samples in one cycle"
         ))

@@ -5,9 +5,10 @@ use crate::data::words::Words;
 use super::Decimal;
 use super::cell::Cell;
 use super::names::Names;
-use crate::data::error::{Remarks, quoted};
+use crate::data::error::Remarks;
 use crate::data::origins::Origins;
 use crate::data::{DataError, MAX_CLASSES};
+use crate::diagnostic::text::quoted;
 
 /// Several spellings may turn out to be one class.
 pub(super) const MAX_SPELLINGS: usize = 4 * MAX_CLASSES;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::spans::Happenings;
 use super::table::UNLABELLED_ROWS;
-use crate::data::Expected;
+use crate::data::InputSchema;
 use crate::data::error::{Remarks, place};
 use crate::data::origins::Origins;
 use crate::data::words::Words;
@@ -82,7 +82,7 @@ pub(super) struct Stretches {
 }
 
 impl Stretches {
-    pub fn add(&mut self, piece: Piece, position: &mut Position, expected: &Expected) {
+    pub fn add(&mut self, piece: Piece, position: &mut Position, expected: &InputSchema) {
         let Piece { values, mut targets, groups, breaks, origins } = piece;
         if let Some(background) = expected.background {
             let unlabelled = targets.iter_mut().filter(|target| target.is_nan());

@@ -14,13 +14,18 @@ use super::rows::Rows;
 use super::source::{Part, Source};
 use super::{ReadOptions, forms, groups, label, samples, source};
 use crate::data::classes::UNLABELLED;
-use crate::data::error::{Remarks, counted, listed, place, quoted};
+use crate::data::error::{Remarks, place};
 use crate::data::words::Words;
-use crate::data::{DataError, Dataset, Notice, Schema, Target, classes};
+use crate::data::{DataError, Dataset, Schema, Target, classes};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::text::{counted, listed, quoted};
 use crate::windows::blocks;
 
 /// Reads labelled rows from files and folders; the path `-` is standard input.
-pub fn read(paths: &[PathBuf], options: &ReadOptions) -> Result<(Dataset, Vec<Notice>), DataError> {
+pub fn read(
+    paths: &[PathBuf],
+    options: &ReadOptions,
+) -> Result<(Dataset, Vec<Diagnostic>), DataError> {
     let mut remarks = Remarks::default();
     let sources = source::list(paths, (options, Part::Training), &mut remarks)?;
     let (windowed, notice) = forms::windowed(&sources, options)?.unzip();
@@ -45,7 +50,7 @@ pub fn read_bytes(
     name: &str,
     bytes: &[u8],
     options: &ReadOptions,
-) -> Result<(Dataset, Vec<Notice>), DataError> {
+) -> Result<(Dataset, Vec<Diagnostic>), DataError> {
     let sources = [Source::named(name)];
     let mut table = Table::new(&sources, options, Remarks::default());
     table.add(0, Box::new(bytes))?;
@@ -53,7 +58,7 @@ pub fn read_bytes(
 }
 
 impl Table<'_> {
-    fn finish(mut self) -> Result<(Dataset, Vec<Notice>), DataError> {
+    fn finish(mut self) -> Result<(Dataset, Vec<Diagnostic>), DataError> {
         let whole = match self.sources {
             [only] => only.name.clone(),
             all => format!("{} and {}", all[0].name, counted(all.len() - 1, "other file")),
@@ -65,7 +70,7 @@ impl Table<'_> {
             data.framing.map_or(0, |framing| framing.channels)
         );
         self.notices
-            .extend(self.hint.take().map(|hint| Notice::warning(format!("{wide}; {hint}"))));
+            .extend(self.hint.take().map(|hint| Diagnostic::warning(format!("{wide}; {hint}"))));
         // While the classes are in doubt, so is what recurs across them.
         let suggestion = || groups::suggestion(&data);
         self.notices.extend(self.doubt.take().or_else(suggestion));
@@ -150,7 +155,7 @@ impl Table<'_> {
         if framing.is_some() || self.options.events {
             rows.schema.rate = clock::settle(&self.paces, self.options, &mut self.notices)?;
         } else if self.options.rate.is_some() {
-            self.notices.push(Notice::of_flag("--rate", "has no effect without windows".into()));
+            self.notices.push(Diagnostic::warning("--rate has no effect without windows"));
         }
         let data =
             rows.dataset(framing, self.options, &mut self.sheet.remarks, &mut self.notices)?;
@@ -158,8 +163,9 @@ impl Table<'_> {
             let holed = features.iter().filter(|&&column| self.sheet.columns[column].missing > 0);
             let holed = listed(holed.map(|&column| self.names.title(column)), 3);
             let cells = counted(data.filled, "missing cell");
-            self.notices
-                .push(Notice::note(format!("filled {cells} with the training median, in {holed}")));
+            self.notices.push(Diagnostic::note(format!(
+                "filled {cells} with the training median, in {holed}"
+            )));
         }
         Ok(data)
     }
@@ -226,7 +232,7 @@ impl Table<'_> {
                     return Err(label::not_classes(sheet, names, column));
                 } else if count > MANY_CODES && !sheet.is_text(column) {
                     let title = names.title(column);
-                    self.notices.push(Notice::note(format!(
+                    self.notices.push(Diagnostic::note(format!(
                         "{title} has {count} different numbers, each taken as a class; \
                          if they are a quantity, pass --task regression"
                     )));
@@ -235,8 +241,8 @@ impl Table<'_> {
             }
             Label::Path(naming) => {
                 if options.label.is_none() && naming != Naming::Stated && !options.regression {
-                    self.doubt = naming.takes(self.sources).map(Notice::warning);
-                    self.notices.extend(naming.repeats(self.sources).map(Notice::warning));
+                    self.doubt = naming.takes(self.sources).map(Diagnostic::warning);
+                    self.notices.extend(naming.repeats(self.sources).map(Diagnostic::warning));
                 }
                 from_paths =
                     self.path_words(self.sources.iter().map(|source| naming.class(source)));
@@ -264,18 +270,18 @@ impl Table<'_> {
     }
 
     /// What to say of labels that training on normal data passes over.
-    fn all_normal(&self, label: Label) -> Option<Notice> {
+    fn all_normal(&self, label: Label) -> Option<Diagnostic> {
         let is_normal =
             |source: &&Source| classes::key(Naming::File.class(source), false) == "normal";
         match label {
-            Label::Column(column) => Some(Notice::note(format!(
+            Label::Column(column) => Some(Diagnostic::note(format!(
                 "left out {}: every row is taken as normal, whatever its label",
                 self.names.title(column)
             ))),
             Label::Path(_) => {
                 self.sources.iter().find(is_normal)?;
                 let other = self.sources.iter().find(|source| !is_normal(source))?;
-                Some(Notice::note(format!("every file is taken as normal, {} too", other.name)))
+                Some(Diagnostic::note(format!("every file is taken as normal, {} too", other.name)))
             }
         }
     }

@@ -2,66 +2,64 @@
 
 use std::fmt;
 
-use tinytwin_runtime::format::MAX_INT_DIMS;
+use tinytwin_runtime::internal::format::MAX_INT_DIMS;
 
-use crate::budget::{Board, Budget, Estimate, estimate};
-use crate::data::error::{listed, quoted};
-use crate::setting::Setting;
-use crate::{Evaluation, Gain, Model, Outlook, Performance};
+use crate::budget::{Estimate, estimate};
+use crate::diagnostic::Setting;
+use crate::diagnostic::text::{listed, quoted};
+use crate::metrics::Metrics;
+use crate::model::Model;
+use crate::search::{AccuracyEstimate, AdaptationResult};
+use crate::settings::{Budget, Core};
 
 /// A trained model, and what is known about it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Fit {
+pub struct FitResult {
     /// The model, fitted on all rows.
     pub model: Model,
     /// How the same recipe did, encoded, on rows held out from it. The recipe was chosen on those
     /// rows, so this is a little optimistic: quote `outlook`.
-    pub performance: Performance,
-    /// The same, as an [`Evaluation`].
-    pub validation: Evaluation,
+    pub validation: Metrics,
     /// What to expect on new data. `None` if no rows could be held out.
-    pub outlook: Option<Outlook>,
+    pub estimate: Option<AccuracyEstimate>,
     /// What a device's learner does for a new group. `None` unless groups were named, and the model
     /// takes windows or was trained for a learner.
-    pub gain: Option<Gain>,
+    pub adaptation: Option<AdaptationResult>,
     /// Each setting that was used, as the flag and the value that would fix it.
-    pub choices: Vec<(&'static str, String)>,
+    pub choices: Vec<(Setting, String)>,
     /// What the user should know.
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<crate::diagnostic::Diagnostic>,
     /// The changes that made copies of windows worth learning from, in words.
     pub augmentations: Vec<&'static str>,
     /// The core that `sizes` are counted on.
-    pub core: Board,
+    pub core: Core,
     /// The limits that it was trained within.
     pub(crate) budget: Budget,
     /// Validation at each size that was tried, smallest first.
-    pub sizes: Vec<Size>,
-    /// The same, as bytes and an [`Evaluation`].
-    pub sweep: Vec<(usize, Evaluation)>,
+    pub sizes: Vec<SweepPoint>,
 }
 
 /// A model that the search tried: what it takes, and how it validated.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
-pub struct Size {
+pub struct SweepPoint {
     /// Of the whole file.
     pub bytes: usize,
-    /// As [`Estimate::instructions`](crate::cost::Estimate::instructions) counts them.
+    /// As [`Estimate::instructions`](crate::budget::Estimate::instructions) counts them.
     pub instructions: u64,
     /// Buffers, stream and stack.
     pub ram_bytes: usize,
     /// On held-out rows.
-    pub performance: Performance,
+    pub performance: Metrics,
 }
 
-impl Fit {
-    pub(super) fn add_size(&mut self, model: &Model, performance: Performance) {
+impl FitResult {
+    pub(super) fn add_size(&mut self, model: &Model, performance: Metrics) {
         let Estimate { instructions, ram_bytes, .. } = estimate(model, self.core);
         let bytes = model.as_bytes().len();
         let at = self.sizes.partition_point(|size| size.bytes <= bytes);
-        self.sweep.insert(at, (bytes, Evaluation::of(performance.clone())));
-        self.sizes.insert(at, Size { bytes, instructions, ram_bytes, performance });
+        self.sizes.insert(at, SweepPoint { bytes, instructions, ram_bytes, performance });
     }
 }
 
@@ -113,23 +111,29 @@ pub enum Warning {
     /// A setting was given that another, or the data, leaves nothing to do.
     Ignored {
         /// The setting, spelled as its flag.
-        name: &'static str,
+        name: Setting,
         /// What it does not go with.
         cause: String,
     },
+}
+
+impl From<Warning> for crate::diagnostic::Diagnostic {
+    fn from(warning: Warning) -> Self {
+        Self::warning(warning.to_string())
+    }
 }
 
 impl fmt::Display for Warning {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::NeverPredicted { class, balanced } => {
-                let remedy = if *balanced { format!("a larger {}", Setting::Budget) } else { format!("{} balanced", Setting::ClassWeight) };
+                let remedy = if *balanced { format!("a larger {}", Setting::BUDGET) } else { format!("{} balanced", Setting::CLASS_WEIGHT) };
                 write!(f, "class {} is never predicted; record more of it, or try {remedy}", quoted(class))
             }
             Self::StoredModelDiffers { share } => write!(
                 f,
                 "the stored model disagrees with the f64 fit on {:.1}% of training rows, because its coefficients are large and cancel; raise {} or {}",
-                100.0 * share, Setting::C3, Setting::Gamma
+                100.0 * share, Setting::C3, Setting::GAMMA
             ),
             Self::NoBackground { name } => write!(
                 f,
@@ -139,7 +143,7 @@ impl fmt::Display for Warning {
             Self::SetAside { share } => write!(
                 f,
                 "{:.2}% of the data is far from the rest and was set aside, so the like will be called anomalies; audit {} anomaly lists it, and {} off learns it as normal",
-                100.0 * share, Setting::Task, Setting::Robust
+                100.0 * share, Setting::TASK, Setting::ROBUST
             ),
             Self::Unwatched { watched, all } => write!(
                 f,

@@ -4,15 +4,15 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use tinytwin_runtime::Prediction;
-use tinytwin_runtime::adapt::{BLOCK_OVERHEAD, Block, Constants, EXAMPLE_OVERHEAD};
-use tinytwin_runtime::format::sections;
+use tinytwin_runtime::internal::adapt::{BLOCK_OVERHEAD, Block, Constants, EXAMPLE_OVERHEAD};
+use tinytwin_runtime::internal::format::sections;
 
 use super::compact::Sibling;
-use super::{Fit, Problem};
+use super::{FitResult, Problem};
 use crate::data::Dataset;
 use crate::encode::decay;
-use crate::model::predict_each;
-use crate::{Error, Model};
+use crate::error::Error;
+use crate::model::{Model, predict_each};
 
 /// An example's kernel is exp(−narrowness × squared distance / a class's variance). The first is usual.
 const NARROWNESS: [f64; 3] = [0.6, 0.3, 1.2];
@@ -28,7 +28,7 @@ const SCORED: usize = 4000;
 /// What one example of each class did for the groups that were held out.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Gain {
+pub struct AdaptationResult {
     /// The accuracy with no examples, from 0 to 1.
     pub before: f64,
     /// The accuracy on the same rows, with examples from another recording where there is one.
@@ -51,9 +51,9 @@ enum Manner {
 }
 
 /// Gives the fit's model its constants. Without named groups they are the usual ones.
-pub fn tune(problem: &Problem, siblings: &[Sibling], fit: &mut Fit) -> Result<(), Error> {
+pub fn tune(problem: &Problem, siblings: &[Sibling], fit: &mut FitResult) -> Result<(), Error> {
     let (data, rows) = (problem.data, problem.rows(MEASURED));
-    if tinytwin_runtime::adapt::Rule::of(&fit.model.runtime()).is_none() {
+    if tinytwin_runtime::internal::adapt::Rule::of(&fit.model.runtime()).is_none() {
         return Ok(());
     }
     let siblings = if data.grouping.names().is_some() { siblings } else { &[] };
@@ -71,8 +71,8 @@ pub fn tune(problem: &Problem, siblings: &[Sibling], fit: &mut Fit) -> Result<()
     let best = (0..totals.len() - 1).max_by(|&a, &b| merit(a).total_cmp(&merit(b))).unwrap_or(0);
     let constants = candidates(variance(&fit.model, data, &rows)?)[best];
     fit.model = fit.model.with_section(sections::LEARNER, Some(constants.to_bytes().into()))?;
-    fit.gain = (totals[0][0][1] > 0.0)
-        .then(|| Gain { before: accuracies(0)[0], after: accuracies(1 + best)[0] });
+    fit.adaptation = (totals[0][0][1] > 0.0)
+        .then(|| AdaptationResult { before: accuracies(0)[0], after: accuracies(1 + best)[0] });
     Ok(())
 }
 

@@ -14,16 +14,18 @@ mod settings;
 mod split;
 mod trial;
 
-pub use fit::{Fit, Size, Warning};
-pub use learner::Gain;
-pub use outlook::Outlook;
+pub use fit::{FitResult, SweepPoint, Warning};
+pub use learner::AdaptationResult;
+pub use outlook::AccuracyEstimate;
 use problem::Problem;
 pub use settings::{BasisSettings, SolverSettings, Terms};
 
 use crate::data::Dataset;
+use crate::error::Error;
 use crate::front::Front;
 use crate::job::Doubt;
-use crate::{Error, Progress, Task};
+use crate::progress::Progress;
+use crate::settings::TaskKind;
 
 /// Which search, with its settings.
 pub enum Strategy {
@@ -38,15 +40,15 @@ pub fn fit(
     terms: &Terms,
     strategy: &Strategy,
     progress: &dyn Progress,
-) -> Result<Fit, Error> {
-    match (strategy, data.framing) {
+) -> Result<FitResult, Error> {
+    match (strategy, data.framing()) {
         (Strategy::Anomaly(settings), _) => anomaly::fit(data, terms, settings, progress),
         (Strategy::Compact(settings), None) => {
             compact::fit(&Problem::new(data, terms, None, progress)?, settings)
         }
         (Strategy::Compact(settings), Some(_)) => {
             let windows = Problem::of_windows(data, terms, progress)?;
-            match &data.timeline {
+            match data.timeline() {
                 Some(timeline) => events::fit(&windows, timeline, settings),
                 None => compact::signals::fit(&windows, settings),
             }
@@ -66,8 +68,8 @@ pub fn fit(
 
 /// The rows whose labels are contradicted by a good model that did not train on them.
 pub fn doubts(data: &Dataset, terms: &Terms, progress: &dyn Progress) -> Result<Vec<Doubt>, Error> {
-    match data.framing {
-        _ if data.task() == Task::Anomaly => anomaly::doubts(data, terms, progress),
+    match data.framing() {
+        _ if data.task() == TaskKind::Anomaly => anomaly::doubts(data, terms, progress),
         None => compact::doubts(&Problem::new(data, terms, None, progress)?),
         Some(_) => compact::signals::doubts(&Problem::of_windows(data, terms, progress)?),
     }

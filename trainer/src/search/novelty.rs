@@ -1,6 +1,6 @@
 //! The bounds outside which input is "unknown".
 
-use tinytwin_runtime::format::Familiar;
+use tinytwin_runtime::internal::format::NoveltyBounds;
 
 use crate::job::Answer;
 use crate::math::statistics::quantile;
@@ -56,13 +56,13 @@ pub fn familiar(
     (held_out, growth): (&[Answer], f64),
     rate: f64,
     unit: f32,
-) -> Familiar {
+) -> NoveltyBounds {
     let (own, mut sibling) = (floors(trained, rate), floors(held_out, rate));
     sibling[2] = (sibling[2] * growth).max(f64::MIN);
     let [reach, support, score] = std::array::from_fn(|index| own[index].min(sibling[index]));
-    Familiar {
+    NoveltyBounds {
         max_reach: -reach as u32,
         min_support: support as u32,
-        min_score: (score / f64::from(unit)) as i32 >> Familiar::SCORE_SHIFT,
+        min_score: (score / f64::from(unit)) as i32 >> NoveltyBounds::SCORE_SHIFT,
     }
 }

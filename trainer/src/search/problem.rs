@@ -3,18 +3,19 @@
 use super::ledger::Ledger;
 use super::outlook::{self, Trend};
 use super::split::{Cut, FOLDS, Fold, Role, folds, half, searching, thin};
-use super::{Fit, Terms, Warning, novelty};
-use crate::budget::Budget;
+use super::{FitResult, Terms, Warning, novelty};
 use crate::data::Dataset;
+use crate::diagnostic::Setting;
 use crate::encode::{Calibration, Draft, Metadata};
+use crate::error::Error;
 use crate::fit::machine::Machine;
 use crate::fit::scale::{Profile, Scaler};
 use crate::front::Front;
 use crate::job::{self, Answer, Job, Verdict, answers};
 use crate::math::random::{Random, stream};
 use crate::math::statistics::effective_count;
-use crate::setting::Setting;
-use crate::{Error, Evaluation, Progress};
+use crate::progress::Progress;
+use crate::settings::Budget;
 
 /// No fold is judged on more rows than this.
 const MAX_HELD_OUT: usize = 20_000;
@@ -238,7 +239,7 @@ impl<'a> Problem<'a> {
         finalist: Finalist,
         folds: &[Fold],
         choices: Vec<(Setting, String)>,
-    ) -> Result<Fit, Error> {
+    ) -> Result<FitResult, Error> {
         let Finalist { scaler, machine, draft, metadata, verdict, optimism, trends, sibling } =
             finalist;
         let plain = draft.untested(&metadata.of_the_table())?;
@@ -278,19 +279,17 @@ impl<'a> Problem<'a> {
         let performance = self.job.performance(verdict, self.data);
         let evidence =
             outlook::Evidence { verdict, performance: &performance, folds, optimism, trends };
-        Ok(Fit {
+        Ok(FitResult {
             budget: Default::default(),
             model: draft.finish(metadata, &calibration)?,
-            outlook: is_validated.then(|| evidence.outlook(self)),
-            validation: Evaluation::of(performance.clone()),
-            performance,
-            choices: choices.into_iter().map(|(setting, value)| (setting.flag(), value)).collect(),
-            warnings,
-            gain: None,
+            estimate: is_validated.then(|| evidence.outlook(self)),
+            validation: performance,
+            choices,
+            warnings: warnings.into_iter().map(Into::into).collect(),
+            adaptation: None,
             augmentations: Vec::new(),
             core: self.terms.budget.core,
             sizes: Vec::new(),
-            sweep: Vec::new(),
         })
     }
 }

@@ -1,7 +1,7 @@
 //! What each stage is told. Whatever is left open is searched.
 
-use crate::Error;
-use crate::budget::Budget;
+use crate::error::Error;
+use crate::settings::Budget;
 
 /// What holds for any search.
 #[derive(Clone, Copy, Debug)]

@@ -1,6 +1,7 @@
 //! An answer as words, the form in which the device's and the host's are compared.
 
-use tinytwin_runtime::{Event, Prediction, wire};
+use tinytwin_runtime::internal::wire;
+use tinytwin_runtime::{Event, Prediction};
 
 /// Class, unknown flag, a regression model's value, outputs, probabilities.
 pub fn words(answer: &Prediction) -> Vec<u32> {

@@ -2,9 +2,9 @@
 
 use std::process::Command;
 
-use super::Board;
+use crate::settings::Core;
 
-impl Board {
+impl Core {
     /// Where the example firmware looks for a model.
     pub fn slot_address(self) -> u32 {
         match self {

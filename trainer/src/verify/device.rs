@@ -11,7 +11,7 @@ use std::{fs, thread};
 use super::serial::Serial;
 use super::wire::{Decoder, Frame};
 use super::{Error, image, wire};
-use crate::budget::Board;
+use crate::settings::Core;
 
 /// A board running the harness firmware, real or emulated. Dropping it stops the emulator.
 pub struct Device {
@@ -26,7 +26,7 @@ enum Link {
 }
 
 struct Emulator {
-    board: Board,
+    board: Core,
     process: Child,
     log: fs::File,
     incoming: Receiver<Frame>,
@@ -34,7 +34,7 @@ struct Emulator {
 
 impl Device {
     /// Starts `firmware` under QEMU, with the bytes of the file `slot` in its flash slot.
-    pub fn emulate(board: Board, firmware: &Path, slot: Option<&Path>) -> Result<Self, Error> {
+    pub fn emulate(board: Core, firmware: &Path, slot: Option<&Path>) -> Result<Self, Error> {
         image::flash_bytes(firmware, board)?;
         let mut command = board.emulator();
         command.args(["-chardev", "stdio,id=uart,signal=off", "-serial", "chardev:uart"]);
@@ -78,7 +78,7 @@ impl Device {
     }
 
     /// The board, if it is emulated. Only then are ticks instructions.
-    pub(super) fn emulated(&self) -> Option<Board> {
+    pub(super) fn emulated(&self) -> Option<Core> {
         if let Link::Emulator(emulator) = &self.link { Some(emulator.board) } else { None }
     }
 

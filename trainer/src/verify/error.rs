@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::budget::Board;
+use crate::settings::Core;
 
 /// Why a device could not be compared with the host. Answers that differ are not errors: they are
 /// counted in the [`Report`](super::Report).
@@ -15,7 +15,7 @@ pub enum Error {
     #[error("{}: {cause}", path.display())]
     Open { path: PathBuf, cause: io::Error },
     #[error("{} is not an ELF file for the {board} board; check --board", path.display())]
-    NotFirmware { path: PathBuf, board: Board },
+    NotFirmware { path: PathBuf, board: Core },
     #[error("cannot start {program}: {cause}; install QEMU, or run scripts/setup")]
     Emulator { program: String, cause: io::Error },
     #[error("the connection to the device was lost: {0}")]

@@ -5,13 +5,13 @@ use std::path::Path;
 use object::{Architecture, Object, ObjectSection, SectionKind};
 
 use super::Error;
-use crate::budget::Board;
+use crate::settings::Core;
 
 /// The bytes of code and constants in an ELF file, apart from unwinding tables. Fails if the file
 /// is not for `board`'s architecture.
-pub fn flash_bytes(path: &Path, board: Board) -> Result<u64, Error> {
+pub fn flash_bytes(path: &Path, board: Core) -> Result<u64, Error> {
     let bytes = read(path)?;
-    let architecture = if board == Board::Rv32 { Architecture::Riscv32 } else { Architecture::Arm };
+    let architecture = if board == Core::Rv32 { Architecture::Riscv32 } else { Architecture::Arm };
     let file = object::File::parse(&*bytes).ok().filter(|file| file.architecture() == architecture);
     let file = file.ok_or_else(|| Error::NotFirmware { path: path.into(), board })?;
     let stored = file.sections().filter(|section| {

@@ -11,7 +11,6 @@ mod wire;
 
 use std::time::{Duration, Instant};
 
-pub use crate::budget::Board;
 use crate::model::{Decoding, shares};
 pub use device::Device;
 pub use error::Error;
@@ -98,7 +97,7 @@ impl<'a> Verifier<'a> {
             });
         }
         let (capacity, needed) =
-            (capacity as usize, model.window().map_or(model.features(), |w| w.channels()));
+            (capacity as usize, model.window().map_or(model.input_len(), |w| w.channels()));
         if capacity < needed {
             return Err(Error::TooWide { capacity, needed });
         }

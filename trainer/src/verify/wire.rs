@@ -1,8 +1,8 @@
 //! Frames on the UART, as `docs/device.md` specifies them: little-endian words and their CRC-32,
 //! between SLIP delimiters.
 
-use tinytwin_runtime::format::checksum;
-pub use tinytwin_runtime::wire::*;
+use tinytwin_runtime::internal::format::checksum;
+pub use tinytwin_runtime::internal::wire::*;
 
 /// Far above the longest answer. It bounds the memory that a babbling device can take.
 const MAX_FRAME: usize = 1 << 16;

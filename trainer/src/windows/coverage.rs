@@ -1,7 +1,8 @@
 //! How the windows of a labelled log differ from a device's, which knows no labels.
 
-use crate::data::error::counted;
-use crate::data::{Notice, Task};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::text::counted;
+use crate::settings::TaskKind;
 
 /// The windows that were cut from some files, beside those that a device would answer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,33 +16,33 @@ pub struct Coverage {
     pub(crate) shifted: bool,
     /// Whether the windows were cut to be compared with their labels.
     scored: bool,
-    task: Task,
+    task: TaskKind,
 }
 
 impl Coverage {
-    pub(crate) fn new(task: Task, scored: bool) -> Self {
+    pub(crate) fn new(task: TaskKind, scored: bool) -> Self {
         Self { windows: 0, device_windows: 0, shifted: false, scored, task }
     }
 
     /// Why the windows are not the device's, if they are not.
     pub fn reason(&self) -> Option<&'static str> {
         (self.shifted || self.windows != self.device_windows).then_some(match self.task {
-            Task::Classification | Task::Events | Task::Anomaly => {
+            TaskKind::Classification | TaskKind::Events | TaskKind::Anomaly => {
                 "windows that span a change of label or a gap in the labels are left out, and the \
                  next starts after it"
             }
-            Task::Regression => {
+            TaskKind::Regression => {
                 "windows that span a gap in the targets are left out, and the next starts after it"
             }
         })
     }
 
     /// Both counts and the reason, if there is one.
-    pub fn notice(&self) -> Option<Notice> {
+    pub fn notice(&self) -> Option<Diagnostic> {
         let (windows, device) = (counted(self.windows as usize, "window"), self.device_windows);
         let verb = if self.scored { "scored" } else { "took" };
         let text =
             |reason| format!("{verb} {windows} where a device would answer {device}: {reason}");
-        self.reason().map(text).map(Notice::note)
+        self.reason().map(text).map(Diagnostic::note)
     }
 }

@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::{SHORT, blocks};
-use crate::data::error::{Remarks, place, quoted};
+use crate::data::error::{Remarks, place};
 use crate::data::words::Words;
 use crate::data::{DataError, Dataset, Framing, Grouping, Target};
+use crate::diagnostic::text::quoted;
 
 /// A class with few recordings is cut into about this many stretches of time, one for each fold.
 const STRETCHES: usize = 5;

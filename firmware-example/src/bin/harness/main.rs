@@ -18,7 +18,9 @@ use meter::{Cost, measure};
 use streaming::Streaming;
 use tinytwin_firmware::board::{self, Uart};
 use tinytwin_firmware::slot;
-use tinytwin_runtime::wire::{self, Frame, Receiver};
+use tinytwin_runtime::internal::wire;
+use tinytwin_runtime::internal::wire::Frame;
+use tinytwin_runtime::internal::wire::Receiver;
 use tinytwin_runtime::{Error, Model, Prediction, Reading};
 
 #[board::entry]

@@ -1,6 +1,10 @@
 //! Turning a model's answers into events, if it is one that finds them.
 
-use tinytwin_runtime::{Error, Events, Model, Prediction, wire};
+use tinytwin_runtime::Error;
+use tinytwin_runtime::Events;
+use tinytwin_runtime::Model;
+use tinytwin_runtime::Prediction;
+use tinytwin_runtime::internal::wire;
 
 use crate::meter::{Cost, measure};
 

@@ -8,7 +8,7 @@ use core::ops::Range;
 
 use crate::format::shape::Shape;
 use crate::format::{
-    FLOAT_REACH_ONE, FloatLayout, KERNEL_ONE, Kernel, Layout, MAX_PADDING, Metric, Nearness,
+    FLOAT_REACH_ONE, FloatLayout, KERNEL_ONE, Kernel, Layout, MAX_PADDING, Metric, NoveltyMeasures,
     OUTPUT_LIMIT,
 };
 use crate::reading::Convert;
@@ -88,7 +88,7 @@ impl<'a> FloatModel<'a> {
     }
 
     /// Turns the scaled inputs into integer outputs, at the start of the work buffer.
-    pub fn evaluate(&self, shape: &Shape, work: &mut [i32]) -> Option<Nearness> {
+    pub fn evaluate(&self, shape: &Shape, work: &mut [i32]) -> Option<NoveltyMeasures> {
         let Work { sums, scaled, point } = Self::split(shape, work)?;
         // Magnitudes have the order of their bits.
         let reach = f32::from_bits(scaled.iter().fold(0, |reach, u| u.abs().to_bits().max(reach)));
@@ -105,7 +105,7 @@ impl<'a> FloatModel<'a> {
                 whole(f32::from_bits(*word as u32).abs()).min(OUTPUT_LIMIT as u32) as i32;
             *word = if *word < 0 { -magnitude } else { magnitude };
         }
-        Some(Nearness {
+        Some(NoveltyMeasures {
             reach: whole(reach * FLOAT_REACH_ONE),
             support: whole(support * KERNEL_ONE as f32),
         })

@@ -43,7 +43,7 @@ use thumb::sum_kernels;
 use crate::format::shape::Shape;
 use crate::format::{
     BIAS_SHIFT, CHECKSUM_LEN, COARSE_OFFSET_BITS, IntLayout, Layout, MAX_INT_DIMS, MAX_INT_RANK,
-    MAX_INT_USED, Metric, Nearness, OUTPUT_SHIFT,
+    MAX_INT_USED, Metric, NoveltyMeasures, OUTPUT_SHIFT,
 };
 use crate::reading::Convert;
 
@@ -158,7 +158,7 @@ impl<'a> IntModel<'a> {
 
     /// Turns the scaled inputs into outputs, at the start of the work buffer.
     #[inline(always)]
-    pub fn evaluate(&self, shape: &Shape, work: &mut [i32]) -> Option<Nearness> {
+    pub fn evaluate(&self, shape: &Shape, work: &mut [i32]) -> Option<NoveltyMeasures> {
         let reach = *work.first()? as u32;
         let support = sum_kernels(self, shape, work)?;
         let (outputs, rest) = work.split_at_mut_checked(shape.outputs)?;
@@ -170,7 +170,7 @@ impl<'a> IntModel<'a> {
             let bias = i32::from(i16::from_le_bytes(bias));
             *output = (*output >> OUTPUT_SHIFT) + (bias << BIAS_SHIFT);
         }
-        Some(Nearness { reach, support })
+        Some(NoveltyMeasures { reach, support })
     }
 }
 

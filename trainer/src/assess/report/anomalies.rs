@@ -3,7 +3,8 @@
 use askama::Template;
 
 use super::plot::{Axis, BLUE, ORANGE, Plot, SMALL_DOT};
-use crate::{Alarms, Description};
+use crate::assess::Description;
+use crate::metrics::Alarms;
 
 /// Higher scores are drawn at the top, which leaves room to see those near the threshold.
 const HIGHEST: f64 = 5.0;

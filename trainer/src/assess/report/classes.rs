@@ -6,7 +6,7 @@ use askama::Template;
 
 use super::Section;
 use super::numbers::{Count, Percent};
-use crate::Confusion;
+use crate::metrics::Confusion;
 
 /// With more classes than this, the page lists the worst rather than all.
 const MAX_LISTED: usize = 40;

@@ -3,7 +3,7 @@
 use askama::Template;
 
 use super::numbers::Percent;
-use crate::Windowing;
+use crate::assess::Windowing;
 
 #[derive(Template)]
 #[template(path = "clues.html")]

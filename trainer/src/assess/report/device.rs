@@ -3,14 +3,17 @@
 use askama::Template;
 
 use super::numbers::{Count, Percent};
-use crate::budget::{Board, Budget, Estimate};
-use crate::{Description, Model, budget};
+use crate::assess::Description;
+use crate::budget;
+use crate::budget::Estimate;
+use crate::model::Model;
+use crate::settings::{Budget, Core};
 
 /// Whether the model will fit on the chosen core.
 #[derive(Template)]
 #[template(path = "needs.html")]
 pub(super) struct Needs<'a> {
-    core: Board,
+    core: Core,
     needs: [Need; 4],
     /// Whether the limits are known, as they are to training.
     has_budgets: bool,
@@ -92,26 +95,26 @@ impl<'a> Bytes<'a> {
 #[template(path = "cores.html")]
 pub(super) struct Cores {
     /// A board, with bytes of flash, bytes of RAM, and instructions.
-    costs: Vec<(Board, Count, Count, Count)>,
+    costs: Vec<(Core, Count, Count, Count)>,
     /// For events, the instructions of an idle hop and of the mean one.
-    idle: Vec<(Board, Count, Count)>,
+    idle: Vec<(Core, Count, Count)>,
 }
 
 impl Cores {
     pub fn new(model: &Model) -> Self {
-        let cost = |board: Board| {
+        let cost = |board: Core| {
             let Estimate { flash_bytes, ram_bytes, instructions, .. } =
                 budget::estimate(model, board);
             (board, flash_bytes.into(), ram_bytes.into(), Count(instructions))
         };
-        let idle = |board: Board| {
+        let idle = |board: Core| {
             let Estimate { instructions_idle, instructions_mean, .. } =
                 budget::estimate(model, board);
             Some((board, Count(instructions_idle?), Count(instructions_mean?)))
         };
         Self {
-            costs: Board::ALL.into_iter().map(cost).collect(),
-            idle: Board::ALL.into_iter().filter_map(idle).collect(),
+            costs: Core::ALL.into_iter().map(cost).collect(),
+            idle: Core::ALL.into_iter().filter_map(idle).collect(),
         }
     }
 }

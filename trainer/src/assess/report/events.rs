@@ -5,8 +5,7 @@ use askama::Template;
 use super::Section;
 use super::numbers::{Count, Percent};
 use super::paths::Shared;
-use crate::Detections;
-use crate::score::{Track, matches};
+use crate::metrics::{Detections, Track, matches};
 
 /// A strip of a drawing is this wide in its view box, and shows this many windows.
 const WIDTH: usize = 1000;
@@ -23,7 +22,7 @@ pub(super) fn sections<'a>(
     rate: Option<f64>,
     shared: &'a Shared,
 ) -> [Section<'a>; 2] {
-    let line = |(name, counts): (_, crate::EventCounts)| {
+    let line = |(name, counts): (_, crate::metrics::EventCounts)| {
         let shares = [counts.precision(), counts.recall(), counts.f1()]
             .map(|share| Percent::among(share, counts.events()));
         (name, Count(counts.events()), Count(counts.false_alarms), shares)

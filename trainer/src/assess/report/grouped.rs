@@ -6,7 +6,8 @@ use super::numbers::Number;
 use super::plot::{BLUE, ORANGE};
 use super::sample::{Row, Sample};
 use crate::math::statistics::quantile;
-use crate::{Model, Performance};
+use crate::metrics::Metrics;
+use crate::model::Model;
 
 pub(super) const PALETTE: [&str; 7] =
     [BLUE, ORANGE, "#009e73", "#d6336c", "#7048b8", "#56b4e9", "#8c6d31"];
@@ -28,7 +29,7 @@ pub(super) struct Grouped<'a> {
 }
 
 impl<'a> Grouped<'a> {
-    pub fn new(model: &Model, sample: &'a Sample, performance: &Performance) -> Self {
+    pub fn new(model: &Model, sample: &'a Sample, performance: &Metrics) -> Self {
         let rows = sample.rows();
         let groups = Groups::new(model, &rows, performance);
         let members = rows.iter().map(|row| groups.of(row.target)).collect();
@@ -47,13 +48,13 @@ pub(super) struct Groups {
 }
 
 impl Groups {
-    fn new(model: &Model, rows: &[&Row], performance: &Performance) -> Self {
+    fn new(model: &Model, rows: &[&Row], performance: &Metrics) -> Self {
         if model.task().has_classes() {
             let mut classes = model.classes();
             classes.push("(not in the model)".into());
             // The classes that are most often confused are those worth looking at.
             let confused = match performance {
-                Performance::Classes(confusion) => confusion.confused_pairs(),
+                Metrics::Classes(confusion) => confusion.confused_pairs(),
                 _ => Vec::new(),
             };
             let confused =
@@ -111,7 +112,8 @@ fn features(model: &Model, rows: &[&Row]) -> (Vec<String>, Vec<Vec<f64>>) {
         }
         None => {
             let mut names = model.expected().schema.names;
-            names.extend((names.len()..runtime.features()).map(|at| format!("feature {}", at + 1)));
+            names
+                .extend((names.len()..runtime.input_len()).map(|at| format!("feature {}", at + 1)));
             let widen = |row: &&Row| row.readings.iter().copied().map(f64::from).collect();
             (names, rows.iter().map(widen).collect())
         }

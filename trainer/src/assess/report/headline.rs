@@ -4,7 +4,9 @@ use askama::Template;
 
 use super::numbers::{Count, Digits, Percent};
 use super::paths::Shared;
-use crate::{Description, Fit, Gain, Outlook, Performance};
+use crate::assess::Description;
+use crate::metrics::Metrics;
+use crate::search::{AccuracyEstimate, AdaptationResult, FitResult};
 
 #[derive(Template)]
 #[template(path = "headline.html")]
@@ -12,9 +14,9 @@ pub(super) struct Headline<'a> {
     scores: Scores,
     rows: Count,
     /// Present if the figures are from training's own validation.
-    fit: Option<&'a Fit>,
+    fit: Option<&'a FitResult>,
     /// With what was held out.
-    outlook: Option<(&'a Outlook, String)>,
+    outlook: Option<(&'a AccuracyEstimate, String)>,
     about: &'a Description,
     /// What a regression estimates.
     target: &'a str,
@@ -49,27 +51,27 @@ enum Scores {
 impl<'a> Headline<'a> {
     /// `rate` is in samples a second.
     pub fn new(
-        (performance, fit): (&Performance, Option<&'a Fit>),
+        (performance, fit): (&Metrics, Option<&'a FitResult>),
         (about, target): (&'a Description, &'a str),
         rate: Option<f64>,
         shared: &Shared,
     ) -> Self {
         let percent = |share| Percent::among(share, performance.rows());
         let scores = match performance {
-            Performance::Classes(confusion) => Scores::Classes {
+            Metrics::Classes(confusion) => Scores::Classes {
                 accuracy: percent(confusion.accuracy()),
                 balanced: percent(confusion.balanced_accuracy()),
                 majority: percent(confusion.majority_rate()),
                 calibration: percent(confusion.calibration_error()),
                 unknown: percent(confusion.unknown_rate()),
             },
-            Performance::Values(residuals) => {
+            Metrics::Values(residuals) => {
                 let errors = [residuals.rmse(), residuals.mae(), residuals.baseline_rmse()];
                 let digits = Digits::of(residuals);
                 let [rmse, mae, baseline] = errors.map(|error| digits.error(error));
                 Scores::Values { rmse, mae, baseline }
             }
-            Performance::Events(detections) => {
+            Metrics::Events(detections) => {
                 let total = detections.total();
                 Scores::Events {
                     f1: percent(total.f1()),
@@ -79,13 +81,13 @@ impl<'a> Headline<'a> {
                         .map(|rate| Digits::WHOLE.error(detections.false_alarms_per_hour(rate))),
                 }
             }
-            Performance::Anomalies(alarms) => Scores::Anomalies {
+            Metrics::Anomalies(alarms) => Scores::Anomalies {
                 false_alarms: alarms.false_alarm_rate().map(percent),
                 detected: alarms.detection_rate().map(percent),
                 auc: alarms.auc().map(percent),
             },
         };
-        let outlook = fit.and_then(|fit| fit.outlook.as_ref());
+        let outlook = fit.and_then(|fit| fit.estimate.as_ref());
         let outlook = outlook.map(|outlook| (outlook, shared.without(&outlook.held_out)));
         Self { scores, rows: Count(performance.rows()), fit, outlook, about, target }
     }
@@ -105,10 +107,10 @@ pub(super) struct Advice<'a> {
 }
 
 impl<'a> Advice<'a> {
-    pub fn new(fit: &'a Fit) -> Option<Self> {
-        let advice = fit.outlook.as_ref().map_or(&[][..], |outlook| &outlook.advice);
-        let whole = |Gain { before, after, .. }| [before, after].map(Percent::whole);
-        (!advice.is_empty() || fit.gain.is_some())
-            .then(|| Self { advice, gain: fit.gain.map(whole) })
+    pub fn new(fit: &'a FitResult) -> Option<Self> {
+        let advice = fit.estimate.as_ref().map_or(&[][..], |outlook| &outlook.advice);
+        let whole = |AdaptationResult { before, after, .. }| [before, after].map(Percent::whole);
+        (!advice.is_empty() || fit.adaptation.is_some())
+            .then(|| Self { advice, gain: fit.adaptation.map(whole) })
     }
 }

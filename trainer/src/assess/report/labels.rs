@@ -5,31 +5,35 @@ use tinytwin_runtime::Prediction;
 
 use super::numbers::{Count, Digits, Percent};
 use super::paths::Shared;
+use crate::assess::SuspectLabel;
 use crate::data::{Batch, Truth};
-use crate::{Error, Model, Performance, Suspect, Task};
+use crate::error::Error;
+use crate::metrics::Metrics;
+use crate::model::Model;
+use crate::settings::TaskKind;
 
 /// A table of this many rows is about as tall as a chart.
 const LISTED: usize = 12;
 
-/// What [`audit`](crate::audit) found in the training data.
+/// What [`audit`](crate::assess::audit) found in the training data.
 #[derive(Template)]
 #[template(path = "suspects.html")]
 pub(super) struct Suspects<'a> {
-    task: Task,
+    task: TaskKind,
     /// Each with its file, the label that is suggested, and its score as a share.
-    listed: Vec<(&'a Suspect, String, String, Percent)>,
+    listed: Vec<(&'a SuspectLabel, String, String, Percent)>,
     /// How many there are, if not all are listed.
     all: Option<Count>,
 }
 
 impl<'a> Suspects<'a> {
     pub fn new(
-        task: Task,
-        suspects: &'a [Suspect],
+        task: TaskKind,
+        suspects: &'a [SuspectLabel],
         digits: Option<Digits>,
         shared: &Shared,
     ) -> Self {
-        let line = |suspect: &'a Suspect| {
+        let line = |suspect: &'a SuspectLabel| {
             let estimate = digits.zip(suspect.suggested.parse().ok());
             let suggested =
                 estimate.map_or(suspect.suggested.clone(), |(digits, value)| digits.value(value));
@@ -55,17 +59,17 @@ enum Listed<'a> {
 }
 
 impl<'a> Disagreements<'a> {
-    pub fn new(mistakes: &Mistakes, performance: &'a Performance) -> Self {
+    pub fn new(mistakes: &Mistakes, performance: &'a Metrics) -> Self {
         let firmest = mistakes.firmest.iter();
         let listed = match performance {
-            Performance::Classes(confusion) => {
+            Metrics::Classes(confusion) => {
                 let name = |class: f32| confusion.classes()[class as usize].as_str();
                 let line = |m: &Mistake| {
                     (Count(m.row), name(m.given), name(m.predicted), Percent::whole(m.weight))
                 };
                 Listed::Classes(firmest.map(line).collect())
             }
-            Performance::Values(residuals) => {
+            Metrics::Values(residuals) => {
                 let digits = Digits::of(residuals);
                 let number = |value: f32| digits.value(value.into());
                 let line = |m: &Mistake| {
@@ -73,7 +77,7 @@ impl<'a> Disagreements<'a> {
                 };
                 Listed::Values(firmest.map(line).collect())
             }
-            Performance::Events(_) | Performance::Anomalies(_) => Listed::Values(Vec::new()),
+            Metrics::Events(_) | Metrics::Anomalies(_) => Listed::Values(Vec::new()),
         };
         Self { listed, is_empty: mistakes.firmest.is_empty() }
     }

@@ -41,9 +41,15 @@ use self::source::{Read, Source};
 use self::typical::Typical;
 use self::values::Predicted;
 use self::view::View;
-use crate::data::{Dataset, Notice};
+use crate::assess::SuspectLabel;
+use crate::data::Dataset;
+use crate::diagnostic::Diagnostic;
+use crate::error::Error;
+use crate::metrics::Metrics;
+use crate::model::Model;
 use crate::read::Batches;
-use crate::{Error, Evaluation, Fit, Model, Performance, Suspect, Task};
+use crate::search::FitResult;
+use crate::settings::TaskKind;
 
 type Section<'a> = Box<dyn DynTemplate + 'a>;
 
@@ -58,10 +64,10 @@ struct Page<'a> {
 /// What a page shows. It keeps a bounded sample of the rows, however many there were.
 ///
 /// ```no_run
-/// use tinytwin::data::{self, ReadOptions};
+/// use tinytwin::read::{self, ReadOptions};
 /// use tinytwin::{Params, Report};
 ///
-/// let (data, notices) = data::read(&["log.csv".into()], &ReadOptions::default())?;
+/// let (data, notices) = read::read(&["log.csv".into()], &ReadOptions::default())?;
 /// let fit = Params::default().fit(&data)?;
 /// let page = Report::of_training(&fit, &data).with_notices(&notices).to_html("pump.model")?;
 /// # Ok::<(), tinytwin::Error>(())
@@ -69,13 +75,11 @@ struct Page<'a> {
 #[derive(Clone, Debug)]
 pub struct Report<'a> {
     model: &'a Model,
-    performance: Performance,
-    /// The same figures, for [`Self::evaluation`] to lend.
-    evaluation: Evaluation,
+    performance: Metrics,
     source: Source<'a>,
-    notices: Vec<Notice>,
+    notices: Vec<Diagnostic>,
     sample: Sample,
-    suspects: Option<&'a [Suspect]>,
+    suspects: Option<&'a [SuspectLabel]>,
     shared: Shared,
     /// The name of the label's column.
     target: Option<String>,
@@ -85,12 +89,11 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     /// A report on a model that was just fitted to `data`. Accuracy against bytes needs
-    /// [`Params::sweep`](crate::Params::sweep), if the fit had a budget.
-    pub fn of_training(fit: &'a Fit, data: &Dataset) -> Self {
+    /// [`Params::sweep`](crate::settings::Params::sweep), if the fit had a budget.
+    pub fn of_training(fit: &'a FitResult, data: &Dataset) -> Self {
         Self {
             model: &fit.model,
-            performance: fit.performance.clone(),
-            evaluation: Evaluation::of(fit.performance.clone()),
+            performance: fit.validation.clone(),
             source: Source::Training { fit, summary: data.summary() },
             notices: Vec::new(),
             sample: Sample::of(data),
@@ -101,19 +104,18 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// Scores the labelled rows of `batches`, as [`Model::evaluate`] does, and reports on that.
+    /// Scores the labelled rows of `batches`, and reports on that.
     pub fn of_evaluation(model: &'a Model, batches: &mut Batches) -> Result<Self, Error> {
-        let (features, classes) = (model.runtime().features(), model.runtime().classes());
+        let (features, classes) = (model.runtime().input_len(), model.runtime().classes());
         let mut sample = Sample::new(model.task(), features, classes);
         let mut mistakes = Mistakes::default();
         let performance = model.performance_with(batches, |batch| {
             sample.add_batch(batch);
             mistakes.add_batch(model, batch)
         })?;
-        let caveats = performance.caveats(classes).into_iter().map(Notice::warning);
+        let caveats = performance.caveats(classes).into_iter().map(Diagnostic::warning);
         Ok(Self {
             model,
-            evaluation: Evaluation::of(performance.clone()),
             performance,
             source: Source::Evaluation { mistakes },
             notices: batches.notices().into_iter().chain(caveats).collect(),
@@ -126,7 +128,7 @@ impl<'a> Report<'a> {
     }
 
     /// Adds what the reader skipped or filled in.
-    pub fn with_notices(mut self, notices: &[Notice]) -> Self {
+    pub fn with_notices(mut self, notices: &[Diagnostic]) -> Self {
         self.notices.extend_from_slice(notices);
         self
     }
@@ -137,20 +139,15 @@ impl<'a> Report<'a> {
         self
     }
 
-    /// Lists the first of the rows that [`audit`](crate::audit) found.
-    pub fn with_suspects(mut self, suspects: &'a [Suspect]) -> Self {
+    /// Lists the first of the rows that [`audit`](crate::assess::audit) found.
+    pub fn with_suspects(mut self, suspects: &'a [SuspectLabel]) -> Self {
         self.suspects = Some(suspects);
         self
     }
 
     /// The figures that the page shows.
-    pub fn performance(&self) -> &Performance {
+    pub fn performance(&self) -> &Metrics {
         &self.performance
-    }
-
-    /// [`performance`](Self::performance), as an [`Evaluation`].
-    pub fn evaluation(&self) -> &Evaluation {
-        &self.evaluation
     }
 
     /// The page. It has no script and refers to no other file.
@@ -170,8 +167,8 @@ impl<'a> Report<'a> {
         };
         let warnings = fit.iter().flat_map(|fit| &fit.warnings).map(ToString::to_string);
         // Normal data has no classes or values to draw.
-        let grouped =
-            (model.task() != Task::Anomaly).then(|| Grouped::new(model, &self.sample, performance));
+        let grouped = (model.task() != TaskKind::Anomaly)
+            .then(|| Grouped::new(model, &self.sample, performance));
 
         // The answers come first, then where the model goes wrong, its size, its data and its labels.
         let mut sections: Vec<Section> = vec![
@@ -182,19 +179,19 @@ impl<'a> Report<'a> {
         sections.extend(fit.and_then(Advice::new).map(boxed));
         let mut digits = None;
         match performance {
-            Performance::Classes(confusion) => sections.extend(classes::sections(confusion)),
-            Performance::Values(residuals) => {
+            Metrics::Classes(confusion) => sections.extend(classes::sections(confusion)),
+            Metrics::Values(residuals) => {
                 digits = Some(Digits::of(residuals));
                 sections.push(boxed(Predicted::new(residuals, target)));
             }
-            Performance::Events(detections) => {
+            Metrics::Events(detections) => {
                 sections.extend(events::sections(detections, self.rate, shared))
             }
-            Performance::Anomalies(alarms) => {
+            Metrics::Anomalies(alarms) => {
                 sections.push(boxed(anomalies::Scores::new(alarms, &about, fit.is_some())))
             }
         }
-        if let Some(grouped) = grouped.as_ref().filter(|_| model.task() != Task::Events) {
+        if let Some(grouped) = grouped.as_ref().filter(|_| model.task() != TaskKind::Events) {
             sections.push(boxed(View::new(model, grouped, target)?));
         }
         sections.extend(Groups::new(performance, digits, shared).map(boxed));
@@ -202,7 +199,7 @@ impl<'a> Report<'a> {
         if let Some(suspects) = self.suspects {
             sections.push(boxed(Suspects::new(model.task(), suspects, digits, shared)));
         } else if let Source::Evaluation { mistakes } = &self.source
-            && matches!(model.task(), Task::Classification | Task::Regression)
+            && matches!(model.task(), TaskKind::Classification | TaskKind::Regression)
         {
             sections.push(boxed(Disagreements::new(mistakes, performance)));
         }

@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
-use crate::Residuals;
+use crate::metrics::Residuals;
 
 /// Outside this range, a [`Number`] is shorter with an exponent.
 const PLAIN: Range<f64> = 1e-4..1e7;

@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::numbers::{Count, Digits, Percent};
 use super::paths::Shared;
-use crate::{Group, Performance};
+use crate::metrics::{Group, Metrics};
 
 /// With more groups than this, the page lists the worst.
 const MAX_LISTED: usize = 40;
@@ -21,13 +21,13 @@ pub(super) struct Groups {
 
 impl Groups {
     /// `None` unless the data was read with groups.
-    pub fn new(performance: &Performance, digits: Option<Digits>, shared: &Shared) -> Option<Self> {
+    pub fn new(performance: &Metrics, digits: Option<Digits>, shared: &Shared) -> Option<Self> {
         let mut all = performance.groups();
         all.iter_mut().for_each(|group| group.name = shared.without(&group.name));
         (!all.is_empty()).then_some(Self {
             all,
             digits,
-            is_events: matches!(performance, Performance::Events(_)),
+            is_events: matches!(performance, Metrics::Events(_)),
         })
     }
 

@@ -2,9 +2,10 @@
 
 use rand::Rng;
 
-use crate::data::{Batch, Dataset, Target, Task, Truth};
+use crate::data::{Batch, Dataset, Target, Truth};
 use crate::math::random;
 use crate::math::random::Random;
+use crate::settings::TaskKind;
 
 /// Enough dots to show the data's shape, in a page of some tens of kilobytes.
 const ROWS: usize = 1600;
@@ -19,7 +20,7 @@ pub(super) struct Row {
 /// A reservoir for each class, so that rare classes are seen.
 #[derive(Clone, Debug)]
 pub(super) struct Sample {
-    task: Task,
+    task: TaskKind,
     features: usize,
     classes: usize,
     /// The rows met, and those kept.
@@ -28,7 +29,7 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub fn new(task: Task, features: usize, classes: usize) -> Self {
+    pub fn new(task: TaskKind, features: usize, classes: usize) -> Self {
         let reservoirs = vec![(0, Vec::new()); classes + 1];
         Self { task, features, classes, reservoirs, random: random::stream(0, 0) }
     }
@@ -97,7 +98,7 @@ mod tests {
     fn a_long_file_is_sampled_evenly_and_keeps_its_rare_class() {
         let values: Vec<f32> = (0..100_000).map(|row| row as f32).collect();
         let labels: Vec<u16> = (0..100_000).map(|row| u16::from(row == 7)).collect();
-        let mut sample = Sample::new(Task::Classification, 1, 2);
+        let mut sample = Sample::new(TaskKind::Classification, 1, 2);
         sample.add(values.chunks(1), &labels);
         let rows = sample.rows();
         assert_eq!((rows.len(), rows[800].readings[0]), (801, 7.0));

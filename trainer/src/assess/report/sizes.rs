@@ -7,7 +7,9 @@ use askama::Template;
 use super::numbers::Count;
 use super::plot::{Axis, BLUE, ORANGE, Plot, Point};
 use crate::math::statistics::Z;
-use crate::{Fit, Performance, Size, Task};
+use crate::metrics::Metrics;
+use crate::search::{FitResult, SweepPoint};
+use crate::settings::TaskKind;
 
 /// The sizes that can have a tick, as powers of two.
 const OCTAVES: Range<i32> = 6..30;
@@ -22,7 +24,7 @@ const ABOVE_DOT: f64 = -14.0;
 #[derive(Template)]
 #[template(path = "sizes.html")]
 pub(super) struct Sizes<'a> {
-    task: Task,
+    task: TaskKind,
     target: &'a str,
     /// The bytes of the smallest model that validation cannot tell from the best.
     enough: Count,
@@ -38,7 +40,7 @@ impl<'a> Sizes<'a> {
     }
 
     /// `None` unless training tried several sizes.
-    pub fn new(fit: &Fit, target: &'a str) -> Option<Self> {
+    pub fn new(fit: &FitResult, target: &'a str) -> Option<Self> {
         if fit.sizes.len() < 2 {
             return None;
         }
@@ -46,21 +48,21 @@ impl<'a> Sizes<'a> {
         let chosen = fit.sizes.iter().min_by_key(|size| size.bytes.abs_diff(model_bytes))?;
 
         let sign = if task.has_classes() { 1.0 } else { -1.0 };
-        let merit = |size: &Size| sign * score(size).0;
+        let merit = |size: &SweepPoint| sign * score(size).0;
         let best = fit.sizes.iter().max_by(|a, b| merit(a).total_cmp(&merit(b)))?;
         let enough =
             fit.sizes.iter().position(|size| merit(size) >= merit(best) - score(best).1)?;
 
-        let octave = |size: &Size| (size.bytes as f64).log2();
+        let octave = |size: &SweepPoint| (size.bytes as f64).log2();
         let octaves = fit.sizes.iter().flat_map(|size| [octave(size), octave(size).round()]);
         let by_bytes = chart(fit, Axis::around(octaves).marked(OCTAVES.map(tick)), octave, chosen);
-        let thousands = |size: &Size| size.instructions as f64 / 1000.0;
+        let thousands = |size: &SweepPoint| size.instructions as f64 / 1000.0;
         let across = Axis::around(fit.sizes.iter().map(thousands)).numbered("k");
         Some(Self {
             by_instructions: chart(fit, across, thousands, chosen),
             enough: fit.sizes[enough].bytes.into(),
             is_smallest: enough == 0,
-            core: fit.core.core().into(),
+            core: fit.core.name().into(),
             task,
             target,
             by_bytes,
@@ -68,10 +70,15 @@ impl<'a> Sizes<'a> {
     }
 }
 
-fn chart(fit: &Fit, across: Axis, place: impl Fn(&Size) -> f64, chosen: &Size) -> Plot {
+fn chart(
+    fit: &FitResult,
+    across: Axis,
+    place: impl Fn(&SweepPoint) -> f64,
+    chosen: &SweepPoint,
+) -> Plot {
     let has_classes = fit.model.task().has_classes();
-    let point = |size: &Size| [place(size), score(size).0];
-    let luck = |size: &Size| {
+    let point = |size: &SweepPoint| [place(size), score(size).0];
+    let luck = |size: &SweepPoint| {
         let ((score, luck), most) = (score(size), if has_classes { 100.0 } else { f64::MAX });
         [score - luck, score + luck].map(|end| [place(size), end.clamp(0.0, most)])
     };
@@ -91,7 +98,7 @@ fn chart(fit: &Fit, across: Axis, place: impl Fn(&Size) -> f64, chosen: &Size) -
 }
 
 /// The figure, and how far luck moves it either way, nine times in ten.
-fn score(size: &Size) -> (f64, f64) {
+fn score(size: &SweepPoint) -> (f64, f64) {
     let rows = size.performance.rows() as f64;
     // A row more of each kind keeps a perfect score from looking certain.
     let percent = |share: f64| {
@@ -99,13 +106,13 @@ fn score(size: &Size) -> (f64, f64) {
         (100.0 * share, 100.0 * Z * (tempered * (1.0 - tempered) / rows).sqrt())
     };
     match &size.performance {
-        Performance::Classes(confusion) => percent(confusion.accuracy()),
-        Performance::Values(errors) => {
+        Metrics::Classes(confusion) => percent(confusion.accuracy()),
+        Metrics::Values(errors) => {
             let variance = (errors.rmse().powi(2) - errors.mae().powi(2)).max(0.0);
             (errors.mae(), Z * (variance / rows).sqrt())
         }
-        Performance::Events(detections) => percent(detections.total().f1()),
-        Performance::Anomalies(alarms) => percent(alarms.false_alarm_rate().unwrap_or_default()),
+        Metrics::Events(detections) => percent(detections.total().f1()),
+        Metrics::Anomalies(alarms) => percent(alarms.false_alarm_rate().unwrap_or_default()),
     }
 }
 

@@ -3,12 +3,13 @@
 use askama::Template;
 
 use super::labels::Mistakes;
-use crate::{Description, Fit};
+use crate::assess::Description;
+use crate::search::FitResult;
 
 #[derive(Clone, Debug)]
 pub(super) enum Source<'a> {
     /// Training's own validation, on the data that `summary` describes.
-    Training { fit: &'a Fit, summary: String },
+    Training { fit: &'a FitResult, summary: String },
     /// Labelled rows that a finished model was given.
     Evaluation { mistakes: Mistakes },
 }

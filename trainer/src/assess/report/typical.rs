@@ -6,7 +6,8 @@ use super::grouped::{Grouped, PALETTE};
 use super::numbers::Number;
 use crate::assess::weights::weights;
 use crate::assess::windowing::channels_of;
-use crate::{Model, Task};
+use crate::model::Model;
+use crate::settings::TaskKind;
 
 /// The channels that are drawn, and those if there are more than [`MANY`] groups.
 const LANES: usize = 6;
@@ -26,7 +27,7 @@ const MIN_POINTS: usize = 64;
 #[derive(Template)]
 #[template(path = "typical.html")]
 pub(super) struct Typical<'a> {
-    task: Task,
+    task: TaskKind,
     /// The window's samples and channels.
     length: usize,
     channels: usize,

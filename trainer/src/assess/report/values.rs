@@ -4,7 +4,7 @@ use askama::Template;
 
 use super::numbers::Count;
 use super::plot::{Axis, BLUE, Plot, SMALL_DOT};
-use crate::Residuals;
+use crate::metrics::Residuals;
 
 #[derive(Template)]
 #[template(path = "predicted.html")]

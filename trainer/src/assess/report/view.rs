@@ -7,8 +7,9 @@ use super::names::shortened;
 use super::numbers::Count;
 use super::plane;
 use super::plot::{Axis, Plot, Point, Region, SMALL_DOT};
+use crate::error::Error;
 use crate::math::statistics::quantile;
-use crate::{Error, Model};
+use crate::model::Model;
 
 /// Cells across and up in the map of the model's answers.
 const GRID: [usize; 2] = [172, 116];

@@ -5,8 +5,8 @@ mod zip;
 use super::c::{c_header, literal};
 use super::names::{self, Name};
 use super::template::Template;
-use crate::Model;
-use crate::data::Task;
+use crate::model::Model;
+use crate::settings::TaskKind;
 
 /// For a model that does not know its own.
 const USUAL_RATE: f32 = 50.0;
@@ -28,8 +28,8 @@ pub fn arduino_library(model: &Model, name: &Name) -> Vec<u8> {
     let upper = name.as_str().to_uppercase();
     let heading = String::from_iter(columns.iter().map(|column| cell(column) + ",")) + "label";
     let label = match model.task() {
-        Task::Regression => "0",
-        Task::Anomaly => "normal",
+        TaskKind::Regression => "0",
+        TaskKind::Anomaly => "normal",
         _ => &classes[runtime.background().unwrap_or(0)],
     };
     let listed =
@@ -38,10 +38,10 @@ pub fn arduino_library(model: &Model, name: &Name) -> Vec<u8> {
     let mut template = Template::default();
     template
         .flag("window", runtime.window().is_some())
-        .flag("events", model.task() == Task::Events)
-        .flag("classes", model.task() == Task::Classification)
-        .flag("value", model.task() == Task::Regression)
-        .flag("anomaly", model.task() == Task::Anomaly)
+        .flag("events", model.task() == TaskKind::Events)
+        .flag("classes", model.task() == TaskKind::Classification)
+        .flag("value", model.task() == TaskKind::Regression)
+        .flag("anomaly", model.task() == TaskKind::Anomaly)
         .flag("named_columns", !columns.is_empty())
         .set("rate", model.sample_rate().unwrap_or(USUAL_RATE))
         .set("name", name)

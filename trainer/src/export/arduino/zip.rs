@@ -1,6 +1,6 @@
 //! A ZIP archive of uncompressed files, as PKWARE's APPNOTE specifies it.
 
-use tinytwin_runtime::format::checksum;
+use tinytwin_runtime::internal::format::checksum;
 
 /// The first of January 1980, so that the same model always gives the same bytes.
 const DATE: u16 = 0x21;

@@ -1,10 +1,10 @@
 //! The flash and the RAM that an exported header takes, without building it.
 
 use serde::Serialize;
-use tinytwin_runtime::format::{Arithmetic, Dimensions, Metric};
+use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Metric};
 
 use super::fields::Fields;
-use crate::Model;
+use crate::model::Model;
 
 /// The cores that there are figures for, as `inspect` spells them: those of the three boards, and an AVR.
 pub const C_CORES: [&str; 4] = ["m0", "m4f", "rv32", "avr"];

@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 use std::fmt::{Display, Write};
 
-use tinytwin_runtime::adapt::{Constants, Learnt, Rule};
-use tinytwin_runtime::features::{Feature, Kind, Source, Window, write_list};
-use tinytwin_runtime::format::anomaly::Scoring;
-use tinytwin_runtime::format::rules::Rules;
-use tinytwin_runtime::format::{Arithmetic, Dimensions, Head, Kernel, Message, sections};
+use tinytwin_runtime::internal::adapt::{Constants, Learnt, Rule};
+use tinytwin_runtime::internal::features::{Feature, Kind, Source, Window, write_list};
+use tinytwin_runtime::internal::format::anomaly::Scoring;
+use tinytwin_runtime::internal::format::rules::Rules;
+use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Head, Kernel, Message, sections};
 
-use crate::Model;
+use crate::model::Model;
 
 /// The tuned loops read a row in groups of four, and so up to this many bytes past the last.
 const OVERREAD: usize = 3;
@@ -36,9 +36,9 @@ impl Fields {
         fields.arithmetic(&message);
         fields.answer(&message);
         fields.word("checksum", runtime.checksum());
-        fields.count("readings", runtime.features());
+        fields.count("readings", runtime.input_len());
         let window = runtime.window();
-        fields.count("channels", window.map_or(runtime.features(), |window| window.channels()));
+        fields.count("channels", window.map_or(runtime.input_len(), |window| window.channels()));
         // The features of a window are listed, even if the model selects them from the catalogue.
         let mask = if window.is_some() { &[] } else { message.mask };
         fields.flag("is_masked", !mask.is_empty()).array("mask", mask);

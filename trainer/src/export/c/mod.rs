@@ -5,14 +5,14 @@ mod cost;
 mod fields;
 
 use heck::ToShoutySnakeCase;
-use tinytwin_runtime::format::Head;
+use tinytwin_runtime::internal::format::Head;
 
 use self::assemble::rename;
 pub use self::cost::{C_CORES, CCost, c_costs, c_parts};
 use self::fields::Fields;
 use super::names;
 use super::names::Name;
-use crate::Model;
+use crate::model::Model;
 
 /// avr-gcc's largest object. A table past it would also risk lying beyond 16-bit pointers.
 const AVR_BYTES: usize = i16::MAX as usize;
@@ -58,7 +58,7 @@ fn constants(model: &Model, outputs: usize, name: &str) -> String {
     let mut define = |key: &str, value: String, meaning: &str| {
         lines.push(format!("#define {prefix}_{key} {value} /* {meaning} */"));
     };
-    let features = runtime.features().to_string();
+    let features = runtime.input_len().to_string();
     if let Some(window) = runtime.window() {
         define("CHANNELS", window.channels().to_string(), "readings in a sample");
         define("WINDOW", window.length().to_string(), "samples in a window");

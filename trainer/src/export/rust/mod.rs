@@ -4,8 +4,8 @@ use heck::ToUpperCamelCase;
 
 use super::names;
 use super::template::Template;
-use crate::Model;
 use crate::budget::runtime_features;
+use crate::model::Model;
 
 const BYTES_A_LINE: usize = 23;
 
@@ -37,7 +37,7 @@ pub fn rust_module(model: &Model) -> String {
         .flag("rate", model.sample_rate().is_some())
         .set("rate", format_args!("{:?}", model.sample_rate().unwrap_or_default()))
         .set("needs", needs)
-        .set("features", runtime.features())
+        .set("features", runtime.input_len())
         .set("classes", classes.len())
         .set("work_len", runtime.work_len())
         .set("checksum", format_args!("{:#010x}", runtime.checksum()))

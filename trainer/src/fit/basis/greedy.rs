@@ -12,9 +12,9 @@ use rayon::prelude::*;
 
 use super::factor::Columns;
 use super::{Factor, single};
-use crate::Progress;
 use crate::fit::Kernel;
 use crate::math::{Cholesky, Packed, Real, View, axpy, dot, vectorised};
+use crate::progress::Progress;
 
 /// The factorisation stops at a residual this small, relative to the largest k(x, x).
 const PIVOT_FLOOR: f64 = 1e-10;

@@ -194,7 +194,7 @@ impl Workspace {
 #[cfg(test)]
 mod tests {
     use nalgebra::DMatrix;
-    use tinytwin_runtime::format::Head;
+    use tinytwin_runtime::internal::format::Head;
 
     use super::super::loss::Loss;
     use super::*;

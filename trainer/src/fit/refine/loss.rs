@@ -6,7 +6,7 @@
 //! With two classes every wrong label backs the same rival, so the floor is doubled, to ε.
 //! A regression's loss is ½ r² / (1 + r²/τ²), where τ follows the median of |r|.
 
-use tinytwin_runtime::format::Head;
+use tinytwin_runtime::internal::format::Head;
 
 use crate::data::Truth;
 use crate::math::exp_f32;

@@ -14,7 +14,7 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use sampler::Sampler;
-use tinytwin_runtime::format::Head;
+use tinytwin_runtime::internal::format::Head;
 
 use super::machine::Machine;
 use crate::data::Truth;

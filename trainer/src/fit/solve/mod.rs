@@ -21,7 +21,7 @@ pub use axis::Targets;
 pub use moments::Moments;
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
-use tinytwin_runtime::format::Head;
+use tinytwin_runtime::internal::format::Head;
 pub use trim::trimmed_twin;
 
 use super::basis::Factor;

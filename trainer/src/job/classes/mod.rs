@@ -4,17 +4,17 @@ mod confidence;
 
 use confidence::{Scored, Softmax};
 use nalgebra::DMatrix;
-use tinytwin_runtime::format::Head;
+use tinytwin_runtime::internal::format::Head;
 
 use super::verdict::Costs;
 use super::{Answer, Doubt, Habits, Job, Verdict};
-use crate::data::error::quoted;
 use crate::data::{Dataset, Truth};
+use crate::diagnostic::text::quoted;
+use crate::error::Error;
 use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Output};
 use crate::fit::solve::{Moments, Solution, TwinSettings, trimmed_twin, twin};
-use crate::score::{Confusion, Guess};
-use crate::{Error, Performance};
+use crate::metrics::{Confusion, Guess, Metrics};
 
 /// Of the accuracy.
 const NEGLIGIBLE: f64 = 0.006;
@@ -31,9 +31,9 @@ impl<'a> Classes<'a> {
             let cause = format!(
                 "every row has the label {}; a classifier needs at least two classes; if all the rows are normal, pass {} anomaly",
                 quoted(only),
-                crate::setting::Setting::Task
+                crate::diagnostic::Setting::TASK
             );
-            return Err(Error::Unlearnable(cause));
+            return Err(Error::Unlearnable(cause.into()));
         }
         let mut counts = vec![0.0f64; names.len()];
         labels.iter().for_each(|&label| counts[usize::from(label)] += 1.0);
@@ -145,14 +145,14 @@ impl Job for Classes<'_> {
         f64::from(answer.class != self.label(answer.row))
     }
 
-    fn performance(&self, verdict: &Verdict, data: &Dataset) -> Performance {
+    fn performance(&self, verdict: &Verdict, data: &Dataset) -> Metrics {
         let (softmax, mut confusion) = (self.calibrated(&verdict.answers).0, Confusion::default());
         for &Answer { row, class, ref scores, .. } in &verdict.answers {
             let confidence = softmax.probability(scores, class);
             let guess = Guess { class, confidence, unknown: false };
             confusion.add(self.names, self.label(row), guess, data.group_name(row));
         }
-        Performance::Classes(confusion)
+        Metrics::Classes(confusion)
     }
 
     fn sharpness(&self, verdict: &Verdict) -> f64 {

@@ -1,18 +1,18 @@
 //! Regression.
 
 use nalgebra::DMatrix;
-use tinytwin_runtime::format::Head;
+use tinytwin_runtime::internal::format::Head;
 
 use super::verdict::Costs;
 use super::{Answer, Doubt, Habits, Job, Verdict};
 use crate::data::{Dataset, Truth};
+use crate::diagnostic::Setting;
+use crate::error::Error;
 use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Output};
 use crate::fit::solve::{Solution, TwinSettings, ridge};
 use crate::math::statistics::{quantile, robust_deviation};
-use crate::score::Residuals;
-use crate::setting::Setting;
-use crate::{Error, Performance};
+use crate::metrics::{Metrics, Residuals};
 
 /// The first fit sees no target further out than this many robust deviations.
 const FIRST_LIMIT: f64 = 3.0;
@@ -30,7 +30,7 @@ pub struct Value<'a>(&'a [f32]);
 impl<'a> Value<'a> {
     pub fn new(targets: &'a [f32], balanced: bool) -> Result<Self, Error> {
         if balanced {
-            return Err(Setting::ClassWeight.refused("has no meaning in regression"));
+            return Err(Setting::CLASS_WEIGHT.refused("has no meaning in regression"));
         }
         Ok(Self(targets))
     }
@@ -112,12 +112,12 @@ impl Job for Value<'_> {
         f64::from(answer.scores[0] - self.0[answer.row]).abs()
     }
 
-    fn performance(&self, verdict: &Verdict, data: &Dataset) -> Performance {
+    fn performance(&self, verdict: &Verdict, data: &Dataset) -> Metrics {
         let mut residuals = Residuals::default();
         for &Answer { row, ref scores, .. } in &verdict.answers {
             residuals.add(self.0[row], scores[0], data.group_name(row));
         }
-        Performance::Values(residuals)
+        Metrics::Values(residuals)
     }
 
     fn sharpness(&self, _: &Verdict) -> f64 {

@@ -7,7 +7,7 @@ use std::io::Read;
 
 use super::{Case, Decoded};
 use crate::data::DataError;
-use crate::data::error::{counted, quoted};
+use crate::diagnostic::text::{counted, quoted};
 use crate::read::cell::Cell;
 use crate::read::text::Blocks;
 

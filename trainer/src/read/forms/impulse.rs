@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::{Case, Decoded, Span};
 use crate::data::DataError;
-use crate::data::error::{counted, quoted};
+use crate::diagnostic::text::{counted, quoted};
 
 const LIST: &str = "info.labels";
 

@@ -10,14 +10,15 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use tinytwin_runtime::features::{MAX_LENGTH, MIN_LENGTH};
+use tinytwin_runtime::internal::features::{MAX_LENGTH, MIN_LENGTH};
 
 use super::ReadOptions;
 use super::names::Names;
 use super::sheet::Sheet;
 use super::source::Source;
 use crate::data::error::{Remarks, place};
-use crate::data::{DataError, MAX_FEATURES, Notice};
+use crate::data::{DataError, MAX_FEATURES};
+use crate::diagnostic::Diagnostic;
 
 /// A file's start shows whether its extension means what it seems to.
 const HEAD: u64 = 1 << 16;
@@ -125,7 +126,7 @@ pub(super) fn decode(
 pub(super) fn windowed(
     sources: &[Source],
     options: &ReadOptions,
-) -> Result<Option<(ReadOptions, Notice)>, DataError> {
+) -> Result<Option<(ReadOptions, Diagnostic)>, DataError> {
     let is_open = options.window.is_none() && !options.events;
     if !is_open || !sources.iter().all(|source| source.form.holds_clips()) {
         return Ok(None);
@@ -144,7 +145,7 @@ pub(super) fn windowed(
     };
     let (window, range) =
         (usual.min(most).max(MIN_LENGTH), [lengths[0], lengths[lengths.len() - 1]]);
-    let notice = Notice::note(match range {
+    let notice = Diagnostic::note(match range {
         _ if range == [window; 2] => format!("each clip of {window} samples is one window"),
         [least, most] if least == most => {
             format!(

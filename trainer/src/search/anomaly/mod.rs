@@ -11,21 +11,23 @@ use threshold::{fifths, runs, spare_states, threshold_amid};
 use tinytwin_runtime::Prediction;
 
 use super::ledger::cluster;
-use super::outlook::{Outlook, Sample};
+use super::outlook::{AccuracyEstimate, Sample};
 use super::split::{FOLDS, thin};
-use super::{Fit, Terms, Warning};
-use crate::budget::Budget;
+use super::{FitResult, Terms, Warning};
 use crate::data::Dataset;
-use crate::data::error::{counted, place};
+use crate::data::error::place;
+use crate::diagnostic::Setting;
+use crate::diagnostic::text::counted;
 use crate::encode::{Calibration, Draft, Ruler};
+use crate::error::Error;
 use crate::fit::machine::Metric;
 use crate::fit::normal::{Patterns, Trust, trust, weights};
 use crate::job::Doubt;
 use crate::math::random::stream;
+use crate::metrics::{Alarms, Health, Metrics};
 use crate::model::predict_each;
-use crate::score::{Alarms, Health};
-use crate::setting::Setting;
-use crate::{Error, Evaluation, Performance, Progress};
+use crate::progress::Progress;
+use crate::settings::Budget;
 
 /// More rows than this add little to a few hundred patterns.
 const MAX_ROWS: usize = 20_000;
@@ -48,9 +50,9 @@ pub fn fit(
     terms: &Terms,
     settings: &Settings,
     progress: &dyn Progress,
-) -> Result<Fit, Error> {
+) -> Result<FitResult, Error> {
     progress.stage("learning what is normal", 3);
-    let width = data.framing.map_or(data.features, |framing| (2 * framing.channels).max(96));
+    let width = data.framing().map_or(data.features, |framing| (2 * framing.channels).max(96));
     let affordable = (terms.memory / (BYTES_PER_VALUE * width as u64)) as usize;
     let all = Vec::from_iter(0..data.rows());
     let rows = thin(data, &all, affordable.clamp(MIN_ROWS, MAX_ROWS), &mut stream(terms.seed, 1));
@@ -131,28 +133,29 @@ pub fn fit(
         }
     }
     let fresh =
-        data.framing.map_or(1.0, |framing| (framing.hop as f64 / framing.length as f64).min(1.0));
+        data.framing().map_or(1.0, |framing| (framing.hop as f64 / framing.length as f64).min(1.0));
     let sample = Sample { errors: &errors, fresh, is_grouped: false, is_share: true };
     let advice = advice(&plan.table, &kept, &states, terms.false_rejection, fresh);
 
-    let performance = Performance::Anomalies(alarms);
+    let performance = Metrics::Anomalies(alarms);
     let choices =
-        [(Setting::Features, plan.scaler.columns.len()), (Setting::Rank, patterns.rates.len())];
-    let mut fit = Fit {
+        [(Setting::FEATURES, plan.scaler.columns.len()), (Setting::RANK, patterns.rates.len())];
+    let mut fit = FitResult {
         budget: Default::default(),
         model: draft.finish(&plan.metadata, &Calibration::OPEN)?,
-        outlook: Some(Outlook::new(data, &sample, 0.0, advice)),
-        validation: Evaluation::of(performance.clone()),
-        performance,
-        choices: choices.map(|(setting, value)| (setting.flag(), value.to_string())).into(),
-        warnings: warnings(data, &plan, aside.len(), settings),
-        gain: None,
+        estimate: Some(AccuracyEstimate::new(data, &sample, 0.0, advice)),
+        validation: performance,
+        choices: choices.map(|(setting, value)| (setting, value.to_string())).into(),
+        warnings: warnings(data, &plan, aside.len(), settings)
+            .into_iter()
+            .map(Into::into)
+            .collect(),
+        adaptation: None,
         augmentations: Vec::new(),
         core: terms.budget.core,
         sizes: Vec::new(),
-        sweep: Vec::new(),
     };
-    fit.add_size(&fit.model.clone(), fit.performance.clone());
+    fit.add_size(&fit.model.clone(), fit.validation.clone());
     Ok(fit)
 }
 
@@ -184,10 +187,10 @@ fn planned(
     settings: &Settings,
 ) -> Result<(Plan, DMatrix<f64>), Error> {
     if rows.len() < MIN_ROWS {
-        let rows = counted(rows.len(), if data.framing.is_some() { "window" } else { "row" });
+        let rows = counted(rows.len(), if data.framing().is_some() { "window" } else { "row" });
         return Err(Error::Unlearnable(format!(
             "{rows} cannot show what is normal; record at least {MIN_ROWS}, and hundreds if you can"
-        )));
+        ).into()));
     }
     let plan = Plan::new(data, rows, budget, settings)?;
     let points = plan.scaler.points(&plan.table, &Vec::from_iter(0..rows.len()));
@@ -212,7 +215,7 @@ fn warnings(data: &Dataset, plan: &Plan, aside: usize, settings: &Settings) -> V
             all: plan.table.features,
         });
     }
-    let width = data.framing.map_or(data.features, |framing| framing.channels);
+    let width = data.framing().map_or(data.features, |framing| framing.channels);
     let is_constant = |&feature: &usize| {
         let runs = data.runs();
         let mut readings = runs.iter().flat_map(|run| run[feature..].iter().step_by(width));

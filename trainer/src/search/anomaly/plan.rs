@@ -1,17 +1,18 @@
 //! What an anomaly model can watch within its budget, and how many patterns that leaves room for.
 
 use nalgebra::DMatrix;
-use tinytwin_runtime::format::{MAX_INT_DIMS, MAX_INT_RANK};
+use tinytwin_runtime::internal::format::{MAX_INT_DIMS, MAX_INT_RANK};
 
 use super::Settings;
-use crate::Error;
-use crate::budget::{Budget, largest};
+use crate::budget::largest;
 use crate::data::Dataset;
+use crate::diagnostic::Setting;
 use crate::encode::{Draft, Metadata, Ruler};
+use crate::error::Error;
 use crate::fit::scale::Scaler;
 use crate::front::{Front, List, watch};
 use crate::math::{View, product};
-use crate::setting::Setting;
+use crate::settings::Budget;
 
 /// The size of a model that has no budget.
 const USUAL_BYTES: usize = 4096;
@@ -81,8 +82,9 @@ impl Plan {
         let wanted =
             settings.rank.unwrap_or(rows.len().div_ceil(ROWS_PER_PATTERN)).min(MAX_INT_RANK);
         let most = settings.features.unwrap_or(usize::MAX).min(MAX_INT_DIMS);
-        let front =
-            data.framing.map(|framing| room.front(&Front::catalogue(data, framing), wanted, most));
+        let front = data
+            .framing()
+            .map(|framing| room.front(&Front::catalogue(data, framing), wanted, most));
         let front = front.as_ref();
         let values = match front {
             Some(front) => front.tabulate(rows.len(), |at| data.row(rows[at])),
@@ -102,7 +104,7 @@ impl Plan {
         let count = largest(1..=order.len(), |count| fits(count, modest)).unwrap_or(1);
         if settings.features.is_some() && front.is_none() && count < order.len() {
             return Err(
-                Setting::Features.refused(format!("can be at most {count} within these limits"))
+                Setting::FEATURES.refused(format!("can be at most {count} within these limits"))
             );
         }
         Ok(Self {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::fitted::Fitted;
 use super::recipe::Recipe;
 use super::space::Space;
-use crate::Error;
+use crate::error::Error;
 use crate::job::Verdict;
 use crate::search::problem::Purpose;
 use crate::search::split::{Fold, Role};

@@ -1,7 +1,7 @@
 //! Finding the best recipe for one size: short fits climb to it, and long fits of it compete.
 
 use rayon::prelude::*;
-use tinytwin_runtime::format::MAX_INT_DIMS;
+use tinytwin_runtime::internal::format::MAX_INT_DIMS;
 
 use super::climb::{CLEAR_LEAD, Climb, Entry, Found, Trial, race};
 use super::lesson::Lesson;
@@ -9,12 +9,13 @@ use super::recipe::Recipe;
 use super::space::Space;
 use super::start::spacing;
 use super::{Settings, usefulness};
+use crate::diagnostic::Setting;
+use crate::error::Error;
 use crate::fit::scale::{Profile, Scaler};
 use crate::search::Problem;
 use crate::search::problem::Purpose;
 use crate::search::split::{Fold, searching};
-use crate::setting::Setting;
-use crate::{Error, Scale};
+use crate::settings::Scale;
 
 /// Refinement draws about a million rows in all, so many more than this would go unseen.
 const MAX_ROWS: usize = 400_000;
@@ -73,8 +74,8 @@ impl<'a> Explorer<'a> {
         let least = |budget| Space::new(problem, settings, &order, budget).least().1;
         if least(0) == usize::MAX {
             let problem =
-                format!("0 needs at most {MAX_INT_DIMS} features; see {}", Setting::Features);
-            return Err(Setting::Projection.refused(problem));
+                format!("0 needs at most {MAX_INT_DIMS} features; see {}", Setting::FEATURES);
+            return Err(Setting::PROJECTION.refused(problem));
         }
         terms.budget.admit(least)?;
         let bytes = terms.budget.bytes.unwrap_or(usize::MAX);

@@ -4,13 +4,14 @@ use super::drift::drift;
 use super::recipe::Recipe;
 use super::space::Space;
 use super::start::{Start, start};
+use crate::encode;
 use crate::encode::{Draft, Grid};
+use crate::error::Error;
 use crate::fit::machine::Machine;
 use crate::fit::refine::{Descent, Examples, Free, Objective, Phase};
 use crate::fit::scale::Scaler;
 use crate::math::random::Random;
 use crate::search::Problem;
-use crate::{Error, encode};
 
 /// Rows that the grid and the outputs' range are measured on.
 const GAUGE_ROWS: usize = 1000;

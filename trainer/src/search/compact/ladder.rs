@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::Settings;
 use super::climb::Found;
 use super::space::Space;
-use crate::Error;
+use crate::error::Error;
 use crate::search::Problem;
 
 /// The sizes that a sweep tries, and that the model's is chosen from when there is no budget.

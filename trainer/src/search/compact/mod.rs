@@ -24,14 +24,14 @@ pub use outcome::Sibling;
 pub use settings::{InputSettings, RefinementSettings, Settings, StorageSettings};
 
 use super::problem::Purpose;
-use super::{Fit, Problem, learner};
-use crate::Error;
+use super::{FitResult, Problem, learner};
+use crate::error::Error;
 use crate::job::Doubt;
 
 /// Leaves room for the search's rank, however many classes there are.
 const AUDIT_BYTES_PER_CLASS: usize = 400;
 
-pub fn fit(problem: &Problem, settings: &Settings) -> Result<Fit, Error> {
+pub fn fit(problem: &Problem, settings: &Settings) -> Result<FitResult, Error> {
     let explorer = Explorer::new(problem, settings)?;
     let sizes = ladder::sizes(problem, settings, |size| explorer.space(size).least().1);
     let spaces = sizes.into_iter().map(|size| explorer.space(size)).collect();

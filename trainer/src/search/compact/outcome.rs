@@ -8,14 +8,16 @@ use super::climb::{Entry, Found, Trial, race};
 use super::fitted::Fitted;
 use super::ladder::Rungs;
 use super::space::Space;
+use crate::diagnostic::Setting;
 use crate::encode::Calibration;
-use crate::search::Fit;
+use crate::error::Error;
+use crate::model::Model;
+use crate::search::FitResult;
 use crate::search::fit::figure;
 use crate::search::outlook::Trend;
 use crate::search::problem::Finalist;
 use crate::search::split::{Cut, Fold, Role};
-use crate::setting::Setting;
-use crate::{Error, Model, Scale};
+use crate::settings::Scale;
 
 /// The chosen recipe as one fold fitted it.
 pub struct Sibling {
@@ -29,7 +31,7 @@ pub fn conclude(
     rungs: &Rungs,
     folds: &[Fold],
     fit_all: impl Fn(&Space, &Found) -> Result<Fitted, Error> + Sync,
-) -> Result<(Fit, Vec<Sibling>), Error> {
+) -> Result<(FitResult, Vec<Sibling>), Error> {
     let (space, found @ Found { best: trial, .. }) = &rungs.tried[rungs.chosen];
     let problem = space.problem;
     problem.progress.stage("fitting on all rows", 1);
@@ -131,27 +133,27 @@ fn choices(space: &Space, fitted: &Fitted) -> Vec<(Setting, String)> {
     };
     let classes = space.problem.classes();
     let choices = [
-        (true, Setting::Scale, scale.into()),
-        (true, Setting::Features, fitted.scaler.columns.len().to_string()),
+        (true, Setting::SCALE, scale.into()),
+        (true, Setting::FEATURES, fitted.scaler.columns.len().to_string()),
         (
             true,
-            Setting::Projection,
+            Setting::PROJECTION,
             recipe.projection.map_or(0, |_| fitted.machine.basis.nrows()).to_string(),
         ),
-        (true, Setting::Rank, fitted.machine.gammas.len().to_string()),
-        (true, Setting::Gamma, figure(fitted.gamma)),
-        (true, Setting::Pivots, if recipe.guided { "guided" } else { "greedy" }.into()),
-        (space.problem.job.habits().truncates, Setting::Tau, figure(recipe.tau)),
-        (true, Setting::Robust, switch(recipe.robust)),
-        (classes > 2, Setting::Fold, switch(recipe.folded)),
-        (true, Setting::Refine, switch(recipe.refined)),
-        (recipe.refined, Setting::Decay, figure(recipe.decay)),
-        (recipe.refined, Setting::Jitter, figure(recipe.jitter)),
-        (recipe.refined && space.problem.drift() > 0.0, Setting::Drift, figure(recipe.drift)),
-        (recipe.refined, Setting::Steps, fitted.steps.to_string()),
+        (true, Setting::RANK, fitted.machine.gammas.len().to_string()),
+        (true, Setting::GAMMA, figure(fitted.gamma)),
+        (true, Setting::PIVOTS, if recipe.guided { "guided" } else { "greedy" }.into()),
+        (space.problem.job.habits().truncates, Setting::TAU, figure(recipe.tau)),
+        (true, Setting::ROBUST, switch(recipe.robust)),
+        (classes > 2, Setting::FOLD, switch(recipe.folded)),
+        (true, Setting::REFINE, switch(recipe.refined)),
+        (recipe.refined, Setting::DECAY, figure(recipe.decay)),
+        (recipe.refined, Setting::JITTER, figure(recipe.jitter)),
+        (recipe.refined && space.problem.drift() > 0.0, Setting::DRIFT, figure(recipe.drift)),
+        (recipe.refined, Setting::STEPS, fitted.steps.to_string()),
         (
             space.is_integer(),
-            Setting::CoefficientBits,
+            Setting::COEFFICIENT_BITS,
             if recipe.wide_coefficients { "16" } else { "8" }.into(),
         ),
     ];

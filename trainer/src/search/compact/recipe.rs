@@ -1,11 +1,12 @@
 //! One way to train a model, and the changes to it that the search tries.
 
-use tinytwin_runtime::format::MAX_INT_DIMS;
+use tinytwin_runtime::internal::format::MAX_INT_DIMS;
 
 use super::Settings;
 use crate::encode::{Outline, Storage};
-use crate::fit::{Kernel, Scale};
+use crate::fit::Kernel;
 use crate::job::Job;
+use crate::settings::Scale;
 
 /// The dimensions that are tried for a projection.
 const DIMS: [usize; 14] = [1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 24, 32, 48];

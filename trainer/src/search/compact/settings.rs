@@ -1,8 +1,7 @@
 //! What the user has fixed of the default recipe.
 
-use crate::Scale;
-use crate::budget::Budget;
 use crate::search::{BasisSettings, SolverSettings};
+use crate::settings::{Budget, Scale};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Settings {

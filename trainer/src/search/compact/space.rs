@@ -1,15 +1,16 @@
 //! What fits in a budget.
 
-use tinytwin_runtime::format::{MAX_INT_DIMS, MAX_INT_RANK, MAX_INT_USED};
+use tinytwin_runtime::internal::format::{MAX_INT_DIMS, MAX_INT_RANK, MAX_INT_USED};
 
 use super::Settings;
 use super::lesson::{Lesson, Taught};
 use super::recipe::Recipe;
-use crate::Error;
-use crate::budget::{Board, estimate, largest};
+use crate::budget::{estimate, largest};
 use crate::encode::{Draft, Metadata};
+use crate::error::Error;
 use crate::fit::scale::Scaler;
 use crate::search::Problem;
+use crate::settings::Core;
 
 /// A model keeps at least this many features, if the data has them.
 const MIN_FEATURES: usize = 6;
@@ -83,7 +84,7 @@ impl<'a> Space<'a> {
         if self.is_integer() {
             // The centres stand in for missing readings, so they stay exact if the data has any.
             let thrifty = terms.budget.bytes.is_some()
-                && data.filled == 0
+                && !data.has_filled_cells()
                 && profiles.len() * TIGHT_BYTES > self.budget;
             scaler = scaler.on_integer_steps(thrifty);
         }
@@ -122,7 +123,7 @@ impl<'a> Space<'a> {
     }
 
     /// About what a model of `recipe` takes on a core.
-    pub fn instructions(&self, recipe: Recipe, core: Board) -> u64 {
+    pub fn instructions(&self, recipe: Recipe, core: Core) -> u64 {
         let recipe = self.realised(recipe);
         let draft = self.draft(
             &recipe,

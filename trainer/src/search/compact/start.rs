@@ -6,8 +6,8 @@ use rand::seq::index::sample;
 
 use super::recipe::Recipe;
 use super::space::Space;
-use crate::Error;
 use crate::encode::Grid;
+use crate::error::Error;
 use crate::fit::Kernel;
 use crate::fit::basis::{greedy, guided};
 use crate::fit::machine::{Machine, Metric};

@@ -5,14 +5,14 @@ use super::fitted::examples;
 use super::recipe::Recipe;
 use super::space::Space;
 use super::start::start;
-use crate::Error;
-use crate::fit::Scale;
+use crate::error::Error;
 use crate::fit::machine::Metric;
 use crate::fit::refine::{Descent, Free, Objective, Phase};
 use crate::fit::scale::Scaler;
 use crate::math::{View, product};
 use crate::search::Problem;
 use crate::search::problem::Purpose;
+use crate::settings::Scale;
 
 /// The probe is a model of this many features, dimensions and basis vectors.
 const PROBE: (usize, usize, usize) = (512, 12, 48);

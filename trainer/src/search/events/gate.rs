@@ -2,7 +2,7 @@
 
 use rayon::prelude::*;
 use tinytwin_runtime::Window;
-use tinytwin_runtime::format::rules::Gate;
+use tinytwin_runtime::internal::format::rules::Gate;
 
 use super::hops::Hops;
 use crate::data::Dataset;

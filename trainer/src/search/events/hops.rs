@@ -3,14 +3,13 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use tinytwin_runtime::Window;
-use tinytwin_runtime::format::rules::Rules;
+use tinytwin_runtime::internal::format::rules::Rules;
 
 use crate::data::timeline::Recording;
 use crate::data::{Dataset, Framing};
-use crate::model::{Decoding, predict_each, shares};
-use crate::score::{Call, Track};
-use crate::{Error, Model};
+use crate::error::Error;
+use crate::metrics::{Call, Track};
+use crate::model::{Decoding, Model, outline, predict_each, shares};
 
 /// The hops in which smoothing forgets.
 const SETTLING: usize = 6;
@@ -35,7 +34,7 @@ impl<'a> Hops<'a> {
     /// The readings of each hop's window.
     pub fn windows<'b>(&self, data: &'b Dataset) -> Vec<&'b [f32]> {
         let windows = self.framing.windows(&self.recording.samples);
-        windows.map(|window| self.framing.of(&data.values, &window)).collect()
+        windows.map(|window| self.framing.of(data.samples(), &window)).collect()
     }
 
     /// The last sample of a hop's window.
@@ -86,12 +85,4 @@ impl<'a> Hops<'a> {
             outline,
         }
     }
-}
-
-/// The lowest and the highest reading in a window's last hop, of a channel that the gate watches.
-pub fn outline(window: &Window, rules: Rules, readings: &[f32]) -> [f32; 2] {
-    let channel = window.kept(rules.gate.places().next().unwrap_or(0).into());
-    let latest =
-        readings.chunks(window.channels()).rev().take(window.hop()).map(|sample| sample[channel]);
-    latest.fold([f32::MAX, f32::MIN], |[low, high], reading| [low.min(reading), high.max(reading)])
 }

@@ -7,21 +7,21 @@ mod tuning;
 
 use std::collections::BTreeSet;
 
-pub use hops::{Hops, outline};
-use tinytwin_runtime::format::rules::Rules;
-use tinytwin_runtime::format::sections;
+pub use hops::Hops;
+use tinytwin_runtime::internal::format::rules::Rules;
+use tinytwin_runtime::internal::format::sections;
 use tuning::Grid;
 
 use super::compact::{Settings, Sibling, signals};
-use super::outlook::{Outlook, Sample};
+use super::outlook::{AccuracyEstimate, Sample};
 use super::split::FOLDS;
-use super::{Fit, Problem, Warning};
+use super::{FitResult, Problem, Warning};
 use crate::data::Dataset;
-use crate::data::error::quoted;
 use crate::data::timeline::Timeline;
-use crate::model::predict_each;
-use crate::score::Detections;
-use crate::{Error, Evaluation, Model, Performance};
+use crate::diagnostic::text::quoted;
+use crate::error::Error;
+use crate::metrics::{Detections, Metrics};
+use crate::model::{Model, predict_each};
 use rayon::prelude::*;
 
 /// The first fit sees this many windows of the background for each of an event, and at least so many.
@@ -31,7 +31,11 @@ const UNSURE: u16 = u16::MAX / 10 * 9;
 /// With fewer held-out events than this, the choice of rules is mostly luck.
 const FEW_EVENTS: u64 = 30;
 
-pub fn fit(windows: &Problem, timeline: &Timeline, settings: &Settings) -> Result<Fit, Error> {
+pub fn fit(
+    windows: &Problem,
+    timeline: &Timeline,
+    settings: &Settings,
+) -> Result<FitResult, Error> {
     let (data, background) = (windows.data, timeline.background);
     let (quiet, shown): (Vec<usize>, Vec<usize>) =
         (0..data.rows()).partition(|&row| data.target.stratum(row) == background);
@@ -83,15 +87,14 @@ pub fn fit(windows: &Problem, timeline: &Timeline, settings: &Settings) -> Resul
     // A right answer and its event count twice, and are one piece of evidence.
     let sample = Sample { errors: &errors, fresh: 0.5, is_grouped: true, is_share: true };
     let advice = advice(&detections, timeline);
-    fit.outlook = fit
-        .outlook
+    fit.estimate = fit
+        .estimate
         .filter(|_| detections.total().events() > 0)
-        .map(|_| Outlook::new(data, &sample, 0.0, advice));
+        .map(|_| AccuracyEstimate::new(data, &sample, 0.0, advice));
     fit.model = fit.model.with_section(sections::EVENTS, Some(rules.to_bytes().into()))?;
-    fit.performance = Performance::Events(detections);
-    fit.validation = Evaluation::of(fit.performance.clone());
+    fit.validation = Metrics::Events(detections);
     if timeline.is_made_up {
-        fit.warnings.push(Warning::NoBackground { name: names[background].clone() });
+        fit.warnings.push(Warning::NoBackground { name: names[background].clone() }.into());
     }
     Ok(fit)
 }

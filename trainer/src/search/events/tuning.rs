@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use tinytwin_runtime::format::rules::Rules;
+use tinytwin_runtime::internal::format::rules::Rules;
 
 use super::hops::Hops;
-use crate::score::matches;
+use crate::metrics::matches;
 
 const SMOOTHINGS: [u8; 3] = [0, 1, 2];
 const ACTIVE: [u8; 6] = [64, 112, 160, 200, 232, 250];

@@ -10,9 +10,10 @@ use super::Problem;
 use super::ledger::cluster;
 use super::split::{Cut, Fold, searching};
 use crate::data::Dataset;
-use crate::data::error::quoted;
+use crate::diagnostic::text::quoted;
 use crate::job::Verdict;
-use crate::{Confusion, Performance, Task};
+use crate::metrics::{Confusion, Metrics};
+use crate::settings::TaskKind;
 
 /// A gain of this many standard errors is taken as real.
 const EVIDENT: f64 = 1.5;
@@ -26,7 +27,7 @@ const MOST_PAIRS: usize = 3;
 /// have no more digits than those rows support.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Outlook {
+pub struct AccuracyEstimate {
     /// A classifier's accuracy or the F1 of events, from 0 to 1; a regression's mean absolute error; or
     /// the share of normal input that is called an anomaly.
     pub expected: f64,
@@ -38,12 +39,12 @@ pub struct Outlook {
     pub caveat: &'static str,
     /// What to do next, as sentences.
     pub advice: Vec<String>,
-    task: Task,
+    task: TaskKind,
     /// Of `expected`.
     decimals: i32,
 }
 
-impl Outlook {
+impl AccuracyEstimate {
     /// From a sample of errors, whose mean is too low by `bias`.
     pub(super) fn new(data: &Dataset, sample: &Sample, bias: f64, advice: Vec<String>) -> Self {
         let task = data.task();
@@ -81,7 +82,7 @@ impl Outlook {
 
     /// The expected figure, and its range, as text.
     pub fn figures(&self) -> [String; 2] {
-        let (scale, sign) = if self.task != Task::Regression { (2, "%") } else { (0, "") };
+        let (scale, sign) = if self.task != TaskKind::Regression { (2, "%") } else { (0, "") };
         let decimals = (self.decimals - scale).max(0) as usize;
         let [expected, least, most] = [self.expected, self.interval[0], self.interval[1]]
             .map(|value| format!("{:.decimals$}", value * 10f64.powi(scale)));
@@ -89,14 +90,14 @@ impl Outlook {
     }
 }
 
-impl fmt::Display for Outlook {
+impl fmt::Display for AccuracyEstimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [expected, range] = self.figures();
         let figure = match self.task {
-            Task::Classification => "an accuracy",
-            Task::Regression => "a mean absolute error",
-            Task::Events => "an F1",
-            Task::Anomaly => "a false alarm rate",
+            TaskKind::Classification => "an accuracy",
+            TaskKind::Regression => "a mean absolute error",
+            TaskKind::Events => "an F1",
+            TaskKind::Anomaly => "a false alarm rate",
         };
         write!(f, "Expect {figure} of about {expected} on new data: {range}, nine times in ten")
     }
@@ -114,7 +115,7 @@ pub struct Trend {
 /// What validation found of the recipe that was chosen.
 pub struct Evidence<'a> {
     pub verdict: &'a Verdict,
-    pub performance: &'a Performance,
+    pub performance: &'a Metrics,
     pub folds: &'a [Fold],
     /// On the folds of the search.
     pub optimism: f64,
@@ -122,7 +123,7 @@ pub struct Evidence<'a> {
 }
 
 impl Evidence<'_> {
-    pub fn outlook(&self, problem: &Problem) -> Outlook {
+    pub fn outlook(&self, problem: &Problem) -> AccuracyEstimate {
         let (data, task) = (problem.data, problem.data.task());
         let answers = self.verdict.answers.iter();
         let errors: Vec<_> =
@@ -138,7 +139,7 @@ impl Evidence<'_> {
         let chose: usize = searching(self.folds).iter().map(|fold| fold.held_out.len()).sum();
         let optimism = self.optimism * (chose as f64 / errors.len() as f64).min(1.0);
         let mut advice = match self.performance {
-            Performance::Classes(confusion) => Vec::from_iter(confusions(confusion)),
+            Metrics::Classes(confusion) => Vec::from_iter(confusions(confusion)),
             _ => Vec::new(),
         };
         let negligible = problem.job.negligible(self.verdict);
@@ -149,7 +150,7 @@ impl Evidence<'_> {
                 .map(|trend| trend.advice(task, negligible)),
         );
         let gain = self.still_to_gain(problem.originals, sample.mean());
-        Outlook::new(data, &sample, optimism - gain, advice)
+        AccuracyEstimate::new(data, &sample, optimism - gain, advice)
     }
 
     /// The model trains on more than a fold did. Errors are taken to fall as a + b / rows, and as a is never
@@ -164,7 +165,7 @@ impl Evidence<'_> {
 }
 
 impl Trend {
-    fn advice(&self, task: Task, negligible: f64) -> String {
+    fn advice(&self, task: TaskKind, negligible: f64) -> String {
         let ((gain, error), what) =
             (self.gain, if self.cut == Cut::Groups { "groups" } else { "examples" });
         let worse = match task.has_classes() {

@@ -9,7 +9,7 @@ use nalgebra::DMatrix;
 use super::plan::{Choice, Plan};
 use super::sample::{Basis, Sample, Unsolved};
 use super::{MEASURE, estimate};
-use crate::Error;
+use crate::error::Error;
 use crate::fit::Kernel;
 use crate::fit::solve::{Form, Loss, Moments, Objective, Penalty, Solution};
 use crate::search::fit::figure;

@@ -3,7 +3,7 @@
 
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
-use tinytwin_runtime::format::{Head, Nearness};
+use tinytwin_runtime::internal::format::{Head, NoveltyMeasures};
 
 use super::plan::Plan;
 use super::sample::Basis;
@@ -43,7 +43,7 @@ pub fn answers(
         let scores = scores(plan, outputs);
         let class = winner(&scores);
         changed += usize::from(class != exact);
-        Answer { row, class, scores, nearness: Nearness { reach: 0, support: 0 } }
+        Answer { row, class, scores, nearness: NoveltyMeasures { reach: 0, support: 0 } }
     };
     let answers = outputs.as_mut_slice().chunks_mut(noises.len()).zip(rows).map(answer).collect();
     (answers, changed)

@@ -12,9 +12,11 @@ use sample::Sample;
 use super::problem::Finalist;
 use super::split::Fold;
 use super::trial::{Measure, Trial};
-use super::{BasisSettings, Fit, Problem, SolverSettings};
+use super::{BasisSettings, FitResult, Problem, SolverSettings};
+use crate::error::Error;
+use crate::fit::Kernel;
 use crate::fit::solve::Moments;
-use crate::{Error, Kernel, Method};
+use crate::settings::Method;
 
 const MAX_ITERATIONS: usize = 1000;
 /// These methods minimise squared errors, so a log loss alone would not rank them fairly.
@@ -31,7 +33,7 @@ pub struct Settings {
     pub solver: SolverSettings,
 }
 
-pub fn fit(problem: &Problem, settings: &Settings) -> Result<Fit, Error> {
+pub fn fit(problem: &Problem, settings: &Settings) -> Result<FitResult, Error> {
     let plan = Plan::new(problem, settings)?;
     let choice = climb::choose(&plan)?;
     let sample = Sample::new(&plan, problem.rows(usize::MAX), plan.rank);

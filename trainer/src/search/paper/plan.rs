@@ -2,12 +2,15 @@
 
 use std::iter::once;
 
-use tinytwin_runtime::format::{Head, MAX_INT_DIMS, MAX_INT_RANK, MAX_RANK};
+use tinytwin_runtime::internal::format::{Head, MAX_INT_DIMS, MAX_INT_RANK, MAX_RANK};
 
 use super::Settings;
 use super::sample::Unsolved;
 use crate::budget::largest;
+use crate::diagnostic::Setting;
 use crate::encode::{self, Draft, Metadata, Outline, Storage};
+use crate::error::Error;
+use crate::fit::Kernel;
 use crate::fit::machine::{Machine, Output};
 use crate::fit::scale::Scaler;
 use crate::fit::solve::{self, Form, Loss, Objective};
@@ -15,8 +18,7 @@ use crate::job::Answer;
 use crate::search::Problem;
 use crate::search::fit::figure;
 use crate::search::problem::CHECKED;
-use crate::setting::Setting;
-use crate::{Error, Kernel, Method, Scale, Task};
+use crate::settings::{Method, Scale, TaskKind};
 
 /// The most basis vectors that a sparse method takes unasked.
 const MAX_OPEN_RANK: usize = 2000;
@@ -64,9 +66,9 @@ impl<'a> Plan<'a> {
         let mut scaler = Scaler::to_unit_interval(&problem.profiles);
         if integer {
             if scaler.columns.len() > MAX_INT_DIMS {
-                return Err(Setting::Precision.refused(format!(
+                return Err(Setting::PRECISION.refused(format!(
                     "int takes at most {MAX_INT_DIMS} features with {}; leave one of the two out",
-                    Setting::Method
+                    Setting::METHOD
                 )));
             }
             // The Gaussian kernel sees only differences, so the same spreads give the same model.
@@ -99,10 +101,10 @@ impl<'a> Plan<'a> {
         let open = match (self.method.is_sparse(), terms.budget.bytes, data.task()) {
             (false, ..) => rows,
             (true, Some(_), _) => MAX_OPEN_RANK,
-            (true, None, Task::Regression | Task::Anomaly) => {
+            (true, None, TaskKind::Regression | TaskKind::Anomaly) => {
                 (rows / ROWS_PER_VECTOR_OF_A_CURVE).clamp(MIN_OPEN_RANK, MAX_OPEN_RANK / 2)
             }
-            (true, None, Task::Classification | Task::Events) => (rows / ROWS_PER_VECTOR)
+            (true, None, TaskKind::Classification | TaskKind::Events) => (rows / ROWS_PER_VECTOR)
                 .clamp(MIN_OPEN_RANK, MAX_OPEN_RANK)
                 .max(2 * self.problem.classes()),
         };
@@ -133,7 +135,7 @@ impl<'a> Plan<'a> {
     /// a sharp peak for outliers too.
     pub fn forms(&self) -> impl Iterator<Item = Form> {
         let finds_tau = self.form.loss == Loss::Truncated
-            && self.problem.data.task() == Task::Regression
+            && self.problem.data.task() == TaskKind::Regression
             && self.settings.solver.tau.is_none();
         once(self.form).chain(finds_tau.then_some(Form { loss: Loss::Screened, ..self.form }))
     }
@@ -197,19 +199,19 @@ impl<'a> Plan<'a> {
         let (solver, twin) = (self.settings.solver, self.form.objective == Objective::Twin);
         let truncates = self.form.loss == Loss::Truncated && self.problem.data.task().has_classes();
         let settings = [
-            (Setting::Gamma, Some(choice.gamma)),
+            (Setting::GAMMA, Some(choice.gamma)),
             (Setting::C1, Some(choice.c1)),
             (Setting::C2, solver.c2),
             (Setting::C3, twin.then_some(choice.c3).or(solver.c3)),
             (Setting::C4, solver.c4),
-            (Setting::Tau, solver.tau.or(truncates.then_some(1.0))),
+            (Setting::TAU, solver.tau.or(truncates.then_some(1.0))),
         ];
         let recipe = match self.settings.method {
-            Some(method) => (Setting::Method, method.to_string()),
-            None => (Setting::Preset, "paper".into()),
+            Some(method) => (Setting::METHOD, crate::settings::word(method)),
+            None => (Setting::PRESET, "paper".into()),
         };
         let figures =
             settings.into_iter().filter_map(|(setting, value)| Some((setting, figure(value?))));
-        [recipe, (Setting::Rank, rank.to_string())].into_iter().chain(figures).collect()
+        [recipe, (Setting::RANK, rank.to_string())].into_iter().chain(figures).collect()
     }
 }

@@ -3,15 +3,16 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::plan::{Choice, Plan};
-use crate::Progress;
-use crate::data::{Target, Task};
+use crate::data::Target;
 use crate::encode::Grid;
 use crate::fit::basis::{Factor, greedy_in_mixed_precision};
 use crate::fit::machine::{Machine, Metric, Output};
 use crate::fit::solve;
 use crate::fit::solve::{Form, Loss, Moments, Objective, Penalty, Solution, Targets, TwinSettings};
 use crate::math::Cholesky;
+use crate::progress::Progress;
 use crate::search::split::Fold;
+use crate::settings::TaskKind;
 
 /// Beyond the first, folds are used while all their factorisations stay within this many r³.
 const FOLD_WORK: f64 = 1.5e9;
@@ -160,9 +161,9 @@ impl<'a> Sample<'a> {
             Objective::Single => 1.0,
         };
         let usual_tau = match problem.data.task() {
-            Task::Classification | Task::Events => 1.0,
+            TaskKind::Classification | TaskKind::Events => 1.0,
             // It then follows the errors.
-            Task::Regression | Task::Anomaly => 0.0,
+            TaskKind::Regression | TaskKind::Anomaly => 0.0,
         };
         TwinSettings {
             loss_weights: [choice.c1, solver.c2.unwrap_or(choice.c1)].map(|c| Some(c * share)),
@@ -182,8 +183,8 @@ impl<'a> Sample<'a> {
         settings: &TwinSettings,
     ) -> Option<Solution> {
         let targets = match self.plan.problem.data.task() {
-            Task::Regression | Task::Anomaly => Targets::Values(&self.values),
-            Task::Classification | Task::Events => {
+            TaskKind::Regression | TaskKind::Anomaly => Targets::Values(&self.values),
+            TaskKind::Classification | TaskKind::Events => {
                 Targets::Classes { weights: self.plan.problem.job.class_weights() }
             }
         };

@@ -1,8 +1,8 @@
 //! Which label means that nothing happens.
 
 use crate::data::classes::{self, UNLABELLED};
-use crate::data::error::{listed, quoted};
 use crate::data::{DataError, MAX_CLASSES};
+use crate::diagnostic::text::{listed, quoted};
 
 const USUAL: &str = "none";
 

@@ -9,10 +9,11 @@ use std::sync::Arc;
 
 use splice::Splicer;
 
-use crate::data::error::{counted, quoted};
 use crate::data::origins::Origins;
 use crate::data::timeline::{Recording, Span, Timeline};
-use crate::data::{DataError, Dataset, Framing, Grouping, MAX_FEATURES, Notice, Target};
+use crate::data::{DataError, Dataset, Framing, Grouping, MAX_FEATURES, Target};
+use crate::diagnostic::Diagnostic;
+use crate::diagnostic::text::{counted, quoted};
 
 /// A window shows an event if it holds this share of it, or is that full of it. With less than the
 /// second share of every event, it shows the background. Those between are not learnt from.
@@ -36,10 +37,10 @@ impl Dataset {
     /// one event. An open `window` or `hop` is chosen from the events' lengths.
     ///
     /// ```
-    /// use tinytwin::{Task, data::Dataset};
+    /// use tinytwin::{TaskKind, data::Dataset};
     /// let labels = Vec::from_iter((0..900).map(|t| if t % 90 >= 58 { "knock" } else { "none" }));
     /// let data = Dataset::from_classes(1, vec![0.0; 900], &labels)?.events("none", None, None)?;
-    /// assert_eq!((data.task(), data.framing().unwrap().length), (Task::Events, 32));
+    /// assert_eq!((data.task(), data.framing().unwrap().length), (TaskKind::Events, 32));
     /// # Ok::<(), tinytwin::data::DataError>(())
     /// ```
     pub fn events(
@@ -61,7 +62,7 @@ impl Dataset {
         files: &[Range<usize>],
         blanks: &[usize],
         wanted: Wanted,
-        notices: &mut Vec<Notice>,
+        notices: &mut Vec<Diagnostic>,
     ) -> Result<Self, DataError> {
         let Target::Classes { mut names, mut labels } =
             std::mem::replace(&mut self.target, Target::Values(Vec::new()))
@@ -152,7 +153,7 @@ fn framing(
     names: &[String],
     channels: usize,
     wanted: Wanted,
-    notices: &mut Vec<Notice>,
+    notices: &mut Vec<Diagnostic>,
 ) -> Result<Framing, DataError> {
     let typical = |class: Option<usize>| {
         let events = recordings.iter().flat_map(|recording| &recording.events);
@@ -190,7 +191,7 @@ fn framing(
         ));
     }
     if wanted.window.is_none() {
-        notices.push(Notice::note(format!(
+        notices.push(Diagnostic::note(format!(
             "events typically last {}, so the window is {length} and the hop {hop}; --window and --hop set others",
             counted(usual, "sample")
         )));

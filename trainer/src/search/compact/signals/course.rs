@@ -2,13 +2,13 @@
 //! them all.
 
 use rayon::prelude::*;
-use tinytwin_runtime::features::Feature;
+use tinytwin_runtime::internal::features::Feature;
 
 use super::super::lesson::{Lesson, Taught};
 use super::limits::Limits;
-use crate::Error;
 use crate::budget::column;
 use crate::data::Dataset;
+use crate::error::Error;
 use crate::fit::scale::Profile;
 use crate::front::augment::{Change, Copy, Varied};
 use crate::front::select::{Moments, Offer, Prices, Selection};
@@ -111,7 +111,7 @@ impl Course {
             let outputs = teacher.outputs(&examples);
             (Moments::new(&teacher.points, &total, &examples, &outputs), examples, outputs)
         };
-        let framing = data.framing.expect("the rows are windows");
+        let framing = data.framing().expect("the rows are windows");
         let prices = Prices::new(
             limits.length(),
             USUAL_FEATURES,
@@ -121,7 +121,7 @@ impl Course {
         );
         let asked = limits.settings.inputs.features;
         let most = match limits.settings.inputs.projection {
-            Some(0) => tinytwin_runtime::format::MAX_INT_DIMS,
+            Some(0) => tinytwin_runtime::internal::format::MAX_INT_DIMS,
             _ => asked.unwrap_or(MOST_FEATURES),
         };
         let select = |moments: &Moments, rate: Rate| {

@@ -1,13 +1,13 @@
 //! What a budget leaves for a window's features, before they are known.
 
-use tinytwin_runtime::features::{Feature, MAX_STRIDE, Shared};
-use tinytwin_runtime::format::MAX_INT_DIMS;
+use tinytwin_runtime::internal::features::{Feature, MAX_STRIDE, Shared};
+use tinytwin_runtime::internal::format::MAX_INT_DIMS;
 
 use super::super::Settings;
 use super::super::recipe::Recipe;
-use crate::Error;
 use crate::budget::column;
 use crate::encode::{Draft, Metadata};
+use crate::error::Error;
 use crate::fit::scale::Scaler;
 use crate::front::work::Work;
 use crate::front::{Front, List, Rate, pool};
@@ -38,7 +38,7 @@ impl<'a> Limits<'a> {
     /// Fails if not even the smallest model fits. Samples are skipped only if reading them all would
     /// take too much of a cap on instructions, or if no model fits otherwise.
     pub fn new(windows: &'a Problem<'a>, settings: &'a Settings) -> Result<Self, Error> {
-        let framing = windows.data.framing.expect("the rows are windows");
+        let framing = windows.data.framing().expect("the rows are windows");
         let mut limits =
             Self { windows, settings, front: Front::catalogue(windows.data, framing), stride: 1 };
         if windows.terms.budget.is_capped() {

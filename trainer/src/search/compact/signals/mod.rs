@@ -16,12 +16,13 @@ use super::lesson::Lesson;
 use super::recipe::Recipe;
 use super::space::Space;
 use super::{Settings, Sibling, audit_size, ladder, outcome};
-use crate::Error;
-use crate::budget::{Board, largest};
+use crate::budget::largest;
+use crate::error::Error;
 use crate::job::Doubt;
 use crate::search::problem::Purpose;
 use crate::search::split::searching;
-use crate::search::{Fit, Problem, learner};
+use crate::search::{FitResult, Problem, learner};
+use crate::settings::Core;
 
 /// More windows than this add little to a model of a few kilobytes.
 const MAX_WINDOWS: usize = 30_000;
@@ -43,7 +44,7 @@ const STAGED_BYTES: usize = 2048;
 /// The calls that advance the progress bar in [`Search::climb`].
 const CLIMB_STAGES: u64 = 4;
 
-pub fn fit(windows: &Problem, settings: &Settings) -> Result<Fit, Error> {
+pub fn fit(windows: &Problem, settings: &Settings) -> Result<FitResult, Error> {
     let (mut fit, siblings) = fit_among(windows, settings, &windows.rows(usize::MAX))?;
     learner::tune(windows, &siblings, &mut fit)?;
     Ok(fit)
@@ -54,7 +55,7 @@ pub fn fit_among(
     windows: &Problem,
     settings: &Settings,
     rows: &[usize],
-) -> Result<(Fit, Vec<Sibling>), Error> {
+) -> Result<(FitResult, Vec<Sibling>), Error> {
     let limits = Limits::new(windows, settings)?;
     let mut sizes = ladder::sizes(windows, settings, |bytes| limits.least_size(bytes));
     if is_staged(windows) && windows.terms.budget.bytes.is_none() {
@@ -85,7 +86,7 @@ pub fn fit_among(
 /// Whether validation is on streams that were made of captures. A tiny model passes those and fails on
 /// real ones, so they cannot vouch for a saving.
 fn is_staged(problem: &Problem) -> bool {
-    problem.data.timeline.as_ref().is_some_and(|timeline| timeline.is_spliced)
+    problem.data.timeline().is_some_and(|timeline| timeline.is_spliced)
 }
 
 /// The windows that a good recipe contradicts, when it has not trained on their recordings.
@@ -116,7 +117,7 @@ fn course(
     let folds = match every_fold {
         true => windows.all_folds(&rows, usize::MAX),
         // Events are judged by their own figures, and not by the windows'.
-        false if windows.data.timeline.is_some() => windows.folds(&rows, usize::MAX),
+        false if windows.data.timeline().is_some() => windows.folds(&rows, usize::MAX),
         false => windows.folds_and_halves(&rows, usize::MAX),
     };
     windows.progress.stage("choosing features", course::STAGES);
@@ -165,10 +166,10 @@ impl<'a> Search<'a> {
         // A stream of events is idle at most hops, so its features are paid for about once a window.
         let window = self.limits.front.window();
         let samples =
-            if self.problem.data.timeline.is_some() { window.length() } else { window.hop() };
+            if self.problem.data.timeline().is_some() { window.length() } else { window.hop() };
         let modest = MODEST_INSTRUCTIONS.max(MODEST_PER_SAMPLE * samples as u64);
         let is_modest =
-            |features| space.instructions(Recipe { features, ..first }, Board::M4f) <= modest;
+            |features| space.instructions(Recipe { features, ..first }, Core::M4f) <= modest;
         let first = Recipe {
             features: largest(FIRST_FEATURES, is_modest).unwrap_or(*FIRST_FEATURES.start()),
             ..first

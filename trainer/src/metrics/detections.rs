@@ -4,8 +4,8 @@ use tinytwin_runtime::Window;
 
 use super::groups::Groups;
 use super::{Confusion, Guess};
-use crate::data::error::{counted, listed, quoted};
 use crate::data::timeline::Span;
+use crate::diagnostic::text::{counted, listed, quoted};
 
 /// The recordings that are kept for drawing.
 const MOST_TRACKS: usize = 4;

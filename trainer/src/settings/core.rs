@@ -2,11 +2,9 @@
 
 use std::fmt;
 
-/// A board, which stands for its core.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
-#[non_exhaustive]
-pub enum Board {
+/// A processor, and the board that QEMU emulates it on.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Core {
     /// Cortex-M0: the BBC micro:bit v1
     M0,
     /// Cortex-M4F: the Arm MPS2 with the AN386 image
@@ -16,12 +14,12 @@ pub enum Board {
     Rv32,
 }
 
-impl Board {
-    /// Every board.
+impl Core {
+    /// Every core.
     pub const ALL: [Self; 3] = [Self::M0, Self::M4f, Self::Rv32];
 
     /// The core's usual name.
-    pub fn core(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::M0 => "Cortex-M0",
             Self::M4f => "Cortex-M4F",
@@ -39,13 +37,9 @@ impl Board {
     }
 }
 
-impl fmt::Display for Board {
-    /// As `--board` spells it.
+impl fmt::Display for Core {
+    /// As `--core` and `--board` spell it.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::M0 => "m0",
-            Self::M4f => "m4f",
-            Self::Rv32 => "rv32",
-        })
+        f.pad(&super::word(*self))
     }
 }

@@ -1,0 +1,52 @@
+//! Users' text and counts, as messages show them.
+
+use std::borrow::Cow;
+
+/// Users' text with U+FFFD for each character that would steer a terminal, break the line or reorder
+/// what follows. Joiners and direction marks stay, since emoji and several scripts need them.
+///
+/// ```
+/// use tinytwin::diagnostic::text::printable;
+/// assert_eq!(printable("idle\u{9b}2J\u{202e}"), "idle\u{fffd}2J\u{fffd}");
+/// assert_eq!(printable("走る"), "走る");
+/// ```
+pub fn printable(text: &str) -> Cow<'_, str> {
+    let steers = |c: char| match c {
+        // The line and paragraph separators.
+        '\u{2028}' | '\u{2029}' => true,
+        // Embeddings and overrides of direction; isolates, and the obsolete controls of shaping.
+        '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{206f}' => true,
+        // Annotations, which may hide the text between them.
+        '\u{fff9}'..='\u{fffb}' => true,
+        _ => c.is_control(),
+    };
+    if text.contains(steers) { text.replace(steers, "\u{fffd}").into() } else { text.into() }
+}
+
+/// Users' text as a message shows it: quoted, short and [`printable`].
+pub(crate) fn quoted(text: &str) -> String {
+    const MOST_SHOWN: usize = 48;
+    let mut chars = text.chars();
+    let start: String = chars.by_ref().take(MOST_SHOWN).collect();
+    format!("\"{}{}\"", printable(&start), if chars.next().is_some() { "..." } else { "" })
+}
+
+/// `1 row`, `2 rows`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    let ending = match count {
+        1 => "",
+        _ if noun.ends_with('s') => "es",
+        _ => "s",
+    };
+    format!("{count} {noun}{ending}")
+}
+
+/// The first `most` items, and how many more there are.
+pub(crate) fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
+    let mut items = items.into_iter();
+    let shown = items.by_ref().take(most).collect::<Vec<_>>().join(", ");
+    match items.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}

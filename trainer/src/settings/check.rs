@@ -1,0 +1,89 @@
+//! Settings that cannot hold together, whatever the data.
+
+use tinytwin_runtime::internal::format::{MAX_INT_RANK, MAX_RANK};
+
+use super::{KernelKind, Method, Params, Pivots, Preset, Scale, Stage, word};
+use crate::diagnostic::{Message, Setting, SettingError, message};
+use crate::fit::solve::{Loss, Objective};
+
+impl Setting {
+    /// Refuses this setting if `is_wrong`.
+    pub(crate) fn refuse_if(
+        self,
+        is_wrong: bool,
+        problem: impl Into<Message>,
+    ) -> Result<(), SettingError> {
+        if is_wrong { Err(self.refused(problem)) } else { Ok(()) }
+    }
+}
+
+impl Params {
+    /// Checks the settings, as training does first.
+    pub fn check(&self) -> Result<(), SettingError> {
+        let Self { inputs, basis, solver, refinement, storage, .. } = self;
+        self.check_ranges()?;
+        let is_positive = solver.tau.is_none_or(|tau| tau > 0.0);
+        Setting::TAU.refuse_if(!is_positive, "must be above 0, or inf for no truncation")?;
+        Setting::DEGREE.refuse_if(
+            basis.degree.is_some() && basis.kernel != KernelKind::Polynomial,
+            message!("needs {}", Setting::KERNEL.set_to("polynomial")),
+        )?;
+        Setting::METHOD.refuse_if(
+            self.method.is_some() && self.preset == Some(Preset::Compact),
+            message!("does not go with {}", Setting::PRESET.set_to("compact")),
+        )?;
+
+        let is_gaussian = basis.kernel == KernelKind::Gaussian;
+        if !self.is_paper() {
+            let (paper, method) = (Setting::PRESET.set_to("paper"), Setting::METHOD);
+            let problem = message!("can be other than gaussian only with {} or {}", paper, method);
+            Setting::KERNEL.refuse_if(!is_gaussian, problem)?;
+            return Setting::RANK.within(basis.rank, 1..=MAX_INT_RANK);
+        }
+        let departures = [
+            (Setting::PRECISION, self.is_integer() && self.method.is_none()),
+            (Setting::SCALE, inputs.scale.is_some_and(|scale| scale != Scale::Range)),
+            (Setting::SWEEP, self.sweep),
+            (Setting::FEATURES, inputs.features.is_some()),
+            (Setting::PROJECTION, inputs.projection.is_some_and(|dims| dims > 0)),
+            (Setting::PIVOTS, basis.pivots == Some(Pivots::Guided)),
+            (Setting::ROBUST, solver.robust == Some(true)),
+            (Setting::REFINE, refinement.enabled == Some(true)),
+            (Setting::FOLD, storage.fold == Some(true)),
+            (Setting::COEFFICIENT_BITS, storage.wide_coefficients.is_some()),
+            (Setting::DECAY, refinement.decay.is_some()),
+            (Setting::JITTER, refinement.jitter.is_some()),
+            (Setting::DRIFT, refinement.drift.is_some()),
+            (Setting::STEPS, refinement.steps.is_some()),
+        ];
+        for (setting, departs) in departures {
+            setting.refuse_if(
+                departs,
+                "does not go with the paper's algorithm; leave one of them out",
+            )?;
+        }
+        Setting::PRECISION
+            .refuse_if(self.is_integer() && !is_gaussian, "int needs the gaussian kernel")?;
+        self.method.map_or(Ok(()), |method| self.check_method(method))?;
+        Setting::RANK
+            .within(basis.rank, 1..=if self.is_integer() { MAX_INT_RANK } else { MAX_RANK })
+    }
+
+    /// Refuses the settings that `method` would ignore.
+    pub(crate) fn check_method(&self, method: Method) -> Result<(), SettingError> {
+        let (form, solver, name) = (method.form(), &self.solver, word(method));
+        let has_one_axis = form.objective != Objective::Twin;
+        let ignored = [
+            (Setting::C2, solver.c2.is_some() && has_one_axis, "has one axis"),
+            (Setting::C4, solver.c4.is_some() && has_one_axis, "has one axis"),
+            (
+                Setting::TAU,
+                solver.tau.is_some() && form.loss != Loss::Truncated,
+                "does not truncate",
+            ),
+        ];
+        ignored.into_iter().try_for_each(|(setting, is_ignored, reason)| {
+            setting.refuse_if(is_ignored, format!("has no meaning in {name}, which {reason}"))
+        })
+    }
+}
