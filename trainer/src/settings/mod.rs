@@ -15,6 +15,8 @@ pub use self::core::Core;
 pub use choices::{ClassWeight, KernelKind, Method, Pivots, Precision, Preset, Scale};
 pub use declare::word;
 pub(crate) use declare::{Stage, settings};
+#[allow(unused_imports)]
+pub use reading::*;
 pub use stages::{
     Basis, Budget, Calibration, Common, Inputs, MAX_FEATURES, Refinement, Solver, Storage,
 };

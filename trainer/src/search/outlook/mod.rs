@@ -11,6 +11,7 @@ use super::ledger::cluster;
 use super::split::{Cut, Fold, searching};
 use crate::data::Dataset;
 use crate::diagnostic::text::quoted;
+use crate::diagnostic::{Message, Setting, message};
 use crate::job::Verdict;
 use crate::metrics::{Confusion, Metrics};
 use crate::settings::TaskKind;
@@ -36,7 +37,7 @@ pub struct AccuracyEstimate {
     /// What was held out, such as "whole files".
     pub held_out: String,
     /// What the figures therefore do not cover, as a sentence.
-    pub caveat: &'static str,
+    pub caveat: Message,
     /// What to do next, as sentences.
     pub advice: Vec<String>,
     task: TaskKind,
@@ -68,10 +69,11 @@ impl AccuracyEstimate {
             held_out: data.grouping.held_out(),
             caveat: match data.grouping.names() {
                 Some(_) => {
-                    "That covers new groups like these, but not a change that none of them has, such as another sensor or mounting."
+                    "That covers new groups like these, but not a change that none of them has, such as another sensor or mounting.".into()
                 }
                 None => {
-                    "That does not cover a new person, machine or day. To measure that, name them with --group or --group-from."
+                    let groups = message!("{} or {}", Setting::GROUP, Setting::GROUP_FROM).in_python("groups");
+                    message!("That does not cover a new person, machine or day. To measure that, name them with {}.", groups)
                 }
             },
             advice,
