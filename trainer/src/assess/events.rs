@@ -1,12 +1,13 @@
 //! Scoring a model of events on labelled recordings.
 
+use rayon::prelude::*;
+
 use crate::data::timeline::Timeline;
 use crate::data::{Dataset, Target};
 use crate::error::Error;
 use crate::metrics::{Detections, Track};
-use crate::model::{Model, outline};
+use crate::model::{Decoding, Model, outline, predict_each, shares};
 use crate::read::Batches;
-use crate::search::events::Hops;
 
 /// A recording is drawn from no more hops than this.
 const MOST_DRAWN: usize = 1 << 18;
@@ -51,8 +52,20 @@ impl Model {
             names.iter().filter(|name| !classes.contains(name)).cloned().collect();
         classes.extend(unseen);
         let mut detections = Detections::new(&classes, rules.background.into(), &window);
+        let framing = self.expected().framing.expect("the model takes windows");
         for recording in &timeline.recordings {
-            let mut track = Hops::of(self, data, recording)?.track(self, data, rules);
+            let windows = framing.windows(&recording.samples);
+            let windows = Vec::from_iter(windows.map(|at| framing.of(data.samples(), &at)));
+            let answers = predict_each(&model, windows.par_iter().copied(), shares)?;
+            let mut decoding = Decoding::new(rules, model.classes());
+            let calls = answers.iter().zip((framing.length - 1..).step_by(framing.hop));
+            let mut track = Track {
+                name: recording.name.clone(),
+                samples: recording.samples.len(),
+                events: recording.events.clone(),
+                calls: calls.filter_map(|(hop, at)| Some((at, decoding.push(hop)?.class))).collect(),
+                outline: windows.iter().map(|readings| outline(&window, rules, readings)).collect(),
+            };
             for event in &mut track.events {
                 event.class =
                     classes.iter().take_while(|name| **name != names[event.class]).count();
