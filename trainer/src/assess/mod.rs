@@ -1,6 +1,5 @@
 //! What a model is and how well it does: `eval`, `audit`, `inspect` and the report.
 
-mod audit;
 mod eval;
 mod events;
 mod inspect;
@@ -9,7 +8,8 @@ mod weights;
 mod windowing;
 mod wording;
 
-pub use audit::{SuspectLabel, audit};
+pub use crate::search::objective::SuspectLabel;
+pub use crate::task::audit;
 pub use inspect::Description;
 pub use report::Report;
 pub use windowing::Windowing;

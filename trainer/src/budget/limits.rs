@@ -1,23 +1,29 @@
-//! What the device can spare.
+//! The one solver of budgets: whether a pipeline fits, and the largest that does.
 
 use std::ops::RangeInclusive;
 
 use super::{ceiling, column};
-use crate::encode::{Draft, Metadata};
 use crate::error::Error;
+use crate::pipeline::Pipeline;
 use crate::settings::Budget;
 
-/// Column names may take one part in this many of a budget, and this many bytes if there is none.
+/// Column names may take one part in this many of a budget.
 const NAMES_SHARE: usize = 24;
+/// With no budget they may take this many bytes.
 const OPEN_NAMES: usize = 2048;
-
 /// About what each weight of an integer model costs a prediction, in instructions, by [`column`].
+/// It only sizes a search's first guess: [`ceiling`] decides what fits.
 const PER_WEIGHT: [u64; 3] = [6, 3, 9];
 
 impl Budget {
-    /// The same at another size, if a size was set.
-    pub(crate) fn resized(self, bytes: usize) -> Self {
-        Self { bytes: self.bytes.and(Some(bytes)), ..self }
+    /// These caps, for a file of at most `bytes`.
+    pub(crate) fn of_size(self, bytes: usize) -> Self {
+        Self { bytes: Some(bytes), ..self }
+    }
+
+    /// These caps, for a file of any size.
+    pub(crate) fn caps(self) -> Self {
+        Self { bytes: None, ..self }
     }
 
     /// Whether instructions or RAM are limited.
@@ -25,57 +31,66 @@ impl Budget {
         self.instructions.is_some() || self.ram.is_some()
     }
 
-    /// About how many weights the instructions allow.
-    pub(crate) fn weights(self) -> usize {
-        self.instructions.map_or(usize::MAX, |cap| {
-            (cap / PER_WEIGHT[column(self.core)]).min(u32::MAX.into()) as usize
-        })
+    /// About how many weights of `bytes_each` there is room for, in the file and in the instructions.
+    pub(crate) fn weights(self, bytes_each: usize) -> usize {
+        let affordable =
+            |cap: u64| (cap / PER_WEIGHT[column(self.core)]).min(u32::MAX.into()) as usize;
+        self.bytes.unwrap_or(usize::MAX).min(self.instructions.map_or(usize::MAX, affordable))
+            / bytes_each
     }
 
-    /// Fails if a model like `draft` could pass the cap on instructions or on RAM. The error gives
-    /// what it needs.
-    pub(crate) fn check_caps(self, draft: &Draft, metadata: &Metadata) -> Result<(), Error> {
+    /// The bytes that column names may take in a file of `size`. They are cut only if the user set a size.
+    pub(crate) fn for_names(self, size: usize) -> usize {
+        if self.bytes.is_some() { size / NAMES_SHARE } else { OPEN_NAMES }
+    }
+
+    /// Whether `pipeline` keeps within every limit, on any input and however it is calibrated.
+    pub(crate) fn admits(self, pipeline: &Pipeline) -> bool {
+        self.bytes.is_none_or(|bytes| pipeline.max_size() <= bytes)
+            && self.check_caps(pipeline).is_ok()
+    }
+
+    /// The largest number in `range` whose `pipeline` is admitted.
+    pub(crate) fn largest(
+        self,
+        range: RangeInclusive<usize>,
+        pipeline: impl Fn(usize) -> Pipeline,
+    ) -> Option<usize> {
+        largest(range, |number| self.admits(&pipeline(number)))
+    }
+
+    /// Fails, with the least limits that would do, unless the `smallest` pipeline is admitted. That takes
+    /// the file's size, since column names get a share of it.
+    pub(crate) fn require(self, smallest: impl Fn(usize) -> Pipeline) -> Result<(), Error> {
+        let mut size = self.bytes.unwrap_or(usize::MAX);
+        while smallest(size).max_size() > size {
+            size = smallest(size).max_size();
+        }
+        if self.bytes.is_some_and(|bytes| bytes < size) {
+            let least = Self { bytes: Some(size), instructions: None, ram: None, ..self };
+            return Err(Error::Budget { given: self, least });
+        }
+        self.check_caps(&smallest(size))
+    }
+
+    fn check_caps(self, pipeline: &Pipeline) -> Result<(), Error> {
         if !self.is_capped() {
             return Ok(());
         }
-        let (instructions, ram) = ceiling(&draft.untested(metadata)?, self.core);
-        let instructions =
-            self.instructions.and_then(|cap| (instructions > cap).then_some(instructions));
-        match (instructions, self.ram.and_then(|cap| (ram > cap).then_some(ram))) {
-            (None, None) => Ok(()),
-            (instructions, ram) => Err(Error::Budget {
-                given: self,
-                least: Self { bytes: None, instructions, ram, ..self },
-            }),
-        }
-    }
-
-    /// The bytes that column names may take.
-    pub(crate) fn for_names(self) -> usize {
-        self.bytes.map_or(OPEN_NAMES, |bytes| bytes / NAMES_SHARE)
-    }
-
-    /// Fails if not even the smallest model fits. `least_size` is its size at a given budget, and
-    /// can grow with that, since column names get a share.
-    pub(crate) fn admit(self, least_size: impl Fn(usize) -> usize) -> Result<(), Error> {
-        let Some(budget) = self.bytes else { return Ok(()) };
-        let mut smallest = budget;
-        while least_size(smallest) > smallest {
-            smallest = least_size(smallest);
-        }
-        if smallest == budget {
-            Ok(())
-        } else {
-            Err(Error::Budget {
-                given: self,
-                least: Self { bytes: Some(smallest), core: self.core, ..Self::default() },
-            })
-        }
+        let (instructions, ram) = ceiling(&pipeline.untested()?, self.core);
+        let least = Self {
+            instructions: self
+                .instructions
+                .and_then(|cap| (instructions > cap).then_some(instructions)),
+            ram: self.ram.and_then(|cap| (ram > cap).then_some(ram)),
+            ..self.caps()
+        };
+        if least.is_capped() { Err(Error::Budget { given: self, least }) } else { Ok(()) }
     }
 }
 
 /// The largest number in `range` that `fits`, which holds up to some number and not beyond.
-pub(crate) fn largest(range: RangeInclusive<usize>, fits: impl Fn(usize) -> bool) -> Option<usize> {
+pub fn largest(range: RangeInclusive<usize>, fits: impl Fn(usize) -> bool) -> Option<usize> {
     let all: Vec<usize> = range.collect();
     all[..all.partition_point(|&number| fits(number))].last().copied()
 }

@@ -7,6 +7,7 @@ mod learner;
 mod limits;
 mod steps;
 mod weights;
+pub mod work;
 
 use serde::Serialize;
 pub use steps::{Stage, Step, steps};
@@ -14,7 +15,6 @@ use tinytwin_runtime::internal::format::Arithmetic;
 use tinytwin_runtime::internal::format::rules::Rules;
 pub(crate) use weights::column;
 
-pub use crate::front::work;
 use crate::model::Model;
 use crate::settings::{Core, TaskKind};
 pub use learner::{Learning, learning};

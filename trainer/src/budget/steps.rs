@@ -6,7 +6,8 @@ use tinytwin_runtime::internal::adapt::Learnt;
 use tinytwin_runtime::internal::features::{Feature, Kind, Shared};
 use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Kernel, Message, Metric};
 
-use crate::front::work::{self, Work};
+use crate::budget::work;
+use crate::budget::work::Work;
 use crate::model::Model;
 
 /// Kernel values that an integer model computes at once.
@@ -127,7 +128,7 @@ pub fn steps(model: &Model) -> Vec<(Step, f64)> {
     steps.into_iter().map(|(step, count)| (step, count as f64)).collect()
 }
 
-/// The same for a hop that a model of events finds idle. `None` if it has no such check.
+/// The steps of a hop that a model of events finds idle. `None` if it has no such check.
 pub fn idle_steps(model: &Model) -> Option<Vec<(Step, f64)>> {
     model.runtime().rules().filter(|rules| rules.gate.range > 0)?;
     let pushes = steps(model).into_iter().filter(|(step, _)| step.stage() == Stage::Pushes);

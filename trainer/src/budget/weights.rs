@@ -5,7 +5,7 @@ use crate::settings::Core;
 
 /// What depends only on the runtime's features.
 #[derive(Default)]
-pub struct Build {
+pub struct Footprint {
     pub code: usize,
     /// The deepest while loading or predicting.
     pub stack: usize,
@@ -13,7 +13,7 @@ pub struct Build {
     pub ram: usize,
 }
 
-impl Build {
+impl Footprint {
     pub fn and(self, more: Self) -> Self {
         Self {
             code: self.code + more.code,
@@ -34,7 +34,7 @@ pub fn column(board: Core) -> usize {
     }
 }
 
-pub fn build(board: Core, float: bool, window: bool) -> Build {
+pub fn build(board: Core, float: bool, window: bool) -> Footprint {
     let figures: [[usize; 3]; 3] = match (float, window) {
         (false, false) => [[4472, 4048, 5448], [288, 328, 500], [440, 456, 628]],
         (false, true) => [[12759, 12469, 13617], [472, 392, 548], [676, 596, 752]],
@@ -42,31 +42,31 @@ pub fn build(board: Core, float: bool, window: bool) -> Build {
         (true, true) => [[12748, 11764, 13916], [524, 392, 356], [716, 584, 564]],
     };
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
-    Build { code, stack, ram }
+    Footprint { code, stack, ram }
 }
 
 /// What the `events` feature adds, for a model of so many classes.
-pub fn events(board: Core, classes: usize) -> Build {
+pub fn events(board: Core, classes: usize) -> Footprint {
     let figures: [[usize; 3]; 3] = [[2424, 2396, 2468], [16, 16, 16], [64, 64, 64]];
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
-    Build { code, stack, ram: ram + size_of::<tinytwin_runtime::internal::Tally>() * classes }
+    Footprint { code, stack, ram: ram + size_of::<tinytwin_runtime::internal::Tally>() * classes }
 }
 
 /// What the `anomaly` feature adds.
-pub fn anomaly(board: Core) -> Build {
+pub fn anomaly(board: Core) -> Footprint {
     let figures: [[usize; 3]; 3] = [[990, 970, 1000], [100, 60, 0], [108, 68, 0]];
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
-    Build { code, stack, ram }
+    Footprint { code, stack, ram }
 }
 
 /// What the `adapt` feature adds, to a model that has examples.
-pub fn adapt(board: Core, finds_anomalies: bool) -> Build {
+pub fn adapt(board: Core, finds_anomalies: bool) -> Footprint {
     let figures: [[usize; 3]; 3] = match finds_anomalies {
         false => [[4020, 3870, 2900], [540, 460, 228], [610, 520, 288]],
         true => [[6020, 6410, 4070], [448, 400, 228], [520, 452, 288]],
     };
     let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
-    Build { code, stack, ram }
+    Footprint { code, stack, ram }
 }
 
 /// The most that a stage takes, on any readings of any type, for each instruction of its estimate.

@@ -4,10 +4,10 @@ use nalgebra::DMatrix;
 use tinytwin_runtime::internal::format;
 
 use crate::math::{View, dot, exp_f64, gemm, vectorised};
+use crate::settings::{Basis, KernelKind};
 
 /// The similarity between two inputs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Kernel {
     /// exp(−γ‖x − z‖²)
     #[default]
@@ -22,6 +22,14 @@ pub enum Kernel {
 }
 
 impl Kernel {
+    pub(crate) fn of(basis: &Basis) -> Self {
+        match basis.kernel {
+            KernelKind::Gaussian => Self::Gaussian,
+            KernelKind::Linear => Self::Linear,
+            KernelKind::Polynomial => Self::Polynomial { degree: basis.degree.unwrap_or(3) },
+        }
+    }
+
     pub(crate) fn stored(self) -> format::Kernel {
         match self {
             Self::Gaussian => format::Kernel::Gaussian,

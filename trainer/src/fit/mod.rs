@@ -3,8 +3,6 @@
 pub mod basis;
 pub mod kernel;
 pub mod machine;
-mod method;
-pub mod normal;
 pub mod refine;
 pub mod scale;
 pub mod solve;

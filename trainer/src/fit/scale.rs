@@ -119,7 +119,7 @@ pub struct Scaler {
 
 impl Scaler {
     /// For `count` features that are not known yet. No scaler of that many takes more to store or to run.
-    pub fn dearest(count: usize) -> Self {
+    pub fn worst_case(count: usize) -> Self {
         let column = |input| Column {
             input,
             centre: 1e3,
@@ -169,8 +169,8 @@ impl Scaler {
         Self { columns: profiles.iter().map(column).collect(), limit: 1.0 }
     }
 
-    /// Standard scaling that keeps the constant features, in which any change is news.
-    pub fn watching(data: &Dataset) -> Self {
+    /// Standard scaling that keeps the constant features, since any change in one is an anomaly.
+    pub fn with_constant_features(data: &Dataset) -> Self {
         let mut profiles = Profile::all(data).into_iter().peekable();
         let column = |input: usize| {
             let centre = f64::from(data.medians[input]);
@@ -182,18 +182,18 @@ impl Scaler {
         Self { columns: (0..data.features).map(column).collect(), limit: 1.0 }
     }
 
-    /// The same, saturating so many spreads from the centre.
+    /// This scaler, saturating so many spreads from the centre.
     pub fn reaching(&self, spreads: f64) -> Self {
         let column = |column: &Column| Column { range: spreads * column.spread, ..*column };
         Self { columns: self.columns.iter().map(column).collect(), ..*self }
     }
 
-    /// Moves ranges and centres to what an integer model can store. When `thrifty`, gives up a
+    /// Moves ranges and centres to what an integer model can store. When `save_bytes`, gives up a
     /// little resolution where that saves a byte a feature.
-    pub fn on_integer_steps(mut self, thrifty: bool) -> Self {
+    pub fn on_integer_steps(mut self, save_bytes: bool) -> Self {
         let exponents = || self.columns.iter().map(Column::exponent);
         let lowest = exponents().min().unwrap_or(0);
-        let shared = thrifty && exponents().all(|exponent| exponent.abs_diff(lowest) <= 2);
+        let shared = save_bytes && exponents().all(|exponent| exponent.abs_diff(lowest) <= 2);
         for column in &mut self.columns {
             let exponent = if shared { lowest } else { column.exponent() };
             let step = 2f64.powi(-i32::from(exponent));
@@ -203,7 +203,7 @@ impl Scaler {
         let coarse = |column: &Column| {
             (f64::from(column.offset()) / f64::from(1 << COARSE_OFFSET_BITS)).round()
         };
-        if thrifty && self.columns.iter().all(|column| coarse(column).abs() <= 127.0) {
+        if save_bytes && self.columns.iter().all(|column| coarse(column).abs() <= 127.0) {
             for column in &mut self.columns {
                 column.centre = coarse(column) * f64::from(1 << COARSE_OFFSET_BITS) * column.range
                     / f64::from(INT_LIMIT);
@@ -212,7 +212,7 @@ impl Scaler {
         self
     }
 
-    /// The same with only the columns at these positions.
+    /// This scaler with only the columns at these positions.
     pub fn keeping(&self, positions: &[usize]) -> Self {
         let mut columns: Vec<Column> =
             positions.iter().map(|&position| self.columns[position]).collect();

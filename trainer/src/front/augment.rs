@@ -1,10 +1,10 @@
-//! Copies of a window as another person, mounting or day might have recorded it.
+//! Data augmentation: copies of a window as another person, mounting or day might have recorded it.
 
 use nalgebra::{Rotation3, Vector3};
 use rand::Rng;
 use tinytwin_runtime::Window;
 
-use crate::math::random::{Random, bell, stream};
+use crate::math::random::{Random, approx_normal, stream};
 
 /// The deviations of each change. Times are shares of the window, and the angle is about each axis.
 const STRETCH: f32 = 0.06;
@@ -12,13 +12,14 @@ const WARP: f32 = 0.02;
 const SHIFT: f32 = 0.03;
 const GAIN: f32 = 0.1;
 const DEGREES: f32 = 10.0;
-/// The [`Varied`] copies of each window, and the least and the most in all.
-const VARIED_EACH: usize = 10;
-const VARIED: (usize, usize) = (800, 6000);
+/// Each window gets so many of [`MixedCopy`], but all together get at least and at most so many.
+const MIXED_EACH: usize = 10;
+const LEAST_MIXED: usize = 800;
+const MOST_MIXED: usize = 6000;
 
 /// Any of these can destroy what a label means, as stretching does a machine's pitch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum Augmentation {
     /// Earlier or later, by whole samples.
     Shift,
     /// Faster or slower, and unevenly so.
@@ -29,7 +30,7 @@ pub enum Change {
     Turn,
 }
 
-impl Change {
+impl Augmentation {
     /// Those that mean something for this window.
     pub fn all(window: &Window) -> Vec<Self> {
         let turn = (!window.groups().is_empty()).then_some(Self::Turn);
@@ -50,12 +51,12 @@ impl Change {
         let (length, channels) = (window.length() as f32, window.channels());
         match self {
             Self::Shift => {
-                let shift = (SHIFT * length * bell(random)).round();
+                let shift = (SHIFT * length * approx_normal(random)).round();
                 resampled(readings, channels, |time| time + shift)
             }
             Self::Stretch => {
                 let [rate, shift, bow, wave] =
-                    [STRETCH, SHIFT, WARP, WARP].map(|by| by * bell(random));
+                    [STRETCH, SHIFT, WARP, WARP].map(|by| by * approx_normal(random));
                 resampled(readings, channels, |time| {
                     let share = time / (length - 1.0);
                     let angle = share * std::f32::consts::PI;
@@ -67,7 +68,8 @@ impl Change {
                 })
             }
             Self::Gain => {
-                let mut gains: Vec<f32> = (0..channels).map(|_| GAIN * bell(random)).collect();
+                let mut gains: Vec<f32> =
+                    (0..channels).map(|_| GAIN * approx_normal(random)).collect();
                 for first in window.groups().iter().map(|&first| usize::from(first)) {
                     (gains[first + 1], gains[first + 2]) = (gains[first], gains[first]);
                 }
@@ -81,8 +83,9 @@ impl Change {
                     .collect()
             }
             Self::Turn => {
-                let turn =
-                    Rotation3::new(Vector3::from_fn(|_, _| DEGREES.to_radians() * bell(random)));
+                let turn = Rotation3::new(Vector3::from_fn(|_, _| {
+                    DEGREES.to_radians() * approx_normal(random)
+                }));
                 let mut copy = readings.to_vec();
                 for sample in copy.chunks_mut(channels) {
                     for &first in window.groups() {
@@ -109,50 +112,50 @@ fn resampled(readings: &[f32], channels: usize, source: impl Fn(f32) -> f32) -> 
     (0..=last).flat_map(sample).collect()
 }
 
-/// A copy that can be made again.
+/// A copy with one augmentation. It is made again from its seed whenever it is needed.
 #[derive(Clone, Copy, Debug)]
-pub struct Copy {
+pub struct SingleCopy {
     /// Its original's place among the windows that were copied.
     pub of: usize,
-    pub change: Change,
+    pub augmentation: Augmentation,
     seed: u64,
 }
 
-impl Copy {
+impl SingleCopy {
     /// `count` copies for each change, spread evenly over some `originals`.
     pub fn draw(window: &Window, originals: usize, count: usize, random: &mut Random) -> Vec<Self> {
         let mut copies = Vec::new();
-        for change in Change::all(window) {
+        for change in Augmentation::all(window) {
             let turns =
                 rand::seq::index::sample(random, originals, originals.min(count)).into_vec();
-            let copy = |&of: &usize| Self { of, change, seed: random.random() };
+            let copy = |&of: &usize| Self { of, augmentation: change, seed: random.random() };
             copies.extend(turns.iter().cycle().take(count).map(copy));
         }
         copies
     }
 
     pub fn readings(self, window: &Window, original: &[f32]) -> Vec<f32> {
-        self.change.apply(window, original, &mut stream(self.seed, 0))
+        self.augmentation.apply(window, original, &mut stream(self.seed, 0))
     }
 }
 
 /// A copy with every change that the teacher found harmless, all at once.
 #[derive(Clone, Copy, Debug)]
-pub struct Varied {
+pub struct MixedCopy {
     /// Its original's row.
     pub of: usize,
     seed: u64,
 }
 
-impl Varied {
+impl MixedCopy {
     /// Copies that are spread evenly over `rows`. There are none without `changes`.
-    pub fn draw(rows: &[usize], changes: &[Change], random: &mut Random) -> Vec<Self> {
-        let count = (VARIED_EACH * rows.len()).clamp(VARIED.0, VARIED.1);
+    pub fn draw(rows: &[usize], changes: &[Augmentation], random: &mut Random) -> Vec<Self> {
+        let count = (MIXED_EACH * rows.len()).clamp(LEAST_MIXED, MOST_MIXED);
         let copy = |at| Self { of: rows[at * rows.len() / count], seed: random.random() };
         (0..if changes.is_empty() { 0 } else { count }).map(copy).collect()
     }
 
-    pub fn readings(self, window: &Window, changes: &[Change], original: &[f32]) -> Vec<f32> {
+    pub fn readings(self, window: &Window, changes: &[Augmentation], original: &[f32]) -> Vec<f32> {
         let mut random = stream(self.seed, 0);
         changes.iter().fold(original.to_vec(), |readings, change| {
             change.apply(window, &readings, &mut random)

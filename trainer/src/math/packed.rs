@@ -56,7 +56,7 @@ impl<'a, T: Real> Packed<'a, T> {
         self.add_from(None, alpha, b, out, stride);
     }
 
-    /// The same. Given a `diagonal`, which starts a band, `out` starts at that row and only its
+    /// Like [`add_product`](Self::add_product). Given a `diagonal`, which starts a band, `out` starts at that row and only its
     /// lower triangle is wanted.
     fn add_from(
         &self,
@@ -89,7 +89,7 @@ pub fn gram<T: Real>(weight: T, a: View<T>, out: &mut DMatrix<T>) {
     gram_columns(weight, a, out.as_mut_slice(), a.shape().0);
 }
 
-/// The same for as many columns as `out` has, which start `stride` elements apart.
+/// A Gram update for as many columns as `out` has, which start `stride` elements apart.
 pub(super) fn gram_columns<T: Real>(weight: T, a: View<T>, out: &mut [T], stride: usize) {
     let packed = Packed::new(a);
     // The bridge hands out the tallest panels first, so the threads finish together.

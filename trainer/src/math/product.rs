@@ -46,7 +46,7 @@ impl<'a, T: Real> View<'a, T> {
         self.shape
     }
 
-    /// The same matrix with each column in one piece, which may take a `copy`.
+    /// This matrix with each column in one piece, which may take a `copy`.
     #[inline(always)]
     pub(super) fn by_columns(self, copy: &'a mut Vec<T>) -> Self {
         if self.strides.0 == 1 {

@@ -11,6 +11,7 @@ pub fn stream(seed: u64, purpose: u64) -> Random {
 }
 
 /// Bell-shaped, with a deviation of 1: the sum of three uniform numbers on ±1.
-pub fn bell(random: &mut Random) -> f32 {
+pub fn approx_normal(random: &mut Random) -> f32 {
     (0..3).map(|_| random.random_range(-1.0..1.0f32)).sum()
 }
+pub use approx_normal as bell;

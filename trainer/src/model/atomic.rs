@@ -10,8 +10,8 @@ use crate::error::Error;
 
 /// Writes `bytes` to `path`, so that a failure or an interruption leaves what was there whole.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
-    let write = || match Draft::of(path)? {
-        Some(draft) => draft.finish(bytes),
+    let write = || match Replacement::of(path)? {
+        Some(replacement) => replacement.finish(bytes),
         None => fs::write(path, bytes),
     };
     write().map_err(|cause| failure(path, cause))
@@ -20,7 +20,7 @@ pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), Error> {
 /// Takes the first step of [`write_atomically`] and undoes it, so that a path which cannot be written
 /// is known before any long work. A full disk, or a device that refuses, shows only in the writing.
 pub fn check_writable(path: &Path) -> Result<(), Error> {
-    Draft::of(path).map(drop).map_err(|cause| failure(path, cause))
+    Replacement::of(path).map(drop).map_err(|cause| failure(path, cause))
 }
 
 fn failure(path: &Path, cause: io::Error) -> Error {
@@ -28,13 +28,13 @@ fn failure(path: &Path, cause: io::Error) -> Error {
 }
 
 /// A temporary file beside the one that it will replace.
-struct Draft {
+struct Replacement {
     file: NamedTempFile<File>,
     target: PathBuf,
     permissions: Option<fs::Permissions>,
 }
 
-impl Draft {
+impl Replacement {
     /// `None` for a device or a pipe, which renaming would replace with a file.
     fn of(path: &Path) -> io::Result<Option<Self>> {
         let is_folder =

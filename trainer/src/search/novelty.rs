@@ -2,8 +2,8 @@
 
 use tinytwin_runtime::internal::format::NoveltyBounds;
 
-use crate::job::Answer;
 use crate::math::statistics::quantile;
+use crate::search::scores::Answer;
 
 /// The three measures that the runtime bounds, signed so that lower is stranger.
 fn measures(answer: &Answer) -> [f64; 3] {
@@ -49,17 +49,18 @@ fn floors(answers: &[Answer], rate: f64) -> [f64; 3] {
 /// Bounds that reject about `rate` of new, familiar input.
 ///
 /// `trained` are the final model's answers on its own rows, which it knows too well; `held_out` are
-/// honest, but come from its sibling in validation, whose scores are smaller by the factor `growth`.
+/// honest, but come from the folds' models, whose scores are smaller by the factor `growth`.
 /// The looser bound of the two is taken.
-pub fn familiar(
+pub fn bounds(
     trained: &[Answer],
-    (held_out, growth): (&[Answer], f64),
+    held_out: &[Answer],
+    growth: f64,
     rate: f64,
     unit: f32,
 ) -> NoveltyBounds {
-    let (own, mut sibling) = (floors(trained, rate), floors(held_out, rate));
-    sibling[2] = (sibling[2] * growth).max(f64::MIN);
-    let [reach, support, score] = std::array::from_fn(|index| own[index].min(sibling[index]));
+    let (own, mut fold_model) = (floors(trained, rate), floors(held_out, rate));
+    fold_model[2] = (fold_model[2] * growth).max(f64::MIN);
+    let [reach, support, score] = std::array::from_fn(|index| own[index].min(fold_model[index]));
     NoveltyBounds {
         max_reach: -reach as u32,
         min_support: support as u32,

@@ -11,7 +11,10 @@ pub const FOLDS: usize = 5;
 /// Thinning leaves a rare class a tenth of an equal share: at least the two rows that validation
 /// needs, and at most as many as are plenty.
 const RARE_SHARE: usize = 10;
-const RARE_ROWS: (usize, usize) = (2, 500);
+const LEAST_RARE_ROWS: usize = 2;
+const MOST_RARE_ROWS: usize = 500;
+/// The short runs that [`interleaved_folds`] deals out: five to each fold.
+pub const INTERLEAVED_RUNS: usize = 25;
 
 /// Rows to fit on, and rows to judge that fit by.
 #[derive(Clone, Debug)]
@@ -25,9 +28,9 @@ pub struct Fold {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
-    /// It chooses the recipe. These come first.
+    /// It chooses the hyperparameters. These come first.
     Search,
-    /// It only scores the recipe that was chosen.
+    /// It only scores the hyperparameters that were chosen.
     Spare,
     /// A fold of the search again, with about half as much to train on.
     Halved(Cut),
@@ -42,7 +45,7 @@ pub enum Cut {
     Examples,
 }
 
-/// The folds that choose the recipe.
+/// The folds that choose the hyperparameters.
 pub fn searching(folds: &[Fold]) -> &[Fold] {
     &folds[..folds.partition_point(|fold| fold.role == Role::Search)]
 }
@@ -80,7 +83,7 @@ pub fn thin(data: &Dataset, rows: &[usize], limit: usize, random: &mut Random) -
         return rows.to_vec();
     }
     let mut strata = strata(data, rows);
-    let floor = (limit / (RARE_SHARE * strata.len())).clamp(RARE_ROWS.0, RARE_ROWS.1);
+    let floor = (limit / (RARE_SHARE * strata.len())).clamp(LEAST_RARE_ROWS, MOST_RARE_ROWS);
     let mut kept = Vec::with_capacity(limit);
     for members in &mut strata {
         let quota = (members.len() * limit / rows.len()).max(floor);
@@ -176,6 +179,32 @@ fn folds_of(
     sides
         .map(|(number, (train, held_out))| Fold { train, held_out, role: Role::Search, number })
         .collect()
+}
+
+/// Each row's fold. Neighbouring recordings are often of one day or one person, so each fold is a
+/// consecutive fifth of each kind of file. They keep the data's groups whole.
+pub fn contiguous_folds(data: &Dataset, rows: &[usize]) -> Vec<usize> {
+    let (kinds, is_named) = (data.origins.kinds(), data.grouping.names().is_some());
+    let unit = |&row: &usize| {
+        let kind = if is_named { 0 } else { kinds[data.origins.locate(row).0] };
+        (kind, data.groups.as_ref().map_or(row, |groups| groups[row] as usize))
+    };
+    let mut sizes = BTreeMap::<_, usize>::new();
+    rows.iter().for_each(|row| *sizes.entry(unit(row)).or_default() += 1);
+    let mut folds = BTreeMap::new();
+    for units in Vec::from_iter(sizes).chunk_by(|a, b| a.0.0 == b.0.0) {
+        let (all, mut before) = (units.iter().map(|unit| unit.1).sum::<usize>(), 0);
+        for &(unit, size) in units {
+            folds.insert(unit, (2 * before + size) * FOLDS / (2 * all));
+            before += size;
+        }
+    }
+    rows.iter().map(|row| folds[&unit(row)]).collect()
+}
+
+/// Each of `count` rows' fold, where short runs are dealt out in turn.
+pub fn interleaved_folds(count: usize) -> Vec<usize> {
+    (0..count).map(|at| at * INTERLEAVED_RUNS.min(count) / count % FOLDS).collect()
 }
 
 #[cfg(test)]

@@ -1,8 +1,9 @@
-//! One way to train, fitted on each fold and judged on the rows held out.
+//! One set of hyperparameters, fitted on each fold and judged on the rows held out.
 
 use rayon::prelude::*;
 
-use crate::job::{Answer, Job, Verdict};
+use crate::search::objective::Objective;
+use crate::search::scores::{Answer, HeldOutScores};
 
 /// A log loss is about this many times the share of errors that goes with it.
 const LOSS_PER_ERROR: f64 = 3.0;
@@ -20,8 +21,8 @@ pub enum Measure {
 pub struct Trial<T> {
     /// What was fitted on each fold.
     pub fits: Vec<T>,
-    pub verdict: Verdict,
-    /// The cost of what the verdict does not show.
+    pub scores: HeldOutScores,
+    /// The cost of what the scores do not show.
     pub handicap: f64,
     measure: Measure,
 }
@@ -29,29 +30,29 @@ pub struct Trial<T> {
 impl<T: Send> Trial<T> {
     /// Calls `fit` for each of the `folds` in parallel, for a fit and its held-out answers.
     pub fn run<E: Send>(
-        job: &dyn Job,
+        objective: &dyn Objective,
         measure: Measure,
         folds: usize,
         fit: impl Fn(usize) -> Result<(T, Vec<Answer>), E> + Sync,
     ) -> Result<Self, E> {
         let results: Vec<_> =
             (0..folds).into_par_iter().with_max_len(1).map(&fit).collect::<Result<_, E>>()?;
-        Ok(Self::of(job, measure, results))
+        Ok(Self::of(objective, measure, results))
     }
 
-    /// The same from folds that are already fitted.
-    pub fn of(job: &dyn Job, measure: Measure, results: Vec<(T, Vec<Answer>)>) -> Self {
+    /// From folds that are already fitted.
+    pub fn of(objective: &dyn Objective, measure: Measure, results: Vec<(T, Vec<Answer>)>) -> Self {
         let (fits, answers): (_, Vec<_>) = results.into_iter().unzip();
-        let verdict = job.judge(answers.into_iter().flatten().collect());
-        Self { fits, verdict, handicap: 0.0, measure }
+        let scores = objective.judge(answers.into_iter().flatten().collect());
+        Self { fits, scores, handicap: 0.0, measure }
     }
 
     /// Lower is better.
     pub fn cost(&self) -> f64 {
-        self.cost_of(self.verdict.errors.mean(), self.verdict.losses.mean())
+        self.cost_of(self.scores.errors.mean(), self.scores.losses.mean())
     }
 
-    /// The same for one row.
+    /// What one row adds to the [`cost`](Self::cost).
     pub fn cost_of(&self, error: f64, loss: f64) -> f64 {
         let measured = match self.measure {
             Measure::Loss => loss,
@@ -67,6 +68,6 @@ impl<T: Send> Trial<T> {
 
     /// Whether this has less loss than `other` by more than `lead` standard errors.
     pub fn leads(&self, other: &Self, lead: f64) -> bool {
-        self.verdict.losses.lead_over(&other.verdict.losses) > lead
+        self.scores.losses.lead_over(&other.scores.losses) > lead
     }
 }

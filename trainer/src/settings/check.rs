@@ -2,9 +2,9 @@
 
 use tinytwin_runtime::internal::format::{MAX_INT_RANK, MAX_RANK};
 
+use super::method::{Family, Loss};
 use super::{KernelKind, Method, Params, Pivots, Preset, Scale, Stage, word};
-use crate::diagnostic::{Message, Setting, SettingError, message};
-use crate::fit::solve::{Loss, Objective};
+use crate::diagnostic::{Diagnostic, Message, Setting, SettingError, message};
 
 impl Setting {
     /// Refuses this setting if `is_wrong`.
@@ -69,10 +69,29 @@ impl Params {
             .within(basis.rank, 1..=if self.is_integer() { MAX_INT_RANK } else { MAX_RANK })
     }
 
+    /// A warning for each of `settings` that was given, although it has no effect `when`.
+    pub(crate) fn ignoring(
+        &self,
+        settings: &[Setting],
+        when: impl Into<Message>,
+    ) -> Vec<Diagnostic> {
+        let (given, when) = (self.given(), when.into());
+        let ignored = settings.iter().filter(|setting| given.contains(setting));
+        ignored
+            .map(|setting| Diagnostic::warning(message!("{} is ignored {}", setting, when)))
+            .collect()
+    }
+
+    /// The paper's method to fit, if one is asked for. `usual` is the one that the paper proposes.
+    pub(crate) fn paper_method(&self, usual: Method) -> Result<Option<Method>, SettingError> {
+        let method = self.is_paper().then(|| self.method.unwrap_or(usual));
+        method.map_or(Ok(()), |method| self.check_method(method)).map(|()| method)
+    }
+
     /// Refuses the settings that `method` would ignore.
-    pub(crate) fn check_method(&self, method: Method) -> Result<(), SettingError> {
+    fn check_method(&self, method: Method) -> Result<(), SettingError> {
         let (form, solver, name) = (method.form(), &self.solver, word(method));
-        let has_one_axis = form.objective != Objective::Twin;
+        let has_one_axis = form.family != Family::Twin;
         let ignored = [
             (Setting::C2, solver.c2.is_some() && has_one_axis, "has one axis"),
             (Setting::C4, solver.c4.is_some() && has_one_axis, "has one axis"),

@@ -20,37 +20,6 @@ pub enum Precision {
     F32,
 }
 
-/// The model that [`Preset::Paper`] fits.
-///
-/// The twin family (Zhou et al., 2023) only classifies; the LS-SVM family (Yang et al., 2014) also
-/// does regression. All but the two sparse methods use every row as a basis vector, unless a rank
-/// or a budget says otherwise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Method {
-    /// Twin axes with the truncated squared loss, on a small basis.
-    SrLsptsvm,
-    /// Twin axes with the truncated squared loss.
-    RLsptsvm,
-    /// Twin axes with the squared loss.
-    Lsptsvm,
-    /// Twin axes, fitted again with weights from the first fit's errors.
-    WLsptsvm,
-    /// Twin axes with the hinge loss.
-    Ptsvm,
-    /// Twin axes with the squared loss and a 1-norm penalty, which drops basis vectors.
-    Flsptsvm,
-    /// One function with the squared loss.
-    LsSvm,
-    /// One function, fitted again with weights from the first fit's errors.
-    WlsSvm,
-    /// One function, reweighted until its errors settle.
-    IrlsSvm,
-    /// One function with the truncated squared loss.
-    RlsSvm,
-    /// One function with the truncated squared loss, on a small basis.
-    SrLssvm,
-}
-
 /// How features are brought to a common scale.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Scale {

@@ -6,15 +6,17 @@ mod check;
 mod choices;
 mod core;
 mod declare;
+pub(crate) mod method;
 pub(crate) mod parse;
 mod reading;
 mod stages;
 mod task;
 
 pub use self::core::Core;
-pub use choices::{ClassWeight, KernelKind, Method, Pivots, Precision, Preset, Scale};
+pub use choices::{ClassWeight, KernelKind, Pivots, Precision, Preset, Scale};
 pub use declare::word;
 pub(crate) use declare::{Stage, settings};
+pub use method::Method;
 #[allow(unused_imports)]
 pub use reading::*;
 pub use stages::{

@@ -18,10 +18,12 @@ use crate::progress::Progress;
 
 /// The factorisation stops at a residual this small, relative to the largest k(x, x).
 const PIVOT_FLOOR: f64 = 1e-10;
-/// In mixed precision, columns are `f32` once the pivots are below the first figure, which moves no
-/// entry of P Pᵀ by more than about 1e-8. So the factorisation stops at the second, where a stored
-/// model's own `f32` kernel values would drown a column anyway.
-const SINGLE_PIVOTS: (f64, f64) = (1e-2, 1e-7);
+/// In mixed precision, columns are `f32` once the pivots are below this, which moves no entry of P Pᵀ
+/// by more than about 1e-8.
+const SINGLE_BELOW: f64 = 1e-2;
+/// The factorisation then stops here, where a stored model's own `f32` kernel values would drown a column.
+const SINGLE_FLOOR: f64 = 1e-7;
+/// The pivots that are found between two updates of all rows.
 const MAX_BLOCK: usize = 128;
 /// In mixed precision the early columns are usually few, so each row starts with room for this
 /// many. With room for all, every row would touch a page of memory of its own.
@@ -39,7 +41,7 @@ pub fn greedy(
     State::new(points, kernel, gamma, rank, false).complete(progress)
 }
 
-/// The same, with the late columns in `f32` if the factor is large and the kernel Gaussian.
+/// Like [`greedy`], with the late columns in `f32` if the factor is large and the kernel Gaussian.
 pub fn greedy_in_mixed_precision(
     points: &DMatrix<f64>,
     kernel: Kernel,
@@ -80,9 +82,9 @@ impl<'a> State<'a> {
     fn complete(mut self, progress: &dyn Progress) -> Factor {
         let mut is_late = false;
         while self.factor.rank() < self.rank {
-            if self.mixed && !is_late && self.residuals.iter().all(|&left| left < SINGLE_PIVOTS.0) {
+            if self.mixed && !is_late && self.residuals.iter().all(|&left| left < SINGLE_BELOW) {
                 self.factor.end_early_columns(self.rank);
-                (is_late, self.floor) = (true, SINGLE_PIVOTS.1);
+                (is_late, self.floor) = (true, SINGLE_FLOOR);
             }
             let (pivots, lower) = self.next_pivots(MAX_BLOCK.min(self.rank - self.factor.rank()));
             if pivots.is_empty() {
@@ -171,7 +173,7 @@ impl<'a> State<'a> {
         extend(&mut self.factor.early, &mut self.residuals, pivots, lower, block, |entry| entry);
     }
 
-    /// The same, where the early columns take off all that single precision could not hold.
+    /// Appends columns in `f32`. The early columns first take off all that single precision could not hold.
     fn extend_late(&mut self, pivots: &[usize], lower: DMatrix<f64>) {
         let Self { points, kernel, gamma, .. } = *self;
         let span = |rows: Range<usize>| rows.start * points.nrows()..rows.end * points.nrows();

@@ -12,6 +12,7 @@ use crate::math::{View, axpy, dot, gemm, product, vectorised};
 
 /// Smaller pivots make large coefficients that cancel, and do not survive rounding.
 const PIVOT_FLOOR: f64 = 1e-5;
+/// Each draw compares at least this many.
 const CANDIDATES: usize = 24;
 /// Larger bases take several pivots from each draw, so that there are about this many draws.
 const DRAWS: usize = 16;

@@ -3,7 +3,7 @@
 //! −γ‖z − b‖² is the product of the lifted point (z, ‖z‖², 1) with the lifted basis vector
 //! γ(2b, −1, −‖b‖²), so both directions are matrix products. Each column is one row of the batch.
 
-use super::Free;
+use super::Trainable;
 use super::network::{Network, Part};
 use crate::math::{View, axpy, dot, exp_f32, multiply};
 
@@ -102,7 +102,7 @@ impl Workspace {
 
     /// Fills the gradient of the parts that are free.
     #[inline(always)]
-    pub fn backward(&mut self, network: &Network, free: Free) {
+    pub fn backward(&mut self, network: &Network, free: Trainable) {
         let Network { dims, rank, outputs, .. } = *network;
         let (lifted, by_output) = (network.lifted(), View::new(&self.outputs, outputs));
         multiply(
@@ -117,7 +117,7 @@ impl Workspace {
         self.outputs.chunks(outputs).for_each(|column| {
             biases.iter_mut().zip(column).for_each(|(sum, slope)| *sum += slope)
         });
-        if free == Free::Coefficients {
+        if free == Trainable::Coefficients {
             return;
         }
 
@@ -149,7 +149,7 @@ impl Workspace {
                 *vector = -2.0 * lift[dims] * slope - twice * slopes[dims + 1];
             }
         }
-        if free == Free::Everything {
+        if free == Trainable::Everything {
             multiply(
                 View::new(&self.basis, lifted),
                 by_exponent,
@@ -266,7 +266,7 @@ mod tests {
             work.forward(&network);
             let batch: Vec<(usize, f32)> = (0..ROWS).map(|row| (row, 1.0)).collect();
             state.clone().backward(head, &targets, &batch, &mut work.outputs);
-            work.backward(&network, Free::Everything);
+            work.backward(&network, Trainable::Everything);
 
             for (index, &analytic) in work.gradient.iter().enumerate() {
                 let at = |step: f32| {

@@ -13,7 +13,9 @@ use crate::math::exp_f32;
 
 /// Logits per unit of score. A twin fit's scores are about ±1.
 const SHARPNESS: f32 = 8.0;
-const NOISE_RANGE: (f32, f32) = (1e-4, 0.8);
+/// ε stays above zero, from where it could never rise, and leaves some labels their meaning.
+const MIN_NOISE: f32 = 1e-4;
+const MAX_NOISE: f32 = 0.8;
 /// The share of an estimate that one batch replaces.
 const FORGETTING: f32 = 0.01;
 /// τ in medians of |r|, and its least value, in spreads of the target.
@@ -66,7 +68,7 @@ impl Loss {
                     pulls.push(pull);
                 }
                 self.noise = (self.noise + FORGETTING * (random / total - self.noise))
-                    .clamp(NOISE_RANGE.0, NOISE_RANGE.1);
+                    .clamp(MIN_NOISE, MAX_NOISE);
             }
             Truth::Values(values) => {
                 let mut above = 0.0;
@@ -99,10 +101,10 @@ impl Loss {
         let explained = (1.0 - self.noise()) * probability;
         let chance = self.noise() / odds.len() as f32;
         let floor = if odds.len() == 2 { self.noise() } else { chance };
-        let trust = explained / (explained + floor);
+        let responsibility = explained / (explained + floor);
 
         odds[label] -= sum;
-        let scale = SHARPNESS * weight * trust / sum;
+        let scale = SHARPNESS * weight * responsibility / sum;
         let slopes = odds[..head.problems()].iter().map(|odds| scale * odds);
         if matches!(head, Head::Twin { .. }) {
             for ([d1, d2], slope) in outputs.as_chunks_mut().0.iter_mut().zip(slopes) {
@@ -111,7 +113,7 @@ impl Loss {
         } else {
             outputs.iter_mut().zip(slopes).for_each(|(output, slope)| *output = slope);
         }
-        (trust * (1.0 - probability), explained / (explained + chance))
+        (responsibility * (1.0 - probability), explained / (explained + chance))
     }
 }
 

@@ -18,10 +18,11 @@ use tinytwin_runtime::internal::format::Head;
 
 use super::machine::Machine;
 use crate::data::Truth;
-use crate::math::random::{Random, bell};
+use crate::math::random::{Random, approx_normal};
 use crate::math::statistics::effective_count;
 use crate::math::{axpy, vectorised};
 
+/// Rows in a step.
 const BATCH: usize = 128;
 /// A phase of this many batches takes them two at a time, so that a second thread can help. That
 /// holds for any number of threads, since the result must not depend on it.
@@ -67,14 +68,14 @@ impl Examples {
 
 /// What is minimised, beside the loss.
 #[derive(Clone, Copy, Debug)]
-pub struct Objective {
+pub struct Regularisation {
     /// Bound the loss, so that a row with a wrong label stops pulling.
     pub robust: bool,
     /// The weight of ½‖coefficients‖² against the loss summed over the rows.
     pub decay: f64,
     /// The deviation of the noise added to scaled features.
     pub jitter: f64,
-    /// The same for noise in the directions in which groups differ, in units of that difference.
+    /// The deviation of noise in the directions in which groups differ, in units of that difference.
     pub drift: f64,
     /// Shrink each feature's column of the projection toward zero, which shows the ones that matter.
     pub sparse: bool,
@@ -82,7 +83,7 @@ pub struct Objective {
 
 /// What may move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Free {
+pub enum Trainable {
     Everything,
     AllButMetric,
     Coefficients,
@@ -94,8 +95,8 @@ pub struct Phase {
     /// The number of batches.
     pub steps: usize,
     /// The peak rate, relative to the usual one.
-    pub pace: f32,
-    pub free: Free,
+    pub rate_factor: f32,
+    pub free: Trainable,
     /// Where coordinates saturate.
     pub limit: f64,
 }
@@ -103,7 +104,7 @@ pub struct Phase {
 /// A descent on some rows. What it has learnt about them carries over from one phase to the next.
 pub struct Descent {
     examples: Examples,
-    objective: Objective,
+    regularisation: Regularisation,
     loss: Loss,
     sampler: Sampler,
     noise: Vec<f32>,
@@ -111,24 +112,34 @@ pub struct Descent {
 }
 
 impl Descent {
-    pub fn new(examples: Examples, objective: Objective, mut random: Random) -> Self {
+    pub fn new(examples: Examples, regularisation: Regularisation, mut random: Random) -> Self {
         let features = examples.points.len() / examples.weights.len();
-        let noisy = objective.jitter > 0.0 || objective.drift > 0.0 && !examples.drifts.is_empty();
+        let noisy = regularisation.jitter > 0.0
+            || regularisation.drift > 0.0 && !examples.drifts.is_empty();
         let rows = if noisy { BATCH + NOISE_ROWS } else { 0 };
-        let mut noise: Vec<f32> =
-            (0..rows * features).map(|_| bell(&mut random) * objective.jitter as f32).collect();
+        let mut noise: Vec<f32> = (0..rows * features)
+            .map(|_| approx_normal(&mut random) * regularisation.jitter as f32)
+            .collect();
         let drifts: Vec<&[f32]> = examples.drifts.chunks(features).collect();
         for row in noise.chunks_mut(features) {
             for drift in drifts.choose_multiple(&mut random, MIXED_DRIFTS) {
                 axpy(
-                    bell(&mut random) * objective.drift as f32 / (MIXED_DRIFTS as f32).sqrt(),
+                    approx_normal(&mut random) * regularisation.drift as f32
+                        / (MIXED_DRIFTS as f32).sqrt(),
                     drift,
                     row,
                 );
             }
         }
         let sampler = Sampler::new(&examples.weights);
-        Self { loss: Loss::new(objective.robust), examples, objective, sampler, noise, random }
+        Self {
+            loss: Loss::new(regularisation.robust),
+            examples,
+            regularisation,
+            sampler,
+            noise,
+            random,
+        }
     }
 
     pub fn run(&mut self, machine: &mut Machine, phase: Phase) {
@@ -142,18 +153,18 @@ impl Descent {
         };
         let (mut lanes, steps) = (Vec::from_iter((0..width).map(|_| lane())), phase.steps / width);
         // A gradient that is the mean of more rows is steadier, and bears a higher rate.
-        let peak = phase.pace * (width as f32).sqrt();
+        let peak = phase.rate_factor * (width as f32).sqrt();
         let rates = network.rates(&self.examples.targets);
         let mut moments = [vec![0.0f32; network.values.len()], vec![0.0; network.values.len()]];
         // A few heavy rows are no more evidence than a few rows.
         let rows = effective_count(self.examples.weights.iter().map(|&weight| weight.into()));
-        let decay = (self.objective.decay / rows) as f32;
+        let decay = (self.regularisation.decay / rows) as f32;
 
         let steepest = (MAX_METRIC_DECAY / rows) as f32;
         let parts: &[Part] = match phase.free {
-            Free::Everything => &Part::ALL,
-            Free::AllButMetric => &Part::ALL[1..],
-            Free::Coefficients => &Part::ALL[3..],
+            Trainable::Everything => &Part::ALL,
+            Trainable::AllButMetric => &Part::ALL[1..],
+            Trainable::Coefficients => &Part::ALL[3..],
         };
 
         for step in 0..steps {
@@ -172,7 +183,7 @@ impl Descent {
             others.iter().for_each(|other| axpy(1.0, &other.work.gradient, gradient));
 
             let done = step as f32 / steps as f32;
-            let pace = peak
+            let rate_factor = peak
                 * (done * WARM_UP_SLOPE + FIRST_RATE).min(1.0)
                 * (1.0 + (done * std::f32::consts::PI).cos())
                 / 2.0;
@@ -181,7 +192,7 @@ impl Descent {
                 let [first, second] = moments.each_mut().map(|moment| &mut moment[range.clone()]);
                 let update = Adam {
                     step,
-                    rate: pace * rates[part as usize],
+                    rate: rate_factor * rates[part as usize],
                     decay: width as f32
                         * match part {
                             Part::Coefficients => decay,
@@ -193,8 +204,8 @@ impl Descent {
                 };
                 update.apply(&mut network.values[range.clone()], &gradient[range], first, second);
             }
-            network.constrain(if self.objective.sparse {
-                pace * rates[Part::Metric as usize]
+            network.constrain(if self.regularisation.sparse {
+                rate_factor * rates[Part::Metric as usize]
             } else {
                 0.0
             });
@@ -224,7 +235,7 @@ struct Lane {
 }
 
 impl Lane {
-    fn differentiate(&mut self, network: &Network, head: Head, targets: &Truth, free: Free) {
+    fn differentiate(&mut self, network: &Network, head: Head, targets: &Truth, free: Trainable) {
         vectorised(
             #[inline(always)]
             || {

@@ -1,14 +1,15 @@
-//! The objectives: which rows an axis answers for, and its equations under the squared loss.
+//! The two families: which rows an axis answers for, and its equations under the squared loss.
 
 use std::sync::Arc;
 
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
-use super::moments::{Blend, Moment};
-use super::{Line, Moments, Objective, TwinSettings};
+use super::moments::{Moment, WeightedSum};
+use super::{LinearFit, Moments, TwinSettings};
 use crate::fit::basis::Row;
 use crate::math::{Cholesky, vectorised};
+use crate::settings::method::Family;
 
 /// What the rows of P should give.
 #[derive(Clone, Copy)]
@@ -21,7 +22,7 @@ pub enum Targets<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Goal<'a> {
+pub enum AxisKind<'a> {
     /// On side 0 `class` is the own class, and on side 1 the other.
     Twin {
         class: u16,
@@ -49,7 +50,7 @@ pub struct Term {
 
 /// Σ wt and Σ wt p, over rows p with weights w and targets t.
 #[derive(Clone)]
-pub struct Pull {
+pub struct TargetSums {
     total: f64,
     sum: DVector<f64>,
 }
@@ -57,25 +58,25 @@ pub struct Pull {
 #[derive(Clone)]
 pub struct Axis<'a> {
     pub moments: &'a Moments<'a>,
-    pub goal: Goal<'a>,
+    pub kind: AxisKind<'a>,
     /// The rows whose scatter is S. A single function has none.
-    pub own: Blend<'a>,
+    pub own: WeightedSum<'a>,
     /// The rows of the loss, with their weights.
-    pub loss: Blend<'a>,
-    pub pull: Pull,
+    pub loss: WeightedSum<'a>,
+    pub pull: TargetSums,
     /// μ
     pub centre: DVector<f64>,
     pub penalty: f64,
 }
 
 /// The moment of all classes, where it saves adding them up for each axis.
-pub fn total(moments: &Moments, targets: Targets, objective: Objective) -> Option<Moment> {
-    let weight = |class: usize| match (objective, targets) {
-        (Objective::Single, Targets::Classes { weights }) => weights[class],
+pub fn total(moments: &Moments, targets: Targets, family: Family) -> Option<Moment> {
+    let weight = |class: usize| match (family, targets) {
+        (Family::Single, Targets::Classes { weights }) => weights[class],
         _ => 1.0,
     };
     let weighted = moments.classes.iter().enumerate().map(|(class, sums)| (weight(class), sums));
-    (moments.classes.len() > 2).then(|| Blend(weighted.collect()).formed())
+    (moments.classes.len() > 2).then(|| WeightedSum(weighted.collect()).formed())
 }
 
 impl<'a> Axis<'a> {
@@ -84,42 +85,42 @@ impl<'a> Axis<'a> {
         moments: &'a Moments<'a>,
         total: Option<&'a Moment>,
         targets: Targets<'a>,
-        objective: Objective,
+        family: Family,
         settings: &TwinSettings,
     ) -> Vec<Self> {
         let single_weight = settings.loss_weights[0].unwrap_or(1.0);
-        let single = |goal, loss: Blend<'a>, pull| {
-            let (own, penalty) = (Blend::default(), settings.penalties[0]);
-            Self { moments, goal, own, centre: loss.mean(), loss, pull, penalty }
+        let single = |kind, loss: WeightedSum<'a>, pull| {
+            let (own, penalty) = (WeightedSum::default(), settings.penalties[0]);
+            Self { moments, kind, own, centre: loss.mean(), loss, pull, penalty }
         };
         let class_weights = match targets {
             Targets::Classes { weights } => weights,
             Targets::Values(values) => {
-                let goal = Goal::Value { values, weight: single_weight };
-                let loss = Blend(vec![(single_weight, &moments.classes[0])]);
-                let none = Pull { total: 0.0, sum: DVector::zeros(moments.factor.rank()) };
-                let mut axis = single(goal, loss, none);
+                let kind = AxisKind::Value { values, weight: single_weight };
+                let loss = WeightedSum(vec![(single_weight, &moments.classes[0])]);
+                let none = TargetSums { total: 0.0, sum: DVector::zeros(moments.factor.rank()) };
+                let mut axis = single(kind, loss, none);
                 axis.pull = axis.shifted(axis.terms().map(|(row, term)| (row, -term.target)));
                 return vec![axis];
             }
         };
 
         let only = |class: usize| {
-            let weight = if objective == Objective::Single { class_weights[class] } else { 1.0 };
-            Blend(vec![(weight, &moments.classes[class])])
+            let weight = if family == Family::Single { class_weights[class] } else { 1.0 };
+            WeightedSum(vec![(weight, &moments.classes[class])])
         };
         let mut axes = Vec::new();
         for class in 0..if total.is_some() { moments.classes.len() } else { 1 } {
             let inside = only(class);
             let outside = match total {
-                Some(total) => Blend(vec![(1.0, total)]).plus(&inside.times(-1.0)),
+                Some(total) => WeightedSum(vec![(1.0, total)]).plus(&inside.times(-1.0)),
                 None => only(1),
             };
             let class = class as u16;
-            if objective == Objective::Single {
-                let goal = Goal::Sign { class, weight: single_weight, class_weights };
-                let pull = Pull::of(&inside.plus(&outside.times(-1.0)).times(single_weight));
-                axes.push(single(goal, inside.plus(&outside).times(single_weight), pull));
+            if family == Family::Single {
+                let kind = AxisKind::Sign { class, weight: single_weight, class_weights };
+                let pull = TargetSums::of(&inside.plus(&outside.times(-1.0)).times(single_weight));
+                axes.push(single(kind, inside.plus(&outside).times(single_weight), pull));
                 continue;
             }
             for (side, (own, other)) in (0..).zip([(&inside, &outside), (&outside, &inside)]) {
@@ -128,10 +129,10 @@ impl<'a> Axis<'a> {
                 let loss = other.times(weight);
                 axes.push(Self {
                     moments,
-                    goal: Goal::Twin { class, side, weight },
+                    kind: AxisKind::Twin { class, side, weight },
                     centre: own.mean(),
                     own: own.clone(),
-                    pull: Pull::of(&loss),
+                    pull: TargetSums::of(&loss),
                     loss,
                     penalty: settings.penalties[side],
                 });
@@ -141,26 +142,26 @@ impl<'a> Axis<'a> {
     }
 
     pub fn sign(&self) -> f64 {
-        if matches!(self.goal, Goal::Twin { side: 1, .. }) { -1.0 } else { 1.0 }
+        if matches!(self.kind, AxisKind::Twin { side: 1, .. }) { -1.0 } else { 1.0 }
     }
 
     fn is_twin(&self) -> bool {
-        matches!(self.goal, Goal::Twin { .. })
+        matches!(self.kind, AxisKind::Twin { .. })
     }
 
     /// `None` for a row that is not in this axis's loss.
     #[inline(always)]
     pub fn term(&self, row: usize) -> Option<Term> {
         let label = self.moments.labels[row]?;
-        match self.goal {
-            Goal::Twin { class, side, weight } => {
+        match self.kind {
+            AxisKind::Twin { class, side, weight } => {
                 ((label == class) == (side == 1)).then_some(Term { weight, target: 1.0 })
             }
-            Goal::Sign { class, weight, class_weights } => Some(Term {
+            AxisKind::Sign { class, weight, class_weights } => Some(Term {
                 weight: weight * class_weights[usize::from(label)],
                 target: if label == class { 1.0 } else { -1.0 },
             }),
-            Goal::Value { values, weight } => Some(Term { weight, target: values[row] }),
+            AxisKind::Value { values, weight } => Some(Term { weight, target: values[row] }),
         }
     }
 
@@ -170,16 +171,16 @@ impl<'a> Axis<'a> {
 
     /// The least weight that a row has.
     pub fn least_weight(&self) -> f64 {
-        match self.goal {
-            Goal::Twin { weight, .. } | Goal::Value { weight, .. } => weight,
-            Goal::Sign { weight, class_weights, .. } => {
+        match self.kind {
+            AxisKind::Twin { weight, .. } | AxisKind::Value { weight, .. } => weight,
+            AxisKind::Sign { weight, class_weights, .. } => {
                 weight * class_weights.iter().copied().fold(f64::MAX, f64::min)
             }
         }
     }
 
     /// ξ of each row of the loss, in the order of [`terms`](Self::terms).
-    pub fn errors(&self, line: &Line) -> Vec<f64> {
+    pub fn errors(&self, line: &LinearFit) -> Vec<f64> {
         let terms: Vec<_> = self.terms().collect();
         let error = |&(row, term): &(usize, Term)| {
             vectorised(
@@ -191,7 +192,7 @@ impl<'a> Axis<'a> {
     }
 
     /// The pull when some rows' targets are lowered, each by its amount.
-    pub fn shifted(&self, shifts: impl Iterator<Item = (usize, f64)>) -> Pull {
+    pub fn shifted(&self, shifts: impl Iterator<Item = (usize, f64)>) -> TargetSums {
         let mut pull = self.pull.clone();
         vectorised(
             #[inline(always)]
@@ -206,9 +207,9 @@ impl<'a> Axis<'a> {
         pull
     }
 
-    /// The same axis with `discount` taken off the loss, which leaves `pull`.
-    pub fn discounted(&self, discount: &'a Moment, pull: Pull) -> Self {
-        let loss = self.loss.plus(&Blend(vec![(-1.0, discount)]));
+    /// This axis with `discount` taken off the loss, which leaves `pull`.
+    pub fn discounted(&self, discount: &'a Moment, pull: TargetSums) -> Self {
+        let loss = self.loss.plus(&WeightedSum(vec![(-1.0, discount)]));
         let centre = if self.is_twin() { self.centre.clone() } else { loss.mean() };
         Self { loss, centre, pull, ..self.clone() }
     }
@@ -223,33 +224,33 @@ impl<'a> Axis<'a> {
     }
 
     /// Σ wt (p − μ), the right side that goes with T.
-    pub fn right_side(&self, pull: &Pull) -> DVector<f64> {
+    pub fn right_side(&self, pull: &TargetSums) -> DVector<f64> {
         &pull.sum - &self.centre * pull.total
     }
 
     /// b, the output at μ. A single function's μ is the weighted mean, so its b does not depend on v.
-    pub fn level(&self, pull: &Pull) -> f64 {
+    pub fn level(&self, pull: &TargetSums) -> f64 {
         if self.is_twin() { 0.0 } else { pull.total / self.loss.count() }
     }
 
-    pub fn line(&self, direction: DVector<f64>, pull: &Pull) -> Line {
-        Line { bias: self.level(pull) - self.centre.dot(&direction), direction }
+    pub fn line(&self, direction: DVector<f64>, pull: &TargetSums) -> LinearFit {
+        LinearFit { bias: self.level(pull) - self.centre.dot(&direction), direction }
     }
 
     /// The least-squares fit, given the factored T.
-    pub fn solve(&self, system: &Cholesky) -> Line {
+    pub fn solve(&self, system: &Cholesky) -> LinearFit {
         self.line(system.solve(self.right_side(&self.pull)), &self.pull)
     }
 }
 
-impl Pull {
+impl TargetSums {
     /// With every target at 1.
-    fn of(rows: &Blend) -> Self {
+    fn of(rows: &WeightedSum) -> Self {
         Self { total: rows.count(), sum: rows.sum() }
     }
 }
 
-impl Line {
+impl LinearFit {
     #[inline(always)]
     pub fn at(&self, row: Row) -> f64 {
         row.dot(self.direction.as_slice()) + self.bias
@@ -267,6 +268,6 @@ pub fn systems(axes: &[Axis]) -> Option<Vec<Arc<Cholesky>>> {
 }
 
 /// Each axis under the squared loss.
-pub fn plain(axes: &[Axis], systems: &[Arc<Cholesky>]) -> Vec<Line> {
+pub fn plain(axes: &[Axis], systems: &[Arc<Cholesky>]) -> Vec<LinearFit> {
     axes.par_iter().zip(systems).map(|(axis, system)| axis.solve(system)).collect()
 }

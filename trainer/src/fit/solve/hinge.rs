@@ -7,11 +7,11 @@ use nalgebra::{DMatrix, DVector};
 use rand::seq::SliceRandom;
 
 use super::axis::Axis;
-use super::{Line, TwinSettings};
+use super::{LinearFit, TwinSettings};
 use crate::math::random::stream;
 use crate::math::{Cholesky, axpy, dot, vectorised};
 
-pub fn solve(axis: &Axis, settings: &TwinSettings) -> Option<Line> {
+pub fn solve(axis: &Axis, settings: &TwinSettings) -> Option<LinearFit> {
     let system = Cholesky::new(axis.own.scatter(&axis.centre, axis.penalty))?;
     let rows: Vec<usize> = axis.terms().map(|(row, _)| row).collect();
     let mut points = axis.moments.factor.gather(&rows);

@@ -6,7 +6,7 @@
 use nalgebra::{DMatrix, DVector};
 
 use super::axis::Axis;
-use super::{Line, TwinSettings};
+use super::{LinearFit, TwinSettings};
 use crate::math::{Cholesky, axpy, vectorised};
 
 /// Added to H's diagonal, relative to it, so that nearly equal columns can be factored.
@@ -16,7 +16,7 @@ const STEPS: usize = 4;
 
 /// The line's direction is α, a function of kernel values and not of a row of P. It comes with
 /// whether the steps sufficed.
-pub fn solve(axis: &Axis, lower: &Cholesky, settings: &TwinSettings) -> (Line, bool) {
+pub fn solve(axis: &Axis, lower: &Cholesky, settings: &TwinSettings) -> (LinearFit, bool) {
     let hessian = lower.congruent(axis.matrix(0.0));
     let linear = lower.times(&axis.right_side(&axis.pull));
     let mut active = Active::default();
@@ -52,7 +52,7 @@ pub fn solve(axis: &Axis, lower: &Cholesky, settings: &TwinSettings) -> (Line, b
     let mut direction = DVector::zeros(linear.len());
     active.members.iter().for_each(|member| direction[member.index] = member.value);
     let bias = axis.line(lower.transposed_times(&direction), &axis.pull).bias;
-    (Line { direction, bias }, steps > 0)
+    (LinearFit { direction, bias }, steps > 0)
 }
 
 struct Member {

@@ -6,7 +6,7 @@
 //! ½ vᵀS v + Σₖ wₖ loss(tₖ − (pₖ − μ)·v − b) + penalty(v)
 //! ```
 //!
-//! The [`Objective`] gives S, the rows k, their weights w and targets t, and the centre μ.
+//! The [`Family`] gives S, the rows k, their weights w and targets t, and the centre μ.
 
 mod axis;
 mod hinge;
@@ -26,49 +26,10 @@ pub use trim::trimmed_twin;
 
 use super::basis::Factor;
 use crate::math::Cholesky;
+use crate::settings::method::{Family, Form, Loss, Penalty};
 
+/// Axes that are solved side by side. Each holds matrices of rank × rank.
 const AT_ONCE: usize = 4;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Objective {
-    /// Two axes a problem. Each keeps its own class tight about that class's mean, and sends the
-    /// other class to 1.
-    Twin,
-    /// One function with a free bias, drawn to ±1 or to a regression's target: the LS-SVM.
-    Single,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Loss {
-    /// ξ²/2
-    Squared,
-    /// min(ξ², τ²)/2
-    Truncated,
-    /// The same in a regression whose τ follows the errors, starting without the rows that a stiff
-    /// fit rejects.
-    Screened,
-    /// ρξ²/2, with ρ from the errors of the plain fit.
-    Weighted,
-    /// ρξ²/2, with ρ from the fit's own errors.
-    Reweighted,
-    /// max(ξ, 0); twin axes only.
-    Hinge,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Penalty {
-    /// c‖v‖²/2
-    Squared,
-    /// c‖α‖₁; with the squared loss only.
-    Absolute,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Form {
-    pub objective: Objective,
-    pub loss: Loss,
-    pub penalty: Penalty,
-}
 
 /// A single function reads only the first of each pair.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,7 +56,7 @@ pub struct Solution {
 }
 
 impl Solution {
-    /// The same outputs as functions of kernel values, where `lower` is P_B: α_B = P_B⁻ᵀv.
+    /// These outputs as functions of kernel values, where `lower` is P_B: α_B = P_B⁻ᵀv.
     fn on_kernel(mut self, lower: &Cholesky) -> Self {
         let rank = self.directions.nrows();
         self.directions.as_mut_slice().par_chunks_mut(rank).for_each(|v| lower.backward(v));
@@ -105,13 +66,13 @@ impl Solution {
 
 /// A fitted axis, `p · direction + bias`.
 #[derive(Clone)]
-struct Line {
+struct LinearFit {
     direction: DVector<f64>,
     bias: f64,
 }
 
 /// Each problem's second twin axis is negated, as d₂ is (eq. 21).
-fn collect(axes: &[Axis], lines: Vec<Line>) -> Solution {
+fn collect(axes: &[Axis], lines: Vec<LinearFit>) -> Solution {
     let signed = axes.iter().zip(lines).map(|(axis, line)| {
         let sign = axis.sign();
         (line.direction * sign, line.bias * sign)
@@ -133,9 +94,9 @@ fn in_turns<T: Send>(count: usize, solve: impl Fn(usize) -> Option<T> + Sync) ->
 /// The most numbers that a validated fit holds beside P.
 pub fn workspace(form: Form, rows: usize, rank: usize, head: Head) -> u64 {
     let (classes, problems) = (head.classes(), head.problems());
-    let (axes, systems) = match form.objective {
-        Objective::Twin => (2 * problems, 2 * problems),
-        Objective::Single => (problems, 1),
+    let (axes, systems) = match form.family {
+        Family::Twin => (2 * problems, 2 * problems),
+        Family::Single => (problems, 1),
     };
     let (at_once, gathered) = (axes.min(AT_ONCE), rows.min(moments::GATHER));
     // Matrices of rank × rank, and copied rows of P.
@@ -177,8 +138,8 @@ pub fn solve(
     form: Form,
     settings: &TwinSettings,
 ) -> Option<Solution> {
-    let total = axis::total(moments, targets, form.objective);
-    let axes = Axis::all(moments, total.as_ref(), targets, form.objective, settings);
+    let total = axis::total(moments, targets, form.family);
+    let axes = Axis::all(moments, total.as_ref(), targets, form.family, settings);
     let solution = match form.penalty {
         Penalty::Squared => regularised(&axes, form.loss, settings)?.on_kernel(lower),
         Penalty::Absolute => {
@@ -194,8 +155,8 @@ pub fn solve(
 /// one-vs-rest. `None` if a system is singular.
 pub fn twin(moments: &Moments, settings: &TwinSettings) -> Option<Solution> {
     let targets = Targets::Classes { weights: &[] };
-    let total = axis::total(moments, targets, Objective::Twin);
-    let axes = Axis::all(moments, total.as_ref(), targets, Objective::Twin, settings);
+    let total = axis::total(moments, targets, Family::Twin);
+    let axes = Axis::all(moments, total.as_ref(), targets, Family::Twin, settings);
     regularised(&axes, Loss::Truncated, settings)
 }
 
@@ -209,6 +170,6 @@ pub fn ridge(factor: &Factor, targets: &[f64], penalty: f64) -> Option<Solution>
         tolerance: 0.0,
         max_iterations: 1,
     };
-    let axes = Axis::all(&moments, None, Targets::Values(targets), Objective::Single, &settings);
+    let axes = Axis::all(&moments, None, Targets::Values(targets), Family::Single, &settings);
     regularised(&axes, Loss::Squared, &settings)
 }

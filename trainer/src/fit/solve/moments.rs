@@ -37,7 +37,7 @@ impl Moment {
         }
     }
 
-    /// The same with `f32` products. P's columns are graded, so the error is relative to each.
+    /// Adds rows with `f32` products. P's columns are graded, so the error is relative to each.
     fn add_rows_in_single(&mut self, sign: f64, factor: &Factor, rows: &[(usize, f64)]) {
         let rank = factor.rank();
         let (mut block, mut part) = (Vec::new(), DMatrix::zeros(rank, rank));
@@ -87,9 +87,9 @@ impl Moment {
 
 /// A weighted sum of moments, which is formed only where it is needed.
 #[derive(Clone, Default)]
-pub struct Blend<'a>(pub Vec<(f64, &'a Moment)>);
+pub struct WeightedSum<'a>(pub Vec<(f64, &'a Moment)>);
 
-impl<'a> Blend<'a> {
+impl<'a> WeightedSum<'a> {
     pub fn times(&self, factor: f64) -> Self {
         Self(self.0.iter().map(|&(weight, moment)| (factor * weight, moment)).collect())
     }
@@ -171,7 +171,7 @@ impl<'a> Moments<'a> {
         self.add(1.0, &members);
     }
 
-    /// The same with `rows` taken out of every term.
+    /// These moments with `rows` taken out of every term.
     pub fn without(&self, rows: &[usize]) -> Self {
         let mut rest = self.clone();
         let mut members = vec![Vec::new(); self.classes.len()];

@@ -9,10 +9,11 @@ use std::sync::Arc;
 use nalgebra::DVector;
 use rayon::prelude::*;
 
-use super::axis::{Axis, Goal, systems};
-use super::{Line, Loss, TwinSettings};
+use super::axis::{Axis, AxisKind, systems};
+use super::{LinearFit, TwinSettings};
 use crate::math::statistics::robust_deviation;
 use crate::math::{Cholesky, vectorised};
+use crate::settings::method::Loss;
 
 /// The paper's p, which smooths the corner of the truncated loss.
 const SMOOTHING: f64 = 1e4;
@@ -26,10 +27,10 @@ const FALL: f64 = 0.8;
 const MIN_TAU: f64 = 1e-5;
 const ROWS_PER_TASK: usize = 512;
 
-pub fn solve(axes: &[Axis], loss: Loss, settings: &TwinSettings) -> Option<Vec<Line>> {
+pub fn solve(axes: &[Axis], loss: Loss, settings: &TwinSettings) -> Option<Vec<LinearFit>> {
     let systems = systems(axes)?;
     let TwinSettings { tau, tolerance, max_iterations, .. } = *settings;
-    if let Goal::Value { .. } = axes[0].goal {
+    if let AxisKind::Value { .. } = axes[0].kind {
         return Some(vec![regression(&axes[0], &systems[0], loss, settings)?]);
     }
     let start = |(axis, system)| Iteration::new(axis, Arc::as_ref(system), Slopes::new());
@@ -38,7 +39,12 @@ pub fn solve(axes: &[Axis], loss: Loss, settings: &TwinSettings) -> Option<Vec<L
     Some(runs.into_iter().map(|run| run.line).collect())
 }
 
-fn regression(axis: &Axis, system: &Cholesky, loss: Loss, settings: &TwinSettings) -> Option<Line> {
+fn regression(
+    axis: &Axis,
+    system: &Cholesky,
+    loss: Loss,
+    settings: &TwinSettings,
+) -> Option<LinearFit> {
     // The errors have no natural size, so the smoothing and the tolerance go by τ.
     let settle_at = |run: &mut Iteration, tau: f64| {
         let corner = Corner { tau, smoothing: SMOOTHING / (tau * tau) };
@@ -99,7 +105,7 @@ struct Iteration<'a> {
     axis: &'a Axis<'a>,
     system: &'a Cholesky,
     slopes: Slopes,
-    line: Line,
+    line: LinearFit,
     /// Lᵀv, where T = LLᵀ, and b.
     position: (DVector<f64>, f64),
     /// No row's error has moved further than this since the start.
@@ -114,7 +120,7 @@ impl<'a> Iteration<'a> {
     }
 
     /// v = T⁻¹ Σ w (t − g)(p − μ) (eq. 20), and its position.
-    fn solve(axis: &Axis, system: &Cholesky, slopes: &Slopes) -> (Line, (DVector<f64>, f64)) {
+    fn solve(axis: &Axis, system: &Cholesky, slopes: &Slopes) -> (LinearFit, (DVector<f64>, f64)) {
         let pull = axis.shifted(slopes.iter().copied());
         let mut halfway = axis.right_side(&pull);
         system.forward(halfway.as_mut_slice());

@@ -1,18 +1,19 @@
 //! Weighted least squares, with the weights of section 3.3.1 of Zhou et al. (2023).
 
-use super::axis::{Axis, Goal, plain, systems};
+use super::axis::{Axis, AxisKind, plain, systems};
 use super::moments::Moment;
-use super::{Line, in_turns};
+use super::{LinearFit, in_turns};
 use crate::math::statistics::quantile;
 
 /// A row's weight falls from 1 to the least between these numbers of robust deviations.
-const CUT_OFFS: (f64, f64) = (2.5, 3.0);
+const FULL_WEIGHT_WITHIN: f64 = 2.5;
+const LEAST_WEIGHT_BEYOND: f64 = 3.0;
 const LEAST_WEIGHT: f64 = 1e-4;
 /// Each round factors a matrix, and the weights can cycle.
 const MAX_ROUNDS: usize = 30;
 
 /// Fits, and then refits with weights from the errors, until the weights settle or for `rounds`.
-pub fn solve(axes: &[Axis], rounds: usize, tolerance: f64) -> Option<Vec<Line>> {
+pub fn solve(axes: &[Axis], rounds: usize, tolerance: f64) -> Option<Vec<LinearFit>> {
     let lines = plain(axes, &systems(axes)?);
     in_turns(axes.len(), |index| {
         let (axis, mut line) = (&axes[index], lines[index].clone());
@@ -30,7 +31,7 @@ pub fn solve(axes: &[Axis], rounds: usize, tolerance: f64) -> Option<Vec<Line>> 
 }
 
 /// Most weights are 1, so the others' shortfall is taken off the sums that are already there.
-fn weighted(axis: &Axis, weights: &[f64]) -> Option<Line> {
+fn weighted(axis: &Axis, weights: &[f64]) -> Option<LinearFit> {
     let light = || axis.terms().zip(weights).filter(|&(_, &weight)| weight < 1.0);
     let rows: Vec<_> =
         light().map(|((row, term), kept)| (row, term.weight * (1.0 - kept))).collect();
@@ -42,7 +43,7 @@ fn weighted(axis: &Axis, weights: &[f64]) -> Option<Line> {
 }
 
 fn weights(axis: &Axis, mut errors: Vec<f64>) -> Vec<f64> {
-    if let Goal::Sign { .. } = axis.goal {
+    if let AxisKind::Sign { .. } = axis.kind {
         // Beside the rest, the whole of a small class would look like outliers. So each side is
         // measured by itself, from its own median.
         for side in [-1.0, 1.0] {
@@ -53,7 +54,7 @@ fn weights(axis: &Axis, mut errors: Vec<f64>) -> Vec<f64> {
     } else {
         standardise(errors.iter_mut().collect(), false);
     }
-    let (full, none) = CUT_OFFS;
+    let (full, none) = (FULL_WEIGHT_WITHIN, LEAST_WEIGHT_BEYOND);
     let weight = |size: f64| ((none - size.abs()) / (none - full)).clamp(LEAST_WEIGHT, 1.0);
     errors.into_iter().map(weight).collect()
 }

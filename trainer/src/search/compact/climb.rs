@@ -1,230 +1,233 @@
-//! Trying recipes on the folds, and climbing from one to a better one.
+//! Hill climbing: trying hyperparameters on the folds, and moving to better ones.
 
 use rayon::prelude::*;
 
-use super::fitted::Fitted;
-use super::recipe::Recipe;
-use super::space::Space;
+use super::fitted::FittedMachine;
+use super::hyperparameters::Hyperparameters;
+use super::space::SearchSpace;
 use crate::error::Error;
-use crate::job::Verdict;
-use crate::search::problem::Purpose;
+use crate::search::run::Purpose;
+use crate::search::scores::HeldOutScores;
 use crate::search::split::{Fold, Role};
 use crate::search::trial::{self, Measure};
 
 /// A change must lead by this many standard errors, or it is likelier luck than progress.
 pub const CLEAR_LEAD: f64 = 0.5;
-/// At most this many other trials are the best one's peers, and none that it leads by this much.
-const PEERS: (usize, f64) = (7, 1.0);
-
-/// A cheaper recipe is not taken if its loss is this many standard errors higher.
+/// In standard errors, for a change that validation is known to flatter.
+pub const STRONG_LEAD: f64 = 2.0;
+/// The other trials that are kept for an ensemble, of those that the best leads by less than this.
+const MOST_PEERS: usize = 7;
+const PEER_LEAD: f64 = 1.0;
+/// A cheaper model is not taken if its loss is this many standard errors higher.
 const PLAINLY_WORSE: f64 = 2.0;
 
 /// What to try.
 #[derive(Clone, Copy)]
-pub struct Entry {
-    pub recipe: Recipe,
+pub struct Candidate {
+    pub hyper: Hyperparameters,
     pub steps: usize,
-    /// Entries with the same number draw the same random numbers, which makes them easier to compare.
+    /// Candidates with the same number draw the same random numbers, which makes them easier to compare.
     pub attempt: u64,
 }
 
-pub type Trial = trial::Trial<Fitted>;
+pub type Trial = trial::Trial<FittedMachine>;
 
 impl Trial {
-    pub fn recipe(&self) -> Recipe {
-        self.fits[0].recipe
+    pub fn hyper(&self) -> Hyperparameters {
+        self.fits[0].hyper
     }
 
-    /// Whether validation has no error left for another recipe to mend.
+    /// Whether validation has no error left for another trial to mend.
     pub fn is_flawless(&self) -> bool {
-        self.verdict.errors.mean() == 0.0
+        self.scores.errors.mean() == 0.0
     }
 }
 
 /// The end of a search.
-pub struct Found {
+pub struct Winner {
     pub best: Trial,
     /// The fits, on any fold, of the trials that validation cannot tell from the best.
-    pub peers: Vec<Fitted>,
+    pub peers: Vec<FittedMachine>,
 }
 
-/// Tries in parallel each recipe that fits in the budget, and returns them best first.
-pub fn race(space: &Space, entries: &[Entry], folds: &[Fold]) -> Result<Vec<Trial>, Error> {
+/// Tries in parallel each candidate that fits in the budget, and returns them best first.
+pub fn cross_validate(
+    space: &SearchSpace,
+    candidates: &[Candidate],
+    folds: &[Fold],
+) -> Result<Vec<Trial>, Error> {
     let problem = space.problem;
-    let spaces: Vec<Space> = folds.iter().map(|fold| space.of_fold(fold.number)).collect();
-    let fits = |recipe| {
-        spaces.iter().chain([space]).all(|space| space.rank(&space.realised(recipe)).is_some())
+    let spaces: Vec<SearchSpace> = folds.iter().map(|fold| space.of_fold(fold.number)).collect();
+    let fits = |hyper| {
+        spaces.iter().chain([space]).all(|space| space.rank(&space.realised(hyper)).is_some())
     };
-    let trial = |&Entry { recipe, steps, attempt }: &Entry| {
-        Trial::run(&*problem.job, Measure::Loss, folds.len(), |index| {
+    let trial = |&Candidate { hyper, steps, attempt }: &Candidate| {
+        Trial::run(&*problem.objective, Measure::Loss, folds.len(), |index| {
             let fold = &folds[index];
             let purpose = Purpose::Fit { attempt, fold: fold.number };
-            let fitted =
-                Fitted::new(&spaces[index], recipe, &fold.train, steps, problem.random(purpose))?;
-            let answers = problem.answers(&fitted.draft, &space.metadata, &fold.held_out)?;
+            let fitted = FittedMachine::new(
+                &spaces[index],
+                hyper,
+                &fold.train,
+                steps,
+                problem.run.random(purpose),
+            )?;
+            let answers = problem.answers(&space.builder, &fitted.kernel, &fold.held_out)?;
             Ok((fitted, answers))
         })
     };
-    let fitting = entries.par_iter().with_max_len(1).filter(|entry| fits(entry.recipe));
+    let fitting = candidates.par_iter().with_max_len(1).filter(|candidate| fits(candidate.hyper));
     let mut trials = fitting.map(trial).collect::<Result<Vec<_>, Error>>()?;
     if folds[0].role == Role::Search {
-        trials.iter().for_each(|trial| problem.ledger.note(problem.data, space.budget, trial));
+        trials
+            .iter()
+            .for_each(|trial| problem.selection_bias.record(problem.run.data, space.size, trial));
     }
     trials.sort_by(Trial::order);
     Ok(trials)
 }
 
-/// A walk through recipes by short fits, which only ever moves to a clearly better one.
-pub struct Climb<'a> {
-    space: &'a Space<'a>,
+/// A walk through hyperparameters by short fits, which only ever moves to clearly better ones.
+pub struct HillClimb<'a> {
+    space: &'a SearchSpace<'a>,
     folds: &'a [Fold],
     steps: usize,
-    tried: Vec<Recipe>,
+    tried: Vec<Hyperparameters>,
     pub best: Trial,
 
     /// The best few of the other trials.
     beaten: Vec<Trial>,
-    /// The best verdict before any economy, so that small losses do not add up.
-    dearest: Option<Verdict>,
+    /// The best scores before any saving, so that small losses do not add up.
+    before_savings: Option<HeldOutScores>,
 }
 
-impl<'a> Climb<'a> {
-    /// Starts from the best of `recipes`, or from the smallest model if none of them fits.
+impl<'a> HillClimb<'a> {
+    /// Starts from the best of `proposals`, or from the `least` model if none of them fits.
     pub fn new(
-        space: &'a Space<'a>,
+        space: &'a SearchSpace<'a>,
         folds: &'a [Fold],
         steps: usize,
-        recipes: Vec<Recipe>,
-    ) -> Result<Self, Error> {
-        Self::or_else(space, folds, steps, recipes, space.least().0)
-    }
-
-    /// The same, where `least` is the smallest model.
-    pub fn or_else(
-        space: &'a Space<'a>,
-        folds: &'a [Fold],
-        steps: usize,
-        recipes: Vec<Recipe>,
-        least: Recipe,
+        proposals: Vec<Hyperparameters>,
+        least: Hyperparameters,
     ) -> Result<Self, Error> {
         let mut tried = Vec::new();
-        let mut trials = race(space, &untried(space, &mut tried, recipes, steps), folds)?;
+        let mut trials =
+            cross_validate(space, &untried(space, &mut tried, proposals, steps), folds)?;
         if trials.is_empty() {
-            trials =
-                race(space, &[Entry { recipe: space.settle(least), steps, attempt: 0 }], folds)?;
+            trials = cross_validate(
+                space,
+                &[Candidate { hyper: space.settle(least), steps, attempt: 0 }],
+                folds,
+            )?;
         }
-        space.problem.progress.advance(1);
+        space.problem.run.progress.advance(1);
         Ok(Self {
             space,
             folds,
             steps,
             tried,
-            dearest: None,
+            before_savings: None,
 
             best: trials.remove(0),
             beaten: trials,
         })
     }
 
-    /// Tries the changes that `propose` makes to the best recipe. Returns whether one was better
+    /// Tries the changes that `propose` makes to the best hyperparameters. Returns whether one was better
     /// by `lead` standard errors.
     pub fn step(
         &mut self,
         lead: f64,
-        propose: impl Fn(Recipe) -> Vec<Recipe>,
+        propose: impl Fn(Hyperparameters) -> Vec<Hyperparameters>,
     ) -> Result<bool, Error> {
         self.step_if(|trial, best| trial.leads(best, lead), propose)
     }
 
-    /// The same, taking the best of those that `is_better` than the best so far.
+    /// Like [`step`](Self::step), but takes the best of those that `is_better` than the best so far.
     pub fn step_if(
         &mut self,
         is_better: impl Fn(&Trial, &Trial) -> bool,
-        propose: impl Fn(Recipe) -> Vec<Recipe>,
+        propose: impl Fn(Hyperparameters) -> Vec<Hyperparameters>,
     ) -> Result<bool, Error> {
         if self.best.is_flawless() {
             return Ok(false);
         }
-        let recipes = untried(self.space, &mut self.tried, propose(self.best.recipe()), self.steps);
-        self.challenge(&recipes, is_better)
+        let proposals =
+            untried(self.space, &mut self.tried, propose(self.best.hyper()), self.steps);
+        self.challenge(&proposals, is_better)
     }
 
-    /// The same for entries that may have been tried, with fewer steps or other random numbers.
+    /// Tries candidates that may have been tried before, with fewer steps or other random numbers.
     pub fn challenge(
         &mut self,
-        entries: &[Entry],
+        candidates: &[Candidate],
         is_better: impl Fn(&Trial, &Trial) -> bool,
     ) -> Result<bool, Error> {
-        let mut trials = race(self.space, entries, self.folds)?;
+        let mut trials = cross_validate(self.space, candidates, self.folds)?;
         let better = trials.iter_mut().find(|trial| is_better(trial, &self.best));
         let moved = better.map(|trial| std::mem::swap(trial, &mut self.best)).is_some();
         self.beaten.extend(trials);
         self.beaten.sort_by(Trial::order);
-        self.beaten.truncate(PEERS.0);
+        self.beaten.truncate(MOST_PEERS);
         Ok(moved)
     }
 
-    pub fn end(self) -> Found {
+    pub fn end(self) -> Winner {
         let Self { best, beaten, .. } = self;
 
-        let alike = beaten.iter().filter(|trial| !best.leads(trial, PEERS.1));
-        Found { peers: alike.chain([&best]).flat_map(|trial| trial.fits.clone()).collect(), best }
+        let alike = beaten.iter().filter(|trial| !best.leads(trial, PEER_LEAD));
+        Winner { peers: alike.chain([&best]).flat_map(|trial| trial.fits.clone()).collect(), best }
     }
 
-    /// Tries a cheaper recipe, and takes it if validation shows that next to nothing is lost against
-    /// the best so far. Few rows cannot show that, so they keep the dearer one.
-    pub fn economise(&mut self, cheaper: impl Fn(Recipe) -> Recipe) -> Result<bool, Error> {
-        let dearest = self.dearest.get_or_insert_with(|| self.best.verdict.clone()).clone();
-        let tolerance = self.space.problem.job.negligible(&dearest);
-        if dearest.errors.doubt(&dearest.errors) > tolerance {
+    /// Tries a cheaper model, and takes it if validation shows that next to nothing is lost against
+    /// the best so far. Few rows cannot show that, so they keep the larger one.
+    pub fn try_cheaper(
+        &mut self,
+        cheaper: impl Fn(Hyperparameters) -> Hyperparameters,
+    ) -> Result<bool, Error> {
+        let before_savings =
+            self.before_savings.get_or_insert_with(|| self.best.scores.clone()).clone();
+        let tolerance = self.space.problem.objective.negligible(&before_savings);
+        if before_savings.errors.excess_bound(&before_savings.errors) > tolerance {
             return Ok(false);
         }
-        let recipes =
-            untried(self.space, &mut self.tried, vec![cheaper(self.best.recipe())], self.steps);
+        let proposals =
+            untried(self.space, &mut self.tried, vec![cheaper(self.best.hyper())], self.steps);
         let is_as_good = |trial: &Trial, _: &Trial| {
-            trial.verdict.errors.doubt(&dearest.errors) <= tolerance
-                && trial.verdict.losses.lead_over(&dearest.losses) > -PLAINLY_WORSE
+            trial.scores.errors.excess_bound(&before_savings.errors) <= tolerance
+                && trial.scores.losses.lead_over(&before_savings.losses) > -PLAINLY_WORSE
         };
-        self.challenge(&recipes, is_as_good)
+        self.challenge(&proposals, is_as_good)
     }
 
-    /// Steps for as long as that helps, at most `limit` times.
+    /// Steps for as long as each step leads by `lead` standard errors, at most `limit` times.
     pub fn pursue(
-        &mut self,
-        limit: usize,
-        propose: impl Fn(Recipe) -> Vec<Recipe>,
-    ) -> Result<(), Error> {
-        self.pursue_by(CLEAR_LEAD, limit, propose)
-    }
-
-    /// The same, where a step must lead by `lead` standard errors.
-    pub fn pursue_by(
         &mut self,
         lead: f64,
         limit: usize,
-        propose: impl Fn(Recipe) -> Vec<Recipe>,
+        propose: impl Fn(Hyperparameters) -> Vec<Hyperparameters>,
     ) -> Result<(), Error> {
         for _ in 0..limit {
             if !self.step(lead, &propose)? {
                 break;
             }
         }
-        self.space.problem.progress.advance(1);
+        self.space.problem.run.progress.advance(1);
         Ok(())
     }
 }
 
 fn untried(
-    space: &Space,
-    tried: &mut Vec<Recipe>,
-    recipes: Vec<Recipe>,
+    space: &SearchSpace,
+    tried: &mut Vec<Hyperparameters>,
+    proposals: Vec<Hyperparameters>,
     steps: usize,
-) -> Vec<Entry> {
+) -> Vec<Candidate> {
     let known = tried.len();
-    for recipe in recipes.into_iter().map(|recipe| space.settle(recipe)) {
-        if !tried.contains(&recipe) {
-            tried.push(recipe);
+    for hyper in proposals.into_iter().map(|hyper| space.settle(hyper)) {
+        if !tried.contains(&hyper) {
+            tried.push(hyper);
         }
     }
-    tried[known..].iter().map(|&recipe| Entry { recipe, steps, attempt: 0 }).collect()
+    tried[known..].iter().map(|&hyper| Candidate { hyper, steps, attempt: 0 }).collect()
 }

@@ -2,78 +2,112 @@
 
 use rayon::prelude::*;
 
-use super::Settings;
-use super::climb::Found;
-use super::space::Space;
+use super::Schedule;
+use super::climb::{Trial, Winner};
+use super::outcome::{fold_models, on_all_folds};
+use super::space::SearchSpace;
 use crate::error::Error;
-use crate::search::Problem;
+use crate::metrics::Metrics;
+use crate::search::scores::RowCosts;
+use crate::settings::Params;
 
 /// The sizes that a sweep tries, and that the model's is chosen from when there is no budget.
-pub const LADDER: [usize; 7] = [256, 512, 1024, 2048, 4096, 8192, 16_384];
-/// Sizes are tried this many at a time, whatever the number of threads.
+const LADDER: [usize; 7] = [256, 512, 1024, 2048, 4096, 8192, TOP];
+const TOP: usize = 16_384;
+/// Sizes are tried this many at a time. The number is fixed, since the choice must not depend on threads.
 const STRIDE: usize = 2;
-/// In standard errors.
+/// A larger model must lead by this many standard errors: the one-standard-error rule.
 const GAIN: f64 = 1.0;
+/// Leaves an audit's models room for the search's rank, however many classes there are.
+const AUDIT_BYTES_PER_CLASS: usize = 400;
 
-/// The best trial at each size that was tried.
-pub struct Rungs<'a> {
-    pub tried: Vec<(Space<'a>, Found)>,
-    pub chosen: usize,
+/// The best that one size gave.
+pub struct Rung<'a> {
+    pub space: SearchSpace<'a>,
+    pub winner: Winner,
+    /// What sizes are compared by.
+    errors: RowCosts,
+    /// The winner on every fold and its metrics, if the task's own scorer has judged it.
+    pub scored: Option<(Trial, Metrics)>,
 }
 
-/// The budgets to try, smallest first. `least` is the size of the smallest model at a budget.
-pub fn sizes(problem: &Problem, settings: &Settings, least: impl Fn(usize) -> usize) -> Vec<usize> {
+/// The sizes to try, smallest first. `least` is the size of the smallest model at a budget.
+pub fn sizes(params: &Params, least: impl Fn(usize) -> usize) -> Vec<usize> {
     let ladder = LADDER.into_iter().filter(|&size| least(size) <= size);
-    if let Some(budget) = problem.terms.budget.bytes {
-        return ladder.filter(|&size| settings.sweep && size < budget).chain([budget]).collect();
+    if let Some(budget) = params.budget.bytes {
+        return ladder.filter(|&size| params.sweep && size < budget).chain([budget]).collect();
     }
     let sizes: Vec<usize> = ladder.collect();
     // Only the user's other choices, or very many classes, need more than the ladder's top.
-    if sizes.is_empty() { vec![2 * least(LADDER[LADDER.len() - 1])] } else { sizes }
+    if sizes.is_empty() { vec![2 * least(TOP)] } else { sizes }
 }
 
-/// Has `search` find the best trial in each space, in `stages` steps of the progress bar. With no
-/// budget, the choice is made once larger sizes stop helping, and only a sweep goes further.
-pub fn climb<'a>(
-    spaces: Vec<Space<'a>>,
-    stages: u64,
-    search: impl Fn(&Space) -> Result<Found, Error> + Sync,
-) -> Result<Rungs<'a>, Error> {
-    let (problem, is_sweep) = (spaces[0].problem, spaces[0].settings.sweep);
-    problem.progress.stage("searching", stages * spaces.len() as u64);
-    let (mut trials, mut settled) = (Vec::new(), None);
-    for stride in spaces.chunks(STRIDE) {
-        let known = trials.len().max(1);
-        let found = stride.par_iter().with_max_len(1).map(&search);
-        trials.extend(found.collect::<Result<Vec<Found>, Error>>()?);
-        // Loss shows a gain sooner than errors do.
-        let leads = |trial: &Found| {
-            trials[..known]
-                .iter()
-                .all(|smaller| gains(trial, smaller) || trial.best.leads(&smaller.best, GAIN))
+/// No device has to hold an audit's models, so only the search's own rank limits them.
+pub fn audit_size(classes: usize, least: impl Fn(usize) -> usize) -> usize {
+    let size = TOP.max(AUDIT_BYTES_PER_CLASS * classes);
+    // Very long names can take all of that.
+    if least(size) > size / 2 { least(size) + size } else { size }
+}
+
+/// The rungs that were searched, and the index of the one to ship. With no budget, the choice is made
+/// once larger sizes stop helping, and only a sweep goes further.
+pub(super) fn climb<'a, S: Schedule>(
+    schedule: &'a S,
+    sizes: &[usize],
+) -> Result<(Vec<Rung<'a>>, usize), Error> {
+    let problem = schedule.space(sizes[0]).problem;
+    let (params, scorer) = (problem.run.params, problem.goal.scorer.filter(|_| sizes.len() > 1));
+    let search = |&size: &usize| {
+        let space = schedule.space(size);
+        let winner = schedule.search(&space)?;
+        let Some(scorer) = scorer else {
+            return Ok(Rung {
+                errors: winner.best.scores.errors.clone(),
+                space,
+                winner,
+                scored: None,
+            });
         };
-        if !trials[known..].iter().any(leads) || trials.iter().any(|trial| trial.best.is_flawless())
-        {
-            settled.get_or_insert(trials.len());
+        let whole = on_all_folds(&space, &winner.best, schedule.folds())?;
+        let (metrics, errors) = scorer.score(&fold_models(&space, &whole, schedule.folds())?)?;
+        Ok(Rung { space, winner, errors, scored: Some((whole, metrics)) })
+    };
+
+    problem.run.progress.stage("searching", S::STAGES * sizes.len() as u64);
+    let (mut rungs, mut settled) = (Vec::new(), None);
+    for stride in sizes.chunks(STRIDE) {
+        let known = rungs.len().max(1);
+        rungs.extend(
+            stride.par_iter().with_max_len(1).map(search).collect::<Result<Vec<Rung>, Error>>()?,
+        );
+        // Loss shows a gain sooner than errors do.
+        let leads = |rung: &Rung| {
+            let beats = |smaller: &Rung| {
+                rung.beats(smaller) || rung.winner.best.leads(&smaller.winner.best, GAIN)
+            };
+            rungs[..known].iter().all(beats)
+        };
+        if !rungs[known..].iter().any(leads) || rungs.iter().any(|rung| rung.errors.mean() == 0.0) {
+            settled.get_or_insert(rungs.len());
         }
-        if settled.is_some() && !is_sweep {
+        if settled.is_some() && !params.sweep {
             break;
         }
     }
-    let chosen = match problem.terms.budget.bytes {
-        Some(_) => trials.len() - 1,
-        None => smallest_as_good_as_any(&trials[..settled.unwrap_or(trials.len())]),
+    let chosen = match params.budget.bytes {
+        Some(_) => rungs.len() - 1,
+        None => smallest_as_good_as_any(&rungs[..settled.unwrap_or(rungs.len())]),
     };
-    Ok(Rungs { tried: spaces.into_iter().zip(trials).collect(), chosen })
+    Ok((rungs, chosen))
 }
 
-fn gains(trial: &Found, other: &Found) -> bool {
-    trial.best.verdict.errors.lead_over(&other.best.verdict.errors) > GAIN
+impl Rung<'_> {
+    fn beats(&self, other: &Self) -> bool {
+        self.errors.lead_over(&other.errors) > GAIN
+    }
 }
 
-fn smallest_as_good_as_any(trials: &[Found]) -> usize {
-    let errors = |trial: &&Found| trial.best.verdict.errors.mean();
-    let best =
-        trials.iter().min_by(|a, b| errors(a).total_cmp(&errors(b))).expect("a size was tried");
-    trials.iter().position(|trial| !gains(best, trial)).unwrap_or(0)
+fn smallest_as_good_as_any(rungs: &[Rung]) -> usize {
+    let best = rungs.iter().min_by(|a, b| a.errors.mean().total_cmp(&b.errors.mean()));
+    rungs.iter().position(|rung| best.is_none_or(|best| !best.beats(rung))).unwrap_or(0)
 }

@@ -1,69 +1,47 @@
-//! The default recipe: the most accuracy for the bytes.
+//! The default search: the most accuracy for the bytes.
 //!
-//! Each size is searched as if it were the budget. The winner carries on from its validated fit with
-//! all rows.
+//! Each size is searched as if it were the budget. The winner is then fitted on all rows.
 
-mod climb;
-mod consensus;
+pub mod climb;
 mod drift;
-mod explore;
-mod fitted;
-mod ladder;
-mod lesson;
+pub mod fitted;
+pub mod hyperparameters;
+pub mod ladder;
 mod outcome;
-mod recipe;
-mod settings;
-pub mod signals;
-mod space;
-mod start;
-mod usefulness;
+pub mod ranking;
+pub mod space;
+pub mod start;
 
-use explore::{CLIMB_STAGES, Explorer};
-use ladder::LADDER;
-pub use outcome::Sibling;
-pub use settings::{InputSettings, RefinementSettings, Settings, StorageSettings};
+use climb::Winner;
+use fitted::FittedMachine;
+use space::SearchSpace;
 
-use super::problem::Purpose;
-use super::{FitResult, Problem, learner};
+use super::result::{Trained, Validation};
+use super::split::Fold;
 use crate::error::Error;
-use crate::job::Doubt;
 
-/// Leaves room for the search's rank, however many classes there are.
-const AUDIT_BYTES_PER_CLASS: usize = 400;
+/// However little memory there is, fewer rows than this are not worth fitting.
+pub const MIN_ROWS: usize = 1000;
 
-pub fn fit(problem: &Problem, settings: &Settings) -> Result<FitResult, Error> {
-    let explorer = Explorer::new(problem, settings)?;
-    let sizes = ladder::sizes(problem, settings, |size| explorer.space(size).least().1);
-    let spaces = sizes.into_iter().map(|size| explorer.space(size)).collect();
-    let rungs = ladder::climb(spaces, CLIMB_STAGES + 1, |space| {
-        explorer.contest(space, explorer.climb(space)?)
-    })?;
-    let (mut fit, siblings) = outcome::conclude(&rungs, &explorer.folds, |space, found| {
-        let mut random = problem.random(Purpose::Final);
-        let lesson = consensus::examples(space, found, &explorer.rows, &mut random)?;
-        found.best.fits[0].continued(space, &explorer.rows, lesson, random)
-    })?;
-    if problem.terms.learner {
-        learner::tune(problem, &siblings, &mut fit)?;
-    }
-    Ok(fit)
+/// How a front end has its table searched.
+pub trait Schedule: Sync {
+    /// The calls that advance the progress bar in [`search`](Self::search).
+    const STAGES: u64;
+
+    fn folds(&self) -> &[Fold];
+
+    /// What fits in a file of `size` bytes.
+    fn space(&self, size: usize) -> SearchSpace<'_>;
+
+    /// The best hyperparameters in that space.
+    fn search(&self, space: &SearchSpace) -> Result<Winner, Error>;
+
+    /// Fits them on all rows.
+    fn refit(&self, space: &SearchSpace, winner: &Winner) -> Result<FittedMachine, Error>;
 }
 
-/// No device has to hold an audit's models, so only the search's own rank limits them.
-fn audit_size(classes: usize, least: impl Fn(usize) -> usize) -> usize {
-    let size = LADDER[LADDER.len() - 1].max(AUDIT_BYTES_PER_CLASS * classes);
-    // Very long names can take all of that.
-    if least(size) > size / 2 { least(size) + size } else { size }
-}
-
-/// The rows that a good recipe contradicts, when it has not trained on them.
-pub fn doubts(problem: &Problem) -> Result<Vec<Doubt>, Error> {
-    let settings = Settings::default();
-    let explorer = Explorer::new(problem, &settings)?;
-    let space =
-        explorer.space(audit_size(problem.classes(), |size| explorer.space(size).least().1));
-    problem.progress.stage("searching", CLIMB_STAGES);
-    let leader = explorer.climb(&space)?.best;
-    problem.progress.stage("judging every row", 1);
-    Ok(problem.job.doubts(&explorer.cross_validate(&space, leader.recipe())?.verdict))
+/// Searches the `sizes`, smallest first, and trains a model of the best.
+pub fn fit(schedule: &impl Schedule, sizes: &[usize]) -> Result<(Trained, Validation), Error> {
+    let (rungs, chosen) = ladder::climb(schedule, sizes)?;
+    outcome::conclude(schedule, &rungs, chosen)
 }

@@ -1,160 +1,176 @@
-//! From the winning trial to what training returns.
+//! From the winning trial to a trained pipeline.
 
 use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::climb::{Entry, Found, Trial, race};
-use super::fitted::Fitted;
-use super::ladder::Rungs;
-use super::space::Space;
+use super::Schedule;
+use super::climb::{Candidate, Trial, cross_validate};
+use super::fitted::FittedMachine;
+use super::ladder::Rung;
+use super::space::SearchSpace;
 use crate::diagnostic::Setting;
-use crate::encode::Calibration;
 use crate::error::Error;
-use crate::model::Model;
-use crate::search::FitResult;
-use crate::search::fit::figure;
-use crate::search::outlook::Trend;
-use crate::search::problem::Finalist;
+use crate::metrics::Metrics;
+use crate::pipeline::ACCEPT_ALL;
+use crate::search::estimate::LearningCurve;
+use crate::search::finish::Finalist;
+use crate::search::result::{FoldModel, SweepPoint, Trained, Validation, figure};
 use crate::search::split::{Cut, Fold, Role};
-use crate::settings::Scale;
+use crate::settings::word;
 
-/// The chosen recipe as one fold fitted it.
-pub struct Sibling {
-    pub model: Model,
-    /// The groups that it did not train on.
-    pub held_out: BTreeSet<u32>,
-}
-
-/// Scores the chosen recipe on the `folds` that did not choose it, and has `fit_all` fit it on all rows.
+/// Fits the `chosen` rung's winner on all rows, and scores each rung on the folds that did not choose it.
 pub fn conclude(
-    rungs: &Rungs,
-    folds: &[Fold],
-    fit_all: impl Fn(&Space, &Found) -> Result<Fitted, Error> + Sync,
-) -> Result<(FitResult, Vec<Sibling>), Error> {
-    let (space, found @ Found { best: trial, .. }) = &rungs.tried[rungs.chosen];
-    let problem = space.problem;
-    problem.progress.stage("fitting on all rows", 1);
-    let wholes =
-        || rungs.tried.par_iter().map(|(space, found)| with_spares(space, &found.best, folds));
-    let trends =
-        || [Cut::Groups, Cut::Examples].into_par_iter().map(|cut| trend(space, trial, folds, cut));
-    let (fitted, (wholes, trends)) = rayon::join(
-        || fit_all(space, found),
+    schedule: &impl Schedule,
+    rungs: &[Rung],
+    chosen: usize,
+) -> Result<(Trained, Validation), Error> {
+    let (Rung { space, winner, .. }, folds) = (&rungs[chosen], schedule.folds());
+    let (problem, best) = (space.problem, &winner.best);
+    problem.run.progress.stage("fitting on all rows", 1);
+    let score = |rung: &Rung| {
+        let whole = || on_all_folds(&rung.space, &rung.winner.best, folds);
+        let with_metrics = |whole: Trial| {
+            let metrics = problem.objective.metrics(&whole.scores, problem.run.data);
+            (whole, metrics)
+        };
+        rung.scored.clone().map_or_else(|| whole().map(with_metrics), Ok)
+    };
+    let curve = |cut| learning_curve(space, best, folds, cut);
+    let (fitted, (scored, curves)) = rayon::join(
+        || schedule.refit(space, winner),
         || {
             rayon::join(
-                || wholes().collect::<Result<Vec<_>, _>>(),
-                || trends().collect::<Result<Vec<_>, _>>(),
+                || rungs.par_iter().map(score).collect::<Result<Vec<(Trial, Metrics)>, _>>(),
+                || {
+                    [Cut::Groups, Cut::Examples]
+                        .into_par_iter()
+                        .map(curve)
+                        .collect::<Result<Vec<_>, _>>()
+                },
             )
         },
     );
-    let (fitted, wholes, trends) =
-        (fitted?, wholes?, Vec::from_iter(trends?.into_iter().flatten()));
+    let (fitted, scored) = (fitted?, scored?);
+    let whole = &scored[chosen].0;
 
     let finalist = Finalist {
         scaler: &fitted.scaler,
         machine: &fitted.machine,
-        draft: &fitted.draft,
-        metadata: &space.metadata,
-        verdict: &wholes[rungs.chosen].verdict,
-        optimism: problem.ledger.optimism(space.budget, &trial.verdict),
-        trends: &trends,
-        sibling: Some(&trial.fits[0].draft),
+        kernel: &fitted.kernel,
+        builder: &space.builder,
+        choices: choices(space, &fitted),
+        folds,
+        scores: &whole.scores,
+        optimism: problem.selection_bias.optimism(space.size, &best.scores),
+        curves: &Vec::from_iter(curves?.into_iter().flatten()),
+        validated: Some(&best.fits[0].kernel),
     };
-    let mut fit = problem.finish(finalist, folds, choices(space, &fitted))?;
-    for (index, ((space, found), whole)) in rungs.tried.iter().zip(&wholes).enumerate() {
-        let model = if index == rungs.chosen {
-            fit.model.clone()
-        } else {
-            found.best.fits[0].draft.untested(&space.metadata)?
-        };
-        fit.add_size(&model, problem.job.performance(&whole.verdict, problem.data));
+    let (mut trained, validation) = finalist.finish(problem)?;
+    trained.fold_models = fold_models(space, whole, folds)?;
+    for (rung, (whole, metrics)) in
+        rungs.iter().zip(scored).filter(|(rung, _)| rung.space.size != space.size)
+    {
+        let model = rung.space.builder.build(&whole.fits[0].kernel).untested()?;
+        trained.other_sizes.push(SweepPoint::new(&model, space.params.budget.core, metrics));
     }
-
-    let Trial { fits, verdict, .. } = &wholes[rungs.chosen];
-    let calibration =
-        Calibration { sharpness: problem.job.sharpness(verdict), ..Calibration::OPEN };
-    let sibling = |(fitted, fold): (&Fitted, &Fold)| {
-        let groups = |rows: &[usize]| -> BTreeSet<u32> {
-            problem
-                .data
-                .groups
-                .iter()
-                .flat_map(|groups| rows.iter().map(|&row| groups[row]))
-                .collect()
-        };
-        // A class that one group alone has is trained on even there.
-        let held_out = &groups(&fold.held_out) - &groups(&fold.train);
-        Ok(Sibling { model: fitted.draft.finish(&space.metadata, &calibration)?, held_out })
-    };
-    Ok((fit, fits.iter().zip(folds).map(sibling).collect::<Result<_, Error>>()?))
+    Ok((trained, validation))
 }
 
-/// The trial's recipe on the folds that have a `role`, if there are some and it fits in them.
-fn again(space: &Space, trial: &Trial, folds: &[Fold], role: Role) -> Result<Option<Trial>, Error> {
+/// Each fit of a trial [`on_all_folds`], as a calibrated model.
+pub fn fold_models(
+    space: &SearchSpace,
+    whole: &Trial,
+    folds: &[Fold],
+) -> Result<Vec<FoldModel>, Error> {
+    let sharpness = space.problem.objective.sharpness(&whole.scores);
+    let groups = |rows: &[usize]| -> BTreeSet<u32> {
+        let groups = space.problem.run.data.groups.iter();
+        groups.flat_map(|groups| rows.iter().map(|&row| groups[row])).collect()
+    };
+    let fold_model = |(fitted, fold): (&FittedMachine, &Fold)| {
+        let model =
+            space.builder.build(&fitted.kernel).calibrated(sharpness, ACCEPT_ALL).write()?;
+        // A class that one group alone has is trained on even there.
+        Ok(FoldModel { model, held_out: &groups(&fold.held_out) - &groups(&fold.train) })
+    };
+    whole.fits.iter().zip(folds).map(fold_model).collect()
+}
+
+/// The trial's hyperparameters on the folds that have a `role`, if there are some and they fit there.
+fn again(
+    space: &SearchSpace,
+    trial: &Trial,
+    folds: &[Fold],
+    role: Role,
+) -> Result<Option<Trial>, Error> {
     let Some(folds) = folds.chunk_by(|a, b| a.role == b.role).find(|run| run[0].role == role)
     else {
         return Ok(None);
     };
-    let entry = Entry { recipe: trial.recipe(), steps: trial.fits[0].steps, attempt: 0 };
-    Ok(race(space, &[entry], folds)?.pop())
+    let candidate = Candidate { hyper: trial.hyper(), steps: trial.fits[0].steps, attempt: 0 };
+    Ok(cross_validate(space, &[candidate], folds)?.pop())
 }
 
-fn with_spares(space: &Space, trial: &Trial, folds: &[Fold]) -> Result<Trial, Error> {
+/// Adds the spare folds to a trial of the search.
+pub fn on_all_folds(space: &SearchSpace, trial: &Trial, folds: &[Fold]) -> Result<Trial, Error> {
     let mut whole = trial.clone();
     if let Some(spare) = again(space, trial, folds, Role::Spare)? {
         whole.fits.extend(spare.fits);
-        whole.verdict =
-            space.problem.job.judge([whole.verdict.answers, spare.verdict.answers].concat());
+        whole.scores =
+            space.problem.objective.judge([whole.scores.answers, spare.scores.answers].concat());
     }
     Ok(whole)
 }
 
-fn trend(space: &Space, trial: &Trial, folds: &[Fold], cut: Cut) -> Result<Option<Trend>, Error> {
+fn learning_curve(
+    space: &SearchSpace,
+    trial: &Trial,
+    folds: &[Fold],
+    cut: Cut,
+) -> Result<Option<LearningCurve>, Error> {
     let rows = |role: Role| {
         let trained = folds.iter().filter(|fold| fold.role == role).flat_map(|fold| &fold.train);
         trained.filter(|&&row| row < space.problem.originals).count() as f64
     };
-    Ok(again(space, trial, folds, Role::Halved(cut))?.map(|halved| Trend {
-        cut,
-        share: rows(Role::Halved(cut)) / rows(Role::Search),
-        gain: trial.verdict.errors.lead_and_error(&halved.verdict.errors),
+    Ok(again(space, trial, folds, Role::Halved(cut))?.map(|halved| {
+        let (gain, standard_error) = trial.scores.errors.lead_and_error(&halved.scores.errors);
+        LearningCurve {
+            cut,
+            share: rows(Role::Halved(cut)) / rows(Role::Search),
+            gain,
+            standard_error,
+        }
     }))
 }
 
-fn choices(space: &Space, fitted: &Fitted) -> Vec<(Setting, String)> {
-    let recipe = fitted.recipe;
+fn choices(space: &SearchSpace, fitted: &FittedMachine) -> Vec<(Setting, String)> {
+    let hyper = fitted.hyper;
     let switch = |on: bool| String::from(if on { "on" } else { "off" });
-    let scale = match recipe.scale {
-        Scale::Standard => "standard",
-        Scale::Robust => "robust",
-        Scale::Range => "range",
-        Scale::None => "none",
-    };
     let classes = space.problem.classes();
     let choices = [
-        (true, Setting::SCALE, scale.into()),
+        (true, Setting::SCALE, word(hyper.scale)),
         (true, Setting::FEATURES, fitted.scaler.columns.len().to_string()),
         (
             true,
             Setting::PROJECTION,
-            recipe.projection.map_or(0, |_| fitted.machine.basis.nrows()).to_string(),
+            hyper.projection.map_or(0, |_| fitted.machine.basis.nrows()).to_string(),
         ),
         (true, Setting::RANK, fitted.machine.gammas.len().to_string()),
         (true, Setting::GAMMA, figure(fitted.gamma)),
-        (true, Setting::PIVOTS, if recipe.guided { "guided" } else { "greedy" }.into()),
-        (space.problem.job.habits().truncates, Setting::TAU, figure(recipe.tau)),
-        (true, Setting::ROBUST, switch(recipe.robust)),
-        (classes > 2, Setting::FOLD, switch(recipe.folded)),
-        (true, Setting::REFINE, switch(recipe.refined)),
-        (recipe.refined, Setting::DECAY, figure(recipe.decay)),
-        (recipe.refined, Setting::JITTER, figure(recipe.jitter)),
-        (recipe.refined && space.problem.drift() > 0.0, Setting::DRIFT, figure(recipe.drift)),
-        (recipe.refined, Setting::STEPS, fitted.steps.to_string()),
+        (true, Setting::PIVOTS, if hyper.guided { "guided" } else { "greedy" }.into()),
+        (space.problem.objective.defaults().truncates, Setting::TAU, figure(hyper.tau)),
+        (true, Setting::ROBUST, switch(hyper.robust)),
+        (classes > 2, Setting::FOLD, switch(hyper.folded)),
+        (true, Setting::REFINE, switch(hyper.refined)),
+        (hyper.refined, Setting::DECAY, figure(hyper.decay)),
+        (hyper.refined, Setting::JITTER, figure(hyper.jitter)),
+        (hyper.refined && space.problem.drift() > 0.0, Setting::DRIFT, figure(hyper.drift)),
+        (hyper.refined, Setting::STEPS, fitted.steps.to_string()),
         (
-            space.is_integer(),
+            space.params.is_integer(),
             Setting::COEFFICIENT_BITS,
-            if recipe.wide_coefficients { "16" } else { "8" }.into(),
+            if hyper.wide_coefficients { "16" } else { "8" }.into(),
         ),
     ];
     choices

@@ -1,16 +1,14 @@
-//! What fits in a budget.
+//! The hyperparameters that fit in one size of file, within the caps.
 
 use tinytwin_runtime::internal::format::{MAX_INT_DIMS, MAX_INT_RANK, MAX_INT_USED};
 
-use super::Settings;
-use super::lesson::{Lesson, Taught};
-use super::recipe::Recipe;
+use super::hyperparameters::Hyperparameters;
+use super::ranking::{FeatureRanking, TeacherOutputs};
 use crate::budget::{estimate, largest};
-use crate::encode::{Draft, Metadata};
-use crate::error::Error;
 use crate::fit::scale::Scaler;
-use crate::search::Problem;
-use crate::settings::Core;
+use crate::pipeline::{Pipeline, PipelineBuilder};
+use crate::search::problem::Problem;
+use crate::settings::{Budget, Core, Params};
 
 /// A model keeps at least this many features, if the data has them.
 const MIN_FEATURES: usize = 6;
@@ -21,162 +19,159 @@ const SOLVER_BYTES: f64 = 128.0;
 /// More basis vectors than one for this many rows only memorise them.
 const ROWS_PER_VECTOR: usize = 3;
 
-#[derive(Clone)]
-pub struct Space<'a> {
-    pub problem: &'a Problem<'a>,
-    pub settings: &'a Settings,
-    pub budget: usize,
-    pub metadata: Metadata,
-    /// Positions among the problem's profiles, the most useful feature first.
-    order: &'a [usize],
-    /// For windows.
-    pub taught: Option<&'a Taught>,
-    of_folds: &'a [Lesson],
+/// About how many weights a file of `size` has room for, within the caps.
+pub fn room(params: &Params, size: usize) -> usize {
+    params.budget.of_size(size).weights(if params.is_integer() { 1 } else { size_of::<f32>() })
 }
 
-impl<'a> Space<'a> {
+/// The fewest basis vectors that are worth having.
+pub fn least_rank(params: &Params, classes: usize) -> usize {
+    params.basis.rank.unwrap_or(classes.clamp(2, 4))
+}
+
+#[derive(Clone)]
+pub struct SearchSpace<'a> {
+    pub problem: &'a Problem<'a>,
+    pub params: &'a Params,
+    /// The most bytes that the file may take.
+    pub size: usize,
+    pub builder: PipelineBuilder,
+    /// Positions among the problem's profiles, the most useful feature first.
+    order: &'a [usize],
+    pub teacher: Option<&'a TeacherOutputs>,
+    /// The ranking that each fold made of its own rows. If there are none, all use the one above.
+    of_folds: &'a [FeatureRanking],
+}
+
+impl<'a> SearchSpace<'a> {
     pub fn new(
         problem: &'a Problem<'a>,
-        settings: &'a Settings,
-        order: &'a [usize],
-        budget: usize,
+        size: usize,
+        ranking: &'a FeatureRanking,
+        of_folds: &'a [FeatureRanking],
     ) -> Self {
-        let metadata = problem.metadata(problem.terms.budget.resized(budget));
-        Self { problem, settings, budget, metadata, order, taught: None, of_folds: &[] }
+        let (params, builder) = (problem.run.params, problem.builder(size));
+        Self {
+            problem,
+            params,
+            size,
+            builder,
+            order: &ranking.order,
+            teacher: ranking.teacher.as_ref(),
+            of_folds,
+        }
     }
 
-    pub fn taught(self, lesson: &'a Lesson, of_folds: &'a [Lesson]) -> Self {
-        Self { order: &lesson.order, taught: lesson.taught.as_ref(), of_folds, ..self }
-    }
-
-    /// The same, knowing only what one fold trains on.
+    /// The space that knows only what one fold trains on.
     pub fn of_fold(&self, fold: usize) -> Self {
-        self.of_folds
-            .get(fold)
-            .map_or_else(|| self.clone(), |lesson| self.clone().taught(lesson, &[]))
+        let Some(FeatureRanking { order, teacher }) = self.of_folds.get(fold) else {
+            return self.clone();
+        };
+        Self { order, teacher: teacher.as_ref(), of_folds: &[], ..self.clone() }
     }
 
-    /// The same, with one order for all folds.
-    pub fn for_any_fold(&self) -> Self {
-        Self { of_folds: &[], ..self.clone() }
-    }
-
-    pub fn is_integer(&self) -> bool {
-        !self.settings.storage.float
-    }
-
-    /// About how many weights there is room for.
     pub fn room(&self) -> usize {
-        self.settings.room(self.budget, self.problem.terms.budget)
+        room(self.params, self.size)
     }
 
-    pub fn settle(&self, recipe: Recipe) -> Recipe {
-        recipe.obeying(self.settings, self.order.len().min(MAX_INT_USED), &*self.problem.job)
+    pub fn least_rank(&self) -> usize {
+        least_rank(self.params, self.problem.classes())
     }
 
-    pub fn scaler(&self, recipe: &Recipe) -> Scaler {
-        self.scaler_of_all(recipe).keeping(&self.order[..recipe.features])
+    fn budget(&self) -> Budget {
+        self.params.budget.of_size(self.size)
     }
 
-    fn scaler_of_all(&self, recipe: &Recipe) -> Scaler {
-        let Problem { profiles, terms, data, .. } = self.problem;
-        let mut scaler = Scaler::saturating(profiles, recipe.scale);
-        if self.is_integer() {
-            // The centres stand in for missing readings, so they stay exact if the data has any.
-            let thrifty = terms.budget.bytes.is_some()
-                && !data.has_filled_cells()
-                && profiles.len() * TIGHT_BYTES > self.budget;
-            scaler = scaler.on_integer_steps(thrifty);
-        }
-        scaler
+    /// With the user's choices put in.
+    pub fn settle(&self, hyper: Hyperparameters) -> Hyperparameters {
+        hyper.overridden_by(
+            self.params,
+            self.order.len().min(MAX_INT_USED),
+            &*self.problem.objective,
+        )
     }
 
-    fn draft(&self, recipe: &Recipe, scaler: &Scaler, rank: usize) -> Draft {
-        recipe.outline(self.settings, &*self.problem.job, rank).draft(scaler)
+    pub fn scaler(&self, hyper: &Hyperparameters) -> Scaler {
+        self.scaler_of_all(hyper).keeping(&self.order[..hyper.features])
     }
 
-    fn holds(&self, recipe: &Recipe, scaler: &Scaler, rank: usize) -> bool {
-        let draft = self.draft(recipe, scaler, rank);
-        draft.size(&self.metadata) <= self.budget
-            && self.problem.terms.budget.check_caps(&draft, &self.metadata).is_ok()
+    fn scaler_of_all(&self, hyper: &Hyperparameters) -> Scaler {
+        let Problem { profiles, run, .. } = self.problem;
+        let scaler = Scaler::saturating(profiles, hyper.scale);
+        // The centres stand in for missing readings, so they stay exact if the data has any.
+        let save_bytes = self.params.budget.bytes.is_some()
+            && !run.data.has_filled_cells()
+            && profiles.len() * TIGHT_BYTES > self.size;
+        if self.params.is_integer() { scaler.on_integer_steps(save_bytes) } else { scaler }
     }
 
-    fn least_rank(&self) -> usize {
-        self.settings.least_rank(self.problem.classes())
+    /// An unfitted pipeline that costs as much as any that is fitted.
+    fn pipeline(&self, hyper: &Hyperparameters, scaler: &Scaler, rank: usize) -> Pipeline {
+        self.builder.build(&hyper.shape(self.params, &*self.problem.objective, rank).zeroed(scaler))
     }
 
-    /// The recipe with as many of its features as leave room for `rank` basis vectors, or with one.
-    pub fn filled(&self, recipe: Recipe, rank: usize) -> Recipe {
-        let recipe = self.settle(recipe);
-        let with = |features: usize| Recipe {
+    /// With as many of the features as leave room for `rank` basis vectors, or with one.
+    pub fn filled(&self, hyper: Hyperparameters, rank: usize) -> Hyperparameters {
+        let hyper = self.settle(hyper);
+        let with = |features: usize| Hyperparameters {
             features,
-            projection: recipe.projection.map(|dims| dims.min(features)),
-            ..recipe
+            projection: hyper.projection.map(|dims| dims.min(features)),
+            ..hyper
         };
-        let all = self.scaler_of_all(&recipe);
+        let all = self.scaler_of_all(&hyper);
         let fits = |features| {
-            let recipe = with(features);
-            recipe.dims() <= MAX_INT_DIMS
-                && self.holds(&recipe, &all.keeping(&self.order[..features]), rank)
+            let (hyper, scaler) = (with(features), all.keeping(&self.order[..features]));
+            hyper.dims() <= MAX_INT_DIMS
+                && self.budget().admits(&self.pipeline(&hyper, &scaler, rank))
         };
-        with(largest(1..=recipe.features, fits).unwrap_or(1))
+        with(largest(1..=hyper.features, fits).unwrap_or(1))
     }
 
-    /// About what a model of `recipe` takes on a core.
-    pub fn instructions(&self, recipe: Recipe, core: Core) -> u64 {
-        let recipe = self.realised(recipe);
-        let draft = self.draft(
-            &recipe,
-            &self.scaler(&recipe),
-            self.rank(&recipe).unwrap_or(self.least_rank()),
-        );
-        draft.untested(&self.metadata).map_or(u64::MAX, |model| estimate(&model, core).instructions)
+    /// About what such a model takes on a core.
+    pub fn instructions(&self, hyper: Hyperparameters, core: Core) -> u64 {
+        let hyper = self.realised(hyper);
+        let rank = self.rank(&hyper).unwrap_or(self.least_rank());
+        let model = self.pipeline(&hyper, &self.scaler(&hyper), rank).untested();
+        model.map_or(u64::MAX, |model| estimate(&model, core).instructions)
     }
 
-    /// What is fitted for `recipe`. Each lesson's features differ in size, so there they take what
-    /// the basis leaves.
-    pub fn realised(&self, recipe: Recipe) -> Recipe {
-        match self.taught {
-            Some(_) => self.filled(recipe, recipe.max_rank.clamp(self.least_rank(), MAX_INT_RANK)),
-            None => recipe,
+    /// What is fitted for `hyper`. Features that a teacher chose differ in size from fold to fold, so
+    /// there they take what the basis leaves.
+    pub fn realised(&self, hyper: Hyperparameters) -> Hyperparameters {
+        match self.teacher {
+            Some(_) => self.filled(hyper, hyper.max_rank.clamp(self.least_rank(), MAX_INT_RANK)),
+            None => hyper,
         }
     }
 
-    /// The recipe's rank within the budget; `None` if it does not fit.
-    pub fn rank(&self, recipe: &Recipe) -> Option<usize> {
-        if recipe.dims() > MAX_INT_DIMS {
+    /// The rank within the budget; `None` if not even the least fits.
+    pub fn rank(&self, hyper: &Hyperparameters) -> Option<usize> {
+        if hyper.dims() > MAX_INT_DIMS {
             return None;
         }
-        let Problem { terms, data, .. } = self.problem;
-        let affordable = (terms.memory as f64 / SOLVER_BYTES / self.problem.classes().max(1) as f64)
-            .sqrt() as usize;
-        let most = self.settings.basis.rank.unwrap_or(
-            MAX_INT_RANK
-                .min(affordable)
-                .min((data.rows() / ROWS_PER_VECTOR).max(2 * self.problem.classes())),
-        );
-        let (scaler, least) = (self.scaler(recipe), self.least_rank());
-        let fits = |rank| self.holds(recipe, &scaler, rank);
-        Some(largest(least..=most.max(least), fits)?.min(recipe.max_rank).max(least))
+        let (rows, classes) = (self.problem.run.data.rows(), self.problem.classes());
+        let affordable =
+            (self.params.common.memory() as f64 / SOLVER_BYTES / classes.max(1) as f64).sqrt();
+        let useful = (rows / ROWS_PER_VECTOR).max(2 * classes);
+        let most =
+            self.params.basis.rank.unwrap_or(MAX_INT_RANK.min(affordable as usize).min(useful));
+        let (scaler, least) = (self.scaler(hyper), self.least_rank());
+        let pipeline = |rank| self.pipeline(hyper, &scaler, rank);
+        Some(
+            self.budget()
+                .largest(least..=most.max(least), pipeline)?
+                .min(hyper.max_rank)
+                .max(least),
+        )
     }
 
-    /// The smallest model that is worth having, and its size.
-    pub fn least(&self) -> (Recipe, usize) {
-        let first = Recipe::first(MIN_FEATURES, &*self.problem.job);
-        let sized = [None, Some(2)].map(|projection| {
-            let recipe = self.settle(Recipe { projection, ..first });
-            let size = || self.least_draft(&recipe).size(&self.metadata);
-            (recipe, if recipe.dims() > MAX_INT_DIMS { usize::MAX } else { size() })
-        });
-        if sized[0].1 <= sized[1].1 { sized[0] } else { sized[1] }
-    }
-
-    fn least_draft(&self, recipe: &Recipe) -> Draft {
-        self.draft(recipe, &self.scaler(recipe), self.least_rank())
-    }
-
-    /// Fails if even that model passes a cap.
-    pub fn check_caps(&self) -> Result<(), Error> {
-        self.problem.terms.budget.check_caps(&self.least_draft(&self.least().0), &self.metadata)
+    /// The smallest model that is worth having. `None` if the user's choices leave too many dimensions.
+    pub fn least(&self) -> Option<(Hyperparameters, Pipeline)> {
+        let first = Hyperparameters::first(MIN_FEATURES, &*self.problem.objective);
+        let shapes =
+            [None, Some(2)].map(|projection| self.settle(Hyperparameters { projection, ..first }));
+        let built = |hyper| (hyper, self.pipeline(&hyper, &self.scaler(&hyper), self.least_rank()));
+        let possible = shapes.into_iter().filter(|hyper| hyper.dims() <= MAX_INT_DIMS);
+        possible.map(built).min_by_key(|(_, pipeline)| pipeline.max_size())
     }
 }

@@ -4,9 +4,8 @@ use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 use rand::seq::index::sample;
 
-use super::recipe::Recipe;
-use super::space::Space;
-use crate::encode::Grid;
+use super::hyperparameters::Hyperparameters;
+use super::space::SearchSpace;
 use crate::error::Error;
 use crate::fit::Kernel;
 use crate::fit::basis::{greedy, guided};
@@ -15,9 +14,11 @@ use crate::fit::scale::Scaler;
 use crate::fit::solve::TwinSettings;
 use crate::math::random::Random;
 use crate::math::{View, product};
+use crate::pipeline::kernel::Grid;
 
-/// See [`Grid::factor`].
+/// See [`Factor::on`](crate::fit::basis::Factor::on). It suits coefficients of 8 bits.
 const NUGGET: f64 = 0.1;
+/// Refinement follows, so the first solution need not settle.
 const TRUNCATION_ITERATIONS: usize = 15;
 /// The rows that the first solution sees. Refinement sees them all, so what it starts from need not.
 const ROWS: usize = 4000;
@@ -32,8 +33,8 @@ pub struct Start {
 }
 
 pub fn start(
-    space: &Space,
-    recipe: &Recipe,
+    space: &SearchSpace,
+    hyper: &Hyperparameters,
     scaler: &Scaler,
     rank: usize,
     rows: &[usize],
@@ -41,16 +42,17 @@ pub fn start(
 ) -> Result<Start, Error> {
     let problem = space.problem;
     let rows = problem
-        .thin(rows, if recipe.refined { (3 * rank).max(ROWS_BEFORE_REFINEMENT) } else { ROWS });
-    let scaled = scaler.points(problem.data, &rows);
-    let output = problem.job.output(&rows);
-    let targets = problem.job.guide(&rows, output);
+        .run
+        .thin(rows, if hyper.refined { (3 * rank).max(ROWS_BEFORE_REFINEMENT) } else { ROWS });
+    let scaled = scaler.points(problem.run.data, &rows);
+    let output = problem.objective.output(&rows);
+    let targets = problem.objective.guide(&rows, output);
 
-    let metric = match recipe.projection {
+    let metric = match hyper.projection {
         Some(dims) => {
             let broad = directions(&scaled, &targets, dims, random);
-            Metric::Projection(match space.taught {
-                Some(taught) => taught.projection(problem.data, scaler, broad),
+            Metric::Projection(match space.teacher {
+                Some(teacher) => teacher.projection(problem.run.data, scaler, broad),
                 None => broad,
             })
         }
@@ -58,17 +60,17 @@ pub fn start(
     };
     let points = metric.apply(scaled.clone());
     let gamma = space
-        .settings
+        .params
         .basis
         .gamma
-        .unwrap_or_else(|| recipe.narrowness / spacing(&points, rank, random));
-    let mut pivots = if recipe.guided {
+        .unwrap_or_else(|| hyper.relative_gamma / spacing(&points, rank, random));
+    let mut pivots = if hyper.guided {
         guided(&points, gamma, rank, &targets, random)
     } else {
         greedy(&points, Kernel::Gaussian, gamma, rank, &())
     }
     .pivots;
-    if recipe.refined && pivots.len() < rank {
+    if hyper.refined && pivots.len() < rank {
         // These add nothing at this γ, but they will once they can move and narrow.
         let spare = sample(random, rows.len(), rank.min(rows.len()))
             .into_iter()
@@ -80,23 +82,23 @@ pub fn start(
         ..Machine::new(metric, Kernel::Gaussian, points.select_columns(&pivots), gamma, output.head)
     };
 
-    let grid = (space.is_integer() && !recipe.refined)
+    let grid = (space.params.is_integer() && !hyper.refined)
         .then(|| Grid::snap(scaler, &mut machine, scaled.clone()));
     let (factor, lower) =
         Grid::factor(grid.as_ref(), &machine, NUGGET, scaled).ok_or(Error::Singular)?;
 
-    let solver = &space.settings.solver;
-    let penalty = solver.c3.unwrap_or(recipe.penalty * rows.len() as f64);
+    let solver = &space.params.solver;
+    let penalty = solver.c3.unwrap_or(hyper.penalty * rows.len() as f64);
     let settings = TwinSettings {
         loss_weights: [solver.c1, solver.c2.or(solver.c1)],
         penalties: [penalty, solver.c4.unwrap_or(penalty)],
-        tau: recipe.tau,
+        tau: hyper.tau,
         tolerance: solver.tolerance(),
         max_iterations: TRUNCATION_ITERATIONS,
     };
-    let solution = problem.job.solve(&factor, &rows, output, &settings, recipe.robust);
+    let solution = problem.objective.solve(&factor, &rows, output, &settings, hyper.robust);
     let machine = machine.solved(&lower, solution.ok_or(Error::Singular)?);
-    let machine = match (recipe.folded, recipe.refined) {
+    let machine = match (hyper.folded, hyper.refined) {
         (true, _) => machine.folded(),
         (false, true) => machine.parted(),
         (false, false) => machine,

@@ -7,14 +7,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use nalgebra::DMatrix;
 
 use super::plan::{Choice, Plan};
-use super::sample::{Basis, Sample, Unsolved};
-use super::{MEASURE, estimate};
+use super::subset::{Basis, Subset, Unsolved};
+use super::{MEASURE, forecast};
 use crate::error::Error;
 use crate::fit::Kernel;
-use crate::fit::solve::{Form, Loss, Moments, Objective, Penalty, Solution};
-use crate::search::fit::figure;
+use crate::fit::solve::{Moments, Solution};
+use crate::search::result::figure;
 use crate::search::split::searching;
 use crate::search::trial::Trial;
+use crate::settings::method::{Family, Form, Loss, Penalty};
 
 /// The most basis vectors, and entries of P, that settings are compared on.
 const MAX_RANK: usize = 400;
@@ -31,7 +32,8 @@ const FINALISTS: usize = 3;
 
 /// c₁ and c₃ in half decades; a twin axis's c₁ is relative to the size of a class.
 type Point = [i32; 2];
-const BOUNDS: [(i32, i32); 2] = [(-6, 16), (-14, 8)];
+const LOWEST: Point = [-6, -14];
+const HIGHEST: Point = [16, 8];
 
 /// One setting, fitted on every fold.
 struct Attempt {
@@ -47,8 +49,8 @@ struct Rung {
     trial: Trial<Solution>,
 }
 
-struct Ladder<'a> {
-    sample: Sample<'a>,
+struct GammaSearch<'a> {
+    subset: Subset<'a>,
     iterations: usize,
     rungs: Vec<Rung>,
 }
@@ -56,16 +58,16 @@ struct Ladder<'a> {
 /// The settings that were given, and the best for those that were not.
 pub fn choose(plan: &Plan) -> Result<Choice, Error> {
     let problem = plan.problem;
-    let kernel = plan.settings.kernel;
+    let kernel = plan.kernel;
     let centre = -(plan.scaler.columns.len() as f64).log2().round() as i32;
-    let is_gamma_open = plan.settings.basis.gamma.is_none() && kernel != Kernel::Linear;
+    let is_gamma_open = plan.params.basis.gamma.is_none() && kernel != Kernel::Linear;
     let start = if kernel == Kernel::Linear { 0 } else { centre };
     if !is_gamma_open && open(plan) == [false; 2] {
         return Ok(choice(plan, start, [0; 2]));
     }
 
-    let mut ladder = Ladder::new(plan);
-    problem.progress.stage("searching", if is_gamma_open { 10 } else { 1 });
+    let mut ladder = GammaSearch::new(plan);
+    problem.run.progress.stage("searching", if is_gamma_open { 10 } else { 1 });
     ladder.visit(start, if is_gamma_open { 2 } else { 1 });
     if is_gamma_open {
         // The paper's range is too narrow for few features, so the ladder rises while that pays.
@@ -86,41 +88,41 @@ pub fn choose(plan: &Plan) -> Result<Choice, Error> {
 
 /// Whether c₁ and c₃ are searched. A single function depends only on their ratio.
 fn open(plan: &Plan) -> [bool; 2] {
-    let solver = plan.settings.solver;
-    [solver.c1.is_none(), solver.c3.is_none() && plan.form.objective == Objective::Twin]
+    let solver = &plan.params.solver;
+    [solver.c1.is_none(), solver.c3.is_none() && plan.form.family == Family::Twin]
 }
 
 /// Values are rounded as they are printed, so that the printed flags give the same model.
 fn choice(plan: &Plan, power: i32, point: Point) -> Choice {
-    let (problem, twin) = (plan.problem, plan.form.objective == Objective::Twin);
+    let (problem, twin) = (plan.problem, plan.form.family == Family::Twin);
     let printed = |value: f64| figure(value).parse().unwrap_or(value);
     let [c1, c3] =
         point.map(|halves| 10f64.powi(halves >> 1) * if halves % 2 == 0 { 1.0 } else { 3.0 });
-    let class_size = if twin { problem.data.rows() / problem.classes() } else { 1 };
+    let class_size = if twin { problem.run.data.rows() / problem.classes() } else { 1 };
     Choice {
-        gamma: plan.settings.basis.gamma.unwrap_or(printed(2f64.powi(power))),
-        c1: plan.settings.solver.c1.unwrap_or(printed(c1 * class_size.max(1) as f64)),
-        c3: plan.settings.solver.c3.unwrap_or(if twin { printed(c3) } else { 1.0 }),
+        gamma: plan.params.basis.gamma.unwrap_or(printed(2f64.powi(power))),
+        c1: plan.params.solver.c1.unwrap_or(printed(c1 * class_size.max(1) as f64)),
+        c3: plan.params.solver.c3.unwrap_or(if twin { printed(c3) } else { 1.0 }),
     }
 }
 
-impl<'a> Ladder<'a> {
+impl<'a> GammaSearch<'a> {
     fn new(plan: &'a Plan<'a>) -> Self {
         let rank = plan.rank.min(MAX_RANK);
         let rows = plan.problem.rows((MAX_ENTRIES / rank).min(MAX_ROWS));
-        let mut sample = Sample::new(plan, rows, rank);
-        let rows = sample.rows.len();
+        let mut subset = Subset::new(plan, rows, rank);
+        let rows = subset.rows.len();
         // The folds are fitted side by side.
-        let affordable = plan.problem.terms.memory / plan.memory(rows, rank);
-        sample.folds.truncate((affordable as usize).clamp(1, searching(&sample.folds).len()));
-        let pass = rows * rank * plan.head.problems() * sample.folds.len();
+        let affordable = plan.problem.run.params.common.memory() / plan.memory(rows, rank);
+        subset.folds.truncate((affordable as usize).clamp(1, searching(&subset.folds).len()));
+        let pass = rows * rank * plan.head.problems() * subset.folds.len();
         let iterations = match plan.form.loss {
             Loss::Truncated => (ITERATION_WORK / pass).clamp(6, 40),
             Loss::Reweighted => 5,
             _ if plan.form.penalty == Penalty::Absolute => 80,
             _ => 40,
         };
-        Self { sample, iterations, rungs: Vec::new() }
+        Self { subset, iterations, rungs: Vec::new() }
     }
 
     fn best(&self) -> Option<&Rung> {
@@ -129,31 +131,31 @@ impl<'a> Ladder<'a> {
 
     /// Climbs at one γ, in steps of `stride` half decades.
     fn visit(&mut self, power: i32, stride: i32) {
-        let (sample, plan) = (&self.sample, self.sample.plan);
+        let (subset, plan) = (&self.subset, self.subset.plan);
         let nearest = self.rungs.iter().min_by_key(|rung| rung.power.abs_diff(power));
-        let seeds = match (nearest, plan.form.objective, plan.form.penalty) {
+        let seeds = match (nearest, plan.form.family, plan.form.penalty) {
             (Some(rung), ..) => vec![rung.point],
-            (None, Objective::Single, _) => vec![[0, 0], [4, 0], [8, 0]],
+            (None, Family::Single, _) => vec![[0, 0], [4, 0], [8, 0]],
             (None, _, Penalty::Absolute) => vec![[0, 0], [0, -4], [4, 0], [0, 4], [-4, -6]],
             (None, ..) => vec![[0, -4], [0, 0], [0, -8], [4, 0], [4, -4], [-2, -4], [-4, -4]],
         };
-        if let Some(basis) = sample.basis(choice(plan, power, [0; 2]).gamma, &())
+        if let Some(basis) = subset.basis(choice(plan, power, [0; 2]).gamma, &())
             && let Some(Attempt { point, trial }) =
-                Slope::new(sample, &basis, power, self.iterations).climb(&seeds, stride)
+                PenaltySearch::new(subset, &basis, power, self.iterations).climb(&seeds, stride)
         {
             self.rungs.retain(|rung| rung.power != power);
             self.rungs.push(Rung { power, unsolved: basis.unsolved, point, trial });
         }
-        plan.problem.progress.advance(1);
+        plan.problem.run.progress.advance(1);
     }
 
     fn judge(mut self) -> Result<Choice, Error> {
-        let plan = self.sample.plan;
+        let plan = self.subset.plan;
         self.rungs.sort_by(|a, b| a.trial.order(&b.trial));
         self.rungs.truncate(FINALISTS);
         for rung in &mut self.rungs {
-            let (solutions, folds) = (&rung.trial.fits, &self.sample.folds);
-            let mut judged = Trial::run(&*plan.problem.job, MEASURE, folds.len(), |index| {
+            let (solutions, folds) = (&rung.trial.fits, &self.subset.folds);
+            let mut judged = Trial::run(&*plan.problem.objective, MEASURE, folds.len(), |index| {
                 let machine = rung.unsolved.machine(solutions[index].clone());
                 let answers = plan.answers(&rung.unsolved, &machine, &folds[index].held_out)?;
                 Ok::<_, Error>((solutions[index].clone(), answers))
@@ -166,8 +168,8 @@ impl<'a> Ladder<'a> {
 }
 
 /// The settings at one γ. They all share its factorisation, and each fold's sums.
-struct Slope<'a> {
-    sample: &'a Sample<'a>,
+struct PenaltySearch<'a> {
+    subset: &'a Subset<'a>,
     basis: &'a Basis,
     power: i32,
     iterations: usize,
@@ -179,25 +181,25 @@ struct Slope<'a> {
     best: Option<Attempt>,
 }
 
-impl<'a> Slope<'a> {
-    fn new(sample: &'a Sample<'a>, basis: &'a Basis, power: i32, iterations: usize) -> Self {
-        let mut moments = vec![sample.moments(basis, &sample.folds[0].train)];
+impl<'a> PenaltySearch<'a> {
+    fn new(subset: &'a Subset<'a>, basis: &'a Basis, power: i32, iterations: usize) -> Self {
+        let mut moments = vec![subset.moments(basis, &subset.folds[0].train)];
         let mut whole = None;
-        if sample.folds.len() > 1 {
+        if subset.folds.len() > 1 {
             let mut all = moments[0].clone();
-            sample.complete(&mut all);
-            moments.extend(sample.folds[1..].iter().map(|fold| sample.only(&all, &fold.train)));
-            let plan = sample.plan;
+            subset.complete(&mut all);
+            moments.extend(subset.folds[1..].iter().map(|fold| subset.only(&all, &fold.train)));
+            let plan = subset.plan;
             let is_final =
-                (sample.rows.len(), sample.rank) == (plan.problem.data.rows(), plan.rank);
-            whole = (is_final && plan.form.objective == Objective::Twin).then_some(all);
+                (subset.rows.len(), subset.rank) == (plan.problem.run.data.rows(), plan.rank);
+            whole = (is_final && plan.form.family == Family::Twin).then_some(all);
         }
-        let blocks = sample
+        let blocks = subset
             .folds
             .iter()
-            .map(|fold| basis.factor.gather(&sample.positions(&fold.held_out).collect::<Vec<_>>()));
+            .map(|fold| basis.factor.gather(&subset.positions(&fold.held_out).collect::<Vec<_>>()));
         let folds = moments.into_iter().zip(blocks).collect();
-        Self { sample, basis, power, iterations, folds, whole, tried: BTreeSet::new(), best: None }
+        Self { subset, basis, power, iterations, folds, whole, tried: BTreeSet::new(), best: None }
     }
 
     /// From the best seed, moves along each coordinate for as long as that pays.
@@ -219,9 +221,9 @@ impl<'a> Slope<'a> {
     /// Tries a point, and keeps it if it is the best so far by more than a trifle.
     fn improves(&mut self, point: Point) -> bool {
         const TRIFLE: f64 = 0.002;
-        let plan = self.sample.plan;
+        let plan = self.subset.plan;
         let point = [0, 1].map(|axis| match open(plan)[axis] {
-            true => point[axis].clamp(BOUNDS[axis].0, BOUNDS[axis].1),
+            true => point[axis].clamp(LOWEST[axis], HIGHEST[axis]),
             false => 0,
         });
         if !self.tried.insert(point) {
@@ -235,35 +237,35 @@ impl<'a> Slope<'a> {
 
     /// `None` unless the cost is below `bar`.
     fn trial(&self, point: Point, form: Form, bar: f64) -> Option<Trial<Solution>> {
-        let (sample, plan) = (self.sample, self.sample.plan);
-        let settings = sample.settings(choice(plan, self.power, point), self.iterations);
-        let (job, changed) = (&*plan.problem.job, AtomicUsize::new(0));
+        let (subset, plan) = (self.subset, self.subset.plan);
+        let settings = subset.settings(choice(plan, self.power, point), self.iterations);
+        let (objective, changed) = (&*plan.problem.objective, AtomicUsize::new(0));
         let answers = |solution: &Solution, index: usize| {
-            let (rows, block) = (&sample.folds[index].held_out, &self.folds[index].1);
-            estimate::answers(plan, self.basis, solution, rows, block)
+            let (rows, block) = (&subset.folds[index].held_out, &self.folds[index].1);
+            forecast::answers(plan, self.basis, solution, rows, block)
         };
-        let mut trial = Trial::run(job, MEASURE, self.folds.len(), |index| {
+        let mut trial = Trial::run(objective, MEASURE, self.folds.len(), |index| {
             let solution =
-                sample.solve(self.basis, &self.folds[index].0, form, &settings).ok_or(())?;
+                subset.solve(self.basis, &self.folds[index].0, form, &settings).ok_or(())?;
             let (answers, count) = answers(&solution, index);
             changed.fetch_add(count, Ordering::Relaxed);
             Ok::<_, ()>((solution, answers))
         })
         .ok()?;
         // An answer that hangs on rounding counts as an error, and as ten once they are common.
-        let fragile = changed.into_inner() as f64 / trial.verdict.answers.len() as f64;
+        let fragile = changed.into_inner() as f64 / trial.scores.answers.len() as f64;
         // A fit that was cut short says little about the final one, which would be dense and slow.
         let is_cut_short = trial.fits.iter().any(|solution| solution.is_cut_short);
         trial.handicap = fragile + 9.0 * (fragile - MAX_FRAGILE).max(0.0) + f64::from(is_cut_short);
         // Where two classes have nearly the same mean, a twin axis can turn on a few rows, so the
         // final fit may be unlike every fold's. It then does worse even on rows that it has seen.
         if let Some(whole) = self.whole.as_ref().filter(|_| trial.cost() < bar) {
-            let solution = sample.solve(self.basis, whole, form, &settings)?;
+            let solution = subset.solve(self.basis, whole, form, &settings)?;
             let seen = (0..self.folds.len()).flat_map(|index| answers(&solution, index).0);
-            let errors = job.judge(seen.collect()).errors;
-            trial.handicap += (errors.mean() - trial.verdict.errors.mean()).max(0.0);
+            let errors = objective.judge(seen.collect()).errors;
+            trial.handicap += (errors.mean() - trial.scores.errors.mean()).max(0.0);
         }
-        plan.problem.ledger.note(plan.problem.data, 0, &trial);
+        plan.problem.selection_bias.record(plan.problem.run.data, 0, &trial);
         (trial.cost() < bar).then_some(trial)
     }
 }

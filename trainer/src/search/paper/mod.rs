@@ -2,47 +2,37 @@
 //! cross-validation.
 
 mod climb;
-mod estimate;
+mod forecast;
 mod plan;
-mod sample;
+mod subset;
 
 use plan::Plan;
-use sample::Sample;
+use subset::Subset;
 
-use super::problem::Finalist;
+use super::finish::Finalist;
+use super::problem::Problem;
+use super::result::{Trained, Validation};
 use super::split::Fold;
 use super::trial::{Measure, Trial};
-use super::{BasisSettings, FitResult, Problem, SolverSettings};
 use crate::error::Error;
-use crate::fit::Kernel;
 use crate::fit::solve::Moments;
 use crate::settings::Method;
 
+/// The final fit's iteration stops here if it has not settled.
 const MAX_ITERATIONS: usize = 1000;
 /// These methods minimise squared errors, so a log loss alone would not rank them fairly.
 const MEASURE: Measure = Measure::ErrorsAndLoss;
 
-/// What the user has fixed.
-#[derive(Clone, Copy, Debug)]
-pub struct Settings {
-    /// The task's usual one, if open.
-    pub method: Option<Method>,
-    pub kernel: Kernel,
-    pub integer: bool,
-    pub basis: BasisSettings,
-    pub solver: SolverSettings,
-}
-
-pub fn fit(problem: &Problem, settings: &Settings) -> Result<FitResult, Error> {
-    let plan = Plan::new(problem, settings)?;
+pub fn fit(problem: &Problem, method: Method) -> Result<(Trained, Validation), Error> {
+    let plan = Plan::new(problem, method)?;
     let choice = climb::choose(&plan)?;
-    let sample = Sample::new(&plan, problem.rows(usize::MAX), plan.rank);
-    let (machine, draft, verdict, rank) = {
-        problem.progress.stage("fitting", 3 * plan.rank as u64 / 2);
-        let basis = sample.basis(choice.gamma, problem.progress).ok_or(Error::Singular)?;
-        let settings = sample.settings(choice, MAX_ITERATIONS);
+    let subset = Subset::new(&plan, problem.rows(usize::MAX), plan.rank);
+    let (machine, kernel, scores, rank) = {
+        problem.run.progress.stage("fitting", 3 * plan.rank as u64 / 2);
+        let basis = subset.basis(choice.gamma, problem.run.progress).ok_or(Error::Singular)?;
+        let settings = subset.settings(choice, MAX_ITERATIONS);
         let fit = |moments: &Moments, form| {
-            let solution = sample.solve(&basis, moments, form, &settings).ok_or(Error::Singular)?;
+            let solution = subset.solve(&basis, moments, form, &settings).ok_or(Error::Singular)?;
             Ok::<_, Error>(basis.unsolved.machine(solution))
         };
         let mut candidates: Vec<_> = plan.forms().map(|form| (form, Vec::new())).collect();
@@ -55,29 +45,32 @@ pub fn fit(problem: &Problem, settings: &Settings) -> Result<FitResult, Error> {
         };
 
         // The first fold's sums are most of the final ones, so no row is multiplied twice.
-        let (first, others) = sample.folds.split_first().expect("there is always a fold");
-        let mut moments = sample.moments(&basis, &first.train);
+        let (first, others) = subset.folds.split_first().expect("there is always a fold");
+        let mut moments = subset.moments(&basis, &first.train);
         validate(&moments, first)?;
-        sample.complete(&mut moments);
+        subset.complete(&mut moments);
         for fold in others {
-            validate(&sample.only(&moments, &fold.train), fold)?;
+            validate(&subset.only(&moments, &fold.train), fold)?;
         }
-        let trials =
-            candidates.into_iter().map(|(_, results)| Trial::of(&*problem.job, MEASURE, results));
+        let trials = candidates
+            .into_iter()
+            .map(|(_, results)| Trial::of(&*problem.objective, MEASURE, results));
         let best = trials.min_by(Trial::order).expect("there is always a form");
         let machine = fit(&moments, best.fits[0])?;
-        let draft = plan.encode(&basis.unsolved, &machine);
-        (machine, draft, best.verdict, basis.factor.rank())
+        let kernel = plan.encode(&basis.unsolved, &machine);
+        (machine, kernel, best.scores, basis.factor.rank())
     };
     let finalist = Finalist {
         scaler: &plan.scaler,
         machine: &machine,
-        draft: &draft,
-        metadata: &plan.metadata,
-        verdict: &verdict,
-        optimism: problem.ledger.optimism(0, &verdict),
-        trends: &[],
-        sibling: None,
+        kernel: &kernel,
+        builder: &plan.builder,
+        scores: &scores,
+        optimism: problem.selection_bias.optimism(0, &scores),
+        curves: &[],
+        validated: None,
+        choices: plan.choices(choice, rank),
+        folds: &subset.folds,
     };
-    problem.finish(finalist, &sample.folds, plan.choices(choice, rank))
+    finalist.finish(problem)
 }

@@ -4,35 +4,35 @@ use std::iter::once;
 
 use tinytwin_runtime::internal::format::{Head, MAX_INT_DIMS, MAX_INT_RANK, MAX_RANK};
 
-use super::Settings;
-use super::sample::Unsolved;
+use super::subset::Unsolved;
 use crate::budget::largest;
-use crate::diagnostic::Setting;
-use crate::encode::{self, Draft, Metadata, Outline, Storage};
+use crate::diagnostic::{Setting, message};
 use crate::error::Error;
-use crate::fit::Kernel;
 use crate::fit::machine::{Machine, Output};
 use crate::fit::scale::Scaler;
-use crate::fit::solve::{self, Form, Loss, Objective};
-use crate::job::Answer;
-use crate::search::Problem;
-use crate::search::fit::figure;
-use crate::search::problem::CHECKED;
-use crate::settings::{Method, Scale, TaskKind};
+use crate::fit::{Kernel, solve};
+use crate::pipeline::PipelineBuilder;
+use crate::pipeline::kernel::{KernelShape, NumberFormat, QuantisedKernel};
+use crate::search::finish::CHECKED;
+use crate::search::problem::Problem;
+use crate::search::result::figure;
+use crate::search::scores::Answer;
+use crate::settings::method::{Family, Form, Loss};
+use crate::settings::{Method, Params, Scale};
 
-/// The most basis vectors that a sparse method takes unasked.
-const MAX_OPEN_RANK: usize = 2000;
-/// Numbers of 8 bytes that each row takes in the lists of folds and labels.
-const BOOKKEEPING: usize = 16;
-/// And the fewest.
+/// The basis vectors that a sparse method takes unasked, at least and at most.
 const MIN_OPEN_RANK: usize = 16;
+const MAX_OPEN_RANK: usize = 2000;
 /// The paper takes 5% of the rows as basis vectors. A curve needs more than a boundary does.
 const ROWS_PER_VECTOR: usize = 20;
 const ROWS_PER_VECTOR_OF_A_CURVE: usize = 4;
+/// Numbers of 8 bytes that each row takes in the lists of folds and labels.
+const BOOKKEEPING: usize = 16;
 
 pub struct Plan<'a> {
     pub problem: &'a Problem<'a>,
-    pub settings: &'a Settings,
+    pub params: &'a Params,
+    pub kernel: Kernel,
     pub method: Method,
     pub form: Form,
     pub head: Head,
@@ -40,7 +40,7 @@ pub struct Plan<'a> {
     pub output_scale: f64,
     pub integer: bool,
     pub scaler: Scaler,
-    pub metadata: Metadata,
+    pub builder: PipelineBuilder,
     /// The factorisation may stop sooner.
     pub rank: usize,
 }
@@ -54,19 +54,19 @@ pub struct Choice {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(problem: &'a Problem<'a>, settings: &'a Settings) -> Result<Self, Error> {
-        let method = settings.method.unwrap_or(Method::usual(problem.data.task()));
+    pub fn new(problem: &'a Problem<'a>, method: Method) -> Result<Self, Error> {
+        let params = problem.run.params;
         let Output { mut head, scale: output_scale } =
-            problem.job.output(&problem.rows(usize::MAX));
-        if method.form().objective == Objective::Single && problem.data.task().has_classes() {
-            head = problem.job.head(true);
+            problem.objective.output(&problem.rows(usize::MAX));
+        if method.form().family == Family::Single && problem.classes() > 0 {
+            head = problem.objective.head(true);
         }
 
-        let integer = settings.integer;
+        let integer = params.is_integer();
         let mut scaler = Scaler::to_unit_interval(&problem.profiles);
         if integer {
             if scaler.columns.len() > MAX_INT_DIMS {
-                return Err(Setting::PRECISION.refused(format!(
+                return Err(Setting::PRECISION.refused(message!(
                     "int takes at most {MAX_INT_DIMS} features with {}; leave one of the two out",
                     Setting::METHOD
                 )));
@@ -78,17 +78,19 @@ impl<'a> Plan<'a> {
             }
             scaler = stepped.on_integer_steps(false);
         }
-        let (form, metadata) = (method.form(), problem.metadata(problem.terms.budget));
+        let (form, builder) =
+            (method.form(), problem.builder(params.budget.bytes.unwrap_or(usize::MAX)));
         let mut plan = Self {
             problem,
-            settings,
+            params,
+            kernel: Kernel::of(&params.basis),
             method,
             form,
             head,
             output_scale,
             integer,
             scaler,
-            metadata,
+            builder,
             rank: 0,
         };
         plan.rank = plan.rank()?;
@@ -96,38 +98,31 @@ impl<'a> Plan<'a> {
     }
 
     fn rank(&self) -> Result<usize, Error> {
-        let Problem { terms, data, .. } = self.problem;
-        let (rows, given) = (data.rows(), self.settings.basis.rank);
-        let open = match (self.method.is_sparse(), terms.budget.bytes, data.task()) {
+        let (problem, budget) = (self.problem, self.params.budget);
+        let (rows, given) = (problem.run.data.rows(), self.params.basis.rank);
+        let open = match (self.method.is_sparse(), budget.bytes, problem.classes()) {
             (false, ..) => rows,
             (true, Some(_), _) => MAX_OPEN_RANK,
-            (true, None, TaskKind::Regression | TaskKind::Anomaly) => {
+            (true, None, 0) => {
                 (rows / ROWS_PER_VECTOR_OF_A_CURVE).clamp(MIN_OPEN_RANK, MAX_OPEN_RANK / 2)
             }
-            (true, None, TaskKind::Classification | TaskKind::Events) => (rows / ROWS_PER_VECTOR)
-                .clamp(MIN_OPEN_RANK, MAX_OPEN_RANK)
-                .max(2 * self.problem.classes()),
+            (true, None, classes) => {
+                (rows / ROWS_PER_VECTOR).clamp(MIN_OPEN_RANK, MAX_OPEN_RANK).max(2 * classes)
+            }
         };
         let storable = if self.integer { MAX_INT_RANK } else { usize::MAX };
         let mut rank = given.unwrap_or(open).min(rows).min(self.dimension()).min(storable);
         let least = if given.is_some() { rank } else { rank.min(2) };
-        terms
-            .budget
-            .admit(|bytes| self.size(least, &self.problem.metadata(terms.budget.resized(bytes))))?;
-        terms.budget.check_caps(&self.draft(least.min(MAX_RANK)), &self.metadata)?;
-        if terms.budget.bytes.is_some() || terms.budget.is_capped() {
-            let fits = |rank| {
-                terms.budget.bytes.is_none_or(|bytes| self.size(rank, &self.metadata) <= bytes)
-                    && terms.budget.check_caps(&self.draft(rank), &self.metadata).is_ok()
-            };
-            rank = largest(least..=rank.min(MAX_RANK), fits).unwrap_or(least);
+        budget.require(|size| problem.builder(size).build(&self.zeroed(least)))?;
+        if budget.bytes.is_some() || budget.is_capped() {
+            let pipeline = |rank| self.builder.build(&self.zeroed(rank));
+            rank = budget.largest(least..=rank.min(MAX_RANK), pipeline).unwrap_or(least);
         }
         if self.method.is_sparse() && given.is_none() {
-            let least = rank.min(MIN_OPEN_RANK);
-            rank = largest(least..=rank, |rank| self.memory(rows, rank) <= terms.memory)
-                .unwrap_or(least);
+            let (least, memory) = (rank.min(MIN_OPEN_RANK), self.params.common.memory());
+            rank = largest(least..=rank, |rank| self.memory(rows, rank) <= memory).unwrap_or(least);
         }
-        terms.afford(self.memory(rows, rank))?;
+        problem.run.afford(self.memory(rows, rank))?;
         Ok(rank.min(MAX_RANK))
     }
 
@@ -135,15 +130,15 @@ impl<'a> Plan<'a> {
     /// a sharp peak for outliers too.
     pub fn forms(&self) -> impl Iterator<Item = Form> {
         let finds_tau = self.form.loss == Loss::Truncated
-            && self.problem.data.task() == TaskKind::Regression
-            && self.settings.solver.tau.is_none();
+            && self.problem.classes() == 0
+            && self.params.solver.tau.is_none();
         once(self.form).chain(finds_tau.then_some(Form { loss: Loss::Screened, ..self.form }))
     }
 
     /// The dimension of the kernel's feature space, which no rank can pass.
     fn dimension(&self) -> usize {
         let features = self.scaler.columns.len();
-        match self.settings.kernel {
+        match self.kernel {
             Kernel::Gaussian => usize::MAX,
             Kernel::Linear => features,
             Kernel::Polynomial { degree } => {
@@ -163,19 +158,18 @@ impl<'a> Plan<'a> {
         8 * (rows as u64 * per_row as u64 + solver).max(check)
     }
 
-    fn draft(&self, rank: usize) -> Draft {
-        let storage =
-            if self.integer { Storage::Int { wide_coefficients: true } } else { Storage::Float };
-        Outline { storage, kernel: self.settings.kernel, projection: None, rank, head: self.head }
-            .draft(&self.scaler)
+    fn zeroed(&self, rank: usize) -> QuantisedKernel {
+        let numbers = if self.integer {
+            NumberFormat::Int { wide_coefficients: true }
+        } else {
+            NumberFormat::Float
+        };
+        KernelShape { numbers, kernel: self.kernel, projection: None, rank, head: self.head }
+            .zeroed(&self.scaler)
     }
 
-    fn size(&self, rank: usize, metadata: &Metadata) -> usize {
-        self.draft(rank).size(metadata)
-    }
-
-    pub fn encode(&self, unsolved: &Unsolved, machine: &Machine) -> Draft {
-        encode::draft(
+    pub fn encode(&self, unsolved: &Unsolved, machine: &Machine) -> QuantisedKernel {
+        QuantisedKernel::new(
             &self.scaler,
             machine,
             unsolved.grid.as_ref(),
@@ -191,13 +185,13 @@ impl<'a> Plan<'a> {
         machine: &Machine,
         rows: &[usize],
     ) -> Result<Vec<Answer>, Error> {
-        self.problem.answers(&self.encode(unsolved, machine), &self.metadata, rows)
+        self.problem.answers(&self.builder, &self.encode(unsolved, machine), rows)
     }
 
     /// The settings that give this model again.
     pub fn choices(&self, choice: Choice, rank: usize) -> Vec<(Setting, String)> {
-        let (solver, twin) = (self.settings.solver, self.form.objective == Objective::Twin);
-        let truncates = self.form.loss == Loss::Truncated && self.problem.data.task().has_classes();
+        let (solver, twin) = (&self.params.solver, self.form.family == Family::Twin);
+        let truncates = self.form.loss == Loss::Truncated && self.problem.classes() > 0;
         let settings = [
             (Setting::GAMMA, Some(choice.gamma)),
             (Setting::C1, Some(choice.c1)),
@@ -206,12 +200,12 @@ impl<'a> Plan<'a> {
             (Setting::C4, solver.c4),
             (Setting::TAU, solver.tau.or(truncates.then_some(1.0))),
         ];
-        let recipe = match self.settings.method {
+        let model = match self.params.method {
             Some(method) => (Setting::METHOD, crate::settings::word(method)),
             None => (Setting::PRESET, "paper".into()),
         };
         let figures =
             settings.into_iter().filter_map(|(setting, value)| Some((setting, figure(value?))));
-        [recipe, (Setting::RANK, rank.to_string())].into_iter().chain(figures).collect()
+        [model, (Setting::RANK, rank.to_string())].into_iter().chain(figures).collect()
     }
 }

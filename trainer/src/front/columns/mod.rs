@@ -1,0 +1,226 @@
+//! A table's columns are the inputs as they are. Only the most useful are kept.
+
+mod distillation;
+mod ranking;
+
+use rayon::prelude::*;
+use tinytwin_runtime::internal::format::MAX_INT_DIMS;
+
+use crate::diagnostic::{Setting, message};
+use crate::error::Error;
+use crate::fit::scale::{Profile, Scaler};
+use crate::search::compact::climb::{
+    CLEAR_LEAD, Candidate, HillClimb, STRONG_LEAD, Trial, Winner, cross_validate,
+};
+use crate::search::compact::fitted::FittedMachine;
+use crate::search::compact::hyperparameters::{Hyperparameters, Steps};
+use crate::search::compact::ranking::FeatureRanking;
+use crate::search::compact::space::SearchSpace;
+use crate::search::compact::start::spacing;
+use crate::search::compact::{self, MIN_ROWS, Schedule, ladder};
+use crate::search::objective::{Goal, SuspectLabel};
+use crate::search::problem::Problem;
+use crate::search::result::{Trained, Validation};
+use crate::search::run::{Purpose, Run};
+use crate::search::split::{Fold, searching};
+use crate::settings::Scale;
+
+/// Refinement draws about a million rows in all, so many more than this would go unseen.
+const MAX_ROWS: usize = 400_000;
+/// About how many fits are in memory together.
+const FITS_AT_ONCE: u64 = 8;
+/// With this many bytes for each feature, they can all be kept.
+const AMPLE_BYTES: usize = 50;
+/// The search starts with no more features than leave this many weights for each.
+const WEIGHTS_PER_FEATURE: usize = 20;
+/// This many times the least rank is worth giving up features for.
+const AMPLE_RANK: usize = 4;
+/// The rows and the features that the gap between rows is measured on.
+const GAP_ROWS: usize = 4000;
+const GAP_FEATURES: usize = 256;
+/// For validation, the rows are cut into this many stretches for each class: three for each fold.
+const STRETCHES: usize = 15;
+/// Below this many features, dropping some saves too little to search for.
+const MANY_FEATURES: usize = 20;
+
+pub fn fit(run: Run, goal: &Goal, rows: &[usize]) -> Result<(Trained, Validation), Error> {
+    let search = ColumnSearch::new(Problem::new(run, goal, None)?, rows)?;
+    compact::fit(&search, &ladder::sizes(run.params, |size| search.least_size(size)))
+}
+
+/// The rows that a good model contradicts, when it has not trained on them.
+pub fn suspects(run: Run, goal: &Goal) -> Result<Vec<SuspectLabel>, Error> {
+    let all = run.rows(usize::MAX);
+    let search = ColumnSearch::new(Problem::new(run, goal, None)?, &all)?;
+    let size = ladder::audit_size(search.problem.classes(), |size| search.least_size(size));
+    run.progress.stage("searching", ColumnSearch::STAGES - 1);
+    let hyper = search.climb(&search.space(size))?.best.hyper();
+
+    // Every row is judged, by folds of single rows that share one ranking.
+    run.progress.stage("judging every row", 1);
+    let mut folds = run.all_folds(&all, usize::MAX);
+    folds.iter_mut().for_each(|fold| fold.train = run.thin(&fold.train, search.rows.len()));
+    let candidate =
+        Candidate { hyper, steps: (search.steps.long / 3).max(search.steps.short), attempt: 0 };
+    let space = SearchSpace::new(&search.problem, size, &search.rankings[0], &[]);
+    let trial = cross_validate(&space, &[candidate], &folds)?.pop().expect("it fitted before");
+    Ok(search.problem.objective.suspects(&trial.scores, run.data))
+}
+
+struct ColumnSearch<'a> {
+    problem: Problem<'a>,
+    /// The rows that take part.
+    rows: Vec<usize>,
+    folds: Vec<Fold>,
+    /// For each fold.
+    rankings: Vec<FeatureRanking>,
+    steps: Steps,
+}
+
+impl<'a> ColumnSearch<'a> {
+    /// Fails if not even the smallest model fits.
+    fn new(problem: Problem<'a>, rows: &[usize]) -> Result<Self, Error> {
+        let (run, features) = (problem.run, problem.profiles.len());
+        let (params, budget) = (run.params, run.params.budget);
+        let in_order = || FeatureRanking { order: Vec::from_iter(0..features), teacher: None };
+        let least = |size| SearchSpace::new(&problem, size, &in_order(), &[]).least();
+        if least(0).is_none() {
+            let problem =
+                message!("0 needs at most {MAX_INT_DIMS} features; see {}", Setting::FEATURES);
+            return Err(Setting::PROJECTION.refused(problem));
+        }
+        budget.require(|size| least(size).expect("checked above").1)?;
+
+        // Each fit holds its rows as f32, and four numbers about each.
+        let affordable =
+            (params.common.memory() / FITS_AT_ONCE / (4 * features as u64 + 32)) as usize;
+        let rows = run.thin(rows, affordable.clamp(MIN_ROWS, MAX_ROWS));
+        let folds = run.with_halves(run.folds(
+            &rows,
+            STRETCHES,
+            problem.objective.defaults().enough_held_out,
+        ));
+        let steps = Hyperparameters::steps(params, &*problem.objective, rows.len());
+        let selects = features >= MANY_FEATURES
+            || params.inputs.features.is_some()
+            || budget.is_capped()
+            || budget.bytes.is_some_and(|bytes| bytes < AMPLE_BYTES * features);
+        // An order that had seen a fold's labels would flatter it, the more so the wider the table.
+        let rank = |fold: &Fold| match selects && features > 1 {
+            true => ranking::by_usefulness(&problem, &fold.train, steps.short),
+            false => Ok(in_order()),
+        };
+        let rankings = folds.par_iter().with_max_len(1).map(rank).collect::<Result<_, Error>>()?;
+        Ok(Self { problem, rows, folds, rankings, steps })
+    }
+
+    fn least_size(&self, size: usize) -> usize {
+        self.space(size).least().map_or(usize::MAX, |(_, pipeline)| pipeline.max_size())
+    }
+
+    /// The projections to start from, with as many features as there is room to weigh.
+    fn shapes(space: &SearchSpace, hyper: Hyperparameters) -> Vec<Hyperparameters> {
+        let features = hyper.features.min(space.room() / WEIGHTS_PER_FEATURE).max(1);
+        let shapes = space.settle(Hyperparameters { features, ..hyper }).shapes(space.room());
+        if !space.params.budget.is_capped() {
+            return shapes;
+        }
+        // Each feature also takes RAM, and instructions to scale it.
+        let filled =
+            |shape| [1, AMPLE_RANK].map(|times| space.filled(shape, times * space.least_rank()));
+        shapes.into_iter().flat_map(filled).collect()
+    }
+
+    /// How far a row is from its nearest neighbour, for each feature: jitter of that order fills the
+    /// gaps between rows.
+    fn gap(&self) -> f64 {
+        let (run, order) = (self.problem.run, &self.rankings[0].order);
+        let scaler = Scaler::saturating(&self.problem.profiles, Scale::Standard);
+        let points = scaler
+            .keeping(&order[..order.len().min(GAP_FEATURES)])
+            .points(run.data, &run.thin(&self.rows, GAP_ROWS));
+        (spacing(&points, points.ncols(), &mut run.random(Purpose::Probe)) / points.nrows() as f64)
+            .sqrt()
+    }
+
+    /// Coordinate ascent by short fits: each hyperparameter in turn, the ones that matter most first.
+    fn climb<'b>(&'b self, space: &'b SearchSpace) -> Result<HillClimb<'b>, Error> {
+        let Problem { objective, profiles, .. } = &self.problem;
+        let (rows, gap) = (self.problem.effective_rows(&self.rows), self.gap());
+        let first = Hyperparameters::first(profiles.len(), &**objective);
+        let first = if objective.defaults().memorises_few_rows {
+            first.with_decay_for(rows)
+        } else {
+            first
+        };
+        let (shapes, least) =
+            (Self::shapes(space, first), space.least().expect("checked at the start").0);
+        let mut climb =
+            HillClimb::new(space, searching(&self.folds), self.steps.short, shapes, least)?;
+        let heavy_tails = profiles.iter().any(Profile::is_heavy_tailed);
+        climb.pursue(CLEAR_LEAD, 1, |hyper| {
+            [hyper.other_scales(heavy_tails), hyper.other_widths()[1..].to_vec()].concat()
+        })?;
+        climb.pursue(CLEAR_LEAD, 4, |hyper| hyper.other_regularisation(gap, rows))?;
+        // A long fit overfits more than a short one, so noise that does a short one no harm is kept.
+        climb.step(-CLEAR_LEAD, |hyper| vec![hyper.with_more_jitter(gap)])?;
+        climb.step(0.0, |hyper| vec![Hyperparameters { drift: self.problem.drift(), ..hyper }])?;
+        climb.pursue(CLEAR_LEAD, 2, |hyper| {
+            Vec::from_iter(space.rank(&hyper).map(|rank| hyper.fewer_vectors(rank)))
+        })?;
+        climb.pursue(CLEAR_LEAD, 4, |hyper| match hyper.features >= MANY_FEATURES {
+            true => hyper.fewer_features(space.room()),
+            false => Vec::new(),
+        })?;
+        climb.pursue(CLEAR_LEAD, 1, Hyperparameters::other_projections)?;
+        // Short fits flatter an unbounded loss, which learns sooner, so the evidence must be strong.
+        climb.step(STRONG_LEAD, Hyperparameters::other_stages)?;
+        let limit = if climb.best.hyper().refined { 0 } else { 3 };
+        climb.pursue(CLEAR_LEAD, limit, |hyper| {
+            [hyper.other_solver_settings(), hyper.other_widths()].concat()
+        })?;
+        Ok(climb)
+    }
+}
+
+impl Schedule for ColumnSearch<'_> {
+    const STAGES: u64 = 8;
+
+    fn folds(&self) -> &[Fold] {
+        &self.folds
+    }
+
+    fn space(&self, size: usize) -> SearchSpace<'_> {
+        SearchSpace::new(&self.problem, size, &self.rankings[0], &self.rankings)
+    }
+
+    /// The climb ends with longer fits: from other pivots, and at the full rank. More basis vectors
+    /// must show that they help, so that a larger budget does not make a model worse.
+    fn search(&self, space: &SearchSpace) -> Result<Winner, Error> {
+        let (mut climb, long) = (self.climb(space)?, self.steps.long);
+        let hyper = climb.best.hyper();
+        let rank = |hyper| space.rank(&space.settle(hyper)).unwrap_or(1);
+        let (own, most) = (rank(hyper), rank(hyper.at_full_rank()));
+        // A coefficient shared among k basis vectors pays 1/k of its penalty.
+        let decay = hyper.decay * most as f64 / own as f64;
+        let full = space.settle(Hyperparameters { decay, ..hyper.at_full_rank() });
+        let mut candidates = vec![Candidate { hyper: full, steps: long, attempt: 0 }];
+        if hyper.refined {
+            let steps = if space.params.refinement.steps.is_none() { long / 2 } else { long };
+            candidates.push(Candidate { hyper, steps, attempt: 1 });
+        }
+        if !climb.best.is_flawless() {
+            let lead = |trial: &Trial| if rank(trial.hyper()) > own { 0.0 } else { -CLEAR_LEAD };
+            climb.challenge(&candidates, |trial, best| trial.leads(best, lead(trial)))?;
+        }
+        self.problem.run.progress.advance(1);
+        Ok(climb.end())
+    }
+
+    /// Carries on from the validated fit, so that what validation chose is what is shipped.
+    fn refit(&self, space: &SearchSpace, winner: &Winner) -> Result<FittedMachine, Error> {
+        let mut random = self.problem.run.random(Purpose::Final);
+        let distilled = distillation::examples(space, winner, &self.rows, &mut random)?;
+        winner.best.fits[0].continued(space, &self.rows, distilled, random)
+    }
+}

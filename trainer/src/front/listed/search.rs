@@ -1,0 +1,187 @@
+//! The search for a model of listed features.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use super::limits::Limits;
+use super::table::FoldFeatureTable;
+use crate::budget::largest;
+use crate::data::Framing;
+use crate::error::Error;
+use crate::pipeline::TaskHead;
+use crate::search::compact::climb::{HillClimb, STRONG_LEAD, Trial, Winner};
+use crate::search::compact::fitted::FittedMachine;
+use crate::search::compact::hyperparameters::Hyperparameters;
+use crate::search::compact::ranking::FeatureRanking;
+use crate::search::compact::space::SearchSpace;
+use crate::search::compact::{self, MIN_ROWS, Schedule, ladder};
+use crate::search::objective::{Goal, SuspectLabel};
+use crate::search::problem::Problem;
+use crate::search::result::{Trained, Validation};
+use crate::search::run::{Purpose, Run};
+use crate::search::split::{Fold, searching};
+use crate::settings::Core;
+
+/// More windows than this add little to a model of a few kilobytes.
+const MAX_WINDOWS: usize = 30_000;
+/// About what a window takes in the table, which has the features of every fold.
+const WINDOW_BYTES: u64 = 4096;
+/// The search starts with as many of these features as take a Cortex-M4F no more than so many
+/// instructions for each sample of the hop, or so many in all. A short hop pays for them often.
+const FIRST_FEATURES: RangeInclusive<usize> = 64..=112;
+const MODEST_PER_SAMPLE: u64 = 2000;
+const MODEST_INSTRUCTIONS: u64 = 55_000;
+/// The projection draws each class tight, so kernels must be wide against the gaps within one.
+const FIRST_RELATIVE_GAMMA: f64 = 0.05;
+/// Copies and overlaps make windows seem more than they are, so the decay starts this many times higher.
+const FIRST_DECAY: f64 = 8.0;
+/// A larger model must bring the errors down to this share.
+const WORTH_MORE: f64 = 0.8;
+/// With no budget, a model that is validated on spliced recordings may take at least this.
+const SPLICED_BYTES: usize = 2048;
+
+/// Trains on some of the windows.
+pub fn fit(
+    run: Run,
+    goal: &Goal,
+    framing: Framing,
+    rows: &[usize],
+) -> Result<(Trained, Validation), Error> {
+    let limits = Limits::new(run, goal, framing)?;
+    let mut sizes = ladder::sizes(run.params, |size| limits.smallest(size).max_size());
+    if is_spliced(goal) && run.params.budget.bytes.is_none() {
+        sizes.retain(|&size| size >= SPLICED_BYTES);
+    }
+    let rows = run.thin(rows, affordable(run).min(MAX_WINDOWS));
+    // Windows always have groups, which take the place of stretches.
+    let folds = run.folds(&rows, usize::MAX, limits.objective.defaults().enough_held_out);
+    // A learning curve is of single rows, and says nothing of a task that has its own scorer.
+    let folds = if goal.scorer.is_some() { folds } else { run.with_halves(folds) };
+    let features = FoldFeatureTable::new(&limits, sizes[sizes.len() - 1], rows, &folds)?;
+    let (mut trained, validation) = compact::fit(&ListedSearch::new(&limits, &features)?, &sizes)?;
+    trained.augmentations = features.augmentations.iter().map(|kind| kind.name()).collect();
+    Ok((trained, validation))
+}
+
+/// The windows that a good model contradicts, when it has not trained on their recordings.
+pub fn suspects(run: Run, goal: &Goal, framing: Framing) -> Result<Vec<SuspectLabel>, Error> {
+    let limits = Limits::new(run, goal, framing)?;
+    let size = ladder::audit_size(limits.classes(), |size| limits.smallest(size).max_size());
+    let rows = run.rows(affordable(run));
+    let folds = run.all_folds(&rows, usize::MAX);
+    let features = FoldFeatureTable::new(&limits, size, rows, &folds)?;
+    let search = ListedSearch::new(&limits, &features)?;
+    run.progress.stage("judging every window", ListedSearch::STAGES);
+    let scores = search.search(&search.space(size))?.best.scores;
+    let suspects = search.problem.objective.suspects(&scores, &features.table).into_iter();
+    Ok(suspects
+        .map(|suspect| SuspectLabel { row: features.windows[suspect.row], ..suspect })
+        .collect())
+}
+
+/// The windows that half of the memory has room for.
+fn affordable(run: Run) -> usize {
+    ((run.params.common.memory() / 2 / WINDOW_BYTES) as usize).max(MIN_ROWS)
+}
+
+fn is_spliced(goal: &Goal) -> bool {
+    goal.scorer.is_some_and(|scorer| scorer.is_spliced())
+}
+
+struct ListedSearch<'a> {
+    limits: &'a Limits<'a>,
+    features: &'a FoldFeatureTable,
+    problem: Problem<'a>,
+    rankings: Vec<FeatureRanking>,
+}
+
+impl<'a> ListedSearch<'a> {
+    fn new(limits: &'a Limits<'a>, features: &'a FoldFeatureTable) -> Result<Self, Error> {
+        let run = Run { data: &features.table, ..limits.run };
+        let problem = Problem::new(run, limits.goal, Some(Arc::new(features.front.clone())))?;
+        let problem = Problem { originals: features.windows.len(), ..problem };
+        Ok(Self { limits, features, rankings: features.rankings(&problem.profiles)?, problem })
+    }
+
+    /// Held-out recordings are more like the rest than next month's will be, and flatter a model that
+    /// fits closely. So the search starts from a smooth one.
+    fn first(&self, space: &SearchSpace) -> Hyperparameters {
+        let (machine, defaults) =
+            (self.limits.first_machine(space.size), self.problem.objective.defaults());
+        let first = Hyperparameters {
+            relative_gamma: FIRST_RELATIVE_GAMMA,
+            jitter: defaults.window_jitter,
+            drift: self.problem.drift(),
+            decay: machine.decay * if defaults.memorises_few_rows { FIRST_DECAY } else { 1.0 },
+            ..machine
+        };
+        // A gated stream is idle at most hops, so its features are paid for about once a window.
+        let Framing { length, hop, .. } = self.limits.sampling.framing;
+        let is_gated = matches!(self.problem.goal.head, TaskHead::Events { .. });
+        let modest =
+            MODEST_INSTRUCTIONS.max(MODEST_PER_SAMPLE * if is_gated { length } else { hop } as u64);
+        let is_modest = |features| {
+            space.instructions(Hyperparameters { features, ..first }, Core::M4f) <= modest
+        };
+        Hyperparameters {
+            features: largest(FIRST_FEATURES, is_modest).unwrap_or(*FIRST_FEATURES.start()),
+            ..first
+        }
+    }
+}
+
+impl Schedule for ListedSearch<'_> {
+    const STAGES: u64 = 4;
+
+    fn folds(&self) -> &[Fold] {
+        &self.features.folds
+    }
+
+    fn space(&self, size: usize) -> SearchSpace<'_> {
+        let (all, of_folds) = self.rankings.split_last().expect("there is one for all rows");
+        SearchSpace::new(&self.problem, size, all, of_folds)
+    }
+
+    /// It leaves the smooth start only on strong evidence.
+    fn search(&self, space: &SearchSpace) -> Result<Winner, Error> {
+        let steps = Hyperparameters::steps(
+            space.params,
+            &*self.problem.objective,
+            self.features.rows.len(),
+        );
+        let first = self.first(space);
+        let least = Hyperparameters { max_rank: space.least_rank(), projection: Some(1), ..first };
+        let mut climb =
+            HillClimb::new(space, searching(self.folds()), steps.short, vec![first], least)?;
+        climb.pursue(STRONG_LEAD, 4, |hyper| vec![hyper.closer()])?;
+
+        // Only far fewer errors justify more instructions.
+        let is_better = |trial: &Trial, best: &Trial| {
+            let (errors, before) = (&trial.scores.errors, &best.scores.errors);
+            errors.lead_over(before) > STRONG_LEAD && errors.mean() < WORTH_MORE * before.mean()
+        };
+        for _ in 0..3 {
+            if !climb.step_if(is_better, Hyperparameters::larger)? {
+                break;
+            }
+        }
+        self.problem.run.progress.advance(1);
+
+        // Features are most of the instructions, so as many go as validation can vouch for.
+        let fewer =
+            |hyper| Hyperparameters { features: space.realised(hyper).features * 3 / 5, ..hyper };
+        while !is_spliced(self.problem.goal) && climb.try_cheaper(fewer)? {}
+        self.problem.run.progress.advance(1);
+        Ok(Winner { best: climb.best, peers: Vec::new() })
+    }
+
+    /// Afresh, since the features that all windows chose are not any fold's.
+    fn refit(
+        &self,
+        space: &SearchSpace,
+        Winner { best, .. }: &Winner,
+    ) -> Result<FittedMachine, Error> {
+        let random = self.problem.run.random(Purpose::Final);
+        FittedMachine::new(space, best.hyper(), &self.features.rows, best.fits[0].steps, random)
+    }
+}

@@ -1,0 +1,250 @@
+//! Forward selection of the few features that explain most of the teacher's outputs, for what they cost.
+//!
+//! This is pivoted Cholesky again, on the features' covariance: each pivot is the feature that
+//! explains most of what is left of the teacher's outputs, over its price. Matching those outputs,
+//! and not the labels, leaves few examples little room to flatter a feature by chance.
+
+use std::collections::BTreeMap;
+
+use nalgebra::{DMatrix, DVector};
+use tinytwin_runtime::internal::features::{Feature, Kind, Shared, Source};
+
+use super::Decimation;
+use crate::budget::work::{self, Need, Work};
+use crate::data::Framing;
+use crate::math::{View, axpy, dot, gram, product, vectorised};
+
+/// Added to each feature's variance of 1. It favours several noisy features that agree over one alone.
+const RIDGE: f32 = 0.15;
+/// Instructions are priced this many times below their share of the allowance. At the full price,
+/// slow features win that explain the training recordings and do not carry over to others.
+const DISCOUNT: f64 = 4.0;
+/// Under a cap, they are priced this many times below their share of it.
+const CAPPED_DISCOUNT: f64 = 2.0;
+/// After so many features in a row have not fitted, the budget counts as spent.
+const MAX_MISFITS: usize = 100;
+
+/// What one feature, one instruction and one byte of RAM cost, in a common unit.
+#[derive(Clone, Copy, Debug)]
+pub struct Prices {
+    pub feature: f64,
+    pub instruction: f64,
+    pub ram_byte: f64,
+    /// The core's column in the runtime's prices.
+    pub core: usize,
+}
+
+/// The covariances of some examples' features, with each other and with the outputs to match.
+pub struct Covariances {
+    /// The lower triangle of the mean products, from which the means are still to be taken.
+    products: DMatrix<f32>,
+    mean: DVector<f32>,
+    /// A column for each output, scaled so that their variances add up to 1.
+    with_outputs: DMatrix<f32>,
+}
+
+impl Covariances {
+    /// The lower triangle of the sum of products of all `points`, which the folds share.
+    pub fn total(points: &DMatrix<f32>) -> DMatrix<f32> {
+        let mut total = DMatrix::zeros(points.nrows(), points.nrows());
+        gram(1.0, View::of(points), &mut total);
+        total
+    }
+
+    /// `examples` are columns of `points` in rising order, and `outputs` has a row for each.
+    pub fn new(
+        points: &DMatrix<f32>,
+        total: &DMatrix<f32>,
+        examples: &[usize],
+        outputs: &DMatrix<f64>,
+    ) -> Self {
+        let others: Vec<usize> =
+            (0..points.ncols()).filter(|e| examples.binary_search(e).is_err()).collect();
+        let (mut products, count) = (total.clone(), examples.len() as f32);
+        gram(-1.0, View::of(&points.select_columns(&others)), &mut products);
+        products /= count;
+
+        let mut centred = outputs.clone();
+        centred.column_iter_mut().for_each(|mut output| output.add_scalar_mut(-output.mean()));
+        centred /= (centred.norm() * f64::from(count).sqrt()).max(1e-30);
+        // One product gives the sums with each output and, in the last column, the means.
+        let mut weights = DMatrix::zeros(points.ncols(), outputs.ncols() + 1);
+        for (row, &example) in centred.row_iter().zip(examples) {
+            let entries = row.iter().map(|&output| output as f32).chain([count.recip()]);
+            weights
+                .row_mut(example)
+                .iter_mut()
+                .zip(entries)
+                .for_each(|(weight, entry)| *weight = entry);
+        }
+        let sums = product(View::of(points), View::of(&weights));
+        let mean = sums.column(outputs.ncols()).into_owned();
+        Self { products, mean, with_outputs: sums.remove_column(outputs.ncols()) }
+    }
+
+    fn covariance(&self, a: usize, b: usize) -> f32 {
+        self.products[(a.max(b), a.min(b))] - self.mean[a] * self.mean[b]
+    }
+}
+
+/// Something that several features need, and the first of them pays for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum SharedCost {
+    Work(Source, Need),
+    /// Keeping a channel in the stream.
+    Channel(u8),
+    /// Scratch space of this many words.
+    Spare(usize),
+}
+
+/// The features that a stream of a lower rate can still give, with their prices.
+pub struct PricedPool {
+    candidates: Vec<PricedFeature>,
+    shared_costs: Vec<f64>,
+}
+
+struct PricedFeature {
+    /// In the pool.
+    place: usize,
+    /// As that stream computes it.
+    feature: Feature,
+    price: f64,
+    shared_costs: Vec<usize>,
+}
+
+/// Features in the order that they were chosen, so that any first few are a good choice too.
+pub struct Selection {
+    pub features: Vec<Feature>,
+    /// The share of the outputs' variance that they explain.
+    pub explained: f64,
+}
+
+impl PricedPool {
+    pub fn new(pool: &[Feature], framing: Framing, decimation: Decimation, prices: Prices) -> Self {
+        let stride = usize::from(decimation.stride);
+        let (length, read) =
+            ((framing.length / stride) >> decimation.averagings, framing.hop.div_ceil(stride));
+        let of_work =
+            |work: Work, elements| prices.instruction * work.instructions(elements, prices.core);
+        let push = |channels| read as f64 * of_work(Work::Shared(Shared::Push), channels);
+        let of_channel = push(1) - push(0) + prices.ram_byte * (size_of::<i16>() * length) as f64;
+        let (mut numbers, mut shared_costs, mut candidates) =
+            (BTreeMap::new(), Vec::new(), Vec::new());
+        for (place, feature) in
+            pool.iter().enumerate().filter(|(_, feature)| feature.level >= decimation.averagings)
+        {
+            let feature = Feature { level: feature.level - decimation.averagings, ..*feature };
+            let shared = work::needs(&feature, length).into_iter().map(|(need, elements)| {
+                (SharedCost::Work(feature.source, need), of_work(Work::Shared(need.0), elements))
+            });
+            let channels =
+                super::channels(&feature).into_iter().map(|c| (SharedCost::Channel(c), of_channel));
+            let words = feature.spare_len(length);
+            let spare =
+                (SharedCost::Spare(words), prices.ram_byte * (size_of::<i32>() * words) as f64);
+            let number = |(shared_cost, price)| {
+                *numbers.entry(shared_cost).or_insert_with(|| {
+                    shared_costs.push(price);
+                    shared_costs.len() - 1
+                })
+            };
+            let shared_costs = shared.chain(channels).chain([spare]).map(number).collect();
+            let own = work::own(&feature, length)
+                .into_iter()
+                .map(|(work, elements)| of_work(work, elements));
+            candidates.push(PricedFeature {
+                place,
+                feature,
+                price: prices.feature + own.sum::<f64>(),
+                shared_costs,
+            });
+        }
+        Self { candidates, shared_costs }
+    }
+
+    /// Chooses up to `most` features that together `fit`.
+    pub fn select(
+        &self,
+        covariances: &Covariances,
+        most: usize,
+        fit: impl Fn(&[Feature]) -> bool,
+    ) -> Selection {
+        let places: Vec<usize> = self.candidates.iter().map(|candidate| candidate.place).collect();
+        let mut residual: Vec<f32> =
+            places.iter().map(|&place| covariances.covariance(place, place) + RIDGE).collect();
+        let mut open: Vec<bool> = residual.iter().map(|&variance| variance > RIDGE).collect();
+        // A column for each candidate: its covariance with what is left of each output.
+        let mut left = covariances.with_outputs.select_rows(&places).transpose();
+        let outputs = left.nrows();
+        let (mut unpaid, mut factor) = (self.shared_costs.clone(), Vec::<Vec<f32>>::new());
+        let (mut chosen, mut misfits) = (Selection { features: Vec::new(), explained: 0.0 }, 0);
+
+        while chosen.features.len() < most && (misfits < MAX_MISFITS || chosen.features.is_empty())
+        {
+            let value = |at: usize| {
+                let (candidate, column) =
+                    (&self.candidates[at], &left.as_slice()[at * outputs..][..outputs]);
+                let gain = f64::from(dot(column, column) / residual[at].max(RIDGE));
+                let price = candidate.price
+                    + candidate.shared_costs.iter().map(|&o| unpaid[o]).sum::<f64>();
+                (at, gain, gain / price)
+            };
+            let rated = (0..places.len()).filter(|&at| open[at]).map(value);
+            let Some((pivot, gain, _)) = rated.max_by(|a, b| a.2.total_cmp(&b.2)) else {
+                break;
+            };
+            open[pivot] = false;
+            chosen.features.push(self.candidates[pivot].feature);
+            if !fit(&chosen.features) {
+                chosen.features.pop();
+                misfits += 1;
+                continue;
+            }
+            (chosen.explained, misfits) = (chosen.explained + gain, 0);
+            self.candidates[pivot]
+                .shared_costs
+                .iter()
+                .for_each(|&shared_cost| unpaid[shared_cost] = 0.0);
+
+            let scale = residual[pivot].max(RIDGE).sqrt().recip();
+            let mut column: Vec<f32> =
+                places.iter().map(|&place| covariances.covariance(place, places[pivot])).collect();
+            let taken: Vec<f32> = left.column(pivot).iter().map(|x| x * scale).collect();
+            vectorised(
+                #[inline(always)]
+                || {
+                    factor.iter().for_each(|earlier| axpy(-earlier[pivot], earlier, &mut column));
+                    for ((entry, residual), left) in column
+                        .iter_mut()
+                        .zip(&mut residual)
+                        .zip(left.as_mut_slice().chunks_mut(outputs))
+                    {
+                        *entry *= scale;
+                        *residual -= *entry * *entry;
+                        axpy(-*entry, &taken, left);
+                    }
+                },
+            );
+            factor.push(column);
+        }
+        chosen
+    }
+}
+
+impl Prices {
+    /// With no cap, the allowance is `count` filters on every sample of the window, so a long window may
+    /// spend more. A feature's bytes cost one part in `count`.
+    pub fn new(
+        length: usize,
+        count: usize,
+        core: usize,
+        instructions: Option<u64>,
+        ram: Option<usize>,
+    ) -> Self {
+        let usual = count as f64 * (Work::Own(Kind::Share).instructions(length, core)) * DISCOUNT;
+        let instruction =
+            instructions.map_or(usual, |cap| usual.min(cap as f64 * CAPPED_DISCOUNT)).recip();
+        let ram_byte = ram.map_or(0.0, |cap| (cap as f64).recip());
+        Self { feature: (count as f64).recip(), instruction, ram_byte, core }
+    }
+}

@@ -1,0 +1,228 @@
+//! From windows to a table that every fold can use: each chooses its own features, and the table has
+//! them all.
+
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+use tinytwin_runtime::internal::features::Feature;
+use tinytwin_runtime::internal::format::MAX_INT_DIMS;
+
+use super::limits::Limits;
+use super::select::{Covariances, PricedPool, Prices, Selection};
+use super::teacher::{FoldMask, Teacher};
+use super::{Decimation, Listed, pool};
+use crate::budget::column;
+use crate::data::Dataset;
+use crate::error::Error;
+use crate::fit::scale::Profile;
+use crate::front::augment::{Augmentation, MixedCopy, SingleCopy};
+use crate::search::compact::ranking::{FeatureRanking, TeacherOutputs};
+use crate::search::run::{Purpose, Run};
+use crate::search::split::{Fold, Role};
+
+/// The windows that the teacher sees. Its time goes with the cube of their number.
+const TEACHER_WINDOWS: usize = 1600;
+/// It sees two copies of each for each augmentation, but at least and at most this many.
+const LEAST_COPIES: usize = 200;
+const MOST_COPIES: usize = 700;
+/// The features that are chosen at most, and the number that their prices are set for.
+const MOST_FEATURES: usize = 192;
+const USUAL_FEATURES: usize = 128;
+/// A lower rate is taken if it explains at most this much less of the teacher's outputs.
+const RATE_TOLERANCE: f64 = 0.003;
+/// The calls that advance the progress bar in [`FoldFeatureTable::new`].
+const STAGES: u64 = 4;
+
+/// One fold's features, the most useful first, and the teacher's outputs that they were chosen for.
+struct FoldSelection {
+    features: Vec<Feature>,
+    examples: Vec<usize>,
+    outputs: DMatrix<f64>,
+}
+
+pub struct FoldFeatureTable {
+    pub front: Listed,
+    /// The windows that take part, then the teacher's copies, then those that the machine learns from.
+    pub table: Dataset,
+    /// The windows' rows in the data.
+    pub windows: Vec<usize>,
+    /// The rows of the table to fit on. A copy goes with its original, here and in the folds.
+    pub rows: Vec<usize>,
+    pub folds: Vec<Fold>,
+    pub augmentations: Vec<Augmentation>,
+    /// For each fold, and last for all rows.
+    selections: Vec<FoldSelection>,
+}
+
+impl FoldFeatureTable {
+    /// For a file of `size`. `folds` divide `windows`.
+    pub fn new(
+        limits: &Limits,
+        size: usize,
+        windows: Vec<usize>,
+        folds: &[Fold],
+    ) -> Result<Self, Error> {
+        let Limits { run, objective, sampling, stride, .. } = limits;
+        let (Run { data, progress, .. }, window) = (*run, sampling.window());
+        progress.stage("choosing features", STAGES);
+
+        let (mut random, shown) = (run.random(Purpose::Front), run.thin(&windows, TEACHER_WINDOWS));
+        let read = Vec::from_iter(shown.iter().map(|&row| sampling.read(*stride, data.row(row))));
+        let pool = pool::draw(&sampling.strided(*stride).window(), &read, &mut random);
+        drop(read);
+        let count = (2 * shown.len()).clamp(LEAST_COPIES, MOST_COPIES);
+        let copies = SingleCopy::draw(&window, shown.len(), count, &mut random);
+        let with_copies = |front: &Listed, rows: &[usize]| {
+            front.tabulate(rows.len() + copies.len(), |index| match index.checked_sub(rows.len()) {
+                None => data.row(rows[index]).to_vec(),
+                Some(copy) => copies[copy].readings(&window, data.row(shown[copies[copy].of])),
+            })
+        };
+        let table = with_copies(
+            &limits.front(Decimation { stride: *stride, averagings: 0 }, pool.clone()),
+            &shown,
+        );
+        progress.advance(1);
+
+        let flags =
+            |rows: &[usize]| shown.iter().map(|row| rows.binary_search(row).is_ok()).collect();
+        let mask =
+            |fold: &Fold| FoldMask { trained: flags(&fold.train), held_out: flags(&fold.held_out) };
+        let masks = Vec::from_iter(folds.iter().map(mask));
+        let whole = folds.partition_point(|fold| !matches!(fold.role, Role::Halved(_)));
+        let targets = objective.guide(&shown, objective.output(&shown));
+        let teacher = Teacher::new(&pool, table, targets, &copies, &masks[..whole]);
+        progress.advance(1);
+
+        let (decimation, mut selections) = select(limits, size, &pool, &teacher, &masks);
+        progress.advance(1);
+
+        let mut features =
+            Vec::from_iter(selections.iter().flat_map(|selection| selection.features.clone()));
+        features.sort_unstable();
+        features.dedup();
+        if features.is_empty() {
+            return Err(all_alike());
+        }
+        let (front, augmentations) = (limits.front(decimation, features), teacher.augmentations);
+        let mixed = MixedCopy::draw(&windows, &augmentations, &mut random);
+        let originals = windows.iter().copied().chain(copies.iter().map(|copy| shown[copy.of]));
+        let originals = Vec::from_iter(originals.chain(mixed.iter().map(|copy| copy.of)));
+        let mut values = with_copies(&front, &windows);
+        values.extend(front.tabulate(mixed.len(), |at| {
+            mixed[at].readings(&window, &augmentations, data.row(mixed[at].of))
+        }));
+        let table = data.described(&originals, values)?;
+        progress.advance(1);
+
+        // From here on, rows are numbered as in the table.
+        let place = |row: &usize| windows.partition_point(|other| other < row);
+        for example in selections.iter_mut().flat_map(|selection| &mut selection.examples) {
+            *example =
+                shown.get(*example).map_or_else(|| *example - shown.len() + windows.len(), place);
+        }
+        let with_mixed = |rows: &[usize]| {
+            let numbered = (windows.len() + copies.len()..).zip(&mixed);
+            let own = numbered.filter(|(_, copy)| rows.binary_search(&copy.of).is_ok());
+            rows.iter().map(place).chain(own.map(|(row, _)| row)).collect()
+        };
+        let fold = |fold: &Fold| {
+            let held_out = Vec::from_iter(fold.held_out.iter().map(place));
+            let train = if fold.train == fold.held_out {
+                held_out.clone()
+            } else {
+                with_mixed(&fold.train)
+            };
+            Fold { train, held_out, ..*fold }
+        };
+        let (rows, folds) = (with_mixed(&windows), folds.iter().map(fold).collect());
+        Ok(Self { front, table, windows, rows, folds, augmentations, selections })
+    }
+
+    /// Each fold's ranking, and last that of all rows. `profiles` are the table's.
+    pub fn rankings(&self, profiles: &[Profile]) -> Result<Vec<FeatureRanking>, Error> {
+        let position = |feature: &Feature| {
+            let input = self.front.features.binary_search(feature).ok()?;
+            profiles.binary_search_by_key(&input, |profile| profile.input).ok()
+        };
+        let ranking = |FoldSelection { features, examples, outputs }: &FoldSelection| {
+            let order = Vec::from_iter(features.iter().filter_map(position));
+            let teacher = Some(TeacherOutputs { rows: examples.clone(), outputs: outputs.clone() });
+            if order.is_empty() { Err(all_alike()) } else { Ok(FeatureRanking { order, teacher }) }
+        };
+        self.selections.iter().map(ranking).collect()
+    }
+}
+
+/// The stream's rate, and the features of each fold and then of all rows.
+fn select(
+    limits: &Limits,
+    size: usize,
+    pool: &[Feature],
+    teacher: &Teacher,
+    masks: &[FoldMask],
+) -> (Decimation, Vec<FoldSelection>) {
+    let (budget, inputs) = (limits.run.params.budget, &limits.run.params.inputs);
+    let prices = Prices::new(
+        limits.length(),
+        USUAL_FEATURES,
+        column(budget.core),
+        budget.instructions,
+        budget.ram,
+    );
+    let most = if inputs.projection == Some(0) {
+        MAX_INT_DIMS
+    } else {
+        inputs.features.unwrap_or(MOST_FEATURES)
+    };
+    let total = Covariances::total(&teacher.points);
+    let teach = |originals: &[bool]| {
+        let examples = teacher.examples_of(originals);
+        let outputs = teacher.outputs(&examples);
+        (Covariances::new(&teacher.points, &total, &examples, &outputs), examples, outputs)
+    };
+    let choose = |covariances: &Covariances, decimation: Decimation| {
+        let priced = PricedPool::new(pool, limits.sampling.framing, decimation, prices);
+        let beside = |machine| {
+            priced
+                .select(covariances, most, |features| limits.allow(decimation, features, &machine))
+        };
+        Some(beside(limits.first_machine(size)))
+            .filter(|some| !some.features.is_empty())
+            .unwrap_or_else(|| beside(limits.least_machine()))
+    };
+
+    let (covariances, examples, outputs) = teach(&vec![true; masks[0].trained.len()]);
+    let decimations = Vec::from_iter(limits.decimations()).into_par_iter();
+    let (decimation, all) = lowest_rate(
+        decimations.map(|decimation| (decimation, choose(&covariances, decimation))).collect(),
+    );
+    drop(covariances);
+    let of_fold = |mask: &FoldMask| {
+        // A fold whose every window was thinned out learns from them all.
+        let (covariances, examples, outputs) =
+            teach(if mask.trained.contains(&true) { &mask.trained } else { &mask.held_out });
+        FoldSelection { features: choose(&covariances, decimation).features, examples, outputs }
+    };
+    // Each holds a matrix of pool × pool, so two run at once.
+    let mut selections: Vec<_> =
+        masks.par_iter().with_min_len(masks.len().div_ceil(2)).map(of_fold).collect();
+    selections.push(FoldSelection { features: all.features, examples, outputs });
+    (decimation, selections)
+}
+
+fn all_alike() -> Error {
+    Error::Unlearnable(
+        "the windows are all alike in every feature that fits, so there is nothing to learn from"
+            .into(),
+    )
+}
+
+/// Of the selections at each rate, the one at the lowest that explains about as much as any.
+fn lowest_rate(mut selections: Vec<(Decimation, Selection)>) -> (Decimation, Selection) {
+    let most = selections.iter().map(|(_, selection)| selection.explained).fold(0.0, f64::max);
+    let is_as_good = |(_, selection): &(Decimation, Selection)| {
+        !selection.features.is_empty() && selection.explained >= most - RATE_TOLERANCE
+    };
+    let lowest = selections.iter().rposition(is_as_good).unwrap_or(0);
+    selections.swap_remove(lowest)
+}

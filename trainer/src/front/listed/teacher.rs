@@ -1,0 +1,174 @@
+//! The teacher of a distillation: ridge regression on the whole pool. It is far too large for a device, but it says which copies
+//! help, and what a few features should be made to say.
+
+use nalgebra::{DMatrix, DVector};
+use rayon::prelude::*;
+use tinytwin_runtime::internal::features::{Feature, Kind};
+
+use crate::front::augment::{Augmentation, SingleCopy};
+use crate::math::{Cholesky, View, gram, product};
+
+/// The penalties that are tried, against a kernel whose diagonal is about 1.
+const PENALTIES: [f64; 2] = [0.2, 0.8];
+/// And the statistics' shares of that kernel: for signals whose shape matters, and whose energy does.
+const SHARES: [f32; 2] = [0.2, 0.9];
+/// An augmentation may raise the held-out disagreement by this share. Its gain is on new people and
+/// mountings, which the held-out recordings seldom have.
+const TOLERATED_HARM: f64 = 0.04;
+/// A feature saturates this many deviations from its mean.
+const LIMIT: f32 = 5.0;
+
+/// A fold, as two flags for each original: whether it is trained on, and whether it is held out.
+pub struct FoldMask {
+    pub trained: Vec<bool>,
+    pub held_out: Vec<bool>,
+}
+
+#[derive(Clone, Copy)]
+struct Tuning {
+    /// The statistics' share of the kernel. The filters have the rest.
+    statistics: f32,
+    penalty: f64,
+}
+
+pub struct Teacher {
+    /// A column of standardised features for each example: the originals, then the copies.
+    pub points: DMatrix<f32>,
+    /// The lower triangle of their mean products: over the statistics, and over the filters.
+    products: [DMatrix<f32>; 2],
+    /// Each example's original and, if it is a copy, its augmentation.
+    examples: Vec<(usize, Option<Augmentation>)>,
+    /// A row for each original, with a mean of zero.
+    targets: DMatrix<f64>,
+    tuning: Tuning,
+    /// The augmentations whose copies it learns from.
+    pub augmentations: Vec<Augmentation>,
+}
+
+impl Teacher {
+    /// `table` has the `pool`'s features of each original and then of each copy. Validation on the
+    /// `folds` chooses the tuning and the changes.
+    pub fn new(
+        pool: &[Feature],
+        table: Vec<f32>,
+        mut targets: DMatrix<f64>,
+        copies: &[SingleCopy],
+        folds: &[FoldMask],
+    ) -> Self {
+        let originals = targets.nrows();
+        let count = originals + copies.len();
+        let points = standardised(DMatrix::from_vec(pool.len(), count, table), originals);
+        let products = [false, true].map(|filters| {
+            let is_member =
+                |at: &usize| matches!(pool[*at].kind, Kind::Share | Kind::Excess) == filters;
+            let family = points.select_rows(&Vec::from_iter((0..pool.len()).filter(is_member)));
+            let mut products = DMatrix::zeros(count, count);
+            gram((family.nrows().max(1) as f32).recip(), View::of(&family).t(), &mut products);
+            products
+        });
+        targets.column_iter_mut().for_each(|mut column| column.add_scalar_mut(-column.mean()));
+        let of_copies = copies.iter().map(|copy| (copy.of, Some(copy.augmentation)));
+        let examples = (0..originals).map(|row| (row, None)).chain(of_copies).collect();
+        let tuning = Tuning { statistics: 0.0, penalty: 0.0 };
+        let mut teacher =
+            Self { points, products, examples, targets, tuning, augmentations: Vec::new() };
+
+        let tunings = SHARES
+            .iter()
+            .flat_map(|&statistics| PENALTIES.map(|penalty| Tuning { statistics, penalty }));
+        let fits = tunings.map(|tuning| (teacher.agreement(&[], tuning, folds), tuning));
+        let (plain, tuning) = fits.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are some");
+        let mut augmentations: Vec<Augmentation> =
+            copies.iter().map(|copy| copy.augmentation).collect();
+        augmentations.dedup();
+        let bar = plain - TOLERATED_HARM * (1.0 - plain);
+        augmentations
+            .retain(|&augmentation| teacher.agreement(&[augmentation], tuning, folds) > bar);
+        (teacher.tuning, teacher.augmentations) = (tuning, augmentations);
+        teacher
+    }
+
+    /// The examples whose originals are flagged.
+    pub fn examples_of(&self, originals: &[bool]) -> Vec<usize> {
+        (0..self.examples.len()).filter(|&example| originals[self.examples[example].0]).collect()
+    }
+
+    /// Its outputs for some examples, a row for each, when it has learnt from those alone. A copy
+    /// that it does not learn from still shows how it would answer near the original.
+    pub fn outputs(&self, examples: &[usize]) -> DMatrix<f64> {
+        self.predict(examples, &self.augmentations, self.tuning, examples)
+    }
+
+    /// The cosine between the targets and the held-out outputs. It ignores their scale, which the
+    /// penalty changes and the kernel machine does not care about.
+    fn agreement(&self, augmentations: &[Augmentation], tuning: Tuning, folds: &[FoldMask]) -> f64 {
+        let sums = |fold: &FoldMask| {
+            let held: Vec<usize> =
+                (0..self.targets.nrows()).filter(|&row| fold.held_out[row]).collect();
+            let outputs =
+                self.predict(&self.examples_of(&fold.trained), augmentations, tuning, &held);
+            (outputs.dot(&self.targets.select_rows(&held)), outputs.norm_squared())
+        };
+        let sums: Vec<(f64, f64)> = folds.par_iter().map(sums).collect();
+        let (along, squared) =
+            sums.iter().fold((0.0, 0.0), |all, one| (all.0 + one.0, all.1 + one.1));
+        along / (squared.sqrt() * self.targets.norm()).max(1e-30)
+    }
+
+    fn predict(
+        &self,
+        known: &[usize],
+        augmentations: &[Augmentation],
+        tuning: Tuning,
+        asked: &[usize],
+    ) -> DMatrix<f64> {
+        let is_learnt = |example: &usize| {
+            self.examples[*example]
+                .1
+                .is_none_or(|augmentation| augmentations.contains(&augmentation))
+        };
+        let learnt: Vec<usize> = known.iter().copied().filter(is_learnt).collect();
+        if learnt.is_empty() || asked.is_empty() {
+            return DMatrix::zeros(asked.len(), self.targets.ncols());
+        }
+        // The 1 stands for a bias.
+        let kernel = |a: usize, b: usize| {
+            let [statistics, filters] =
+                self.products.each_ref().map(|products| products[(a.max(b), a.min(b))]);
+            f64::from(filters + tuning.statistics * (statistics - filters)) + 1.0
+        };
+        // Copies share their original's weight.
+        let ridge = tuning.penalty * learnt.len() as f64
+            / learnt.partition_point(|&e| e < self.targets.nrows()) as f64;
+        let system = DMatrix::from_fn(learnt.len(), learnt.len(), |i, j| match i.cmp(&j) {
+            std::cmp::Ordering::Less => 0.0,
+            std::cmp::Ordering::Equal => kernel(learnt[i], learnt[i]) + ridge,
+            std::cmp::Ordering::Greater => kernel(learnt[i], learnt[j]),
+        });
+        let lower = Cholesky::new(system).expect("the ridge makes it positive definite");
+        let originals: Vec<usize> =
+            learnt.iter().map(|&example| self.examples[example].0).collect();
+        let targets = self.targets.select_rows(&originals);
+        let weights: Vec<DVector<f64>> =
+            targets.column_iter().map(|target| lower.solve(target.into_owned())).collect();
+        let across =
+            DMatrix::from_fn(asked.len(), learnt.len(), |i, j| kernel(asked[i], learnt[j]));
+        product(View::of(&across), View::of(&DMatrix::from_columns(&weights)))
+    }
+}
+
+/// By the mean and the deviation of the first `originals` columns. A constant feature becomes zero.
+fn standardised(mut points: DMatrix<f32>, originals: usize) -> DMatrix<f32> {
+    let known = || points.column_iter().take(originals).map(|point| point.map(f64::from));
+    let mean = known().sum::<DVector<f64>>() / originals as f64;
+    let variance = known().map(|point| (point - &mean).map(|x| x * x)).sum::<DVector<f64>>()
+        / originals as f64;
+    let gains =
+        variance.map(|variance| if variance > 0.0 { variance.sqrt().recip() as f32 } else { 0.0 });
+    for point in points.as_mut_slice().chunks_mut(mean.len()) {
+        for ((x, &mean), gain) in point.iter_mut().zip(mean.as_slice()).zip(gains.as_slice()) {
+            *x = ((*x - mean as f32) * gain).clamp(-LIMIT, LIMIT);
+        }
+    }
+    points
+}

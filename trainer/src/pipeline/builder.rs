@@ -1,0 +1,131 @@
+//! What the pipelines of one search share: everything but the kernel machine.
+
+use std::sync::Arc;
+
+use tinytwin_runtime::internal::adapt::Constants;
+use tinytwin_runtime::internal::format::anomaly::Scoring;
+use tinytwin_runtime::internal::format::rules::{Gate, Rules};
+use tinytwin_runtime::internal::format::sections;
+
+use super::kernel::QuantisedKernel;
+use super::{ACCEPT_ALL, Pipeline, Section, decay};
+use crate::data::{Dataset, Framing, Target};
+
+/// The check for stillness watches at most this many channels.
+pub const GATE_CHANNELS: u8 = 3;
+
+/// What turns a window of samples into the kernel machine's inputs.
+pub trait FrontEnd: Send + Sync {
+    fn framing(&self) -> Framing;
+
+    /// As a model stores it, if that model has the `used` inputs, in rising order.
+    fn store(&self, used: &[usize]) -> StoredFrontEnd;
+}
+
+pub struct StoredFrontEnd {
+    /// The message's `window` field.
+    pub window: Vec<u8>,
+    /// Names the used inputs, so that no others are computed. Without it the model has a mask.
+    pub section: Option<Section>,
+    /// The channels that the stream keeps.
+    pub channels: u8,
+}
+
+/// What a task adds after the kernel machine. Until it is calibrated, it has values that cost a
+/// device as much as any, so that budgets hold.
+#[derive(Clone, Copy, Debug)]
+pub enum TaskHead {
+    /// The outputs are the answer.
+    Plain,
+    /// A classifier with constants for a learner.
+    Adaptable,
+    /// A decoder announces every class but the `background`.
+    Events { background: u16 },
+    /// The answer is the distance to the nearest basis vector.
+    Anomalies(Scoring),
+}
+
+#[derive(Clone)]
+pub struct PipelineBuilder {
+    inputs: usize,
+    names: Vec<u8>,
+    schema: Vec<u8>,
+    rate: Option<f32>,
+    /// Present if the columns of the data are features of windows.
+    front: Option<Arc<dyn FrontEnd>>,
+    pub head: TaskHead,
+}
+
+impl PipelineBuilder {
+    /// Column names may take `allowance` bytes.
+    pub fn new(
+        data: &Dataset,
+        allowance: usize,
+        front: Option<Arc<dyn FrontEnd>>,
+        head: TaskHead,
+    ) -> Self {
+        let names = match &data.target {
+            Target::Classes { names, .. } => {
+                let names = Vec::from_iter(names.iter().map(|name| name.replace('\0', "\u{fffd}")));
+                names.join(if names.iter().all(|name| name.len() == 1) { "" } else { "\0" })
+            }
+            Target::Values(_) | Target::Normal { .. } => String::new(),
+        };
+        let (schema, rate) = (data.schema.to_bytes(allowance), data.schema.rate);
+        Self { inputs: data.features, names: names.into_bytes(), schema, rate, front, head }
+    }
+
+    /// A pipeline that is given its inputs, and answers each row by itself. Validation runs these, since
+    /// the features of its windows are computed once.
+    pub fn build_for_table(&self, kernel: &QuantisedKernel) -> Pipeline {
+        let head = if let TaskHead::Anomalies(_) = self.head { self.head } else { TaskHead::Plain };
+        Self { front: None, head, ..self.clone() }.build(kernel)
+    }
+
+    /// The whole pipeline, not yet calibrated.
+    pub fn build(&self, kernel: &QuantisedKernel) -> Pipeline {
+        let StoredFrontEnd { window, section, channels } = match &self.front {
+            Some(front) => front.store(&kernel.used),
+            None => StoredFrontEnd { window: Vec::new(), section: None, channels: 1 },
+        };
+        let inputs = if section.is_some() { kernel.used.len() } else { self.inputs };
+        let mut mask = Vec::new();
+        if kernel.used.len() < inputs {
+            mask.resize(inputs.div_ceil(8), 0);
+            kernel.used.iter().for_each(|input| mask[input / 8] |= 1 << (input % 8));
+        }
+        // The rate alone is not worth a format that older firmware cannot read.
+        let rate = self.rate.filter(|_| section.is_some());
+        let mut pipeline = Pipeline {
+            inputs,
+            mask,
+            window,
+            kernel: kernel.clone(),
+            sharpness: decay(1.0),
+            novelty: ACCEPT_ALL,
+            names: self.names.clone(),
+            schema: self.schema.clone(),
+            sections: Vec::from_iter(section),
+            reserved: 0,
+        };
+        if let TaskHead::Anomalies(scoring) = self.head {
+            pipeline.set_section(sections::ANOMALY, scoring.to_bytes());
+        }
+        if let Some(rate) = rate {
+            pipeline.set_section(sections::RATE, rate.to_le_bytes());
+        }
+        match self.head {
+            TaskHead::Plain | TaskHead::Anomalies(_) => {}
+            TaskHead::Adaptable => {
+                pipeline.set_section(sections::LEARNER, Constants::usual(decay(1.0)).to_bytes());
+            }
+            TaskHead::Events { background } => {
+                let channels = (1 << channels.min(GATE_CHANNELS)) - 1;
+                let gate = Gate { channels, range: 1, idle_share: 0 };
+                let rules = Rules { background, enough: 1, gate, ..Rules::default() };
+                pipeline.set_section(sections::EVENTS, rules.to_bytes());
+            }
+        }
+        pipeline.calibrated(1.0, ACCEPT_ALL)
+    }
+}

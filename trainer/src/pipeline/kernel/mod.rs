@@ -1,0 +1,96 @@
+//! A fitted kernel machine, rounded to the numbers that a model stores.
+
+mod float;
+mod grid;
+pub mod int;
+mod rounding;
+
+pub use grid::Grid;
+use nalgebra::DMatrix;
+use tinytwin_runtime::internal::format::{
+    Arithmetic, Dimensions, FloatLayout, Head, Layout, Metric,
+};
+
+use crate::fit::Kernel;
+use crate::fit::machine::Machine;
+use crate::fit::scale::Scaler;
+
+/// Scaling, metric, basis vectors and coefficients, as stored.
+#[derive(Clone, Debug)]
+pub struct QuantisedKernel {
+    /// The columns of the training table that it reads, in rising order.
+    pub used: Vec<usize>,
+    pub dims: usize,
+    pub rank: usize,
+    pub head: Head,
+    pub metric: Metric,
+    pub arithmetic: Arithmetic,
+    /// What one step of an output is worth.
+    pub unit: f32,
+    pub arrays: Vec<u8>,
+}
+
+impl QuantisedKernel {
+    /// In integers if the machine lies on a `grid`, else in `f32`. `range_sample` are some scaled rows,
+    /// which show the range of the outputs.
+    pub fn new(
+        scaler: &Scaler,
+        machine: &Machine,
+        grid: Option<&Grid>,
+        wide_coefficients: bool,
+        range_sample: DMatrix<f64>,
+    ) -> Self {
+        match grid {
+            Some(grid) => int::quantise(scaler, machine, grid, wide_coefficients, range_sample),
+            None => float::quantise(scaler, machine, machine.outputs(range_sample).amax()),
+        }
+    }
+
+    pub fn is_integer(&self) -> bool {
+        matches!(self.arithmetic, Arithmetic::Int(_))
+    }
+}
+
+fn used(scaler: &Scaler) -> Vec<usize> {
+    scaler.columns.iter().map(|column| column.input).collect()
+}
+
+/// How a model's numbers are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NumberFormat {
+    Int { wide_coefficients: bool },
+    Float,
+}
+
+/// What a model's size depends on, beside its scaler and its names.
+#[derive(Clone, Copy, Debug)]
+pub struct KernelShape {
+    pub numbers: NumberFormat,
+    pub kernel: Kernel,
+    /// The dimensions projected to, if any.
+    pub projection: Option<usize>,
+    pub rank: usize,
+    pub head: Head,
+}
+
+impl KernelShape {
+    /// A kernel of this shape whose numbers are all zero. None that is fitted takes more.
+    pub fn zeroed(self, scaler: &Scaler) -> QuantisedKernel {
+        let Self { numbers, kernel, projection, rank, head } = self;
+        let arithmetic = match numbers {
+            NumberFormat::Int { wide_coefficients } => {
+                Arithmetic::Int(int::scaling(scaler, wide_coefficients).0)
+            }
+            NumberFormat::Float => {
+                Arithmetic::Float(FloatLayout { limit: 1.0, kernel: kernel.stored() })
+            }
+        };
+        let used = used(scaler);
+        let (dims, metric) =
+            projection.map_or((used.len(), Metric::Diagonal), |dims| (dims, Metric::Projection));
+        let dimensions =
+            Dimensions { used: used.len(), dims, rank, outputs: head.outputs(), metric };
+        let arrays = vec![0; Layout::new(dimensions, arithmetic).size()];
+        QuantisedKernel { used, dims, rank, head, metric, arithmetic, unit: 1.0, arrays }
+    }
+}

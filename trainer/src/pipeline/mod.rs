@@ -1,0 +1,188 @@
+//! A model as training builds it, from raw readings to the answer, and its bytes.
+
+mod builder;
+mod file;
+pub mod kernel;
+
+pub use builder::{FrontEnd, GATE_CHANNELS, PipelineBuilder, StoredFrontEnd, TaskHead};
+pub use file::Section;
+use kernel::QuantisedKernel;
+use tinytwin_runtime::internal::format::{
+    self, Arithmetic, Decay, Message, NoveltyBounds, sections,
+};
+
+use crate::error::Error;
+use crate::model::Model;
+
+/// Bounds under which no input is unknown.
+pub const ACCEPT_ALL: NoveltyBounds =
+    NoveltyBounds { max_reach: u32::MAX, min_support: 0, min_score: i32::MIN };
+/// The widest bounds that an integer model stores: a support of 28 bits, and a score of 21.
+const MAX_SUPPORT: u32 = (1 << 28) - 1;
+const MAX_SCORE: i32 = (1 << 20) - 1;
+
+/// All that a model file holds. Reading a file of any format and writing it gives the same bytes.
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    /// The front end: how many inputs it makes, which of those are used, and its window.
+    inputs: usize,
+    mask: Vec<u8>,
+    window: Vec<u8>,
+    kernel: QuantisedKernel,
+    /// The head's calibration.
+    sharpness: Decay,
+    novelty: NoveltyBounds,
+    /// The names of the classes, and of the columns.
+    names: Vec<u8>,
+    schema: Vec<u8>,
+    /// What the front end, the head and a learner add to those.
+    sections: Vec<Section>,
+    /// Bytes that [`max_size`](Self::max_size) keeps for choices that are still to be made.
+    pub reserved: usize,
+}
+
+impl Pipeline {
+    pub fn read(model: &Model) -> Self {
+        let (message, mut named) = (model.message(), Vec::new());
+        sections::walk(model.as_bytes(), |name, bytes| {
+            named.push(Section { name, bytes: bytes.into() })
+        });
+        let Message { head, metric, arithmetic, unit, .. } = message;
+        let (dims, rank, arrays) =
+            (message.dims as usize, message.rank as usize, message.arrays.into());
+        Self {
+            inputs: message.inputs as usize,
+            mask: message.mask.into(),
+            window: message.window.into(),
+            kernel: QuantisedKernel {
+                used: Vec::new(),
+                dims,
+                rank,
+                head,
+                metric,
+                arithmetic,
+                unit,
+                arrays,
+            },
+            sharpness: message.sharpness,
+            novelty: message.familiar,
+            names: message.names.into(),
+            schema: message.schema.into(),
+            sections: named,
+            reserved: 0,
+        }
+    }
+
+    /// Probabilities become the softmax of `sharpness` times the scores.
+    pub fn calibrated(self, sharpness: f64, novelty: NoveltyBounds) -> Self {
+        let max_reach = if self.kernel.is_integer() { format::INT_LIMIT as u32 } else { u32::MAX };
+        Self {
+            sharpness: decay(sharpness * f64::from(self.kernel.unit)),
+            novelty: NoveltyBounds {
+                max_reach: novelty.max_reach.min(max_reach),
+                min_support: novelty.min_support.min(MAX_SUPPORT),
+                min_score: novelty.min_score.clamp(-MAX_SCORE - 1, MAX_SCORE),
+            },
+            ..self
+        }
+    }
+
+    /// Replaces the section of this name, or adds it last.
+    pub fn set_section(&mut self, name: u8, bytes: impl Into<Vec<u8>>) {
+        let new = Section { name, bytes: bytes.into() };
+        match self.sections.iter_mut().find(|section| section.name == name) {
+            Some(old) => *old = new,
+            None => self.sections.push(new),
+        }
+    }
+
+    pub fn remove_section(&mut self, name: u8) {
+        self.sections.retain(|section| section.name != name);
+    }
+
+    /// The finished model, with its self-test.
+    pub fn write(&self) -> Result<Model, Error> {
+        let untested = self.untested()?;
+        let runtime = untested.runtime();
+        let self_test = runtime.digest(&mut vec![0; runtime.work_len()])?;
+        Ok(Model::from_bytes(&file::write(
+            &Message { self_test, ..self.message() },
+            &self.sections,
+        ))?)
+    }
+
+    /// The model without its self-test, which is enough to run it and to tell what it costs.
+    pub fn untested(&self) -> Result<Model, Error> {
+        Ok(Model::from_bytes(&file::write(&self.message(), &self.sections))?)
+    }
+
+    /// The most bytes that the finished model can take, whatever its calibration.
+    pub fn max_size(&self) -> usize {
+        // Numbers are stored in as many bytes as they need, and these need the most.
+        let longest =
+            NoveltyBounds { max_reach: 1 << 13, min_support: 1 << 27, min_score: 1 << 19 };
+        let (mut message, mut padding) = (Message { familiar: longest, ..self.message() }, 0);
+        if let Arithmetic::Float(layout) = &mut message.arithmetic {
+            layout.kernel = format::Kernel::Polynomial { degree: 1 };
+            (message.familiar.max_reach, padding) = (u32::MAX, size_of::<f32>());
+        }
+        file::write(&message, &self.sections).len() + padding + self.reserved
+    }
+
+    fn message(&self) -> Message<'_> {
+        let QuantisedKernel { dims, rank, head, metric, arithmetic, unit, .. } = self.kernel;
+        Message {
+            inputs: self.inputs as u32,
+            dims: dims as u32,
+            rank: rank as u32,
+            head,
+            metric,
+            arithmetic,
+            unit,
+            sharpness: self.sharpness,
+            familiar: self.novelty,
+            self_test: [0; 2],
+            names: &self.names,
+            mask: &self.mask,
+            window: &self.window,
+            schema: &self.schema,
+            arrays: &self.kernel.arrays,
+        }
+    }
+}
+
+impl Model {
+    pub(crate) fn with_section(&self, name: u8, content: Option<Vec<u8>>) -> Result<Self, Error> {
+        let mut pipeline = Pipeline::read(self);
+        match content {
+            Some(bytes) => pipeline.set_section(name, bytes),
+            None => pipeline.remove_section(name),
+        }
+        pipeline.write()
+    }
+}
+
+/// The nearest decay to exp(−rate × distance).
+pub fn decay(rate: f64) -> Decay {
+    let per_step = rate * std::f64::consts::LOG2_E * 65536.0;
+    let shift = (255.0 / per_step).log2().floor().clamp(0.0, 31.0);
+    Decay { shift: shift as u8, rate: (per_step * shift.exp2()).round().clamp(1.0, 255.0) as u8 }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_stored_model_is_written_again_byte_for_byte() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/golden"));
+        let paths = folder.unwrap().map(|entry| entry.unwrap().path());
+        let paths =
+            Vec::from_iter(paths.filter(|path| path.extension().is_some_and(|end| end == "model")));
+        assert!(paths.len() >= 16);
+        for path in paths {
+            let model = Model::open(&path).unwrap();
+            assert_eq!(Pipeline::read(&model).write().unwrap(), model, "{}", path.display());
+        }
+    }
+}

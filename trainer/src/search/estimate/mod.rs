@@ -1,0 +1,240 @@
+//! What to expect of a model on new data, and what would make it better.
+
+mod range;
+
+use std::fmt;
+
+pub use range::ErrorSample;
+
+use super::problem::Problem;
+use super::scores::HeldOutScores;
+use super::selection_bias::cluster;
+use super::split::{Cut, Fold, searching};
+use crate::data::{Dataset, Framing};
+use crate::diagnostic::text::quoted;
+use crate::diagnostic::{Message, Setting, message};
+use crate::metrics::{Confusion, Metrics};
+
+/// A gain of this many standard errors is taken as real.
+const EVIDENT: f64 = 1.5;
+/// A pair of classes is named if it has this many mistakes, and this share of them all. Fewer may be chance.
+const CONFUSED_ROWS: u64 = 3;
+const CONFUSED_SHARE: f64 = 0.1;
+const MOST_PAIRS: usize = 3;
+
+/// The figure that a task is judged by.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Figure {
+    /// With its article: "an accuracy".
+    pub name: &'static str,
+    pub kind: FigureKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FigureKind {
+    /// One less the mean of errors that are each 0 or 1.
+    ShareRight,
+    /// The mean of such errors.
+    ShareWrong,
+    /// The mean of errors in the label's units.
+    MeanError,
+}
+
+/// What to expect on new data. It prints as a sentence.
+///
+/// The figures come from held-out rows, each scored by hyperparameters that it did not help to choose. They
+/// have no more digits than those rows support.
+#[derive(Clone, Debug, PartialEq)]
+pub struct AccuracyEstimate {
+    /// A classifier's accuracy or the F1 of events, from 0 to 1; a regression's mean absolute error; or
+    /// the share of normal input that is called an anomaly.
+    pub expected: f64,
+    /// That figure lies between these about nine times in ten, on as much new data again.
+    pub interval: [f64; 2],
+    /// What was held out, such as "whole files".
+    pub held_out: String,
+    /// What the figures therefore do not cover, as a sentence.
+    pub caveat: Message,
+    /// What to do next, as sentences.
+    pub advice: Vec<String>,
+    figure: Figure,
+    /// Of `expected`.
+    decimals: i32,
+}
+
+impl AccuracyEstimate {
+    /// From a sample of errors, whose mean is too low by `bias`.
+    pub(crate) fn new(
+        data: &Dataset,
+        sample: &ErrorSample,
+        bias: f64,
+        advice: Vec<String>,
+    ) -> Self {
+        let (figure, is_share_right) =
+            (sample.figure, sample.figure.kind == FigureKind::ShareRight);
+        let [least, likeliest, most] = sample.range(bias);
+        let (expected, interval) = match is_share_right {
+            true => (1.0 - likeliest, [1.0 - most, 1.0 - least]),
+            false => (likeliest, [least, most]),
+        };
+
+        // The last digit is the first that the range leaves in doubt, and a percentage is whole at least.
+        let doubtful = (-((most - least) / 2.0).log10()).ceil().min(12.0) as i32;
+        let decimals = if sample.is_share() { doubtful.max(2) } else { doubtful };
+        let rounded = |value: f64, round: fn(f64) -> f64| {
+            round(value * 10f64.powi(decimals)) / 10f64.powi(decimals)
+        };
+        // Rounding must not promise perfection.
+        let is_nearly_perfect = is_share_right && rounded(expected, f64::round) >= 1.0;
+        Self {
+            expected: rounded(expected, if is_nearly_perfect { f64::floor } else { f64::round }),
+            interval: [rounded(interval[0], f64::floor), rounded(interval[1], f64::ceil)],
+            held_out: data.grouping.held_out(),
+            caveat: match data.grouping.names() {
+                Some(_) => {
+                    "That covers new groups like these, but not a change that none of them has, such as another sensor or mounting.".into()
+                }
+                None => {
+                    let groups = message!("{} or {}", Setting::GROUP, Setting::GROUP_FROM).in_python("groups");
+                    message!("That does not cover a new person, machine or day. To measure that, name them with {}.", groups)
+                }
+            },
+            advice,
+            figure,
+            decimals,
+        }
+    }
+
+    /// The expected figure, and its range, as text.
+    pub fn figures(&self) -> [String; 2] {
+        let (scale, sign) =
+            if self.figure.kind != FigureKind::MeanError { (2, "%") } else { (0, "") };
+        let decimals = (self.decimals - scale).max(0) as usize;
+        let [expected, least, most] = [self.expected, self.interval[0], self.interval[1]]
+            .map(|value| format!("{:.decimals$}", value * 10f64.powi(scale)));
+        [format!("{expected}{sign}"), format!("{least} to {most}{sign}")]
+    }
+}
+
+impl fmt::Display for AccuracyEstimate {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [expected, range] = self.figures();
+        let figure = self.figure.name;
+        write!(f, "Expect {figure} of about {expected} on new data: {range}, nine times in ten")
+    }
+}
+
+/// Two points of a learning curve: what the second half of the data added.
+pub struct LearningCurve {
+    pub cut: Cut,
+    /// The share that the smaller fits trained on.
+    pub share: f64,
+    /// The fall in the mean error, and its standard error.
+    pub gain: f64,
+    pub standard_error: f64,
+}
+
+/// What validation found of the hyperparameters that were chosen.
+pub struct Evidence<'a> {
+    pub scores: &'a HeldOutScores,
+    pub metrics: &'a Metrics,
+    pub folds: &'a [Fold],
+    /// The selection bias on the folds of the search.
+    pub optimism: f64,
+    pub curves: &'a [LearningCurve],
+}
+
+impl Evidence<'_> {
+    pub fn estimate(&self, problem: &Problem) -> AccuracyEstimate {
+        let (data, figure) = (problem.run.data, problem.objective.defaults().figure);
+        let answers = self.scores.answers.iter();
+        let errors: Vec<_> = answers
+            .map(|answer| (cluster(data, answer.row), problem.objective.miss(answer)))
+            .collect();
+        let sample = ErrorSample {
+            errors: &errors,
+            independent_share: independent_share(
+                problem.front.as_ref().map(|front| front.framing()),
+            ),
+            is_grouped: data.groups.is_some(),
+            figure,
+        };
+        let chose: usize = searching(self.folds).iter().map(|fold| fold.held_out.len()).sum();
+        let optimism = self.optimism * (chose as f64 / errors.len() as f64).min(1.0);
+        let mut advice = match self.metrics {
+            Metrics::Classes(confusion) => Vec::from_iter(confusions(confusion)),
+            _ => Vec::new(),
+        };
+        let negligible = problem.objective.negligible(self.scores);
+        advice.extend(
+            self.curves
+                .iter()
+                .filter(|_| sample.mean() > negligible)
+                .map(|curve| curve.advice(figure, negligible)),
+        );
+        let gain = self.still_to_gain(problem.originals, sample.mean());
+        AccuracyEstimate::new(data, &sample, optimism - gain, advice)
+    }
+
+    /// The model trains on more than a fold did. Errors are taken to fall as a + b / rows, and as a is never
+    /// negative, b / rows is at most the whole `error`.
+    fn still_to_gain(&self, originals: usize, error: f64) -> f64 {
+        let Fold { train, held_out, .. } = &self.folds[0];
+        let trained = train.partition_point(|&row| row < originals);
+        let rest = held_out.len() as f64 / (trained + held_out.len()) as f64;
+        let falling = |curve: &LearningCurve| curve.gain.max(0.0) / (curve.share.recip() - 1.0);
+        rest * self.curves.first().map_or(0.0, falling).min(error)
+    }
+}
+
+impl LearningCurve {
+    fn advice(&self, figure: Figure, negligible: f64) -> String {
+        let (gain, error, what) = (
+            self.gain,
+            self.standard_error,
+            if self.cut == Cut::Groups { "groups" } else { "examples" },
+        );
+        let worse = match figure.kind == FigureKind::ShareRight {
+            true => {
+                format!("accuracy was {:.1$} points lower", 100.0 * gain, usize::from(error < 0.01))
+            }
+            false => format!(
+                "the mean error was {} higher",
+                format!("{gain:.1e}").parse().unwrap_or(gain)
+            ),
+        };
+        if gain > EVIDENT * error && gain > negligible {
+            format!("More {what} should help: with about half of them, {worse}.")
+        } else if gain + error <= 3.0 * negligible {
+            format!(
+                "More {what} of the same kind will help little: half of them did about as well."
+            )
+        } else {
+            format!("There is too little data to tell whether more {what} would help.")
+        }
+    }
+}
+
+/// The share of a row's samples that it adds to those of the row before: less than 1 where windows overlap.
+pub fn independent_share(framing: Option<Framing>) -> f64 {
+    framing.map_or(1.0, |framing| (framing.hop as f64 / framing.length as f64).min(1.0))
+}
+
+fn confusions(confusion: &Confusion) -> Option<String> {
+    let pairs = confusion.confused_pairs();
+    let mistakes: u64 = pairs.iter().map(|pair| pair.1).sum();
+    let is_common = |(_, rows): &&(_, u64)| {
+        *rows >= CONFUSED_ROWS && *rows as f64 >= CONFUSED_SHARE * mistakes as f64
+    };
+    let words = |&(pair, rows): &([usize; 2], u64)| {
+        let [a, b] = pair.map(|class| quoted(&confusion.classes()[class]));
+        format!("{a} with {b} ({rows} of {mistakes} mistakes)")
+    };
+    let named: Vec<String> = pairs.iter().filter(is_common).take(MOST_PAIRS).map(words).collect();
+    (!named.is_empty() && confusion.classes().len() > 2).then(|| {
+        format!(
+            "The model confuses {}. Check those labels, merge classes that need not be told apart, or add a sensor that tells them apart.",
+            named.join("; ")
+        )
+    })
+}

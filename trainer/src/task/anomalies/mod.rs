@@ -1,0 +1,314 @@
+//! Finding anomalies, from normal data alone. With no faults to try a setting on there is no search, and
+//! the folds only place the threshold.
+//!
+//! `plan` settles what fits in the budget, `outliers` which rows to believe, `patterns` covers those with
+//! basis vectors, `quantiser` rounds them, and `threshold` says how far is too far.
+
+mod faint;
+mod features;
+mod neighbours;
+mod outliers;
+mod patterns;
+mod plan;
+mod quantiser;
+mod threshold;
+
+use nalgebra::DVector;
+use outliers::RowStatus;
+use patterns::{Patterns, feature_weights};
+use plan::Plan;
+use quantiser::{AnomalyQuantiser, Detector};
+use rayon::prelude::*;
+use threshold::{rescore_unseen_states, threshold_with_strays};
+use tinytwin_runtime::Prediction;
+use tinytwin_runtime::internal::format::MAX_INT_DIMS;
+
+use super::Task;
+use crate::data::Dataset;
+use crate::data::error::place;
+use crate::diagnostic::text::{listed, quoted};
+use crate::diagnostic::{Diagnostic, Setting, message};
+use crate::error::Error;
+use crate::fit::machine::Metric;
+use crate::metrics::{Alarms, Health, Metrics};
+use crate::model::predict_each;
+use crate::search::estimate::{
+    AccuracyEstimate, ErrorSample, Figure, FigureKind, independent_share,
+};
+use crate::search::objective::SuspectLabel;
+use crate::search::result::{Trained, Validation};
+use crate::search::run::{Purpose, Run};
+use crate::search::selection_bias::cluster;
+use crate::search::split::{FOLDS, contiguous_folds, interleaved_folds};
+use crate::settings::{Precision, Stage, TaskKind};
+
+/// More rows than this add little to a few hundred patterns.
+const MAX_ROWS: usize = 20_000;
+/// Roughly what a row takes for each feature, with the copies that the folds make.
+const BYTES_PER_VALUE: u64 = 40;
+/// A rate can be measured once this many false alarms are expected.
+const MEASURABLE_ALARMS: f64 = 3.0;
+/// The settings that have an effect, or are refused. A learner has its own warning.
+const HEEDED: [Setting; 13] = [
+    Setting::BUDGET,
+    Setting::INSTRUCTIONS,
+    Setting::RAM,
+    Setting::CORE,
+    Setting::SEED,
+    Setting::MAX_MEMORY,
+    Setting::FALSE_REJECT,
+    Setting::FEATURES,
+    Setting::RANK,
+    Setting::ROBUST,
+    Setting::PRECISION,
+    Setting::PRESET,
+    Setting::LEARNER,
+];
+
+pub struct Anomalies<'a> {
+    run: Run<'a>,
+}
+
+/// The scores that place the threshold.
+pub struct HeldOut {
+    plan: Plan,
+    /// Fitted on all kept rows. It has no threshold yet.
+    detector: Detector,
+    /// For each row of the plan's table.
+    status: Vec<RowStatus>,
+    /// The rows that are not excluded. For each, its fold and its score from a model fitted without that.
+    kept: Vec<usize>,
+    folds: Vec<usize>,
+    scores: Vec<f64>,
+    /// The places among those of rows whose state no other fold has.
+    unseen_states: Vec<usize>,
+}
+
+impl<'a> Task<'a> for Anomalies<'a> {
+    type HeldOut = HeldOut;
+
+    fn new(run: Run<'a>) -> Result<Self, Error> {
+        let is_float = run.params.storage.precision == Some(Precision::F32);
+        Setting::PRECISION
+            .refuse_if(is_float, "f32 does not go with anomalies, whose models are all integer")?;
+        Setting::FEATURES.within(run.params.inputs.features, 1..=MAX_INT_DIMS)?;
+        run.params.refuse_papers(TaskKind::Anomaly)?;
+        Ok(Self { run })
+    }
+
+    fn examples(&self) -> Vec<usize> {
+        let Run { data, params, .. } = self.run;
+        let width = data
+            .framing()
+            .map_or(data.features, |framing| (2 * framing.channels).max(MAX_INT_DIMS));
+        let affordable = (params.common.memory() / (BYTES_PER_VALUE * width as u64)) as usize;
+        self.run.rows(affordable.clamp(plan::MIN_ROWS, MAX_ROWS))
+    }
+
+    fn fit(&self, examples: Vec<usize>) -> Result<(Trained, HeldOut), Error> {
+        let Run { data, params, progress } = self.run;
+        progress.stage("learning what is normal", 3);
+        let plan = Plan::new(self.run, &examples)?;
+        let points = plan.points();
+        let status = match params.solver.robust {
+            Some(false) => vec![RowStatus::Typical; examples.len()],
+            _ => outliers::classify(&points),
+        };
+        let kept =
+            Vec::from_iter((0..status.len()).filter(|&row| status[row] != RowStatus::Excluded));
+
+        // Recordings and people differ in just what is steady within each, so that must not count for more.
+        let weights = match data.groups {
+            Some(_) => DVector::repeat(points.nrows(), 1.0),
+            None => feature_weights(
+                &points.select_columns(&kept),
+                plan.rank,
+                &mut self.run.random(Purpose::Task(0)),
+            ),
+        };
+        let points = Metric::Diagonal(weights.clone()).apply(points);
+        // Fit 0 is on all rows, and fit n leaves out fold n − 1.
+        let fit_on = |rows: &[usize], number: usize| {
+            let status = Vec::from_iter(rows.iter().map(|&row| status[row]));
+            let mut random = self.run.random(Purpose::Task(2 + number as u64));
+            Patterns::fit(&points.select_columns(rows), &status, plan.rank, &mut random)
+        };
+        let patterns = fit_on(&kept, 0);
+        let quantiser = AnomalyQuantiser::new(&plan.scaler, &weights, &patterns);
+        progress.advance(1);
+
+        let cross_validate = |folds: &[usize]| {
+            let fold = |fold: usize| {
+                let (own, others): (Vec<usize>, Vec<usize>) =
+                    (0..kept.len()).partition(|&at| folds[at] == fold);
+                let rows = |places: &[usize]| Vec::from_iter(places.iter().map(|&at| kept[at]));
+                if own.is_empty() {
+                    return Ok(Vec::new());
+                }
+                // One group may be all that is kept.
+                let patterns =
+                    fit_on(&rows(if others.is_empty() { &own } else { &others }), 1 + fold);
+                let scores = plan.scores(&quantiser.quantise(&patterns), &rows(&own))?;
+                Ok(own.into_iter().zip(scores).collect())
+            };
+            let mut all =
+                (0..FOLDS).into_par_iter().map(fold).collect::<Result<Vec<_>, Error>>()?.concat();
+            all.sort_by_key(|&(place, _)| place);
+            progress.advance(1);
+            Ok::<_, Error>(Vec::from_iter(all.into_iter().map(|(_, score)| score)))
+        };
+        let (interleaved, mut folds) =
+            (interleaved_folds(kept.len()), contiguous_folds(&plan.table, &kept));
+        if folds.iter().all(|&fold| fold == folds[0]) {
+            folds.clone_from(&interleaved);
+        }
+        let mut scores = cross_validate(&folds)?;
+        let unseen_states = match data.grouping.names() {
+            Some(_) => Vec::new(),
+            None => rescore_unseen_states(
+                &mut scores,
+                &cross_validate(&interleaved)?,
+                params.calibration.false_reject(),
+            ),
+        };
+
+        let choices =
+            [(Setting::FEATURES, plan.scaler.columns.len()), (Setting::RANK, patterns.rates.len())];
+        let choices = choices.map(|(setting, value)| (setting, value.to_string())).into();
+        let (detector, warnings) =
+            (quantiser.quantise(&patterns), self.warnings(&plan, kept.len()));
+        let trained = Trained::new(plan.pipeline(&detector), choices, warnings);
+        Ok((trained, HeldOut { plan, detector, status, kept, folds, scores, unseen_states }))
+    }
+
+    fn calibrate(&self, trained: &mut Trained, held_out: HeldOut) -> Result<Validation, Error> {
+        let HeldOut { plan, detector, status, kept, folds, scores, .. } = &held_out;
+        let threshold_without = |fold: Option<usize>| {
+            let others = (0..kept.len()).filter(|&at| Some(folds[at]) != fold);
+            let others = others.map(|at| (scores[at], status[kept[at]] == RowStatus::Stray));
+            threshold_with_strays(others.collect(), self.run.params.calibration.false_reject())
+        };
+        let detector = detector.with_threshold(threshold_without(None));
+        trained.pipeline = plan.pipeline(&detector);
+
+        // Each fold is judged by the threshold that the others would set.
+        let thresholds = Vec::from_iter((0..FOLDS).map(Some).map(threshold_without));
+        let relative = |(score, &fold): (&f64, &usize)| {
+            (score / thresholds[fold] * f64::from(Prediction::THRESHOLD)).round() as u32
+        };
+        let mut of_kept = scores.iter().zip(folds).map(relative);
+        let excluded =
+            Vec::from_iter((0..status.len()).filter(|&row| status[row] == RowStatus::Excluded));
+        let mut of_excluded = plan.scores(&detector, &excluded)?.into_iter();
+        let (mut alarms, mut errors) = (Alarms::default(), Vec::new());
+        for (row, &status) in status.iter().enumerate() {
+            if status == RowStatus::Excluded {
+                alarms.add(Health::SetAside, of_excluded.next().unwrap_or_default() as u32, None);
+            } else if let Some(score) = of_kept.next() {
+                alarms.add(Health::Normal, score, plan.table.group_name(row));
+                errors.push((cluster(&plan.table, row), f64::from(score > Prediction::THRESHOLD)));
+            }
+        }
+        let sample = ErrorSample {
+            errors: &errors,
+            independent_share: independent_share(self.run.data.framing()),
+            is_grouped: false,
+            figure: Figure { name: "a false alarm rate", kind: FigureKind::ShareWrong },
+        };
+        let estimate = AccuracyEstimate::new(self.run.data, &sample, 0.0, self.advice(&held_out));
+        Ok(Validation {
+            metrics: Metrics::Anomalies(alarms),
+            estimate: Some(estimate),
+            adaptation: None,
+        })
+    }
+
+    fn ignored(&self) -> Vec<Diagnostic> {
+        let (params, mut others) = (self.run.params, self.run.params.given());
+        others.retain(|setting| !HEEDED.contains(setting));
+        [
+            params.ignoring_learner(),
+            params.ignoring(&others, message!("with {}", TaskKind::Anomaly)),
+        ]
+        .concat()
+    }
+
+    /// The rows that stray, with what is most out of line in each.
+    fn suspects(&self) -> Result<Vec<SuspectLabel>, Error> {
+        let (data, model) = (self.run.data, super::train::<Self>(self.run)?.model);
+        let status = outliers::classify(&Plan::new(self.run, &self.run.rows(usize::MAX))?.points());
+        let rows = Vec::from_iter((0..data.rows()).filter(|&row| status[row] >= RowStatus::Stray));
+        let (runtime, causes) = (model.runtime(), model.causes());
+        let answers =
+            predict_each(&runtime, rows.par_iter().map(|&row| data.row(row)), |answer| {
+                let cause = runtime.cause(&answer).map(|cause| causes.words(cause));
+                (cause.unwrap_or_default(), answer.value().unwrap_or_default())
+            })?;
+        let suspect = |(row, (cause, score)): (_, (_, f32))| {
+            SuspectLabel::new(data, row, Alarms::NORMAL.into(), cause, score.into())
+        };
+        Ok(rows.into_iter().zip(answers).map(suspect).collect())
+    }
+}
+
+impl Anomalies<'_> {
+    fn warnings(&self, plan: &Plan, kept: usize) -> Vec<Diagnostic> {
+        let (rows, mut warnings) = (plan.table.rows(), Vec::new());
+        if kept < rows {
+            let percent = 100.0 * ((rows - kept) as f64 / rows as f64);
+            warnings.push(message!(
+                "{percent:.2}% of the data is far from the rest and was set aside, so the like will be called anomalies; {} lists it, and {} learns it as normal",
+                message!("audit {}", TaskKind::Anomaly).in_python("audit()"),
+                Setting::ROBUST.set_to("off")
+            ));
+        }
+        let (watched, all) = (plan.scaler.columns.len(), plan.table.features);
+        if watched < all && self.run.params.inputs.features.is_none() {
+            warnings.push(message!(
+                "the model watches {watched} of the {all} features, and misses a fault that shows only in the others; it can watch up to {MAX_INT_DIMS}, if the budgets allow"
+            ));
+        }
+        let names = listed(constant_columns(self.run.data).iter().map(|name| quoted(name)), 5);
+        if !names.is_empty() {
+            warnings.push(message!(
+                "nothing changed in column {names}, so any change there is an anomaly; leave out a column that may change harmlessly"
+            ));
+        }
+        warnings.into_iter().map(Diagnostic::warning).collect()
+    }
+
+    fn advice(&self, HeldOut { plan, kept, unseen_states, .. }: &HeldOut) -> Vec<String> {
+        let mut advice = Vec::new();
+        if let Some(&first) = unseen_states.first() {
+            advice.push(format!(
+                "{:.0}% of the data, from {} on, is in a state that was recorded only once. Record each state again on another day, or it may raise more false alarms than this.",
+                (100.0 * unseen_states.len() as f64 / kept.len() as f64).max(1.0),
+                place(plan.table.origin(kept[first]))
+            ));
+        }
+        let independent = kept.len() as f64 * independent_share(self.run.data.framing());
+        let expected = independent * self.run.params.calibration.false_reject();
+        if expected > 0.0 && expected < MEASURABLE_ALARMS {
+            advice.push(format!(
+                "The threshold is partly a guess: to measure so low a rate, record {:.0} times as much.",
+                (MEASURABLE_ALARMS / expected).ceil()
+            ));
+        }
+        advice
+    }
+}
+
+/// The names, or the positions from 1, of the columns that have one value throughout.
+fn constant_columns(data: &Dataset) -> Vec<String> {
+    let (width, runs) =
+        (data.framing().map_or(data.features, |framing| framing.channels), data.runs());
+    let is_constant = |&column: &usize| {
+        runs.iter()
+            .flat_map(|run| run[column..].iter().step_by(width))
+            .all(|&reading| reading == runs[0][column])
+    };
+    let name = |column: usize| {
+        data.schema.names.get(column).cloned().unwrap_or_else(|| (column + 1).to_string())
+    };
+    (0..width).filter(is_constant).map(name).collect()
+}

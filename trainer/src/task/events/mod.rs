@@ -1,0 +1,252 @@
+//! Announcing each event once: a classifier of windows, and a decoder that turns its answers into events.
+
+mod gate;
+mod hops;
+mod mining;
+mod tuning;
+
+use std::collections::BTreeSet;
+
+use hops::Hops;
+use tinytwin_runtime::internal::format::rules::Rules;
+use tinytwin_runtime::internal::format::sections;
+use tuning::RuleSearch;
+
+use super::Task;
+use super::classes::{CrossEntropy, ignored_by_classifier};
+use crate::data::timeline::Timeline;
+use crate::diagnostic::text::quoted;
+use crate::diagnostic::{Diagnostic, Setting, message};
+use crate::error::Error;
+use crate::front;
+use crate::metrics::{Detections, Metrics, Track, matches};
+use crate::model::Model;
+use crate::pipeline::TaskHead;
+use crate::search::estimate::{AccuracyEstimate, ErrorSample, Figure, FigureKind};
+use crate::search::objective::{Goal, StreamScorer, SuspectLabel};
+use crate::search::result::{FoldModel, Trained, Validation};
+use crate::search::run::Run;
+use crate::search::scores::RowCosts;
+use crate::search::split::FOLDS;
+use crate::settings::TaskKind;
+
+/// The first fit sees this many windows of the background for each of an event, and at least so many.
+/// The second sees up to as many hard ones again.
+const BACKGROUND_PER_EVENT: usize = 2;
+const LEAST_BACKGROUND: usize = 1000;
+/// With fewer held-out events than this, the choice of rules is mostly luck.
+const FEW_EVENTS: u64 = 30;
+
+pub struct Events<'a> {
+    run: Run<'a>,
+    timeline: &'a Timeline,
+}
+
+/// What the decoder made of the recordings that the folds held out.
+struct Decoded {
+    /// The best for them all.
+    rules: Rules,
+    /// Each recording's group, and what was announced under rules that it had no say in.
+    tracks: Vec<(usize, Track)>,
+    detections: Detections,
+}
+
+impl<'a> Task<'a> for Events<'a> {
+    /// The validation of single windows, which only tells whether any could be held out.
+    type HeldOut = Validation;
+
+    fn new(run: Run<'a>) -> Result<Self, Error> {
+        run.params.refuse_papers(TaskKind::Events)?;
+        CrossEntropy::check(run.data)?;
+        Ok(Self { run, timeline: run.data.timeline().expect("it is what makes the task events") })
+    }
+
+    /// Every window of an event, and a sample of the background.
+    fn examples(&self) -> Vec<usize> {
+        let (background, events) = self.windows();
+        let mut rows = [self.run.thin(&background, background_allowed(&events)), events].concat();
+        rows.sort_unstable();
+        rows
+    }
+
+    fn fit(&self, examples: Vec<usize>) -> Result<(Trained, Validation), Error> {
+        let first = front::fit(self.run, &self.goal(), None, &examples)?;
+        let ((mut unseen, events), mut rows) = (self.windows(), BTreeSet::from_iter(examples));
+        unseen.retain(|row| !rows.contains(row));
+        let hard =
+            mining::hard_negatives(self.run.data, self.timeline.background, &unseen, &first.0)?;
+        if hard.is_empty() {
+            return Ok(first);
+        }
+        rows.extend(hard.into_iter().take(background_allowed(&events)));
+        front::fit(self.run, &self.goal(), None, &Vec::from_iter(rows))
+    }
+
+    fn calibrate(
+        &self,
+        trained: &mut Trained,
+        of_windows: Validation,
+    ) -> Result<Validation, Error> {
+        self.run.progress.stage("choosing the decoder", 1);
+        let model = trained.pipeline.untested()?;
+        let Decoded { rules, tracks, detections } = self.decode(&model, &trained.fold_models)?;
+        trained.pipeline.set_section(sections::EVENTS, rules.to_bytes());
+        if self.timeline.is_made_up {
+            let name = quoted(&model.classes()[self.timeline.background]);
+            trained.warnings.push(Diagnostic::warning(message!(
+                "nothing is labelled {name}, so the model has seen only events and made-up stillness, and will take most other movement for an event; add a recording of ordinary use with that label, or name yours with {}",
+                Setting::BACKGROUND
+            )));
+        }
+
+        // 1 − F1 is the share of the answers and the events that have no partner.
+        let mut errors = Vec::new();
+        for (group, track) in &tracks {
+            let (right, all) = (
+                self.matches(track).iter().flatten().count(),
+                track.calls.len() + track.events.len(),
+            );
+            errors.extend((0..all).map(|at| (*group, f64::from(at < all - 2 * right))));
+        }
+        // A right answer and its event count twice, and are one piece of evidence.
+        let figure = Figure { name: "an F1", kind: FigureKind::ShareRight };
+        let sample =
+            ErrorSample { errors: &errors, independent_share: 0.5, is_grouped: true, figure };
+        let estimate =
+            (of_windows.estimate.is_some() && detections.total().events() > 0).then(|| {
+                AccuracyEstimate::new(
+                    self.run.data,
+                    &sample,
+                    0.0,
+                    advice(&detections, self.timeline),
+                )
+            });
+        Ok(Validation { metrics: Metrics::Events(detections), estimate, adaptation: None })
+    }
+
+    fn ignored(&self) -> Vec<Diagnostic> {
+        [self.run.params.ignoring_learner(), ignored_by_classifier(self.run, None)].concat()
+    }
+
+    fn suspects(&self) -> Result<Vec<SuspectLabel>, Error> {
+        front::suspects(self.run, &self.goal())
+    }
+}
+
+impl StreamScorer for Events<'_> {
+    /// There is a cost for each true event: its miss, and the false alarms since the event before. Each
+    /// recording has one more, for those after its last. Their mean is 1 − F1, with misses weighted.
+    fn score(&self, fold_models: &[FoldModel]) -> Result<(Metrics, RowCosts), Error> {
+        let Decoded { tracks, detections, .. } = self.decode(&fold_models[0].model, fold_models)?;
+        let (mut costs, mut most) = (Vec::new(), 0.0);
+        for (_, track) in &tracks {
+            let mut own = vec![self.miss_cost(); track.events.len()];
+            most += own.iter().sum::<f64>() + track.calls.len() as f64;
+            own.push(0.0);
+            for (&(sample, _), event) in track.calls.iter().zip(self.matches(track)) {
+                match event {
+                    Some(event) => own[event] -= self.miss_cost(),
+                    None => {
+                        own[track.events.partition_point(|event| event.samples.end <= sample)] +=
+                            1.0
+                    }
+                }
+            }
+            costs.extend(own);
+        }
+        let scale = costs.len() as f64 / f64::max(most, f64::MIN_POSITIVE);
+        Ok((Metrics::Events(detections), RowCosts(costs.iter().map(|cost| cost * scale).collect())))
+    }
+
+    fn is_spliced(&self) -> bool {
+        self.timeline.is_spliced
+    }
+}
+
+impl Events<'_> {
+    fn goal(&self) -> Goal<'_> {
+        let head = TaskHead::Events { background: self.timeline.background as u16 };
+        Goal { objective: CrossEntropy::boxed, head, scorer: Some(self) }
+    }
+
+    /// What a miss costs, in false alarms.
+    fn miss_cost(&self) -> f64 {
+        self.run.params.calibration.miss_cost.unwrap_or(1.0)
+    }
+
+    /// The rows of the background, and those of events.
+    fn windows(&self) -> (Vec<usize>, Vec<usize>) {
+        let data = self.run.data;
+        (0..data.rows()).partition(|&row| data.target.stratum(row) == self.timeline.background)
+    }
+
+    /// For each announcement, the event that it answers.
+    fn matches(&self, track: &Track) -> Vec<Option<usize>> {
+        matches(
+            &track.events,
+            &track.calls,
+            self.run.data.framing().map_or(0, |framing| framing.length),
+        )
+    }
+
+    /// Chooses the gate for `model`'s channels and the decoder's rules, on the folds' answers.
+    fn decode(&self, model: &Model, fold_models: &[FoldModel]) -> Result<Decoded, Error> {
+        let (data, background) = (self.run.data, self.timeline.background);
+        let (mut recordings, mut folds) = (Vec::new(), Vec::new());
+        for recording in &self.timeline.recordings {
+            // A recording that no fold holds out could only flatter the rules.
+            if let Some(fold) =
+                fold_models.iter().position(|fold| fold.held_out.contains(&recording.group))
+            {
+                recordings.push(Hops::of(&fold_models[fold].model, data, recording)?);
+                folds.push(fold);
+            }
+        }
+        let window = model.runtime().window().expect("the model takes windows");
+        let gate = gate::learn(&window, data, background, &mut recordings);
+        let plain = Rules { background: background as u16, gate, ..Rules::default() };
+        let hops = window.length() as f64 / window.hop() as f64;
+        let search = RuleSearch::new(plain, &recordings, window.length(), hops, self.miss_cost());
+        let rules = search.best(|_| true);
+
+        let of_folds = Vec::from_iter((0..FOLDS).map(|fold| search.best(|at| folds[at] != fold)));
+        let (mut detections, mut tracks) =
+            (Detections::new(&model.classes(), background, &window), Vec::new());
+        for (hops, &fold) in recordings.iter().zip(&folds) {
+            let track =
+                hops.track(model, data, if fold_models.len() > 1 { of_folds[fold] } else { rules });
+            let group = hops.recording.group as usize;
+            detections.add(track.clone(), |_| data.grouping.names().map(|names| &*names[group]));
+            tracks.push((group, track));
+        }
+        Ok(Decoded { rules, tracks, detections })
+    }
+}
+
+fn background_allowed(events: &[usize]) -> usize {
+    (BACKGROUND_PER_EVENT * events.len()).max(LEAST_BACKGROUND)
+}
+
+fn advice(detections: &Detections, timeline: &Timeline) -> Vec<String> {
+    let (total, mut advice) = (detections.total(), Vec::new());
+    let worst = detections
+        .classes()
+        .filter(|(_, counts)| counts.events() > 0)
+        .min_by(|a, b| a.1.f1().total_cmp(&b.1.f1()));
+    if let Some((name, counts)) =
+        worst.filter(|(_, counts)| counts.missed + counts.false_alarms > 1)
+    {
+        let (name, events) = (quoted(name), counts.events());
+        advice.push(format!(
+            "Record more of {name}, and of what is like it (misses: {} of {events}; false alarms: {}).",
+            counts.missed, counts.false_alarms
+        ));
+    }
+    if total.events() < FEW_EVENTS {
+        advice.push(format!("Record more events: validation had only {}.", total.events()));
+    }
+    if timeline.is_spliced {
+        advice.push("These figures are from captures that were joined into streams. Run eval on an uncut recording before you trust them.".into());
+    }
+    advice
+}
