@@ -19,12 +19,12 @@ TT_INLINE bool tt_run(const tt_model *model, const void *readings, tt_type type,
     if (TT(length) != 0) {
         tt_window window;
         tt_whole_window(&window, readings, type);
-        if (!tt_read_window(model, &window, work, answer)) (void)tt_conclude(model, work, answer);
+        if (!tt_read_window(model, &window, work, answer)) (void)tt_evaluate_adapted(model, work, answer);
         return true;
     }
 #endif
     tt_scale_row(model, work, readings, type);
-    (void)tt_conclude(model, work, answer);
+    (void)tt_evaluate_adapted(model, work, answer);
     return true;
 }
 

@@ -33,7 +33,7 @@ TT_APART uint32_t tt_probes(const tt_model *model, int32_t *work)
             if (TT(is_float)) ((tt_f32 *)work)[slot] = tt_rounded((float)draw / tt_rounded(3000.0f));
 #endif
         }
-        const uint32_t support = tt_conclude(model, work, &answer);
+        const uint32_t support = tt_evaluate_adapted(model, work, &answer);
         const size_t count = tt_output_count(model, tt_head_of(model, false));
         for (size_t at = 0; at < count; at++) digest = tt_mix(digest, (uint32_t)answer.outputs[at]);
         digest = tt_mix(tt_mix(digest, (uint32_t)answer.class_index), support);

@@ -206,7 +206,7 @@ bool tinytwin_find_cause(const tinytwin_model *model, const tinytwin_result *res
 
 bool tinytwin_alarm_push(tinytwin_alarm *alarm, const tinytwin_model *model, const tinytwin_result *result)
 {
-    return tt_raise(alarm, tinytwin_anomaly_score(model, result));
+    return tt_push_alarm(alarm, tinytwin_anomaly_score(model, result));
 }
 #endif
 

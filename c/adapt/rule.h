@@ -7,8 +7,8 @@
 #if TT_HAS_ANOMALY
 #include "../kernel/nearest.h"
 
-/* An input is no stranger than it is from its nearest example. */
-static inline void tt_rejudge(const tt_model *model, const tt_examples *examples, const uint8_t *point, const int32_t *own, tt_answer *answer)
+/* The nearest example counts as one more normal pattern: the lower of the two scores stands. */
+static inline void tt_adapt_anomaly(const tt_model *model, const tt_examples *examples, const uint8_t *point, const int32_t *own, tt_answer *answer)
 {
     const uint8_t *nearest = NULL;
     uint32_t least = UINT32_C(0xFFFFFFFF);
@@ -21,7 +21,7 @@ static inline void tt_rejudge(const tt_model *model, const tt_examples *examples
     if (nearest) {
         learnt[1] = learnt[2] = 0;
         for (size_t d = 0; d < TT(dims); d++) tt_note_gap(learnt, d, 32 * tt_example_gap(examples, nearest, point, d));
-        tt_judge(model, TT_MIN(least, UINT32_C(0x3FFFFF)) << 10, 48, 0, learnt);
+        tt_score_anomaly(model, TT_MIN(least, UINT32_C(0x3FFFFF)) << 10, 48, 0, learnt);
         if (learnt[0] < own[0]) own = learnt;
     }
     for (int at = 0; at < 3; at++) answer->outputs[at] = own[at];
@@ -72,7 +72,7 @@ static inline int32_t tt_rise(const tt_model *model, const tt_examples *examples
 }
 
 /* A class's score is written only once the outputs up to its own have been read, so it may take their place. */
-static inline void tt_rescore(const tt_model *model, const tt_examples *examples, const uint8_t *point, tt_head head,
+static inline void tt_adapt_scores(const tt_model *model, const tt_examples *examples, const uint8_t *point, tt_head head,
                               const int32_t *own, int classes, tt_answer *answer)
 {
     const int32_t limit = INT32_C(1) << 29, first = tt_score(head, own, 0);
@@ -104,10 +104,10 @@ TT_APART void tt_apply(const tt_model *model, const tt_examples *examples, const
 {
     (void)head, (void)classes;
 #if TT_HAS_ANOMALY
-    if (TT(finds_anomalies)) tt_rejudge(model, examples, point, own, answer);
+    if (TT(finds_anomalies)) tt_adapt_anomaly(model, examples, point, own, answer);
 #endif
 #if TT_HAS_CLASSES
-    if (TT(classes) > 0) tt_rescore(model, examples, point, head, own, classes, answer);
+    if (TT(classes) > 0) tt_adapt_scores(model, examples, point, head, own, classes, answer);
 #endif
 }
 

@@ -162,7 +162,7 @@ static inline bool model_is_anomaly(const model_result *result) { return model_a
 
 static inline void model_find_cause(const model_result *result, model_cause *cause) { tt_find_cause(NULL, result->outputs, cause); }
 
-static inline bool model_alarm_push(model_alarm *alarm, const model_result *result) { return tt_raise(alarm, model_anomaly_score(result)); }
+static inline bool model_alarm_push(model_alarm *alarm, const model_result *result) { return tt_push_alarm(alarm, model_anomaly_score(result)); }
 
 #endif
 #if TT_HAS_CLASSES

@@ -14,7 +14,7 @@ typedef struct {
     bool begun; /* whether that frame already holds a sample */
 } tt_cursor;
 
-/* The same for a ring that an interrupt handler fills. */
+/* The place in a ring that an interrupt handler fills, and what the main loop has seen of it. */
 typedef struct {
     tt_cursor cursor;
     uint32_t seen; /* `windows` at the last one that was answered or lost */

@@ -155,7 +155,7 @@ TT_APART bool tt_idle(const tt_model *model, const tt_window *window, int32_t *w
 }
 
 #endif
-/* Reads all that is needed of a window. True if that gave the answer, and otherwise `tt_conclude` does. */
+/* Reads all that is needed of a window. True if that gave the answer, and otherwise `tt_evaluate_adapted` does. */
 TT_INLINE bool tt_read_window(const tt_model *model, const tt_window *window, int32_t *work, tt_answer *answer)
 {
 #if TT_HAS_EVENTS

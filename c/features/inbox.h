@@ -63,7 +63,7 @@ TT_INLINE int tt_inbox_poll(const tt_model *model, tt_inbox *inbox, const volati
         ++*lost;
         return TT_OVERRUN;
     }
-    if (!is_answered) (void)tt_conclude(model, work, answer);
+    if (!is_answered) (void)tt_evaluate_adapted(model, work, answer);
     return TT_READY;
 }
 

@@ -113,7 +113,7 @@ TT_INLINE void tt_answer_ring(const tt_model *model, const tt_cursor *cursor, co
 {
     tt_window window;
     tt_ring_window(&window, ring, TT(kept_length) * TT(kept_channels), cursor->at);
-    if (!tt_read_window(model, &window, work, answer)) (void)tt_conclude(model, work, answer);
+    if (!tt_read_window(model, &window, work, answer)) (void)tt_evaluate_adapted(model, work, answer);
 }
 
 #endif

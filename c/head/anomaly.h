@@ -14,7 +14,7 @@
 
 enum { TT_OF_LEVEL, TT_OF_SPREAD, TT_OF_MINIMUM, TT_OF_MAXIMUM, TT_OF_PACE, TT_OF_BAND };
 
-static inline bool tt_raise(tt_alarm *alarm, uint32_t score)
+static inline bool tt_push_alarm(tt_alarm *alarm, uint32_t score)
 {
     if (score <= alarm->threshold) {
         alarm->run = 0;

@@ -21,9 +21,9 @@ static inline float tt_value(const tt_model *model, const int32_t *outputs)
 
 #endif
 /* The answer of the model as it was trained. Returns the input's support. */
-TT_INLINE uint32_t tt_conclude_own(const tt_model *model, int32_t *work, tt_answer *answer)
+TT_INLINE uint32_t tt_evaluate_base(const tt_model *model, int32_t *work, tt_answer *answer)
 {
-    tt_nearness nearness = {0, 0};
+    tt_novelty novelty = {0, 0};
     answer->idle = false;
     answer->class_index = 0;
 #if TT_HAS_ANOMALY
@@ -33,19 +33,19 @@ TT_INLINE uint32_t tt_conclude_own(const tt_model *model, int32_t *work, tt_answ
         return 0;
     }
 #endif
-    tt_evaluate(model, work, answer->outputs, &nearness);
-    answer->unknown = tt_below(TT(max_reach), nearness.reach) || tt_below(nearness.support, TT(min_support));
+    tt_evaluate(model, work, answer->outputs, &novelty);
+    answer->unknown = tt_below(TT(max_reach), novelty.reach) || tt_below(novelty.support, TT(min_support));
 #if TT_HAS_CLASSES
     const int32_t best = tt_choose_class(tt_own_head(model), answer);
     if (TT(own_classes) > 2 && best >> 10 < TT(min_score)) answer->unknown = true;
 #endif
-    return nearness.support;
+    return novelty.support;
 }
 
-/* Answers the scaled inputs in the work buffer, and returns their support. */
-TT_APART uint32_t tt_conclude(const tt_model *model, int32_t *work, tt_answer *answer)
+/* Answers the scaled inputs in the work buffer, with any examples that the model holds, and returns their support. */
+TT_APART uint32_t tt_evaluate_adapted(const tt_model *model, int32_t *work, tt_answer *answer)
 {
-    const uint32_t support = tt_conclude_own(model, work, answer);
+    const uint32_t support = tt_evaluate_base(model, work, answer);
 #if TT_HAS_LEARNT
     if (TT(has_learnt)) {
         const tt_examples examples = {TT(examples), TT(example_count), true};

@@ -118,14 +118,14 @@ static inline uint32_t tt_locate_f32(const tt_model *model, const tt_f32 *scaled
 }
 
 /* Turns the scaled inputs into outputs, which may take the place of the sums. */
-TT_APART void tt_evaluate_f32(const tt_model *model, int32_t *work, int32_t *outputs, tt_nearness *nearness)
+TT_APART void tt_evaluate_f32(const tt_model *model, int32_t *work, int32_t *outputs, tt_novelty *novelty)
 {
     tt_f32 *const point = (tt_f32 *)(work + TT_POINT_AT(TT)), *const sums = (tt_f32 *)(work + TT_SUMS_AT(TT));
     const size_t count = TT(outputs);
     const uint8_t *record = TT(records);
     size_t left = TT(rank);
     float total = 0.0f;
-    nearness->reach = tt_locate_f32(model, (const tt_f32 *)work, point);
+    novelty->reach = tt_locate_f32(model, (const tt_f32 *)work, point);
     for (size_t at = 0; at < count; at++) sums[at] = tt_read_f32(TT(biases), at);
     do {
         const float kernel = tt_kernel(model, point, record);
@@ -139,7 +139,7 @@ TT_APART void tt_evaluate_f32(const tt_model *model, int32_t *work, int32_t *out
         const int32_t size = (int32_t)TT_MIN(whole, UINT32_C(1) << 29);
         outputs[at] = bits >> 31 ? -size : size;
     }
-    nearness->support = tt_whole(tt_bits(tt_mul(total, 16384.0f)));
+    novelty->support = tt_whole(tt_bits(tt_mul(total, 16384.0f)));
 }
 
 #endif

@@ -92,19 +92,19 @@ TT_APART uint32_t tt_weigh_last(const tt_model *model, tt_lane *values, tt_u32 *
 }
 
 /* Turns the scaled inputs into outputs, which may take the place of the sums. */
-static inline void tt_evaluate_int(const tt_model *model, int32_t *work, int32_t *outputs, tt_nearness *nearness)
+static inline void tt_evaluate_int(const tt_model *model, int32_t *work, int32_t *outputs, tt_novelty *novelty)
 {
     tt_lane *const vector = (tt_lane *)work, *const point = (tt_lane *)(work + TT_POINT_AT(TT));
     int32_t *const sums = work + TT_SUMS_AT(TT);
     const size_t last = tt_last_block(model);
-    nearness->reach = tt_locate_int(model, vector, point);
-    nearness->support = 0;
+    novelty->reach = tt_locate_int(model, vector, point);
+    novelty->support = 0;
     for (size_t first = 0; first != last; first += TT_BLOCK) {
         tt_kernels(model, point, first, TT_BLOCK, vector);
-        nearness->support += tt_weigh_full(model, vector, first, (tt_u32 *)sums);
+        novelty->support += tt_weigh_full(model, vector, first, (tt_u32 *)sums);
     }
     tt_kernels(model, point, last, TT(rank) - last, vector);
-    nearness->support += tt_weigh_last(model, vector, (tt_u32 *)sums);
+    novelty->support += tt_weigh_last(model, vector, (tt_u32 *)sums);
     size_t at = 0;
     do {
         const int32_t sum = sums[at] + (TT(sums) > TT(outputs) ? sums[TT(outputs) + at] >> 8 : 0);

@@ -40,13 +40,13 @@ TT_INLINE void tt_scale_row(const tt_model *model, int32_t *work, const void *re
     } while (++slot < TT(used));
 }
 
-TT_INLINE void tt_evaluate(const tt_model *model, int32_t *work, int32_t *outputs, tt_nearness *nearness)
+TT_INLINE void tt_evaluate(const tt_model *model, int32_t *work, int32_t *outputs, tt_novelty *novelty)
 {
 #if TT_HAS_INT
-    if (!TT(is_float)) tt_evaluate_int(model, work, outputs, nearness);
+    if (!TT(is_float)) tt_evaluate_int(model, work, outputs, novelty);
 #endif
 #if TT_HAS_F32
-    if (TT(is_float)) tt_evaluate_f32(model, work, outputs, nearness);
+    if (TT(is_float)) tt_evaluate_f32(model, work, outputs, novelty);
 #endif
 }
 

@@ -13,7 +13,7 @@ TT_INLINE uint32_t tt_exponent(const tt_model *model, uint32_t distance, uint32_
     return TT_MIN(shifted, UINT32_C(1) << 23) * width + 16 * rarity * rarity;
 }
 
-/* The basis vector that is first of the nearest. */
+/* The nearest basis vector; the first, on a tie. */
 TT_APART size_t tt_nearest(const tt_model *model, const tt_lane *point)
 {
     const size_t dims = TT(dims);
@@ -37,11 +37,11 @@ TT_INLINE void tt_note_gap(int32_t *outputs, size_t place, int gap)
     outputs[2] = gap;
 }
 
-/* And this then sets the first. */
-static inline void tt_judge(const tt_model *model, uint32_t distance, uint32_t width, uint32_t rarity, int32_t *outputs)
+/* Sets the score, once `tt_note_gap` has seen every gap. */
+static inline void tt_score_anomaly(const tt_model *model, uint32_t distance, uint32_t width, uint32_t rarity, int32_t *outputs)
 {
-    const uint32_t alone = ((uint32_t)(outputs[2] * outputs[2]) >> 2) * TT(emphasis);
-    if (tt_below(distance, alone)) distance = alone;
+    const uint32_t emphasised = ((uint32_t)(outputs[2] * outputs[2]) >> 2) * TT(emphasis);
+    if (tt_below(distance, emphasised)) distance = emphasised;
     outputs[0] = (int32_t)(tt_root(tt_exponent(model, distance, width, rarity)) * TT(gain) >> 12);
 }
 
@@ -58,7 +58,7 @@ static inline void tt_evaluate_anomaly(const tt_model *model, int32_t *work, int
         distance += (uint32_t)((int32_t)gap * gap);
         tt_note_gap(outputs, d, gap);
     }
-    tt_judge(model, distance, tt_read_u8(TT(widths) + vector), tt_read_u8(TT(coefficients) + vector), outputs);
+    tt_score_anomaly(model, distance, tt_read_u8(TT(widths) + vector), tt_read_u8(TT(coefficients) + vector), outputs);
 }
 
 #endif

@@ -14,6 +14,7 @@ typedef tt_i16 tt_lane;
 #define TT_LANE_WORDS(count) (((count) + 3) / 4 * 2)
 #endif
 
+/* Kernel values that are computed together, as in the Rust runtime. */
 #define TT_BLOCK 48u
 #define TT_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define TT_MAX(a, b) ((a) < (b) ? (b) : (a))
@@ -28,6 +29,6 @@ typedef tt_i16 tt_lane;
 /* How like the training data an input is: its largest scaled input, and the sum of its kernel values. */
 typedef struct {
     uint32_t reach, support;
-} tt_nearness;
+} tt_novelty;
 
 #endif

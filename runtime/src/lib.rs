@@ -42,13 +42,10 @@
 compile_error!("enable the `int` feature, the `f32` feature, or both");
 
 #[cfg(feature = "adapt")]
-#[allow(missing_docs, reason = "mostly internal")]
 mod adapt;
 mod error;
 #[cfg(feature = "window")]
-#[allow(missing_docs, reason = "mostly internal")]
 mod features;
-#[allow(missing_docs, reason = "mostly internal")]
 mod format;
 mod head;
 mod include;
@@ -64,7 +61,6 @@ mod self_test;
 mod update;
 #[cfg(any(feature = "micromath", feature = "nalgebra"))]
 mod vectors;
-#[allow(missing_docs, reason = "mostly internal")]
 mod wire;
 
 #[cfg(feature = "adapt")]
@@ -72,13 +68,15 @@ pub use adapt::Learner;
 pub use error::{Error, Feature};
 #[cfg(feature = "window")]
 pub use features::{Inbox, Listener, Sampler, Stream, Window};
-pub use head::Prediction;
-#[cfg(feature = "heapless")]
-pub use head::Votes;
 #[cfg(feature = "anomaly")]
-pub use head::anomaly::{Alarm, Cause, Measure};
+pub use head::anomalies::{Alarm, Cause, Measure};
+#[cfg(feature = "heapless")]
+pub use head::buffers::Votes;
 #[cfg(feature = "events")]
 pub use head::events::{Event, Events};
+pub use head::prediction::Prediction;
+// `include_model!` and exported modules name it.
+#[doc(hidden)]
 pub use include::Aligned;
 pub use model::Model;
 pub use reading::Reading;

@@ -1,6 +1,6 @@
 //! The types that a sensor reading can have.
 
-use crate::Error;
+use crate::error::Error;
 
 /// A type that [`Model::predict`](crate::Model::predict) takes: `f32`, or an integer of up to 32 bits.
 ///
@@ -41,7 +41,7 @@ pub trait Convert: Sealed + bytemuck::Pod {
     fn is_usable(self) -> bool;
     /// `self × 2^shift`, rounded toward zero and saturated at ±2³⁰, in integer arithmetic alone.
     fn to_fixed(self, shift: i8) -> i32;
-    /// The same, or `None` if the reading is not usable.
+    /// `to_fixed`, or `None` if the reading is not usable.
     fn checked_fixed(self, shift: i8) -> Option<i32>;
     /// `to_fixed` saturated at ±16,383, in fewer instructions.
     fn to_sample(self, shift: i8) -> i32 {

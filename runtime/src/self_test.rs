@@ -1,12 +1,10 @@
 //! A check, at boot, that this device computes what the workstation did.
 
+use crate::error::Error;
 #[cfg(feature = "window")]
 use crate::features::ByTime;
-#[cfg(feature = "f32")]
-use crate::kernel::float::FloatModel;
-use crate::model::Body;
+use crate::model::Model;
 use crate::reading::Convert;
-use crate::{Error, Model};
 
 const PROBES: u32 = 4;
 
@@ -57,12 +55,7 @@ impl Model<'_> {
                 state = step(state);
                 (state as i32 >> 22) as i16
             };
-            match &self.body {
-                #[cfg(feature = "int")]
-                Body::Int(body) => body.probe(&self.shape, next, work),
-                #[cfg(feature = "f32")]
-                Body::Float(_) => FloatModel::probe(&self.shape, next, work),
-            }?;
+            self.body.probe(&self.shape, next, work)?;
             let prediction = self.evaluate(work)?;
             prediction.outputs().iter().for_each(|&output| mix(output as u32));
             mix(prediction.class as u32);

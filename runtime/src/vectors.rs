@@ -1,6 +1,9 @@
 //! Other crates' vectors as input.
 
-use crate::{Error, Model, Prediction, Reading};
+use crate::error::Error;
+use crate::head::prediction::Prediction;
+use crate::model::Model;
+use crate::reading::Reading;
 
 #[cfg(feature = "nalgebra")]
 impl Model<'_> {
@@ -49,7 +52,7 @@ mod three_axes {
     }
 
     #[cfg(feature = "window")]
-    impl<const CAPACITY: usize> crate::Stream<'_, CAPACITY> {
+    impl<const CAPACITY: usize> crate::features::Stream<'_, CAPACITY> {
         /// [`push`](Self::push) for micromath vectors such as `F32x3` and `I16x3`. The channels are
         /// x, y and z of each in turn.
         #[inline]

@@ -2,9 +2,11 @@
 
 use super::Rule;
 use super::examples::{Example, each};
-use crate::format::{CHECKSUM_LEN, checksum};
+use crate::error::Error;
+use crate::format::{CHECKSUM_LEN, anomaly, checksum};
+use crate::head::prediction::Prediction;
+use crate::model::Model;
 use crate::root::root;
-use crate::{Error, Model, Prediction};
 
 const MAGIC: [u8; 2] = *b"TL";
 /// The magic, the number of examples, and the model's checksum.
@@ -15,8 +17,9 @@ pub const BLOCK_OVERHEAD: usize = HEADER_LEN + CHECKSUM_LEN;
 /// All of a [`Learner`](super::Learner) but its memory, so that the host can choose the size of that.
 #[derive(Clone, Copy, Debug)]
 pub struct Block {
+    /// How the examples change an answer.
     pub rule: Rule,
-    model: u32,
+    model_checksum: u32,
     /// The most classes, and the most examples.
     classes: usize,
     capacity: usize,
@@ -30,7 +33,7 @@ impl Block {
         let rule = Rule::of(model).ok_or(Error::CannotLearn)?;
         let capacity =
             bytes.saturating_sub(BLOCK_OVERHEAD).checked_div(rule.example_len()).unwrap_or(0);
-        let needed = if rule.classes == 0 { super::rule::JUDGEMENT } else { rule.classes };
+        let needed = if rule.classes == 0 { anomaly::OUTPUTS } else { rule.classes };
         if classes < needed {
             return Err(Error::BufferTooSmall { needed, got: classes });
         } else if capacity == 0 {
@@ -42,21 +45,24 @@ impl Block {
         let classes = if rule.classes == 0 { 1 } else { classes.min(crate::format::MAX_CLASSES) };
         Ok(Self {
             rule,
-            model: model.checksum(),
+            model_checksum: model.checksum(),
             classes,
             capacity: capacity.min(0xFFFF),
             count: 0,
         })
     }
 
+    /// The examples that it holds.
     pub fn count(&self) -> usize {
         self.count
     }
 
+    /// The most examples that its memory holds.
     pub fn capacity(&self) -> usize {
         self.capacity
     }
 
+    /// The examples' bytes, without the header and the checksum.
     #[inline(always)]
     pub fn examples<'m>(&self, memory: &'m [u8]) -> &'m [u8] {
         memory
@@ -133,6 +139,7 @@ impl Block {
         Some(())
     }
 
+    /// Drops every example.
     pub fn clear(&mut self) {
         self.count = 0;
     }
@@ -142,7 +149,7 @@ impl Block {
     pub fn seal<'m>(&self, memory: &'m mut [u8]) -> Option<&'m [u8]> {
         let block = memory.get_mut(..BLOCK_OVERHEAD + self.count * self.rule.example_len())?;
         let ([low, high], [a, b, c, d]) =
-            ((self.count as u16).to_le_bytes(), self.model.to_le_bytes());
+            ((self.count as u16).to_le_bytes(), self.model_checksum.to_le_bytes());
         *block.first_chunk_mut()? = [MAGIC[0], MAGIC[1], low, high, a, b, c, d];
         let (covered, last) = block.split_last_chunk_mut()?;
         *last = checksum(covered).to_le_bytes();
@@ -156,7 +163,7 @@ impl Block {
         let &[m0, m1, low, high, a, b, c, d] =
             block.first_chunk().ok_or(truncated(BLOCK_OVERHEAD))?;
         match [m0, m1] {
-            MAGIC if u32::from_le_bytes([a, b, c, d]) == self.model => {}
+            MAGIC if u32::from_le_bytes([a, b, c, d]) == self.model_checksum => {}
             MAGIC => return Err(Error::OtherModel),
             [0, 0] | [0xFF, 0xFF] => return Err(Error::Blank),
             _ => return Err(Error::BadMagic),
@@ -171,7 +178,7 @@ impl Block {
         self.take(memory, covered.get(HEADER_LEN..).unwrap_or_default())
     }
 
-    /// The same for bare examples.
+    /// Takes examples without a header or a checksum in place of its own, or fails and keeps those.
     pub fn take(&mut self, memory: &mut [u8], examples: &[u8]) -> Result<(), Error> {
         let count = each(examples, self.rule.example_len()).count();
         if count > self.capacity {

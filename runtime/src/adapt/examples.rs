@@ -2,7 +2,7 @@
 
 use crate::format::MAX_INT_DIMS;
 
-/// The bytes before an example's coordinates: its class, its deficit and its use, of two each.
+/// The bytes before an example's coordinates: its class, its deficit and its usefulness, of two each.
 pub const EXAMPLE_OVERHEAD: usize = 6;
 /// An example's coordinate counts in steps of 2 to this power.
 pub const COARSE_BITS: u32 = 5;
@@ -25,6 +25,7 @@ impl Point {
         Some(point)
     }
 
+    /// One for each coordinate, raised by 128.
     #[inline(always)]
     pub fn bytes(&self) -> &[u8] {
         self.bytes.get(..self.len).unwrap_or_default()

@@ -1,7 +1,9 @@
 //! The learner that firmware holds.
 
 use super::Block;
-use crate::{Error, Model, Prediction};
+use crate::error::Error;
+use crate::head::prediction::Prediction;
+use crate::model::Model;
 
 /// Learns from examples on the device, so that a model suits its own wearer or machine.
 ///

@@ -10,21 +10,27 @@ mod learner;
 mod rule;
 
 pub use block::{BLOCK_OVERHEAD, Block};
-pub use examples::{COARSE_BITS, EXAMPLE_OVERHEAD, Point};
+#[cfg(feature = "anomaly")]
+pub use examples::COARSE_BITS;
+pub use examples::{EXAMPLE_OVERHEAD, Point};
 pub use learner::Learner;
 pub use rule::{Constants, Rule};
 
-use crate::format::{MAX_CLASSES, sections};
-use crate::{Model, Prediction};
+use crate::format::{MAX_CLASSES, anomaly, sections};
+use crate::head::evaluate_base;
+use crate::head::prediction::Prediction;
+use crate::model::Model;
 
 /// A model's `L` section: examples that it was shown on the host.
 #[derive(Clone, Copy, Debug)]
 pub struct Learnt<'a> {
+    /// How the examples change an answer.
     pub rule: Rule,
-    /// With the new ones.
+    /// The model's classes, and those that the examples add.
     pub classes: usize,
+    /// The examples' bytes, end to end.
     pub examples: &'a [u8],
-    /// Of the new classes, each followed by a zero byte.
+    /// The names of the new classes, each followed by a zero byte.
     pub names: &'a [u8],
 }
 
@@ -45,12 +51,20 @@ impl<'a> Learnt<'a> {
     /// The words that this adds to the work buffer.
     #[inline(always)]
     pub(crate) fn work_len(&self) -> usize {
-        self.classes.max(rule::JUDGEMENT)
+        self.classes.max(anomaly::OUTPUTS)
+    }
+
+    /// `None` unless the examples added this class.
+    #[inline(always)]
+    pub(crate) fn new_class_name(&self, class: usize) -> Option<&'a str> {
+        let name =
+            self.names.split(|&byte| byte == 0).nth(class.checked_sub(self.rule.classes)?)?;
+        core::str::from_utf8(name).ok().filter(|_| class < self.classes)
     }
 }
 
 impl<'a> Model<'a> {
-    /// For the host.
+    /// The examples that `tinytwin adapt` stored in the model, if any.
     #[doc(hidden)]
     pub fn learnt(&self) -> Option<Learnt<'a>> {
         self.learnt
@@ -58,18 +72,18 @@ impl<'a> Model<'a> {
 
     /// Evaluates the model, and then applies its examples at the end of the work buffer.
     #[inline(never)]
-    pub(crate) fn recall<'w>(
+    pub(crate) fn evaluate_adapted<'w>(
         &self,
         learnt: &Learnt,
         work: &'w mut [i32],
     ) -> Option<Prediction<'w>> {
         let (work, scores) =
             work.split_at_mut_checked(work.len().checked_sub(learnt.work_len())?)?;
-        learnt.rule.apply(learnt.examples, learnt.classes, &self.shipped(work)?, scores)
+        learnt.rule.apply(learnt.examples, learnt.classes, &evaluate_base(self, work)?, scores)
     }
 
     /// The `l` section, if it has one of the right length.
-    fn constants(&self) -> Option<Constants> {
+    fn learner_constants(&self) -> Option<Constants> {
         let mut last = None;
         sections::walk(self.as_bytes(), |name, bytes| {
             if name == sections::LEARNER {

@@ -2,11 +2,9 @@
 
 use super::examples::{EXAMPLE_OVERHEAD, Example, Point, each};
 use crate::format::{Decay, KERNEL_ONE, OUTPUT_LIMIT};
-use crate::model::Body;
-use crate::{Model, Prediction};
+use crate::head::prediction::Prediction;
+use crate::model::Model;
 
-/// An anomaly model's outputs.
-pub const JUDGEMENT: usize = 3;
 /// A new class starts this many sixteenths of a bit below the best.
 const NEW_DEFICIT: u16 = 48;
 /// No score moves further, which keeps the difference of two within 32 bits.
@@ -39,6 +37,7 @@ impl Constants {
         Self { decay: Decay { shift: shift & 31, rate }, base, trust, floor }
     }
 
+    /// Writes the section.
     pub fn to_bytes(self) -> [u8; 5] {
         [self.decay.shift, self.decay.rate, self.base, self.trust, self.floor]
     }
@@ -47,25 +46,26 @@ impl Constants {
 /// All that a learner needs of its model.
 #[derive(Clone, Copy, Debug)]
 pub struct Rule {
+    /// From the `l` section, or the usual ones if the model has none.
     pub constants: Constants,
     /// The model's own; 0 if it finds anomalies.
     pub classes: usize,
+    /// The coordinates of an example.
     pub dims: usize,
     /// A sixteenth of a bit of probability, in steps of a score.
     step: u32,
     #[cfg(feature = "anomaly")]
-    judge: Option<crate::head::anomaly::Judge>,
+    anomaly_scorer: Option<crate::head::anomalies::Scorer>,
 }
 
 impl Rule {
     /// `None` unless the model is an integer one that names classes or finds anomalies.
     #[inline(never)]
     pub fn of(model: &Model) -> Option<Self> {
-        #[allow(irrefutable_let_patterns, reason = "without the `f32` feature")]
-        let Body::Int(body) = &model.body else { return None };
+        let body = model.body.as_int()?;
         let Decay { shift, rate } = model.sharpness;
         let rule = Self {
-            constants: model.constants().unwrap_or_else(|| Constants {
+            constants: model.learner_constants().unwrap_or_else(|| Constants {
                 floor: UNTUNED_FLOOR,
                 ..Constants::usual(body.example_decay())
             }),
@@ -73,15 +73,19 @@ impl Rule {
             dims: model.shape.dims,
             step: ((1 << (12 + shift.min(19))) / u32::from(rate.max(1))).clamp(1, 1 << 16),
             #[cfg(feature = "anomaly")]
-            judge: model.judge(),
+            anomaly_scorer: match model.head {
+                crate::head::TaskHead::Anomalies(head) => Some(head.scorer),
+                _ => None,
+            },
         };
         #[cfg(feature = "anomaly")]
-        if rule.judge.is_some() {
+        if rule.anomaly_scorer.is_some() {
             return Some(rule);
         }
         (rule.classes > 0).then_some(rule)
     }
 
+    /// The bytes that one example takes.
     #[inline(always)]
     pub fn example_len(&self) -> usize {
         self.dims + EXAMPLE_OVERHEAD
@@ -123,28 +127,31 @@ impl Rule {
     ) -> Option<Prediction<'w>> {
         let (point, all) = (answer.point()?, each(examples, self.example_len()));
         #[cfg(feature = "anomaly")]
-        if let Some(judge) = &self.judge {
+        if let Some(scorer) = &self.anomaly_scorer {
             let outputs = scores.first_chunk_mut()?;
-            *outputs = answer.judgement()?;
+            *outputs = answer.anomaly_outputs()?;
             if let Some(nearest) = all.min_by_key(|example| point.distance(example.point)) {
-                let learnt =
-                    judge.learnt(point.bytes(), nearest.point, point.distance(nearest.point));
+                let learnt = scorer.example_outputs(
+                    point.bytes(),
+                    nearest.point,
+                    point.distance(nearest.point),
+                );
                 *outputs = if learnt[0] < outputs[0] { learnt } else { *outputs };
             }
-            return Some(answer.rejudged(outputs));
+            return Some(answer.with_anomaly_outputs(outputs));
         }
         let scores = scores.get_mut(..classes)?;
         let nearest = self.score(all, &point, answer.scores(), scores)?;
-        answer.rescored(scores, nearest >= FAMILIAR)
+        answer.with_scores(scores, nearest >= FAMILIAR)
     }
 
-    /// Sets each class's score from the `shipped` ones, and returns the largest kernel value.
+    /// Sets each class's score from those that the model gave, and returns the largest kernel value.
     #[inline(always)]
     fn score<'e>(
         &self,
         examples: impl Iterator<Item = Example<'e>> + Clone,
         point: &Point,
-        mut shipped: impl Iterator<Item = i32> + Clone,
+        mut model_scores: impl Iterator<Item = i32> + Clone,
         scores: &mut [i32],
     ) -> Option<u32> {
         let Constants { decay, base, trust, floor } = self.constants;
@@ -172,11 +179,11 @@ impl Rule {
         }
         let steps = |sixteenths: u32| (sixteenths * self.step).min(MOST_CHANGE) as i32;
         let (new, fall) = (
-            shipped.clone().max()? - steps(NEW_DEFICIT.into()),
+            model_scores.clone().max()? - steps(NEW_DEFICIT.into()),
             steps((worth * u32::from(floor)) >> 8),
         );
         for score in scores {
-            *score = match (shipped.next(), u32::try_from(*score)) {
+            *score = match (model_scores.next(), u32::try_from(*score)) {
                 (own, Ok(rise)) => {
                     (own.unwrap_or(new) + steps(rise) - fall).clamp(-OUTPUT_LIMIT, OUTPUT_LIMIT)
                 }

@@ -5,6 +5,7 @@ use super::{Feature, Kind, Part, Source, Window, spectrum};
 
 /// Only this many leading channels are correlated with each other.
 pub const CORRELATED: usize = 9;
+/// The bands into which a spectrum is cut.
 pub const BANDS: usize = 12;
 const OF_THE_WHOLE: [Kind; 7] = [
     Kind::Mean,
@@ -17,6 +18,7 @@ const OF_THE_WHOLE: [Kind; 7] = [
 ];
 const SEGMENTS: usize = 4;
 const CENTROID: usize = OF_THE_WHOLE.len() + SEGMENTS;
+/// The statistics, the segments, the centroid and the bands.
 pub const PER_SIGNAL: usize = CENTROID + 1 + BANDS;
 
 impl Window<'_> {

@@ -8,7 +8,10 @@ use core::sync::atomic::{AtomicI16, AtomicUsize, fence};
 
 use super::stream::Cursor;
 use super::{Frames, Window};
-use crate::{Error, Model, Prediction, Reading};
+use crate::error::Error;
+use crate::head::prediction::Prediction;
+use crate::model::Model;
+use crate::reading::Reading;
 
 /// The memory that a [`Sampler`] and a [`Listener`] share.
 ///
@@ -162,7 +165,7 @@ impl Listener<'_> {
             after.get(after.len().wrapping_sub(len.saturating_sub(end))..).ok_or(too_small)?;
         let newer = before.get(end.saturating_sub(len)..).ok_or(too_small)?;
         let prediction =
-            self.model.predict_window(&Frames { runs: [older, newer], channels }, work);
+            super::predict(self.model, &Frames { runs: [older, newer], channels }, work);
         fence(Acquire);
         let arrived = frames.load(Relaxed).wrapping_sub(frames_at_end);
         if arrived.saturating_mul(channels) > self.ring.len() - len {

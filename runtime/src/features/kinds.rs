@@ -3,32 +3,38 @@
 /// A measure of a signal. The order is the format's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
+    /// The mean sample.
     Mean,
+    /// The standard deviation.
     Deviation,
+    /// The root mean square.
     Rms,
+    /// The lowest sample.
     Minimum,
+    /// The highest sample.
     Maximum,
     /// The absolute steps from sample to sample.
     Change,
-    /// Of the mean.
+    /// How often the signal crosses its mean.
     Crossings,
     /// A part's mean, less the whole signal's.
     Segment,
-    /// Of the spectrum.
+    /// The centroid of the spectrum.
     Centroid,
     /// The energy in some bins of the spectrum.
     Band,
-    /// With another channel.
+    /// The correlation with another channel.
     Correlation,
     /// How often a filter of four taps is above its threshold.
     Share,
-    /// And by how much.
+    /// How far such a filter is above its threshold.
     Excess,
 }
 
 /// Instructions under QEMU on a Cortex-M0, a Cortex-M4F and an RV32IMC, in that order.
 #[derive(Clone, Copy, Debug)]
 pub struct Price {
+    /// Once for each call.
     pub fixed: [u16; 3],
     /// For each element: see [`Feature::elements`](super::Feature::elements) and [`Shared`].
     pub each: [f32; 3],
@@ -40,22 +46,26 @@ impl Price {
     }
 }
 
+/// One kind's row of [`KINDS`].
 #[derive(Clone, Copy, Debug)]
-pub struct About {
+pub struct KindInfo {
+    /// The kind that this describes.
     pub kind: Kind,
+    /// In capitals, it also names the kind's part of the C runtime.
     pub name: &'static str,
     /// The bytes that follow the kind in a model's list.
     pub arguments: u8,
+    /// What computing one such feature takes.
     pub price: Price,
 }
 
-const fn about(kind: Kind, name: &'static str, arguments: u8, price: Price) -> About {
-    About { kind, name, arguments, price }
+const fn about(kind: Kind, name: &'static str, arguments: u8, price: Price) -> KindInfo {
+    KindInfo { kind, name, arguments, price }
 }
 
 /// In the order of [`Kind`]. A device keeps only the kinds and their bytes.
 #[rustfmt::skip]
-pub const KINDS: [About; 13] = [
+pub const KINDS: [KindInfo; 13] = [
     about(Kind::Mean, "mean", 1, Price::new([158, 166, 150], [0.00, 0.00, 0.00])),
     about(Kind::Deviation, "deviation", 1, Price::new([264, 193, 195], [8.04, 1.83, 9.38])),
     about(Kind::Rms, "rms", 1, Price::new([266, 180, 183], [8.24, 1.99, 9.29])),
@@ -72,7 +82,8 @@ pub const KINDS: [About; 13] = [
 ];
 
 impl Kind {
-    pub const fn about(self) -> About {
+    /// Its row of [`KINDS`].
+    pub const fn about(self) -> KindInfo {
         KINDS[self as usize]
     }
 
@@ -91,6 +102,7 @@ impl Kind {
         STORED.get(number).copied()
     }
 
+    /// Whether it needs a Fourier transform.
     pub const fn is_spectral(self) -> bool {
         matches!(self, Self::Centroid | Self::Band)
     }
@@ -101,11 +113,13 @@ impl Kind {
 pub enum Shared {
     /// One sample of the stream. Its elements are the channels that are kept.
     Push,
-    /// One that is not read.
+    /// A sample that is not read.
     Skip,
-    /// Loading a source. The elements of these three are its samples.
+    /// Loading one channel, by its samples.
     Channel,
+    /// Loading the sum or the difference of two channels, by its samples.
     Pair,
+    /// Loading the magnitude of three channels, by its samples.
     Magnitude,
     /// One level of the pyramid, by its samples.
     Halving,
@@ -118,6 +132,7 @@ pub enum Shared {
 }
 
 impl Shared {
+    /// What doing it once takes.
     #[rustfmt::skip]
     pub const fn price(self) -> Price {
         match self {

@@ -6,6 +6,7 @@ use super::{Kind, Taps, spectrum};
 
 /// An entry's first byte has a level in its low bits, under the number of a kind.
 const LEVEL_BITS: u8 = 3;
+/// A feature halves its rate at most this often.
 pub const MAX_LEVEL: u8 = (1 << LEVEL_BITS) - 1;
 const SHARE: u8 = (Kind::Share as u8) << LEVEL_BITS;
 const EXCESS: u8 = (Kind::Excess as u8) << LEVEL_BITS;
@@ -18,11 +19,13 @@ const DIFFERENCE: u8 = 0xFF;
 /// A signal, made from the channels that the stream keeps and numbered among those.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
+    /// One channel as it is.
     Channel(u8),
-    /// Of this channel and the next two.
+    /// The magnitude of this channel and the next two.
     Magnitude(u8),
-    /// These two are halved, which keeps a channel's range.
+    /// Half the sum of two channels. Halving keeps a channel's range.
     Sum(u8, u8),
+    /// Half the difference of two channels.
     Difference(u8, u8),
 }
 
@@ -31,6 +34,7 @@ pub enum Source {
 pub struct Part(pub u8);
 
 impl Part {
+    /// All of a signal.
     pub const WHOLE: Self = Self(1);
     pub(super) const BITS: u8 = 5;
 
@@ -57,9 +61,11 @@ impl Part {
 /// Sorted, features that share work follow each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Feature {
+    /// The signal that it measures.
     pub source: Source,
     /// How often the stream's rate is halved, by averaging pairs.
     pub level: u8,
+    /// The measure.
     pub kind: Kind,
     /// As the file has them, and then zeros.
     pub arguments: [u8; 4],
@@ -71,6 +77,7 @@ impl Feature {
         Self { source, level, kind, arguments: [part.0, 0, 0, 0] }
     }
 
+    /// The centroid of a signal's spectrum.
     pub const fn centroid(source: Source, level: u8) -> Self {
         Self { source, level, kind: Kind::Centroid, arguments: [0; 4] }
     }
@@ -81,15 +88,18 @@ impl Feature {
         Self { source, level, kind: Kind::Band, arguments }
     }
 
+    /// The correlation of a signal with an `other` kept channel.
     pub const fn correlation(source: Source, level: u8, other: u8) -> Self {
         Self { source, level, kind: Kind::Correlation, arguments: [other, 0, 0, 0] }
     }
 
+    /// The part that it measures, if its kind takes one.
     #[inline(always)]
     pub fn part(&self) -> Part {
         Part(self.arguments[0] & ((1 << Part::BITS) - 1))
     }
 
+    /// A band's bins.
     #[inline(always)]
     pub fn bins(&self) -> Range<usize> {
         let both = u32::from_le_bytes(self.arguments) as usize;
@@ -160,7 +170,7 @@ impl<'a> List<'a> {
     /// If the next entry is a filter at `level` of the same source: whether it is an excess, and its
     /// arguments.
     #[inline(always)]
-    pub fn next_filter(&mut self, level: u8) -> Option<(bool, [u8; 4])> {
+    pub(super) fn next_filter(&mut self, level: u8) -> Option<(bool, [u8; 4])> {
         let (&first, rest) = self.rest.split_first()?;
         let (&arguments, rest) = rest.split_first_chunk()?;
         let kind @ (SHARE | EXCESS) = first ^ level else { return None };

@@ -11,6 +11,7 @@ mod intake;
 mod kinds;
 mod list;
 mod loops;
+mod predict;
 mod samples;
 mod spectrum;
 mod statistics;
@@ -22,17 +23,20 @@ mod window;
 
 pub use catalogue::{BANDS, CORRELATED, PER_SIGNAL};
 pub use inbox::{Inbox, Listener, Sampler};
-pub use kinds::{About, KINDS, Kind, Price, Shared};
+pub use kinds::{KINDS, Kind, Price, Shared};
 pub use list::{Feature, MAX_LEVEL, Part, Source, write_list};
+pub(crate) use predict::predict;
 pub use samples::{ByTime, Frames, Samples};
 pub use spectrum::size as spectrum_size;
 pub use stream::Stream;
 pub use taps::Taps;
 pub use window::Window;
 
+/// The fewest samples in a window, also once its rate is lowered.
 pub const MIN_LENGTH: usize = 2;
 /// 4,096 × 16 × the largest magnitude < 2³¹.
 pub const MAX_LENGTH: usize = 4_096;
+/// A window counts its channels in one byte.
 pub const MAX_CHANNELS: usize = 255;
 /// Samples saturate at ± this, so that the product of two differences fits in 32 bits.
 pub const SAMPLE_LIMIT: i32 = crate::reading::SAMPLE_LIMIT;

@@ -88,7 +88,9 @@ impl Writable for AtomicI16 {
 
 /// Interleaved samples in memory. A window in a ring is two runs of them, the older first.
 pub struct Frames<'a, S> {
+    /// The older samples, then the newer: a ring holds a window in two pieces.
     pub runs: [&'a [S]; 2],
+    /// The readings in a sample.
     pub channels: usize,
 }
 

@@ -5,7 +5,10 @@ use core::cell::Cell;
 use super::intake::Mode;
 use super::samples::Writable;
 use super::{Frames, Window, intake};
-use crate::{Error, Model, Prediction, Reading};
+use crate::error::Error;
+use crate::head::prediction::Prediction;
+use crate::model::Model;
+use crate::reading::Reading;
 
 /// Keeps the latest window of samples, and gives a prediction at each hop.
 ///
@@ -84,7 +87,7 @@ impl<'a, const N: usize> Stream<'a, N> {
         let ring = self.samples.get(..self.cursor.len).ok_or(too_small)?;
         let (newer, older) = ring.split_at_checked(self.cursor.at).ok_or(too_small)?;
         let frames = Frames { runs: [older, newer], channels: window.kept_channels() };
-        self.model.predict_window(&frames, work)
+        super::predict(&self.model, &frames, work)
     }
 
     /// Forgets the samples so far. Call it after a gap, or at the start of each triggered capture.

@@ -14,13 +14,14 @@ pub struct Taps {
     pub offsets: [u8; 4],
     /// The offsets count in steps of 2 to this power, from 0 to 7.
     pub dilation: u8,
-    /// Of the positions at which the filter fits.
+    /// The part that it takes of the positions at which the filter fits.
     pub part: Part,
     /// The threshold is its cube over 64: fine near zero, and up to a signal's whole range.
     pub level: i8,
 }
 
 impl Taps {
+    /// The filter of a feature whose kind is `Share` or `Excess`.
     #[inline(always)]
     pub fn of(feature: &Feature) -> Self {
         Self::stored(feature.arguments)
@@ -34,6 +35,7 @@ impl Taps {
         Self { offsets, dilation: first >> Part::BITS, part, level: level as i8 }
     }
 
+    /// A feature of this filter. `kind` is `Share` or `Excess`.
     pub fn feature(self, source: Source, level: u8, kind: Kind) -> Feature {
         let [a, b, c, d] = self.offsets;
         let first = self.part.0 | self.dilation << Part::BITS;
@@ -45,6 +47,7 @@ impl Taps {
         }
     }
 
+    /// What the filter's output is compared with.
     #[inline(always)]
     pub fn threshold(self) -> i32 {
         let level = i32::from(self.level);
@@ -58,6 +61,7 @@ impl Taps {
         usize::from(a.max(b).max(c).max(d)) << self.dilation
     }
 
+    /// The positions at which it is applied, in a signal of `len` samples.
     #[inline(always)]
     pub fn positions(self, len: usize) -> Range<usize> {
         self.part.of(len.saturating_sub(self.reach()))

@@ -6,9 +6,8 @@ use super::{
     ByTime, Feature, Kind, MAX_CHANNELS, MAX_HALVINGS, MAX_LENGTH, MIN_LENGTH, OFFSET_BITS,
     SAMPLE_LIMIT, Samples, spectrum, taps,
 };
-use crate::Reading;
 use crate::format::{MAX_INPUTS, Mask, Message};
-use crate::reading::Convert;
+use crate::reading::{Convert, Reading};
 
 /// What a model without a list keeps. With it, a push has one way to find its channels.
 static EVERY_CHANNEL: [u8; MAX_CHANNELS] = {
@@ -76,7 +75,7 @@ impl<'a> Window<'a> {
         consistent.then_some(window)
     }
 
-    /// The same window with the features of a model's `F` section, and their number.
+    /// This window with the features of a model's `F` section, and their number.
     #[doc(hidden)]
     #[inline]
     pub fn listing(mut self, section: &'a [u8]) -> Option<(Self, usize)> {
@@ -275,7 +274,7 @@ impl<'a> Window<'a> {
         self.compute(&self.sampled(readings), mask, features, scratch)
     }
 
-    /// The same from samples.
+    /// Computes the [`selected`](Self::selected) features of samples. `None` if a buffer is too short.
     #[doc(hidden)]
     #[inline(never)]
     pub fn compute(

@@ -1,7 +1,7 @@
 //! The `A` section, which makes a model measure how far its input is from normal.
 
-use super::{Arithmetic, Head, IntLayout, Message, Metric};
-
+/// An answer's outputs: the score, the coordinate that is most out of line, and by how much.
+pub const OUTPUTS: usize = 3;
 /// The score above which input is an anomaly.
 pub const THRESHOLD: u32 = 1024;
 /// A score is the root of an exponent, times the gain, shifted right by this much.
@@ -17,6 +17,7 @@ pub const EMPHASIS_SHIFT: u32 = 2;
 /// The section's content.
 #[derive(Clone, Copy, Debug)]
 pub struct Scoring {
+    /// Scales the score, so that the trainer's threshold lies at [`THRESHOLD`].
     pub gain: u16,
     /// A distance is at least this many times its widest gap, squared. Among many features, one that is
     /// far out of line would otherwise be lost in the noise of the rest.
@@ -24,19 +25,13 @@ pub struct Scoring {
 }
 
 impl Scoring {
-    /// `None` unless the section suits the message.
+    /// Reads the section.
     #[inline(always)]
-    pub fn from_bytes(section: &[u8], message: &Message) -> Option<Self> {
-        let [low, high, emphasis] = section.try_into().ok()?;
-        let suits = matches!(message.head, Head::Regression { .. })
-            && matches!(
-                message.arithmetic,
-                Arithmetic::Int(IntLayout { coefficient_bytes: 1, .. })
-            )
-            && message.metric == Metric::Diagonal;
-        suits.then_some(Self { gain: u16::from_le_bytes([low, high]), emphasis })
+    pub fn from_bytes([low, high, emphasis]: [u8; 3]) -> Self {
+        Self { gain: u16::from_le_bytes([low, high]), emphasis }
     }
 
+    /// Writes the section.
     pub fn to_bytes(self) -> [u8; 3] {
         let [low, high] = self.gain.to_le_bytes();
         [low, high, self.emphasis]

@@ -76,9 +76,11 @@ fn message(bytes: &[u8]) -> Option<Message<'_>> {
         dims: next.number(),
         rank: next.number(),
         head: match next.variant(3) {
-            0 => Head::Twin { classes: next.number() },
-            1 => Head::Folded { classes: next.number() },
-            _ => Head::Regression { offset: next.float() },
+            2 => Head::Regression { offset: next.float() },
+            variant => {
+                let classes = next.number();
+                if variant == 0 { Head::Twin { classes } } else { Head::Folded { classes } }
+            }
         },
         metric: match next.variant(3) {
             0 => Metric::Diagonal,

@@ -13,7 +13,9 @@ pub struct Dimensions {
     pub dims: usize,
     /// Basis vectors.
     pub rank: usize,
+    /// The numbers that the sum of kernels gives.
     pub outputs: usize,
+    /// How scaled inputs become coordinates.
     pub metric: Metric,
 }
 
@@ -122,6 +124,7 @@ impl Cursor {
 
 /// For the host, and for a message that the runtime has accepted.
 impl<'a> Message<'a> {
+    /// What its arrays' lengths follow from.
     pub fn dimensions(&self) -> Dimensions {
         Dimensions {
             used: Mask(self.mask).used(0..self.inputs as usize).count(),

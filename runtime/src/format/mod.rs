@@ -1,6 +1,6 @@
 //! The model file, as `docs/format.md` specifies it.
 //!
-//! Public only so that the trainer writes what the runtime reads. The bytes are a promise; these
+//! The trainer shares it, so that it writes what the runtime reads. The bytes are a promise; these
 //! Rust items are not. Postcard has no field names, so the order of fields and variants is the format.
 
 pub mod anomaly;
@@ -15,25 +15,31 @@ pub(crate) mod shape;
 use crc::{CRC_32_ISO_HDLC, Crc, NoTable};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
-pub use crate::reading::Convert;
+use crate::error::Error;
 pub use decay::Decay;
 pub use layout::{Dimensions, Layout};
 pub use mask::Mask;
 
+/// A file's first bytes.
 pub const MAGIC: [u8; 3] = *b"TTW";
-/// The version of a model that has no named sections, and of one that has.
+/// The version of a model that has no named sections.
 pub const VERSION: u8 = 1;
+/// The version of a model that has named sections.
 pub const SECTIONED_VERSION: u8 = 2;
 /// Magic, version and the file's length.
 pub const HEADER_LEN: usize = 8;
+/// A file ends with the CRC-32 of all that precedes it.
 pub const CHECKSUM_LEN: usize = 4;
 /// The most bytes before an `f32` model's arrays. Three are not always enough to align them, because
 /// padding can lengthen the field that gives their length.
+#[cfg(feature = "f32")]
 pub const MAX_PADDING: usize = 7;
 
+/// The most columns, features, or readings in a window.
 pub const MAX_INPUTS: usize = 16_384;
+/// The most classes, with any that examples add.
 pub const MAX_CLASSES: usize = 1_000;
+/// The most basis vectors.
 pub const MAX_RANK: usize = 32_768;
 
 /// Scaled inputs and coordinates of an integer model saturate at ± this.
@@ -49,8 +55,10 @@ pub const OUTPUT_SHIFT: u32 = 2;
 /// ... plus its bias shifted left by this much.
 pub const BIAS_SHIFT: u32 = 8;
 /// Outputs stay within ± this, so that scores and their differences fit in 32 bits.
+#[cfg(any(feature = "f32", feature = "events", feature = "adapt"))]
 pub const OUTPUT_LIMIT: i32 = 1 << 29;
 /// A scaled `f32` input of 1 has this reach.
+#[cfg(feature = "f32")]
 pub const FLOAT_REACH_ONE: f32 = 1024.0;
 /// 4,000 × 4,095 × 128 < 2³¹.
 pub const MAX_INT_USED: usize = 4_000;
@@ -68,14 +76,19 @@ pub struct Message<'a> {
     pub dims: u32,
     /// Basis vectors.
     pub rank: u32,
+    /// The layout of the outputs.
     pub head: Head,
+    /// How scaled inputs become coordinates.
     pub metric: Metric,
+    /// How the arrays hold numbers.
     pub arithmetic: Arithmetic,
     /// What one step of an output is worth.
     pub unit: f32,
     /// Turns a score's distance below the best into relative probability.
     pub sharpness: Decay,
+    /// Input outside these is unknown.
     pub familiar: NoveltyBounds,
+    /// The digest that the self-test expects.
     pub self_test: [u8; 2],
     /// Class names in UTF-8, separated by zero bytes; or one byte each with no separator.
     pub names: &'a [u8],
@@ -93,11 +106,20 @@ pub struct Message<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Head {
     /// d₁ and d₂ for each problem; the score is |d₂| − |d₁|.
-    Twin { classes: u32 },
+    Twin {
+        /// At least two.
+        classes: u32,
+    },
     /// One score for each problem.
-    Folded { classes: u32 },
+    Folded {
+        /// At least two.
+        classes: u32,
+    },
     /// One output; the value is `output × unit + offset`.
-    Regression { offset: f32 },
+    Regression {
+        /// The value of an output of zero.
+        offset: f32,
+    },
 }
 
 impl Head {
@@ -114,6 +136,7 @@ impl Head {
         if self.classes() > 2 { self.classes() } else { 1 }
     }
 
+    /// The numbers that the sum of kernels gives.
     pub const fn outputs(self) -> usize {
         match self {
             Self::Twin { .. } => self.problems().saturating_mul(2),
@@ -133,9 +156,12 @@ pub enum Metric {
     Shift,
 }
 
+/// The kind of numbers that a model computes with.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Arithmetic {
+    /// Fixed point.
     Int(IntLayout),
+    /// `f32`.
     Float(FloatLayout),
 }
 
@@ -148,7 +174,9 @@ pub struct IntLayout {
     pub offset_bytes: u8,
     /// 1 or 2. The low bytes are a second matrix after the high ones.
     pub coefficient_bytes: u8,
+    /// A weighted input, or a sum of them, is shifted right by this much.
     pub metric_shift: u8,
+    /// A squared distance is shifted right by this much.
     pub distance_shift: u8,
 }
 
@@ -157,9 +185,11 @@ pub struct IntLayout {
 pub struct FloatLayout {
     /// Scaled inputs saturate at ± this.
     pub limit: f32,
+    /// The kernel of every basis vector.
     pub kernel: Kernel,
 }
 
+/// How like a basis vector `b` a point `x` is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Kernel {
     /// 2^(−width ‖x − b‖²)
@@ -167,7 +197,10 @@ pub enum Kernel {
     /// width x·b
     Linear,
     /// (width x·b + 1)^degree
-    Polynomial { degree: u8 },
+    Polynomial {
+        /// The power.
+        degree: u8,
+    },
 }
 
 /// Input is "unknown" when it falls outside any of these bounds.
@@ -182,13 +215,16 @@ pub struct NoveltyBounds {
 }
 
 impl NoveltyBounds {
+    /// `min_score` counts in steps of 2 to this power.
     pub const SCORE_SHIFT: u32 = 10;
 }
 
 /// The measures of one input that [`NoveltyBounds`] bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NoveltyMeasures {
+    /// The largest scaled input, in magnitude.
     pub reach: u32,
+    /// The sum of the kernel values.
     pub support: u32,
 }
 

@@ -4,6 +4,7 @@
 pub const LEN: usize = 15;
 /// Evidence counts in sixteenths of a hop that is certain.
 pub const EVIDENCE_SHIFT: u32 = 12;
+/// The largest [`Rules::smoothing`].
 pub const MAX_SMOOTHING: u8 = 7;
 
 /// A first check, which spares the features while nothing moves.
@@ -30,6 +31,7 @@ impl Gate {
 pub struct Rules {
     /// The class that means "nothing happens".
     pub background: u16,
+    /// The test for an idle window.
     pub gate: Gate,
     /// A hop replaces one part in 2 to this power of each smoothed probability.
     pub smoothing: u8,
@@ -63,6 +65,7 @@ impl Rules {
         suits.then_some(Self { background, gate, smoothing, active, fade, enough, ample, rest })
     }
 
+    /// Writes the section.
     pub fn to_bytes(self) -> [u8; LEN] {
         let Self {
             background,

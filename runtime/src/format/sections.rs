@@ -1,6 +1,7 @@
 //! The named sections between the header and the message of a format 2 file.
 
 use super::{HEADER_LEN, VERSION};
+use crate::error::{Error, Feature};
 
 /// Lists the features of a window that the model computes.
 pub const FEATURES: u8 = b'F';
@@ -19,7 +20,7 @@ pub const END: u8 = 0;
 
 /// Whether a reader that does not know a section may skip it. A name says so by its case.
 #[inline(always)]
-pub const fn is_optional(name: u8) -> bool {
+const fn is_optional(name: u8) -> bool {
     name.is_ascii_lowercase()
 }
 
@@ -39,6 +40,40 @@ pub fn walk<'a>(file: &'a [u8], mut visit: impl FnMut(u8, &'a [u8])) -> Option<u
                 at += 3 + len;
             }
             _ => return None,
+        }
+    }
+}
+
+/// The sections that a runtime may not skip. Of two with one name, the last counts.
+#[derive(Default)]
+pub(crate) struct Required<'a> {
+    pub features: Option<&'a [u8]>,
+    pub events: Option<&'a [u8]>,
+    pub anomaly: Option<&'a [u8]>,
+    pub learnt: Option<&'a [u8]>,
+}
+
+impl<'a> Required<'a> {
+    /// A file's sections, and the result of [`walk`]. Fails if this build cannot read one of them.
+    #[inline(always)]
+    pub fn find(file: &'a [u8]) -> Result<(Self, Option<usize>), Error> {
+        // No section is named `END`, and an `Option` would take more flash.
+        let (mut found, mut unread) = (Self::default(), END);
+        let start = walk(file, |name, bytes| match name {
+            FEATURES => found.features = Some(bytes),
+            EVENTS if cfg!(feature = "window") => found.events = Some(bytes),
+            // Either needs a window, which this build then says that it lacks.
+            EVENTS => found.features = Some(bytes),
+            ANOMALY if cfg!(feature = "anomaly") => found.anomaly = Some(bytes),
+            LEARNT if cfg!(feature = "adapt") => found.learnt = Some(bytes),
+            _ if is_optional(name) => {}
+            _ => unread = name,
+        });
+        match unread {
+            END => Ok((found, start)),
+            ANOMALY if !cfg!(feature = "anomaly") => Err(Error::Disabled(Feature::Anomaly)),
+            LEARNT if !cfg!(feature = "adapt") => Err(Error::Disabled(Feature::Adapt)),
+            name => Err(Error::UnknownSection { name }),
         }
     }
 }

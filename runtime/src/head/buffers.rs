@@ -2,7 +2,8 @@
 
 use heapless::{Deque, Vec};
 
-use crate::{Error, Prediction};
+use crate::error::Error;
+use crate::head::prediction::Prediction;
 
 impl Prediction<'_> {
     /// A copy of [`scores`](Self::scores). Fails if there are more than `N` classes.

@@ -1,10 +1,75 @@
-//! From an answer at every hop to one for each event.
+//! The head of a model of events: a classifier of windows, a gate that passes over still ones, and a
+//! decoder from an answer at every hop to one for each event.
 //!
 //! While some event is likely, a *burst* adds up each class's probability. It is answered once, with
 //! the class that has most. `docs/events.md` specifies the steps.
 
+use super::TaskHead;
+use super::classes::ClassHead;
+use super::prediction::{Meaning, Prediction};
+use crate::error::Error;
+use crate::features::Samples;
 use crate::format::rules::{EVIDENCE_SHIFT, Rules};
-use crate::{Error, Model, Prediction};
+use crate::format::{NoveltyMeasures, OUTPUT_LIMIT};
+use crate::model::Model;
+
+/// A classifier, and the rules of its `E` section.
+#[derive(Clone, Copy, Debug)]
+pub struct EventHead {
+    pub(super) classes: ClassHead,
+    /// When a window is idle, and when answers make an event.
+    pub rules: Rules,
+}
+
+impl EventHead {
+    /// `None` unless the section suits these classes and the channels that a stream keeps.
+    #[inline(always)]
+    pub(super) fn load(classes: ClassHead, section: &[u8], kept_channels: usize) -> Option<Self> {
+        Some(Self { classes, rules: Rules::from_bytes(section, classes.count(), kept_channels)? })
+    }
+}
+
+/// Whether a window is too still to hold an event. `None` if the model has no gate, or as soon as the
+/// channels have moved too much.
+#[inline(never)]
+pub(crate) fn is_idle(model: &Model, samples: &dyn Samples, work: &mut [i32]) -> Option<bool> {
+    let TaskHead::Events(head) = &model.head else { return None };
+    let gate = Some(head.rules.gate).filter(|gate| gate.range > 0)?;
+    let (window, mut left) = (model.window.as_ref()?, gate.range);
+    for place in gate.places() {
+        left = left.checked_sub(window.range(samples, place, work)?)?;
+    }
+    Some(left > 0)
+}
+
+/// The answer for an idle window: the background, with outputs that leave no doubt.
+#[inline(never)]
+pub(crate) fn idle_answer<'w>(model: &Model, work: &'w mut [i32]) -> Option<Prediction<'w>> {
+    const SURE: i32 = OUTPUT_LIMIT;
+    /// Nothing was measured, so these lie within any bounds.
+    const FAMILIAR: NoveltyMeasures = NoveltyMeasures { reach: 0, support: u32::MAX };
+
+    let TaskHead::Events(EventHead { classes, rules }) = &model.head else { return None };
+    let (background, outputs) = (rules.background.into(), work.get_mut(..model.shape.outputs)?);
+    for (at, output) in outputs.iter_mut().enumerate() {
+        *output = match classes {
+            ClassHead::Twin(_) if (at / 2 == background) == (at % 2 == 1) => SURE,
+            ClassHead::Twin(_) => 0,
+            ClassHead::Folded(_) if at == background => SURE,
+            ClassHead::Folded(_) => -SURE,
+        };
+    }
+    let answer = Prediction::new(model, Meaning::Classes(*classes), outputs, FAMILIAR);
+    Some(Prediction { class: background, best: SURE, is_idle: true, ..answer })
+}
+
+impl Prediction<'_> {
+    /// Whether a model of events found the window so still that it computed no features. The class is
+    /// then the background.
+    pub fn is_idle(&self) -> bool {
+        self.is_idle
+    }
+}
 
 /// Something that happened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +138,7 @@ impl<const N: usize> Events<N> {
 pub struct Tally {
     /// Its smoothed probability. The background's place has that of all the others.
     smooth: u16,
-    /// The sum of those in this burst.
+    /// The sum of `smooth` over this burst.
     evidence: u32,
 }
 
@@ -86,9 +151,11 @@ impl Tally {
 #[derive(Clone, Copy, Debug)]
 pub struct Decoder {
     rules: Rules,
-    /// In this burst. It stops counting before any evidence can overflow.
+    /// The hops in this burst. It stops counting before any evidence can overflow.
     hops: u16,
+    /// Whether this burst has given its event.
     answered: bool,
+    /// The hops that are still to be passed over, after an event.
     resting: u16,
 }
 
@@ -108,8 +175,8 @@ impl Decoder {
         let (background, smoothing) = (usize::from(background), smoothing & 7);
         for (class, tally) in tallies.iter_mut().enumerate() {
             let new = match probabilities.as_mut().and_then(|each| each.next()) {
-                Some(share) if class == background => Prediction::CERTAIN - share,
-                share => share.unwrap_or(0),
+                Some(probability) if class == background => Prediction::CERTAIN - probability,
+                probability => probability.unwrap_or(0),
             };
             let old = u32::from(tally.smooth);
             tally.smooth = (((old << smoothing) - old + u32::from(new)) >> smoothing) as u16;

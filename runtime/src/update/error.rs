@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::Error;
+use crate::error::Error;
 
 /// Something of the firmware's that a model can outgrow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,7 +1,7 @@
 //! Which models a firmware can run.
 
 use super::{Room, UpdateError};
-use crate::Model;
+use crate::model::Model;
 
 /// The inputs and the buffers that the firmware has. A model that needs others is refused.
 #[derive(Clone, Copy, Debug)]

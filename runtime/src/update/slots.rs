@@ -6,7 +6,8 @@ use embedded_storage::nor_flash::NorFlash;
 
 use super::seal::{self, Seal};
 use super::{Fit, Memory, Room, UpdateError};
-use crate::{Aligned, Model};
+use crate::Aligned;
+use crate::model::Model;
 
 /// Keeps a model in flash, and replaces it so that a power cut at any moment leaves the old model or
 /// the new one. An update never touches the slot of the model that [`load`](Self::load) last gave.

@@ -5,7 +5,7 @@ use core::fmt::{self, Write};
 use crc::{CRC_32_ISO_HDLC, Crc, Digest, NoTable};
 
 use super::{END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE};
-use crate::Prediction;
+use crate::head::prediction::Prediction;
 
 static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 /// The CRC of any bytes that end with their own.
@@ -31,14 +31,24 @@ impl Default for Receiver {
 }
 
 impl Receiver {
-    /// Takes a byte. At a frame's end, returns its first word and how many more are in `rest`.
+    /// Takes a byte of a request. At a frame's end, returns its first word and how many more are in `rest`.
     pub fn push(&mut self, byte: u8, rest: &mut [u32]) -> Option<(u32, usize)> {
+        let (kind, len) = self.push_with_text(byte, rest)?;
+        Some(if len % 4 == 0 { (kind, len / 4) } else { (DAMAGED, 0) })
+    }
+
+    /// Takes a byte of a reply, whose text may stop within a word. At a frame's end, returns its first
+    /// word and how many more bytes are in `rest`. The CRC follows them, and so fills their last word.
+    #[inline(always)]
+    pub fn push_with_text(&mut self, byte: u8, rest: &mut [u32]) -> Option<(u32, usize)> {
         let byte = match (byte, core::mem::replace(&mut self.escaped, byte == ESCAPE)) {
             (ESCAPE, _) => return None,
             (END, _) => {
                 let Self { digest, kind, len, .. } = core::mem::take(self);
-                let is_whole = len % 4 == 0 && digest.finalize() == RESIDUE;
-                let more = (len / 4).checked_sub(2).filter(|&more| is_whole && more <= rest.len());
+                let is_intact = digest.finalize() == RESIDUE;
+                // Neither the first word nor the CRC counts.
+                let more =
+                    len.checked_sub(8).filter(|&more| is_intact && more <= size_of_val(rest));
                 return (len > 0).then_some(more.map_or((DAMAGED, 0), |more| (kind, more)));
             }
             (ESCAPED_END, true) => END,
@@ -58,6 +68,7 @@ impl Receiver {
 
 /// Where a frame's bytes go.
 pub trait Port {
+    /// Writes one byte, and waits if it must.
     fn send(&mut self, byte: u8);
 }
 
@@ -74,6 +85,7 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
+    /// Starts a frame whose first word is `kind`.
     pub fn new(port: &'a mut dyn Port, kind: u32) -> Self {
         port.send(END);
         let mut frame = Self { port, digest: CRC.digest() };
@@ -81,11 +93,13 @@ impl<'a> Frame<'a> {
         frame
     }
 
+    /// Adds words.
     pub fn words(&mut self, words: impl IntoIterator<Item = u32>) -> &mut Self {
         words.into_iter().for_each(|word| self.bytes(&word.to_le_bytes()));
         self
     }
 
+    /// Adds text, which follows all the words.
     pub fn text(&mut self, text: impl fmt::Display) {
         let _ = write!(self, "{text}");
     }
@@ -127,7 +141,7 @@ pub fn answer_words(answer: &Prediction) -> impl Iterator<Item = u32> {
 
 /// What follows those for a model of events: the sample's number, and any event's class and confidence.
 #[cfg(feature = "events")]
-pub fn event_words(sample: u32, event: Option<crate::Event>) -> [u32; 3] {
+pub fn event_words(sample: u32, event: Option<crate::head::events::Event>) -> [u32; 3] {
     let (class, confidence) =
         event.map_or((super::NO_EVENT, 0), |event| (event.class as u32, event.confidence));
     [sample, class, confidence.into()]

@@ -4,7 +4,9 @@ use super::{
     ANSWER, FAILURE, FLOATS, Frame, HELLO, IDENTITY, INTEGERS, PENDING, Port, RESTART, Receiver,
     VERSION, answer_words,
 };
-use crate::{Error, Model, Reading};
+use crate::error::Error;
+use crate::model::Model;
+use crate::reading::Reading;
 
 /// Answers `tinytwin verify` over any serial port, so that the workstation can compare its results
 /// with those of your own firmware.
@@ -31,10 +33,10 @@ pub struct Responder<'a, const READINGS: usize, const STREAM: usize = 0, const C
 struct Subject<'a, const STREAM: usize, const CLASSES: usize> {
     model: Model<'a>,
     #[cfg(feature = "window")]
-    stream: Option<crate::Stream<'a, STREAM>>,
+    stream: Option<crate::features::Stream<'a, STREAM>>,
     /// With the samples that were pushed since the stream was last empty.
     #[cfg(feature = "events")]
-    events: Option<(crate::Events<CLASSES>, u32)>,
+    events: Option<(crate::head::events::Events<CLASSES>, u32)>,
 }
 
 impl<'a, const READINGS: usize, const STREAM: usize, const CLASSES: usize>
@@ -45,9 +47,12 @@ impl<'a, const READINGS: usize, const STREAM: usize, const CLASSES: usize>
         let subject = Subject {
             model: *model,
             #[cfg(feature = "window")]
-            stream: model.window().map(|_| crate::Stream::new(model)).transpose()?,
+            stream: model.window().map(|_| crate::features::Stream::new(model)).transpose()?,
             #[cfg(feature = "events")]
-            events: model.background().map(|_| Ok((crate::Events::new(model)?, 0))).transpose()?,
+            events: model
+                .background()
+                .map(|_| Ok((crate::head::events::Events::new(model)?, 0)))
+                .transpose()?,
         };
         if subject.width() > READINGS {
             return Err(Error::BufferTooSmall { needed: subject.width(), got: READINGS });
@@ -98,7 +103,7 @@ impl<const STREAM: usize, const CLASSES: usize> Subject<'_, STREAM, CLASSES> {
 
     fn restart(&mut self) {
         #[cfg(feature = "window")]
-        self.stream.iter_mut().for_each(crate::Stream::reset);
+        self.stream.iter_mut().for_each(crate::features::Stream::reset);
         #[cfg(feature = "events")]
         if let Some((events, samples)) = &mut self.events {
             events.reset();

@@ -8,9 +8,9 @@ use super::Mode;
 use super::dsp::run;
 #[cfg(kernel = "thumb")]
 use super::thumb::run;
-use crate::Reading;
 use crate::features::Window;
 use crate::features::samples::Writable;
+use crate::reading::Reading;
 
 const _: () = {
     let slice = ptr::slice_from_raw_parts(ptr::without_provenance::<u8>(1), 2);

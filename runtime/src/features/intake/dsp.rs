@@ -4,8 +4,8 @@
 use core::arch::naked_asm;
 use core::mem::offset_of;
 
-use crate::Reading;
 use crate::features::{SAMPLE_LIMIT, Window};
+use crate::reading::Reading;
 
 #[unsafe(naked)]
 pub unsafe extern "C" fn run<R: Reading>(

@@ -12,7 +12,7 @@ mod thumb;
 
 use super::Window;
 use super::samples::Writable;
-use crate::Reading;
+use crate::reading::Reading;
 
 /// How a sample goes into its frame. The assembly takes both bytes in one register.
 #[derive(Clone, Copy, Debug)]

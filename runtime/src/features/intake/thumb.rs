@@ -3,8 +3,8 @@
 use core::arch::naked_asm;
 use core::mem::offset_of;
 
-use crate::Reading;
 use crate::features::{OFFSET_BITS, SAMPLE_LIMIT, Window};
+use crate::reading::Reading;
 
 /// The loop over the kept channels, last first. r5 is the channel, r6 its shift and r7 its sample.
 macro_rules! channels {

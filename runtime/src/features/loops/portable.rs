@@ -9,7 +9,7 @@ pub fn channel<S: Slot>(run: &[S], channels: usize, only: u8, signal: &mut [i16]
     by_frame(run, channels, signal, |frame| Some(frame.get(usize::from(only))?.get().into()))
 }
 
-/// The same for half the sum of two channels, or half their difference.
+/// Copies half the sum of two channels, or half their difference, as [`channel`] copies one.
 #[inline(never)]
 pub fn pair<S: Slot>(
     run: &[S],

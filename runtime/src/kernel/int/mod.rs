@@ -52,8 +52,9 @@ pub const LEAD: usize = 3;
 /// Added to a point's coordinates, so that basis bytes can be used as they are stored.
 #[cfg_attr(kernel = "dsp", allow(dead_code, reason = "the assembly has its own"))]
 const POINT_BIAS: i32 = 128 << crate::format::FINE_BITS;
-/// Kernel values that are computed together, added to the outputs and dropped.
-const BLOCK: usize = 48;
+/// Kernel values that are computed together, added to the outputs and dropped. The work buffer holds
+/// one block, so exported modules and `TT_BLOCK` in C depend on this.
+pub const BLOCK: usize = 48;
 
 /// Methods take the shape that [`IntModel::new`] checked.
 ///

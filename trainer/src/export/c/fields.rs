@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::fmt::{Display, Write};
 
+use tinytwin_runtime::internal::TaskHead;
 use tinytwin_runtime::internal::adapt::{Constants, Learnt, Rule};
 use tinytwin_runtime::internal::features::{Feature, Kind, Source, Window, write_list};
-use tinytwin_runtime::internal::format::anomaly::Scoring;
+use tinytwin_runtime::internal::format::anomaly::{self, Scoring};
 use tinytwin_runtime::internal::format::rules::Rules;
-use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Head, Kernel, Message, sections};
+use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Head, Kernel, Message};
 
 use crate::model::Model;
 
@@ -22,9 +23,11 @@ pub(super) struct Fields {
     pub definitions: String,
     /// The one table that the fields point into.
     pub bytes: Vec<u8>,
+    /// The numbers in an answer of the model as it was trained.
     pub outputs: usize,
-    pub sums: usize,
-    /// The words for those, or for the scores that learnt examples give.
+    /// The sums that make the outputs: one for each byte of a coefficient.
+    sums: usize,
+    /// The words for the sums, or for the scores that learnt examples give.
     pub room: usize,
     /// The words that computing a window's features takes.
     pub scratch: usize,
@@ -43,16 +46,14 @@ impl Fields {
         let mask = if window.is_some() { &[] } else { message.mask };
         fields.flag("is_masked", !mask.is_empty()).array("mask", mask);
         window.into_iter().for_each(|window| fields.window(&window, &message));
-        let rules = runtime.rules().filter(|_| window.is_some());
-        fields.flag("has_events", rules.is_some());
-        rules.into_iter().for_each(|rules| fields.events(rules));
-        let mut section = &[][..];
-        sections::walk(model.as_bytes(), |name, bytes| {
-            section = if name == sections::ANOMALY { bytes } else { section };
-        });
-        Scoring::from_bytes(section, &message)
-            .into_iter()
-            .for_each(|scoring| fields.anomaly(scoring));
+        let head = runtime.head();
+        let has_events = matches!(head, TaskHead::Events(_)) && window.is_some();
+        fields.flag("has_events", has_events);
+        match head {
+            TaskHead::Events(head) if has_events => fields.events(head.rules),
+            TaskHead::Anomalies(head) => fields.anomaly(head.scoring()),
+            _ => {}
+        }
         fields.room = fields.sums.max(runtime.learnt().map_or(0, |learnt| learnt.classes));
         fields.learning(&runtime);
         let Self { outputs, sums, room, scratch, .. } = fields;
@@ -152,11 +153,10 @@ impl Fields {
         self.count("enough", enough).count("ample", ample).count("rest", rest);
     }
 
-    /// Its outputs are the score, the coordinate that is most out of line, and by how much.
     fn anomaly(&mut self, Scoring { gain, emphasis }: Scoring) {
         self.need("ANOMALY", true).flag("finds_anomalies", true);
         self.count("gain", gain).count("emphasis", emphasis);
-        (self.outputs, self.sums) = (3, 3);
+        (self.outputs, self.sums) = (anomaly::OUTPUTS, anomaly::OUTPUTS);
     }
 
     fn learning(&mut self, model: &tinytwin_runtime::Model) {

@@ -1,11 +1,57 @@
-//! From the nearest normal pattern to a score, its cause, and an alarm.
+//! The head of an anomaly model: from the nearest normal pattern to a score, its cause, and an alarm.
 
-use crate::format::anomaly::{EMPHASIS_SHIFT, GAIN_SHIFT, Scoring, THRESHOLD};
-use crate::kernel::int::IntModel;
+use super::TaskHead;
+use super::prediction::{Meaning, Prediction};
+use super::values::ValueHead;
+use crate::format::anomaly::{EMPHASIS_SHIFT, GAIN_SHIFT, OUTPUTS, Scoring, THRESHOLD};
+use crate::format::{Arithmetic, IntLayout, Message, Metric, NoveltyMeasures};
 use crate::kernel::int::nearest::{Nearest, gap};
-use crate::model::Body;
+use crate::model::Model;
 use crate::root::root;
-use crate::{Model, Prediction};
+
+/// The score, the first coordinate with the widest gap from the nearest pattern, and that gap.
+pub(crate) type Outputs = [i32; OUTPUTS];
+
+/// Scores an input by its distance from the nearest basis vector, each of which is a normal pattern.
+#[derive(Clone, Copy, Debug)]
+pub struct AnomalyHead {
+    pub(super) value: ValueHead,
+    pub(crate) scorer: Scorer,
+}
+
+impl AnomalyHead {
+    /// `None` unless the `A` section suits the message.
+    #[inline(always)]
+    pub(super) fn load(value: ValueHead, section: &[u8], message: &Message) -> Option<Self> {
+        let Arithmetic::Int(IntLayout { coefficient_bytes: 1, distance_shift, .. }) =
+            message.arithmetic
+        else {
+            return None;
+        };
+        let scoring = Scoring::from_bytes(section.try_into().ok()?);
+        let scorer = Scorer { scoring, distance_shift };
+        (message.metric == Metric::Diagonal).then_some(Self { value, scorer })
+    }
+
+    /// The content of its `A` section.
+    pub fn scoring(&self) -> Scoring {
+        self.scorer.scoring
+    }
+
+    /// Out of line, so that other models have none of it on their stack.
+    #[inline(never)]
+    pub(super) fn answer<'w>(&self, model: &Model, work: &'w mut [i32]) -> Option<Prediction<'w>> {
+        let body = model.body.as_int()?;
+        let novelty = NoveltyMeasures { reach: *work.first()? as u32, support: 0 };
+        let point = body.locate(&model.shape, work)?;
+        let nearest = body.nearest(point)?;
+        let gaps =
+            point.iter().zip(nearest.row).map(|(&coordinate, &stored)| gap(coordinate, stored));
+        *work.first_chunk_mut()? = self.scorer.outputs(gaps, nearest);
+        let answer = Prediction::new(model, Meaning::Anomaly(self.value), &[], novelty);
+        Some(answer.with_anomaly_outputs(work.first_chunk()?).with_point(model, work))
+    }
+}
 
 /// What is most out of line in an input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -88,31 +134,42 @@ impl Alarm {
     }
 }
 
-impl Prediction<'_> {
+impl<'w> Prediction<'w> {
     /// The [`anomaly_score`](Self::anomaly_score) above which input is an anomaly.
     pub const THRESHOLD: u32 = THRESHOLD;
 
     /// How far the input is from the nearest normal pattern; `None` unless the model finds anomalies.
-    /// [`value`](Self::value) is the same, in units of the threshold.
+    /// [`value`](Self::value) gives it in units of the threshold.
     pub fn anomaly_score(&self) -> Option<u32> {
-        self.judgement().map(|[score, ..]| score as u32)
+        self.anomaly_outputs().map(|[score, ..]| score as u32)
     }
 
     /// Whether that score is above [`THRESHOLD`](Self::THRESHOLD).
     pub fn is_anomaly(&self) -> bool {
         self.anomaly_score().is_some_and(|score| score > THRESHOLD)
     }
+
+    /// `None` unless this is an anomaly model's answer.
+    pub(crate) fn anomaly_outputs(&self) -> Option<Outputs> {
+        self.outputs.try_into().ok().filter(|_| matches!(self.meaning, Meaning::Anomaly(_)))
+    }
+
+    /// An anomaly counts as unknown input.
+    #[inline(always)]
+    pub(crate) fn with_anomaly_outputs(&self, outputs: &'w Outputs) -> Self {
+        Self { unknown: outputs[0] as u32 > THRESHOLD, outputs, ..*self }
+    }
 }
 
 impl Model<'_> {
     /// Whether the model was trained with `--task anomaly`.
     pub fn finds_anomalies(&self) -> bool {
-        self.scoring.is_some()
+        matches!(self.head, TaskHead::Anomalies(_))
     }
 
     /// What adds most to the score in one of this model's answers; `None` unless it finds anomalies.
     pub fn cause(&self, answer: &Prediction) -> Option<Cause> {
-        let [_, place, gap] = answer.judgement()?;
+        let [_, place, gap] = answer.anomaly_outputs()?;
         let (place, is_high) = (place as usize, gap > 0);
         #[cfg(feature = "window")]
         if let Some(window) = &self.window {
@@ -123,65 +180,35 @@ impl Model<'_> {
         let channel = crate::format::Mask(self.shape.mask).used(0..self.shape.inputs).nth(place)?;
         Some(Cause { channel, measure: Measure::Level, is_high })
     }
-
-    #[inline(always)]
-    pub(crate) fn judge(&self) -> Option<Judge> {
-        match &self.body {
-            Body::Int(body) => Some(Judge { scoring: self.scoring?, shift: body.distance_shift() }),
-            #[cfg(feature = "f32")]
-            _ => None,
-        }
-    }
-
-    /// Out of line, so that other models have none of it on their stack.
-    #[inline(never)]
-    pub(crate) fn judged<'w>(
-        &self,
-        body: &IntModel,
-        work: &'w mut [i32],
-    ) -> Option<Prediction<'w>> {
-        let reach = *work.first()? as u32;
-        let point = body.locate(&self.shape, work)?;
-        let nearest = body.nearest(point)?;
-        let gaps =
-            point.iter().zip(nearest.row).map(|(&coordinate, &stored)| gap(coordinate, stored));
-        let outputs = self.judge()?.outputs(gaps, nearest);
-        *work.first_chunk_mut()? = outputs;
-        let answer = Prediction::judged(self, work.first_chunk()?, reach);
-        #[cfg(feature = "adapt")]
-        let answer = answer.located(self, work);
-        Some(answer)
-    }
 }
 
 /// What turns the gaps from a pattern into outputs.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Judge {
+pub(crate) struct Scorer {
     scoring: Scoring,
-    shift: u8,
+    distance_shift: u8,
 }
 
-impl Judge {
-    /// The score, the first coordinate with the widest gap, and that gap.
+impl Scorer {
     #[inline(always)]
-    fn outputs(&self, gaps: impl Iterator<Item = i32>, nearest: Nearest) -> [i32; 3] {
+    fn outputs(&self, gaps: impl Iterator<Item = i32>, nearest: Nearest) -> Outputs {
         let (Scoring { gain, emphasis }, mut widest) = (self.scoring, (0, 0i32));
         for (place, gap) in gaps.enumerate() {
             if gap.abs() > widest.1.abs() {
                 widest = (place as i32, gap);
             }
         }
-        let alone = (widest.1.pow(2) as u32 >> EMPHASIS_SHIFT) * u32::from(emphasis);
-        let exponent =
-            Nearest { distance: nearest.distance.max(alone), ..nearest }.exponent(self.shift);
+        let emphasised = (widest.1.pow(2) as u32 >> EMPHASIS_SHIFT) * u32::from(emphasis);
+        let exponent = Nearest { distance: nearest.distance.max(emphasised), ..nearest }
+            .exponent(self.distance_shift);
         [((root(exponent) * u32::from(gain)) >> GAIN_SHIFT) as i32, widest.0, widest.1]
     }
 
-    /// The same for a learnt example, at this distance in its coarser steps.
+    /// The outputs with a learnt example as the pattern. `distance` is in an example's coarser steps.
     #[cfg(feature = "adapt")]
-    pub fn learnt(&self, point: &[u8], row: &[u8], distance: u32) -> [i32; 3] {
+    pub fn example_outputs(&self, point: &[u8], row: &[u8], distance: u32) -> Outputs {
         use crate::adapt::COARSE_BITS;
-        // One example lies further from the rest of its state than the mean of several does.
+        // A pattern is the mean of several rows. One example lies further from other normal rows.
         const WIDTH: u8 = 48;
         let gaps =
             point.iter().zip(row).map(|(&a, &b)| (i32::from(a) - i32::from(b)) << COARSE_BITS);
@@ -192,7 +219,10 @@ impl Judge {
 
 /// A feature's channel, or the first of its channels, and its measure.
 #[cfg(feature = "window")]
-fn measured(window: &crate::Window, feature: crate::features::Feature) -> Option<(usize, Measure)> {
+fn measured(
+    window: &crate::features::Window,
+    feature: crate::features::Feature,
+) -> Option<(usize, Measure)> {
     use crate::features::{Kind, Source, spectrum_size};
     let (Source::Channel(place)
     | Source::Magnitude(place)

@@ -1,0 +1,41 @@
+//! From a window's samples to its answer.
+
+use super::Samples;
+use crate::error::Error;
+use crate::head::prediction::Prediction;
+use crate::model::Model;
+
+/// The features' scratch space is free again by the time the rest of the model needs it.
+#[inline(always)]
+pub(crate) fn predict<'w>(
+    model: &Model,
+    samples: &dyn Samples,
+    work: &'w mut [i32],
+) -> Result<Option<Prediction<'w>>, Error> {
+    #[cfg(feature = "events")]
+    if crate::head::events::is_idle(model, samples, work) == Some(true) {
+        return Ok(crate::head::events::idle_answer(model, work));
+    }
+    let parts = model.window.as_ref().zip(work.split_at_mut_checked(model.shape.used));
+    let computed = parts.and_then(|(window, (features, scratch))| {
+        window.compute(samples, model.shape.mask, features, scratch)
+    });
+    predict_from_features(model, computed, work)
+}
+
+/// Goes on from the features, if they were `computed`. It is out of line, and returns the type that a
+/// stream does, so that little is on the stack while the features are computed.
+#[inline(never)]
+fn predict_from_features<'w>(
+    model: &Model,
+    computed: Option<()>,
+    work: &'w mut [i32],
+) -> Result<Option<Prediction<'w>>, Error> {
+    let got = work.len();
+    let prediction = computed.and_then(|()| {
+        let (features, work) = work.split_at_mut_checked(model.shape.used)?;
+        model.body.scale(&model.shape, features, work)?;
+        model.evaluate(work)
+    });
+    prediction.map(Some).ok_or_else(|| Error::BufferTooSmall { needed: model.work_len(), got })
+}

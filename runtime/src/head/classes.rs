@@ -1,0 +1,155 @@
+//! The head of a classifier: a score and a probability for each class, and its name.
+
+use super::prediction::{Meaning, Prediction};
+use crate::format::{KERNEL_ONE, NoveltyBounds, NoveltyMeasures};
+use crate::model::Model;
+
+/// How outputs give the scores of so many classes. Two classes are one problem; more are one-vs-rest.
+#[derive(Clone, Copy, Debug)]
+pub enum ClassHead {
+    /// d₁ and d₂ for each problem; the score is |d₂| − |d₁|.
+    Twin(u32),
+    /// One score for each problem.
+    Folded(u32),
+}
+
+impl ClassHead {
+    /// For a task that has no classes, and so no scores.
+    pub(super) const NONE: Self = Self::Folded(0);
+
+    #[inline(always)]
+    pub(crate) fn count(self) -> usize {
+        let (Self::Twin(count) | Self::Folded(count)) = self;
+        count as usize
+    }
+
+    /// The first class with the best score, and that score.
+    #[inline(always)]
+    fn winner(self, outputs: &[i32]) -> (usize, i32) {
+        first_largest((0..self.count()).map(|class| self.score(outputs, class)))
+    }
+
+    /// Two classes share one problem, whose score is the first's and, negated, the second's.
+    #[inline(always)]
+    fn score(self, outputs: &[i32], class: usize) -> i32 {
+        let (problem, sign) = if self.count() == 2 && class == 1 { (0, -1) } else { (class, 1) };
+        let score = match self {
+            Self::Twin(_) => outputs.as_chunks().0.get(problem).map(|[d1, d2]| d2.abs() - d1.abs()),
+            Self::Folded(_) => outputs.get(problem).copied(),
+        };
+        sign * score.unwrap_or(0)
+    }
+}
+
+impl<'w> Prediction<'w> {
+    /// A probability of 1, in [`probabilities`](Self::probabilities).
+    pub const CERTAIN: u16 = u16::MAX;
+
+    /// Chooses the class, if the head has any, and tests the input against the bounds of novelty.
+    #[inline(always)]
+    pub(super) fn classify(
+        model: &Model,
+        meaning: Meaning,
+        outputs: &'w [i32],
+        novelty: NoveltyMeasures,
+    ) -> Self {
+        let (classes, bounds) = (meaning.classes(), &model.novelty_bounds);
+        let (class, best) = match classes {
+            // The outputs are the scores, which saves a branch for each.
+            ClassHead::Folded(3..) => first_largest(outputs.iter().copied()),
+            _ => classes.winner(outputs),
+        };
+        let is_weak =
+            (classes.count() > 2) & (best >> NoveltyBounds::SCORE_SHIFT < bounds.min_score);
+        // Without short circuits this takes less flash.
+        let unknown =
+            (novelty.reach > bounds.max_reach) | (novelty.support < bounds.min_support) | is_weak;
+        Self { class, unknown, best, ..Self::new(model, meaning, outputs, novelty) }
+    }
+
+    /// Each class's score. The largest wins.
+    pub fn scores(&self) -> impl ExactSizeIterator<Item = i32> + Clone + use<'w> {
+        let (head, outputs) = (self.meaning.classes(), self.outputs);
+        (0..head.count()).map(move |class| head.score(outputs, class))
+    }
+
+    /// How far the best score is ahead of the next. 0 for a regression model.
+    pub fn margin(&self) -> u32 {
+        let rivals = self.scores().enumerate().filter(|&(class, _)| class != self.class);
+        rivals.map(|(_, score)| self.best.abs_diff(score)).min().unwrap_or(0)
+    }
+
+    /// Each class's calibrated probability, out of [`CERTAIN`](Self::CERTAIN). They add up to
+    /// exactly that, and the predicted class's is larger than any other.
+    ///
+    /// ```
+    /// # use tinytwin_runtime::{Model, Prediction, include_model};
+    /// # let model = Model::from_bytes(include_model!("../../examples/iris.model"))?;
+    /// # let mut work = [0; 128];
+    /// let answer = model.predict(&[6.0, 2.8, 4.9, 1.7], &mut work)?;
+    /// assert_eq!(answer.probabilities().sum::<u16>(), Prediction::CERTAIN);
+    /// assert_eq!(answer.probabilities().max(), Some(answer.confidence()));
+    /// # Ok::<(), tinytwin_runtime::Error>(())
+    /// ```
+    pub fn probabilities(&self) -> impl ExactSizeIterator<Item = u16> + use<'w> {
+        let Self { class: winner, best, sharpness, .. } = *self;
+        let weights = self.scores().enumerate().map(move |(class, score)| {
+            if class == winner { 0 } else { sharpness.at(best.abs_diff(score)).min(KERNEL_ONE - 1) }
+        });
+        let total = weights.clone().sum::<u32>() + KERNEL_ONE;
+        let share = move |weight: u32| (weight * u32::from(Self::CERTAIN)).checked_div(total);
+        let shares = weights.map(move |weight| share(weight).unwrap_or(0) as u16);
+        let rest = Self::CERTAIN - shares.clone().sum::<u16>();
+        shares.enumerate().map(move |(class, share)| if class == winner { rest } else { share })
+    }
+
+    /// The predicted class's probability, out of [`CERTAIN`](Self::CERTAIN). 0 for a regression model.
+    pub fn confidence(&self) -> u16 {
+        self.probabilities().nth(self.class).unwrap_or(0)
+    }
+
+    /// This answer with a new score for each class. It is unknown no longer if it `is_familiar`.
+    #[cfg(feature = "adapt")]
+    #[inline(always)]
+    pub(crate) fn with_scores(&self, scores: &'w mut [i32], is_familiar: bool) -> Option<Self> {
+        let classes = scores.len() as u32;
+        if let [first, second] = scores {
+            *first = (*first - *second) >> 1;
+        }
+        let outputs = scores.get(..crate::format::Head::Folded { classes }.outputs())?;
+        let (head, unknown) = (ClassHead::Folded(classes), self.unknown && !is_familiar);
+        let (class, best) = head.winner(outputs);
+        Some(Self { class, unknown, best, outputs, meaning: Meaning::Classes(head), ..*self })
+    }
+}
+
+/// How many classes a model's `names` field names.
+#[inline(always)]
+pub(crate) fn count_names(names: &[u8]) -> usize {
+    match names.iter().filter(|&&byte| byte == 0).count() {
+        0 => names.len(),
+        separators => separators + 1,
+    }
+}
+
+/// Names are separated by zero bytes, or are one byte each.
+#[inline(always)]
+pub(crate) fn name(names: &[u8], class: usize) -> Option<&str> {
+    let name = if names.contains(&0) {
+        names.split(|&byte| byte == 0).nth(class)?
+    } else {
+        core::slice::from_ref(names.get(class)?)
+    };
+    core::str::from_utf8(name).ok()
+}
+
+#[inline(always)]
+fn first_largest(scores: impl Iterator<Item = i32>) -> (usize, i32) {
+    let mut best = (0, i32::MIN);
+    for (class, score) in scores.enumerate() {
+        if score > best.1 {
+            best = (class, score);
+        }
+    }
+    best
+}

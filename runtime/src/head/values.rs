@@ -1,0 +1,23 @@
+//! The head of a regression model: one output, in the target's units.
+
+use super::prediction::{Meaning, Prediction};
+
+/// The value is `output × unit + offset`.
+#[derive(Clone, Copy, Debug)]
+pub struct ValueHead {
+    pub(super) offset: f32,
+}
+
+impl Prediction<'_> {
+    /// A regression model's estimate, or an anomaly model's score with the threshold at 1. `None` for
+    /// a classifier.
+    pub fn value(&self) -> Option<f32> {
+        let ValueHead { offset } = match self.meaning {
+            Meaning::Classes(_) => return None,
+            Meaning::Value(head) => head,
+            #[cfg(feature = "anomaly")]
+            Meaning::Anomaly(head) => head,
+        };
+        Some(*self.outputs.first()? as f32 * self.unit + offset)
+    }
+}
