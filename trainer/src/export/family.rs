@@ -24,8 +24,8 @@ pub(super) struct Chip {
 }
 
 const RP2350: u32 = 0xE48B_FF57;
-const BOOTS: &str = "the chip boots from the sector below";
-const SAMD: &str = "below lie the bootloader and the firmware's vector table";
+const BELOW_RP2: &str = "the chip boots from the sector below";
+const BELOW_SAMD: &str = "below lie the bootloader and the firmware's vector table";
 
 static CHIPS: [Chip; 5] = [
     Chip {
@@ -33,7 +33,7 @@ static CHIPS: [Chip; 5] = [
         id: 0xE48B_FF56,
         sector: 4096,
         flash: 0x1000_1000..0x1100_0000,
-        beyond: BOOTS,
+        beyond: BELOW_RP2,
     },
     // The "absolute" family: the boot ROM moves those of the others into a partition.
     Chip {
@@ -41,7 +41,7 @@ static CHIPS: [Chip; 5] = [
         id: RP2350,
         sector: 4096,
         flash: 0x1000_1000..0x1200_0000,
-        beyond: BOOTS,
+        beyond: BELOW_RP2,
     },
     // Adafruit's bootloader starts at 0xF4000, and keeps ten pages below itself for the firmware's data.
     Chip {
@@ -52,23 +52,35 @@ static CHIPS: [Chip; 5] = [
         beyond: "below lie the SoftDevice and the firmware's vector table, and above, the bootloader drops blocks or is erased",
     },
     // Firmware starts at 0x2000 and at 0x4000.
-    Chip { name: "samd21", id: 0x68ED_2B88, sector: 256, flash: 0x3000..0x4_0000, beyond: SAMD },
-    Chip { name: "samd51", id: 0x5511_4460, sector: 8192, flash: 0x6000..0x10_0000, beyond: SAMD },
+    Chip {
+        name: "samd21",
+        id: 0x68ED_2B88,
+        sector: 256,
+        flash: 0x3000..0x4_0000,
+        beyond: BELOW_SAMD,
+    },
+    Chip {
+        name: "samd51",
+        id: 0x5511_4460,
+        sector: 8192,
+        flash: 0x6000..0x10_0000,
+        beyond: BELOW_SAMD,
+    },
 ];
 
 impl Family {
     /// The number that each block of a UF2 file carries.
-    pub fn id(self) -> u32 {
+    pub(super) fn id(self) -> u32 {
         self.0
     }
 
     /// The families that have names, and whose addresses are checked.
-    pub fn names() -> impl Iterator<Item = &'static str> {
+    pub(crate) fn names() -> impl Iterator<Item = &'static str> {
         CHIPS.iter().map(|chip| chip.name)
     }
 
     /// What may go wrong, on some boards, with `len` bytes at an `address` that is allowed.
-    pub fn caution(self, address: u32, len: usize) -> Option<String> {
+    pub(crate) fn caution(self, address: u32, len: usize) -> Option<String> {
         // For erratum E10, firmware images start with a block for the end of 16 MB. A smaller flash wraps.
         let chip = self.chip().filter(|chip| chip.id == RP2350)?;
         let (start, sector) = (u64::from(address), u64::from(chip.sector));

@@ -2,7 +2,7 @@
 
 use ihex::Record;
 
-use super::Family;
+use super::family::{Chip, Family};
 use crate::diagnostic::Setting;
 use crate::error::Error;
 use crate::model::Model;
@@ -14,11 +14,21 @@ const UF2_START: [u32; 2] = [0x0A32_4655, 0x9E5D_5157];
 const UF2_END: u32 = 0x0AB1_6F30;
 const UF2_HAS_FAMILY: u32 = 0x2000;
 
+/// What an address must be a multiple of, and why.
+struct Alignment {
+    bytes: u32,
+    reason: &'static str,
+}
+
+const WORDS: Alignment = Alignment { bytes: 4, reason: "the runtime reads whole words" };
+const UF2_BLOCKS: Alignment =
+    Alignment { bytes: UF2_PAYLOAD as u32, reason: "bootloaders skip other blocks" };
+
 /// The model as Intel HEX, starting at `address`. With a `family`, the address is checked against
 /// that chip's flash.
 pub fn intel_hex(model: &Model, address: u32, family: Option<Family>) -> Result<String, Error> {
     let mut bytes = model.as_bytes();
-    check(address, bytes.len(), family, (4, "the runtime reads whole words"))?;
+    check(address, bytes.len(), family, WORDS)?;
     let (mut records, mut at) = (Vec::new(), address);
     while !bytes.is_empty() {
         if at == address || at as u16 == 0 {
@@ -37,8 +47,7 @@ pub fn intel_hex(model: &Model, address: u32, family: Option<Family>) -> Result<
 pub fn uf2(model: &Model, address: u32, family: Family) -> Result<Vec<u8>, Error> {
     let payloads = model.as_bytes().chunks(UF2_PAYLOAD);
     let (count, size) = (payloads.len() as u32, UF2_PAYLOAD as u32);
-    let alignment = (size, "bootloaders skip other blocks");
-    check(address, model.as_bytes().len(), Some(family), alignment)?;
+    check(address, model.as_bytes().len(), Some(family), UF2_BLOCKS)?;
     let mut file = Vec::new();
     for (number, payload) in (0..).zip(payloads) {
         let fields = [UF2_HAS_FAMILY, address + number * size, size, number, count, family.id()];
@@ -58,12 +67,13 @@ fn check(
     address: u32,
     len: usize,
     family: Option<Family>,
-    format_alignment: (u32, &str),
+    format_alignment: Alignment,
 ) -> Result<(), Error> {
     let refuse = |problem| Err(Setting::ADDRESS.refused(problem));
     let chip = family.and_then(Family::chip);
-    let (alignment, reason) =
-        chip.map_or(format_alignment, |chip| (chip.sector, "this chip erases whole sectors"));
+    let sectors =
+        |chip: &Chip| Alignment { bytes: chip.sector, reason: "this chip erases whole sectors" };
+    let Alignment { bytes: alignment, reason } = chip.map_or(format_alignment, sectors);
     let flash = chip.map_or(0..1 << 32, |chip| chip.flash.clone());
     if u64::from(address) < flash.start || u64::from(address) + len as u64 > flash.end {
         let (start, end) = (flash.start, flash.end);

@@ -1,27 +1,11 @@
-//! An answer as words, the form in which the device's and the host's are compared.
+//! Where a device's answer differs from the host's. They are compared as the words of a reply.
 
-use tinytwin_runtime::internal::wire;
-use tinytwin_runtime::{Event, Prediction};
-
-/// Class, unknown flag, a regression model's value, outputs, probabilities.
-pub fn words(answer: &Prediction) -> Vec<u32> {
-    let mut words = vec![answer.class as u32, answer.unknown.into()];
-    words.extend(answer.value().map(f32::to_bits));
-    words.extend(answer.outputs().iter().map(|&output| output as u32));
-    words.extend(answer.probabilities().map(u32::from));
-    words
-}
-
-/// What follows those for a model of events: the sample's number, and any event's class and confidence.
-pub fn event(sample: usize, event: Option<Event>) -> [u32; 3] {
-    let (class, confidence) =
-        event.map_or((wire::NO_EVENT, 0), |event| (event.class as u32, event.confidence));
-    [sample as u32, class, confidence.into()]
-}
+use tinytwin_runtime::Prediction;
+use tinytwin_runtime::internal::wire::answer_words;
 
 /// Names the first place where the device's words differ from the host's answer and `event`.
 pub fn difference(host: &Prediction, event: &[u32], device: &[u32]) -> Option<String> {
-    let expected = [&words(host), event].concat();
+    let expected = Vec::from_iter(answer_words(host).chain(event.iter().copied()));
     if device.len() != expected.len() {
         return Some(format!("the device sent {} values, not {}", device.len(), expected.len()));
     }

@@ -8,14 +8,13 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Instant;
 use std::{fs, thread};
 
+use super::frames::{self, Decoder, Reply};
 use super::serial::Serial;
-use super::wire::{Decoder, Frame};
-use super::{Error, image, wire};
+use super::{Error, image};
 use crate::settings::Core;
 
 /// A board running the harness firmware, real or emulated. Dropping it stops the emulator.
 pub struct Device {
-    outgoing: Sender<Vec<u8>>,
     link: Link,
 }
 
@@ -29,7 +28,8 @@ struct Emulator {
     board: Core,
     process: Child,
     log: fs::File,
-    incoming: Receiver<Frame>,
+    outgoing: Sender<Vec<u8>>,
+    incoming: Receiver<Reply>,
 }
 
 impl Device {
@@ -64,17 +64,16 @@ impl Device {
                     .filter_map(|byte| decoder.push(byte))
                     .try_for_each(|frame| replies.send(frame))
             });
-            Ok(Self { outgoing, link: Link::Emulator(Emulator { board, process, log, incoming }) })
+            Ok(Self { link: Link::Emulator(Emulator { board, process, log, outgoing, incoming }) })
         };
         start().map_err(|cause| Error::Emulator { program, cause })
     }
 
     /// Opens a serial port.
     pub fn open(port: &str, baud: u32) -> Result<Self, Error> {
-        let (outgoing, requests) = mpsc::channel();
-        let serial = Serial::open(port, baud, requests)
-            .map_err(|cause| Error::Open { path: port.into(), cause })?;
-        Ok(Self { outgoing, link: Link::Serial(AssertUnwindSafe(serial)) })
+        let serial =
+            Serial::open(port, baud).map_err(|cause| Error::Open { path: port.into(), cause })?;
+        Ok(Self { link: Link::Serial(AssertUnwindSafe(serial)) })
     }
 
     /// The board, if it is emulated. Only then are ticks instructions.
@@ -82,12 +81,17 @@ impl Device {
         if let Link::Emulator(emulator) = &self.link { Some(emulator.board) } else { None }
     }
 
-    pub(super) fn send(&self, kind: u32, words: &[u32]) {
-        let _ = self.outgoing.send(wire::encode(kind, words));
+    pub(super) fn send(&mut self, kind: u32, words: &[u32]) {
+        let request = frames::encode(kind, words);
+        match &mut self.link {
+            Link::Serial(serial) => serial.queue(request),
+            // If QEMU has stopped, `receive` says why.
+            Link::Emulator(emulator) => _ = emulator.outgoing.send(request),
+        }
     }
 
-    /// The next frame, or `None` at the deadline.
-    pub(super) fn receive(&mut self, deadline: Instant) -> Result<Option<Frame>, Error> {
+    /// The next reply, or `None` at the deadline.
+    pub(super) fn receive(&mut self, deadline: Instant) -> Result<Option<Reply>, Error> {
         let Emulator { incoming, log, .. } = match &mut self.link {
             Link::Serial(serial) => {
                 return serial.exchange(deadline).map_err(|error| Error::Lost(error.to_string()));

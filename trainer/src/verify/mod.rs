@@ -4,20 +4,22 @@ mod answer;
 mod board;
 mod device;
 mod error;
+mod frames;
 mod image;
 mod send;
 pub(crate) mod serial;
-mod wire;
 
 use std::time::{Duration, Instant};
+
+use tinytwin_runtime::Model;
+use tinytwin_runtime::internal::wire;
 
 use crate::model::{Decoding, shares};
 pub use device::Device;
 pub use error::Error;
+use frames::Reply;
 pub use image::flash_bytes;
 pub use send::send;
-use tinytwin_runtime::Model;
-use wire::Frame;
 
 /// A board may be booting, or still reading an interrupted run's request, so greetings repeat.
 const GREETING_INTERVAL: Duration = Duration::from_millis(250);
@@ -45,7 +47,7 @@ pub struct Report {
     /// The most instructions that a row took. For a model of windows, those of one whole hop: every
     /// push, and the prediction. Only QEMU counts them.
     pub instructions_max: Option<u64>,
-    /// The mean of the same, over the rows.
+    /// The mean of those instructions over the rows.
     pub instructions_mean: Option<u64>,
     /// For a model of events, those that the host found. A row also differs if the device's event there
     /// does, in its class, its confidence or its sample's number.
@@ -73,9 +75,11 @@ pub struct Verifier<'a> {
     /// For a model of windows, the last one, which the device's stream now holds.
     streamed: Vec<f32>,
     work: Vec<i32>,
-    /// For a model of events, the decoder and the samples that the device has had, since its last restart.
+    /// For a model of events, the host's decoder.
     decoding: Option<Decoding>,
+    /// The samples that the device has had since its last restart.
     pushed: usize,
+    /// The sum over the rows so far.
     instructions: u64,
     report: Report,
 }
@@ -158,7 +162,7 @@ impl<'a> Verifier<'a> {
             let found = decoding.push(&shares(host));
             self.report.events =
                 self.report.events.map(|events| events + u64::from(found.is_some()));
-            event = answer::event(self.pushed - 1, found).into();
+            event = wire::event_words((self.pushed - 1) as u32, found).into();
         }
 
         let words = reply.words();
@@ -184,7 +188,7 @@ impl<'a> Verifier<'a> {
     }
 
     /// Sends readings in as many requests as they take, and returns the reply that ends them.
-    fn exchange(&mut self, kind: u32, readings: &[u32]) -> Result<Frame, Error> {
+    fn exchange(&mut self, kind: u32, readings: &[u32]) -> Result<Reply, Error> {
         self.pushed += readings.len() / self.model.window().map_or(1, |window| window.channels());
         let mut requests = readings.chunks(self.request_len).peekable();
         loop {
@@ -196,7 +200,7 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    /// Adds the figures that no answer carries. Firmware from before this request refuses it.
+    /// Adds the figures that no answer carries. Only the harness has them: other firmware refuses.
     fn ask_costs(&mut self) -> Result<(), Error> {
         let Some(board) = self.device.emulated() else { return Ok(()) };
         self.device.send(wire::ASK_COSTS, &[]);
@@ -243,7 +247,7 @@ impl<'a> Verifier<'a> {
         Ok(())
     }
 
-    fn reply(&mut self, deadline: Instant) -> Result<Frame, Error> {
+    fn reply(&mut self, deadline: Instant) -> Result<Reply, Error> {
         let hung = Error::Hung { row: self.report.rows + 1, waited: self.timeout };
         self.device.receive(deadline)?.ok_or(hung)
     }
@@ -254,7 +258,7 @@ fn after(timeout: Duration) -> Instant {
     Instant::now() + timeout.min(DAY)
 }
 
-fn greet(device: &mut Device, request: u32, reply: u32, timeout: Duration) -> Result<Frame, Error> {
+fn greet(device: &mut Device, request: u32, reply: u32, timeout: Duration) -> Result<Reply, Error> {
     let deadline = after(timeout);
     let mut failure = None;
     while Instant::now() < deadline {

@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
+use tinytwin_runtime::internal::wire;
 use tinytwin_runtime::{Model, UpdateError};
 
-use super::{Device, Error, after, greet, wire};
+use super::{Device, Error, after, greet};
 
 /// How often a request is sent before the line is given up on.
 const TRIES: usize = 4;

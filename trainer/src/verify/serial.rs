@@ -3,12 +3,11 @@
 
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind};
-use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use serialport::SerialPort;
 
-use super::wire::{Decoder, Frame};
+use super::frames::{Decoder, Reply};
 
 /// The longest that one read or write waits, and so the most by which a deadline is missed.
 const STEP: Duration = Duration::from_millis(100);
@@ -20,33 +19,36 @@ pub fn open_port(name: &str, baud: u32) -> io::Result<Box<dyn SerialPort>> {
     Ok(serialport::new(name, baud).timeout(STEP).dtr_on_open(true).open()?)
 }
 
-pub struct Serial {
+pub(super) struct Serial {
     port: Box<dyn SerialPort>,
-    requests: Receiver<Vec<u8>>,
     unsent: VecDeque<u8>,
     decoder: Decoder,
-    frames: VecDeque<Frame>,
+    replies: VecDeque<Reply>,
 }
 
 impl Serial {
-    pub fn open(name: &str, baud: u32, requests: Receiver<Vec<u8>>) -> io::Result<Self> {
+    pub fn open(name: &str, baud: u32) -> io::Result<Self> {
         let port = open_port(name, baud)?;
-        let (unsent, decoder, frames) = Default::default();
-        Ok(Self { port, requests, unsent, decoder, frames })
+        let (unsent, decoder, replies) = Default::default();
+        Ok(Self { port, unsent, decoder, replies })
     }
 
-    /// Writes the requests so far, and then reads until the next frame. `None` at the deadline.
-    pub fn exchange(&mut self, deadline: Instant) -> io::Result<Option<Frame>> {
-        self.unsent.extend(self.requests.try_iter().flatten());
+    /// Keeps a request for the next [`exchange`](Self::exchange) to write.
+    pub fn queue(&mut self, request: Vec<u8>) {
+        self.unsent.extend(request);
+    }
+
+    /// Writes the requests so far, and then reads until the next reply. `None` at the deadline.
+    pub fn exchange(&mut self, deadline: Instant) -> io::Result<Option<Reply>> {
         let mut buffer = [0; 4096];
-        while !self.unsent.is_empty() || self.frames.is_empty() {
+        while !self.unsent.is_empty() || self.replies.is_empty() {
             if Instant::now() >= deadline {
                 break;
             }
             let piece = self.unsent.as_slices().0;
             let moved = match piece.len().min(PIECE) {
                 0 => self.port.read(&mut buffer).inspect(|&len| {
-                    self.frames
+                    self.replies
                         .extend(buffer[..len].iter().filter_map(|&byte| self.decoder.push(byte)));
                 }),
                 len => {
@@ -63,6 +65,6 @@ impl Serial {
                 _ => {}
             }
         }
-        Ok(self.frames.pop_front())
+        Ok(self.replies.pop_front())
     }
 }

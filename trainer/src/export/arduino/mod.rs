@@ -1,58 +1,83 @@
 //! A library for the Arduino IDE and PlatformIO: the C header, and sketches that use it.
 
-mod zip;
+use std::io::{Cursor, Write};
+
+use askama::Template;
+use zip::result::ZipResult;
+use zip::write::SimpleFileOptions;
+use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 use super::c::{c_header, literal};
 use super::names::{self, Name};
-use super::template::Template;
+use super::{VERSION, render};
 use crate::model::Model;
 use crate::settings::TaskKind;
 
-/// For a model that does not know its own.
+/// Readings a second, for a model that does not hold its sample rate.
 const USUAL_RATE: f32 = 50.0;
-const SENSOR: &str = include_str!("sensor.h.in");
-/// The first file starts as `cli::kind` expects of an older export.
-const FILES: [(&str, &str); 6] = [
-    ("library.properties", include_str!("library.properties.in")),
-    ("examples/LogData/LogData.ino", include_str!("LogData.ino.in")),
-    ("examples/LogData/sensor.h", SENSOR),
-    ("examples/RunModel/RunModel.ino", include_str!("RunModel.ino.in")),
-    ("examples/RunModel/sensor.h", SENSOR),
-    ("examples/Verify/Verify.ino", include_str!("Verify.ino.in")),
-];
+
+/// The library's files, beside the header. `width` is the header's constant for the readings in a row or a sample.
+#[derive(Template)]
+enum File<'a> {
+    #[template(path = "arduino/library.properties.in")]
+    Properties { name: &'a Name },
+    #[template(path = "arduino/sensor.h.in")]
+    Sensor { columns: &'a [String], rate: f32, width: &'a str },
+    /// `heading` and `label` are string literals.
+    #[template(path = "arduino/LogData.ino.in")]
+    LogData { name: &'a Name, width: &'a str, heading: Option<String>, label: String },
+    #[template(path = "arduino/RunModel.ino.in")]
+    RunModel { name: &'a Name, width: &'a str, task: TaskKind, has_window: bool },
+    #[template(path = "arduino/Verify.ino.in")]
+    Verify { name: &'a Name },
+}
 
 /// The model as a ZIP file of an Arduino library, whose header and functions begin with `name`.
 pub fn arduino_library(model: &Model, name: &Name) -> Vec<u8> {
-    let (runtime, columns, classes) = (model.runtime(), names::columns(model), model.classes());
-    let width = if runtime.window().is_some() { "CHANNELS" } else { "FEATURES" };
-    let upper = name.as_str().to_uppercase();
+    let (runtime, task, classes) = (model.runtime(), model.task(), model.classes());
+    let (columns, has_window) = (&names::columns(model), runtime.window().is_some());
+    let width = if has_window { "CHANNELS" } else { "FEATURES" };
+    let width = &format!("{}_{width}", name.as_str().to_uppercase());
     let heading = String::from_iter(columns.iter().map(|column| cell(column) + ",")) + "label";
-    let label = match model.task() {
+    let heading = (!columns.is_empty()).then(|| literal(&heading));
+    let label = literal(&cell(match task {
         TaskKind::Regression => "0",
         TaskKind::Anomaly => "normal",
         _ => &classes[runtime.background().unwrap_or(0)],
-    };
-    let listed =
-        columns.iter().zip(0..).map(|(column, at)| format!("//   {at}: {}", literal(column)));
+    }));
+    let rate = model.sample_rate().unwrap_or(USUAL_RATE);
+    let sensor = render(File::Sensor { columns, rate, width });
+    let files = [
+        ("library.properties", render(File::Properties { name })),
+        ("examples/LogData/LogData.ino", render(File::LogData { name, width, heading, label })),
+        ("examples/LogData/sensor.h", sensor.clone()),
+        (
+            "examples/RunModel/RunModel.ino",
+            render(File::RunModel { name, width, task, has_window }),
+        ),
+        ("examples/RunModel/sensor.h", sensor),
+        ("examples/Verify/Verify.ino", render(File::Verify { name })),
+        (&format!("src/{name}.h"), c_header(model, name)),
+    ];
+    archive(name, &files).expect("a few files, each with a path of its own, written to memory")
+}
 
-    let mut template = Template::default();
-    template
-        .flag("window", runtime.window().is_some())
-        .flag("events", model.task() == TaskKind::Events)
-        .flag("classes", model.task() == TaskKind::Classification)
-        .flag("value", model.task() == TaskKind::Regression)
-        .flag("anomaly", model.task() == TaskKind::Anomaly)
-        .flag("named_columns", !columns.is_empty())
-        .set("rate", model.sample_rate().unwrap_or(USUAL_RATE))
-        .set("name", name)
-        .set("width", format_args!("{upper}_{width}"))
-        .set("NAME", upper)
-        .set("columns", Vec::from_iter(listed).join("\n"))
-        .set("heading", literal(&heading))
-        .set("label", literal(&cell(label)));
-    let rendered = FILES.map(|(path, source)| (path.into(), template.render(source) + "\n"));
-    let files = rendered.into_iter().chain([(format!("src/{name}.h"), c_header(model, name))]);
-    zip::archive(&Vec::from_iter(files.map(|(path, text)| (format!("{name}/{path}"), text))))
+/// Each file is a path within `folder`, and its text.
+///
+/// `cli::kind` knows an earlier export by the first file's path directly followed by its text, so
+/// entries are stored, and have no extra field. With a fixed time and system, a model always gives
+/// the same bytes.
+fn archive(folder: &Name, files: &[(&str, String)]) -> ZipResult<Vec<u8>> {
+    let options = SimpleFileOptions::default()
+        .compression_method(CompressionMethod::Stored)
+        .last_modified_time(DateTime::DEFAULT)
+        .system(System::Unix);
+    let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
+    for (path, text) in files {
+        archive.start_file(format!("{folder}/{path}"), options)?;
+        archive.write_all(text.as_bytes())?;
+    }
+    Ok(archive.finish()?.into_inner())
 }
 
 /// Text as one cell of a CSV file.

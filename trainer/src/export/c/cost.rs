@@ -1,7 +1,8 @@
 //! The flash and the RAM that an exported header takes, without building it.
 
 use serde::Serialize;
-use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Metric};
+use tinytwin_runtime::internal::KERNEL_BLOCK;
+use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Message, Metric};
 
 use super::fields::Fields;
 use crate::model::Model;
@@ -44,14 +45,12 @@ const CODE: &[(&str, [u16; 4])] = &[
     ("WINDOW", [708, 587, 645, 1118]),
 ];
 
-/// The most stack beside the work buffer that was measured, plus 16, for models of rows and of windows.
-const FRAMES: [[usize; 4]; 2] = [[312, 168, 364, 230], [364, 244, 416, 237]];
-
-/// What learnt examples add to that, beside a point.
-const RECALL: usize = 96;
-
-/// Kernel values that are computed together, as in `c/kernel/work.h`.
-const BLOCK: usize = 48;
+/// The most stack beside the work buffer that was measured on each core, plus 16, for a model of rows ...
+const ROW_STACK: [usize; 4] = [312, 168, 364, 230];
+/// ... and for one of windows.
+const WINDOW_STACK: [usize; 4] = [364, 244, 416, 237];
+/// What learnt examples add to the stack, beside a byte for each coordinate.
+const LEARNT_STACK: usize = 96;
 
 /// What firmware needs for an exported C header, when GCC builds it with `-Os`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -68,24 +67,32 @@ pub struct CCost {
 /// What the model's header costs on each of the [`C_CORES`].
 pub fn c_costs(model: &Model) -> [CCost; 4] {
     let (fields, runtime, message) = (Fields::of(model), model.runtime(), model.message());
-    let Dimensions { used, dims, rank, .. } = message.dimensions();
     let parts = c_parts(model);
     let events = runtime.background().map_or(0, |_| 8 + 8 * runtime.classes());
     let stream = runtime.window().map_or(0, |window| 8 + 2 * window.stream_len());
-    let (recall, outputs) =
-        runtime.learnt().map_or((0, fields.outputs), |_| (dims + RECALL, fields.room));
+    let frames = if runtime.window().is_some() { WINDOW_STACK } else { ROW_STACK };
+    let (learnt_stack, outputs) = match runtime.learnt() {
+        Some(_) => (message.dims as usize + LEARNT_STACK, fields.room),
+        None => (0, fields.outputs),
+    };
     std::array::from_fn(|core| {
         let priced = CODE.iter().filter(|(part, _)| parts.iter().any(|held| held == part));
         let code_bytes = priced.map(|(_, bytes)| usize::from(bytes[core])).sum();
-        let is_float = matches!(message.arithmetic, Arithmetic::Float(_));
-        let is_wide = is_float || C_CORES[core] == "m0";
-        let words = |count: usize| if is_wide { count } else { 2 * count.div_ceil(4) };
-        let vector = if is_float { used } else { words(used.max(rank.min(BLOCK))) };
-        let work = (vector + words(dims) + fields.room).max(words(used) + fields.scratch);
-        let stack = 4 * work + FRAMES[usize::from(stream > 0)][core] + recall;
+        let stack = 4 * work_len(&message, &fields, C_CORES[core]) + frames[core] + learnt_stack;
         let ram_bytes = 8 + 4 * outputs + stream + events + stack;
         CCost { flash_bytes: code_bytes + fields.bytes.len(), code_bytes, ram_bytes }
     })
+}
+
+/// The words of the header's work buffer, as `TT_WORK_LEN` in `c/kernel/work.h` counts them. The Rust
+/// runtime's `work_len` is another number: C has no leads, and packs two elements into a word except
+/// on a Cortex-M0.
+fn work_len(message: &Message, fields: &Fields, core: &str) -> usize {
+    let Dimensions { used, dims, rank, .. } = message.dimensions();
+    let is_float = matches!(message.arithmetic, Arithmetic::Float(_));
+    let words = |count: usize| if is_float || core == "m0" { count } else { 2 * count.div_ceil(4) };
+    let vector = if is_float { used } else { words(used.max(rank.min(KERNEL_BLOCK))) };
+    (vector + words(dims) + fields.room).max(words(used) + fields.scratch)
 }
 
 /// The parts of the C runtime that a model's header has code for.
@@ -95,7 +102,7 @@ pub fn c_parts(model: &Model) -> Vec<String> {
     let any = |parts: &[&str]| parts.iter().any(|&part| has.contains(part));
     let shared = [
         ("PROJECTION", message.metric == Metric::Projection),
-        ("BLOCKS", any(&["INT"]) && message.rank as usize > BLOCK),
+        ("BLOCKS", any(&["INT"]) && message.rank as usize > KERNEL_BLOCK),
         ("SPECTRUM", any(&["CENTROID", "BAND"])),
         (
             "AVERAGE",
@@ -105,4 +112,16 @@ pub fn c_parts(model: &Model) -> Vec<String> {
     let shared = shared.into_iter().filter(|part| part.1).map(|part| part.0.into());
     // A learner's code is linked only by firmware that uses one.
     has.iter().filter(|&part| part != "LEARNER").cloned().chain(shared).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::export::c::assemble;
+
+    #[test]
+    fn c_has_the_rust_kernels_block() {
+        let work = assemble::join("kernel/work.h", &Default::default(), &["model.h"]);
+        assert!(work.contains(&format!("#define TT_BLOCK {KERNEL_BLOCK}u\n")), "{work}");
+    }
 }

@@ -10,8 +10,8 @@ use tinytwin_runtime::internal::format::Head;
 use self::assemble::rename;
 pub use self::cost::{C_CORES, CCost, c_costs, c_parts};
 use self::fields::Fields;
-use super::names;
-use super::names::Name;
+use super::VERSION;
+use super::names::{self, Name};
 use crate::model::Model;
 
 /// avr-gcc's largest object. A table past it would also risk lying beyond 16-bit pointers.
@@ -29,10 +29,10 @@ pub fn c_header(model: &Model, name: &Name) -> String {
     ];
     let files = written.each_ref().map(|file| file.0);
     let code = assemble::join("baked/interface.h", &fields.has, &files);
-    let (version, bytes) = (env!("CARGO_PKG_VERSION"), fields.bytes.len());
+    let bytes = fields.bytes.len();
     let guard = format!("TINYTWIN_{}_{:08X}", name.to_uppercase(), model.runtime().checksum());
     let mut header = format!(
-        "/* A tinytwin model and the code that runs it, in C99 or C++11. Written by tinytwin {version}:
+        "/* A tinytwin model and the code that runs it, in C99 or C++11. Written by tinytwin {VERSION}:
  * export the model again rather than editing this file.
  *
  * It needs no heap, no doubles and no other file, and gives the same bits as the workstation.

@@ -1,72 +1,67 @@
 //! A Rust module that wraps the runtime in one model's types and sizes.
 
+use askama::Template;
 use heck::ToUpperCamelCase;
+use tinytwin_runtime::Window;
 
-use super::names;
-use super::template::Template;
+use super::{VERSION, names, render};
 use crate::budget::runtime_features;
 use crate::model::Model;
+use crate::settings::TaskKind;
 
+/// At four characters a byte, a line then stays within rustfmt's 100 columns.
 const BYTES_A_LINE: usize = 23;
+
+#[derive(Template)]
+#[template(path = "rust/module.rs.in")]
+struct Module<'a> {
+    model: tinytwin_runtime::Model<'a>,
+    task: TaskKind,
+    window: Option<Window<'a>>,
+    rate: Option<f32>,
+    /// The runtime's Cargo features, as a phrase.
+    needs: String,
+    columns: Vec<String>,
+    classes: Vec<Class>,
+}
+
+struct Class {
+    variant: String,
+    /// The label as a string literal.
+    literal: String,
+}
+
+impl Class {
+    /// A backtick would end the code span that keeps the label from being read as Markdown.
+    fn in_code_span(&self) -> String {
+        self.literal.replace('`', "\\u{60}")
+    }
+}
 
 /// The model as a `no_std` module that needs only `tinytwin-runtime`. `docs/flashing.md` describes it.
 pub fn rust_module(model: &Model) -> String {
-    let (runtime, classes, columns) = (model.runtime(), model.classes(), names::columns(model));
-    let variants = names::identifiers(&classes, &["Self", "ALL"], variant);
-    let each_class = |line: &dyn Fn(usize, &str, &str) -> String| {
-        let pairs = variants.iter().zip(&classes).enumerate();
-        lines(pairs.map(|(at, (variant, name))| line(at, variant, &format!("{name:?}"))))
-    };
-    let bytes = model.as_bytes().chunks(BYTES_A_LINE).map(|line| {
-        let escapes: String = line.iter().map(|byte| format!("\\x{byte:02x}")).collect();
-        format!("    {escapes}\\")
-    });
+    let (runtime, labels) = (model.runtime(), model.classes());
+    let variants = names::identifiers(&labels, &["Self", "ALL"], variant);
+    let class = |(variant, label)| Class { variant, literal: format!("{label:?}") };
     let features = Vec::from_iter(runtime_features(model).iter().map(|name| format!("`{name}`")));
     let needs = match features.split_last() {
         Some((last, others @ [_, ..])) => format!("{} and {last} features", others.join(", ")),
         _ => format!("{} feature", features.concat()),
     };
-
-    let mut template = Template::default();
-    template
-        .flag("classifier", model.task().has_classes())
-        .flag("events", runtime.rules().is_some())
-        .flag("anomaly", runtime.finds_anomalies())
-        .flag("named_columns", !columns.is_empty())
-        .flag("window", runtime.window().is_some())
-        .flag("rate", model.sample_rate().is_some())
-        .set("rate", format_args!("{:?}", model.sample_rate().unwrap_or_default()))
-        .set("needs", needs)
-        .set("features", runtime.input_len())
-        .set("classes", classes.len())
-        .set("work_len", runtime.work_len())
-        .set("checksum", format_args!("{:#010x}", runtime.checksum()))
-        .set("len", model.as_bytes().len())
-        .set("bytes", lines(bytes))
-        .set("columns", lines(columns.iter().map(|name| format!("    {name:?},"))))
-        .set("all", each_class(&|_, variant, _| format!("        Self::{variant},")))
-        .set(
-            "names",
-            each_class(&|_, variant, name| format!("            Self::{variant} => {name},")),
-        )
-        .set(
-            "variants",
-            // A backtick would end the code span that keeps the label from being read as Markdown.
-            each_class(&|at, variant, name| {
-                format!("    /// `{}`\n    {variant} = {at},", name.replace('`', "\\u{60}"))
-            }),
-        );
-    if let Some(window) = runtime.window() {
-        template.set("channels", window.channels()).set("length", window.length());
-        template.set("hop", window.hop()).set("stream_len", window.stream_len());
-        let arriving = window.hop().div_ceil(window.block()) * window.kept_channels();
-        template.set("inbox_len", window.stream_len() + arriving);
-    }
-    template.render(include_str!("module.rs.in")) + "\n"
+    render(Module {
+        model: runtime,
+        task: model.task(),
+        window: runtime.window(),
+        rate: model.sample_rate(),
+        needs,
+        columns: names::columns(model),
+        classes: variants.into_iter().zip(labels).map(class).collect(),
+    })
 }
 
-fn lines(lines: impl Iterator<Item = String>) -> String {
-    lines.collect::<Vec<_>>().join("\n")
+/// The readings that a stream keeps of a window, and of the hop that arrives while it is answered.
+fn inbox_len(window: &Window) -> usize {
+    window.stream_len() + window.hop().div_ceil(window.block()) * window.kept_channels()
 }
 
 /// `not running` gives `NotRunning`, and `2 5` gives `Class2_5`.
