@@ -173,10 +173,12 @@ fn one_class_is_pointed_to_the_task_and_bad_requests_are_refused() {
     }
     scratch.write("few.csv", rows[..9].join("\n"));
     assert!(scratch.exits(1, "train few.csv --task anomaly -o m").contains("at least 10"));
-    for flag in ["--preset paper", "--precision f32"] {
-        assert!(
-            !scratch.run(&format!("train plain.csv --task anomaly -o m {flag}")).status.success()
-        );
+    for (flag, cause) in [
+        ("--preset paper", "--task anomaly does not go with the papers' methods"),
+        ("--precision f32", "--precision f32 does not go with anomalies"),
+    ] {
+        let said = scratch.exits(2, &format!("train plain.csv --task anomaly -o refused {flag}"));
+        assert!(said.contains(cause) && !scratch.path("refused").exists(), "{said}");
     }
     assert!(
         scratch

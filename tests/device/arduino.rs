@@ -70,12 +70,17 @@ fn build(scratch: &Scratch, sketch: &str) {
 }
 
 /// The lines that a sketch prints when its sensor plays back `readings`. The last is the RAM that it used.
-fn lines_of(scratch: &Scratch, sketch: &str, readings: &[f32], width: usize) -> Vec<String> {
+fn play_back(scratch: &Scratch, sketch: &str, readings: &[f32], width: usize) -> Vec<String> {
     let values = String::from_iter(readings.iter().map(|&reading| format!("{},", reading as i16)));
     let recording =
         format!("#define WIDTH {width}\nconst int16_t recording[] PROGMEM = {{{values}}};\n");
     let sensor = std::fs::read_to_string(fixture("device/c/sensor.h")).unwrap();
     scratch.write(&format!("lib/examples/{sketch}/sensor.h"), recording + &sensor);
+    lines_of(scratch, sketch)
+}
+
+/// Builds a sketch of the library in `lib/`, and returns what it prints before a `>`.
+pub fn lines_of(scratch: &Scratch, sketch: &str) -> Vec<String> {
     build(scratch, sketch);
     let mut simavr = Command::new("simavr");
     simavr.args(["-m", "atmega328p", "-f", "16000000"]).arg(scratch.path("sketch.elf"));
@@ -104,7 +109,7 @@ fn a_gesture_model_for_1_kb_of_ram_gives_the_hosts_events_on_an_uno() {
         ))
     });
     let expected = Vec::from_iter(found);
-    let mut lines = lines_of(&scratch, "RunModel", &samples, 3);
+    let mut lines = play_back(&scratch, "RunModel", &samples, 3);
     let ram: usize = lines.pop().unwrap().parse().unwrap();
     assert!(lines == expected && expected.len() > 10, "{lines:?} {expected:?}");
     // The serial port, the clock, the class names and the sketch's own frame take the rest.
@@ -112,7 +117,7 @@ fn a_gesture_model_for_1_kb_of_ram_gives_the_hosts_events_on_an_uno() {
     println!("{ram} bytes of RAM in all, and {estimate} estimated for the model");
     assert!(ram <= 1024 && (estimate..estimate + 300).contains(&ram));
 
-    let mut log = lines_of(&scratch, "LogData", &samples[..30], 3);
+    let mut log = play_back(&scratch, "LogData", &samples[..30], 3);
     log.pop();
     assert_eq!(log[0], scratch.text("log.csv").lines().next().unwrap());
     let row = |sample: &[f32]| format!("{:.4},{:.4},{:.4},none", sample[0], sample[1], sample[2]);

@@ -1,13 +1,11 @@
-//! `tinytwin::cost` against QEMU's counts.
-
-use std::collections::BTreeMap;
+//! `tinytwin::budget` against QEMU's counts.
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use tinytwin::Model;
-use tinytwin::budget::{self, Stage, Step};
+use tinytwin::budget;
 use tinytwin::settings::Core;
 use tinytwin::verify::{Input, Report, flash_bytes};
 use tinytwin_runtime::internal::features::{KINDS, Kind};
@@ -137,12 +135,12 @@ fn measure(board: Core, recipe: &Recipe) -> (Model, [Report; 2]) {
     (Model::from_bytes(file.model().as_bytes()).unwrap(), [typical, verifier.report().clone()])
 }
 
-fn measure_all(board: Core, recipes: &[Recipe]) -> Vec<(Model, [Report; 2])> {
+pub fn measure_all(board: Core, recipes: &[Recipe]) -> Vec<(Model, [Report; 2])> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(EMULATORS).build().unwrap();
     pool.install(|| recipes.par_iter().map(|recipe| measure(board, recipe)).collect())
 }
 
-fn code_bytes(board: Core, recipe: &Recipe) -> u64 {
+pub fn code_bytes(board: Core, recipe: &Recipe) -> u64 {
     flash_bytes(&build(board, "tinytwin-footprint", recipe.features()), board).unwrap()
 }
 
@@ -181,101 +179,4 @@ fn estimates_are_within_15_percent_and_ceilings_are_never_exceeded() {
         }
     }
     assert!(misses.is_empty(), "{misses:#?}");
-}
-
-/// Least squares on the relative error, with no weight below `least`, by coordinate descent. Falling
-/// short of a measurement counts `shortfall` times as much as passing it.
-pub fn fit<K: Copy + Ord>(
-    counts: &BTreeMap<K, Vec<f64>>,
-    measured: &[f64],
-    least: impl Fn(K) -> f64,
-    shortfall: f64,
-) -> BTreeMap<K, f64> {
-    let shares = |counts: &Vec<f64>| counts.iter().zip(measured).map(|(c, m)| c / m).collect();
-    let columns: Vec<Vec<f64>> = counts.values().map(shares).collect();
-    let mut weights = vec![0.0; columns.len()];
-    let mut errors = vec![1.0; measured.len()];
-    for _ in 0..20_000 {
-        for ((column, weight), &key) in columns.iter().zip(&mut weights).zip(counts.keys()) {
-            let stress = |error: f64| if error > 0.0 { shortfall * error } else { error };
-            let pull: f64 = column.iter().zip(&errors).map(|(x, &error)| x * stress(error)).sum();
-            let stiffness = shortfall * column.iter().map(|x| x * x).sum::<f64>();
-            let change = (pull / stiffness).max(least(key) - *weight);
-            errors.iter_mut().zip(column).for_each(|(error, x)| *error -= change * x);
-            *weight += change;
-        }
-    }
-    counts.keys().copied().zip(weights).collect()
-}
-
-/// Adds up each model's counts by their key.
-pub fn tally<K: Ord>(models: Vec<Vec<(K, f64)>>) -> BTreeMap<K, Vec<f64>> {
-    let (mut counts, len) = (BTreeMap::new(), models.len());
-    for (index, model) in models.into_iter().enumerate() {
-        for (key, count) in model {
-            counts.entry(key).or_insert_with(|| vec![0.0; len])[index] += count;
-        }
-    }
-    counts
-}
-
-/// What each stage's estimate must be multiplied by to lie above every measurement, with a margin
-/// for the models that were not measured.
-fn envelope(stages: &BTreeMap<Stage, Vec<f64>>, worst: &[f64]) -> BTreeMap<Stage, f64> {
-    const MARGIN: f64 = 1.03;
-    // Few of these models' features saturate, which takes up to ten instructions more.
-    let least = |stage| if stage == Stage::FeatureScaling { 1.4 } else { 1.0 };
-    let factors = fit(stages, worst, least, 1_000.0);
-    let fitted =
-        |index: usize| stages.iter().map(|(s, each)| factors[s] * each[index]).sum::<f64>();
-    let above = (0..worst.len()).map(|index| worst[index] / fitted(index)).fold(1.0, f64::max);
-    factors.iter().map(|(&stage, factor)| (stage, factor * above * MARGIN)).collect()
-}
-
-#[test]
-#[ignore = "not a check: it prints new figures for budget/weights.rs and features/kinds.rs"]
-fn calibrate() {
-    let recipes: Vec<_> = recipes(1, 120).chain(listing_recipes(1, 224)).collect();
-    let mut builds = BTreeMap::<_, [[usize; 3]; 3]>::new();
-    let fits = [0, 1, 2].map(|column| {
-        let (board, measured) = (Core::ALL[column], measure_all(Core::ALL[column], &recipes));
-        for (recipe, (model, [_, worst])) in recipes.iter().zip(&measured) {
-            let samples =
-                model.runtime().window().map_or(0, |w| w.stream_len().next_multiple_of(2));
-            let buffers = 4 * model.runtime().work_len() + 2 * samples;
-            let key = (recipe.features().contains("f32"), recipe.window.is_some());
-            let [code, stack, ram] = builds.entry(key).or_default();
-            code[column] = code_bytes(board, recipe) as usize;
-            stack[column] = stack[column].max(worst.stack_bytes as usize);
-            ram[column] = ram[column].max(worst.ram_bytes.unwrap() - buffers);
-        }
-        let [typical, worst] = [0, 1].map(|sort| {
-            let counts = measured.iter().map(|(_, reports)| reports[sort].instructions_max);
-            counts.map(|count| count.unwrap() as f64).collect::<Vec<_>>()
-        });
-        let steps = || measured.iter().map(|(model, _)| budget::steps(model));
-        // On its own, a feature's scaling could not be told from its kind's fixed price.
-        let priced = |step| if step == Step::IntFeature { Step::IntInput } else { step };
-        let merged = |steps: Vec<(Step, f64)>| steps.iter().map(|&(s, n)| (priced(s), n)).collect();
-        let weights = fit(&tally(steps().map(merged).collect()), &typical, |_| 0.0, 1.0);
-        let weigh = |&(step, count): &(Step, f64)| (step.stage(), weights[&priced(step)] * count);
-        let stages = tally(steps().map(|steps| steps.iter().map(weigh).collect()).collect());
-        (envelope(&stages, &worst), weights)
-    });
-    for (key, figures) in builds {
-        println!("{key:?} => {figures:?},");
-    }
-    for stage in fits[0].0.keys() {
-        println!("Stage::{stage:?} => {:.3?},", fits.each_ref().map(|fit| fit.0[stage]));
-    }
-    for step in fits[0].1.keys() {
-        let of = |step: &Step| fits.each_ref().map(|fit| fit.1[step]);
-        match *step {
-            Step::Fixed(work) => {
-                println!("{work:?}: Price::new({:.0?}, {:.2?})", of(step), of(&Step::Each(work)));
-            }
-            Step::Each(_) => {}
-            _ => println!("Step::{step:?} => {:.2?},", of(step)),
-        }
-    }
 }

@@ -6,7 +6,7 @@ use tinytwin::Model;
 use tinytwin::budget::{ceiling, estimate};
 use tinytwin::export::c_header;
 use tinytwin::read::{Batches, ReadOptions};
-use tinytwin::settings::{Core, Params};
+use tinytwin::settings::Core;
 use tinytwin::verify::{Input, flash_bytes};
 use tinytwin_runtime::internal::format;
 use tinytwin_runtime::internal::format::rules::Rules;
@@ -40,7 +40,7 @@ pub fn samples() -> Vec<f32> {
     cells.map(|cell| cell.parse().unwrap()).collect()
 }
 
-/// The same model with its rules' bytes changed.
+/// A copy of the model with its rules' bytes changed.
 fn changed(model: &Model, change: impl Fn(&mut [u8])) -> Result<Model, Error> {
     let (old, mut file) = (model.as_bytes(), model.as_bytes().to_vec());
     sections::walk(old, |name, bytes| {

@@ -12,12 +12,12 @@ use crate::firmware::{Emulator, PATIENCE, build, file_of, folder};
 use crate::lists::{EVERY_KIND, Listing};
 use crate::synthetic::{DIGITS, GESTURES, Recipe};
 
-/// Boots `program` with `slot` in its slot, types `input`, and returns the first `lines` lines.
+/// [`converse_with`] one of the example programs.
 fn converse(board: Core, program: &str, slot: &[u8], input: &str, lines: usize) -> Vec<String> {
     converse_with(board, &build(board, program, "int f32 window"), slot, input, lines)
 }
 
-/// The same with any image.
+/// Boots `image` with `slot` in its slot, types `input`, and returns the first `lines` lines.
 pub fn converse_with(
     board: Core,
     image: &Path,

@@ -1,9 +1,9 @@
 //! Building the firmware, and running it.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use tinytwin::settings::Core;
@@ -13,7 +13,7 @@ use tinytwin_runtime::Model;
 /// Long enough for a loaded machine. Only a failing test waits it out.
 pub const PATIENCE: Duration = Duration::from_secs(60);
 
-/// Held while building in `firmware-example/target`, as users do, and using what was built.
+/// Held while building into `firmware-example/target`, as users do, and using what was built.
 pub static DEFAULT_TARGET_DIR: Mutex<()> = Mutex::new(());
 
 pub fn folder() -> PathBuf {
@@ -29,41 +29,40 @@ pub fn try_build(board: Core, program: &str, features: &str) -> Result<PathBuf, 
     try_build_for(board.target(), None, program, features)
 }
 
-/// The same for any target, and for one `cpu` of it.
+/// Builds for any target, and for one `cpu` of it.
 pub fn try_build_for(
     target: &str,
     cpu: Option<&str>,
     program: &str,
     features: &str,
 ) -> Result<PathBuf, String> {
-    // Builds share a folder, so each image is copied out before the next build starts.
-    static BUILT: Mutex<Option<HashMap<String, PathBuf>>> = Mutex::new(None);
-    let mut built = BUILT.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-    let built = built.get_or_insert_default();
+    type Image = Arc<OnceLock<Result<PathBuf, String>>>;
+    static IMAGES: Mutex<BTreeMap<String, Image>> = Mutex::new(BTreeMap::new());
+
     let name =
         [program, target, cpu.unwrap_or("generic"), features].join("-").replace([' ', '/'], "-");
     let flags = cpu.map(|cpu| format!("--config=target.{target}.rustflags=['-Ctarget-cpu={cpu}']"));
-    if let Some(image) = built.get(&name) {
-        return Ok(image.clone());
-    }
-    let out = target_dir();
     let kind = if program == "tinytwin-footprint" { "--package" } else { "--bin" };
-    let output = Command::new(env!("CARGO"))
-        .current_dir(folder())
-        .env_remove("TINYTWIN_MODEL")
-        .args(["build", "--release", "--target", target, kind, program])
-        .args(flags)
-        .args(["--no-default-features", "--features", features, "--target-dir"])
-        .arg(&out)
-        .output()
-        .unwrap();
-    if !output.status.success() {
-        return Err(String::from_utf8_lossy(&output.stderr).into());
-    }
-    let image = out.join(&name);
-    std::fs::copy(out.join(target).join("release").join(program), &image).unwrap();
-    built.insert(name, image.clone());
-    Ok(image)
+    let out = target_dir().join(&name);
+    let build = || {
+        // Each image has a folder of its own, and they share their dependencies with the manual's builds.
+        let output = Command::new(env!("CARGO"))
+            .current_dir(folder())
+            .env_remove("TINYTWIN_MODEL")
+            .env("CARGO_BUILD_BUILD_DIR", folder().join("target"))
+            .args(["build", "--release", "--target", target, kind, program])
+            .args(flags)
+            .args(["--no-default-features", "--features", features, "--target-dir"])
+            .arg(&out)
+            .output()
+            .unwrap();
+        if !output.status.success() {
+            return Err(String::from_utf8_lossy(&output.stderr).into());
+        }
+        Ok(out.join(target).join("release").join(program))
+    };
+    let image = IMAGES.lock().unwrap().entry(name).or_default().clone();
+    image.get_or_init(build).clone()
 }
 
 pub fn build(board: Core, program: &str, features: &str) -> PathBuf {

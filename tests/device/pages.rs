@@ -2,20 +2,16 @@
 //!
 //! A page's ` ```sh ` blocks run in order in one shell, and all must succeed. Each ` ```text output `
 //! block must appear in what they print, with `...` for any text. Other blocks, such as
-//! ` ```sh no-run `, are passed over.
+//! ` ```sh no-run `, are passed over. `snippets.rs` builds those of code.
 
 use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
-use std::{env, fs};
+use std::env;
 
 use crate::firmware::DEFAULT_TARGET_DIR;
+use crate::markdown::blocks;
 use crate::support::{Scratch, fixture};
-
-fn blocks<'a>(page: &'a str, kind: &'a str) -> impl Iterator<Item = &'a str> {
-    let fenced = page.split("```").skip(1).step_by(2);
-    fenced.filter_map(move |block| block.strip_prefix(kind)?.strip_prefix('\n'))
-}
 
 /// Runs a page in a folder that looks like the root of a checkout, with `tinytwin` installed.
 fn follow(name: &str) {
@@ -24,8 +20,9 @@ fn follow(name: &str) {
     for folder in ["examples", "firmware-example", "runtime", "scripts", "tests", "trainer"] {
         symlink(root.join(folder), scratch.path(folder)).unwrap();
     }
-    let page = fs::read_to_string(root.join(name)).unwrap();
-    let commands: String = blocks(&page, "sh").collect();
+    let page = blocks(name);
+    let texts = |info| page.iter().filter(move |block| block.info == info).map(|block| &*block.text);
+    let commands: String = texts("sh").collect();
     assert!(!commands.is_empty(), "{name} has no commands");
 
     let tinytwin = Path::new(env!("CARGO_BIN_EXE_tinytwin"));
@@ -42,7 +39,7 @@ fn follow(name: &str) {
         .unwrap();
     let printed = String::from_utf8_lossy(&output.stdout).replace('\r', "");
     assert!(output.status.success(), "{name}:\n{printed}");
-    for quoted in blocks(&page, "text output") {
+    for quoted in texts("text output") {
         let after = |rest: &'_ str, part: &str| Some(rest.split_once(part)?.1.to_owned());
         let found = quoted.split("...").try_fold(printed.clone(), |rest, part| after(&rest, part));
         assert!(found.is_some(), "{name} quotes\n{quoted}\nbut its commands print\n{printed}");

@@ -1,95 +1,133 @@
 //! Exported Rust modules, in a crate of their own that depends on the runtime.
 
-use std::path::Path;
-use std::process::{Command, Output};
+use std::fs;
+use std::process::Command;
 
+use tinytwin::Model;
 use tinytwin::export::rust_module;
 
 use crate::c_models::CASES;
 use crate::events;
+use crate::firmware::target_dir;
 use crate::support::{Scratch, fixture};
 
-fn cargo(scratch: &Scratch, arguments: &str) -> Output {
-    Command::new(env!("CARGO"))
-        .current_dir(scratch.path(""))
-        .env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("exported"))
-        .args(arguments.split(' '))
-        .output()
-        .unwrap()
+/// The golden models whose modules are stored as the first release exported them.
+const RELEASED: [&str; 6] = ["twin", "f32", "regression", "listed", "events", "anomaly-windowed"];
+
+/// A folder with the manifest of a package that depends on the runtime, with these extra features.
+pub fn package(name: &str, edition: &str, features: &[&str], dependency: &str) -> Scratch {
+    let (scratch, runtime) = (Scratch::new(), fixture("../runtime"));
+    let manifest = format!(
+        "[package]\nname = '{name}'\nedition = '{edition}'\n[workspace]\n[profile.dev]\ndebug = false
+[dependencies]\ntinytwin-runtime = {{ path = {runtime:?}, features = {features:?} }}\n{dependency}"
+    );
+    scratch.write("Cargo.toml", manifest);
+    scratch.write("Cargo.lock", fs::read(fixture("../Cargo.lock")).unwrap());
+    scratch
 }
 
-#[test]
-fn modules_compile_cleanly_answer_as_the_host_and_count_features() {
-    let scratch = Scratch::new();
-    let runtime = fixture("../runtime");
-    scratch.write(
-        "Cargo.toml",
-        format!(
-            "[package]\nname = 'user'\nedition = '2021'\n[workspace]
-[dependencies]\ntinytwin-runtime = {{ path = {runtime:?} }}"
-        ),
-    );
-    scratch.write("Cargo.lock", std::fs::read(fixture("../Cargo.lock")).unwrap());
-    let mut library = String::from("//! Models.\n#![no_std]\n#![deny(warnings, missing_docs)]\n");
-    let (mut main, mut expected) = (String::new(), String::new());
-    // The trained models: a table, f32, regression, windows and hostile names.
-    for (n, case) in CASES.iter().rev().take(5).enumerate() {
-        scratch.write(&format!("src/m{n}.rs"), rust_module(&case.model));
-        library +=
-            &format!("/// Public.\npub mod m{n};\nmod unused{n} {{ include!(\"m{n}.rs\"); }}\n");
-        let (model, classes, row) = (case.model.runtime(), case.model.classes(), &case.rows[0]);
+pub fn cargo(package: &Scratch) -> Command {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(package.path("")).env("CARGO_TARGET_DIR", target_dir());
+    cargo.args(["--quiet", "--offline"]);
+    cargo
+}
+
+/// A library of modules, a program that uses them, and what the host says that it should print.
+struct Firmware {
+    package: Scratch,
+    library: String,
+    main: String,
+    expected: String,
+}
+
+impl Firmware {
+    /// Adds a module, and puts `row` through all that it offers.
+    fn add(&mut self, name: &str, source: &str, file: &Model, row: &[f32]) {
+        self.package.write(&format!("src/{name}.rs"), source);
+        self.library +=
+            &format!("/// Public.\npub mod {name};\nmod unused_{name} {{ include!(\"{name}.rs\"); }}\n");
+        let (model, classes) = (file.runtime(), file.classes());
         let mut work = vec![0; model.work_len()];
         let answer = model.predict(row, &mut work).unwrap();
-        let answer =
-            answer.value().map_or_else(|| classes[answer.class].clone(), |v| v.to_string());
-        main += &format!(
-            "let (mut predictor, row): (_, [f32; {}]) = (user::m{n}::Predictor::new()?, {row:?});
-predictor.self_test()?;\nprintln!(\"{{}}\", predictor.predict(&row)?);\n",
-            row.len()
+        let label = answer.value().map_or_else(|| classes[answer.class].clone(), |v| v.to_string());
+        let outputs = format!("{:?}\n", answer.outputs());
+
+        self.main += &format!(
+            "{{ use user::{name}::*;
+let (mut predictor, row): (_, [f32; FEATURES]) = (Predictor::new()?, {row:?});
+predictor.self_test()?;\nprintln!(\"{{}}\", predictor.predict(&row)?);\n"
         );
-        expected += &format!("{answer}\n");
+        self.expected += &format!("{label}\n");
         if !classes.is_empty() {
-            main += &format!("println!(\"{{:?}}\", user::m{n}::Class::ALL.map(|c| c.name()));\n");
-            expected += &format!("{classes:?}\n");
+            self.main += "println!(\"{:?}\", Class::ALL.map(|class| class.name()));\n";
+            self.expected += &format!("{classes:?}\n");
         }
         if model.window().is_some() {
-            main += &format!(
-                "let mut stream = user::m{n}::Stream::new()?;
-for sample in row.as_chunks().0 {{
-    if let Some(answer) = stream.push(sample)? {{ println!(\"{{}}\", user::m{n}::Class::of(&answer)); }}
-}}
-let mut inbox = user::m{n}::Inbox::new();
+            self.main += "let mut stream = Stream::new()?;
+for sample in row.as_chunks().0 {
+    if let Some(answer) = stream.push(sample)? { println!(\"{:?}\", answer.outputs()); }
+}
+let mut inbox = Inbox::new();
 let (mut sampler, mut listener) = predictor.split(&mut inbox)?;
-for sample in row.as_chunks().0 {{ sampler.push(sample)?; }}
-println!(\"{{}}\", user::m{n}::Class::of(&listener.poll()?.unwrap()));\n"
-            );
-            expected += &format!("{answer}\n{answer}\n");
+for sample in row.as_chunks().0 { sampler.push(sample)?; }
+println!(\"{:?}\", listener.poll()?.unwrap().outputs());\n";
+            self.expected += &outputs.repeat(2);
         }
+        if model.finds_anomalies() {
+            self.main += "println!(\"{:?}\", Causes::new()?.of(&predictor.run(&row)?));\n";
+            self.expected += &format!("{:?}\n", model.cause(&answer));
+        }
+        if model.rules().is_some() {
+            self.add_events(file);
+        }
+        self.main += "}\n";
     }
-    scratch.write("src/gestures.rs", rust_module(&events::MODELS[0]));
-    library += "/// Public.\npub mod gestures;\n";
-    main += &format!(
-        "let (mut stream, mut events) = (user::gestures::Stream::new()?, user::gestures::Events::new()?);
+
+    fn add_events(&mut self, model: &Model) {
+        self.main += &format!(
+            "let (mut stream, mut events) = (Stream::new()?, Events::new()?);
 for (row, sample) in {:?}.map(|x: i16| x).as_chunks().0.iter().enumerate() {{
     if let Some((class, sure)) = stream.push(sample)?.and_then(|answer| events.push(&answer)) {{
         println!(\"{{:?}}\", [row, class as usize, sure.into()]);
     }}
 }}\n",
-        Vec::from_iter(events::samples().iter().map(|&x| x as i16))
-    );
-    expected.extend(
-        events::on_the_host(&events::MODELS[0]).chunks(3).map(|event| format!("{event:?}\n")),
-    );
-    scratch.write("src/lib.rs", library);
-    let program = |body: &str| {
-        let source =
-            format!("fn main() -> Result<(), tinytwin_runtime::Error> {{ {body} Ok(()) }}");
-        scratch.write("src/main.rs", source);
-        let output = cargo(&scratch, "run --quiet --offline");
-        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
-    };
-    assert_eq!(program(&main), [expected, String::new()]);
+            Vec::from_iter(events::samples().iter().map(|&x| x as i16))
+        );
+        let found = events::on_the_host(model);
+        self.expected.extend(found.chunks(3).map(|event| format!("{event:?}\n")));
+    }
 
-    let [_, errors] = program("user::m3::Predictor::new()?.predict(&[0i16; 5])?;");
+    /// The standard output and error of `cargo run`, with this as the body of `main`.
+    fn run(&self, body: &str) -> [String; 2] {
+        self.package.write("src/lib.rs", &self.library);
+        let main = format!("fn main() -> Result<(), tinytwin_runtime::Error> {{ {body} Ok(()) }}");
+        self.package.write("src/main.rs", main);
+        let output = cargo(&self.package).arg("run").output().unwrap();
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
+    }
+}
+
+#[test]
+fn new_and_released_modules_compile_cleanly_answer_as_the_host_and_count_features() {
+    let mut firmware = Firmware {
+        package: package("user", "2021", &[], ""),
+        library: "//! Models.\n#![no_std]\n#![deny(warnings, missing_docs)]\n".into(),
+        main: String::new(),
+        expected: String::new(),
+    };
+    for name in RELEASED {
+        let model = Model::open(fixture(&format!("golden/{name}.model"))).unwrap();
+        let row = Vec::from_iter((0..model.runtime().input_len()).map(|at| (at * at % 97) as f32));
+        let released = fs::read_to_string(fixture(&format!("golden/{name}.rs"))).unwrap();
+        let name = name.replace('-', "_");
+        firmware.add(&format!("old_{name}"), &released, &model, &row);
+        firmware.add(&format!("new_{name}"), &rust_module(&model), &model, &row);
+    }
+    let hostile = CASES.last().unwrap();
+    firmware.add("hostile", &rust_module(&hostile.model), &hostile.model, &hostile.rows[0]);
+    assert_eq!(firmware.run(&firmware.main), [&firmware.expected, ""]);
+
+    let [_, errors] = firmware.run("user::new_twin::Predictor::new()?.predict(&[0i16; 5])?;");
     assert!(errors.contains("expected an array with a size of 4"), "{errors}");
 }
