@@ -70,7 +70,7 @@ fn file_names_that_repeat_across_folders_get_a_warning() {
     let paths = ["old", "new"].map(|name| scratch.path(name));
     assert!(warnings(&read::read(&paths, &windows()).unwrap().1).contains("--label file"));
     let mut by_file = windows();
-    by_file.label = Some("file".into());
+    by_file.files.label = Some("file".into());
     let (data, notices) = read::read(&paths, &by_file).unwrap();
     assert_eq!((labels(&data)[4], &*warnings(&notices)), ("shake", ""));
 }
@@ -199,6 +199,6 @@ fn numbers_that_32_bits_cannot_hold_are_named_with_a_remedy() {
     );
     let said = warnings(&read(&scratch, "a.csv", &ReadOptions::default()).1);
     assert!(said.contains("\"hertz\" varies only") && said.lines().count() == 1, "{said}");
-    let ignoring = options(|options| options.ignore = vec!["hertz".into()]);
+    let ignoring = options(|options| options.files.ignore = vec!["hertz".into()]);
     assert_eq!(warnings(&read(&scratch, "a.csv", &ignoring).1), "");
 }

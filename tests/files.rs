@@ -2,9 +2,10 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tinytwin::data::{Dataset, MAX_FEATURES, MAX_LINE, Target};
+use tinytwin::data::{Dataset, MAX_LINE, Target};
 use tinytwin::read;
-use tinytwin::read::{Decimal, ReadOptions, csv_cell};
+use tinytwin::read::{ReadOptions, csv_cell};
+use tinytwin::settings::{Decimal, MAX_FEATURES, TaskKind};
 
 use crate::support::Scratch;
 
@@ -20,7 +21,7 @@ pub fn with(change: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
 }
 
 fn label(column: &str) -> ReadOptions {
-    with(|options| options.label = Some(column.into()))
+    with(|options| options.files.label = Some(column.into()))
 }
 
 fn joined((data, notices): (Dataset, Vec<tinytwin::Diagnostic>)) -> (Dataset, String) {
@@ -176,7 +177,7 @@ fn a_comma_that_may_mark_thousands_is_not_guessed() {
     let text = "rpm\tlabel\n1,250\ta\n900\tb\n";
     refused(text, &["line 2", "1,250", "--decimal"]);
     for (mark, first) in [(Decimal::Point, 1250.0), (Decimal::Comma, 1.25)] {
-        let (data, _) = read_as(text, &with(|options| options.decimal = Some(mark))).unwrap();
+        let (data, _) = read_as(text, &with(|options| options.files.decimal = Some(mark))).unwrap();
         assert_eq!(values(&data), [first, 900.0]);
     }
 }
@@ -225,7 +226,7 @@ fn two_plausible_labels_need_a_flag() {
 fn a_quantity_suggests_regression() {
     let text = "x,label\n".to_owned() + &lines(300, |row| format!("{},{row}.5", noise(row)));
     refused(&text, &["\"label\"", "--task regression"]);
-    let (data, _) = read_as(&text, &with(|options| options.regression = true)).unwrap();
+    let (data, _) = read_as(&text, &with(|options| options.task = TaskKind::Regression)).unwrap();
     assert_eq!(data.target(), &Target::Values((0..300).map(|row| row as f32 + 0.5).collect()));
 }
 
@@ -235,7 +236,7 @@ fn spellings_of_one_label_are_one_class() {
     let (data, notices) = read(text);
     assert_eq!(labels(&data), ["walk", "walk", "walk", "café", "café", "café", "none"]);
     mentions(&notices, &["\"Walk\" as \"walk\"", "--case-sensitive"]);
-    let (data, _) = read_as(text, &with(|options| options.case_sensitive = true)).unwrap();
+    let (data, _) = read_as(text, &with(|options| options.files.case_sensitive = true)).unwrap();
     assert_eq!(labels(&data)[..2], ["Walk", "walk"]);
     mentions(
         &read("x,label\n1,10\n2,9\n3,9\n4,9.0\n5,-1\n").0.summary(),
@@ -305,8 +306,9 @@ fn clocks_and_ids_are_left_out_but_readings_with_such_names_are_not() {
         "a pressure"
     );
 
-    let kept =
-        with(|options| (options.keep, options.ignore) = (vec!["t".into()], vec!["x".into()]));
+    let kept = with(|options| {
+        (options.files.keep, options.files.ignore) = (vec!["t".into()], vec!["x".into()])
+    });
     assert_eq!(read_as(table("t", &clock), &kept).unwrap().0.row(0), [1000.0]);
 }
 
@@ -394,7 +396,7 @@ proptest! {
             let at = at.index(text.len() + 1);
             text.splice(at..text.len().min(at + removed), PIECES[piece].chars());
         }
-        if let Ok((data, _)) = read_as(String::from_iter(text), &with(|options| options.window = window)) {
+        if let Ok((data, _)) = read_as(String::from_iter(text), &with(|options| options.windows.window = window)) {
             prop_assert!(values(&data).iter().all(|value| value.is_finite()));
             prop_assert_eq!(labels(&data).len(), data.rows());
         }

@@ -7,6 +7,7 @@ use tinytwin::data::{Dataset, Target};
 use tinytwin::diagnostic::Diagnostic;
 use tinytwin::read;
 use tinytwin::read::ReadOptions;
+use tinytwin::settings::TaskKind;
 
 use crate::support::Scratch;
 
@@ -41,7 +42,7 @@ pub fn options(set: impl FnOnce(&mut ReadOptions)) -> ReadOptions {
 }
 
 pub fn windows() -> ReadOptions {
-    options(|options| (options.window, options.hop) = (Some(25), Some(25)))
+    options(|options| (options.windows.window, options.windows.hop) = (Some(25), Some(25)))
 }
 
 #[track_caller]
@@ -125,7 +126,7 @@ fn short_cases_are_padded_and_values_are_targets() {
     let scratch = Scratch::new();
     let long = "1,2,?,4:0.5\n".repeat(4);
     scratch.write("a.ts", format!("@targetLabel true\n@data\n{long}5,7,?,?:-2\n"));
-    let data = read(&scratch, "a.ts", &options(|options| options.regression = true)).0;
+    let data = read(&scratch, "a.ts", &options(|options| options.task = TaskKind::Regression)).0;
     assert_eq!([data.row(0), data.row(4)], [[1.0, 2.0, 2.0, 4.0], [5.0, 7.0, 6.0, 6.0]]);
     assert_eq!(data.target(), &Target::Values(vec![0.5, 0.5, 0.5, 0.5, -2.0]));
 }
@@ -138,14 +139,16 @@ fn a_window_a_line_is_read_in_either_order_once_a_flag_says_so() {
     let mixed = |channels: &[Vec<f32>]| joined((0..96).map(|at| channels[at % 3][at / 3]), " ");
     scratch.write("mixed.txt", cases(|channels, label| format!("{} {label}", mixed(channels))));
     for (name, planar) in [("planar.csv", true), ("mixed.txt", false)] {
-        let lines = options(|options| (options.channels, options.planar) = (Some(3), planar));
+        let lines =
+            options(|options| (options.files.channels, options.files.planar) = (Some(3), planar));
         are_the_cases(&read(&scratch, name, &lines).0);
     }
     scratch.write(
         "coded.tsv",
         cases(|channels, _| format!("1\t{}.5", mixed(channels).replace(' ', "\t"))),
     );
-    let normal = options(|options| (options.channels, options.anomaly) = (Some(1), true));
+    let normal =
+        options(|options| (options.files.channels, options.task) = (Some(1), TaskKind::Anomaly));
     assert_eq!(read(&scratch, "coded.tsv", &normal).0.features(), 96);
     assert!(scratch.exits(1, "train mixed.txt --window 32 -o m").contains("pass --channels 3"));
     assert!(scratch.exits(1, "train mixed.txt --channels 5 -o m").contains("96 readings"));
@@ -336,7 +339,7 @@ fn joined_sensors_share_one_label_and_invent_nothing_across_a_gap() {
         Vec::from_iter(lines.map(|line| line.1)).join("\n"),
     );
     let mut stated = windows();
-    stated.label = Some("activity".into());
+    stated.files.label = Some("activity".into());
     for options in [windows(), stated] {
         let (data, notices) = read(&scratch, "", &options);
         assert_eq!((labels(&data), data.features()), (vec!["0", "1", "1"], 150));

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use tinytwin::data::{Dataset, Target, Truth};
 use tinytwin::read::{Batches, ReadOptions};
+use tinytwin::settings::TaskKind;
 use tinytwin::{Metrics, Model, read};
 use tinytwin_runtime::{Error, Stream};
 
@@ -11,7 +12,7 @@ use crate::files::{labels, lines, mentions, read_as, read_folder, values, with};
 use crate::support::{Scratch, fixture, numbers};
 
 fn windowed(length: usize, hop: usize) -> ReadOptions {
-    with(|options| (options.window, options.hop) = (Some(length), Some(hop)))
+    with(|options| (options.windows.window, options.windows.hop) = (Some(length), Some(hop)))
 }
 
 fn example(name: &str) -> PathBuf {
@@ -51,7 +52,7 @@ fn a_window_never_spans_two_files_or_two_labels() {
 #[test]
 fn a_regression_window_has_its_last_sample_s_target() {
     let mut options = windowed(2, 1);
-    options.regression = true;
+    options.task = TaskKind::Regression;
     let (data, _) = read_as("x,speed\n5,0.5\n3,1.5\n4,2.5\n", &options).unwrap();
     assert_eq!(data.target(), &Target::Values(vec![1.5, 2.5]));
 }
@@ -65,7 +66,7 @@ fn equal_blocks_are_captures_with_no_flag() {
     assert_eq!(data.row(1)[..4], [0.5, 1.5, 2.5, 1.5]);
     mentions(&notices, &["captures of 6", "shorter than a window: 1"]);
     assert_eq!(
-        read_folder(&files, &with(|options| options.no_captures = true)).unwrap().0.rows(),
+        read_folder(&files, &with(|options| options.windows.no_captures = true)).unwrap().0.rows(),
         38
     );
 
@@ -336,7 +337,7 @@ fn a_table_of_windows_scores_as_its_file_does() {
     let grouped = rows.replace(",ABD", ",ABD,1").replace(",ER", ",ER,2");
     scratch.write("log.csv", format!("{header}label,day\n{grouped}"));
     let (files, mut options) = ([scratch.path("log.csv")], windowed(20, 10));
-    options.group = Some("day".into());
+    options.files.group = Some("day".into());
     let table = model.performance_on_table(&read::read(&files, &options).unwrap().0).unwrap();
     let file = model.performance(&mut Batches::open(&files, &model.expected(), &options).unwrap());
     let (Metrics::Classes(table), Ok(Metrics::Classes(file))) = (table, file) else {

@@ -29,7 +29,7 @@ const MOST_BYTES: usize = 48 << 10;
 #[derive(Clone, Debug)]
 pub struct Adapter {
     /// Without any examples.
-    shipped: Model,
+    base: Model,
     block: Block,
     memory: Vec<u8>,
     classes: Vec<String>,
@@ -39,8 +39,8 @@ impl Adapter {
     /// With room for `capacity` examples: if open, [`Model::usual_examples`]. A model that has been
     /// adapted before keeps its examples.
     pub fn new(model: &Model, capacity: Option<usize>) -> Result<Self, Error> {
-        let shipped = model.with_section(sections::LEARNT, None)?;
-        let (runtime, earlier) = (shipped.runtime(), model.runtime().learnt());
+        let base = model.with_section(sections::LEARNT, None)?;
+        let (runtime, earlier) = (base.runtime(), model.runtime().learnt());
         let len = Rule::of(&runtime).ok_or(tinytwin_runtime::Error::CannotLearn)?.example_len();
         let earlier = earlier.map_or(&[][..], |learnt| learnt.examples);
         let (least, most) = ((earlier.len() / len).max(1), MOST_BYTES / len);
@@ -53,14 +53,14 @@ impl Adapter {
         let mut memory = vec![0; BLOCK_OVERHEAD + capacity * len];
         let mut block = Block::new(&runtime, memory.len(), MAX_CLASSES)?;
         block.take(&mut memory, earlier)?;
-        Ok(Self { block, memory, classes: model.classes(), shipped })
+        Ok(Self { block, memory, classes: model.classes(), base })
     }
 
     /// Learns each row or window of `values` as an example of the class `label`, which may be a new one.
     /// An anomaly model learns them as normal, whatever the label. Windows that a model of events finds
     /// idle are passed over. Returns how many it learnt.
     pub fn learn(&mut self, values: &[f32], label: &str) -> Result<usize, Error> {
-        let (model, label) = (self.shipped.runtime(), label.replace('\0', "\u{fffd}"));
+        let (model, label) = (self.base.runtime(), label.replace('\0', "\u{fffd}"));
         let known = self.classes.iter().position(|class| *class == label);
         let class = if model.finds_anomalies() { 0 } else { known.unwrap_or(self.classes.len()) };
         let (mut work, mut learnt) = (vec![0; model.work_len()], 0);
@@ -77,11 +77,11 @@ impl Adapter {
         Ok(learnt)
     }
 
-    /// The same for the labelled rows of `batches`. An anomaly model takes those that have no label, or
+    /// Learns the labelled rows of `batches`. An anomaly model takes those that have no label, or
     /// the label `normal`.
     pub fn learn_all(&mut self, batches: &mut Batches) -> Result<usize, Error> {
-        let (features, mut learnt) = (self.shipped.runtime().input_len(), 0);
-        let is_anomaly = self.shipped.task() == TaskKind::Anomaly;
+        let (features, mut learnt) = (self.base.runtime().input_len(), 0);
+        let is_anomaly = self.base.task() == TaskKind::Anomaly;
         while let Some(batch) = batches.next().transpose()? {
             let Some(Truth::Classes(labels)) = &batch.truth else {
                 learnt += if is_anomaly { self.learn(&batch.values, "")? } else { 0 };
@@ -120,7 +120,7 @@ impl Adapter {
     pub fn finish(&self) -> Result<Model, Error> {
         let mut section = (self.examples() as u16).to_le_bytes().to_vec();
         section.extend(self.block.examples(&self.memory));
-        for name in &self.classes[self.shipped.runtime().classes()..] {
+        for name in &self.classes[self.base.runtime().classes()..] {
             section.extend(name.bytes().chain([0]));
         }
         if section.len() > u16::MAX.into() {
@@ -128,6 +128,6 @@ impl Adapter {
                 DataError::new("the new classes' names are too long", "shorten them").into()
             );
         }
-        self.shipped.with_section(sections::LEARNT, (self.examples() > 0).then_some(section))
+        self.base.with_section(sections::LEARNT, (self.examples() > 0).then_some(section))
     }
 }

@@ -4,10 +4,10 @@ use std::io::Write;
 use std::sync::LazyLock;
 
 use tinytwin::data::{Target, Truth};
-use tinytwin::read::{Batches, Decimal, ReadOptions};
+use tinytwin::read::{Batches, ReadOptions};
 use tinytwin::runtime::internal::format;
 use tinytwin::runtime::{Inbox, Prediction, Stream};
-use tinytwin::settings::Core;
+use tinytwin::settings::{Core, Decimal, TaskKind};
 use tinytwin::{Model, budget, export, read};
 
 use super::seal::resealed;
@@ -78,21 +78,22 @@ pub fn data(bytes: &[u8]) {
     let Some((&flags, text)) = bytes.split_last() else { return };
     let mut options = ReadOptions::default();
     match flags % 16 {
-        0 => options.label = Some("first".into()),
-        1 => options.label = Some("last".into()),
-        2 => options.label = Some("file".into()),
-        3 => options.ignore = vec!["2".into()],
-        4 => options.group = Some("1".into()),
-        5 => options.keep = vec!["first".into()],
-        6 => options.header = Some(true),
-        7 => options.header = Some(false),
-        8 => options.decimal = Some(Decimal::Comma),
+        0 => options.files.label = Some("first".into()),
+        1 => options.files.label = Some("last".into()),
+        2 => options.files.label = Some("file".into()),
+        3 => options.files.ignore = vec!["2".into()],
+        4 => options.files.group = Some("1".into()),
+        5 => options.files.keep = vec!["first".into()],
+        6 => options.files.header = true,
+        7 => options.files.no_header = true,
+        8 => options.files.decimal = Some(Decimal::Comma),
         9 => options.require_labels = true,
         _ => {}
     }
     predict(&MODELS[usize::from(flags >> 6)], text, &options);
 
-    (options.regression, options.window) = (flags & 16 != 0, (flags & 32 != 0).then_some(3));
+    options.task = if flags & 16 != 0 { TaskKind::Regression } else { TaskKind::Classification };
+    options.windows.window = (flags & 32 != 0).then_some(3);
     let Ok((data, _)) = read::read_bytes("fuzz.csv", text, &options) else { return };
     data.summary();
     for row in 0..data.rows() {

@@ -1,79 +1,59 @@
 //! Scoring a model of events on labelled recordings.
 
-use rayon::prelude::*;
+use std::collections::HashMap;
 
-use crate::data::timeline::Timeline;
-use crate::data::{Dataset, Target};
+use super::eval::Scorer;
+use crate::data::Batch;
+use crate::data::timeline::Recording;
 use crate::error::Error;
-use crate::metrics::{Detections, Track};
-use crate::model::{Decoding, Model, outline, predict_each, shares};
+use crate::metrics::{Detections, Metrics, Track};
+use crate::model::{Decoding, Model, outline};
 use crate::read::Batches;
 
-/// A recording is drawn from no more hops than this.
-const MOST_DRAWN: usize = 1 << 18;
-const FILES_DRAWN: usize = 16;
+/// To bound the memory, only so many hops of the first so many recordings are kept for drawing.
+const HOPS_DRAWN: usize = 1 << 18;
+const RECORDINGS_DRAWN: usize = 16;
 
-impl Model {
-    pub(super) fn detections(&self, batches: &mut Batches) -> Result<Detections, Error> {
-        let model = self.runtime();
-        let (window, rules) = model.window().zip(model.rules()).expect("the model finds events");
-        let mut tracks = vec![Track::default(); batches.happenings().len()];
-        self.find_events(batches, |batch, spotted| {
-            let track = &mut tracks[batch.source];
-            track.calls.extend(spotted.iter().map(|spotted| (spotted.sample, spotted.event.class)));
+/// Collects what the model announces. That is matched with the true events once they are all known.
+pub(crate) struct EventScorer {
+    decoding: Decoding,
+    /// For each recording that had a window, by its place among those that are read.
+    tracks: HashMap<usize, Track>,
+}
+
+impl EventScorer {
+    pub fn new(model: &Model) -> Result<Self, Error> {
+        Ok(Self { decoding: Decoding::of(model)?, tracks: HashMap::new() })
+    }
+}
+
+impl Scorer for EventScorer {
+    fn add_batch(&mut self, model: &Model, batch: &Batch, _: &[String]) -> Result<(), Error> {
+        let track = self.tracks.entry(batch.source).or_default();
+        let detected = self.decoding.push_batch(model, batch)?;
+        track.calls.extend(detected.iter().map(|detected| (detected.sample, detected.event.class)));
+        if batch.source < RECORDINGS_DRAWN {
+            let model = model.runtime();
+            let (window, rules) =
+                model.window().zip(model.rules()).expect("the model finds events");
             let windows =
-                batch.values.chunks(model.input_len()).filter(|_| batch.source < FILES_DRAWN);
-            let room = MOST_DRAWN - track.outline.len();
-            track
-                .outline
-                .extend(windows.take(room).map(|readings| outline(&window, rules, readings)));
-            Ok::<_, Error>(())
-        })?;
-        let mut detections = Detections::new(batches.classes(), rules.background.into(), &window);
-        for (track, truth) in tracks.into_iter().zip(batches.happenings()) {
-            let (name, samples, events) = (truth.name.clone(), truth.samples, truth.events.clone());
-            detections.add(Track { name, samples, events, ..track }, |sample| truth.group(sample));
+                batch.values.chunks(model.input_len()).take(HOPS_DRAWN - track.outline.len());
+            track.outline.extend(windows.map(|readings| outline(&window, rules, readings)));
         }
-        Ok(detections)
+        Ok(())
     }
 
-    /// The same for recordings in memory. Classes are matched by name.
-    pub(super) fn detections_in(
-        &self,
-        data: &Dataset,
-        timeline: &Timeline,
-    ) -> Result<Detections, Error> {
-        let model = self.runtime();
-        let (window, rules) = model.window().zip(model.rules()).expect("the model finds events");
-        let (Target::Classes { names, .. }, mut classes) = (&data.target, self.classes()) else {
-            unreachable!("events have classes")
-        };
-        let unseen: Vec<String> =
-            names.iter().filter(|name| !classes.contains(name)).cloned().collect();
-        classes.extend(unseen);
-        let mut detections = Detections::new(&classes, rules.background.into(), &window);
-        let framing = self.expected().framing.expect("the model takes windows");
-        for recording in &timeline.recordings {
-            let windows = framing.windows(&recording.samples);
-            let windows = Vec::from_iter(windows.map(|at| framing.of(data.samples(), &at)));
-            let answers = predict_each(&model, windows.par_iter().copied(), shares)?;
-            let mut decoding = Decoding::new(rules, model.classes());
-            let calls = answers.iter().zip((framing.length - 1..).step_by(framing.hop));
-            let mut track = Track {
-                name: recording.name.clone(),
-                samples: recording.samples.len(),
-                events: recording.events.clone(),
-                calls: calls.filter_map(|(hop, at)| Some((at, decoding.push(hop)?.class))).collect(),
-                outline: windows.iter().map(|readings| outline(&window, rules, readings)).collect(),
-            };
-            for event in &mut track.events {
-                event.class =
-                    classes.iter().take_while(|name| **name != names[event.class]).count();
-            }
-            detections.add(track, |_| {
-                data.grouping.names().map(|names| &*names[recording.group as usize])
-            });
+    fn finish(mut self: Box<Self>, model: &Model, batches: &Batches) -> Metrics {
+        let model = model.runtime();
+        let (window, background) =
+            model.window().zip(model.background()).expect("the model finds events");
+        let mut detections = Detections::new(batches.classes(), background, &window);
+        for (source, recording) in batches.recordings().iter().enumerate() {
+            let Recording { name, samples, events, .. } = recording.clone();
+            let answered = self.tracks.remove(&source).unwrap_or_default();
+            let track = Track { name, samples: samples.len(), events, ..answered };
+            detections.add(track, |sample| batches.group_at(source, sample));
         }
-        Ok(detections)
+        Metrics::Events(detections)
     }
 }

@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use crate::diagnostic::{Setting, message};
 use crate::metrics::Alarms;
 use crate::model::{DetectedEvent, Model};
 use crate::read::{Batches, csv_cell};
-use crate::settings::TaskKind;
+use crate::settings::{AnswerOptions, TaskKind};
 use anyhow::bail;
 use tinytwin_runtime::Prediction;
 
@@ -23,46 +24,34 @@ pub struct Args {
     /// The model file
     model: PathBuf,
 
-    /// Print CSV with a header: the label, then each class's probability, or an anomaly's score and cause
-    #[arg(long)]
-    scores: bool,
-
-    /// Answer "unknown" for input that is far from everything seen in training
-    #[arg(long)]
-    reject: bool,
-
-    /// Print the signed d1,d2 of each one-vs-rest problem, as CSV with no header
-    #[arg(long, conflicts_with_all = ["scores", "reject"])]
-    raw: bool,
-
-    /// Start each line with the file and the sample (or row), from 0, at which a device would answer.
-    /// Labels in the data do not move the windows
-    #[arg(long)]
-    when: bool,
+    #[command(flatten)]
+    answers: AnswerOptions,
 
     #[command(flatten)]
     input: InputArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let model = Model::open(&args.model)?;
+    let (model, answers) = (Model::open(&args.model)?, &args.answers);
     let classes = model.classes();
     let has_classes = model.task().has_classes();
-    if args.raw && !has_classes {
-        bail!(Usage(format!(
-            "--raw needs a classifier; {} model has no d1 and d2",
-            if model.task() == TaskKind::Anomaly { "an anomaly" } else { "a regression" }
-        )));
+    if answers.raw && !has_classes {
+        let kind = if model.task() == TaskKind::Anomaly { "an anomaly" } else { "a regression" };
+        let problem =
+            message!("{} needs a classifier; {kind} model has no d1 and d2", Setting::RAW);
+        bail!(Usage(problem.to_string()));
     }
     let mut options = args.input.options();
-    if model.task() == TaskKind::Events && (args.raw || args.reject) {
-        bail!(Usage("--raw and --reject do not go with a model of events".into()));
+    if model.task() == TaskKind::Events && (answers.raw || answers.reject) {
+        let problem =
+            message!("{} and {} do not go with a model of events", Setting::RAW, Setting::REJECT);
+        bail!(Usage(problem.to_string()));
     }
-    options.ignore_labels = args.when || model.task() == TaskKind::Events;
+    options.ignore_labels = answers.when || model.task() == TaskKind::Events;
     let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
     let cells: Vec<_> = classes.iter().map(|name| csv_cell(&verbatim(name)).into_owned()).collect();
     if model.task() == TaskKind::Events {
-        return events(args, &model, batches, &cells);
+        return events(answers, &model, batches, &cells);
     }
     // A class may itself be called "unknown".
     let mut unknown = String::from("unknown");
@@ -70,15 +59,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         unknown.push('?');
     }
     let when = match model.runtime().window() {
-        _ if !args.when => "",
+        _ if !answers.when => "",
         Some(_) => "file,sample,",
         None => "file,row,",
     };
-    if args.scores && model.task() == TaskKind::Anomaly {
+    if answers.scores && model.task() == TaskKind::Anomaly {
         print(format_args!("{when}label,score,cause"))?;
-    } else if args.scores && !has_classes {
+    } else if answers.scores && !has_classes {
         print(format_args!("{when}value"))?;
-    } else if args.scores {
+    } else if answers.scores {
         writeln!(io::stdout().lock(), "{when}label,{}", cells.join(","))?;
     }
 
@@ -91,20 +80,21 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         if let Some((cause, score)) = runtime.cause(&answer).zip(answer.value()) {
             let verdict = if answer.is_anomaly() { Alarms::ANOMALY } else { Alarms::NORMAL };
             let cause = if answer.is_anomaly() { causes.words(cause) } else { String::new() };
-            let more = args.scores.then(|| format!(",{score:.4},{}", csv_cell(&verbatim(&cause))));
+            let more =
+                answers.scores.then(|| format!(",{score:.4},{}", csv_cell(&verbatim(&cause))));
             return format!("{verdict}{}\n", more.unwrap_or_default());
         }
         let mut line = match answer.value() {
-            _ if args.raw => axes(&answer, folded)
+            _ if answers.raw => axes(&answer, folded)
                 .iter()
                 .map(|&d| (d as f32 * unit).to_string())
                 .collect::<Vec<_>>()
                 .join(","),
-            _ if args.reject && answer.unknown => unknown.clone(),
+            _ if answers.reject && answer.unknown => unknown.clone(),
             Some(value) => value.to_string(),
             None => cells[answer.class].clone(),
         };
-        if args.scores {
+        if answers.scores {
             line.extend(
                 answer
                     .probabilities()
@@ -116,7 +106,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     for batch in &mut batches {
         let batch = batch?;
         let mut lines = model.predict(&batch.values, line)?;
-        if args.when {
+        if answers.when {
             let file = csv_cell(&verbatim(&batch.file)).into_owned();
             for (line, place) in lines.iter_mut().zip(&batch.places) {
                 *line = format!("{file},{place},{line}");
@@ -126,30 +116,30 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     notices(&batches.notices());
     if batches.coverage().is_some_and(|coverage| coverage.reason().is_some()) {
-        note("note: --when gives the device's answers, whatever the labels");
+        note(message!("note: {} gives the device's answers, whatever the labels", Setting::WHEN));
     }
     Ok(())
 }
 
 /// Prints `SAMPLE,LABEL` for each event. `cells` are the classes' labels.
 fn events(
-    args: &Args,
+    answers: &AnswerOptions,
     model: &Model,
     mut batches: Batches,
     cells: &[String],
 ) -> anyhow::Result<()> {
-    if args.scores {
-        print(format_args!("{}sample,label,confidence", if args.when { "file," } else { "" }))?;
+    if answers.scores {
+        print(format_args!("{}sample,label,confidence", if answers.when { "file," } else { "" }))?;
     }
-    model.find_events(&mut batches, |batch, spotted| {
-        let file = if args.when {
+    model.find_events(&mut batches, |batch, detected| {
+        let file = if answers.when {
             format!("{},", csv_cell(&verbatim(&batch.file)))
         } else {
             String::new()
         };
-        for DetectedEvent { sample, event, .. } in spotted {
+        for DetectedEvent { sample, event, .. } in detected {
             let confidence = f64::from(event.confidence) / f64::from(Prediction::CERTAIN);
-            let score = if args.scores { format!(",{confidence:.6}") } else { String::new() };
+            let score = if answers.scores { format!(",{confidence:.6}") } else { String::new() };
             writeln!(io::stdout().lock(), "{file}{sample},{}{score}", cells[event.class])?;
         }
         anyhow::Ok(())

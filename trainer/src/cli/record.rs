@@ -12,7 +12,7 @@ use super::output::{note, print, quoted};
 use super::verify::{DEFAULT_BAUD, seconds};
 use crate::data::MAX_LINE;
 use crate::diagnostic::text::counted;
-use crate::read::sieve::{Sieve, Sifted};
+use crate::read::table::serial::{SerialLine, SerialLineFilter};
 use crate::verify::serial::open_port;
 
 /// The lines that are shown, of those that are not saved.
@@ -62,28 +62,28 @@ fn class(text: &str) -> Result<String, &'static str> {
     }
 }
 
-/// The file, which is made when there is something to put in it.
-struct Take<'a> {
+/// Saves rows in a file, which is made when there is something to put in it.
+struct Recorder<'a> {
     args: &'a Args,
     file: Option<(PathBuf, File)>,
     rows: u64,
     others: usize,
-    /// When the first rows had come, and how many they were; and when the latest had.
+    /// When the first rows came, and how many they were. The rate is measured from there to `latest`.
     first: Option<(Instant, u64)>,
     latest: Instant,
     status: ProgressBar,
 }
 
-impl Take<'_> {
+impl Recorder<'_> {
     /// Nothing is buffered, and each write is of whole lines, so the program may end at any moment.
-    fn save(&mut self, lines: Vec<Sifted>) -> anyhow::Result<()> {
+    fn save(&mut self, lines: Vec<SerialLine>) -> anyhow::Result<()> {
         let (mut text, mut before) = (String::new(), self.rows);
         for line in lines {
             match line {
                 _ if self.is_full() => break,
-                Sifted::Row(row) => (text, self.rows) = (text + &row + "\n", self.rows + 1),
-                Sifted::Layout(line) => text = text + &line + "\n",
-                Sifted::Restart => {
+                SerialLine::Row(row) => (text, self.rows) = (text + &row + "\n", self.rows + 1),
+                SerialLine::Layout(line) => text = text + &line + "\n",
+                SerialLine::Restart => {
                     let dropped = counted(self.rows as usize, "row");
                     self.status.suspend(|| {
                         note(format_args!(
@@ -96,7 +96,7 @@ impl Take<'_> {
                         emptied.with_context(|| format!("cannot write {}", path.display()))?;
                     }
                 }
-                Sifted::Other(line) => {
+                SerialLine::Other(line) => {
                     self.others += 1;
                     if self.others <= MOST_SHOWN {
                         let line = crate::diagnostic::text::quoted(&line.replace('\t', " "));
@@ -160,15 +160,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let style = ProgressStyle::with_template("{elapsed_precise}  {msg}").expect("a valid template");
     let status = ProgressBar::no_length().with_style(style).with_message("waiting for readings");
     let start = Instant::now();
-    let mut take =
-        Take { args, file: None, rows: 0, others: 0, first: None, latest: start, status };
-    let (mut sieve, mut line, mut buffer) = (Sieve::default(), Vec::new(), [0; 4096]);
+    let mut recorder =
+        Recorder { args, file: None, rows: 0, others: 0, first: None, latest: start, status };
+    let (mut filter, mut line, mut buffer) = (SerialLineFilter::default(), Vec::new(), [0; 4096]);
     let (mut lost, mut previous) = (None, 0);
     while lost.is_none()
-        && !take.is_full()
+        && !recorder.is_full()
         && args.seconds.is_none_or(|most| start.elapsed() < most)
     {
-        let mut sifted = Vec::new();
+        let mut lines = Vec::new();
         match port.read(&mut buffer) {
             Ok(0) => lost = Some("it closed".into()),
             Ok(len) => {
@@ -178,8 +178,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
                     if matches!(byte, b'\n' | b'\r') && follows_return {
                         continue;
                     } else if matches!(byte, b'\n' | b'\r') {
-                        sifted.extend(
-                            sieve.push(&String::from_utf8_lossy(&std::mem::take(&mut line))),
+                        lines.extend(
+                            filter.push(&String::from_utf8_lossy(&std::mem::take(&mut line))),
                         );
                     } else if line.len() < MAX_LINE {
                         line.push(byte);
@@ -189,19 +189,19 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             Err(error) if matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) => {}
             Err(error) => lost = Some(error.to_string()),
         }
-        take.save(sifted)?;
-        take.status.tick();
+        recorder.save(lines)?;
+        recorder.status.tick();
     }
-    take.save(sieve.finish())?;
-    take.status.finish_and_clear();
-    let Some((path, file)) = &take.file else {
+    recorder.save(filter.finish())?;
+    recorder.status.finish_and_clear();
+    let Some((path, file)) = &recorder.file else {
         bail!(
             "no rows of readings came from {}; check --baud, and that the board prints each sample as one line of numbers",
             args.port
         );
     };
     file.sync_all().with_context(|| format!("cannot write {}", path.display()))?;
-    print(format_args!("Wrote {}: {}", path.display(), take.tally()))?;
+    print(format_args!("Wrote {}: {}", path.display(), recorder.tally()))?;
     if let Some(cause) = lost {
         bail!("{} was lost ({cause}); every whole row before that is saved", args.port);
     }

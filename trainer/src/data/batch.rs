@@ -68,7 +68,7 @@ impl InputSchema {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Truth {
-    /// Indexes into [`Batches::classes`](super::Batches::classes).
+    /// Indexes into [`Batches::classes`](crate::read::Batches::classes).
     Classes(Vec<u16>),
     /// Target values.
     Values(Vec<f32>),

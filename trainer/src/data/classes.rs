@@ -6,8 +6,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::codes::Codes;
 use super::{DataError, MAX_CLASSES};
-use crate::diagnostic::Diagnostic;
 use crate::diagnostic::text::{listed, quoted};
+use crate::diagnostic::{Diagnostic, Setting, message};
+use crate::settings::TaskKind;
 
 /// The code of a row that has no label.
 pub(crate) const UNLABELLED: u16 = u16::MAX;
@@ -54,10 +55,13 @@ pub(crate) fn sort(names: &mut [String]) {
 
 pub(crate) fn too_many() -> DataError {
     let cause = format!("there are more labels than the limit of {MAX_CLASSES} classes");
-    DataError::new(
-        cause,
-        "pass --task regression to estimate a number, or name another column with --label",
-    )
+    let task = TaskKind::Regression;
+    let remedy = message!(
+        "pass {} to estimate a number, or name another column with {}",
+        task,
+        Setting::LABEL
+    );
+    DataError::new(cause, remedy.in_python(message!("use {} to estimate a number", task)))
 }
 
 /// The sorted class names and each row's class. A class takes its most common spelling.
@@ -103,8 +107,14 @@ pub(crate) fn assign(
         );
     }
     if !merged.is_empty() {
-        let hint = if among_numbers { "" } else { "; --case-sensitive keeps letter cases apart" };
-        notices.push(Diagnostic::note(format!("read the label {}{hint}", listed(merged, 6))));
+        let merged = listed(merged, 6);
+        notices.push(Diagnostic::note(match among_numbers {
+            true => message!("read the label {merged}"),
+            false => message!(
+                "read the label {merged}; {} keeps letter cases apart",
+                Setting::CASE_SENSITIVE
+            ),
+        }));
     }
     Ok((names, codes.iter().map(|code| classes[code as usize]).collect()))
 }

@@ -1,11 +1,11 @@
 //! What the readers tell the user: errors that stop them, and notices that do not.
 
 use crate::diagnostic::text::printable;
-use crate::diagnostic::{Diagnostic, Message};
+use crate::diagnostic::{Diagnostic, Message, Spelled, message};
 
 /// Why data could not be read. It prints as place, cause and remedy.
 #[derive(Debug, thiserror::Error)]
-#[error("{}", printable(&format!("{}{}; {}", .0.place(), .0.cause, .0.remedy)))]
+#[error("{}", self.message())]
 pub struct DataError(Box<Details>);
 
 #[derive(Debug, Default)]
@@ -13,21 +13,12 @@ struct Details {
     file: Option<String>,
     line: Option<u64>,
     column: Option<String>,
-    cause: String,
-    remedy: String,
-}
-
-impl Details {
-    fn place(&self) -> String {
-        let line = self.line.map(|line| format!("line {line}"));
-        let parts: Vec<_> =
-            [self.file.clone(), line, self.column.clone()].into_iter().flatten().collect();
-        if parts.is_empty() { String::new() } else { parts.join(", ") + ": " }
-    }
+    cause: Message,
+    remedy: Message,
 }
 
 impl DataError {
-    pub(crate) fn new(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
+    pub(crate) fn new(cause: impl Into<Message>, remedy: impl Into<Message>) -> Self {
         Self(Box::new(Details { cause: cause.into(), remedy: remedy.into(), ..Details::default() }))
     }
 
@@ -41,8 +32,11 @@ impl DataError {
         self
     }
 
-    pub(crate) fn or_try(mut self, remedy: Option<String>) -> Self {
-        self.0.remedy.extend(remedy.map(|remedy| format!("; {remedy}")));
+    /// Adds another remedy, if there is one.
+    pub(crate) fn or_try(mut self, remedy: Option<Message>) -> Self {
+        if let Some(remedy) = remedy {
+            self.0.remedy = message!("{}; {}", self.0.remedy, remedy);
+        }
         self
     }
 
@@ -62,7 +56,16 @@ impl DataError {
 
     /// Place, cause and remedy, for any interface.
     pub fn message(&self) -> Message {
-        self.to_string().into()
+        let Details { file, line, column, cause, remedy } = &*self.0;
+        let at = match (file, *line) {
+            (Some(file), Some(line)) => Some(place((file, line))),
+            (None, Some(line)) => Some(message!("line {line}")),
+            (file, None) => file.clone().map(Message::from),
+        };
+        let at = at.into_iter().chain(column.clone().map(Message::from));
+        let at = at.reduce(|a, b| message!("{}, {}", a, b)).map(|at| message!("{}: ", at));
+        let whole = message!("{}{}; {}", at.clone().unwrap_or_default(), cause, remedy);
+        Message::of(|interface| printable(&whole.spelled(interface)).into())
     }
 
     /// The file at fault, if one is.
@@ -76,19 +79,25 @@ impl DataError {
     }
 }
 
-/// The same remark about many files or lines, to be made once.
+/// Counts what happens in many files or lines, so that each kind is mentioned once.
 #[derive(Debug, Default)]
 pub(crate) struct Remarks {
-    counted: Vec<(&'static str, usize, String)>,
+    /// What happened, how often, and where it first did.
+    counted: Vec<(&'static str, usize, Message)>,
     warnings: Vec<Diagnostic>,
 }
 
 impl Remarks {
     /// Counts `count` more cases of `what`, the first of them at `place`.
-    pub fn add(&mut self, what: &'static str, count: usize, place: impl FnOnce() -> String) {
+    pub fn add<P: Into<Message>>(
+        &mut self,
+        what: &'static str,
+        count: usize,
+        place: impl FnOnce() -> P,
+    ) {
         match self.counted.iter_mut().find(|remark| remark.0 == what) {
             Some(remark) => remark.1 += count,
-            None if count > 0 => self.counted.push((what, count, place())),
+            None if count > 0 => self.counted.push((what, count, place().into())),
             None => {}
         }
     }
@@ -111,16 +120,14 @@ impl Remarks {
 
     pub fn notices(&self) -> impl Iterator<Item = Diagnostic> {
         let counted = self.counted.iter().map(|(what, count, place)| {
-            Diagnostic::note(format!(
-                "{what}: {count} ({}{place})",
-                if *count > 1 { "first: " } else { "" }
-            ))
+            let first = if *count > 1 { "first: " } else { "" };
+            Diagnostic::note(message!("{what}: {count} ({first}{})", place))
         });
         self.warnings.iter().cloned().chain(counted)
     }
 }
 
-/// A file and line as a remark shows them.
-pub(crate) fn place((file, line): (&str, u64)) -> String {
-    format!("{file}, line {line}")
+/// A file and line as a message shows them. Python has only arrays, whose lines are indexes.
+pub(crate) fn place((file, line): (&str, u64)) -> Message {
+    message!("{file}, line {line}").in_python(message!("{file}[{line}]"))
 }

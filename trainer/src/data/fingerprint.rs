@@ -9,6 +9,8 @@ use super::words::folded;
 const MAX_ORDERED: usize = 600;
 /// How many sets of columns are tried. Each passes by chance once in 2^24 times.
 const MAX_TRIES: usize = 4096;
+/// Beyond the guesses, no more columns than this may be spare.
+const MAX_SPARE: usize = 16;
 const MASK: u32 = (1 << 24) - 1;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -92,8 +94,9 @@ impl Fingerprint {
         candidates.sort_by_key(Vec::len);
         let found = candidates.into_iter().find_map(|mut columns| {
             let (spare, mut tries) = (columns.len().checked_sub(count)?, MAX_TRIES);
-            (spare <= 16 && drop_spare(&mut columns, spare, usize::MAX, &mut tries, &matches))
-                .then_some(columns)
+            (spare <= MAX_SPARE
+                && drop_spare(&mut columns, spare, usize::MAX, &mut tries, &matches))
+            .then_some(columns)
         })?;
         let Some(mut number) = self.order.clone() else { return Some(found) };
         let mut left = sorted(found, &keys);

@@ -1,8 +1,13 @@
-//! The size of a window.
+//! The size of a window, and where the windows of a recording lie.
+
+use std::iter::StepBy;
+use std::ops::Range;
 
 use tinytwin_runtime::internal::features::{MAX_CHANNELS, MAX_LENGTH, MIN_LENGTH};
 
-use super::{DataError, MAX_FEATURES};
+use super::DataError;
+use crate::diagnostic::{Setting, message};
+use crate::settings::MAX_FEATURES;
 
 /// How a stream of samples is cut into windows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,16 +27,19 @@ impl Framing {
         let (cause, remedy) = if channels > MAX_CHANNELS {
             let cause =
                 format!("{channels} channels are over the limit of {MAX_CHANNELS} for windows");
-            (cause, "leave some out with --ignore".into())
+            (cause, message!("leave some out with {}", Setting::IGNORE).in_python("leave some out"))
         } else if !(MIN_LENGTH..=MAX_LENGTH).contains(&length) || length * channels > MAX_FEATURES {
             let most = MAX_LENGTH.min(MAX_FEATURES / channels);
-            let remedy =
-                format!("with {channels} channels, pass a --window from {MIN_LENGTH} to {most}");
+            let remedy = message!(
+                "with {channels} channels, pass a {} from {MIN_LENGTH} to {most}",
+                Setting::WINDOW
+            );
             (format!("a window cannot have {length} samples"), remedy)
         } else if hop == 0 || hop > usize::from(u16::MAX) {
+            let most = u16::MAX;
             (
                 format!("a hop cannot have {hop} samples"),
-                format!("pass a --hop from 1 to {}", u16::MAX),
+                message!("pass a {} from 1 to {most}", Setting::HOP),
             )
         } else {
             return Ok(Self { length, hop, channels });
@@ -39,7 +47,33 @@ impl Framing {
         Err(DataError::new(cause, remedy))
     }
 
+    /// A table, in which each row is a window of its own.
+    pub(crate) fn of_rows(features: usize) -> Self {
+        Self { length: 1, hop: 1, channels: features }
+    }
+
     pub(crate) fn readings(self) -> usize {
         self.length * self.channels
+    }
+
+    /// The samples of each whole window of a recording. A window has the target of its last.
+    pub(crate) fn windows(
+        self,
+        recording: &Range<usize>,
+    ) -> impl ExactSizeIterator<Item = Range<usize>> + use<> {
+        let starts = recording.start..(recording.end + 1).saturating_sub(self.length);
+        starts.step_by(self.hop).map(move |start| start..start + self.length)
+    }
+
+    /// The last sample of each window that ends among some `samples`. Both are counted from the start of
+    /// their recording.
+    pub(crate) fn ends_in(self, samples: Range<usize>) -> StepBy<Range<usize>> {
+        let earlier = self.windows(&(0..samples.start)).len();
+        (self.length - 1 + earlier * self.hop..samples.end).step_by(self.hop)
+    }
+
+    /// The readings of some of the interleaved `samples`.
+    pub(crate) fn of<'a>(self, samples: &'a [f32], window: &Range<usize>) -> &'a [f32] {
+        &samples[window.start * self.channels..window.end * self.channels]
     }
 }

@@ -60,6 +60,12 @@ impl Origins {
         (self.files.get(file).map_or("", String::as_str), line)
     }
 
+    /// The rows whose file is not that of the row before.
+    pub fn file_changes(&self) -> Vec<usize> {
+        let changes = self.runs.windows(2).filter(|pair| pair[0].file != pair[1].file);
+        changes.map(|pair| pair[1].row).collect()
+    }
+
     /// For each file, a number that it shares with those whose names are the same up to the first dot,
     /// as `slow.monday.csv` and `slow.friday.csv` are. Files that are like no other share the number 0.
     pub fn kinds(&self) -> Vec<usize> {

@@ -10,17 +10,6 @@ pub(crate) struct Span {
     pub samples: Range<usize>,
 }
 
-impl Span {
-    /// The runs of one label, other than the `background`.
-    pub fn all(labels: &[u16], background: usize) -> Vec<Self> {
-        let runs = labels.chunk_by(|a, b| a == b).scan(0, |end, run| {
-            *end += run.len();
-            Some(Self { class: run[0].into(), samples: *end - run.len()..*end })
-        });
-        runs.filter(|span| span.class != background).collect()
-    }
-}
-
 /// Samples that a device would take with no reset.
 #[derive(Clone, Debug)]
 pub(crate) struct Recording {
@@ -33,6 +22,32 @@ pub(crate) struct Recording {
     pub group: u32,
 }
 
+impl Recording {
+    /// With no samples yet. They will lie from `start` on.
+    pub fn new(name: &str, start: usize, group: u32) -> Self {
+        Self { name: name.into(), samples: start..start, events: Vec::new(), group }
+    }
+
+    /// Adds samples with these `labels`. Each run of one label, other than the `background`, is an event.
+    /// The first continues the event before it, unless it `follows_break`.
+    pub fn extend(&mut self, labels: &[u16], background: usize, follows_break: bool) {
+        for run in labels.chunk_by(|a, b| a == b) {
+            let (class, start) = (usize::from(run[0]), self.samples.len());
+            self.samples.end += run.len();
+            match self.events.last_mut() {
+                _ if class == background => {}
+                Some(last)
+                    if !follows_break && (last.class, last.samples.end) == (class, start) =>
+                {
+                    last.samples.end += run.len()
+                }
+                _ => self.events.push(Span { class, samples: start..start + run.len() }),
+            }
+        }
+    }
+}
+
+/// The true events of a dataset.
 #[derive(Clone, Debug)]
 pub(crate) struct Timeline {
     /// The class that means "nothing happens".

@@ -1,4 +1,4 @@
-//! A model of events on the host: the runtime's decoder, run over files.
+//! A model of events on the host: the runtime's decoder, run over batches.
 
 use tinytwin_runtime::internal::format::rules::Rules;
 use tinytwin_runtime::internal::{Decoder, Tally};
@@ -25,15 +25,43 @@ pub(crate) fn shares(answer: Prediction) -> Vec<u16> {
 }
 
 /// [`Events`](tinytwin_runtime::Events) with its memory on the heap.
-pub(crate) struct Decoding(Decoder, Vec<Tally>);
+pub(crate) struct Decoding {
+    decoder: Decoder,
+    tallies: Vec<Tally>,
+    /// The file of the latest batch.
+    source: usize,
+}
 
 impl Decoding {
     pub fn new(rules: Rules, classes: usize) -> Self {
-        Self(Decoder::new(rules), vec![Tally::NONE; classes])
+        Self { decoder: Decoder::new(rules), tallies: vec![Tally::NONE; classes], source: 0 }
+    }
+
+    /// Fails if the model does not find events.
+    pub fn of(model: &Model) -> Result<Self, Error> {
+        let model = model.runtime();
+        Ok(Self::new(model.rules().ok_or(tinytwin_runtime::Error::NoEvents)?, model.classes()))
     }
 
     pub fn push(&mut self, shares: &[u16]) -> Option<Event> {
-        self.0.step(&mut self.1, (!shares.is_empty()).then_some(&mut shares.iter().copied()))
+        self.decoder
+            .step(&mut self.tallies, (!shares.is_empty()).then_some(&mut shares.iter().copied()))
+    }
+
+    /// The events that a device would announce during the next batch. It is reset at the start of each file.
+    pub fn push_batch(
+        &mut self,
+        model: &Model,
+        batch: &Batch,
+    ) -> Result<Vec<DetectedEvent>, Error> {
+        if self.source != batch.source {
+            *self = Self { source: batch.source, ..Self::of(model)? };
+        }
+        let answers = model.predict(&batch.values, shares)?;
+        let detect = |(shares, &sample): (&Vec<u16>, _)| {
+            Some(DetectedEvent { sample, event: self.push(shares)? })
+        };
+        Ok(answers.iter().zip(&batch.places).filter_map(detect).collect())
     }
 }
 
@@ -57,19 +85,10 @@ impl Model {
         batches: &mut Batches,
         mut tell: impl FnMut(&Batch, &[DetectedEvent]) -> Result<(), E>,
     ) -> Result<(), E> {
-        let model = self.runtime();
-        let rules = model.rules().ok_or(Error::Runtime(tinytwin_runtime::Error::NoEvents))?;
-        let (mut source, mut decoding) = (0, Decoding::new(rules, model.classes()));
+        let mut decoding = Decoding::of(self)?;
         for batch in batches {
             let batch = batch.map_err(Error::from)?;
-            if std::mem::replace(&mut source, batch.source) != batch.source {
-                decoding = Decoding::new(rules, model.classes());
-            }
-            let answers = self.predict(&batch.values, shares).map_err(Error::from)?;
-            let spot = |(shares, &sample): (&Vec<u16>, _)| {
-                Some(DetectedEvent { sample, event: decoding.push(shares)? })
-            };
-            tell(&batch, &Vec::from_iter(answers.iter().zip(&batch.places).filter_map(spot)))?;
+            tell(&batch, &decoding.push_batch(self, &batch)?)?;
         }
         Ok(())
     }

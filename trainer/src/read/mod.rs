@@ -1,50 +1,40 @@
 //! Files as people save them, to data.
 //!
-//! A file goes through `source` (which files), `text` (lines), `dialect` (how they are written) and
-//! `parser` (cells), or else through `forms`, which decodes those that are no tables. For training, `gather` joins the files, `casting` says what each column
-//! is, `table` builds the dataset and `gaps` finds the recordings in it. For prediction, `matching`
-//! finds the model's columns, `feed` takes them and [`Batches`] streams them. An [`Array`] joins those two ways at their last
-//! steps, `rows` and `stretches`.
+//! `source` finds the files. Each form of file has a reader (`table`, `wav`, `archive`, `impulse`,
+//! `sensors`), which gives its cells as a `sheet`. `columns`, `labels` and `times` then decide what
+//! those mean, which makes a `Chunk` of them. An `array` is a chunk from the start. For training, `collect`
+//! makes one chunk of all the files. For a model that exists, `stream` takes them a chunk at a time.
+//!
+//! A folder uses only those above it here:
+//!
+//! 1. `sheet`, `array`
+//! 2. `table`, `wav`, `impulse`
+//! 3. `times`, `archive`
+//! 4. `sensors`
+//! 5. `source`
+//! 6. `labels`
+//! 7. `columns`
+//! 8. `collect`, `stream`
 
+mod archive;
 mod array;
-mod batches;
-mod body;
-mod casting;
-mod cell;
-mod clock;
-mod dialect;
-mod digits;
-mod feed;
-mod flags;
-mod forms;
-mod gaps;
-mod gather;
-mod groups;
-mod label;
-mod lines;
-mod live;
-mod matching;
-mod names;
-mod naming;
+mod collect;
+mod columns;
+mod impulse;
+mod labels;
 mod options;
-mod parser;
-mod quotes;
-mod roles;
-mod rows;
-mod samples;
+mod sensors;
 mod sheet;
-pub(crate) mod sieve;
 mod source;
-mod spans;
-mod stretches;
-mod syntax;
-mod table;
-mod text;
+mod stream;
+pub(crate) mod table;
+mod times;
+mod wav;
 
-pub use crate::windows::Coverage;
 pub use array::{Array, Coded};
-pub use batches::Batches;
-pub use cell::csv_cell;
-pub use options::{Decimal, ReadOptions};
-pub use source::files;
-pub use table::{read, read_bytes};
+pub use collect::{read, read_bytes};
+pub use options::ReadOptions;
+pub use sheet::cell::csv_cell;
+pub use source::list::files;
+pub use stream::Batches;
+pub use stream::coverage::Coverage;

@@ -1,8 +1,9 @@
 //! Which label means that nothing happens.
 
-use crate::data::classes::{self, UNLABELLED};
-use crate::data::{DataError, MAX_CLASSES};
+use crate::data::classes::UNLABELLED;
+use crate::data::{DataError, MAX_CLASSES, classes};
 use crate::diagnostic::text::{listed, quoted};
+use crate::diagnostic::{Setting, message};
 
 const USUAL: &str = "none";
 
@@ -43,13 +44,18 @@ pub fn settle(
             );
             return Err(DataError::new(
                 cause,
-                "pass the one that means nothing happens as --background",
+                message!("pass the one that means nothing happens as {}", Setting::BACKGROUND),
             ));
         }
     };
+    label_rest(labels, background);
+    Ok(background)
+}
+
+/// Rows that have no label are background.
+pub fn label_rest(labels: &mut [u16], background: usize) {
     labels
         .iter_mut()
         .filter(|label| **label == UNLABELLED)
         .for_each(|label| *label = background as u16);
-    Ok(background)
 }

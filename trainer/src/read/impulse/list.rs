@@ -1,0 +1,108 @@
+//! `info.labels`, which lists the recordings of an export.
+
+use std::fs;
+use std::path::{Component, Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::data::DataError;
+use crate::diagnostic::text::quoted;
+use crate::read::sheet::decoded::LabelSpan;
+
+const LIST: &str = "info.labels";
+
+#[derive(Deserialize)]
+struct List {
+    files: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+pub struct Entry {
+    pub path: PathBuf,
+    #[serde(default)]
+    category: String,
+    label: EntryLabel,
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "kebab-case")]
+enum EntryLabel {
+    Unlabeled,
+    #[serde(rename = "label")]
+    One {
+        label: String,
+    },
+    #[serde(rename = "multi-label")]
+    Several {
+        labels: Vec<LabelledRange>,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct LabelledRange {
+    start_index: usize,
+    /// The last sample, not the one after.
+    end_index: usize,
+    label: String,
+}
+
+impl Entry {
+    pub fn is_test(&self) -> bool {
+        self.category == "testing"
+    }
+
+    /// The whole file's label, which is empty if it has none. `None` if it has several.
+    pub fn class(&self) -> Option<&str> {
+        match &self.label {
+            EntryLabel::Unlabeled => Some(""),
+            EntryLabel::One { label } => Some(label),
+            EntryLabel::Several { .. } => None,
+        }
+    }
+
+    /// Its labels, in order.
+    pub fn spans(&self) -> Vec<LabelSpan> {
+        let EntryLabel::Several { labels } = &self.label else {
+            return vec![(0..usize::MAX, self.class().unwrap_or_default().into())];
+        };
+        let span = |part: &LabelledRange| {
+            (part.start_index..part.end_index.saturating_add(1), part.label.clone())
+        };
+        let mut spans = Vec::from_iter(labels.iter().map(span));
+        spans.sort_by_key(|span| span.0.start);
+        spans
+    }
+}
+
+/// The recordings in a folder, with their whole paths, if it is an export or one of an export's two parts.
+pub fn entries(folder: &Path) -> Result<Option<Vec<Entry>>, DataError> {
+    let absolute = std::path::absolute(folder).unwrap_or_default();
+    let part = ["training", "testing"].into_iter().find(|part| absolute.ends_with(part));
+    let lists =
+        [Some((folder.join(LIST), "")), part.map(|part| (absolute.with_file_name(LIST), part))];
+    let Some((list, part)) = lists.into_iter().flatten().find(|list| list.0.is_file()) else {
+        return Ok(None);
+    };
+    let refused = |cause: String| {
+        DataError::new(cause, "export the data again").in_file(&list.display().to_string())
+    };
+    let text = fs::read_to_string(&list).map_err(|error| refused(error.to_string()))?;
+    let List { files } = serde_json::from_str(text.trim_start_matches('\u{feff}'))
+        .map_err(|error| refused(format!("it is not a list of labelled recordings: {error}")))?;
+    let mut entries = Vec::new();
+    for entry in files {
+        if !entry
+            .path
+            .components()
+            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+        {
+            let path = quoted(&entry.path.to_string_lossy());
+            return Err(refused(format!("{path} lies outside its folder")));
+        } else if let Ok(inner) = entry.path.strip_prefix(part) {
+            entries.push(Entry { path: folder.join(inner), ..entry });
+        }
+    }
+    entries.sort_by(|a, b| a.path.cmp(&b.path));
+    Ok(Some(entries))
+}

@@ -1,0 +1,71 @@
+//! Matching the labels of new data with a model's classes.
+
+use std::collections::HashMap;
+
+use crate::data::classes::UNLABELLED;
+use crate::data::{DataError, InputSchema, Target, classes};
+use crate::read::options::ReadOptions;
+use crate::read::sheet::MAX_SPELLINGS;
+
+pub(crate) struct ClassIndex {
+    /// The model's classes, then the labels met so far that it never saw.
+    pub names: Vec<String>,
+    /// Each class's index, under its own spelling and under what its spellings have in common.
+    index: HashMap<String, u16>,
+    has_labels: bool,
+    among_numbers: bool,
+    case_sensitive: bool,
+    /// Whether every row needs a class. If not, labels beyond the limit count as none.
+    pub require_labels: bool,
+}
+
+impl ClassIndex {
+    pub fn new(expected: &InputSchema, options: &ReadOptions) -> Self {
+        let (names, case_sensitive) = (&expected.classes, options.files.case_sensitive);
+        let keys = names.iter().map(|name| classes::key(name, case_sensitive)).zip(0..);
+        Self {
+            names: names.clone(),
+            index: keys.chain(names.iter().cloned().zip(0..)).collect(),
+            has_labels: expected.has_labels(),
+            among_numbers: classes::all_numbers(names),
+            case_sensitive,
+            require_labels: options.require_labels,
+        }
+    }
+
+    /// The class or the value of each row, whose label is the one of the `spellings` that its code gives.
+    pub fn target(
+        &mut self,
+        spellings: &[impl AsRef<str>],
+        codes: impl Iterator<Item = u32>,
+    ) -> Result<Target, DataError> {
+        let spellings = spellings.iter().map(AsRef::as_ref);
+        if !self.has_labels {
+            let value = |label| classes::number(label).map_or(f32::NAN, |number| number as f32);
+            let values = Vec::from_iter(spellings.map(value));
+            return Ok(Target::Values(codes.map(|code| values[code as usize]).collect()));
+        }
+        let classes: Vec<u16> =
+            spellings.map(|label| self.class(label)).collect::<Result<_, _>>()?;
+        Ok(Target::Classes {
+            names: Vec::new(),
+            labels: codes.map(|code| classes[code as usize]).collect(),
+        })
+    }
+
+    pub fn class(&mut self, label: &str) -> Result<u16, DataError> {
+        let is_full = self.names.len() >= MAX_SPELLINGS;
+        let key = classes::key(label, self.case_sensitive);
+        if let Some(&class) = self.index.get(label).or(self.index.get(&key)) {
+            Ok(class)
+        } else if classes::is_absent(label, self.among_numbers) || is_full && !self.require_labels {
+            Ok(UNLABELLED)
+        } else if is_full {
+            Err(classes::too_many())
+        } else {
+            self.index.insert(key, self.names.len() as u16);
+            self.names.push(label.to_owned());
+            Ok(self.names.len() as u16 - 1)
+        }
+    }
+}

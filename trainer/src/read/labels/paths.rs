@@ -1,0 +1,140 @@
+//! The classes that the names of files and folders suggest.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use regex::Regex;
+
+use crate::diagnostic::text::listed;
+use crate::diagnostic::{Message, Setting, message};
+use crate::read::source::Source;
+use crate::read::source::patterns::capture;
+
+/// Names for a share of the data, which are no classes.
+const SHARES: [&str; 8] =
+    ["train", "training", "test", "testing", "val", "valid", "validation", "dev"];
+
+/// Which part of a path names the class.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PathPart {
+    File,
+    Folder,
+    /// `--label-from`, or a list of the files, has given it.
+    Stated,
+}
+
+impl PathPart {
+    /// The part that `--label` asks for, if it asks for one.
+    pub fn parse(word: &str) -> Option<Self> {
+        match word {
+            "file" => Some(Self::File),
+            "folder" => Some(Self::Folder),
+            _ => None,
+        }
+    }
+
+    /// The part that gives at least two classes, if either does.
+    pub fn guess(sources: &[Source]) -> Option<Self> {
+        let (files, folders) = (Self::File.classes(sources), Self::Folder.classes(sources));
+        let files_say_more = files.len() > 1
+            && !Self::File.is_serial(sources)
+            && Self::Folder.is_serial(sources)
+            && folders.iter().any(|folder| folder.parse::<i32>().is_err());
+        if folders.len() > 1 && !files_say_more {
+            Some(Self::Folder)
+        } else {
+            (files.len() > 1).then_some(Self::File)
+        }
+    }
+
+    pub fn class(self, source: &Source) -> &str {
+        match self {
+            Self::File => &source.stem,
+            Self::Folder => &source.folder,
+            Self::Stated => source.class.as_ref().unwrap_or(&source.stem),
+        }
+    }
+
+    /// For `--group`, under which files of the same class are still apart.
+    pub fn group(self, source: &Source) -> &str {
+        match self {
+            Self::File | Self::Stated => &source.name,
+            Self::Folder => &source.folder,
+        }
+    }
+
+    fn classes(self, sources: &[Source]) -> BTreeSet<&str> {
+        sources.iter().map(|source| self.class(source)).collect()
+    }
+
+    /// Whether the names only number or share out the data: `day1` and `day2`, `train` and `test`.
+    pub fn is_serial(self, sources: &[Source]) -> bool {
+        let letters = |class: &str| class.to_lowercase().replace(|c: char| !c.is_alphabetic(), "");
+        let words: BTreeSet<String> = self.classes(sources).into_iter().map(letters).collect();
+        words.len() == 1 || words.iter().all(|word| SHARES.iter().any(|end| word.ends_with(end)))
+    }
+
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::File | Self::Stated => "file",
+            Self::Folder => "folder",
+        }
+    }
+
+    /// `nod1` and `nod2` are likely to be two takes of one class.
+    pub fn takes_warning(self, sources: &[Source]) -> Option<Message> {
+        let words = Regex::new(r"\p{L}+(?:[ _-]\p{L}+)*").expect("it is valid");
+        let stem = |source| words.find(self.class(source)).map(|found| found.as_str());
+        let stems: Vec<&str> = sources.iter().map(stem).collect::<Option<_>>()?;
+        let (mut different, classes) =
+            (Vec::from_iter(BTreeSet::from_iter(stems.clone())), self.classes(sources));
+        if classes.len() < sources.len() || !(2..classes.len()).contains(&different.len()) {
+            return None;
+        }
+        // Of two that begin alike, the longer must have the first try.
+        let all = different.clone();
+        different.sort_by_key(|stem| all.iter().filter(|other| other.starts_with(stem)).count());
+        let either = format!("({})", different.join("|"));
+        let depth = if self == Self::Folder { r"[/\\][^/\\]*" } else { "" };
+        let works = |pattern: &String| {
+            Regex::new(pattern).is_ok_and(|regex| {
+                sources
+                    .iter()
+                    .zip(&stems)
+                    .all(|(source, &stem)| capture(&regex, &source.name) == Some(stem))
+            })
+        };
+        let pattern =
+            [either.clone(), format!(r"{either}[^/\\]*{depth}$")].into_iter().find(works)?;
+        Some(message!(
+            "each {} is a class of its own ({}); if they are takes of {}, pass {} '{pattern}'",
+            self.word().to_owned(),
+            listed(classes.iter().map(|name| name.to_string()), 3),
+            listed(all.iter().map(|name| name.to_string()), 8),
+            Setting::LABEL_FROM,
+        ))
+    }
+
+    /// `old/nod.csv` and `new/nod.csv` may well be of one class.
+    pub fn repeats_warning(self, sources: &[Source]) -> Option<Message> {
+        let mut folders = BTreeMap::<&str, BTreeSet<&str>>::new();
+        sources
+            .iter()
+            .for_each(|source| _ = folders.entry(&source.stem).or_default().insert(&source.folder));
+        // A name with a digit in it is likelier to be of a take or a person.
+        let is_repeated = |(name, folders): &(&&str, &BTreeSet<_>)| {
+            folders.len() > 1 && !name.contains(|c: char| c.is_ascii_digit())
+        };
+        let repeated = folders.iter().filter(is_repeated).count();
+        let is_likely =
+            repeated > 1 && 2 * repeated > folders.len() && !Self::File.is_serial(sources);
+        (self == Self::Folder && is_likely).then(|| {
+            message!(
+ "the classes are the folder names, although the file names ({}) repeat across the folders; \
+                 pass {} if those are the classes, or {} if not",
+ listed(folders.keys().map(|name| name.to_string()), 3),
+ Setting::LABEL.set_to(Self::File.word()),
+ Setting::LABEL.set_to(Self::Folder.word())
+            )
+        })
+    }
+}

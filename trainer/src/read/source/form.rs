@@ -1,0 +1,149 @@
+//! Which reader takes a file.
+
+use std::fs::File;
+use std::io::Read;
+
+use std::path::{Path, PathBuf};
+
+use tinytwin_runtime::internal::features::{MAX_LENGTH, MIN_LENGTH};
+
+use super::Source;
+use crate::data::DataError;
+use crate::data::error::{Remarks, place};
+use crate::diagnostic::{Diagnostic, Setting, message};
+use crate::read::options::ReadOptions;
+use crate::read::sheet::decoded::Decoded;
+use crate::read::table::open::{Input, Opened};
+use crate::read::{archive, impulse, sensors, wav};
+use crate::settings::{MAX_FEATURES, TaskKind};
+
+/// A file's start shows whether its extension means what it seems to.
+const HEAD: u64 = 1 << 16;
+/// A window that is chosen holds this share of the clips whole.
+const HELD_WHOLE: f64 = 0.75;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Form {
+    Text,
+    Wav,
+    /// One of Edge Impulse's recordings, in JSON or CBOR.
+    Impulse,
+    /// sktime's `.ts`, or relational ARFF.
+    Archive,
+    /// One recording, as a table for each sensor.
+    Sensors(Vec<PathBuf>),
+}
+
+impl Form {
+    pub fn of(path: &Path) -> Self {
+        let says = |word: &str| {
+            let mut head = Vec::new();
+            let read = File::open(path).and_then(|file| file.take(HEAD).read_to_end(&mut head));
+            read.is_ok() && String::from_utf8_lossy(&head).to_lowercase().contains(word)
+        };
+        match &*path.extension().unwrap_or_default().to_string_lossy().to_lowercase() {
+            "wav" => Self::Wav,
+            "cbor" => Self::Impulse,
+            "json" if says("\"payload\"") => Self::Impulse,
+            "ts" if says("@data") => Self::Archive,
+            "arff" if says(" relational") => Self::Archive,
+            _ => Self::Text,
+        }
+    }
+
+    /// Whether each recording is meant as one example, whatever its length.
+    fn holds_clips(&self) -> bool {
+        matches!(self, Self::Wav | Self::Archive)
+    }
+}
+
+/// Opens a source, whose bytes come from `input` if it is a table. `None` for an empty file among several.
+pub(crate) fn open<'a>(
+    source: &Source,
+    input: Input<'a>,
+    options: &ReadOptions,
+    remarks: &mut Remarks,
+) -> Result<Option<Opened<'a>>, DataError> {
+    match decode(source, options, remarks)? {
+        Some(decoded) => Opened::decoded(&source.name, input.file, decoded).map(Some),
+        None => Opened::text(&source.name, input, &options.files, remarks),
+    }
+}
+
+/// `None` for a table.
+fn decode(
+    source: &Source,
+    options: &ReadOptions,
+    remarks: &mut Remarks,
+) -> Result<Option<Decoded>, DataError> {
+    let decoded = match &source.form {
+        Form::Text => return Ok(None),
+        Form::Wav => wav::decode(source.open()?, || {
+            remarks
+                .add("files that end too soon, read as far as they go", 1, || source.name.clone())
+        }),
+        Form::Impulse => impulse::decode(source.open()?),
+        Form::Archive => archive::decode(source.open()?),
+        Form::Sensors(paths) => sensors::join(paths, &options.files, remarks),
+    };
+    let mut decoded = decoded.map_err(|error| error.in_file(&source.name))?;
+    let is_empty = decoded.cases.iter().all(|case| case.samples.is_empty());
+    remarks.add("files passed over as empty", is_empty.into(), || source.name.clone());
+    if let Some(spans) = &source.spans {
+        decoded.has_labels = true;
+        decoded.cases.iter_mut().for_each(|case| case.labels.clone_from(spans));
+    }
+    if let Some(window) = options
+        .windows
+        .window
+        .filter(|_| source.form.holds_clips() && options.task != TaskKind::Events)
+    {
+        for case in &mut decoded.cases {
+            let is_padded = case.pad(decoded.channels, window.min(MAX_LENGTH));
+            let here = || match case.lines.first() {
+                Some(&line) => place((&source.name, line)),
+                None => source.name.clone().into(),
+            };
+            remarks.add("clips padded to a window with their mean", is_padded.into(), here);
+        }
+    }
+    Ok(Some(decoded))
+}
+
+/// The options with a window that suits the clips, if all the files hold clips and none was asked for.
+pub(crate) fn windowed(
+    sources: &[Source],
+    options: &ReadOptions,
+) -> Result<Option<(ReadOptions, Diagnostic)>, DataError> {
+    let is_open = options.windows.window.is_none() && options.task != TaskKind::Events;
+    if !is_open || !sources.iter().all(|source| source.form.holds_clips()) {
+        return Ok(None);
+    }
+    let (mut lengths, mut most) = (Vec::new(), MAX_LENGTH);
+    for source in sources {
+        let Decoded { cases, channels, .. } =
+            decode(source, options, &mut Remarks::default())?.unwrap_or_default();
+        lengths.extend(cases.iter().map(|case| case.samples.len() / channels));
+        most = most.min(MAX_FEATURES / channels);
+    }
+    lengths.retain(|&length| length > 0);
+    lengths.sort_unstable();
+    let Some(&usual) = lengths.get((HELD_WHOLE * lengths.len() as f64) as usize) else {
+        return Ok(None);
+    };
+    let window = usual.min(most).max(MIN_LENGTH);
+    let (shortest, longest) = (lengths[0], lengths[lengths.len() - 1]);
+    let range =
+        if shortest == longest { longest.to_string() } else { format!("{shortest} to {longest}") };
+    let notice = Diagnostic::note(match [shortest, longest] == [window; 2] {
+        true => message!("each clip of {window} samples is one window"),
+        false => message!(
+            "the clips have {range} samples, and the window is {window}; {} sets another",
+            Setting::WINDOW
+        ),
+    });
+    let mut options = options.clone();
+    (options.windows.window, options.windows.hop) =
+        (Some(window), options.windows.hop.or(Some(window)));
+    Ok(Some((options, notice)))
+}

@@ -1,0 +1,112 @@
+//! From the paths that were given to the sources that are read.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::Source;
+use super::form::Form;
+use super::patterns::classes_of_paths;
+use super::walk::{NOT_DATA, is_table, walk};
+use crate::data::DataError;
+use crate::data::error::Remarks;
+use crate::read::sensors::file_names::sensor_files;
+use crate::settings::FileOptions;
+
+/// Which part to read of an export that has two.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum ExportSet {
+    Training,
+    Testing,
+    Both,
+}
+
+/// The files that [`read`](crate::read::read) would open for these files and folders. Standard input is
+/// not among them.
+pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, DataError> {
+    let all = |source: Source| match source.form {
+        Form::Sensors(paths) => paths,
+        _ => source.path.into_iter().collect(),
+    };
+    Ok(sources(paths, ExportSet::Both, &mut Remarks::default())?
+        .into_iter()
+        .flat_map(all)
+        .collect())
+}
+
+/// The files that `paths` stand for, with each folder's in order of name.
+pub(crate) fn list(
+    paths: &[PathBuf],
+    options: &FileOptions,
+    part: ExportSet,
+    remarks: &mut Remarks,
+) -> Result<Vec<Source>, DataError> {
+    let mut sources = sources(paths, part, remarks)?;
+    if sources.is_empty() {
+        return Err(DataError::new("no data was given", "name a file, a folder or -"));
+    }
+    if let Some(classes) = classes_of_paths(options, &sources)? {
+        for (source, class) in sources.iter_mut().zip(classes) {
+            (source.class, source.spans) = (Some(class), None);
+        }
+    }
+    Ok(sources)
+}
+
+fn sources(
+    paths: &[PathBuf],
+    part: ExportSet,
+    remarks: &mut Remarks,
+) -> Result<Vec<Source>, DataError> {
+    let mut sources = Vec::new();
+    let mut named = sensor_files(&Vec::from_iter(paths.iter().filter(|path| is_table(path))));
+    let joined =
+        HashSet::<PathBuf>::from_iter(named.iter().flat_map(|recording| recording.paths.clone()));
+    for path in paths {
+        if path.as_os_str() == "-" {
+            sources.push(Source::named("standard input"));
+        } else if path.is_dir() {
+            let (found, name) = (walk(path, remarks)?, path.display().to_string());
+            if found.is_empty() {
+                let remedy = "name the files themselves, or save them as .csv or .txt";
+                return Err(DataError::new("the folder has no data files", remedy).in_file(&name));
+            }
+            sources.extend(chosen(found, part, remarks));
+        } else if joined.contains(path) {
+            let own = named.extract_if(.., |recording| recording.paths.contains(path));
+            let folder =
+                path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(".".as_ref());
+            sources.extend(own.map(|recording| Source::joined(recording, folder, None)));
+        } else {
+            sources.push(Source::file(path, None));
+        }
+    }
+    Ok(sources)
+}
+
+/// Of what a folder holds: the files of its usual form, and the wanted part of an export.
+fn chosen(mut found: Vec<Source>, part: ExportSet, remarks: &mut Remarks) -> Vec<Source> {
+    // Among forms with as many files, the lowest number wins.
+    let kind = |source: &Source| match source.form {
+        _ if source.is_test.is_some() => 0,
+        Form::Text | Form::Sensors(_) => 0,
+        Form::Impulse => 1,
+        Form::Wav => 2,
+        Form::Archive => 3,
+    };
+    let usual =
+        (0..4).rev().max_by_key(|&each| found.iter().filter(|source| kind(source) == each).count());
+    for other in found.extract_if(.., |source| Some(kind(source)) != usual) {
+        remarks.add(NOT_DATA, 1, || other.name);
+    }
+    let (unwanted, remark) = match part {
+        ExportSet::Training => (true, "recordings passed over as the export's test set"),
+        ExportSet::Testing => (false, "recordings passed over as the export's training set"),
+        ExportSet::Both => return found,
+    };
+    if found.iter().any(|source| source.is_test == Some(!unwanted)) {
+        for other in found.extract_if(.., |source| source.is_test == Some(unwanted)) {
+            remarks.add(remark, 1, || other.name);
+        }
+    }
+    found
+}

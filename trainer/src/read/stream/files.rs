@@ -1,0 +1,306 @@
+//! Batches of files: finding the model's columns in each, and making a chunk of each of its sheets.
+
+use std::iter::repeat_n;
+use std::path::PathBuf;
+
+use super::{Batches, Reader};
+use crate::data::chunk::{Chunk, NamedGroups, split};
+use crate::data::error::Remarks;
+use crate::data::{DataError, Framing, InputSchema, Schema, Target};
+use crate::diagnostic::text::counted;
+use crate::diagnostic::{Setting, message};
+use crate::read::columns::clashes::overruled;
+use crate::read::columns::matching::{Columns, Matcher};
+use crate::read::labels::LabelSource;
+use crate::read::labels::class_index::ClassIndex;
+use crate::read::labels::paths::PathPart;
+use crate::read::options::ReadOptions;
+use crate::read::sheet::{MAX_SPELLINGS, Sheet};
+use crate::read::source::list::{ExportSet, list};
+use crate::read::source::patterns::groups_of_paths;
+use crate::read::source::{Source, form};
+use crate::read::table::dialect::Format;
+use crate::read::table::live::Live;
+use crate::read::table::open::{Input, Opened};
+use crate::read::table::parser::Parser;
+use crate::read::times::captures::are_recordings;
+use crate::read::times::rate::FileTimes;
+use crate::read::times::window_line::WindowLine;
+use crate::settings::TaskKind;
+
+impl Batches<'_> {
+    /// Lists the files and checks the first against the model. The path `-` is standard input.
+    pub fn open(
+        paths: &[PathBuf],
+        expected: &InputSchema,
+        options: &ReadOptions,
+    ) -> Result<Self, DataError> {
+        let mut remarks = Remarks::default();
+        let set = match (options.require_labels, options.new_classes) {
+            (true, false) => ExportSet::Testing,
+            _ => ExportSet::Both,
+        };
+        let sources = list(paths, &options.files, set, &mut remarks)?;
+        let names = Vec::from_iter(sources.iter().map(|source| source.name.clone()));
+        let (groups, classes) =
+            (groups_of_paths(&options.files, &sources)?, ClassIndex::new(expected, options));
+        let mut options = ReadOptions { task: expected.task, ..options.clone() };
+        // Clips are padded to the model's window.
+        options.windows.window = expected.framing.map(|framing| framing.length);
+        let reader = FileReader {
+            expected: expected.clone(),
+            options,
+            sources,
+            groups,
+            next: 0,
+            file: None,
+        };
+        Self::new(reader, &names, expected, classes, remarks)
+    }
+}
+
+struct FileReader {
+    expected: InputSchema,
+    options: ReadOptions,
+    sources: Vec<Source>,
+    /// Each one's group, if a pattern gives it.
+    groups: Option<Vec<String>>,
+    /// The source that is opened next.
+    next: usize,
+    file: Option<OpenFile>,
+}
+
+struct OpenFile {
+    opened: Opened<'static>,
+    columns: Columns,
+    /// The column with each row's group, or else the whole file's group.
+    group_column: Option<usize>,
+    group: Option<String>,
+    /// Whether its breaks end captures. The first sheet decides.
+    has_captures: Option<bool>,
+}
+
+impl Reader for FileReader {
+    fn read(
+        &mut self,
+        classes: &mut ClassIndex,
+        remarks: &mut Remarks,
+    ) -> Result<Option<(usize, Chunk)>, DataError> {
+        loop {
+            if let Some(mut file) = self.file.take()
+                && let Some(sheet) = file.opened.next_sheet()?
+            {
+                let (source, chunk) =
+                    (self.next - 1, self.chunk(&mut file, sheet, classes, remarks));
+                self.file = Some(file);
+                return Ok(Some((
+                    source,
+                    chunk.map_err(|error| error.in_file(&self.sources[source].name))?,
+                )));
+            } else if self.next == self.sources.len() {
+                return Ok(None);
+            }
+            let opened = self.open(self.next, remarks);
+            self.file = opened.map_err(|error| error.in_file(&self.sources[self.next].name))?;
+            self.next += 1;
+        }
+    }
+
+    fn target_name(&self) -> Option<&str> {
+        self.expected.schema.target.as_deref()
+    }
+}
+
+impl FileReader {
+    /// `None` for an empty file among several.
+    fn open(&mut self, file: usize, remarks: &mut Remarks) -> Result<Option<OpenFile>, DataError> {
+        let (source, options) = (&self.sources[file], &self.options);
+        let bytes = match source.is_standard_input() && !options.require_labels {
+            true => Box::new(Live::new(std::io::stdin())),
+            false => source.open()?,
+        };
+        let of_a_line = self.of_a_line()?;
+        // Each chunk has one file, which its origins number 0.
+        let input = Input {
+            bytes,
+            file: 0,
+            is_alone: self.sources.len() == 1,
+            least_columns: of_a_line.features,
+        };
+        let Some(mut opened) = form::open(source, input, options, remarks)? else {
+            return Ok(None);
+        };
+        if let Format::Sparse { zero_based } = &mut opened.parser.dialect.format {
+            *zero_based |= self.expected.schema.zero_based;
+        }
+        if options.files.channels.is_none() {
+            check_rate(&mut opened, &mut self.expected.schema.rate, remarks)?;
+        }
+
+        let parser = &mut opened.parser;
+        parser.spelled = parser.order.iter().map(|&column| (column, MAX_SPELLINGS)).collect();
+        let mut columns = Matcher {
+            expected: &of_a_line,
+            options,
+            dialect: &parser.dialect,
+            head: &parser.parse(&opened.first)?,
+            channels: parser.decoded.as_ref().map(|decoded| decoded.channels),
+            source,
+            sources: &self.sources,
+        }
+        .columns()?;
+        remarks.warn(overruled(&parser.dialect, &columns.features, options));
+        if options.ignore_labels && !options.require_labels {
+            columns.label = None;
+        }
+        parser.spelled.clear();
+        match columns.label {
+            Some(LabelSource::Column(column)) => {
+                self.expected.schema.target = parser.dialect.names.get(column).map(String::from);
+                parser.spelled.extend(self.expected.has_labels().then_some((column, usize::MAX)));
+            }
+            None if options.require_labels => {
+                let remedy = message!(
+                    "name the label column with {}, start each file's name with its class, or pass {}",
+                    Setting::LABEL,
+                    Setting::LABEL_FROM
+                );
+                return Err(DataError::new("it has no labels to compare with", remedy));
+            }
+            _ => {}
+        }
+
+        let wanted = options.files.group.as_deref().filter(|_| options.require_labels);
+        let group_column = wanted.and_then(|word| parser.dialect.names.find(word));
+        parser.spelled.extend(group_column.map(|column| (column, usize::MAX)));
+        let group = match &self.groups {
+            Some(groups) => options.require_labels.then(|| groups[file].clone()),
+            None => wanted.and_then(PathPart::parse).map(|part| part.group(source).into()),
+        };
+        Ok(Some(OpenFile { opened, columns, group_column, group, has_captures: None }))
+    }
+
+    /// What the model takes from one line, which may hold a whole window.
+    fn of_a_line(&self) -> Result<InputSchema, DataError> {
+        let mut expected = self.expected.clone();
+        match (self.options.files.channels, expected.framing) {
+            (None, _) => {}
+            (Some(channels), Some(framing)) if channels == framing.channels => {
+                let all = Vec::from_iter(0..framing.readings());
+                // A label that is a number can only be told from a reading by its place.
+                let label = (!expected.has_labels()).then_some(all.len());
+                let width = all.len() + usize::from(label.is_some());
+                (expected.features, expected.schema) =
+                    (all.len(), Schema::new((&[], width), &all, label, false));
+            }
+            (Some(_), framing) => {
+                let takes =
+                    framing.map_or("rows".into(), |framing| counted(framing.channels, "channel"));
+                let remedy = message!("check {}", Setting::CHANNELS);
+                return Err(DataError::new(format!("the model takes {takes}"), remedy));
+            }
+        }
+        Ok(expected)
+    }
+
+    fn chunk(
+        &self,
+        file: &mut OpenFile,
+        mut sheet: Sheet,
+        classes: &mut ClassIndex,
+        remarks: &mut Remarks,
+    ) -> Result<Chunk, DataError> {
+        let has_captures = file.has_captures.unwrap_or_else(|| self.shows_captures(file, &sheet));
+        file.has_captures = Some(has_captures);
+        let (parser, Columns { features, label }) = (&file.opened.parser, &file.columns);
+        sheet.origins.files = vec![parser.name.clone()];
+        remarks.merge(std::mem::take(&mut sheet.remarks));
+        if let (Format::Sparse { .. }, Some(&last)) = (parser.dialect.format, features.last()) {
+            let beyond =
+                (last + 1..sheet.width()).flat_map(|c| sheet.column(c)).filter(|&v| v != 0.0);
+            remarks.add("values ignored beyond the model's last feature", beyond.count(), || {
+                &*parser.name
+            });
+            sheet.widen(last + 1);
+        }
+        for &column in features {
+            sheet.require_numbers(column, &parser.dialect.names, "fix or empty the cell")?;
+        }
+        let target = self.target(&sheet, parser, *label, classes)?;
+        let groups = match file.group_column.and_then(|column| sheet.columns[column].words.take()) {
+            Some(words) => Some(words.into()),
+            None => file.group.as_ref().map(|name| NamedGroups::one(name, sheet.rows)),
+        };
+        let mut chunk = Chunk { groups, ..sheet.take_chunk(features, target) };
+        if let Some(line) = WindowLine::new(features.len(), &self.options)? {
+            line.unfold(&mut chunk);
+        }
+        if !has_captures {
+            chunk.breaks.clear();
+        }
+        Ok(chunk)
+    }
+
+    fn shows_captures(&self, file: &OpenFile, head: &Sheet) -> bool {
+        match self.expected.framing {
+            None => false,
+            // Events that are labelled by their file's name can only be told apart by blank lines.
+            Some(_) if self.expected.task == TaskKind::Events => {
+                matches!(file.columns.label, Some(LabelSource::Path(_)))
+            }
+            Some(Framing { length, .. }) => {
+                file.opened.parser.decoded.is_some()
+                    || self.options.files.channels.is_some()
+                    || head.rows > 0 && are_recordings(&split(0..head.rows, &head.breaks), length)
+            }
+        }
+    }
+
+    fn target(
+        &self,
+        sheet: &Sheet,
+        parser: &Parser,
+        label: Option<LabelSource>,
+        classes: &mut ClassIndex,
+    ) -> Result<Target, DataError> {
+        let names = &parser.dialect.names;
+        match label {
+            None => Ok(Target::unlabelled(sheet.rows)),
+            Some(LabelSource::Path(part)) => {
+                classes.target(&[part.class(&self.sources[self.next - 1])], repeat_n(0, sheet.rows))
+            }
+            Some(LabelSource::Column(column)) if let Some(words) = &sheet.columns[column].words => {
+                let target = classes.target(&words.spellings, words.codes.iter());
+                target.map_err(|error| error.in_column(names.title(column)))
+            }
+            Some(LabelSource::Column(column)) => {
+                if self.options.require_labels {
+                    sheet.require_numbers(
+                        column,
+                        names,
+                        message!("fix the cell or check {}", Setting::LABEL),
+                    )?;
+                }
+                Ok(Target::Values(sheet.column(column).collect()))
+            }
+        }
+    }
+}
+
+/// Warns if a file begins at another rate than the model was `trained` at. One file's warning stands for
+/// all, so it then takes the rate away.
+fn check_rate(
+    opened: &mut Opened,
+    trained: &mut Option<f32>,
+    remarks: &mut Remarks,
+) -> Result<(), DataError> {
+    let Some(rate) = *trained else { return Ok(()) };
+    let mut times = FileTimes::of(opened)?;
+    times.add(&opened.head()?, 0);
+    opened.parser.timed = None;
+    if let Some(warning) = times.against(rate) {
+        remarks.warn(vec![warning]);
+        *trained = None;
+    }
+    Ok(())
+}

@@ -1,0 +1,219 @@
+//! The lines of one file as sheets, parsed on all cores.
+
+use rayon::prelude::*;
+
+use super::blocks::{Block, Blocks, too_long};
+use super::dialect::{Dialect, Format, too_wide};
+use super::syntax;
+use super::syntax::cells;
+use crate::data::error::place;
+use crate::data::words::Words;
+use crate::data::{DataError, MAX_COLUMNS, MAX_LINE};
+use crate::diagnostic::text::{counted, quoted};
+use crate::read::sheet::decoded::Decoded;
+use crate::read::sheet::{Sheet, cell, too_sparse};
+use crate::settings::Decimal;
+
+/// The most cells that one block of a LIBSVM file may grow to.
+const MAX_SPARSE_BLOCK: usize = 1 << 26;
+/// The rows that are read with all their digits, to see what `f32` loses.
+const EXACT_ROWS: usize = 200;
+/// Turns the blocks of one file into sheets.
+pub(crate) struct Parser {
+    pub name: String,
+    /// The file's index among those being read.
+    pub file: usize,
+    pub dialect: Dialect,
+    /// The sheet's column for each of the file's.
+    pub order: Vec<usize>,
+    /// The sheet's columns whose spellings are kept, each with the most that are.
+    pub spelled: Vec<(usize, usize)>,
+    /// The file's column that gives a sheet its times.
+    pub timed: Option<usize>,
+    /// The whole file, if it is no table. Its one block then stands for this.
+    pub decoded: Option<Decoded>,
+}
+
+impl Parser {
+    pub fn new(name: &str, file: usize, dialect: Dialect) -> Self {
+        let order = (0..dialect.names.width()).collect();
+        Self {
+            name: name.to_owned(),
+            file,
+            dialect,
+            order,
+            spelled: Vec::new(),
+            timed: None,
+            decoded: None,
+        }
+    }
+
+    /// Parses the next few blocks in parallel. None are left when the result is empty.
+    pub fn parse_more(&self, blocks: &mut Blocks) -> Result<Vec<Sheet>, DataError> {
+        let sparse = matches!(self.dialect.format, Format::Sparse { .. });
+        let count = if sparse { 2 } else { (4 * rayon::current_num_threads()).min(32) };
+        let next = std::iter::from_fn(|| blocks.next().transpose());
+        let mut batch = Vec::new();
+        for block in next.take(count) {
+            batch.push(block.map_err(|error| error.in_file(&self.name)));
+            if batch.last().is_some_and(|last| last.as_ref().map_or(true, |block| block.is_latest))
+            {
+                break;
+            }
+        }
+        let sheets: Vec<_> = batch.into_par_iter().map(|block| self.parse(&block?)).collect();
+        // Collected in order, so that the error reported is the file's first.
+        sheets.into_iter().collect()
+    }
+
+    pub fn parse(&self, block: &Block) -> Result<Sheet, DataError> {
+        let mut sheet = Sheet::default();
+        sheet.widen(self.width(block)?);
+        for &(column, limit) in &self.spelled {
+            sheet.columns[column].words = Some(Words::up_to(limit));
+        }
+        if let Some(decoded) = &self.decoded {
+            decoded.fill(&mut sheet, self.file, &self.order);
+        }
+        let (open_line, total_line) = (block.open_line(), self.total_line(block));
+        for (number, line) in block.lines().filter(|line| line.0 >= self.dialect.first_row) {
+            let here = || place((&self.name, number));
+            if line.len() > MAX_LINE {
+                return Err(too_long().at((&self.name, number)));
+            } else if syntax::is_blank(line) {
+                sheet.mark_break(sheet.rows);
+            } else if self.dialect.preamble.contains(line) {
+                sheet.remarks.add("repeated header lines skipped", 1, here);
+                sheet.mark_break(sheet.rows);
+            } else if syntax::comment(line).is_some() {
+                sheet.remarks.add("comment lines skipped among the rows", 1, here);
+            } else if total_line == Some(number) {
+                sheet.remarks.add("rows of totals skipped", 1, here);
+            } else if open_line == Some(number) && self.is_short(line) {
+                sheet.remarks.add("last lines left out as cut off", 1, here);
+            } else {
+                sheet.values.resize(sheet.values.len() + sheet.width(), 0.0);
+                match self.dialect.format {
+                    Format::Sparse { zero_based } => self.sparse_row(line, zero_based, &mut sheet),
+                    _ => self.row(line, &mut sheet),
+                }
+                .map_err(|error| error.at((&self.name, number)))?;
+                if let Some(column) = self.timed {
+                    let cell = cells(line, self.dialect.separator).nth(column);
+                    sheet.times.push(cell.map_or(f64::NAN, |cell| self.exact(&cell)));
+                }
+                sheet.origins.push((self.file, number));
+                sheet.rows += 1;
+            }
+        }
+        Ok(sheet)
+    }
+
+    fn exact(&self, cell: &str) -> f64 {
+        let tag = syntax::tagged(cell).filter(|_| self.dialect.format == Format::Tagged);
+        cell::exact(tag.map_or(cell, |tag| tag.1), self.dialect.decimal)
+    }
+
+    /// A table's first rows, with all their digits.
+    pub fn exact_rows(&self, block: &Block) -> Vec<Vec<f64>> {
+        let is_table = matches!(self.dialect.format, Format::Plain | Format::Tagged);
+        let rows = block.lines().filter(|line| is_table && line.0 >= self.dialect.first_row);
+        let row =
+            |(_, line)| cells(line, self.dialect.separator).map(|cell| self.exact(&cell)).collect();
+        rows.take(EXACT_ROWS).map(row).collect()
+    }
+
+    fn width(&self, block: &Block) -> Result<usize, DataError> {
+        let Format::Sparse { zero_based } = self.dialect.format else {
+            return Ok(self.order.len());
+        };
+        let (mut width, mut rows) = (self.order.len(), 0);
+        for (number, line) in block.lines().filter(|line| line.0 >= self.dialect.first_row) {
+            let last = syntax::sparse(line).1.filter_map(syntax::indexed).map(|item| item.0).max();
+            width = width.max(last.unwrap_or(0).saturating_add(1 + usize::from(zero_based)));
+            rows += 1;
+            if width > MAX_COLUMNS {
+                return Err(too_wide(width - 1).at((&self.name, number)));
+            } else if rows * width > MAX_SPARSE_BLOCK {
+                return Err(too_sparse().at((&self.name, number)));
+            }
+        }
+        Ok(width)
+    }
+
+    /// The block's last line, if it is a spreadsheet's row of totals and not a row of that class.
+    fn total_line(&self, block: &Block) -> Option<u64> {
+        const SUMMARIES: [&str; 5] = ["totals", "grand total", "sum", "average", "mean"];
+        let line = block.text.trim_end().rsplit('\n').next()?;
+        let (word, _) = cells(line, self.dialect.separator).zip(0..).find(|(cell, column)| {
+            cell == "Total"
+                || cell == "TOTAL"
+                || *column == 0 && SUMMARIES.contains(&&*cell.to_lowercase())
+        })?;
+        let mut rows =
+            block.lines().filter(|row| row.0 >= self.dialect.first_row && row.1.contains(&*word));
+        let (number, _) = rows.next()?;
+        (number > self.dialect.first_row + 3 && rows.next().is_none()).then_some(number)
+    }
+
+    fn is_short(&self, line: &str) -> bool {
+        !matches!(self.dialect.format, Format::Sparse { .. })
+            && cells(line, self.dialect.separator).count() < self.order.len()
+    }
+
+    fn row(&self, line: &str, sheet: &mut Sheet) -> Result<(), DataError> {
+        let mut rest = cells(line, self.dialect.separator);
+        let mut found = 0;
+        let (start, plain) =
+            (sheet.rows * sheet.width(), self.dialect.decimal != Some(Decimal::Comma));
+        for &column in &self.order {
+            if plain
+                && !sheet.columns[column].is_spelled()
+                && let Some(number) = rest.number()
+            {
+                sheet.values[start + column] = number;
+                found += 1;
+                continue;
+            }
+            let Some(cell) = rest.next() else { break };
+            let mut text = &*cell;
+            if self.dialect.format == Format::Tagged
+                && let Some((name, value)) = syntax::tagged(text)
+                && self.dialect.names.get(found) == Some(name)
+            {
+                text = value;
+            }
+            sheet.put(column, text, self.dialect.decimal);
+            found += 1;
+        }
+        if found == self.order.len() && rest.all(|cell| cell.is_empty()) {
+            return Ok(());
+        }
+        let found = counted(cells(line, self.dialect.separator).count(), "cell");
+        let cause =
+            format!("{} has {found} where the table has {}", quoted(line), self.order.len());
+        Err(DataError::new(cause, "complete or remove the line, or start it with #"))
+    }
+
+    fn sparse_row(&self, line: &str, zero_based: bool, sheet: &mut Sheet) -> Result<(), DataError> {
+        let (label, items) = syntax::sparse(line);
+        sheet.put(0, label, self.dialect.decimal);
+        let mut seen = vec![false; sheet.width()];
+        for item in items {
+            let cell =
+                syntax::indexed(item).map(|(index, text)| (index + usize::from(zero_based), text));
+            match cell {
+                Some((column, text))
+                    if column > 0 && !std::mem::replace(&mut seen[column], true) =>
+                {
+                    sheet.put(column, text, self.dialect.decimal);
+                }
+                _ => {
+                    let cause = format!("{} is not a new index:value pair", quoted(item));
+                    return Err(DataError::new(cause, "give each index, from 1 up, at most once"));
+                }
+            }
+        }
+        Ok(())
+    }
+}

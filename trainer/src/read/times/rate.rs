@@ -1,0 +1,173 @@
+//! What the times say: the sample rate, and where samples are missing.
+
+use super::clock::{Clock, longest_step};
+use crate::data::DataError;
+use crate::data::error::place;
+use crate::diagnostic::{Diagnostic, Setting, message};
+use crate::read::options::ReadOptions;
+use crate::read::sheet::Sheet;
+use crate::read::table::open::Opened;
+
+/// Fewer steps than this give no rate.
+const FEW_STEPS: usize = 4;
+/// Rates that differ by more than this factor get a warning.
+const WARNED_FACTOR: f64 = 1.1;
+/// Training refuses those that differ by more than this.
+const REFUSED_FACTOR: f64 = 1.3;
+
+/// Where samples are missing.
+pub(crate) struct Gap {
+    /// Among the rows of all the files.
+    pub row: usize,
+    line: u64,
+    seconds: f64,
+}
+
+/// How one file's samples follow each other.
+pub(crate) struct FileTimes {
+    name: String,
+    clock: Option<(Clock, String)>,
+    stated: Option<f64>,
+    /// In ticks: the longest step that is no gap, and the latest time.
+    longest: Option<f64>,
+    last: f64,
+    /// The steps that were no gaps, and their ticks.
+    even_steps: usize,
+    even_ticks: f64,
+    /// The rows since the clock last moved, and whether it ever has.
+    still: usize,
+    has_ticked: bool,
+    pub gaps: Vec<Gap>,
+}
+
+impl FileTimes {
+    pub fn of(opened: &mut Opened) -> Result<Self, DataError> {
+        let clock = match &opened.parser.decoded {
+            Some(_) => Some(Clock::DECODED),
+            None => Clock::find(opened)?,
+        };
+        let parser = &opened.parser;
+        Ok(Self {
+            name: parser.name.clone(),
+            clock: clock.map(|clock| (clock, parser.dialect.names.title(clock.column))),
+            stated: parser.decoded.as_ref().and_then(|decoded| decoded.rate),
+            longest: None,
+            last: f64::NAN,
+            even_steps: 0,
+            even_ticks: 0.0,
+            still: 0,
+            has_ticked: false,
+            gaps: Vec::new(),
+        })
+    }
+
+    /// Takes the file's next rows, which come after so many others.
+    pub fn add(&mut self, sheet: &Sheet, before: usize) {
+        let Some((clock @ Clock { unit: Some(unit), .. }, _)) = self.clock else { return };
+        let steps = Vec::from_iter(clock.steps(self.last, &sheet.times));
+        self.last = sheet.times.last().copied().unwrap_or(self.last);
+        self.longest = self.longest.or_else(|| longest_step(steps.iter().copied()));
+        // A clock may restart, and a blank line is a pause on purpose.
+        let follows =
+            |&(row, step): &(usize, f64)| step >= 0.0 && sheet.breaks.binary_search(&row).is_err();
+        for (row, step) in steps.into_iter().enumerate().filter(follows) {
+            if self.longest.is_some_and(|longest| step > longest) {
+                let line = sheet.origins.locate(row).1;
+                self.gaps.push(Gap { row: before + row, line, seconds: step * unit });
+            } else if step == 0.0 {
+                self.still += 1;
+            } else {
+                // A coarse clock's first tick, like its last, was only partly seen.
+                let rows = 1 + std::mem::take(&mut self.still);
+                if std::mem::replace(&mut self.has_ticked, true) || rows == 1 {
+                    self.even_steps += rows;
+                    self.even_ticks += step;
+                }
+            }
+        }
+    }
+
+    /// In samples a second.
+    pub fn rate(&self) -> Option<f64> {
+        let unit = self.clock.as_ref().and_then(|clock| clock.0.unit);
+        let measured = unit.map(|unit| self.even_steps as f64 / (self.even_ticks * unit));
+        self.stated
+            .or(measured.filter(|_| self.even_steps >= FEW_STEPS))
+            .filter(|&rate| (rate as f32).is_normal())
+    }
+
+    /// A warning, if the file is not at a model's rate.
+    pub fn against(&self, trained: f32) -> Option<Diagnostic> {
+        let own = self.rate().filter(|&own| factor(own, trained.into()) > WARNED_FACTOR)?;
+        Some(Diagnostic::warning(format!(
+            "{} is at {} Hz and the model was trained at {trained} Hz, so its answers may be wrong; record at the model's rate",
+            self.name,
+            rounded(own)
+        )))
+    }
+}
+
+fn factor(a: f64, b: f64) -> f64 {
+    (a / b).max(b / a)
+}
+
+/// Whole rates such as 44,100 stay, and others keep three digits.
+fn rounded(rate: f64) -> f32 {
+    let short = format!("{rate:.2e}").parse().unwrap_or(rate);
+    (if rate.fract() == 0.0 { rate } else { short }) as f32
+}
+
+/// The rate that the files share, and what to say about their times.
+pub(crate) fn shared_rate(
+    times: &[FileTimes],
+    options: &ReadOptions,
+    notices: &mut Vec<Diagnostic>,
+) -> Result<Option<f32>, DataError> {
+    let gaps = times
+        .iter()
+        .flat_map(|file_times| file_times.gaps.iter().map(move |gap| (file_times, gap)));
+    if let Some((file_times, longest)) =
+        gaps.clone().max_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds))
+    {
+        notices.push(Diagnostic::warning(format!(
+            "gaps in the times: {} (the longest is {} s, before {}); windows run across them, so record again if samples were lost",
+            gaps.count(), rounded(longest.seconds), place((&file_times.name, longest.line))
+        )));
+    }
+    if let Some(rate) = options.windows.rate {
+        return Ok(Some(rate as f32));
+    }
+    let mut rates = Vec::from_iter(
+        times.iter().filter_map(|file_times| Some((file_times.rate()?, file_times))),
+    );
+    rates.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let Some(&(usual, typical)) = rates.get(rates.len().saturating_sub(1) / 2) else {
+        return Ok(None);
+    };
+    let ends = [rates[0], rates[rates.len() - 1]];
+    let (odd, file) = ends[usize::from(factor(ends[1].0, usual) >= factor(ends[0].0, usual))];
+    let cause = format!(
+        "{} is at {} Hz and {} at {} Hz, but a model takes one rate",
+        file.name,
+        rounded(odd),
+        typical.name,
+        rounded(usual)
+    );
+    if factor(odd, usual) > REFUSED_FACTOR {
+        let remedy = message!(
+            "leave out or resample the files that differ, or pass {} if their times are wrong",
+            Setting::RATE
+        );
+        return Err(DataError::new(cause, remedy));
+    } else if factor(odd, usual) > WARNED_FACTOR {
+        notices.push(Diagnostic::warning(cause));
+    }
+    if let Some((Clock { unit, is_assumed: true, .. }, title)) = &typical.clock {
+        let unit = if *unit == Some(1.0) { "seconds" } else { "milliseconds" };
+        notices.push(Diagnostic::note(message!(
+            "took {title} to be in {unit}; {} sets another rate",
+            Setting::RATE
+        )));
+    }
+    Ok(Some(rounded(usual)))
+}
