@@ -3,15 +3,10 @@
 use std::fs;
 use std::process::Command;
 
-use crate::support::{Scratch, fixture, numbers};
+use crate::mishaps::with_model;
+use crate::support::{FIXED_RECIPE, Scratch, fixture, numbers};
 
 const QUICK: &str = "train train.csv -o m --budget 1KB --steps 200";
-
-fn trained(set: &str) -> Scratch {
-    let scratch = Scratch::with(set);
-    scratch.ok(QUICK);
-    scratch
-}
 
 fn labels(csv: &str) -> Vec<&str> {
     csv.lines().skip(1).map(|line| line.rsplit(',').next().unwrap()).collect()
@@ -56,7 +51,8 @@ fn train_reports_what_it_read_chose_and_wrote() {
 
 #[test]
 fn predict_eval_and_inspect_agree_with_each_other() {
-    let scratch = trained("vehicle");
+    let scratch = Scratch::with("vehicle");
+    scratch.ok(&format!("train train.csv {FIXED_RECIPE} -o m"));
     let (test, predicted) = (scratch.text("test.csv"), scratch.ok("predict m test.csv"));
     let right = labels(&test)
         .into_iter()
@@ -73,6 +69,7 @@ fn predict_eval_and_inspect_agree_with_each_other() {
     let about = scratch.json("inspect m");
     assert_eq!(about["classes"], serde_json::json!(["bus", "opel", "saab", "van"]));
     assert_eq!(about["bytes"], scratch.read("m").len());
+    assert_eq!(about["buffer_bytes"], 4 * about["work_len"].as_u64().unwrap());
 
     let best = |scores: Vec<f64>| {
         about["classes"][(0..4).max_by(|&a, &b| scores[a].total_cmp(&scores[b])).unwrap()]
@@ -188,7 +185,7 @@ fn inspect_gives_each_section_the_size_that_the_format_does() {
 
 #[test]
 fn unknown_is_answered_only_on_request() {
-    let scratch = trained("iris");
+    let scratch = with_model();
     scratch.write("rows.csv", "5.0,3.4,1.5,0.2\n500,-300,900,70\n");
     assert_eq!(scratch.ok("predict --reject m rows.csv"), "setosa\nunknown\n");
     assert!(!scratch.ok("predict m rows.csv").contains("unknown"));
@@ -244,7 +241,7 @@ fn bad_usage_exits_with_2_and_names_the_flag() {
 
 #[test]
 fn a_failed_run_leaves_old_files_whole() {
-    let scratch = trained("iris");
+    let scratch = with_model();
     let (model, data) = (scratch.read("m"), scratch.read("train.csv"));
     scratch.write("one.csv", "x,y,label\n1,2,a\n3,4,a\n");
     assert!(scratch.exits(1, "train one.csv -o m").contains("class"));

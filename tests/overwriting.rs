@@ -156,9 +156,14 @@ fn an_input_is_never_replaced_under_any_name() {
 fn outputs_may_be_kept_in_the_data_folder() {
     let scratch = with_model();
     scratch.write("data/iris.csv", scratch.read("train.csv"));
-    for _ in 0..2 {
-        scratch.ok("eval m data --report data/iris.html");
-    }
+    let alone = scratch.json("eval m data");
+    // The second run finds the first one's page among the data, and must neither read nor spare it.
+    scratch.ok("eval m data --report data/iris.html");
+    let page = scratch.text("data/iris.html");
+    scratch.write("data/iris.html", page.replace("Will it work?", "stale"));
+    assert_eq!(scratch.json("eval m data --report data/iris.html"), alone);
+    assert!(!scratch.text("data/iris.html").contains("stale"));
+    assert_eq!(scratch.read("data/iris.csv"), scratch.read("train.csv"));
 }
 
 #[cfg(target_os = "linux")]

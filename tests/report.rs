@@ -1,6 +1,55 @@
 //! `--report`.
 
+use std::collections::BTreeMap;
+use std::fs;
+use std::sync::LazyLock;
+
+use crate::mishaps::with_model;
 use crate::support::{FIXED_RECIPE, HOSTILE_NAMES, Scratch, fixture};
+
+/// Leaves nothing to search for.
+const PAPER: &str = "--preset paper --rank 20 --gamma 1 --c1 1 --c3 0.1";
+
+fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
+    text.split_once(start).expect(start).1.split_once(end).expect(end).0
+}
+
+/// The page and the JSON of `eval` for one of the stored models.
+fn evaluated(model: &str, data: &str) -> (String, serde_json::Value) {
+    let scratch = Scratch::new();
+    let mut command = scratch.command("eval --json --report r.html");
+    let output = command.arg(fixture(&format!("golden/{model}.model"))).arg(fixture(data)).output();
+    (scratch.text("r.html"), serde_json::from_slice(&output.unwrap().stdout).unwrap())
+}
+
+/// The numbers of each piece of an SVG path that starts with `M`.
+fn moves(path: &str) -> Vec<Vec<f64>> {
+    let numbers = |piece: &str| {
+        piece
+            .split([' ', 'h', 'L'])
+            .take(3)
+            .map(|number| number.split('v').next().unwrap().parse().unwrap())
+            .collect()
+    };
+    between(path, " d=\"", "\"").split('M').skip(1).map(numbers).collect()
+}
+
+/// Where the dots of each colour lie in the chart under a heading.
+fn dots<'a>(page: &'a str, heading: &str) -> BTreeMap<&'a str, Vec<Vec<f64>>> {
+    let chart = between(page, &format!("<h2>{heading}</h2>"), "</svg>");
+    let paths = chart.split("<path class=\"dots\"").skip(1);
+    paths.map(|path| (between(path, "stroke=\"", "\""), moves(path))).collect()
+}
+
+/// A folder with 180 rows, a model of them, and the page of its evaluation.
+fn with_rows(row: fn(u32) -> String) -> (Scratch, String) {
+    let scratch = Scratch::new();
+    scratch.write("rows.csv", Vec::from_iter((0..180).map(row)).join("\n"));
+    scratch.ok(&format!("train rows.csv {PAPER} -o m"));
+    scratch.ok("eval m rows.csv --report r.html");
+    let page = scratch.text("r.html");
+    (scratch, page)
+}
 
 fn has_sections(page: &str, headings: &[&str]) {
     assert!(page.starts_with("<!doctype html>\n"));
@@ -41,8 +90,7 @@ fn a_report_changes_neither_the_model_nor_what_is_printed() {
 
 #[test]
 fn the_page_has_evals_figures_and_finds_a_wrong_label() {
-    let scratch = Scratch::with("iris");
-    scratch.ok(&format!("train train.csv {FIXED_RECIPE} -o m"));
+    let scratch = with_model();
     let test = scratch.text("test.csv");
     let row = test.lines().position(|line| line.ends_with("setosa")).unwrap();
     scratch.write("test.csv", test.replacen("setosa", "virginica", 1));
@@ -102,8 +150,7 @@ fn the_top_of_the_page_says_whether_it_will_work_and_fit() {
 
 #[test]
 fn the_worst_class_comes_first_with_what_it_is_taken_for() {
-    let scratch = Scratch::with("iris");
-    scratch.ok(&format!("train train.csv {FIXED_RECIPE} -o m"));
+    let scratch = with_model();
     scratch.write("test.csv", scratch.text("test.csv").replacen("setosa", "virginica", 5));
     scratch.ok("eval m test.csv --report r.html");
     let page = scratch.text("r.html");
@@ -137,7 +184,7 @@ fn a_page_names_the_target_and_not_the_users_folders() {
 #[test]
 fn a_regression_page_finds_a_wrong_value() {
     let scratch = Scratch::with("airfoil");
-    scratch.ok(&format!("train test.csv --task regression {FIXED_RECIPE} -o m"));
+    scratch.write("m", fs::read(fixture("golden/regression.model")).unwrap());
     let test = scratch.text("test.csv");
     let readings = test.lines().nth(1).unwrap().rsplit_once(',').unwrap().0;
     scratch.write("test.csv", format!("{test}{readings},-999\n"));
@@ -147,33 +194,131 @@ fn a_regression_page_finds_a_wrong_value() {
 }
 
 #[test]
-fn each_kind_of_data_gets_its_picture() {
-    let scratch = Scratch::with("airfoil");
-    let table = |row: fn(u32) -> String| (0..180).map(row).collect::<Vec<_>>().join("\n");
-    scratch.write("two.csv", table(|n| format!("{}.5,{}.5,c{}", n % 7, n % 11, n % 7 / 4)));
-    scratch.write("one.csv", table(|n| format!("{}.5,c{}", n % 7, n % 7 / 4)));
-    scratch.write("many.csv", table(|n| format!("{}.5,{}.5,0,c{}", n % 45, n % 11, n % 45)));
-    for class in ["ABD", "PEN"] {
-        let recording = fixture(&format!("../examples/watch/train/{class}.s1.csv"));
-        scratch.write(&format!("watch/{class}.csv"), std::fs::read(recording).unwrap());
+fn with_two_features_each_dot_lies_in_the_region_of_its_class() {
+    let (_, page) = with_rows(|n| format!("{}.5,{}.5,c{}", n % 7, n % 11, n % 7 / 4));
+    let regions = between(&page, "<g class=\"regions\"", "</g>");
+    let [origin, cell] = ["translate(", "scale("].map(|name| {
+        Vec::from_iter(between(regions, name, ")").split(' ').map(|n| n.parse::<f64>().unwrap()))
+    });
+    let (dots, mut shaded) = (dots(&page, "Decision regions"), 0);
+    for region in regions.split("<path").skip(1) {
+        let strips = moves(region);
+        for (&colour, dots) in &dots {
+            for dot in dots {
+                let [x, y] = [0, 1].map(|axis| ((dot[axis] - origin[axis]) / cell[axis]).floor());
+                let covers =
+                    |strip: &Vec<f64>| strip[1] == y && (0.0..strip[2]).contains(&(x - strip[0]));
+                if strips.iter().any(covers) {
+                    assert_eq!(between(region, "fill=\"", "\""), colour, "{dot:?}");
+                    shaded += 1;
+                }
+            }
+        }
     }
-    for (data, flags, heading) in [
-        ("two.csv", "", "Decision regions"),
-        ("one.csv", "", "The data"),
-        ("many.csv", "", "Commonest confusions"),
-        ("test.csv", "--task regression", "Predicted against true"),
-        ("watch", "--window 32", "The data in 2-D"),
+    // The outermost rows may be unfamiliar, where nothing is shaded.
+    assert!(dots.len() == 2 && shaded > 160, "{shaded}");
+}
+
+#[test]
+fn with_one_feature_each_class_has_a_strip() {
+    let (_, page) = with_rows(|n| format!("{}.5,c{}", n % 7, n % 7 / 4));
+    let [first, second] = Vec::from_iter(dots(&page, "The data").into_values()).try_into().unwrap();
+    assert_eq!((first.len(), second.len()), (104, 76));
+    // The second class has the higher values, and SVG counts downwards.
+    assert!(first.iter().all(|a| second.iter().all(|b| a[0] < b[0] && a[1] > b[1])));
+}
+
+#[test]
+fn with_many_classes_the_commonest_confusions_replace_the_matrix() {
+    let (scratch, page) = with_rows(|n| format!("{}.5,{}.5,0,c{}", n % 45, n % 11, n % 45));
+    let figures = scratch.json("eval m rows.csv");
+    let counts: Vec<Vec<u64>> = serde_json::from_value(figures["confusion"].clone()).unwrap();
+    let classes: Vec<String> = serde_json::from_value(figures["classes"].clone()).unwrap();
+    let listed = |line: &str| {
+        let class =
+            |cell| classes.iter().position(|name| name == between(cell, "\"", "\"")).unwrap();
+        let [_, truth, guess, rows] = Vec::from_iter(line.split("<td")).try_into().unwrap();
+        let count = counts[class(truth)][class(guess)];
+        assert_eq!(rows, format!(" class=n>{count}"));
+        count
+    };
+    let table =
+        between(between(&page, "Commonest confusions", "</section>"), "<tbody>\n", "</table>");
+    let mut mistakes = Vec::new();
+    for (truth, row) in counts.iter().enumerate() {
+        mistakes.extend(row[..truth].iter().chain(&row[truth + 1..]).copied());
+    }
+    mistakes.sort_by(|a, b| b.cmp(a));
+    assert_eq!(Vec::from_iter(table.lines().map(listed)), mistakes[..15]);
+    assert!(!page.contains("Confusion matrix"));
+}
+
+#[test]
+fn the_dots_of_a_regression_are_off_the_line_by_its_mean_error() {
+    let (page, figures) = evaluated("regression", "data/airfoil-test.csv");
+    has_sections(&page, &["Predicted against true"]);
+    let dots = dots(&page, "Predicted against true").pop_first().unwrap().1;
+    assert_eq!(figures["rows"], dots.len());
+
+    // The line runs from corner to corner, so a dot's share of the way along each axis has one scale.
+    let line = between(between(&page, "<path class=\"ideal\"", "/>"), "M", "\"");
+    let ends = Vec::from_iter(line.split([' ', 'L']).map(|n| n.parse::<f64>().unwrap()));
+    let along = |dot: &[f64], axis: usize| (dot[axis] - ends[axis]) / (ends[axis + 2] - ends[axis]);
+    let mean = |of: &dyn Fn(&[f64]) -> f64| {
+        dots.iter().map(|dot| of(dot)).sum::<f64>() / dots.len() as f64
+    };
+    let centre = mean(&|dot| along(dot, 0));
+    let deviation = mean(&|dot| (along(dot, 0) - centre).powi(2)).sqrt();
+    let drawn = mean(&|dot| (along(dot, 1) - along(dot, 0)).abs()) / deviation;
+    let scored = figures["mae"].as_f64().unwrap() / figures["baseline_rmse"].as_f64().unwrap();
+    assert!((drawn - scored).abs() < 0.01, "{drawn} {scored}");
+}
+
+#[test]
+fn the_pages_of_events_and_anomalies_have_evals_figures() {
+    for (model, data, lines) in [
+        (
+            "events",
+            "gestures/tuesday.csv",
+            [("f1", "F1"), ("recall", "of the events"), ("precision", "of the answers")],
+        ),
+        (
+            "anomaly-windowed",
+            "fan/friday.csv",
+            [
+                ("detection_rate", "of the anomalies"),
+                ("false_alarm_rate", "of the normal windows"),
+                ("auc", "of the time"),
+            ],
+        ),
     ] {
-        scratch.ok(&format!("train {data} {flags} {FIXED_RECIPE} -o m --report train.html"));
-        scratch.ok(&format!("eval m {data} --report eval.html"));
-        has_sections(&scratch.text("train.html"), &[heading]);
-        has_sections(&scratch.text("eval.html"), &[heading]);
+        let (page, figures) = evaluated(model, &format!("../examples/{data}"));
+        for (key, words) in lines {
+            let before = page.split_once(&format!("%</b><td>{words}")).expect(words).0;
+            let shown: f64 = before.rsplit('>').next().unwrap().parse().unwrap();
+            assert!((shown - 100.0 * figures[key].as_f64().unwrap()).abs() < 1.0, "{key}");
+        }
     }
+}
+
+#[test]
+fn a_quiet_recording_has_no_f1() {
+    let scratch = Scratch::new();
+    scratch.write("m", fs::read(fixture("golden/events.model")).unwrap());
+    let recording = fs::read_to_string(fixture("../examples/gestures/tuesday.csv")).unwrap();
+    let (header, still) = (recording.lines().next().unwrap(), recording.lines().nth(1).unwrap());
+    scratch.write("quiet.csv", format!("{header}\n{}", format!("{still}\n").repeat(500)));
+    let said = scratch.ok("eval m quiet.csv --report r.html");
+    assert!(said.starts_with("0 events: no false alarms") && !said.contains('%'), "{said}");
+    let page = scratch.text("r.html");
+    assert!(!between(&page, "Will it work?", "</section>").contains('%'));
+    assert!(!between(&page, "Each kind of event", "</section>").contains('%'));
 }
 
 /// Captures of 32 samples. Channel `tilt` ramps up or down to a height from 100 to 500, `hum` is the
 /// same noise in both classes, and `dead` is constant.
-fn ramps(scratch: &Scratch) {
+fn with_ramps() -> Scratch {
+    let scratch = Scratch::new();
     for (class, sign) in [("down", -1), ("up", 1)] {
         for capture in 0..41 {
             let line = |time: i32| {
@@ -186,26 +331,33 @@ fn ramps(scratch: &Scratch) {
         }
     }
     scratch
-        .ok(&format!("train ramps --window 32 --hop 32 {FIXED_RECIPE} -o m --report train.html"));
 }
+
+/// A model of the ramps, and the page of its training.
+static RAMPS: LazyLock<(Vec<u8>, String)> = LazyLock::new(|| {
+    let scratch = with_ramps();
+    scratch.ok(&format!("train ramps --window 32 --hop 32 {FIXED_RECIPE} -o m --report r.html"));
+    (scratch.read("m"), scratch.text("r.html"))
+});
 
 #[test]
 fn inspect_and_the_page_say_what_a_model_looks_at() {
     let scratch = Scratch::new();
-    ramps(&scratch);
+    scratch.write("m", &RAMPS.0);
     let about = scratch.json("inspect m");
-    let (window, said, page) =
-        (&about["window"], scratch.ok("inspect m"), scratch.text("train.html"));
-    let clues = window["looks_at"].as_array().unwrap();
-    let weights: Vec<f64> = clues.iter().map(|clue| clue["weight"].as_f64().unwrap()).collect();
+    let (window, said, page) = (&about["window"], scratch.ok("inspect m"), &RAMPS.1);
+    let looks_at = window["looks_at"].as_array().unwrap();
+    let weights: Vec<f64> =
+        looks_at.iter().map(|entry| entry["weight"].as_f64().unwrap()).collect();
     assert!(
         weights.is_sorted_by(|a, b| a >= b) && (weights.iter().sum::<f64>() - 1.0).abs() < 1e-9
     );
-    let told: usize = clues.iter().map(|clue| clue["features"].as_array().unwrap().len()).sum();
+    let told: usize =
+        looks_at.iter().map(|entry| entry["features"].as_array().unwrap().len()).sum();
     assert_eq!(about["features_used"], told);
-    assert!(clues[0]["signal"].as_str().unwrap().contains("tilt"), "{said}");
+    assert!(looks_at[0]["signal"].as_str().unwrap().contains("tilt"), "{said}");
 
-    let first = clues[0]["words"].as_str().unwrap();
+    let first = looks_at[0]["words"].as_str().unwrap();
     assert!(said.contains(first) && page.contains(&first.replace('\'', "&#39;")), "{said}");
     assert!(
         said.lines().count() < 45
@@ -220,14 +372,11 @@ fn inspect_and_the_page_say_what_a_model_looks_at() {
 
 #[test]
 fn the_typical_window_of_a_class_is_a_middling_one() {
-    let scratch = Scratch::new();
-    ramps(&scratch);
+    let scratch = with_ramps();
+    scratch.write("m", &RAMPS.0);
     scratch.ok("eval m ramps --report eval.html");
-    for page in ["train.html", "eval.html"].map(|name| scratch.text(name)) {
-        has_sections(&page, &["Typical windows", "What the model looks at"]);
-        let between = |text: &str, start: &str, end: &str| -> String {
-            text.split_once(start).unwrap().1.split_once(end).unwrap().0.into()
-        };
+    for page in [RAMPS.1.clone(), scratch.text("eval.html")] {
+        has_sections(&page, &["The data in 2-D", "Typical windows", "What the model looks at"]);
         let range = between(&page, ">tilt</bdi> <span class=caption>", "<");
         let ends: Vec<f64> = range.split(" to ").map(|end| end.parse().unwrap()).collect();
         assert!(ends.iter().all(|end| (160.0..430.0).contains(&end.abs())), "{range}");
@@ -249,7 +398,7 @@ fn names_stay_text() {
     let scratch = Scratch::new();
     for names in [&HOSTILE_NAMES[..], &HOSTILE_NAMES[18..]] {
         scratch.write_named_table(names);
-        scratch.ok("train train.csv --preset paper --rank 20 --gamma 1 --c1 1 --c3 0.1 -o <i>&m --report r.html");
+        scratch.ok(&format!("train train.csv {PAPER} -o <i>&m --report r.html"));
         let page = scratch.text("r.html");
         has_sections(&page, &["Each class"]);
         assert!(page.contains("&#60;/svg&#62;&#60;script&#62;alert(1)&#60;/script&#62;"));

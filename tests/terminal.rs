@@ -80,6 +80,17 @@ fn names_cannot_steer_a_terminal_but_reach_programs_whole() {
 }
 
 #[test]
+fn wide_names_keep_their_columns() {
+    let scratch = Scratch::new();
+    scratch.write_named_table(&["walk", "走る", "走り回る"]);
+    scratch.ok("train train.csv --preset paper --rank 9 --gamma 1 --c1 1 --c3 0.1 -o m");
+    // Each of those characters takes two columns.
+    let shown = scratch.ok("eval m test.csv").replace(|c: char| !c.is_ascii(), "..");
+    let bars: Vec<usize> = shown.lines().filter_map(|line| line.find('|')).collect();
+    assert_eq!(bars, [bars[0]; 5], "{shown}");
+}
+
+#[test]
 fn a_very_long_name_widens_only_its_own_row() {
     let (scratch, long) = (Scratch::new(), format!("x{}", "0".repeat(70_000)));
     scratch.write_named_table(&[&long, "short", "other"]);

@@ -4,6 +4,7 @@ use numpy::{PyReadonlyArray1, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
 use tinytwin::read::{Array, Coded};
 
+/// Some different words, and each case's index among them.
 type Words<'py> = (Vec<String>, PyReadonlyArray1<'py, u32>);
 
 /// `tinytwin._data.Data`

@@ -1,39 +1,57 @@
 //! `tinytwin._native`: arrays in and out of the library. `tinytwin/_native.pyi` describes it.
 
 mod arrays;
+mod errors;
+mod exchange;
 mod model;
 mod work;
 
 use std::ffi::OsString;
-use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use tinytwin::cli::hosted::Training;
+use pyo3::types::PyDict;
+use tinytwin::cli::keywords::{self, Training};
+use tinytwin::cli::{json, operations};
 
 use arrays::Data;
+use errors::raised;
+use exchange::{Output, Told, given, told};
 use model::Model;
-use work::{raised, run};
+use work::run;
 
+/// The model, what training says, and the accuracy to expect as a sentence.
 #[pyfunction]
 fn train(
     data: Data,
-    flags: Vec<String>,
-    report: Option<(PathBuf, bool)>,
+    settings: Bound<PyDict>,
+    report: Option<Output>,
     show: Bound<PyAny>,
-) -> PyResult<(Model, String)> {
-    let (training, array) = (Training::new(&flags).map_err(raised)?, data.array());
-    let report = report.as_ref().map(|(path, force)| (&**path, *force));
-    let (model, summary) = run(show.py(), training.threads, Some(show.as_unbound()), |progress| {
-        training.fit(array, report, progress)
-    })?;
-    Ok((Model(model), summary.to_string()))
+) -> PyResult<(Model, Told, Option<String>)> {
+    let Training { params, options, threads } =
+        keywords::training(&given(&settings)?).map_err(raised)?;
+    let (page, array) = (report.as_ref().map(Output::page).transpose()?, data.array());
+    run(show.py(), threads, Some(show.as_unbound()), |progress| {
+        let (data, mut diagnostics) = array.read(&options)?;
+        let fit = operations::train(&data, &params, page.as_ref(), progress)?;
+        if let Some(page) = &page {
+            operations::report_training(&fit, &data, &params, &mut diagnostics, page, progress)?;
+        }
+        let told = told(json::training(&fit), &[&fit.warnings[..], &diagnostics].concat());
+        Ok((Model(fit.model), told, fit.estimate.map(|estimate| estimate.to_string())))
+    })
 }
 
 #[pyfunction]
-fn audit(data: Data, flags: Vec<String>, show: Bound<PyAny>) -> PyResult<Vec<(u64, String, f64)>> {
-    let (training, array) = (Training::new(&flags).map_err(raised)?, data.array());
-    let suspects = run(show.py(), training.threads, Some(show.as_unbound()), |progress| {
-        training.audit(array, progress)
+fn audit(
+    data: Data,
+    settings: Bound<PyDict>,
+    show: Bound<PyAny>,
+) -> PyResult<Vec<(u64, String, f64)>> {
+    let Training { params, options, threads } =
+        keywords::training(&given(&settings)?).map_err(raised)?;
+    let array = data.array();
+    let suspects = run(show.py(), threads, Some(show.as_unbound()), |progress| {
+        Ok(tinytwin::audit(&array.read(&options)?.0, &params, progress)?)
     })?;
     Ok(suspects.into_iter().map(|row| (row.line, row.suggested, row.score)).collect())
 }
@@ -46,6 +64,7 @@ fn main(py: Python, words: Vec<OsString>) -> u8 {
 #[pymodule]
 fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    module.add("SETTINGS", keywords::of_training())?;
     module.add_class::<Model>()?;
     module.add_function(wrap_pyfunction!(train, module)?)?;
     module.add_function(wrap_pyfunction!(audit, module)?)?;

@@ -4,14 +4,19 @@ use std::path::PathBuf;
 
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
-use tinytwin::cli::hosted;
+use pyo3::types::{PyBytes, PyDict};
+use tinytwin::cli::destination::Inputs;
+use tinytwin::cli::kind::Kind;
+use tinytwin::cli::operations::{self, Export};
+use tinytwin::cli::{json, keywords};
 use tinytwin::read::Batches;
 use tinytwin::runtime::Prediction;
-use tinytwin::{Adapter, DetectedEvent, Error};
+use tinytwin::{DetectedEvent, Error};
 
 use crate::arrays::Data;
-use crate::work::{raised, run};
+use crate::errors::raised;
+use crate::exchange::{Output, Told, given, told, warnings};
+use crate::work::run;
 
 #[pyclass(frozen, module = "tinytwin._native")]
 pub struct Model(pub tinytwin::Model);
@@ -57,7 +62,7 @@ fn share(probability: u16) -> f64 {
 impl Model {
     #[new]
     fn new(file: &[u8]) -> PyResult<Self> {
-        tinytwin::Model::from_bytes(file).map(Self).map_err(|error| raised(error.into()))
+        tinytwin::Model::from_bytes(file).map(Self).map_err(raised)
     }
 
     fn __getnewargs__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyBytes>,) {
@@ -66,23 +71,28 @@ impl Model {
 
     #[staticmethod]
     fn open(path: PathBuf) -> PyResult<Self> {
-        tinytwin::Model::open(path).map(Self).map_err(|error| raised(error.into()))
+        tinytwin::Model::open(path).map(Self).map_err(raised)
     }
 
     fn to_bytes(&self) -> &[u8] {
         self.0.as_bytes()
     }
 
-    fn save(&self, path: PathBuf, force: bool) -> PyResult<()> {
-        hosted::save(&self.0, (&path, force)).map_err(raised)
+    fn save(&self, output: Output) -> PyResult<()> {
+        output.destination(Kind::Model)?.write(self.0.as_bytes()).map_err(raised)
     }
 
-    fn export(&self, flags: Vec<String>) -> PyResult<Vec<String>> {
-        hosted::export(&self.0, &flags).map_err(raised)
+    fn export(&self, output: Output, settings: Bound<PyDict>) -> PyResult<Vec<String>> {
+        let settings = keywords::export(&given(&settings)?).map_err(raised)?;
+        let mut export =
+            Export::new(&settings, &output.path, output.overwrite(), Inputs::default())
+                .map_err(raised)?;
+        export.write(&self.0).map_err(raised)?;
+        Ok(warnings(&export.diagnostics))
     }
 
-    fn describe(&self) -> PyResult<String> {
-        Ok(hosted::description(&self.0).map_err(|error| raised(error.into()))?.to_string())
+    fn describe(&self) -> String {
+        json::description(&self.0).to_string()
     }
 
     fn class_names(&self) -> Vec<String> {
@@ -90,7 +100,7 @@ impl Model {
     }
 
     fn locate(&self, names: Vec<String>) -> PyResult<Option<Vec<usize>>> {
-        self.0.expected().locate(&names).map_err(|error| raised(error.into()))
+        self.0.expected().locate(&names).map_err(raised)
     }
 
     fn classes<'py>(
@@ -145,11 +155,11 @@ impl Model {
         run(py, threads, None, |_| {
             let mut batches = Batches::of_array(array, &self.0.expected())?;
             let mut events = Vec::new();
-            self.0.find_events(&mut batches, |_, spotted| {
+            self.0.find_events(&mut batches, |_, detected| {
                 let plain = |&DetectedEvent { sample, event, .. }| {
                     (sample, event.class, share(event.confidence))
                 };
-                events.extend(spotted.iter().map(plain));
+                events.extend(detected.iter().map(plain));
                 Ok::<_, Error>(())
             })?;
             Ok(events)
@@ -161,20 +171,31 @@ impl Model {
         py: Python,
         data: Data,
         threads: usize,
-        rate: Option<f64>,
-        report: Option<(PathBuf, bool)>,
-    ) -> PyResult<String> {
-        let (array, report) =
-            (data.array(), report.as_ref().map(|(path, force)| (&**path, *force)));
-        Ok(run(py, threads, None, |_| hosted::evaluate(&self.0, array, rate, report))?.to_string())
+        settings: Bound<PyDict>,
+        report: Option<Output>,
+    ) -> PyResult<Told> {
+        let settings = keywords::evaluation(&given(&settings)?).map_err(raised)?;
+        let (page, array) = (report.as_ref().map(Output::page).transpose()?, data.array());
+        run(py, threads, None, |_| {
+            let batches = Batches::of_array(array, &self.0.expected())?;
+            let evaluation = operations::evaluate(&self.0, batches, &settings, page.as_ref())?;
+            let told = told(json::evaluation(&evaluation), &evaluation.diagnostics);
+            evaluation.written.map(|()| told)
+        })
     }
 
-    fn adapt(&self, py: Python, data: Data, examples: Option<usize>) -> PyResult<Self> {
-        let array = data.array();
+    fn adapt(
+        &self,
+        py: Python,
+        data: Data,
+        settings: Bound<PyDict>,
+    ) -> PyResult<(Self, Vec<String>)> {
+        let (settings, array) =
+            (keywords::adaptation(&given(&settings)?).map_err(raised)?, data.array());
         run(py, 1, None, |_| {
-            let mut adapter = Adapter::new(&self.0, examples)?;
-            adapter.learn_all(&mut Batches::of_array(array, &self.0.expected())?)?;
-            Ok(Self(adapter.finish()?))
+            let open = || Batches::of_array(array, &self.0.expected());
+            let adapted = operations::adapt(&self.0, open, &settings)?;
+            Ok((Self(adapted.model), warnings(&adapted.diagnostics)))
         })
     }
 }

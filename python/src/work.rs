@@ -2,23 +2,17 @@
 
 use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::Duration;
-use std::{io, thread};
 
-use pyo3::exceptions::{PyRuntimeError, PyValueError};
+use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use tinytwin::{Error, Progress, Stop};
+use tinytwin::{Progress, Stop};
 
+use crate::errors::raised;
+
+/// How often signals are checked and the progress is shown.
 const TICK: Duration = Duration::from_millis(100);
-
-/// `OSError` if a file failed, and otherwise `ValueError`.
-pub fn raised(error: anyhow::Error) -> PyErr {
-    let message = format!("{error:#}");
-    match error.downcast_ref() {
-        Some(Error::Io { cause, .. }) => io::Error::new(cause.kind(), message).into(),
-        _ => PyValueError::new_err(message),
-    }
-}
 
 /// The current stage, its steps so far, and all its steps.
 #[derive(Default)]

@@ -1,6 +1,5 @@
 """Arrays give what the command gives for the same data in a file."""
 
-import re
 import subprocess
 import sys
 from pathlib import Path
@@ -16,6 +15,7 @@ from tinytwin import (
     TinyTwinDetector,
     TinyTwinEvents,
     TinyTwinRegressor,
+    _native,
 )
 
 WINE, NEW_WINE = (ROOT / f"tests/data/wine-{part}.csv" for part in ("train", "test"))
@@ -181,16 +181,10 @@ def test_reports(wine):
     assert f"{100 * accuracy:.0f}"[:2] in Path("test.html").read_text()
 
 
-def test_every_setting_of_train_is_a_keyword():
-    flags = set(
-        re.findall(r"^ +(?:-\w, )?--([\w-]+)", command("train", "--help"), re.MULTILINE)
-    )
-    of_files = set(
-        re.findall(r"^ +--([\w-]+)", command("predict", "--help"), re.MULTILINE)
-    )
-    others = {"output", "report", "json", "force", "help", "task", "no-captures"}
-    keywords = {keyword.replace("_", "-") for keyword in TinyTwinEvents().get_params()}
-    assert flags - of_files - others == keywords - {"verbose", "threads"}
+def test_the_keywords_and_the_parsers_settings_agree():
+    # The class is the task, and the shape of X says whether there are captures.
+    settings = set(_native.SETTINGS) - {"task", "no_captures"}
+    assert set(TinyTwinEvents().get_params()) - {"verbose"} == settings
 
 
 def test_the_command_fails_as_the_binary_does_and_needs_no_scikit_learn():

@@ -12,6 +12,14 @@ True
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from ._errors import (
+    BudgetError,
+    DataError,
+    OverwriteError,
+    SettingError,
+    TinyTwinError,
+    TinyTwinWarning,
+)
 from ._native import VERSION
 
 if TYPE_CHECKING:
@@ -21,14 +29,18 @@ if TYPE_CHECKING:
     from ._events import Event, TinyTwinEvents
     from ._load import load
     from ._regressor import TinyTwinRegressor
-    from ._wording import TinyTwinWarning
 
 __version__ = VERSION
 __all__ = [
+    "BudgetError",
+    "DataError",
     "Event",
+    "OverwriteError",
+    "SettingError",
     "Suspect",
     "TinyTwinClassifier",
     "TinyTwinDetector",
+    "TinyTwinError",
     "TinyTwinEvents",
     "TinyTwinRegressor",
     "TinyTwinWarning",
@@ -41,7 +53,6 @@ _MODULES = {
     "TinyTwinDetector": "_detector",
     "TinyTwinEvents": "_events",
     "TinyTwinRegressor": "_regressor",
-    "TinyTwinWarning": "_wording",
     "load": "_load",
 }
 

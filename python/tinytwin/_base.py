@@ -2,9 +2,8 @@
 
 import copy
 import json
-import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,15 +13,14 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from . import _native
 from ._card import card
-from ._data import Data, coded, column
+from ._data import Data, Output, Path, coded, column
+from ._errors import DataError, SettingError, warn
 from ._progress import shown
-from ._settings import Settings, flags
-from ._wording import pythonic, translated, warn
+from ._settings import Settings
 
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-Path: TypeAlias = str | os.PathLike[str]
 READINGS = {"dtype": np.float32, "allow_nd": True, "ensure_all_finite": "allow-nan"}
 
 
@@ -78,16 +76,16 @@ class TinyTwin(Settings, BaseEstimator):
         # A fit that fails or is stopped must leave the earlier model as it was.
         fresh = clone(self)
         data, labels = fresh._labelled(X, y, groups, is_training=True)
-        page = None if report is None else (report, force)
-        settings = fresh._flags(data)
-        with translated(), shown(self.verbose) as show:
-            model, text = _native.train(data, settings, page, show)
+        page = None if report is None else Output(report, force)
+        settings = fresh._settings(data)
+        with shown(self.verbose) as show:
+            model, told, outlook = _native.train(data, settings, page, show)
         self.__dict__.pop("feature_names_in_", None)
         self.__dict__.update(
             {k: v for k, v in vars(fresh).items() if k.endswith("_in_")}
         )
         self._adopt(model, labels)
-        self.summary_ = self._told(text)
+        self.summary_ = self._summary(*told) | {"outlook": outlook}
         return self
 
     def evaluate(
@@ -105,15 +103,10 @@ class TinyTwin(Settings, BaseEstimator):
         ``report`` and ``force`` are as for ``fit``. For events, ``rate`` is the samples
         in a second, and gives the false alarms in an hour.
         """
-        if rate is not None and not 0 < rate < np.inf:
-            raise ValueError(
-                f"rate is {rate}; give the samples in a second, such as 50"
-            )
         data, _ = self._labelled(X, y, groups)
-        page = None if report is None else (report, force)
-        with translated():
-            text = self._model.evaluate(data, self._threads(), rate, page)
-        return self._told(text)
+        page = None if report is None else Output(report, force)
+        told = self._model.evaluate(data, self._threads(), {"rate": rate}, page)
+        return self._summary(*told)
 
     def audit(
         self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
@@ -124,8 +117,8 @@ class TinyTwin(Settings, BaseEstimator):
         """
         fresh = clone(self)
         data, labels = fresh._labelled(X, y, groups, is_training=True)
-        settings = fresh._flags(data)
-        with translated(), shown(self.verbose) as show:
+        settings = fresh._settings(data)
+        with shown(self.verbose) as show:
             found = _native.audit(data, settings, show)
         return [
             Suspect(at, self._suggestion(word, labels), score)
@@ -140,11 +133,9 @@ class TinyTwin(Settings, BaseEstimator):
         A label may be new. A detector learns its examples as normal. ``examples`` is
         the most to keep: by default 32, or one for each class.
         """
-        if examples is not None and examples < 1:
-            raise ValueError(f"examples is {examples}; keep at least 1")
         data, labels = self._labelled(X, y, None)
-        with translated():
-            model = self._model.adapt(data, examples)
+        model, warnings = self._model.adapt(data, {"examples": examples})
+        warn(warnings, 1)
         adapted = copy.copy(self)
         adapted._adopt(model, labels, earlier=self)
         return adapted
@@ -163,8 +154,7 @@ class TinyTwin(Settings, BaseEstimator):
     def save(self, path: Path, *, force: bool = False) -> None:
         """Write the model file. It replaces a file that is no model only with ``force``."""
         check_is_fitted(self)
-        with translated():
-            self._model.save(path, force)
+        self._model.save(Output(path, force))
 
     def export(
         self,
@@ -190,11 +180,13 @@ class TinyTwin(Settings, BaseEstimator):
             Replace a file even if it is not an older export.
         """
         check_is_fitted(self)
-        keywords = {"output": os.fspath(path), "format": format, "name": name}
-        slot = {"address": address, "family": family, "force": force}
-        with translated():
-            warnings = self._model.export(flags(keywords | slot))
-        warn(warnings, 1)
+        settings = {
+            "format": format,
+            "name": name,
+            "address": address,
+            "family": family,
+        }
+        warn(self._model.export(Output(path, force), settings), 1)
 
     def _labels(self, data: Data, y: ArrayLike | None) -> tuple[Data, NDArray[Any]]:
         """The data with `y` in it, and the different labels."""
@@ -212,22 +204,24 @@ class TinyTwin(Settings, BaseEstimator):
     def _keywords(self) -> dict[str, Any]:
         return {**self.get_params(), "task": self._task, "verbose": None}
 
-    def _flags(self, data: Data) -> list[str]:
+    def _settings(self, data: Data) -> dict[str, Any]:
+        """The keywords, with the window that a 3-D `X` implies."""
         keywords = self._keywords()
         if data.values.ndim == 3 and self._task != "events":
             samples = data.values.shape[1]
             if samples < 2:
-                raise ValueError(f"X's windows have {samples} samples; give at least 2")
+                raise DataError(f"X's windows have {samples} samples; give at least 2")
             if self.window not in (None, samples):
-                raise ValueError(
+                raise SettingError(
                     f"X is already windows of {samples} samples; leave out window, "
-                    "or give samples by channels"
+                    "or give samples by channels",
+                    "window",
                 )
             keywords |= {
                 "window": samples,
                 "hop": samples if self.hop is None else self.hop,
             }
-        return flags(keywords)
+        return keywords
 
     def _threads(self) -> int:
         return max(self.threads or 0, 0)
@@ -238,21 +232,20 @@ class TinyTwin(Settings, BaseEstimator):
         names = list(getattr(X, "columns", []))
         for name, dtype in zip(names, getattr(X, "dtypes", [])):
             if getattr(dtype, "kind", "") in ("m", "M"):
-                raise ValueError(
+                raise DataError(
                     f"the column {name!r} holds times, and no readings; drop it"
                 )
         order = None
         # A loaded model may hold only a fingerprint of its names, so it finds them itself.
         is_named = names and all(isinstance(name, str) for name in names)
         if is_named and not is_training and not hasattr(self, "feature_names_in_"):
-            with translated():
-                order = self._model.locate(names)
+            order = self._model.locate(names)
         if order is None:
             values = validate_data(self, X, reset=is_training, **READINGS)
         else:
             values = check_array(X[[names[at] for at in order]], **READINGS)
         if values.ndim > 3:
-            raise ValueError(
+            raise DataError(
                 f"X has {values.ndim} dimensions; give rows by features, "
                 "or windows by channels by samples"
             )
@@ -268,13 +261,11 @@ class TinyTwin(Settings, BaseEstimator):
     ) -> tuple[Data, NDArray[Any]]:
         if y is None and self._task != "anomaly":
             name = type(self).__name__
-            raise ValueError(
-                f"{name} requires y to be passed, but the target y is None"
-            )
+            raise DataError(f"{name} requires y to be passed, but the target y is None")
         y = None if is_training and self._task == "anomaly" else y
         data, labels = self._labels(self._readings(X, is_training), y)
         if is_training and len(data.values) == 1 and data.values.ndim == 2:
-            raise ValueError("X has 1 sample, which is too few to learn from")
+            raise DataError("X has 1 sample, which is too few to learn from")
         if groups is not None:
             words = coded(column(groups, "groups", len(data.values)), "groups")[1]
             data = data._replace(groups=words)
@@ -285,21 +276,18 @@ class TinyTwin(Settings, BaseEstimator):
     ) -> NDArray[Any]:
         """A row of answers for each case. A sample gets the latest window's."""
         data = self._readings(X)
-        with translated():
-            places, answers = ask(self._model, data, self._threads())
+        places, answers = ask(self._model, data, self._threads())
         rows = np.asarray(answers).reshape(len(places), -1)
         if len(rows) == len(data.values):
             return rows
         latest = np.searchsorted(places, np.arange(len(data.values)), side="right") - 1
         return rows[np.maximum(latest, 0)]
 
-    def _told(self, text: str) -> dict[str, Any]:
-        told: dict[str, Any] = json.loads(text)
-        warn(told["warnings"], 2)
-        for key in ("warnings", "notes", "advice"):
-            if told.get(key):
-                told[key] = [pythonic(message) for message in told[key]]
-        return told
+    @staticmethod
+    def _summary(text: str, warnings: list[str], notes: list[str]) -> dict[str, Any]:
+        """A command's JSON with its diagnostics. The warnings are also issued."""
+        warn(warnings, 2)
+        return {**json.loads(text), "warnings": warnings, "notes": notes}
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_model")

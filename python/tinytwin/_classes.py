@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._base import TinyTwin
 from ._data import Data, coded, column, name_of, objects
+from ._errors import DataError
 from ._settings import LabelledSettings
 
 
@@ -22,7 +23,7 @@ class WithClasses(LabelledSettings, TinyTwin):
     def _labels(self, data: Data, y: ArrayLike | None) -> tuple[Data, NDArray[Any]]:
         items = column(y, "y", len(data.values))
         if items.dtype.kind == "f" and (items % 1).any():
-            raise ValueError(
+            raise DataError(
                 "Unknown label type: y is continuous, and not classes; "
                 "use TinyTwinRegressor to estimate a number"
             )

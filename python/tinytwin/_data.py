@@ -1,5 +1,6 @@
-"""Arrays and labels, as the compiled part takes them."""
+"""Arrays, labels and paths, as the compiled part takes them."""
 
+import os
 from collections.abc import Iterable
 from enum import Enum
 from typing import Any, NamedTuple, TypeAlias
@@ -8,6 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d
 
+from ._errors import DataError
+
+Path: TypeAlias = str | os.PathLike[str]
 # Some different words, and each case's index among them.
 Words: TypeAlias = tuple[list[str], NDArray[np.uint32]]
 
@@ -20,6 +24,13 @@ class Data(NamedTuple):
     classes: Words | None = None
     targets: NDArray[np.float32] | None = None
     groups: Words | None = None
+
+
+class Output(NamedTuple):
+    """A file to write, and whether it may replace one of another kind."""
+
+    path: Path
+    force: bool
 
 
 def name_of(label: object) -> str:
@@ -50,7 +61,7 @@ def column(given: Any, what: str, cases: int) -> NDArray[Any]:
         given = np.asarray(given) if is_plain else objects(given)
     items: NDArray[Any] = column_or_1d(given, warn=True)
     if len(items) != cases:
-        raise ValueError(
+        raise DataError(
             f"X has {cases} cases and {what} has {len(items)}; give one for each"
         )
     if items.dtype.kind == "O":
@@ -61,8 +72,9 @@ def column(given: Any, what: str, cases: int) -> NDArray[Any]:
         return items
     if missing.any():
         at = missing.argmax()
-        raise ValueError(
-            f"{what}[{at}] is {items[at]}, which is missing or not finite; leave that case out"
+        raise DataError(
+            f"{what}[{at}] is {items[at]}, which is missing or not finite; leave that case out",
+            int(at),
         )
     return items
 
@@ -77,7 +89,7 @@ def coded(items: NDArray[Any], what: str) -> tuple[NDArray[Any], Words]:
     names = [name_of(item) for item in different]
     if len(set(names)) < len(names):
         twice = next(name for name in names if names.count(name) > 1)
-        raise ValueError(
+        raise DataError(
             f"two different items of {what} are both spelled {twice!r}; give them one type"
         )
     return different, (names, codes.astype(np.uint32))

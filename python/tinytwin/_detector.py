@@ -8,6 +8,7 @@ from sklearn.base import OutlierMixin
 
 from ._base import TinyTwin
 from ._data import Data, column
+from ._errors import DataError
 from ._native import Model
 
 
@@ -42,7 +43,7 @@ class TinyTwinDetector(OutlierMixin, TinyTwin):
         if y is not None:
             verdicts = column(y, "y", len(data.values))
             if not np.isin(verdicts, [1, -1]).all():
-                raise ValueError("y must be 1 for a normal case and -1 for an anomaly")
+                raise DataError("y must be 1 for a normal case and -1 for an anomaly")
             codes = (verdicts == -1).astype(np.uint32)
             data = data._replace(classes=(["normal", "anomaly"], codes))
         return data, np.empty(0)

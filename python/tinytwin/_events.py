@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from ._classes import WithClasses
 from ._data import name_of
-from ._wording import translated
 
 
 class Event(NamedTuple):
@@ -36,8 +35,7 @@ class TinyTwinEvents(WithClasses):
     def predict(self, X: ArrayLike) -> list[Event]:
         """Return the events in one recording, as a device would announce them."""
         data = self._readings(X)
-        with translated():
-            found = self._model.events(data, self._threads())
+        found = self._model.events(data, self._threads())
         labels = self.classes_[self._indexes].tolist()
         return [
             Event(sample, labels[at], confidence) for sample, at, confidence in found

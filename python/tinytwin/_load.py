@@ -2,9 +2,8 @@
 
 import json
 
-from ._base import Path
 from ._classifier import TinyTwinClassifier
-from ._data import parsed
+from ._data import Path, parsed
 from ._detector import TinyTwinDetector
 from ._events import TinyTwinEvents
 from ._native import Model

@@ -1,14 +1,7 @@
-"""The flags of `tinytwin train`, as keywords. The command line's parser checks them."""
+"""The settings of `tinytwin train`, which scikit-learn needs spelled out as keywords."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal
-
-import numpy as np
-
-# These flags take "on" or "off". Other flags that are true or false take no value.
-SWITCHES = ("robust", "refine", "fold")
-BARE = ("sweep", "learner", "force")
+from typing import Literal
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -60,7 +53,7 @@ class Settings:
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class LabelledSettings(Settings):
-    """Those, and the settings for data that has labels."""
+    """Adds the settings for data that has labels."""
 
     class_weight: Literal["balanced"] | None = None
     sweep: bool = False
@@ -87,18 +80,3 @@ class LabelledSettings(Settings):
     jitter: float | None = None
     drift: float | None = None
     steps: int | None = None
-
-
-def flags(keywords: Mapping[str, Any]) -> list[str]:
-    """The command line that these keywords stand for."""
-    words = []
-    for keyword, value in keywords.items():
-        flag = "--" + keyword.replace("_", "-")
-        is_truth = isinstance(value, bool | np.bool_)
-        if is_truth and keyword in BARE:
-            words += [flag] if value else []
-        elif is_truth and keyword in SWITCHES:
-            words.append(f"{flag}={'on' if value else 'off'}")
-        elif value is not None:
-            words.append(f"{flag}={value}")
-    return words

@@ -4,8 +4,9 @@ use serde::Serialize;
 use tinytwin_runtime::internal::format;
 use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Head, Kernel, Metric};
 
-use crate::assess::Windowing;
+use super::windowing::Windowing;
 use crate::model::Model;
+use crate::settings::word;
 
 /// A model's dimensions, and where its bytes go.
 #[derive(Clone, Debug, Serialize)]
@@ -15,7 +16,7 @@ pub struct Description {
     pub format_version: u8,
     /// The size of the whole file.
     pub bytes: usize,
-    /// As [`TaskKind::name`](crate::settings::TaskKind::name) spells it.
+    /// As `--task` spells it.
     pub task: String,
     /// The readings in one input.
     pub features: usize,
@@ -48,8 +49,8 @@ pub struct Description {
     pub coefficient_bits: usize,
     /// The length of the `i32` scratch buffer.
     pub work_len: usize,
-    /// That buffer in bytes, with a stream's samples if the model takes windows.
-    pub ram_bytes: usize,
+    /// The bytes of that buffer, and of a stream's samples if the model takes windows. The stack is extra.
+    pub buffer_bytes: usize,
     /// The parts of the file with their sizes, which add up to `bytes`.
     #[serde(serialize_with = "as_map")]
     pub sections: Vec<(&'static str, usize)>,
@@ -65,54 +66,30 @@ fn as_map<S: serde::Serializer>(
 impl Model {
     /// Describes the model.
     pub fn describe(&self) -> Description {
-        let (model, message) = (self.runtime(), self.message());
+        Description::of(self)
+    }
+}
+
+impl Description {
+    pub(crate) fn of(file: &Model) -> Self {
+        let (model, message) = (file.runtime(), file.message());
         let Dimensions { used, dims, rank, metric, .. } = message.dimensions();
         let (precision, kernel, coefficient_bytes) = match message.arithmetic {
             Arithmetic::Int(stored) => ("int", Kernel::Gaussian, stored.coefficient_bytes.into()),
             Arithmetic::Float(stored) => ("f32", stored.kernel, size_of::<f32>()),
         };
-        let layout = message.laid_out().0;
-        let scaling = layout.shifts.len() + layout.offsets.len() + layout.scaling.len();
-        // Each record of an `f32` model starts with a basis vector and its width.
-        let in_records = layout.records.len().min(size_of::<f32>() * rank * (dims + 1));
-        let coefficients = layout.coefficients.len() + layout.records.len() - in_records;
-        let mut list = 0;
-        format::sections::walk(self.as_bytes(), |name, bytes| {
-            if name == format::sections::FEATURES {
-                list = bytes.len();
-            }
-        });
-        let mut sections = vec![
-            ("class_names", message.names.len()),
-            ("column_names", message.schema.len()),
-            ("window", message.window.len()),
-            ("feature_list", list),
-            ("event_rules", model.rules().map_or(0, |_| format::rules::LEN)),
-            (
-                "examples",
-                model.learnt().map_or(0, |learnt| learnt.examples.len() + learnt.names.len()),
-            ),
-            ("scaling", scaling + message.mask.len()),
-            ("metric", layout.metric.len()),
-            ("basis", layout.basis.len() + layout.widths.len() + in_records),
-            ("coefficients", coefficients + layout.biases.len()),
-        ];
-        let bytes = self.as_bytes().len();
-        sections
-            .insert(0, ("header", bytes - sections.iter().map(|(_, size)| size).sum::<usize>()));
-        sections.retain(|&(_, size)| size > 0);
-        Description {
-            format_version: format::version(self.as_bytes()).expect("checked when it was made"),
-            bytes,
+        Self {
+            format_version: format::version(file.as_bytes()).expect("checked when it was made"),
+            bytes: file.as_bytes().len(),
             examples: model
                 .learnt()
                 .map(|learnt| learnt.examples.len() / learnt.rule.example_len()),
-            task: crate::settings::word(self.task()),
+            task: word(file.task()),
             features: model.input_len(),
             features_used: used,
-            window: self.windowing(),
-            classes: self.classes(),
-            background: model.background().map(|class| self.classes().swap_remove(class)),
+            window: Windowing::of(file),
+            classes: file.classes(),
+            background: model.background().map(|class| file.classes().swap_remove(class)),
             rank,
             dimensions: dims,
             projected: metric == Metric::Projection,
@@ -130,9 +107,42 @@ impl Model {
             precision,
             coefficient_bits: 8 * coefficient_bytes,
             work_len: model.work_len(),
-            ram_bytes: 4 * model.work_len()
-                + model.window().map_or(0, |window| 2 * window.stream_len()),
-            sections,
+            buffer_bytes: size_of::<i32>() * model.work_len()
+                + model.window().map_or(0, |window| size_of::<i16>() * window.stream_len()),
+            sections: sections(file),
         }
     }
+}
+
+/// The parts that a model's file has, with their sizes.
+fn sections(file: &Model) -> Vec<(&'static str, usize)> {
+    let (model, message) = (file.runtime(), file.message());
+    let Dimensions { dims, rank, .. } = message.dimensions();
+    let layout = message.laid_out().0;
+    let scaling = layout.shifts.len() + layout.offsets.len() + layout.scaling.len();
+    // Each record of an `f32` model starts with a basis vector and its width.
+    let in_records = layout.records.len().min(size_of::<f32>() * rank * (dims + 1));
+    let coefficients = layout.coefficients.len() + layout.records.len() - in_records;
+    let mut feature_list = 0;
+    format::sections::walk(file.as_bytes(), |name, bytes| {
+        if name == format::sections::FEATURES {
+            feature_list = bytes.len();
+        }
+    });
+    let mut sections = vec![
+        ("class_names", message.names.len()),
+        ("column_names", message.schema.len()),
+        ("window", message.window.len()),
+        ("feature_list", feature_list),
+        ("event_rules", model.rules().map_or(0, |_| format::rules::LEN)),
+        ("examples", model.learnt().map_or(0, |learnt| learnt.examples.len() + learnt.names.len())),
+        ("scaling", scaling + message.mask.len()),
+        ("metric", layout.metric.len()),
+        ("basis", layout.basis.len() + layout.widths.len() + in_records),
+        ("coefficients", coefficients + layout.biases.len()),
+    ];
+    let named: usize = sections.iter().map(|(_, size)| size).sum();
+    sections.insert(0, ("header", file.as_bytes().len() - named));
+    sections.retain(|&(_, size)| size > 0);
+    sections
 }

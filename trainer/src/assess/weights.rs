@@ -11,7 +11,9 @@ pub(super) fn weights(message: &Message) -> Vec<f64> {
     let Dimensions { used, dims, outputs, metric, .. } = message.dimensions();
     let (layout, arrays) = message.laid_out();
     let (matrix, basis, stride) = match message.arithmetic {
-        Arithmetic::Int(_) => (counts(&arrays[layout.metric]), counts(&arrays[layout.basis]), dims),
+        Arithmetic::Int(_) => {
+            (integers(&arrays[layout.metric]), integers(&arrays[layout.basis]), dims)
+        }
         Arithmetic::Float(_) => {
             (floats(&arrays[layout.metric]), floats(&arrays[layout.records]), dims + 1 + outputs)
         }
@@ -31,8 +33,8 @@ pub(super) fn weights(message: &Message) -> Vec<f64> {
     weights.into_iter().map(share).collect()
 }
 
-/// Bytes in excess 128.
-fn counts(bytes: &[u8]) -> Vec<f64> {
+/// Signed bytes, which are stored with 128 added.
+fn integers(bytes: &[u8]) -> Vec<f64> {
     bytes.iter().map(|&byte| f64::from(byte) - 128.0).collect()
 }
 

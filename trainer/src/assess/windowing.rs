@@ -7,12 +7,15 @@ use tinytwin_runtime::internal::features::{Feature, Window};
 
 use super::weights::weights;
 use super::wording::Wording;
+use crate::diagnostic::text::listed;
 use crate::front;
 use crate::model::Model;
 
-/// A summary gives this many clues a line, and names this many signals or channels in another.
-const LINES: usize = 8;
+/// The entries of [`Windowing::looks_at`] that get a line each in a summary.
+const MAX_LINES: usize = 8;
+/// The signals that its last line names.
 const NAMED_SIGNALS: usize = 3;
+/// The unread channels that a remark names.
 const NAMED_CHANNELS: usize = 8;
 
 /// How a model turns raw samples into features.
@@ -28,10 +31,9 @@ pub struct Windowing {
     /// The samples in a second, if the training data said.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sample_rate: Option<f64>,
-    /// The features that the model computes, in its order. A format 1 model's have short names such
-    /// as `ax deviation`, and those of others have the words of their [`FeatureImportance`].
+    /// The words for each feature that the model computes, in its order.
     pub features: Vec<String>,
-    /// The same in words, those of most weight first.
+    /// How much each counts, those of most weight first.
     pub looks_at: Vec<FeatureImportance>,
     /// The channels that make no difference to the answer.
     pub unread_channels: Vec<String>,
@@ -43,7 +45,7 @@ pub struct Windowing {
     pub stream_len: usize,
 }
 
-/// One thing that a model looks at. Features that the same words describe make one clue.
+/// One thing that a model looks at. Features that the same words describe share an entry.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct FeatureImportance {
@@ -58,23 +60,56 @@ pub struct FeatureImportance {
 }
 
 impl Windowing {
-    /// A line for each of the clues of most weight and one for the rest, each with its weight.
-    pub fn summary(&self) -> Vec<(f64, String)> {
-        let told = if self.looks_at.len() > LINES + 1 { LINES } else { self.looks_at.len() };
-        let (first, rest) = self.looks_at.split_at(told);
+    /// `None` if the model takes rows of features.
+    pub(super) fn of(model: &Model) -> Option<Self> {
+        let (window, message) = (model.runtime().window()?, model.message());
+        let (channels, features) =
+            (channel_names(model), Vec::from_iter(window.selected(message.mask)));
+        let wording = Wording { window, channels: &channels };
+        let entry = |(at, (feature, weight))| FeatureImportance {
+            signal: wording.signal(feature),
+            words: wording.words(feature),
+            weight,
+            features: vec![at],
+        };
+        let entries: Vec<FeatureImportance> =
+            features.iter().zip(weights(&message)).enumerate().map(entry).collect();
+        let read: BTreeSet<usize> = features.iter().flat_map(|f| channels_of(&window, f)).collect();
+        let unread = (0..channels.len()).filter(|channel| !read.contains(channel));
+        Some(Self {
+            length: window.length(),
+            hop: window.hop(),
+            channels: window.channels(),
+            // By way of its digits, so that 49.9 is not 49.900001525878906.
+            sample_rate: model.sample_rate().and_then(|rate| rate.to_string().parse().ok()),
+            features: entries.iter().map(|entry| entry.words.clone()).collect(),
+            looks_at: merged(entries.into_iter()),
+            unread_channels: unread.map(|channel| channels[channel].clone()).collect(),
+            samples_averaged: 1 << window.halvings(),
+            stride: window.stride(),
+            stream_len: window.stream_len(),
+        })
+    }
+
+    /// A line for each of the features of most weight and one for the rest, each with its weight.
+    pub(crate) fn summary(&self) -> Vec<(f64, String)> {
+        let shown =
+            if self.looks_at.len() > MAX_LINES + 1 { MAX_LINES } else { self.looks_at.len() };
+        let (first, rest) = self.looks_at.split_at(shown);
         let mut lines: Vec<_> =
-            first.iter().map(|clue| (clue.weight, clue.words.clone())).collect();
+            first.iter().map(|entry| (entry.weight, entry.words.clone())).collect();
         if !rest.is_empty() {
-            let signals = merged(
-                rest.iter()
-                    .map(|clue| FeatureImportance { words: clue.signal.clone(), ..clue.clone() }),
-            );
-            let count = |clues: &[FeatureImportance]| {
-                clues.iter().map(|clue| clue.features.len()).sum::<usize>()
+            let signals =
+                merged(rest.iter().map(|entry| FeatureImportance {
+                    words: entry.signal.clone(),
+                    ..entry.clone()
+                }));
+            let count = |entries: &[FeatureImportance]| {
+                entries.iter().map(|entry| entry.features.len()).sum::<usize>()
             };
             let (named, others) = signals.split_at(signals.len().min(NAMED_SIGNALS));
             let of =
-                |clue: &FeatureImportance| format!("{} of {}", clue.features.len(), clue.signal);
+                |entry: &FeatureImportance| format!("{} of {}", entry.features.len(), entry.signal);
             let mut parts: Vec<String> = named.iter().map(of).collect();
             match others {
                 [] => {}
@@ -82,7 +117,7 @@ impl Windowing {
                 _ => parts.push(format!("{} of {} other signals", count(others), others.len())),
             }
             let words = format!("{} more features: {}", count(rest), parts.join(", "));
-            lines.push((rest.iter().map(|clue| clue.weight).sum(), words));
+            lines.push((rest.iter().map(|entry| entry.weight).sum(), words));
         }
         lines
     }
@@ -94,10 +129,8 @@ impl Windowing {
         remarks
             .extend(self.sample_rate.map(|rate| format!("The device must sample at {rate} Hz.")));
         if !unread.is_empty() {
-            let (named, others) = unread.split_at(unread.len().min(NAMED_CHANNELS));
-            let more =
-                if others.is_empty() { "".into() } else { format!(" and {} more", others.len()) };
-            remarks.push(format!("It never reads {}{more}.", named.join(", ")));
+            let names = listed(unread.iter().cloned(), NAMED_CHANNELS);
+            remarks.push(format!("It never reads {names}."));
         }
         if self.stride > 1 {
             remarks.push(format!("It reads one sample in {}, to save instructions.", self.stride));
@@ -111,11 +144,11 @@ impl Windowing {
     }
 }
 
-/// One clue for all that have the same words, those of most weight first.
-fn merged(clues: impl Iterator<Item = FeatureImportance>) -> Vec<FeatureImportance> {
-    let mut clues: Vec<FeatureImportance> = clues.collect();
-    clues.sort_by(|a, b| a.words.cmp(&b.words));
-    clues.dedup_by(|later, first| {
+/// Joins the entries that have the same words, and puts those of most weight first.
+fn merged(entries: impl Iterator<Item = FeatureImportance>) -> Vec<FeatureImportance> {
+    let mut entries: Vec<FeatureImportance> = entries.collect();
+    entries.sort_by(|a, b| a.words.cmp(&b.words));
+    entries.dedup_by(|later, first| {
         let is_same = later.words == first.words;
         if is_same {
             first.weight += later.weight;
@@ -123,57 +156,16 @@ fn merged(clues: impl Iterator<Item = FeatureImportance>) -> Vec<FeatureImportan
         }
         is_same
     });
-    clues.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    clues
+    entries.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    entries
 }
 
-impl Model {
-    /// `None` if the model takes rows of features.
-    pub(crate) fn windowing(&self) -> Option<Windowing> {
-        let (window, message) = (self.runtime().window()?, self.message());
-        let (channels, features) = (self.channel_names(), self.window_features());
-        let wording = Wording { window, channels: &channels };
-        let clue = |(at, (feature, weight))| FeatureImportance {
-            signal: wording.signal(feature),
-            words: wording.words(feature),
-            weight,
-            features: vec![at],
-        };
-        let clues: Vec<FeatureImportance> =
-            features.iter().zip(weights(&message)).enumerate().map(clue).collect();
-        let read: BTreeSet<usize> = features.iter().flat_map(|f| channels_of(&window, f)).collect();
-        let unread = (0..channels.len()).filter(|channel| !read.contains(channel));
-        Some(Windowing {
-            length: window.length(),
-            hop: window.hop(),
-            channels: window.channels(),
-            // By way of its digits, so that 49.9 is not 49.900001525878906.
-            sample_rate: self.sample_rate().and_then(|rate| rate.to_string().parse().ok()),
-            features: match window.is_listed() {
-                true => clues.iter().map(|clue| clue.words.clone()).collect(),
-                false => wording.catalogue_names(message.mask),
-            },
-            looks_at: merged(clues.into_iter()),
-            unread_channels: unread.map(|channel| channels[channel].clone()).collect(),
-            samples_averaged: 1 << window.halvings(),
-            stride: window.stride(),
-            stream_len: window.stream_len(),
-        })
-    }
-
-    /// A window's channels, numbered if the model holds no names.
-    pub(super) fn channel_names(&self) -> Vec<String> {
-        let expected = self.expected();
-        let mut names = expected.schema.names;
-        names.extend((names.len()..expected.features).map(|at| format!("channel{}", at + 1)));
-        names
-    }
-
-    /// Empty if the model takes rows of features.
-    pub(super) fn window_features(&self) -> Vec<Feature> {
-        let (window, mask) = (self.runtime().window(), self.message().mask);
-        window.iter().flat_map(|window| window.selected(mask)).collect()
-    }
+/// A window's channels, numbered if the model holds no names.
+pub(super) fn channel_names(model: &Model) -> Vec<String> {
+    let expected = model.expected();
+    let mut names = expected.schema.names;
+    names.extend((names.len()..expected.features).map(|at| format!("channel{}", at + 1)));
+    names
 }
 
 /// The channels that a feature reads, numbered as the data has them.

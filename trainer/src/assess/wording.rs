@@ -1,11 +1,10 @@
-//! A window's features, in words. A model knows no sample rate, so they speak of samples.
+//! A window's features, in words. A model need not know its sample rate, so they speak of samples.
 
 use std::collections::BTreeMap;
 
 use tinytwin_runtime::internal::features::{
-    BANDS, Feature, Kind, PER_SIGNAL, Part, Source, Taps, Window, spectrum_size,
+    Feature, Kind, Part, Source, Taps, Window, spectrum_size,
 };
-use tinytwin_runtime::internal::format::Mask;
 
 pub(super) struct Wording<'a> {
     pub window: Window<'a>,
@@ -31,7 +30,7 @@ impl Wording<'_> {
 
     /// The signal, what is measured, and where in the window.
     pub fn words(&self, feature: &Feature) -> String {
-        // The samples of the sensor's in one of the feature's.
+        // The sensor's samples that are averaged into each one that the feature reads.
         let step = self.window.block() << feature.level;
         let smoothed = |measure: &str| match step {
             1 => measure.into(),
@@ -69,23 +68,6 @@ impl Wording<'_> {
             (cycles * precision).round() / precision
         });
         if low == high { low.to_string() } else { format!("{low} to {high}") }
-    }
-
-    /// The short names of the catalogue's features that `mask` selects.
-    pub fn catalogue_names(&self, mask: &[u8]) -> Vec<String> {
-        let name = |index: usize| {
-            let feature = self.window.catalogued(index);
-            let (signal, kind) = (self.signal(&feature), feature.kind.about().name);
-            match feature.kind {
-                Kind::Correlation => format!("{signal}*{} {kind}", self.channel(feature.other())),
-                Kind::Segment => format!("{signal} {kind} {}", feature.part().place().0 + 1),
-                Kind::Band => {
-                    format!("{signal} {kind} {}", index % PER_SIGNAL + BANDS + 1 - PER_SIGNAL)
-                }
-                _ => format!("{signal} {kind}"),
-            }
-        };
-        Mask(mask).used(0..self.window.catalogue_len()).map(name).collect()
     }
 }
 

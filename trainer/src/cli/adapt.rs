@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use crate::adapt::Adapter;
 use crate::model::Model;
 use crate::read::Batches;
 use crate::settings::TaskKind;
@@ -10,7 +9,8 @@ use crate::settings::TaskKind;
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::InputArgs;
 use super::kind::Kind;
-use super::output::{notices, print, quoted, warn};
+use super::operations::{self, AdaptSettings, Adaptation};
+use super::output::{notices, print, quoted};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,9 +24,8 @@ pub struct Args {
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
 
-    /// The most examples to keep, as the device's learner would [default: 32, or one for each class]
-    #[arg(long, value_name = "N")]
-    examples: Option<usize>,
+    #[command(flatten)]
+    settings: AdaptSettings,
 
     #[command(flatten)]
     overwrite: Overwrite,
@@ -40,22 +39,18 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let inputs = Inputs { model: None, data: &args.input.data };
     let output = Destination::new(&args.output, Kind::Model, args.overwrite, inputs)?;
     let model = Model::open(&args.model)?;
-    let mut adapter = Adapter::new(&model, args.examples)?;
     let mut options = args.input.options();
     (options.require_labels, options.new_classes) = (model.task() != TaskKind::Anomaly, true);
-    let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
-    let shown = adapter.learn_all(&mut batches)?;
-    notices(&batches.notices());
-    let adapted = adapter.finish()?;
+    let open = || Batches::open(&args.input.data, &model.expected(), &options);
+    let Adaptation { model: adapted, shown, kept, diagnostics } =
+        operations::adapt(&model, open, &args.settings)?;
+    notices(&diagnostics);
     output.write(adapted.as_bytes())?;
 
-    print(format_args!("Examples: {shown} shown, {} kept", adapter.examples()))?;
+    print(format_args!("Examples: {shown} shown, {kept} kept"))?;
     let (old, all) = (model.classes().len(), adapted.classes());
     if all.len() > old {
         print(format_args!("New classes: {}", all[old..].join(", ")))?;
-    }
-    if all.len() > adapter.examples() && shown > adapter.examples() {
-        warn("there is no room for an example of every class; raise --examples");
     }
     print(format_args!("Wrote {}: {} bytes", args.output.display(), adapted.as_bytes().len()))?;
     Ok(print(format_args!("Next: tinytwin eval {} OTHER-DATA.csv", quoted(&args.output)))?)

@@ -1,8 +1,8 @@
 //! `tinytwin audit`
 
-use crate::assess::SuspectLabel;
+use crate::assess::{SuspectLabel, audit};
 use crate::settings::TaskKind;
-use serde_json::json;
+use serde::Serialize;
 
 use super::bar::Bar;
 use super::input::{InputArgs, WindowArgs};
@@ -27,28 +27,30 @@ pub struct Args {
     window: WindowArgs,
 }
 
+#[derive(Serialize)]
+struct Audited {
+    rows: usize,
+    suspects: Vec<SuspectLabel>,
+}
+
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let (data, _) = read(&args.input, &args.window)?;
-    let suspects = crate::assess::audit(
-        &data,
-        &Params { common: args.common.clone(), ..Params::default() },
-        &Bar::new(),
-    )?;
+    let params = Params { common: args.common.clone(), ..Params::default() };
+    let (rows, suspects) = (data.rows(), audit(&data, &params, &Bar::new())?);
     if args.json {
-        return Ok(print_json(&json!({ "rows": data.rows(), "suspects": suspects }))?);
+        return Ok(print_json(&Audited { rows, suspects })?);
     }
     if data.task() == TaskKind::Anomaly {
-        note(format_args!("{} of {} rows are far from the rest", suspects.len(), data.rows()));
+        note(format_args!("{} of {rows} rows are far from the rest", suspects.len()));
         for SuspectLabel { file, line, suggested, score, .. } in &suspects {
             print(format_args!("{file}:{line}: {suggested} (score {score:.3})"))?;
         }
         return Ok(());
     }
-    note(format_args!("{} of {} rows look wrongly labelled", suspects.len(), data.rows()));
-    for suspect in &suspects {
+    note(format_args!("{} of {rows} rows look wrongly labelled", suspects.len()));
+    for SuspectLabel { file, line, given, suggested, score, .. } in &suspects {
         print(format_args!(
-            "{}:{}: labelled {}, probably {} (score {:.3})",
-            suspect.file, suspect.line, suspect.given, suspect.suggested, suspect.score
+            "{file}:{line}: labelled {given}, probably {suggested} (score {score:.3})"
         ))?;
     }
     Ok(())

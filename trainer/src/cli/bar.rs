@@ -2,6 +2,8 @@
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use crate::progress::Progress;
+
 pub struct Bar(ProgressBar);
 
 impl Bar {
@@ -13,7 +15,7 @@ impl Bar {
     }
 }
 
-impl crate::progress::Progress for Bar {
+impl Progress for Bar {
     fn stage(&self, name: &str, steps: u64) {
         self.0.reset();
         self.0.set_length(steps);

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use crate::metrics::Summary;
 use crate::read;
 use crate::read::ReadOptions;
 use crate::settings::Params;
@@ -9,7 +10,7 @@ use crate::settings::Params;
 use super::destination::{Destination, Inputs, Overwrite};
 use super::kind::Kind;
 use super::output::{note, print, quoted};
-use super::{summary, train};
+use super::train;
 
 const TRAIN: &[u8] = include_bytes!("../../data/segment-train.csv");
 const TEST: &[u8] = include_bytes!("../../data/segment-test.csv");
@@ -31,17 +32,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     note("University of Massachusetts (Statlog; UCI Machine Learning Repository, CC BY 4.0).");
     let read = |name, bytes| read::read_bytes(name, bytes, &ReadOptions::default());
     let (training, test) = (read("segment-train.csv", TRAIN)?.0, read("segment-test.csv", TEST)?.0);
-    train::tell_read(&training);
+    train::note_read(&training);
     let mut params = Params::default();
     params.budget.bytes = Some(2048);
-    let fit = train::fit(&training, &params, &output)?;
-    train::tell(&fit, &params, &args.output)?;
-    let performance = fit.model.performance_on_table(&test)?;
-    print(format_args!(
-        "Test {} on {} rows that training never saw",
-        summary::headline(&performance),
-        performance.rows()
-    ))?;
+    let fit = train::fit(&training, &params, &output, None)?;
+    train::print_fit(&fit, &params, &args.output)?;
+    let metrics = fit.model.performance_on_table(&test)?;
+    let Summary { headline, count, .. } = metrics.summary(None);
+    print(format_args!("Test {headline} on {count} rows that training never saw"))?;
     let model = quoted(&args.output);
     print(format_args!("Next: tinytwin inspect {model}"))?;
     print(format_args!("      tinytwin export {model} --format c -o demo.h"))?;

@@ -6,20 +6,43 @@ use std::path::{Path, PathBuf};
 
 use crate::model::{check_writable, write_atomically};
 use crate::read;
-use anyhow::{Context, bail};
+use anyhow::bail;
 use same_file::Handle;
 
 use super::Usage;
 use super::kind::Kind;
-use super::output::note;
+use crate::data::DataError;
+use crate::diagnostic::{Message, Setting, message};
+use crate::error::Error;
+use crate::settings::settings;
 
-/// Shared by every command that writes a file.
-#[derive(clap::Args, Clone, Copy)]
-pub struct Overwrite {
-    /// Replace an existing file even if it is not an older output of the same kind. An input is
-    /// never replaced
-    #[arg(long)]
-    pub force: bool,
+settings! {
+    /// Shared by every command that writes a file.
+    #[derive(Copy)]
+    pub struct Overwrite under None::<&str>;
+    {
+        /// Replace an existing file even if it is not an older output of the same kind. An input is
+        /// never replaced
+        force: bool => FORCE = "force",
+    }
+}
+
+/// An output would replace a file that may be the user's own.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", self.message())]
+pub struct OverwriteError {
+    pub path: PathBuf,
+    problem: String,
+}
+
+impl OverwriteError {
+    pub fn message(&self) -> Message {
+        let (path, problem) = (self.path.display(), &self.problem);
+        message!(
+            "{path} exists and {problem}; choose another name, or pass {} to replace it",
+            Setting::FORCE.enabled()
+        )
+    }
 }
 
 /// What a command reads.
@@ -46,7 +69,7 @@ impl<'a> Destination<'a> {
     ) -> anyhow::Result<Self> {
         check_writable(path)?;
         if inputs.include(path)? {
-            bail!(taken(path));
+            bail!(already_used(path));
         }
         let destination = Self { path, kind, overwrite };
         destination.spare_other_files()?;
@@ -61,7 +84,7 @@ impl<'a> Destination<'a> {
         inputs: Inputs,
     ) -> anyhow::Result<Self> {
         if is_same(path, first.path) {
-            bail!(taken(path));
+            bail!(already_used(path));
         }
         Self::new(path, kind, first.overwrite, inputs)
     }
@@ -69,17 +92,12 @@ impl<'a> Destination<'a> {
     pub fn write(&self, bytes: &[u8]) -> anyhow::Result<()> {
         if let Some(mut stream) = self.redirected_stream() {
             let written = stream.write_all(bytes).and_then(|()| stream.flush());
-            return written.with_context(|| format!("cannot write {}", self.path.display()));
+            let failed = |cause| Error::Io { action: "write", path: self.path.into(), cause };
+            return Ok(written.map_err(failed)?);
         }
         // A file may have appeared during training.
         self.spare_other_files()?;
         Ok(write_atomically(self.path, bytes)?)
-    }
-
-    pub fn write_report(&self, html: &str) -> anyhow::Result<()> {
-        self.write(html.as_bytes())?;
-        note(format_args!("Wrote the report {}", self.path.display()));
-        Ok(())
     }
 
     /// The file's name without its extension.
@@ -100,7 +118,7 @@ impl<'a> Destination<'a> {
         }
     }
 
-    fn spare_other_files(&self) -> anyhow::Result<()> {
+    fn spare_other_files(&self) -> Result<(), OverwriteError> {
         if self.overwrite.force || !self.holds_something() || self.redirected_stream().is_some() {
             return Ok(());
         }
@@ -109,12 +127,11 @@ impl<'a> Destination<'a> {
             Ok(false) => format!("is not {}", self.kind.name()),
             Err(error) => format!("cannot be read: {error}"),
         };
-        let shown = self.path.display();
-        bail!("{shown} exists and {problem}; choose another name, or pass --force to replace it")
+        Err(OverwriteError { path: self.path.into(), problem })
     }
 }
 
-fn taken(path: &Path) -> Usage {
+fn already_used(path: &Path) -> Usage {
     Usage(format!(
         "{} is also an input or another output, and would be overwritten; choose another name",
         path.display()
@@ -122,7 +139,7 @@ fn taken(path: &Path) -> Usage {
 }
 
 impl Inputs<'_> {
-    fn include(&self, output: &Path) -> Result<bool, crate::data::DataError> {
+    fn include(&self, output: &Path) -> Result<bool, DataError> {
         let files = read::files(self.data)?;
         let is_stdin = || {
             self.data.iter().any(|path| path.as_os_str() == "-")

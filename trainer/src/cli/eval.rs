@@ -2,18 +2,16 @@
 
 use std::path::PathBuf;
 
-use crate::assess::Report;
-use crate::metrics::Metrics;
 use crate::model::Model;
 use crate::read::Batches;
 use crate::settings::TaskKind;
 
 use super::destination::{Destination, Inputs, Overwrite};
-use super::input::{InputArgs, hertz};
-use super::json;
+use super::input::InputArgs;
 use super::kind::Kind;
-use super::output::{file_name, notices, print, print_json, print_lines, warn};
-use super::summary::{self, percent};
+use super::operations::{self, EvalSettings, Page};
+use super::output::{file_name, note, notices, print_json, print_lines, warn};
+use super::{json, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tinytwin eval pump.model another-day.csv --json")]
@@ -25,10 +23,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
 
-    /// For events, the samples in a second, which gives false alarms an hour and delays in seconds
-    /// [default: the model's]
-    #[arg(long, value_name = "HZ", value_parser = hertz)]
-    rate: Option<f64>,
+    #[command(flatten)]
+    settings: EvalSettings,
 
     /// Also write a web page of the results
     #[arg(long, value_name = "FILE.html")]
@@ -43,64 +39,41 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let inputs = Inputs { model: Some(&args.model), data: &args.input.data };
-    let page = |path| Destination::new(path, Kind::Report, args.overwrite, inputs);
-    let page = args.report.as_deref().map(page).transpose()?;
+    let destination = |path| Destination::new(path, Kind::Report, args.overwrite, inputs);
+    let page = args.report.as_deref().map(destination).transpose()?;
+    let page = page.map(|destination| Page { destination, title: title(args) });
     if args.overwrite.force && page.is_none() {
         warn("--force has no effect without --report");
     }
     let model = Model::open(&args.model)?;
-    if args.rate.is_some() && model.task() != TaskKind::Events {
+    if args.settings.rate.is_some() && model.task() != TaskKind::Events {
         warn("--rate has no effect on a model that does not find events");
     }
-    let rate = args.rate.or(model.sample_rate().map(f64::from));
     let mut options = args.input.options();
     options.require_labels = true;
-    let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
-    let (performance, written) = match page {
-        None => (model.performance(&mut batches)?, Ok(())),
-        Some(page) => {
-            let report = Report::of_evaluation(&model, &mut batches)?.with_rate(rate);
-            let data: Vec<_> = args.input.data.iter().take(3).map(|path| file_name(path)).collect();
-            let more = if args.input.data.len() > data.len() { ", ..." } else { "" };
-            let title = format!("{} on {}{more}", file_name(&args.model), data.join(", "));
-            (
-                report.performance().clone(),
-                report
-                    .to_html(&title)
-                    .map_err(Into::into)
-                    .and_then(|html| page.write_report(&html)),
-            )
-        }
-    };
-    let (mut remarks, coverage) = (batches.notices(), batches.coverage());
-    performance.caveats(model.runtime().classes()).iter().for_each(warn);
+    let batches = Batches::open(&args.input.data, &model.expected(), &options)?;
+    let mut evaluation = operations::evaluate(&model, batches, &args.settings, page.as_ref())?;
+    if let Some(page) = page.filter(|_| evaluation.written.is_ok()) {
+        note(format_args!("Wrote the report {}", page.destination.path.display()));
+    }
     let printed = if args.json {
-        notices(&remarks);
-        print_json(&json::evaluation(&performance, coverage, rate))
+        notices(&evaluation.diagnostics);
+        print_json(&json::evaluation(&evaluation))
     } else {
         // What the figures leave out is part of the result, so it goes wherever they do.
-        let left_out = coverage.and_then(|coverage| coverage.notice());
-        remarks.retain(|remark| Some(remark) != left_out.as_ref());
-        notices(&remarks);
-        tell(&performance, rate).and_then(|()| print_lines(left_out))
+        let left_out = evaluation.coverage.and_then(|coverage| coverage.notice());
+        evaluation.diagnostics.retain(|diagnostic| Some(diagnostic) != left_out.as_ref());
+        notices(&evaluation.diagnostics);
+        let summary = evaluation.metrics.summary(evaluation.rate);
+        print_lines(text::evaluation(&summary)).and_then(|()| print_lines(left_out))
     };
-    written?;
+    evaluation.written?;
     Ok(printed?)
 }
 
-fn tell(performance: &Metrics, rate: Option<f64>) -> std::io::Result<()> {
-    let counted = if matches!(performance, Metrics::Events(_)) { "events" } else { "rows" };
-    print(format_args!("{} {counted}: {}", performance.rows(), summary::headline(performance)))?;
-    if let Metrics::Events(detections) = performance {
-        print_lines(summary::events(detections, rate))?;
-    }
-    if let Metrics::Classes(confusion) = performance {
-        print(format_args!(
-            "calibration error {}, unknown {}",
-            percent(confusion.calibration_error()),
-            percent(confusion.unknown_rate())
-        ))?;
-        print_lines(summary::classes(confusion, true))?;
-    }
-    print_lines(summary::groups(performance))
+fn title(args: &Args) -> String {
+    const NAMED_FILES: usize = 3;
+    let data = Vec::from_iter(args.input.data.iter().take(NAMED_FILES).map(|path| file_name(path)));
+    let more = if args.input.data.len() > NAMED_FILES { ", ..." } else { "" };
+    format!("{} on {}{more}", file_name(&args.model), data.join(", "))
 }

@@ -1,14 +1,16 @@
 //! `tinytwin inspect`
 
+use std::io;
 use std::path::PathBuf;
 
-use crate::assess::Windowing;
+use crate::assess::{Description, Windowing};
 use crate::model::Model;
 use crate::settings::Core;
 use crate::{budget, export};
 
-use super::json;
 use super::output::{print, print_json, print_lines};
+use super::table::{Column, table};
+use super::{json, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tinytwin inspect pump.model")]
@@ -23,20 +25,22 @@ pub struct Args {
 
 /// What a learner of the usual size costs on each core, if the model can learn.
 pub fn learners(model: &Model) -> Vec<(Core, budget::Learning)> {
-    let learner = |board| Some((board, budget::learning(model, model.usual_examples(), board)?));
+    let learner = |core| Some((core, budget::learning(model, model.usual_examples(), core)?));
     Core::ALL.into_iter().filter_map(learner).collect()
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = Model::open(&args.model)?;
     if args.json {
-        return Ok(print_json(&json::description(&model)?)?);
+        return Ok(print_json(&json::description(&model))?);
     }
-    let about = model.describe();
-    let estimates = Core::ALL.map(|board| (board, budget::estimate(&model, board)));
-    let in_c = export::C_CORES.into_iter().zip(export::c_costs(&model));
-    let needs = budget::runtime_features(&model);
-    let learners = learners(&model);
+    print_contents(&Description::of(&model))?;
+    print("")?;
+    print_costs(&model)?;
+    Ok(print_learner(&model)?)
+}
+
+fn print_contents(about: &Description) -> io::Result<()> {
     let projection = if about.projected {
         format!(", projected to {}", about.dimensions)
     } else {
@@ -58,7 +62,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     } else {
         print(format_args!("features  {features} ({used} used{projection})"))?;
     }
-    if model.task().has_classes() {
+    if !about.classes.is_empty() {
         print(format_args!("classes   {}: {}", about.classes.len(), about.classes.join(", ")))?;
     }
     if let Some(background) = &about.background {
@@ -82,7 +86,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         about.window.as_ref().map(|window| format!(" and a stream of {} i16", window.stream_len));
     print(format_args!(
         "RAM       {} bytes: a work buffer of {} i32{}",
-        about.ram_bytes,
+        about.buffer_bytes,
         about.work_len,
         stream.unwrap_or_default()
     ))?;
@@ -93,38 +97,59 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     for (section, bytes) in &about.sections {
         print(format_args!("  {:<14}{bytes:>8}", section.replace('_', " ")))?;
     }
+    Ok(())
+}
+
+fn print_costs(model: &Model) -> io::Result<()> {
+    const COLUMNS: [Column; 4] =
+        [Column::Left(0), Column::Right(0), Column::Right(18), Column::Right(27)];
+    let heading = |cells: &[&str]| cells.iter().map(|&cell| cell.into()).collect();
+    let row = |core: &str, flash, ram| {
+        vec![format!("  {core}"), format!("{flash} B"), format!("{ram} B")]
+    };
+
+    let estimates = Core::ALL.map(|core| (core.name(), budget::estimate(model, core)));
+    let mut rows = vec![heading(&[
+        "estimates",
+        "flash (runtime and model)",
+        "RAM (with stack)",
+        "instructions (not cycles)",
+    ])];
+    for (core, cost) in estimates {
+        rows.push(
+            [row(core, cost.flash_bytes, cost.ram_bytes), vec![cost.instructions.to_string()]]
+                .concat(),
+        );
+    }
+    let in_rust = rows.len();
+    rows.push(heading(&["as a C header", "flash (code and model)   ", "RAM (with stack)"]));
+    for (name, cost) in export::C_CORES.into_iter().zip(export::c_costs(model)) {
+        let core = Core::ALL.into_iter().find(|core| core.to_string() == name);
+        rows.push(row(core.map_or("AVR", Core::name), cost.flash_bytes, cost.ram_bytes));
+    }
+
+    let lines = table(&COLUMNS, &rows);
+    let idle = |(core, cost)| Some(format!("  {core:<12}{}", text::idle(&cost)?));
+    print(format_args!("runtime features: {}", budget::runtime_features(model).join(", ")))?;
+    print_lines(&lines[..in_rust])?;
+    print_lines(estimates.into_iter().filter_map(idle))?;
+    print_lines(&lines[in_rust..])
+}
+
+fn print_learner(model: &Model) -> io::Result<()> {
+    let learners = learners(model);
+    let Some((_, budget::Learning { examples, bytes, classes, ram_bytes, .. })) = learners.first()
+    else {
+        return Ok(());
+    };
     print("")?;
-    print(format_args!("runtime features: {}", needs.join(", ")))?;
-    print(
-        "estimates     flash (runtime and model)   RAM (with stack)   instructions (not cycles)",
-    )?;
-    for (board, budget::Estimate { flash_bytes, ram_bytes, instructions, .. }) in estimates {
-        let core = board.name();
-        print(format_args!("  {core:<12}{flash_bytes:>23} B{ram_bytes:>17} B{instructions:>28}"))?;
-    }
-    for (board, estimate) in estimates {
-        print_lines(
-            super::summary::idle(&estimate).map(|line| format!("  {:<12}{line}", board.name())),
-        )?;
-    }
-    print("as a C header flash (code and model)      RAM (with stack)")?;
-    for (core, export::CCost { flash_bytes, ram_bytes, .. }) in in_c {
-        let board = Core::ALL.into_iter().find(|board| board.to_string() == core);
-        let core = board.map_or("AVR", Core::name);
-        print(format_args!("  {core:<12}{flash_bytes:>23} B{ram_bytes:>17} B"))?;
-    }
-    if let Some((_, budget::Learning { examples, bytes, classes, ram_bytes, .. })) =
-        learners.first()
-    {
-        print("")?;
-        print(format_args!(
-            "A Learner::<{bytes}, {classes}> holds {examples} examples in {ram_bytes} bytes of RAM. Its instructions:"
-        ))?;
-    }
-    for (board, budget::Learning { instructions_learn, instructions_adapt, .. }) in learners {
+    print(format_args!(
+        "A Learner::<{bytes}, {classes}> holds {examples} examples in {ram_bytes} bytes of RAM. Its instructions:"
+    ))?;
+    for (core, budget::Learning { instructions_learn, instructions_adapt, .. }) in learners {
         print(format_args!(
             "  {:<12}{instructions_learn} to learn an example, and {instructions_adapt} more for each answer",
-            board.name()
+            core.name()
         ))?;
     }
     Ok(())

@@ -1,149 +1,154 @@
 //! Results, for programs to read.
 
-use serde_json::{Map, Value, json, to_value};
+use serde::Serialize;
+use serde_json::{Value, json};
 
+use super::operations::Evaluation;
+use crate::assess::Description;
 use crate::budget::{estimate, runtime_features};
 use crate::export;
-use crate::metrics::{EventCounts, Group, Metrics};
+use crate::metrics::figure::{Figure, by_key};
+use crate::metrics::{Metrics, Summary};
 use crate::model::Model;
-use crate::read::Coverage;
 use crate::search::{FitResult, SweepPoint};
-use crate::settings::Core;
+use crate::settings::{Core, word};
+
+/// An object whose keys are not known in advance.
+fn object(pairs: impl IntoIterator<Item = (impl ToString, impl Serialize)>) -> Value {
+    pairs.into_iter().map(|(key, value)| (key.to_string(), json!(value))).collect()
+}
+
+#[derive(Serialize)]
+struct Inspected {
+    #[serde(flatten)]
+    description: Description,
+    runtime_features: Vec<&'static str>,
+    estimates: Value,
+    c_estimates: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    learner: Option<Value>,
+}
 
 /// What `inspect --json` prints.
-pub fn description(model: &Model) -> serde_json::Result<Value> {
-    let mut json = to_value(model.describe())?;
-    json["runtime_features"] = runtime_features(model).into();
-    for board in Core::ALL {
-        json["estimates"][board.to_string()] = to_value(estimate(model, board))?;
-    }
-    for (core, cost) in export::C_CORES.into_iter().zip(export::c_costs(model)) {
-        json["c_estimates"][core] = to_value(cost)?;
-    }
-    for (board, learning) in super::inspect::learners(model) {
-        json["learner"][board.to_string()] = to_value(learning)?;
-    }
-    Ok(json)
-}
-
-/// What `eval --json` prints, at `rate` samples a second.
-pub fn evaluation(scored: &Metrics, coverage: Option<Coverage>, rate: Option<f64>) -> Value {
-    let mut json = performance(scored);
-    if let Some(coverage) = coverage {
-        json["device_windows"] = json!(coverage.device_windows);
-        json["device_windows_reason"] = json!(coverage.reason());
-    }
-    if let Metrics::Events(detections) = scored {
-        json["false_alarms_per_hour"] =
-            rate.map(|rate| detections.false_alarms_per_hour(rate)).into();
-    }
-    json
-}
-
-fn performance(performance: &Metrics) -> Value {
-    let mut json = figures(performance);
-    let group = |Group { name, rows, error, .. }: Group| match performance {
-        Metrics::Values(_) => json!({ "name": name, "rows": rows, "mae": error }),
-        Metrics::Events(_) => json!({ "name": name, "f1": 1.0 - error }),
-        _ => json!({ "name": name, "rows": rows, "accuracy": 1.0 - error }),
-    };
-    let groups: Vec<Value> = performance.groups().into_iter().map(group).collect();
-    if let Some(worst) = groups.first() {
-        json["worst_group"] = worst["name"].clone();
-        json["groups"] = groups.into();
-    }
-    json
-}
-
-/// What `train --json` prints. The outlook's keys are null if no rows could be held out.
-pub fn fit(fit: &FitResult) -> Value {
-    let (outlook, cost) = (fit.estimate.as_ref(), estimate(&fit.model, fit.core));
-    let expected = match fit.validation {
-        Metrics::Values(_) => "expected_mae",
-        Metrics::Events(_) => "expected_f1",
-        Metrics::Anomalies(_) => "expected_false_alarm_rate",
-        _ => "expected_accuracy",
-    };
-    let size = |SweepPoint { bytes, instructions, ram_bytes, performance, .. }: &SweepPoint| {
-        json!({
-            "bytes": bytes,
-            "instructions": instructions,
-            "ram_bytes": ram_bytes,
-            "validation": self::performance(performance),
-        })
-    };
-    let choices = fit.choices.iter().map(|(flag, value)| (flag.to_string(), json!(value)));
-    json!({
-        "task": crate::settings::word(fit.model.task()),
-        "bytes": fit.model.as_bytes().len(),
-        "core": fit.core.name(),
-        "instructions": cost.instructions,
-        "instructions_mean": cost.instructions_mean.unwrap_or(cost.instructions),
-        "ram_bytes": cost.ram_bytes,
-        expected: outlook.map(|outlook| outlook.expected),
-        "expected_interval": outlook.map(|outlook| outlook.interval),
-        "learner": fit.adaptation.map(|gain| json!({ "accuracy_before": gain.before, "accuracy_after": gain.after })),
-        "held_out": outlook.map(|outlook| &outlook.held_out),
-        "advice": outlook.map(|outlook| &outlook.advice),
-        "validation": outlook.map(|_| performance(&fit.validation)),
-        "sizes": Vec::from_iter(fit.sizes.iter().map(size)),
-        "choices": Map::from_iter(choices),
-        "augmentations": fit.augmentations,
-        "warnings": Vec::from_iter(fit.warnings.iter().map(ToString::to_string)),
+pub fn description(model: &Model) -> Value {
+    let learners = super::inspect::learners(model);
+    json!(Inspected {
+        description: Description::of(model),
+        runtime_features: runtime_features(model),
+        estimates: object(Core::ALL.map(|core| (core, estimate(model, core)))),
+        c_estimates: object(export::C_CORES.into_iter().zip(export::c_costs(model))),
+        learner: (!learners.is_empty()).then(|| object(learners)),
     })
 }
 
-fn figures(performance: &Metrics) -> Value {
-    match performance {
-        Metrics::Classes(confusion) => {
-            let recalls = confusion
-                .classes()
-                .iter()
-                .enumerate()
-                .map(|(class, name)| (name.clone(), json!(confusion.recall(class))));
-            json!({
-                "rows": confusion.rows(),
-                "accuracy": confusion.accuracy(),
-                "balanced_accuracy": confusion.balanced_accuracy(),
-                "majority_rate": confusion.majority_rate(),
-                "calibration_error": confusion.calibration_error(),
-                "unknown_rate": confusion.unknown_rate(),
-                "classes": confusion.classes(),
-                "recall": recalls.collect::<Map<_, _>>(),
-                "confusion": confusion.counts(),
-            })
-        }
-        Metrics::Values(residuals) => json!({
-            "rows": residuals.rows(),
-            "rmse": residuals.rmse(),
-            "mae": residuals.mae(),
-            "baseline_rmse": residuals.baseline_rmse(),
-        }),
-        Metrics::Events(detections) => {
-            let counts = |counts: EventCounts| {
-                let defined = |figure: f64| (counts != EventCounts::default()).then_some(figure);
-                json!({
-                    "precision": defined(counts.precision()),
-                    "recall": defined(counts.recall()),
-                    "f1": defined(counts.f1()),
-                    "events": counts.events(),
-                    "right": counts.right,
-                    "false_alarms": counts.false_alarms,
-                })
-            };
-            let (mut json, delays) = (counts(detections.total()), detections.delays());
-            json["samples"] = detections.samples().into();
-            json["delay_samples"] = delays.map(|[usual, _]| usual).into();
-            json["delay_samples_max"] = delays.map(|[_, most]| most).into();
-            json["classes"] = detections.classes().map(|(name, own)| (name, counts(own))).collect();
-            json
-        }
-        Metrics::Anomalies(alarms) => json!({
-            "rows": alarms.rows(),
-            "anomalies": alarms.anomalies(),
-            "auc": alarms.auc(),
-            "false_alarm_rate": alarms.false_alarm_rate(),
-            "detection_rate": alarms.detection_rate(),
-        }),
+#[derive(Serialize)]
+struct Scores<'a> {
+    #[serde(flatten)]
+    summary: Summary<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worst_group: Option<&'a str>,
+}
+
+impl<'a> Scores<'a> {
+    fn of(metrics: &'a Metrics, rate: Option<f64>) -> Self {
+        let summary = metrics.summary(rate);
+        Self { worst_group: summary.groups.first().map(|group| group.name), summary }
     }
+}
+
+#[derive(Serialize)]
+struct Evaluated<'a> {
+    #[serde(flatten)]
+    scores: &'a Scores<'a>,
+    #[serde(flatten)]
+    windows: Option<DeviceWindows>,
+    #[serde(flatten, serialize_with = "by_key")]
+    timed: &'a [Figure],
+}
+
+#[derive(Serialize)]
+struct DeviceWindows {
+    device_windows: u64,
+    device_windows_reason: Option<&'static str>,
+}
+
+/// What `eval --json` prints.
+pub fn evaluation(evaluation: &Evaluation) -> Value {
+    let scores = &Scores::of(&evaluation.metrics, evaluation.rate);
+    let windows = evaluation.coverage.map(|coverage| DeviceWindows {
+        device_windows: coverage.device_windows,
+        device_windows_reason: coverage.reason(),
+    });
+    json!(Evaluated { scores, windows, timed: &scores.summary.timed })
+}
+
+/// What rests on validation is null if no rows could be held out.
+#[derive(Serialize)]
+struct Trained<'a> {
+    task: String,
+    bytes: usize,
+    core: &'static str,
+    instructions: u64,
+    instructions_mean: u64,
+    ram_bytes: usize,
+    /// One key, named for the task's main figure.
+    #[serde(flatten)]
+    expected: Value,
+    expected_interval: Option<[f64; 2]>,
+    learner: Option<Learner>,
+    held_out: Option<&'a str>,
+    advice: Option<&'a [String]>,
+    validation: Option<Scores<'a>>,
+    sizes: Vec<Size<'a>>,
+    choices: Value,
+    augmentations: &'a [&'static str],
+    warnings: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Learner {
+    accuracy_before: f64,
+    accuracy_after: f64,
+}
+
+#[derive(Serialize)]
+struct Size<'a> {
+    bytes: usize,
+    instructions: u64,
+    ram_bytes: usize,
+    validation: Scores<'a>,
+}
+
+impl<'a> Size<'a> {
+    fn of(size: &'a SweepPoint) -> Self {
+        let &SweepPoint { bytes, instructions, ram_bytes, .. } = size;
+        Self { bytes, instructions, ram_bytes, validation: Scores::of(&size.performance, None) }
+    }
+}
+
+/// What `train --json` prints.
+pub fn training(fit: &FitResult) -> Value {
+    let (cost, accuracy) = (estimate(&fit.model, fit.core), fit.estimate.as_ref());
+    let validation = Scores::of(&fit.validation, None);
+    let expected = |key| (format!("expected_{key}"), accuracy.map(|accuracy| accuracy.expected));
+    json!(Trained {
+        task: word(fit.model.task()),
+        bytes: fit.model.as_bytes().len(),
+        core: fit.core.name(),
+        instructions: cost.instructions,
+        instructions_mean: cost.instructions_mean.unwrap_or(cost.instructions),
+        ram_bytes: cost.ram_bytes,
+        expected: object(validation.summary.main.key.map(expected)),
+        expected_interval: accuracy.map(|accuracy| accuracy.interval),
+        learner: fit
+            .adaptation
+            .map(|gain| Learner { accuracy_before: gain.before, accuracy_after: gain.after }),
+        held_out: accuracy.map(|accuracy| &*accuracy.held_out),
+        advice: accuracy.map(|accuracy| &*accuracy.advice),
+        validation: accuracy.map(|_| validation),
+        sizes: fit.sizes.iter().map(Size::of).collect(),
+        choices: object(fit.choices.iter().cloned()),
+        augmentations: &fit.augmentations,
+        warnings: fit.warnings.iter().map(ToString::to_string).collect(),
+    })
 }

@@ -8,9 +8,9 @@ use ihex::Record;
 use tinytwin_runtime::internal::format::{HEADER_LEN, MAGIC};
 
 /// More than any report or flash image takes. A model or source file is known by its start.
-const MOST_READ: u64 = 16 << 20;
+const MAX_READ: u64 = 16 << 20;
 
-// What every release has written. A later one may add to these, but must still know them.
+// How outputs begin or end. A later release may add to these, but must still know the old ones.
 const C_START: &[u8] = b"/* A tinytwin model and the code that runs it";
 const RUST_START: &[u8] = b"// A tinytwin model. Written by tinytwin ";
 const ZIP_START: &[u8] = b"PK\x03\x04";
@@ -49,7 +49,7 @@ impl Kind {
     /// Whether the file is an older output of this kind.
     pub fn matches(self, path: &Path) -> io::Result<bool> {
         let mut bytes = Vec::new();
-        File::open(path)?.take(MOST_READ).read_to_end(&mut bytes)?;
+        File::open(path)?.take(MAX_READ).read_to_end(&mut bytes)?;
         Ok(match self {
             Self::Model => model_len(&bytes).is_some(),
             Self::Report => {
@@ -80,13 +80,14 @@ fn model_len(bytes: &[u8]) -> Option<usize> {
     let intact = header.iter().zip(MAGIC).filter(|&(&byte, magic)| byte == magic).count();
     let is_model = match MAGIC.len() - intact {
         0 => is_binary,
+        // One damaged byte is forgiven if the length is right.
         1 => length == bytes.len(),
         _ => false,
     };
     is_model.then_some(length)
 }
 
-/// Firmware comes in the same formats, perhaps with a model in it.
+/// Tells an export from the user's firmware, which comes in the same formats and may hold a model.
 fn is_model_alone(flash: &[u8], padded_to: usize) -> bool {
     model_len(flash).is_some_and(|length| flash.len() <= length.next_multiple_of(padded_to))
 }

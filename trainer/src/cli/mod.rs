@@ -5,26 +5,30 @@ mod audit;
 mod bar;
 mod completions;
 mod demo;
-mod destination;
+pub mod destination;
 mod eval;
 mod export;
-pub mod hosted;
 mod input;
 mod inspect;
-mod json;
-mod kind;
+pub mod json;
+pub mod keywords;
+pub mod kind;
+pub mod operations;
 mod output;
 mod predict;
 mod record;
 mod send;
-mod summary;
+mod table;
+mod text;
 mod train;
 mod verify;
 
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 
+use crate::diagnostic::SettingError;
 use crate::diagnostic::text::printable;
+use crate::error::Error;
 use clap::{Parser, Subcommand};
 use output::note;
 
@@ -47,7 +51,7 @@ struct Threads {
 }
 
 impl Threads {
-    /// As rayon counts them.
+    /// 0 is one a core, as rayon has it.
     fn count(&self) -> usize {
         self.threads.unwrap_or(0).into()
     }
@@ -129,6 +133,7 @@ pub fn main(words: Vec<OsString>) -> u8 {
     }
     note(format_args!("error: {error:#}"));
     let usage = error.is::<Usage>()
-        || matches!(error.downcast_ref(), Some(crate::error::Error::Setting(_)));
+        || error.is::<SettingError>()
+        || matches!(error.downcast_ref(), Some(Error::Setting(_)));
     if usage { 2 } else { 1 }
 }

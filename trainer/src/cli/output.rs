@@ -9,7 +9,7 @@ use std::path::Path;
 
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::text::printable;
-use serde_json::Value;
+use serde::Serialize;
 
 /// Writes one line of a result to standard output.
 pub fn print(line: impl Display) -> io::Result<()> {
@@ -21,8 +21,8 @@ pub fn print_lines(lines: impl IntoIterator<Item: Display>) -> io::Result<()> {
 }
 
 /// Writes JSON to standard output. For a terminal, more characters are escaped than JSON requires.
-pub fn print_json(json: &Value) -> io::Result<()> {
-    let mut text = json.to_string();
+pub fn print_json(json: &impl Serialize) -> io::Result<()> {
+    let mut text = serde_json::to_string(json)?;
     if io::stdout().is_terminal() {
         let escaped = |c: char| match printable(c.encode_utf8(&mut [0; 4])) {
             Cow::Borrowed(_) => c.to_string(),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use crate::model::Model;
 use crate::progress::Progress;
 use crate::verify::{self, Device};
-use serde_json::json;
+use serde::Serialize;
 
 use super::bar::Bar;
 use super::output::{print, print_json};
@@ -41,6 +41,13 @@ pub struct Args {
     json: bool,
 }
 
+#[derive(Serialize)]
+struct Sent {
+    bytes: usize,
+    checksum: String,
+    previous: Option<String>,
+}
+
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = Model::open(&args.model)?;
     let model = model.runtime();
@@ -53,9 +60,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let hex = |checksum: u32| format!("{checksum:08x}");
     let (checksum, previous) = (hex(model.checksum()), previous.map(hex));
     if args.json {
-        return Ok(print_json(
-            &json!({ "bytes": bytes, "checksum": checksum, "previous": previous }),
-        )?);
+        return Ok(print_json(&Sent { bytes, checksum, previous })?);
     }
     let replaced = previous.map(|old| format!(" in place of {old}")).unwrap_or_default();
     Ok(print(format_args!("Sent {bytes} bytes. The device took model {checksum}{replaced}."))?)

@@ -2,13 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::assess::Report;
 use crate::budget::{Estimate, estimate};
 use crate::data::Dataset;
 use crate::diagnostic::Diagnostic;
-use crate::error::Error;
-use crate::metrics::Metrics;
-use crate::progress::Progress;
+use crate::metrics::Summary;
 use crate::read;
 use crate::search::{AccuracyEstimate, AdaptationResult, FitResult, SweepPoint};
 use crate::settings::Params;
@@ -18,8 +15,9 @@ use super::bar::Bar;
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::{InputArgs, WindowArgs};
 use super::kind::Kind;
-use super::output::{file_name, note, notices, print, print_json, print_lines, quoted, warn};
-use super::{json, summary};
+use super::operations::{self, Page};
+use super::output::{file_name, note, notices, print, print_json, print_lines, quoted};
+use super::{json, text};
 use crate::settings::TaskKind;
 
 #[derive(clap::Args)]
@@ -58,51 +56,27 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let params = &args.settings;
-    params.check().map_err(Error::from)?;
+    params.check()?;
     let inputs = Inputs { model: None, data: &args.input.data };
     let output = Destination::new(&args.output, Kind::Model, args.overwrite, inputs)?;
-    let page = |path| Destination::beside(&output, path, Kind::Report, inputs);
-    let page = args.report.as_deref().map(page).transpose()?;
-    let (data, mut remarks) = read(&args.input, &args.window)?;
-    let fit = fit(&data, &swept(params, data.task(), page.is_some()), &output)?;
+    let destination = |path| Destination::beside(&output, path, Kind::Report, inputs);
+    let page = args.report.as_deref().map(destination).transpose()?;
+    let page = page.map(|destination| Page { destination, title: file_name(&args.output).into() });
+    let (data, mut diagnostics) = read(&args.input, &args.window)?;
+    let fit = fit(&data, params, &output, page.as_ref())?;
     let written = page.map(|page| {
-        let (title, told) = (file_name(&args.output), remarks.len());
-        let html = self::page(&fit, (&data, &mut remarks), params, &title, &Bar::new())?;
-        notices(&remarks[told..]);
-        page.write_report(&html)
+        let noted = diagnostics.len();
+        operations::report_training(&fit, &data, params, &mut diagnostics, &page, &Bar::new())?;
+        notices(&diagnostics[noted..]);
+        note(format_args!("Wrote the report {}", page.destination.path.display()));
+        anyhow::Ok(())
     });
-    let told = match args.json {
-        true => print_json(&json::fit(&fit)),
-        false => tell(&fit, params, &args.output).and_then(|()| next_steps(&args.output)),
+    let printed = match args.json {
+        true => print_json(&json::training(&fit)),
+        false => print_fit(&fit, params, &args.output).and_then(|()| next_steps(&args.output)),
     };
     written.transpose().context("the model is saved, but its report is not")?;
-    Ok(told?)
-}
-
-/// A report draws accuracy against bytes, if these settings can measure it.
-pub fn swept(params: &Params, task: TaskKind, has_report: bool) -> Params {
-    let sweep = params.sweep || has_report && task != TaskKind::Anomaly;
-    Some(Params { sweep, ..params.clone() })
-        .filter(|swept| swept.check().is_ok())
-        .unwrap_or(params.clone())
-}
-
-/// The report on a fit, with an audit. If that fails, a notice says why.
-pub fn page(
-    fit: &FitResult,
-    (data, notices): (&Dataset, &mut Vec<Diagnostic>),
-    params: &Params,
-    title: &str,
-    progress: &dyn Progress,
-) -> Result<String, Error> {
-    let report = Report::of_training(fit, data).with_notices(notices);
-    match crate::assess::audit(data, params, progress) {
-        Ok(suspects) => report.with_suspects(&suspects).to_html(title),
-        Err(error) => {
-            notices.push(Diagnostic::note(format!("the report lists no suspect rows: {error}")));
-            report.to_html(title)
-        }
-    }
+    Ok(printed?)
 }
 
 fn next_steps(output: &Path) -> std::io::Result<()> {
@@ -115,37 +89,40 @@ fn next_steps(output: &Path) -> std::io::Result<()> {
 pub fn read(input: &InputArgs, window: &WindowArgs) -> anyhow::Result<(Dataset, Vec<Diagnostic>)> {
     let mut options = input.options();
     window.apply(&mut options)?;
-    let (data, remarks) = read::read(&input.data, &options)?;
-    tell_read(&data);
-    notices(&remarks);
-    Ok((data, remarks))
+    let (data, diagnostics) = read::read(&input.data, &options)?;
+    note_read(&data);
+    notices(&diagnostics);
+    Ok((data, diagnostics))
 }
 
-pub fn tell_read(data: &Dataset) {
+pub fn note_read(data: &Dataset) {
     format!("Read {}", data.summary()).lines().for_each(note);
 }
 
 /// Fits and saves a model.
-pub fn fit(data: &Dataset, params: &Params, output: &Destination) -> anyhow::Result<FitResult> {
-    let fit = params.fit_with_progress(data, &Bar::new())?;
+pub fn fit(
+    data: &Dataset,
+    params: &Params,
+    output: &Destination,
+    page: Option<&Page>,
+) -> anyhow::Result<FitResult> {
+    let fit = operations::train(data, params, page, &Bar::new())?;
     output.write(fit.model.as_bytes())?;
-    fit.warnings.iter().for_each(warn);
+    notices(&fit.warnings);
     Ok(fit)
 }
 
 /// Says how a fit went.
-pub fn tell(fit: &FitResult, params: &Params, output: &Path) -> std::io::Result<()> {
+pub fn print_fit(fit: &FitResult, params: &Params, output: &Path) -> std::io::Result<()> {
     if params.sweep && fit.model.task() != TaskKind::Anomaly {
         print("   bytes  validation")?;
         for SweepPoint { bytes, instructions, performance, .. } in &fit.sizes {
-            print(format_args!(
-                "{bytes:>8}  {}, {instructions} instructions",
-                summary::headline(performance)
-            ))?;
+            let headline = performance.summary(None).headline;
+            print(format_args!("{bytes:>8}  {headline}, {instructions} instructions"))?;
         }
     }
     let choices: Vec<String> =
-        fit.choices.iter().map(|(flag, value)| format!("{flag} {value}")).collect();
+        fit.choices.iter().map(|(setting, value)| format!("{setting} {value}")).collect();
     print(format_args!("Chose {}", choices.join(" ")))?;
     if !fit.augmentations.is_empty() {
         print(format_args!(
@@ -154,7 +131,7 @@ pub fn tell(fit: &FitResult, params: &Params, output: &Path) -> std::io::Result<
         ))?;
     }
     match &fit.estimate {
-        Some(outlook) => tell_validation(&fit.validation, outlook)?,
+        Some(accuracy) => print_validation(&fit.validation.summary(None), accuracy)?,
         None => print("No rows could be held out, so nothing is known of new data")?,
     }
     if let Some(AdaptationResult { before, after, .. }) = fit.adaptation {
@@ -172,29 +149,17 @@ pub fn tell(fit: &FitResult, params: &Params, output: &Path) -> std::io::Result<
         print(format_args!(
             "On a {core}: about {instructions} instructions an answer, and {ram_bytes} bytes of RAM"
         ))?;
-        print_lines(summary::idle(&cost).map(|line| format!("  {line}")))?;
+        print_lines(text::idle(&cost).map(|line| format!("  {line}")))?;
     }
     print(format_args!("Wrote {}: {} bytes", output.display(), fit.model.as_bytes().len()))
 }
 
-fn tell_validation(performance: &Metrics, outlook: &AccuracyEstimate) -> std::io::Result<()> {
-    let counted = match performance {
-        Metrics::Classes(confusion) => {
-            print_lines(summary::classes(confusion, false)).map(|()| "rows")
-        }
-        Metrics::Events(detections) => {
-            print_lines(summary::events(detections, None)).map(|()| "events")
-        }
-        _ => Ok("rows"),
-    }?;
-    print_lines(summary::groups(performance))?;
-    print(format_args!(
-        "Validation {} on {} held-out {counted}",
-        summary::headline(performance),
-        performance.rows()
-    ))?;
-    print(outlook)?;
-    print(format_args!("  Validation held out {}.", outlook.held_out))?;
-    print(format_args!("  {}", outlook.caveat))?;
-    print_lines(outlook.advice.iter().map(|advice| format!("  {advice}")))
+fn print_validation(summary: &Summary, accuracy: &AccuracyEstimate) -> std::io::Result<()> {
+    print_lines(text::tables(summary, None))?;
+    let Summary { headline, count, .. } = summary;
+    print(format_args!("Validation {headline} on {count} held-out {}", text::counted(summary)))?;
+    print(accuracy)?;
+    print(format_args!("  Validation held out {}.", accuracy.held_out))?;
+    print(format_args!("  {}", accuracy.caveat))?;
+    print_lines(accuracy.advice.iter().map(|advice| format!("  {advice}")))
 }

@@ -11,7 +11,7 @@ use crate::settings::Core;
 use crate::verify;
 use crate::verify::{Device, Input, Report, Verifier};
 use anyhow::bail;
-use serde_json::json;
+use serde::Serialize;
 
 use super::bar::Bar;
 use super::input::InputArgs;
@@ -100,10 +100,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let bar = Bar::new();
     for batch in &mut batches {
         let Batch { values, places, .. } = batch?;
-        if model
-            .window()
-            .is_some_and(|window| model.background().is_some() && places[0] < window.length())
-        {
+        let is_first_window = model.window().is_some_and(|window| places[0] < window.length());
+        if is_first_window && model.background().is_some() {
             verifier.start_recording();
         }
         let rows = values.chunks(model.input_len());
@@ -118,7 +116,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
     let report = verifier.report();
     if args.json {
-        print_json(&to_json(report, flash))
+        print_json(&Verified::of(report, flash))
     } else {
         print_lines(to_text(report, flash))
     }?;
@@ -128,21 +126,39 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
 }
 
-fn to_json(report: &Report, flash: Option<u64>) -> serde_json::Value {
-    json!({
-        "rows": report.rows,
-        "mismatches": report.mismatches,
-        "events": report.events,
-        "instructions_max": report.instructions_max,
-        "instructions_mean": report.instructions_mean,
-        "instructions_push": report.instructions_push,
-        "instructions_load": report.instructions_load,
-        "flash_bytes": flash,
-        "stack_bytes": report.stack_bytes,
-        "ram_bytes": report.ram_bytes,
-        "source": if report.fallback.is_some() { "built-in" } else { "slot" },
-        "slot_refused": report.fallback,
-    })
+#[derive(Serialize)]
+struct Verified<'a> {
+    rows: u64,
+    mismatches: u64,
+    events: Option<u64>,
+    instructions_max: Option<u64>,
+    instructions_mean: Option<u64>,
+    instructions_push: Option<u64>,
+    instructions_load: Option<u64>,
+    flash_bytes: Option<u64>,
+    stack_bytes: u32,
+    ram_bytes: Option<usize>,
+    source: &'static str,
+    slot_refused: Option<&'a str>,
+}
+
+impl<'a> Verified<'a> {
+    fn of(report: &'a Report, flash_bytes: Option<u64>) -> Self {
+        Self {
+            rows: report.rows,
+            mismatches: report.mismatches,
+            events: report.events,
+            instructions_max: report.instructions_max,
+            instructions_mean: report.instructions_mean,
+            instructions_push: report.instructions_push,
+            instructions_load: report.instructions_load,
+            flash_bytes,
+            stack_bytes: report.stack_bytes,
+            ram_bytes: report.ram_bytes,
+            source: if report.fallback.is_some() { "built-in" } else { "slot" },
+            slot_refused: report.fallback.as_deref(),
+        }
+    }
 }
 
 fn to_text(report: &Report, flash: Option<u64>) -> Vec<String> {

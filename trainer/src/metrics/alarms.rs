@@ -4,7 +4,11 @@ use std::collections::BTreeMap;
 
 use tinytwin_runtime::Prediction;
 
-use super::{Confusion, Guess};
+use super::figure::Figure;
+use super::figure::Phrase::{Inputs, Text};
+use super::figure::Prominence::{Lead, Plain};
+use super::summary::{Summary, share_error};
+use super::{Confusion, Guess, Tally};
 
 /// A trace keeps up to this many steps, and at least half as many.
 const STEPS: usize = 800;
@@ -21,9 +25,9 @@ pub(crate) enum Health {
 /// How the scores of normal rows and of anomalies lie against each other and against the threshold.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Alarms {
-    /// The normal rows and the anomalies at each score, of which there are under 2¹⁶ different ones.
+    /// The normal rows and the anomalies at each score. There are under 2¹⁶ different scores.
     scores: BTreeMap<u32, [u64; 2]>,
-    pub(super) confusion: Confusion,
+    confusion: Confusion,
     /// The highest score of normal rows and of the others, in each run of `1 << halvings` rows.
     trace: Vec<[Option<u32>; 2]>,
     halvings: u32,
@@ -66,7 +70,7 @@ impl Alarms {
         self.confusion.rows()
     }
 
-    /// Those of them that are anomalies.
+    /// The number of rows that are anomalies.
     pub fn anomalies(&self) -> u64 {
         self.scores.values().map(|counts| counts[1]).sum()
     }
@@ -87,7 +91,7 @@ impl Alarms {
         self.above(0)
     }
 
-    /// The same for the anomalies.
+    /// The share of the anomalies that are above the threshold; `None` if there are none.
     pub fn detection_rate(&self) -> Option<f64> {
         self.above(1)
     }
@@ -104,6 +108,43 @@ impl Alarms {
             let score = f64::from(highest[usize::from(others)]?) / f64::from(Prediction::THRESHOLD);
             Some([((step as u64) << self.halvings) as f64, score])
         })
+    }
+}
+
+impl Tally for Alarms {
+    fn summary(&self, _rate: Option<f64>) -> Summary<'_> {
+        let main = Figure::share("false_alarm_rate", "false alarm rate", self.false_alarm_rate());
+        let detected = Figure::share("detection_rate", "detection rate", self.detection_rate());
+        let auc = Figure::share("auc", "AUC", self.auc());
+        let known = [&auc, &detected, &main].into_iter().filter(|figure| figure.value.is_some());
+        let normal = self.rows() - self.anomalies();
+        let error = share_error(self.false_alarm_rate().unwrap_or_default(), normal);
+        Summary {
+            headline: Vec::from_iter(known.map(Figure::to_string)).join(", "),
+            figures: vec![
+                Figure::rows(self.rows()),
+                Figure::count("anomalies", "anomalies", self.anomalies()),
+                detected.explained(Lead, &[Text("of the anomalies raised an alarm")]),
+                main.clone().explained(
+                    Lead,
+                    &[Text("of the normal "), Inputs, Text(" raised a false alarm")],
+                ),
+                auc.explained(
+                    Plain,
+                    &[
+                        Text("of the time, an anomaly scores above a normal one (AUC). "),
+                        Text("Chance would give 50%"),
+                    ],
+                ),
+            ],
+            groups: self.confusion.group_table(),
+            ..Summary::new(self.rows(), main, error)
+        }
+    }
+
+    fn caveats(&self, _known_classes: usize) -> Vec<String> {
+        let caveat = "no row is labelled normal, so all count as anomalies";
+        Vec::from_iter(self.false_alarm_rate().is_none().then(|| caveat.into()))
     }
 }
 

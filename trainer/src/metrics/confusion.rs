@@ -1,6 +1,17 @@
 //! A classifier's answers, counted.
 
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::Tally;
+use super::figure::Figure;
+use super::figure::Phrase::Text;
+use super::figure::Prominence::{Evaluation, Lead, Plain};
 use super::groups::Groups;
+use super::summary::{Row, Summary, share_error};
+
+/// The equal ranges of confidence over which calibration is measured.
+const BINS: usize = 10;
 
 /// Counts of true against predicted classes.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -8,10 +19,17 @@ pub struct Confusion {
     classes: Vec<String>,
     /// `counts[truth][predicted]`
     counts: Vec<Vec<u64>>,
-    /// Rows, rows that were right, and the sum of the confidence, for each tenth of confidence.
-    bins: [(u64, u64, f64); 10],
+    bins: [Bin; BINS],
     unknown: u64,
-    pub(super) groups: Groups,
+    groups: Groups,
+}
+
+/// The answers in one range of confidence.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+struct Bin {
+    right: u64,
+    /// The sum over all of them, which is how many should be right.
+    confidence: f64,
 }
 
 impl Confusion {
@@ -39,8 +57,9 @@ impl Confusion {
             self.counts.iter_mut().for_each(|row| row.resize(classes.len(), 0));
         }
         self.counts[truth][guess.class] += 1;
-        let bin = &mut self.bins[((guess.confidence * 10.0) as usize).min(9)];
-        *bin = (bin.0 + 1, bin.1 + u64::from(truth == guess.class), bin.2 + guess.confidence);
+        let bin = &mut self.bins[((guess.confidence * BINS as f64) as usize).min(BINS - 1)];
+        bin.right += u64::from(truth == guess.class);
+        bin.confidence += guess.confidence;
         self.unknown += u64::from(guess.unknown);
     }
 
@@ -93,11 +112,8 @@ impl Confusion {
 
     /// The expected calibration error: how far confidence is from accuracy, over ten equal bins.
     pub fn calibration_error(&self) -> f64 {
-        self.bins
-            .iter()
-            .map(|&(_, right, confidence)| (right as f64 - confidence).abs())
-            .sum::<f64>()
-            / self.rows() as f64
+        let gaps = self.bins.iter().map(|bin| (bin.right as f64 - bin.confidence).abs());
+        gaps.sum::<f64>() / self.rows() as f64
     }
 
     /// Each pair of classes that is ever mistaken for each other, with the rows that were, either way
@@ -113,6 +129,73 @@ impl Confusion {
     /// The share of rows that the model found unfamiliar.
     pub fn unknown_rate(&self) -> f64 {
         self.share(self.unknown)
+    }
+
+    pub(super) fn group_table(&self) -> Vec<Row<'_>> {
+        self.groups.table(|rows, error| [Figure::rows(rows), accuracy(1.0 - error)])
+    }
+}
+
+fn accuracy(share: f64) -> Figure {
+    Figure::share("accuracy", "accuracy", share)
+}
+
+#[derive(Serialize)]
+struct Details<'a> {
+    classes: &'a [String],
+    recall: Map<String, Value>,
+    confusion: &'a [Vec<u64>],
+}
+
+impl Tally for Confusion {
+    fn summary(&self, _rate: Option<f64>) -> Summary<'_> {
+        let (rows, main) = (self.rows(), accuracy(self.accuracy()));
+        let majority = Figure::share("majority_rate", "majority rate", self.majority_rate());
+        let balanced =
+            Figure::share("balanced_accuracy", "balanced accuracy", self.balanced_accuracy());
+        let calibration =
+            Figure::share("calibration_error", "calibration error", self.calibration_error());
+        let unknown = Figure::share("unknown_rate", "unknown", self.unknown_rate());
+        let classes = || self.classes.iter().enumerate();
+        let recall = classes().map(|(class, name)| (name.clone(), self.recall(class).into()));
+        let row = |(class, name)| {
+            let recall = Figure::share("recall", "recall", self.recall(class));
+            Row {
+                name: String::as_str(name),
+                figures: vec![Figure::rows(self.support(class)), recall],
+            }
+        };
+        Summary {
+            headline: format!("{main} ({majority}, {balanced})"),
+            figures: vec![
+                Figure::rows(rows),
+                main.clone().against(majority).explained(
+                    Lead,
+                    &[Text("accuracy, where always naming the commonest class would give")],
+                ),
+                balanced.explained(
+                    Plain,
+                    &[Text("balanced accuracy, in which every class counts the same")],
+                ),
+                calibration.explained(
+                    Evaluation,
+                    &[Text("calibration error: how far its confidence is from its accuracy")],
+                ),
+                unknown.explained(
+                    Evaluation,
+                    &[Text("unknown: unlike the training data, though still answered here")],
+                ),
+            ],
+            details: json!(Details {
+                classes: &self.classes,
+                recall: recall.collect(),
+                confusion: &self.counts
+            }),
+            classes: classes().map(row).collect(),
+            confusion: Some(self),
+            groups: self.group_table(),
+            ..Summary::new(rows, main, share_error(self.accuracy(), rows))
+        }
     }
 }
 

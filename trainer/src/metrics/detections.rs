@@ -1,20 +1,26 @@
 //! A model's events, matched with the true ones.
 
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 use tinytwin_runtime::Window;
 
+use super::figure::Phrase::Text;
+use super::figure::Prominence::{Lead, Plain};
+use super::figure::{Figure, Quantity, by_key};
 use super::groups::Groups;
-use super::{Confusion, Guess};
+use super::summary::{Row, Summary, share_error};
+use super::{Confusion, Guess, Tally};
 use crate::data::timeline::Span;
 use crate::diagnostic::text::{counted, listed, quoted};
 
-/// The recordings that are kept for drawing.
-const MOST_TRACKS: usize = 4;
+/// The most recordings that are kept for drawing.
+const MAX_TRACKS: usize = 4;
 
 /// An announcement: its sample and its class.
 pub(crate) type Call = (usize, usize);
 
-/// For each call, the event that it answers. That has its class, has not been answered yet, has begun,
-/// and ended no more than a `window` ago. Both are in order of time.
+/// For each call, the event that it answers: one of its class that is not yet answered, has begun, and
+/// ended no more than a `window` ago. Events and calls must be in order of time.
 pub(crate) fn matches(events: &[Span], calls: &[Call], window: usize) -> Vec<Option<usize>> {
     let (mut answered, mut oldest) = (vec![false; events.len()], 0);
     let answer = |&(sample, class): &Call| {
@@ -52,11 +58,11 @@ pub struct Detections {
     samples: u64,
     /// For each right answer, the samples since its event's last.
     delays: Vec<i64>,
-    /// The events after which their recording ends too soon for the answer to be due.
+    /// The missed events whose recording ends before the answer is due.
     cut_short: u64,
-    /// Those in recordings that have no background at all.
+    /// The events in recordings that have no background at all.
     packed: u64,
-    pub(super) groups: Groups,
+    groups: Groups,
     pub(crate) tracks: Vec<Track>,
 }
 
@@ -103,7 +109,7 @@ impl Detections {
         let eventful: usize = track.events.iter().map(|event| event.samples.len()).sum();
         self.packed += if eventful == track.samples { track.events.len() as u64 } else { 0 };
         self.samples += track.samples as u64;
-        if self.tracks.len() < MOST_TRACKS && !track.outline.is_empty() {
+        if self.tracks.len() < MAX_TRACKS && !track.outline.is_empty() {
             self.tracks.push(track);
         }
     }
@@ -151,8 +157,83 @@ impl Detections {
         Some([*delays.get(delays.len() / 2)?, *delays.last()?])
     }
 
-    /// Why the figures may mislead, as sentences. The model knows its first `known` classes.
-    pub fn caveats(&self, known: usize) -> Vec<String> {
+    /// [`Self::delays`] in samples, and in seconds too if the `rate` is known.
+    pub(crate) fn delays_in_words(&self, rate: Option<f64>) -> Option<[String; 2]> {
+        let words = |samples: i64| match rate {
+            Some(rate) => format!("{samples} samples ({:.2} s)", samples as f64 / rate),
+            None => format!("{samples} samples"),
+        };
+        Some(self.delays()?.map(words))
+    }
+}
+
+#[derive(Serialize)]
+struct Details {
+    events: u64,
+    right: u64,
+    false_alarms: u64,
+    samples: u64,
+    delay_samples: Option<i64>,
+    delay_samples_max: Option<i64>,
+    classes: Map<String, Value>,
+}
+
+#[derive(Serialize)]
+struct ClassDetails {
+    #[serde(flatten, serialize_with = "by_key")]
+    figures: [Figure; 5],
+    right: u64,
+}
+
+impl Tally for Detections {
+    fn summary(&self, rate: Option<f64>) -> Summary<'_> {
+        let (total, samples, delays) = (self.total(), self.samples, self.delays());
+        let [_, _, precision, recall, main] = total.figures();
+        let hourly = rate.map(|rate| Quantity::PerHour(self.false_alarms_per_hour(rate)));
+        let an_hour = hourly.map(|hourly| format!(", or {hourly} an hour")).unwrap_or_default();
+        let false_alarms =
+            format!("False alarms: {} in {samples} samples{an_hour}", total.false_alarms);
+        let delay = self.delays_in_words(rate).map(|[usual, most]| {
+            format!("From an event's end to its answer: typically {usual}, and at most {most}")
+        });
+        let hourly = Figure::new("false_alarms_per_hour", "false alarms an hour", hourly);
+        let class = |(name, counts): (&str, EventCounts)| {
+            (name.into(), json!(ClassDetails { figures: counts.figures(), right: counts.right }))
+        };
+        let row = |(name, counts): (_, EventCounts)| Row { name, figures: counts.figures().into() };
+        let group = |cases, error: f64| {
+            let cases = Figure { key: None, ..Figure::count("", "events and answers", cases) };
+            [cases, Figure::share("f1", "F1", 1.0 - error)]
+        };
+        Summary {
+            counted: Some("events"),
+            headline: match main.value {
+                Some(_) => format!("{main} ({precision}, {recall})"),
+                None => "no false alarms".into(),
+            },
+            figures: vec![
+                main.clone().explained(Lead, &[Text("F1, which joins the next two in one figure")]),
+                recall.explained(Plain, &[Text("of the events were found (recall)")]),
+                precision.explained(Plain, &[Text("of the answers were right (precision)")]),
+            ],
+            timed: vec![hourly.explained(Plain, &[Text("false alarms an hour")])],
+            details: json!(Details {
+                events: total.events(),
+                right: total.right,
+                false_alarms: total.false_alarms,
+                samples,
+                delay_samples: delays.map(|[usual, _]| usual),
+                delay_samples_max: delays.map(|[_, most]| most),
+                classes: self.classes().map(class).collect(),
+            }),
+            classes: self.classes().map(row).collect(),
+            remarks: [false_alarms].into_iter().chain(delay).collect(),
+            groups: self.groups.table(group),
+            ..Summary::new(total.events(), main, share_error(total.f1(), total.events()))
+        }
+    }
+
+    fn caveats(&self, known: usize) -> Vec<String> {
         let (names, mut caveats) = (self.confusion.classes(), Vec::new());
         if names.len() > known {
             let unknown = listed(names[known..].iter().map(|name| quoted(name)), 5);
@@ -203,6 +284,18 @@ impl EventCounts {
     /// Twice the right answers, over the answers and the events together.
     pub fn f1(self) -> f64 {
         2.0 * self.right as f64 / (2 * self.right + self.missed + self.false_alarms).max(1) as f64
+    }
+
+    /// The columns of a table. The shares are undefined where nothing happened and nothing was said.
+    fn figures(self) -> [Figure; 5] {
+        let defined = |share: f64| (self != Self::default()).then_some(share);
+        [
+            Figure::count("events", "events", self.events()),
+            Figure::count("false_alarms", "false alarms", self.false_alarms),
+            Figure::share("precision", "precision", defined(self.precision())),
+            Figure::share("recall", "recall", defined(self.recall())),
+            Figure::share("f1", "F1", defined(self.f1())),
+        ]
     }
 }
 

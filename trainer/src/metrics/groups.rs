@@ -2,40 +2,30 @@
 
 use std::collections::BTreeMap;
 
-/// A model's result on one of the groups that the user named.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Group {
-    /// As the data spells it.
-    pub name: String,
-    /// The rows counted; for events, the answers and the true events together.
-    pub rows: u64,
-    /// The share of them that were wrong, or a regression's mean absolute error. For events, 1 − F1.
-    pub error: f64,
-}
+use super::figure::Figure;
+use super::summary::Row;
 
-/// Each group's rows, and the sum of their errors.
+/// Each group's cases, and the sum of their errors.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Groups(BTreeMap<String, (u64, f64)>);
+pub(super) struct Groups(BTreeMap<String, (u64, f64)>);
 
 impl Groups {
     pub fn add(&mut self, name: Option<&str>, error: f64) {
         let Some(name) = name else { return };
-        let (rows, sum) = match self.0.get_mut(name) {
+        let (cases, sum) = match self.0.get_mut(name) {
             Some(sums) => sums,
             None => self.0.entry(name.into()).or_default(),
         };
-        (*rows, *sum) = (*rows + 1, *sum + error);
+        (*cases, *sum) = (*cases + 1, *sum + error);
     }
 
-    pub fn worst_first(&self) -> Vec<Group> {
-        let group = |(name, &(rows, sum)): (&String, _)| Group {
-            name: name.clone(),
-            rows,
-            error: sum / rows as f64,
-        };
-        let mut groups: Vec<Group> = self.0.iter().map(group).collect();
-        groups.sort_by(|a, b| b.error.total_cmp(&a.error));
-        groups
+    /// A row for each group, the worst first. `figures` is given its cases and their mean error.
+    pub fn table(&self, figures: impl Fn(u64, f64) -> [Figure; 2]) -> Vec<Row<'_>> {
+        let means = self.0.iter().map(|(name, &(cases, sum))| (name, cases, sum / cases as f64));
+        let mut means = Vec::from_iter(means);
+        means.sort_by(|a, b| b.2.total_cmp(&a.2));
+        let rows = means.into_iter();
+        rows.map(|(name, cases, error)| Row { name, figures: figures(cases, error).into() })
+            .collect()
     }
 }

@@ -1,10 +1,12 @@
-//! How well answers match the truth.
+//! How well answers match the truth. Each task has a tally, which counts answers and words its figures.
 
 mod alarms;
 mod confusion;
 mod detections;
+pub(crate) mod figure;
 mod groups;
 mod residuals;
+mod summary;
 
 pub use alarms::Alarms;
 pub(crate) use alarms::Health;
@@ -12,8 +14,8 @@ pub use confusion::Confusion;
 pub(crate) use confusion::Guess;
 pub(crate) use detections::{Call, Track, matches};
 pub use detections::{Detections, EventCounts};
-pub use groups::Group;
 pub use residuals::Residuals;
+pub(crate) use summary::{Row, Summary};
 
 /// How a model did on labelled rows, for any [`TaskKind`](crate::settings::TaskKind).
 #[derive(Clone, Debug, PartialEq)]
@@ -29,35 +31,37 @@ pub enum Metrics {
     Anomalies(Alarms),
 }
 
+/// One task's counts.
+trait Tally {
+    fn summary(&self, rate: Option<f64>) -> Summary<'_>;
+
+    fn caveats(&self, _known_classes: usize) -> Vec<String> {
+        Vec::new()
+    }
+}
+
 impl Metrics {
-    /// What may mislead in an evaluation of a model that has so many `classes`.
-    pub(crate) fn caveats(&self, classes: usize) -> Vec<String> {
+    fn tally(&self) -> &dyn Tally {
         match self {
-            Self::Events(detections) => detections.caveats(classes),
-            Self::Anomalies(alarms) if alarms.false_alarm_rate().is_none() => {
-                vec!["no row is labelled normal, so all count as anomalies".into()]
-            }
-            _ => Vec::new(),
+            Self::Classes(confusion) => confusion,
+            Self::Values(residuals) => residuals,
+            Self::Events(detections) => detections,
+            Self::Anomalies(alarms) => alarms,
         }
+    }
+
+    /// The figures and their wording. `rate` is in samples a second.
+    pub(crate) fn summary(&self, rate: Option<f64>) -> Summary<'_> {
+        self.tally().summary(rate)
+    }
+
+    /// Why an evaluation's figures may mislead, as sentences. The model has the first `known_classes`.
+    pub(crate) fn caveats(&self, known_classes: usize) -> Vec<String> {
+        self.tally().caveats(known_classes)
     }
 
     /// The number of rows, or of true events, counted.
     pub fn rows(&self) -> u64 {
-        match self {
-            Self::Classes(confusion) => confusion.rows(),
-            Self::Values(residuals) => residuals.rows(),
-            Self::Events(detections) => detections.total().events(),
-            Self::Anomalies(alarms) => alarms.rows(),
-        }
-    }
-
-    /// The result on each group, the worst first. Empty unless the data was read with groups.
-    pub fn groups(&self) -> Vec<Group> {
-        match self {
-            Self::Classes(confusion) => confusion.groups.worst_first(),
-            Self::Values(residuals) => residuals.groups.worst_first(),
-            Self::Events(detections) => detections.groups.worst_first(),
-            Self::Anomalies(alarms) => alarms.confusion.groups.worst_first(),
-        }
+        self.summary(None).count
     }
 }

@@ -1,6 +1,14 @@
 //! A regression's errors, summed.
 
+use super::Tally;
+use super::figure::Phrase::{Target, Text};
+use super::figure::Prominence::{Lead, Plain};
+use super::figure::{Figure, Quantity};
 use super::groups::Groups;
+use super::summary::Summary;
+
+/// The most rows that are kept for drawing.
+const MAX_SAMPLE: usize = 1024;
 
 /// Sums over a regression's errors.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -12,17 +20,15 @@ pub struct Residuals {
     mean: f64,
     deviations: f64,
     sample: Vec<(f32, f32)>,
-    pub(super) groups: Groups,
+    groups: Groups,
 }
 
 impl Residuals {
-    const SAMPLE: usize = 1024;
-
     pub(crate) fn add(&mut self, truth: f32, estimate: f32, group: Option<&str>) {
         // Keeps every 2ⁿth row, doubling the stride whenever the sample is full.
-        let stride = (self.rows / Self::SAMPLE as u64 + 1).next_power_of_two();
+        let stride = (self.rows / MAX_SAMPLE as u64 + 1).next_power_of_two();
         if self.rows.is_multiple_of(stride) {
-            if self.sample.len() == Self::SAMPLE {
+            if self.sample.len() == MAX_SAMPLE {
                 self.sample = self.sample.iter().copied().step_by(2).collect();
             }
             self.sample.push((truth, estimate));
@@ -56,9 +62,51 @@ impl Residuals {
         (self.deviations / self.rows as f64).sqrt()
     }
 
-    /// Up to 1,024 evenly spaced rows, as (truth, estimate).
-    pub fn sample(&self) -> &[(f32, f32)] {
+    /// Evenly spaced rows, as (truth, estimate).
+    pub(crate) fn sample(&self) -> &[(f32, f32)] {
         &self.sample
+    }
+}
+
+fn mae(error: f64) -> Figure {
+    Figure { title: "mean absolute error", ..Figure::new("mae", "MAE", Quantity::Error(error)) }
+}
+
+impl Tally for Residuals {
+    fn summary(&self, _rate: Option<f64>) -> Summary<'_> {
+        let (main, rmse) =
+            (mae(self.mae()), Figure::new("rmse", "RMSE", Quantity::Error(self.rmse())));
+        let baseline = Quantity::Error(self.baseline_rmse());
+        let baseline = Figure::new("baseline_rmse", "the mean alone gives", baseline);
+        // That of the absolute errors.
+        let variance = (self.rmse().powi(2) - self.mae().powi(2)).max(0.0);
+        let decimals = |&(truth, _): &(f32, f32)| {
+            truth.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len())
+        };
+        Summary {
+            headline: format!("{rmse} ({baseline}), {main}"),
+            figures: vec![
+                Figure::rows(self.rows),
+                main.clone().explained(
+                    Lead,
+                    &[
+                        Text("mean absolute error: how far an estimate of "),
+                        Target,
+                        Text(" is off, on average"),
+                    ],
+                ),
+                rmse.against(baseline).explained(
+                    Plain,
+                    &[
+                        Text("root-mean-square error (RMSE), which counts large errors for more. "),
+                        Text("Always answering the mean would give"),
+                    ],
+                ),
+            ],
+            decimals: Some(self.sample.iter().map(decimals).max().unwrap_or(0)),
+            groups: self.groups.table(|rows, error| [Figure::rows(rows), mae(error)]),
+            ..Summary::new(self.rows, main, (variance / self.rows as f64).sqrt())
+        }
     }
 }
 

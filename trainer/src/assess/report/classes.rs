@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use askama::Template;
+use unicode_width::UnicodeWidthStr;
 
 use super::Section;
 use super::numbers::{Count, Percent};
@@ -16,13 +17,16 @@ const MAX_CONFUSIONS: usize = 15;
 const MAX_HALF_WIDTH: usize = 10;
 /// A matrix of more classes than this has small cells.
 const MAX_ROOMY: usize = 7;
-/// Names head the matrix's columns if they have at most this many characters in all.
-const HEADING_CHARS: usize = 24;
+/// Names head the matrix's columns if together they are at most this many characters wide.
+const MAX_HEADING_WIDTH: usize = 24;
 /// The strongest colour on which black figures keep their contrast.
-const DEEPEST: f64 = 0.6;
-/// In pixels: a sheet of A4 less its margins, and a dense matrix's names, least cell and digit.
+const MAX_OPACITY: f64 = 0.6;
+/// A sheet of A4 less its margins, in pixels.
 const PRINTED_WIDTH: f64 = 660.0;
-const DENSE: [usize; 3] = [210, 23, 7];
+/// The widths in a matrix of small cells, in pixels.
+const NAMES_WIDTH: usize = 210;
+const MIN_CELL_WIDTH: usize = 23;
+const DIGIT_WIDTH: usize = 7;
 /// A longer list of recalls is set in two columns.
 const MAX_IN_ONE_COLUMN: usize = 14;
 
@@ -50,8 +54,7 @@ struct Matrix<'a> {
 struct Cell {
     rows: u64,
     is_right: bool,
-    /// The strength of its colour, from 0 to 1.
-    depth: f64,
+    opacity: f64,
 }
 
 impl<'a> Matrix<'a> {
@@ -61,22 +64,18 @@ impl<'a> Matrix<'a> {
             let support = confusion.support(truth) as f64;
             let cell = |(guess, &rows): (usize, &u64)| {
                 // The root makes a few mistakes visible beside a full diagonal.
-                let depth = DEEPEST * (rows as f64 / support).sqrt();
-                Cell { rows, is_right: guess == truth, depth }
+                let opacity = MAX_OPACITY * (rows as f64 / support).sqrt();
+                Cell { rows, is_right: guess == truth, opacity }
             };
             (classes[truth].as_str(), counts.iter().enumerate().map(cell).collect())
         };
-        let chars: usize = classes
-            .iter()
-            .map(|class| class.chars().map(|c| 1 + usize::from(!c.is_ascii())).sum::<usize>())
-            .sum();
+        let columns: usize = classes.iter().map(|class| class.width()).sum();
         let digits =
             confusion.counts().iter().flatten().max().map_or(1, |most| most.to_string().len());
-        let [names, least, digit] = DENSE;
-        let width = names + classes.len() * least.max(digit * (digits + 1));
+        let width = NAMES_WIDTH + classes.len() * MIN_CELL_WIDTH.max(DIGIT_WIDTH * (digits + 1));
         Self {
             lines: confusion.counts().iter().enumerate().map(line).collect(),
-            is_numbered: chars > HEADING_CHARS,
+            is_numbered: columns > MAX_HEADING_WIDTH,
             printed: (PRINTED_WIDTH / width as f64).min(1.0),
             is_dense: classes.len() > MAX_ROOMY,
             is_large: classes.len() > MAX_HALF_WIDTH,
@@ -137,7 +136,7 @@ impl<'a> Recall<'a> {
         };
         let mut listed = Vec::from_iter(confusion.counts().iter().enumerate().filter_map(line));
         let classes = listed.len();
-        listed.sort_by(|a, b| a.recall.0.total_cmp(&b.recall.0));
+        listed.sort_by(|a, b| a.recall.share.total_cmp(&b.recall.share));
         listed.truncate(MAX_LISTED);
         Self { listed, classes }
     }

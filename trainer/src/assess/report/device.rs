@@ -6,6 +6,7 @@ use super::numbers::{Count, Percent};
 use crate::assess::Description;
 use crate::budget;
 use crate::budget::Estimate;
+use crate::diagnostic::Setting;
 use crate::model::Model;
 use crate::settings::{Budget, Core};
 
@@ -17,7 +18,6 @@ pub(super) struct Needs<'a> {
     needs: [Need; 4],
     /// Whether the limits are known, as they are to training.
     has_budgets: bool,
-    /// For events, the instructions of an idle hop and of the mean one.
     idle: Option<(Count, Count)>,
     about: &'a Description,
 }
@@ -27,7 +27,7 @@ struct Need {
     unit: &'static str,
     words: &'static str,
     /// What sets its limit, if anything can.
-    flag: &'static str,
+    setting: Option<Setting>,
     /// The limit, and the share of it that is used.
     limit: Option<(Count, Percent)>,
 }
@@ -36,31 +36,41 @@ impl<'a> Needs<'a> {
     pub fn new(model: &Model, about: &'a Description, budget: Option<Budget>) -> Self {
         let Budget { bytes, instructions, ram, core } = budget.unwrap_or_default();
         let cost = budget::estimate(model, core);
-        let need = |(amount, unit): (u64, _), words, flag, limit: Option<u64>| {
+        let need = |(amount, unit): (u64, _), words, setting, limit: Option<u64>| {
             let limit =
                 limit.map(|limit| (Count(limit), Percent::whole(amount as f64 / limit as f64)));
-            Need { amount: Count(amount), unit, words, flag, limit }
+            Need { amount: Count(amount), unit, words, setting, limit }
         };
         let (in_bytes, wide) = (|bytes: usize| (bytes as u64, " B"), |bytes: usize| bytes as u64);
         Self {
             needs: [
-                need(in_bytes(about.bytes), "for the model", "--budget", bytes.map(wide)),
+                need(
+                    in_bytes(about.bytes),
+                    "for the model",
+                    Some(Setting::BUDGET),
+                    bytes.map(wide),
+                ),
                 need(
                     in_bytes(cost.flash_bytes),
                     "of flash, for the model and the code that runs it",
-                    "",
+                    None,
                     None,
                 ),
-                need(in_bytes(cost.ram_bytes), "of RAM, with the stack", "--ram", ram.map(wide)),
+                need(
+                    in_bytes(cost.ram_bytes),
+                    "of RAM, with the stack",
+                    Some(Setting::RAM),
+                    ram.map(wide),
+                ),
                 need(
                     (cost.instructions, ""),
                     "instructions for each answer",
-                    "--instructions",
+                    Some(Setting::INSTRUCTIONS),
                     instructions,
                 ),
             ],
             has_budgets: budget.is_some(),
-            idle: cost.instructions_idle.map(Count).zip(cost.instructions_mean.map(Count)),
+            idle: idle(&cost),
             core,
             about,
         }
@@ -94,27 +104,16 @@ impl<'a> Bytes<'a> {
 #[derive(Template)]
 #[template(path = "cores.html")]
 pub(super) struct Cores {
-    /// A board, with bytes of flash, bytes of RAM, and instructions.
-    costs: Vec<(Core, Count, Count, Count)>,
-    /// For events, the instructions of an idle hop and of the mean one.
-    idle: Vec<(Core, Count, Count)>,
+    costs: [(Core, Estimate); Core::ALL.len()],
 }
 
 impl Cores {
     pub fn new(model: &Model) -> Self {
-        let cost = |board: Core| {
-            let Estimate { flash_bytes, ram_bytes, instructions, .. } =
-                budget::estimate(model, board);
-            (board, flash_bytes.into(), ram_bytes.into(), Count(instructions))
-        };
-        let idle = |board: Core| {
-            let Estimate { instructions_idle, instructions_mean, .. } =
-                budget::estimate(model, board);
-            Some((board, Count(instructions_idle?), Count(instructions_mean?)))
-        };
-        Self {
-            costs: Core::ALL.into_iter().map(cost).collect(),
-            idle: Core::ALL.into_iter().filter_map(idle).collect(),
-        }
+        Self { costs: Core::ALL.map(|core| (core, budget::estimate(model, core))) }
     }
+}
+
+/// For events, the instructions of an idle hop and of the mean one.
+fn idle(cost: &Estimate) -> Option<(Count, Count)> {
+    Some((Count(cost.instructions_idle?), Count(cost.instructions_mean?)))
 }

@@ -3,50 +3,43 @@
 use askama::Template;
 
 use super::Section;
-use super::numbers::{Count, Percent};
-use super::paths::Shared;
-use crate::metrics::{Detections, Track, matches};
+use super::numbers::{Count, Digits};
+use super::paths::CommonFolder;
+use super::table::Table;
+use crate::metrics::{Detections, Summary, Track, matches};
 
 /// A strip of a drawing is this wide in its view box, and shows this many windows.
 const WIDTH: usize = 1000;
 const WINDOWS: usize = 60;
 /// The signal is drawn between these heights.
-const HEIGHTS: (f32, f32) = (62.0, 4.0);
-const MOST_STRIPS: usize = 12;
+const SIGNAL_BOTTOM: f32 = 62.0;
+const SIGNAL_TOP: f32 = 4.0;
+/// The most strips on a page, shared among its recordings.
+const MAX_STRIPS: usize = 12;
 /// A strip's signal has at most this many steps.
 const STEPS: usize = 500;
 
 /// `rate` is in samples a second.
 pub(super) fn sections<'a>(
     detections: &'a Detections,
+    summary: &Summary,
     rate: Option<f64>,
-    shared: &'a Shared,
+    folder: &'a CommonFolder,
 ) -> [Section<'a>; 2] {
-    let line = |(name, counts): (_, crate::metrics::EventCounts)| {
-        let shares = [counts.precision(), counts.recall(), counts.f1()]
-            .map(|share| Percent::among(share, counts.events()));
-        (name, Count(counts.events()), Count(counts.false_alarms), shares)
-    };
     let kinds = Kinds {
-        lines: detections.classes().map(line).collect(),
-        delays: detections.delays().map(|delays| {
-            delays.map(|samples| {
-                let seconds = rate.map(|rate| format!(" ({:.2} s)", samples as f64 / rate));
-                format!("{samples} samples{}", seconds.unwrap_or_default())
-            })
-        }),
+        table: Table::new(&summary.classes, |class| class.name.into(), Digits::of(summary)),
+        delays: detections.delays_in_words(rate),
         samples: Count(detections.samples()),
     };
-    let each = MOST_STRIPS / detections.tracks.len().max(1);
+    let each = MAX_STRIPS / detections.tracks.len().max(1);
     let strips = detections.tracks.iter().flat_map(|track| strips(detections, track, each));
-    [Box::new(kinds), Box::new(Drawing { strips: strips.collect(), shared })]
+    [Box::new(kinds), Box::new(Drawing { strips: strips.collect(), folder })]
 }
 
 #[derive(Template)]
 #[template(path = "events.html")]
-struct Kinds<'a> {
-    /// A class, its events and false alarms, and its precision, recall and F1.
-    lines: Vec<(&'a str, Count, Count, [Percent; 3])>,
+struct Kinds {
+    table: Table,
     delays: Option<[String; 2]>,
     samples: Count,
 }
@@ -55,7 +48,7 @@ struct Kinds<'a> {
 #[template(path = "tracks.html")]
 struct Drawing<'a> {
     strips: Vec<Strip<'a>>,
-    shared: &'a Shared,
+    folder: &'a CommonFolder,
 }
 
 struct Strip<'a> {
@@ -79,7 +72,7 @@ fn strips<'a>(detections: &'a Detections, track: &'a Track, most: usize) -> Vec<
     let height = |reading: f32| {
         let share =
             (f64::from(reading) - f64::from(low)) / (f64::from(high) - f64::from(low)).max(1e-30);
-        (HEIGHTS.0 + (HEIGHTS.1 - HEIGHTS.0) * share as f32) as u8
+        (SIGNAL_BOTTOM + (SIGNAL_TOP - SIGNAL_BOTTOM) * share as f32) as u8
     };
     let strip = |start: usize| {
         let (shown, x) = (start..track.samples.min(start + len), |sample: usize| {

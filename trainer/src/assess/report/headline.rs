@@ -3,93 +3,69 @@
 use askama::Template;
 
 use super::numbers::{Count, Digits, Percent};
-use super::paths::Shared;
+use super::paths::CommonFolder;
 use crate::assess::Description;
-use crate::metrics::Metrics;
+use crate::metrics::Summary;
+use crate::metrics::figure::{Figure, Phrase, Prominence, Quantity};
 use crate::search::{AccuracyEstimate, AdaptationResult, FitResult};
 
 #[derive(Template)]
 #[template(path = "headline.html")]
 pub(super) struct Headline<'a> {
-    scores: Scores,
+    lines: Vec<Line>,
     rows: Count,
+    counted: Option<&'static str>,
+    is_in_target_units: bool,
     /// Present if the figures are from training's own validation.
     fit: Option<&'a FitResult>,
     /// With what was held out.
-    outlook: Option<(&'a AccuracyEstimate, String)>,
+    estimate: Option<(&'a AccuracyEstimate, String)>,
     about: &'a Description,
     /// What a regression estimates.
     target: &'a str,
 }
 
-enum Scores {
-    Classes {
-        accuracy: Percent,
-        balanced: Percent,
-        majority: Percent,
-        calibration: Percent,
-        unknown: Percent,
-    },
-    Values {
-        rmse: String,
-        mae: String,
-        baseline: String,
-    },
-    Events {
-        f1: Percent,
-        precision: Percent,
-        recall: Percent,
-        hourly: Option<String>,
-    },
-    Anomalies {
-        false_alarms: Option<Percent>,
-        detected: Option<Percent>,
-        auc: Option<Percent>,
-    },
+struct Line {
+    value: String,
+    meaning: &'static [Phrase],
+    baseline: Option<String>,
+    is_lead: bool,
 }
 
 impl<'a> Headline<'a> {
-    /// `rate` is in samples a second.
     pub fn new(
-        (performance, fit): (&Metrics, Option<&'a FitResult>),
-        (about, target): (&'a Description, &'a str),
-        rate: Option<f64>,
-        shared: &Shared,
+        summary: &Summary,
+        fit: Option<&'a FitResult>,
+        about: &'a Description,
+        target: &'a str,
+        folder: &CommonFolder,
     ) -> Self {
-        let percent = |share| Percent::among(share, performance.rows());
-        let scores = match performance {
-            Metrics::Classes(confusion) => Scores::Classes {
-                accuracy: percent(confusion.accuracy()),
-                balanced: percent(confusion.balanced_accuracy()),
-                majority: percent(confusion.majority_rate()),
-                calibration: percent(confusion.calibration_error()),
-                unknown: percent(confusion.unknown_rate()),
-            },
-            Metrics::Values(residuals) => {
-                let errors = [residuals.rmse(), residuals.mae(), residuals.baseline_rmse()];
-                let digits = Digits::of(residuals);
-                let [rmse, mae, baseline] = errors.map(|error| digits.error(error));
-                Scores::Values { rmse, mae, baseline }
-            }
-            Metrics::Events(detections) => {
-                let total = detections.total();
-                Scores::Events {
-                    f1: percent(total.f1()),
-                    precision: percent(total.precision()),
-                    recall: percent(total.recall()),
-                    hourly: rate
-                        .map(|rate| Digits::WHOLE.error(detections.false_alarms_per_hour(rate))),
-                }
-            }
-            Metrics::Anomalies(alarms) => Scores::Anomalies {
-                false_alarms: alarms.false_alarm_rate().map(percent),
-                detected: alarms.detection_rate().map(percent),
-                auc: alarms.auc().map(percent),
-            },
+        let estimate = fit.and_then(|fit| fit.estimate.as_ref());
+        let value = |figure: &Figure| Digits::of(summary).figure(figure, summary.count);
+        let is_shown = |figure: &&Figure| {
+            !figure.meaning.is_empty()
+                && (fit.is_none() || figure.prominence != Prominence::Evaluation)
         };
-        let outlook = fit.and_then(|fit| fit.estimate.as_ref());
-        let outlook = outlook.map(|outlook| (outlook, shared.without(&outlook.held_out)));
-        Self { scores, rows: Count(performance.rows()), fit, outlook, about, target }
+        let line = |figure: &Figure| {
+            Some(Line {
+                value: value(figure)?,
+                meaning: figure.meaning,
+                baseline: figure.baseline.as_deref().and_then(value),
+                // What to expect leads, where training has said it.
+                is_lead: figure.prominence == Prominence::Lead && estimate.is_none(),
+            })
+        };
+        let figures = summary.figures.iter().chain(&summary.timed);
+        Self {
+            lines: figures.filter(is_shown).filter_map(line).collect(),
+            rows: Count(summary.count),
+            counted: summary.counted,
+            is_in_target_units: matches!(summary.main.value, Some(Quantity::Error(_))),
+            estimate: estimate.map(|estimate| (estimate, folder.removed_from(&estimate.held_out))),
+            fit,
+            about,
+            target,
+        }
     }
 }
 
@@ -108,7 +84,7 @@ pub(super) struct Advice<'a> {
 
 impl<'a> Advice<'a> {
     pub fn new(fit: &'a FitResult) -> Option<Self> {
-        let advice = fit.estimate.as_ref().map_or(&[][..], |outlook| &outlook.advice);
+        let advice = fit.estimate.as_ref().map_or(&[][..], |estimate| &estimate.advice);
         let whole = |AdaptationResult { before, after, .. }| [before, after].map(Percent::whole);
         (!advice.is_empty() || fit.adaptation.is_some())
             .then(|| Self { advice, gain: fit.adaptation.map(whole) })

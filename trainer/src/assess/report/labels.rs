@@ -4,16 +4,16 @@ use askama::Template;
 use tinytwin_runtime::Prediction;
 
 use super::numbers::{Count, Digits, Percent};
-use super::paths::Shared;
+use super::paths::CommonFolder;
 use crate::assess::SuspectLabel;
 use crate::data::{Batch, Truth};
 use crate::error::Error;
-use crate::metrics::Metrics;
+use crate::metrics::Summary;
 use crate::model::Model;
 use crate::settings::TaskKind;
 
 /// A table of this many rows is about as tall as a chart.
-const LISTED: usize = 12;
+const MAX_LISTED: usize = 12;
 
 /// What [`audit`](crate::assess::audit) found in the training data.
 #[derive(Template)]
@@ -30,56 +30,43 @@ impl<'a> Suspects<'a> {
     pub fn new(
         task: TaskKind,
         suspects: &'a [SuspectLabel],
-        digits: Option<Digits>,
-        shared: &Shared,
+        summary: &Summary,
+        folder: &CommonFolder,
     ) -> Self {
         let line = |suspect: &'a SuspectLabel| {
-            let estimate = digits.zip(suspect.suggested.parse().ok());
-            let suggested =
-                estimate.map_or(suspect.suggested.clone(), |(digits, value)| digits.value(value));
-            (suspect, shared.without(&suspect.file), suggested, Percent::whole(suspect.score))
+            let estimate = summary.decimals.and(suspect.suggested.parse().ok());
+            let suggested = estimate
+                .map_or(suspect.suggested.clone(), |value| Digits::of(summary).value(value));
+            (suspect, folder.removed_from(&suspect.file), suggested, Percent::whole(suspect.score))
         };
-        let all = (suspects.len() > LISTED).then(|| suspects.len().into());
-        Self { task, listed: suspects.iter().take(LISTED).map(line).collect(), all }
+        let all = (suspects.len() > MAX_LISTED).then(|| suspects.len().into());
+        Self { task, listed: suspects.iter().take(MAX_LISTED).map(line).collect(), all }
     }
 }
 
 /// The [`Mistakes`] that an evaluation met.
 #[derive(Template)]
 #[template(path = "disagreements.html")]
-pub(super) struct Disagreements<'a> {
-    listed: Listed<'a>,
-    is_empty: bool,
+pub(super) struct Disagreements {
+    /// For each mistake: its row, the label, the answer and its weight.
+    lines: Vec<(Count, String, String, String)>,
+    has_classes: bool,
 }
 
-/// For each mistake: its row, the label, the answer and its weight.
-enum Listed<'a> {
-    Classes(Vec<(Count, &'a str, &'a str, Percent)>),
-    Values(Vec<(Count, String, String, String)>),
-}
-
-impl<'a> Disagreements<'a> {
-    pub fn new(mistakes: &Mistakes, performance: &'a Metrics) -> Self {
-        let firmest = mistakes.firmest.iter();
-        let listed = match performance {
-            Metrics::Classes(confusion) => {
-                let name = |class: f32| confusion.classes()[class as usize].as_str();
-                let line = |m: &Mistake| {
-                    (Count(m.row), name(m.given), name(m.predicted), Percent::whole(m.weight))
-                };
-                Listed::Classes(firmest.map(line).collect())
-            }
-            Metrics::Values(residuals) => {
-                let digits = Digits::of(residuals);
-                let number = |value: f32| digits.value(value.into());
-                let line = |m: &Mistake| {
-                    (Count(m.row), number(m.given), number(m.predicted), digits.value(m.weight))
-                };
-                Listed::Values(firmest.map(line).collect())
-            }
-            Metrics::Events(_) | Metrics::Anomalies(_) => Listed::Values(Vec::new()),
+impl Disagreements {
+    pub fn new(mistakes: &Mistakes, summary: &Summary) -> Self {
+        let (has_classes, digits) = (summary.confusion.is_some(), Digits::of(summary));
+        let label = |label: f32| match has_classes {
+            true => summary.classes[label as usize].name.into(),
+            false => digits.value(label.into()),
         };
-        Self { listed, is_empty: mistakes.firmest.is_empty() }
+        let weight = |weight| match has_classes {
+            true => Percent::whole(weight).to_string(),
+            false => digits.value(weight),
+        };
+        let line =
+            |m: &Mistake| (Count(m.row), label(m.given), label(m.predicted), weight(m.weight));
+        Self { lines: mistakes.worst.iter().map(line).collect(), has_classes }
     }
 }
 
@@ -98,7 +85,7 @@ struct Mistake {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Mistakes {
     rows: u64,
-    firmest: Vec<Mistake>,
+    worst: Vec<Mistake>,
 }
 
 impl Mistakes {
@@ -119,11 +106,11 @@ impl Mistakes {
                 None => (f64::from(predicted) - f64::from(given)).abs(),
             };
             if given != predicted {
-                self.firmest.push(Mistake { row, given, predicted, weight });
+                self.worst.push(Mistake { row, given, predicted, weight });
             }
         }
-        self.firmest.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        self.firmest.truncate(LISTED);
+        self.worst.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        self.worst.truncate(MAX_LISTED);
         self.rows += answers.len() as u64;
         Ok(())
     }

@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
-use crate::metrics::Residuals;
+use crate::metrics::Summary;
+use crate::metrics::figure::{Figure, Quantity, significant};
 
 /// Outside this range, a [`Number`] is shorter with an exponent.
 const PLAIN: Range<f64> = 1e-4..1e7;
@@ -27,34 +28,38 @@ impl Display for Count {
     }
 }
 
-/// A share, and its decimals: 0.5 is `50.0%`.
+/// 0.5 is `50.0%`.
 #[derive(Clone, Copy)]
-pub(super) struct Percent(pub f64, usize);
+pub(super) struct Percent {
+    pub share: f64,
+    decimals: usize,
+}
 
 impl Percent {
     pub fn new(share: f64) -> Self {
-        Self(share, 1)
+        Self { share, decimals: 1 }
     }
 
     pub fn whole(share: f64) -> Self {
-        Self(share, 0)
+        Self { share, decimals: 0 }
     }
 
     /// Of so many `rows`. Up to a hundred cannot show a tenth of a percent.
     pub fn among(share: f64, rows: u64) -> Self {
-        Self(share, usize::from(rows > 100))
+        Self { share, decimals: usize::from(rows > 100) }
     }
 
     /// As a style sheet takes it.
     pub fn width(&self) -> String {
-        format!("{:.1}%", 100.0 * self.0.clamp(0.0, 1.0))
+        format!("{:.1}%", 100.0 * self.share.clamp(0.0, 1.0))
     }
 }
 
 impl Display for Percent {
-    /// Rounding never makes all or none of what is not.
+    /// Only none is rounded to 0%, and only all to 100%.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self(share, decimals), step) = (*self, 0.1f64.powi(self.1 as i32));
+        let Self { share, decimals } = *self;
+        let step = 0.1f64.powi(decimals as i32);
         match 100.0 * share {
             percent if percent > 0.0 && percent < step / 2.0 => {
                 write!(f, "under {step:.decimals$}%")
@@ -70,17 +75,23 @@ impl Display for Percent {
 pub(super) struct Digits(usize);
 
 impl Digits {
-    pub const WHOLE: Self = Self(0);
+    pub fn of(summary: &Summary) -> Self {
+        Self(summary.decimals.unwrap_or(0))
+    }
 
-    pub fn of(residuals: &Residuals) -> Self {
-        let decimals = |&(truth, _): &(f32, f32)| {
-            truth.to_string().split_once('.').map_or(0, |parts| parts.1.len())
-        };
-        Self(residuals.sample().iter().map(decimals).max().unwrap_or(0))
+    /// The value of a figure that rests on `count` cases, if it has one.
+    pub fn figure(self, figure: &Figure, count: u64) -> Option<String> {
+        Some(match figure.value? {
+            Quantity::Count(count) => Count(count).to_string(),
+            Quantity::Share(share) => Percent::among(share, count).to_string(),
+            Quantity::Error(error) => self.mean(error),
+            Quantity::PerHour(rate) => Self(0).mean(rate),
+        })
     }
 
     /// A target, or an estimate of one.
     pub fn value(self, value: f64) -> String {
+        // Adding zero turns −0 into 0.
         let rounded = format!("{value:.*}", self.0).parse::<f32>().unwrap_or(value as f32) + 0.0;
         if rounded == 0.0 || PLAIN.contains(&rounded.abs().into()) {
             rounded.to_string()
@@ -89,11 +100,10 @@ impl Digits {
         }
     }
 
-    /// A mean of errors has three digits, or two if the third is finer than the targets.
-    pub fn error(self, error: f64) -> String {
-        let is_fine = error.abs() < 10f64.powi(2 - self.0 as i32);
-        Number(format!("{error:.*e}", if is_fine { 1 } else { 2 }).parse().unwrap_or(error))
-            .to_string()
+    /// A mean has three digits, or two if the third is finer than what it is a mean of.
+    fn mean(self, mean: f64) -> String {
+        let is_fine = mean.abs() < 10f64.powi(2 - self.0 as i32);
+        Number(significant(mean, if is_fine { 2 } else { 3 })).to_string()
     }
 }
 
@@ -102,7 +112,7 @@ pub(super) struct Number(pub f64);
 
 impl Display for Number {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rounded = format!("{:.3e}", self.0).parse().unwrap_or(self.0);
+        let rounded = significant(self.0, 4);
         let is_plain = rounded == 0.0 || PLAIN.contains(&rounded.abs());
         if is_plain { write!(f, "{rounded}") } else { write!(f, "{rounded:e}") }
     }
@@ -135,7 +145,7 @@ mod tests {
             ["12", "127.206", "0"]
         );
         assert_eq!(
-            [Digits(0).error(0.4321), Digits(0).error(432.1), Digits(3).error(2.3456)],
+            [Digits(0).mean(0.4321), Digits(0).mean(432.1), Digits(3).mean(2.3456)],
             ["0.43", "432", "2.35"]
         );
     }

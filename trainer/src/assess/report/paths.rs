@@ -3,9 +3,9 @@
 use std::path::is_separator;
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Shared(String);
+pub(super) struct CommonFolder(String);
 
-impl Shared {
+impl CommonFolder {
     pub fn of<'a>(mut files: impl Iterator<Item = &'a str>) -> Self {
         let folder = |path: &'a str| &path[..path.rfind(is_separator).map_or(0, |at| at + 1)];
         let first = folder(files.next().unwrap_or_default());
@@ -19,7 +19,8 @@ impl Shared {
         Self(if shared.len() > 1 { shared.into() } else { String::new() })
     }
 
-    pub fn without(&self, text: &str) -> String {
+    /// `text` without the folder, wherever that starts a word.
+    pub fn removed_from(&self, text: &str) -> String {
         let pieces = text
             .split_inclusive([' ', '('])
             .scan(0, |at, piece| Some(std::mem::replace(at, *at + piece.len())));
@@ -41,9 +42,15 @@ mod tests {
 
     #[test]
     fn only_whole_folders_at_the_start_of_a_path_go() {
-        let shared = Shared::of(["/home/a b/day1/x.csv", "/home/a b/day2/x.csv"].into_iter());
-        assert_eq!(shared.without("(/home/a b/day1/x.csv, /home/a b/day2)"), "(day1/x.csv, day2)");
-        assert_eq!(Shared::of(["a/a/x", "a/b"].into_iter()).without("a/a/x data/y"), "a/x data/y");
-        assert_eq!(Shared::of(["/x", "/y"].into_iter()).without("/x"), "/x");
+        let shared = CommonFolder::of(["/home/a b/day1/x.csv", "/home/a b/day2/x.csv"].into_iter());
+        assert_eq!(
+            shared.removed_from("(/home/a b/day1/x.csv, /home/a b/day2)"),
+            "(day1/x.csv, day2)"
+        );
+        assert_eq!(
+            CommonFolder::of(["a/a/x", "a/b"].into_iter()).removed_from("a/a/x data/y"),
+            "a/x data/y"
+        );
+        assert_eq!(CommonFolder::of(["/x", "/y"].into_iter()).removed_from("/x"), "/x");
     }
 }

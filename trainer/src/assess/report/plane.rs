@@ -9,12 +9,13 @@ use crate::math::statistics::quantile;
 const MAX_FEATURES: usize = 48;
 /// With fewer rows than this for each feature, some plane separates even random labels.
 const ROWS_PER_FEATURE: usize = 10;
-/// Added to the variance within groups.
+/// Added to the variance within groups, which is zero for a constant feature.
 const RIDGE: f64 = 0.05;
-/// Two groups part along one axis only. This much weight on spread makes the other the widest.
+/// Two groups differ along one axis only. This much weight on the total variance makes the second axis
+/// the direction in which the rows spread most.
 const TIE_BREAK: f64 = 1e-3;
-/// A feature is held between these quantiles, so that a wild value cannot set its scale.
-const KEPT: [f64; 2] = [0.005, 0.995];
+/// A feature is clipped to these quantiles, so that a wild value cannot set its scale.
+const CLIP_QUANTILES: [f64; 2] = [0.005, 0.995];
 
 /// Each row's position. `columns` has at least two features' values, and `groups` each row's group.
 pub(super) fn project(columns: Vec<Vec<f64>>, groups: &[usize]) -> Vec<Point> {
@@ -45,7 +46,7 @@ pub(super) fn project(columns: Vec<Vec<f64>>, groups: &[usize]) -> Vec<Point> {
 
 /// Mean 0 and variance 1, after the outermost values are pulled in.
 fn standardised(mut column: Vec<f64>) -> Vec<f64> {
-    let [low, high] = KEPT.map(|share| quantile(&mut column.clone(), share));
+    let [low, high] = CLIP_QUANTILES.map(|share| quantile(&mut column.clone(), share));
     column.iter_mut().for_each(|value| *value = value.clamp(low, high) - low);
     let mean = column.iter().sum::<f64>() / column.len() as f64;
     let variance =

@@ -6,10 +6,12 @@ use askama::Template;
 
 use super::numbers::Count;
 use super::plot::{Axis, BLUE, ORANGE, Plot, Point};
+use crate::diagnostic::Setting;
 use crate::math::statistics::Z;
-use crate::metrics::Metrics;
+use crate::metrics::Summary;
+use crate::metrics::figure::Quantity;
 use crate::search::{FitResult, SweepPoint};
-use crate::settings::TaskKind;
+use crate::settings::Core;
 
 /// The sizes that can have a tick, as powers of two.
 const OCTAVES: Range<i32> = 6..30;
@@ -23,97 +25,102 @@ const ABOVE_DOT: f64 = -14.0;
 
 #[derive(Template)]
 #[template(path = "sizes.html")]
-pub(super) struct Sizes<'a> {
-    task: TaskKind,
-    target: &'a str,
+pub(super) struct Sizes {
+    /// What the headings and the upright axis call the score.
+    subject: &'static str,
+    measure: String,
     /// The bytes of the smallest model that validation cannot tell from the best.
     enough: Count,
     is_smallest: bool,
-    core: String,
+    core: Core,
     by_bytes: Plot,
     by_instructions: Plot,
 }
 
-impl<'a> Sizes<'a> {
-    fn error_title(&self) -> String {
-        format!("mean absolute error of {}", self.target)
+/// A size that was tried.
+struct Scored<'a> {
+    size: &'a SweepPoint,
+    /// Its main figure, with a share as a percentage.
+    score: f64,
+    /// How far luck moves that either way, nine times in ten.
+    margin: f64,
+}
+
+impl<'a> Scored<'a> {
+    fn of(size: &'a SweepPoint) -> Self {
+        let Summary { main, standard_error, .. } = size.performance.summary(None);
+        let (score, scale) = match main.value {
+            Some(Quantity::Error(error)) => (error, 1.0),
+            Some(Quantity::Share(share)) => (share, 100.0),
+            _ => (0.0, 100.0),
+        };
+        Self { size, score: scale * score, margin: scale * Z * standard_error }
     }
+}
 
-    /// `None` unless training tried several sizes.
-    pub fn new(fit: &FitResult, target: &'a str) -> Option<Self> {
-        if fit.sizes.len() < 2 {
-            return None;
-        }
-        let (task, model_bytes) = (fit.model.task(), fit.model.as_bytes().len());
-        let chosen = fit.sizes.iter().min_by_key(|size| size.bytes.abs_diff(model_bytes))?;
+impl Sizes {
+    /// `None` unless training tried several sizes. `validation` is that of the model itself.
+    pub fn new(fit: &FitResult, validation: &Summary, target: &str) -> Option<Self> {
+        let [first, _, ..] = &fit.sizes[..] else { return None };
+        let main = first.performance.summary(None).main;
+        let is_share = !matches!(main.value, Some(Quantity::Error(_)));
+        let (subject, measure) = match is_share {
+            true if main.key == validation.main.key => {
+                ("Accuracy", format!("validation {}", main.title))
+            }
+            true => ("Accuracy", format!("{} on single windows", main.title)),
+            false => ("Error", format!("{} of {target}", main.title)),
+        };
 
-        let sign = if task.has_classes() { 1.0 } else { -1.0 };
-        let merit = |size: &SweepPoint| sign * score(size).0;
-        let best = fit.sizes.iter().max_by(|a, b| merit(a).total_cmp(&merit(b)))?;
-        let enough =
-            fit.sizes.iter().position(|size| merit(size) >= merit(best) - score(best).1)?;
+        let sizes = Vec::from_iter(fit.sizes.iter().map(Scored::of));
+        let model_bytes = fit.model.as_bytes().len();
+        let chosen = sizes.iter().min_by_key(|tried| tried.size.bytes.abs_diff(model_bytes))?;
+        let merit = |tried: &Scored| if is_share { tried.score } else { -tried.score };
+        let best = sizes.iter().max_by(|a, b| merit(a).total_cmp(&merit(b)))?;
+        let enough = sizes.iter().position(|tried| merit(tried) >= merit(best) - best.margin)?;
 
         let octave = |size: &SweepPoint| (size.bytes as f64).log2();
         let octaves = fit.sizes.iter().flat_map(|size| [octave(size), octave(size).round()]);
-        let by_bytes = chart(fit, Axis::around(octaves).marked(OCTAVES.map(tick)), octave, chosen);
+        let bytes = Axis::around(octaves).marked(OCTAVES.map(tick));
         let thousands = |size: &SweepPoint| size.instructions as f64 / 1000.0;
-        let across = Axis::around(fit.sizes.iter().map(thousands)).numbered("k");
+        let instructions = Axis::around(fit.sizes.iter().map(thousands)).numbered("k");
         Some(Self {
-            by_instructions: chart(fit, across, thousands, chosen),
+            subject,
+            measure,
             enough: fit.sizes[enough].bytes.into(),
             is_smallest: enough == 0,
-            core: fit.core.name().into(),
-            task,
-            target,
-            by_bytes,
+            core: fit.core,
+            by_bytes: chart(&sizes, chosen, is_share, bytes, octave),
+            by_instructions: chart(&sizes, chosen, is_share, instructions, thousands),
         })
     }
 }
 
 fn chart(
-    fit: &FitResult,
+    sizes: &[Scored],
+    chosen: &Scored,
+    is_share: bool,
     across: Axis,
     place: impl Fn(&SweepPoint) -> f64,
-    chosen: &SweepPoint,
 ) -> Plot {
-    let has_classes = fit.model.task().has_classes();
-    let point = |size: &SweepPoint| [place(size), score(size).0];
-    let luck = |size: &SweepPoint| {
-        let ((score, luck), most) = (score(size), if has_classes { 100.0 } else { f64::MAX });
-        [score - luck, score + luck].map(|end| [place(size), end.clamp(0.0, most)])
+    let point = |tried: &Scored| [place(tried.size), tried.score];
+    let error_bar = |&Scored { size, score, margin }: &Scored| {
+        let most = if is_share { 100.0 } else { f64::MAX };
+        [score - margin, score + margin].map(|end| [place(size), end.clamp(0.0, most)])
     };
-    let scores = Axis::around(fit.sizes.iter().flat_map(luck).map(|[_, score]| score));
-    let scores = if has_classes { scores.numbered("%").up_to(100.0) } else { scores.numbered("") };
-    let mut points: Vec<Point> = fit.sizes.iter().map(point).collect();
+    let scores = Axis::around(sizes.iter().flat_map(error_bar).map(|[_, score]| score));
+    let scores = if is_share { scores.numbered("%").up_to(100.0) } else { scores.numbered("") };
+    let mut points: Vec<Point> = sizes.iter().map(point).collect();
     points.sort_by(|a, b| a[0].total_cmp(&b[0]));
 
     let (mut plot, chosen) = (Plot::new(across, scores), point(chosen));
-    fit.sizes.iter().for_each(|size| plot.line("luck", luck(size).into_iter()));
+    sizes.iter().for_each(|tried| plot.line("luck", error_bar(tried).into_iter()));
     plot.line("line", points.iter().copied());
     plot.dots(BLUE, DOT, points.into_iter());
     plot.dots(ORANGE, CHOSEN_DOT, [chosen].into_iter());
     let is_high = chosen[1] > plot.y.at(0.5);
     plot.tag(chosen, if is_high { BELOW_DOT } else { ABOVE_DOT }, "this model");
     plot
-}
-
-/// The figure, and how far luck moves it either way, nine times in ten.
-fn score(size: &SweepPoint) -> (f64, f64) {
-    let rows = size.performance.rows() as f64;
-    // A row more of each kind keeps a perfect score from looking certain.
-    let percent = |share: f64| {
-        let tempered = (share * rows + 1.0) / (rows + 2.0);
-        (100.0 * share, 100.0 * Z * (tempered * (1.0 - tempered) / rows).sqrt())
-    };
-    match &size.performance {
-        Metrics::Classes(confusion) => percent(confusion.accuracy()),
-        Metrics::Values(errors) => {
-            let variance = (errors.rmse().powi(2) - errors.mae().powi(2)).max(0.0);
-            (errors.mae(), Z * (variance / rows).sqrt())
-        }
-        Metrics::Events(detections) => percent(detections.total().f1()),
-        Metrics::Anomalies(alarms) => percent(alarms.false_alarm_rate().unwrap_or_default()),
-    }
 }
 
 fn tick(octave: i32) -> (f64, String) {

@@ -20,5 +20,6 @@ pub(super) struct Read<'a> {
     pub source: &'a Source<'a>,
     pub notices: Vec<String>,
     pub rows: u64,
+    pub counted: Option<&'static str>,
     pub about: &'a Description,
 }

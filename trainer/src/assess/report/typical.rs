@@ -2,25 +2,27 @@
 
 use askama::Template;
 
-use super::grouped::{Grouped, PALETTE};
+use super::drawn::{DrawnRows, PALETTE};
 use super::numbers::Number;
 use crate::assess::weights::weights;
-use crate::assess::windowing::channels_of;
+use crate::assess::windowing::{channel_names, channels_of};
 use crate::model::Model;
 use crate::settings::TaskKind;
 
-/// The channels that are drawn, and those if there are more than [`MANY`] groups.
+/// The most channels that are drawn, each in a lane of its own.
 const LANES: usize = 6;
+/// With more than [`MANY_CARDS`] pictures, each has only this many lanes.
 const FEW_LANES: usize = 3;
-const MANY: usize = 12;
+const MANY_CARDS: usize = 12;
 /// A lane's height in the view box, and the part of it that a trace may fill.
 const LANE: usize = 100;
 const SWING: f64 = 88.0;
 /// A lane's height on the page, and the least that a picture has, in pixels.
 const LANE_PIXELS: usize = 30;
 const MIN_PIXELS: usize = 80;
-/// Traces are thinned so that a page has about this many points, and each at most and at least these.
+/// Traces are thinned so that a page has about this many points.
 const PAGE_POINTS: usize = 20_000;
+/// The bounds on the points of one trace.
 const MAX_POINTS: usize = 400;
 const MIN_POINTS: usize = 64;
 
@@ -32,7 +34,7 @@ pub(super) struct Typical<'a> {
     length: usize,
     channels: usize,
     lanes: Vec<Lane>,
-    /// Each group's name, and a line for each lane.
+    /// Each category's name, and a line for each lane.
     cards: Vec<(&'a str, Vec<Line>)>,
 }
 
@@ -49,30 +51,31 @@ struct Lane {
 
 impl<'a> Typical<'a> {
     /// `None` if the model takes rows of features.
-    pub fn new(model: &Model, grouped: &'a Grouped) -> Option<Self> {
+    pub fn new(model: &Model, drawn: &'a DrawnRows) -> Option<Self> {
         let (window, weights) = (model.runtime().window()?, weights(&model.message()));
         let (length, channels) = (window.length(), window.channels());
-        let chosen = central(grouped, &weights);
+        let chosen = nearest_to_centres(drawn, &weights);
 
         let mut by_channel = vec![0.0; channels];
-        for (feature, weight) in model.window_features().iter().zip(weights) {
-            let read = channels_of(&window, feature);
+        for (feature, weight) in window.selected(model.message().mask).zip(weights) {
+            let read = channels_of(&window, &feature);
             read.iter().for_each(|&channel| by_channel[channel] += weight / read.len() as f64);
         }
-        let mut drawn: Vec<usize> = (0..channels).collect();
-        drawn.sort_by(|&a, &b| by_channel[b].total_cmp(&by_channel[a]));
-        drawn.truncate(if chosen.len() > MANY { FEW_LANES } else { LANES });
-        drawn.sort_unstable();
+        let mut shown: Vec<usize> = (0..channels).collect();
+        shown.sort_by(|&a, &b| by_channel[b].total_cmp(&by_channel[a]));
+        shown.truncate(if chosen.len() > MANY_CARDS { FEW_LANES } else { LANES });
+        shown.sort_unstable();
 
         let points =
-            (PAGE_POINTS / (chosen.len() * drawn.len()).max(1)).clamp(MIN_POINTS, MAX_POINTS);
-        let card =
-            |&(group, _): &(usize, usize)| (grouped.groups.names[group].as_str(), Vec::new());
+            (PAGE_POINTS / (chosen.len() * shown.len()).max(1)).clamp(MIN_POINTS, MAX_POINTS);
+        let card = |&(category, _): &(usize, usize)| {
+            (drawn.categories.names[category].as_str(), Vec::new())
+        };
         let (mut cards, mut lanes) = (Vec::from_iter(chosen.iter().map(card)), Vec::new());
-        let names = model.channel_names();
-        for (lane, channel) in drawn.into_iter().enumerate() {
+        let names = channel_names(model);
+        for (lane, channel) in shown.into_iter().enumerate() {
             let trace = |&(_, row): &(usize, usize)| -> Vec<f64> {
-                let readings = grouped.rows[row].readings[channel..].iter();
+                let readings = drawn.rows[row].readings[channel..].iter();
                 readings.step_by(channels).map(|&reading| reading.into()).collect()
             };
             let traces: Vec<Vec<f64>> = chosen.iter().map(trace).collect();
@@ -96,33 +99,34 @@ impl<'a> Typical<'a> {
     }
 }
 
-/// Each group that has rows, with the one nearest its centre. Distances are between the model's
+/// Each category that has rows, with the one nearest its centre. Distances are between the model's
 /// features, standardised and weighted: the mean of raw windows that are out of step is a flat line.
-fn central(grouped: &Grouped, weights: &[f64]) -> Vec<(usize, usize)> {
+fn nearest_to_centres(drawn: &DrawnRows, weights: &[f64]) -> Vec<(usize, usize)> {
     let mean = |column: &[f64], rows: &[usize]| {
         rows.iter().map(|&row| column[row]).sum::<f64>() / rows.len() as f64
     };
-    let all: Vec<usize> = (0..grouped.rows.len()).collect();
+    let all: Vec<usize> = (0..drawn.rows.len()).collect();
     let scale = |(column, weight): (&Vec<f64>, &f64)| {
         let centre = mean(column, &all);
         let spread: f64 = column.iter().map(|value| (value - centre).powi(2)).sum();
         if spread > 0.0 { weight / spread } else { 0.0 }
     };
-    let scales: Vec<f64> = grouped.columns.iter().zip(weights).map(scale).collect();
-    let nearest = |group: usize| {
-        let rows = Vec::from_iter(all.iter().copied().filter(|&row| grouped.members[row] == group));
+    let scales: Vec<f64> = drawn.columns.iter().zip(weights).map(scale).collect();
+    let nearest = |category: usize| {
+        let rows =
+            Vec::from_iter(all.iter().copied().filter(|&row| drawn.members[row] == category));
         let mut distances = vec![0.0; rows.len()];
-        for (column, scale) in grouped.columns.iter().zip(&scales) {
+        for (column, scale) in drawn.columns.iter().zip(&scales) {
             let centre = mean(column, &rows);
             for (distance, &row) in distances.iter_mut().zip(&rows) {
                 *distance += scale * (column[row] - centre).powi(2);
             }
         }
         let (_, row) = distances.into_iter().zip(rows).min_by(|a, b| a.0.total_cmp(&b.0))?;
-        Some((group, row))
+        Some((category, row))
     };
-    // Labels that the model lacks are no one class.
-    (0..grouped.groups.known()).filter_map(nearest).collect()
+    // Labels that the model lacks share a category, which has no typical window.
+    (0..drawn.categories.known()).filter_map(nearest).collect()
 }
 
 /// At most `most` of a trace's times: each stretch's lowest and highest, so that no spike is lost.

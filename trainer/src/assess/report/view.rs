@@ -2,7 +2,7 @@
 
 use askama::Template;
 
-use super::grouped::{Grouped, Groups, OTHERS};
+use super::drawn::{Categories, DrawnRows, OTHERS};
 use super::names::shortened;
 use super::numbers::Count;
 use super::plane;
@@ -19,8 +19,9 @@ const STRIP_HEIGHT: f64 = 0.7;
 /// Up to this many rows are drawn with large dots, of this diameter in pixels.
 const MAX_LARGE_DOTS: usize = 600;
 const LARGE_DOT: f64 = 5.5;
-/// An axis spans the values between these quantiles, and those within this share of that span.
+/// An axis spans the values between these quantiles.
 const BULK: [f64; 2] = [0.02, 0.98];
+/// It also takes in those that lie within this share of that span beyond them.
 const REACH: f64 = 0.5;
 
 #[derive(Template)]
@@ -43,37 +44,39 @@ pub(super) struct View {
 enum Axes {
     /// The model's two features, by name.
     Features { across: String, up: String },
-    /// Its only feature, and a strip for each group.
+    /// Its only feature, and a strip for each category.
     Strips { across: String },
     /// Two mixtures of its features.
     Plane,
 }
 
 impl View {
-    pub fn new(model: &Model, grouped: &Grouped, target: &str) -> Result<Self, Error> {
-        let Grouped { population, groups, members, names, columns, .. } = grouped;
+    pub fn new(model: &Model, rows: &DrawnRows, target: &str) -> Result<Self, Error> {
+        let DrawnRows { population, categories, members, names, columns, .. } = rows;
         let is_table = model.runtime().window().is_none();
         let numbered = |values: &[f64]| bulk(values.to_vec()).numbered("");
         let across = || shortened(&names[0]);
-        let is_coloured = |group: &usize| groups.coloured.contains(group);
+        let is_coloured = |category: &usize| categories.coloured.contains(category);
         let (has_others, mut members) = (!members.iter().all(is_coloured), members.clone());
         let (axes, mut plot, points): (_, _, Vec<Point>) = match &columns[..] {
             [x, y] if is_table => {
                 let mut plot = Plot::new(numbered(x), numbered(y));
-                plot.regions(GRID, regions(&plot, model, groups)?);
+                plot.regions(GRID, regions(&plot, model, categories)?);
                 let axes = Axes::Features { across: across(), up: shortened(&names[1]) };
                 (axes, plot, x.iter().zip(y).map(|(&x, &y)| [x, y]).collect())
             }
             [x] => {
                 let spread = |row: usize| STRIP_HEIGHT * (row as f64 * GOLDEN_RATIO).fract();
-                let heights =
-                    members.iter().enumerate().map(|(row, &group)| group as f64 + spread(row));
+                let heights = members
+                    .iter()
+                    .enumerate()
+                    .map(|(row, &category)| category as f64 + spread(row));
                 let plot = Plot::new(numbered(x), Axis::around(heights.clone()));
                 let points = x.iter().zip(heights).map(|(&x, y)| [x, y]).collect();
                 (Axes::Strips { across: across() }, plot, points)
             }
             _ => {
-                // No plane parts many classes, so it is turned to suit the few.
+                // No plane separates many classes, so only those that have a colour are drawn.
                 let kept = |column: &Vec<f64>| {
                     column
                         .iter()
@@ -89,28 +92,35 @@ impl View {
                 (Axes::Plane, Plot::new(x, y), points)
             }
         };
-        let legend = scatter(&mut plot, &points, &members, groups);
+        let legend = scatter(&mut plot, &points, &members, categories);
         let (drawn, rows) = (points.len().into(), Count(*population));
-        let target = groups.edges.as_ref().map(|_| target.into());
+        let target = categories.edges.as_ref().map(|_| target.into());
         Ok(Self { axes, plot, legend, has_others, target, is_table, drawn, rows })
     }
 }
 
-/// Draws each point in the colour of the group that `members` gives it, and returns the legend.
+/// Draws each point in the colour of the category that `members` gives it, and returns the legend.
 fn scatter(
     plot: &mut Plot,
     points: &[Point],
     members: &[usize],
-    groups: &Groups,
+    categories: &Categories,
 ) -> Vec<(&'static str, String)> {
     let size = if points.len() > MAX_LARGE_DOTS { SMALL_DOT } else { LARGE_DOT };
-    let named =
-        groups.coloured.iter().map(|&group| (groups.colour(group), groups.names[group].clone()));
+    let named = categories
+        .coloured
+        .iter()
+        .map(|&category| (categories.colour(category), categories.names[category].clone()));
     let mut legend = Vec::from_iter(named.chain([(OTHERS, "all others".into())]));
-    legend.retain(|&(colour, _)| members.iter().any(|&group| groups.colour(group) == colour));
+    legend.retain(|&(colour, _)| {
+        members.iter().any(|&category| categories.colour(category) == colour)
+    });
     // The grey dots go underneath.
     for &(colour, _) in legend.iter().rev() {
-        let own = points.iter().zip(members).filter(|(_, group)| groups.colour(**group) == colour);
+        let own = points
+            .iter()
+            .zip(members)
+            .filter(|(_, category)| categories.colour(**category) == colour);
         plot.dots(colour, size, own.map(|(&point, _)| point));
     }
     legend
@@ -124,7 +134,7 @@ fn bulk(mut values: Vec<f64>) -> Axis {
 }
 
 /// The cells of the grid in which the model gives each answer.
-fn regions(plot: &Plot, model: &Model, groups: &Groups) -> Result<Vec<Region>, Error> {
+fn regions(plot: &Plot, model: &Model, categories: &Categories) -> Result<Vec<Region>, Error> {
     let [across, up] = GRID;
     let centre = |axis: &Axis, cell: usize, cells: usize| {
         (axis.at((cell as f64 + 0.5) / cells as f64) as f32).clamp(f32::MIN, f32::MAX)
@@ -132,15 +142,15 @@ fn regions(plot: &Plot, model: &Model, groups: &Groups) -> Result<Vec<Region>, E
     let cells = (0..across * up)
         .flat_map(|at| [centre(&plot.x, at % across, across), centre(&plot.y, at / across, up)]);
     let answers = model.predict(&cells.collect::<Vec<_>>(), |answer| {
-        (!answer.unknown).then(|| answer.value().map_or(answer.class, |value| groups.of(value)))
+        (!answer.unknown).then(|| answer.value().map_or(answer.class, |value| categories.of(value)))
     })?;
-    let region = |group| Region { colour: groups.colour(group), strips: Vec::new() };
-    let mut regions: Vec<Region> = (0..groups.names.len()).map(region).collect();
+    let region = |category| Region { colour: categories.colour(category), strips: Vec::new() };
+    let mut regions: Vec<Region> = (0..categories.names.len()).map(region).collect();
     for (y, line) in answers.chunks(across).enumerate() {
         let mut x = 0;
         for strip in line.chunk_by(|a, b| a == b) {
-            if let Some(group) = strip[0] {
-                regions[group].strips.push((x, y, strip.len()));
+            if let Some(category) = strip[0] {
+                regions[category].strips.push((x, y, strip.len()));
             }
             x += strip.len();
         }

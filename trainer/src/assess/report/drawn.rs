@@ -1,12 +1,13 @@
-//! The rows that a page draws, with their features and the group that each is in.
+//! The rows that a page draws, with their features and the category that each is in.
 
 use std::collections::BTreeSet;
 
 use super::numbers::Number;
 use super::plot::{BLUE, ORANGE};
 use super::sample::{Row, Sample};
+use crate::assess::windowing::Windowing;
 use crate::math::statistics::quantile;
-use crate::metrics::Metrics;
+use crate::metrics::Confusion;
 use crate::model::Model;
 
 pub(super) const PALETTE: [&str; 7] =
@@ -16,47 +17,44 @@ const BAND_COLOURS: [&str; 5] = ["#46237a", "#33639d", "#1f968b", "#6cc24a", "#e
 /// For the classes that have no colour of their own.
 pub(super) const OTHERS: &str = "#aab1bb";
 
-pub(super) struct Grouped<'a> {
+pub(super) struct DrawnRows<'a> {
     pub rows: Vec<&'a Row>,
     /// How many rows they were chosen from.
     pub population: u64,
-    pub groups: Groups,
-    /// Each row's group.
+    pub categories: Categories,
+    /// Each row's category.
     pub members: Vec<usize>,
     /// Each feature's name, and its value in each row.
     pub names: Vec<String>,
     pub columns: Vec<Vec<f64>>,
 }
 
-impl<'a> Grouped<'a> {
-    pub fn new(model: &Model, sample: &'a Sample, performance: &Metrics) -> Self {
+impl<'a> DrawnRows<'a> {
+    pub fn new(model: &Model, sample: &'a Sample, confusion: Option<&Confusion>) -> Self {
         let rows = sample.rows();
-        let groups = Groups::new(model, &rows, performance);
-        let members = rows.iter().map(|row| groups.of(row.target)).collect();
+        let categories = Categories::new(model, &rows, confusion);
+        let members = rows.iter().map(|row| categories.of(row.target)).collect();
         let (names, columns) = features(model, &rows);
-        Self { rows, population: sample.population(), groups, members, names, columns }
+        Self { rows, population: sample.population(), categories, members, names, columns }
     }
 }
 
 /// What the colours stand for: classes, or bands of a regression's target.
-pub(super) struct Groups {
+pub(super) struct Categories {
     pub names: Vec<String>,
     /// Where each band after the first starts.
     pub edges: Option<Vec<f64>>,
-    /// The groups that have a colour each, in order. More colours than these could not be told apart.
+    /// The categories that have a colour each, in order. More colours than these could not be told apart.
     pub coloured: Vec<usize>,
 }
 
-impl Groups {
-    fn new(model: &Model, rows: &[&Row], performance: &Metrics) -> Self {
+impl Categories {
+    fn new(model: &Model, rows: &[&Row], confusion: Option<&Confusion>) -> Self {
         if model.task().has_classes() {
             let mut classes = model.classes();
             classes.push("(not in the model)".into());
             // The classes that are most often confused are those worth looking at.
-            let confused = match performance {
-                Metrics::Classes(confusion) => confusion.confused_pairs(),
-                _ => Vec::new(),
-            };
+            let confused = confusion.map(Confusion::confused_pairs).unwrap_or_default();
             let confused =
                 confused.iter().flat_map(|pair| pair.0).map(|class| class.min(classes.len() - 1));
             let present = BTreeSet::from_iter(rows.iter().map(|row| row.target as usize));
@@ -78,7 +76,7 @@ impl Groups {
         Self { names, coloured: (0..=edges.len()).collect(), edges: Some(edges) }
     }
 
-    /// The number of groups, less that of labels which the model lacks.
+    /// The number of categories, without the one for labels that the model lacks.
     pub fn known(&self) -> usize {
         self.names.len() - usize::from(self.edges.is_none())
     }
@@ -88,36 +86,37 @@ impl Groups {
         self.edges.as_ref().map_or(target as usize, band)
     }
 
-    pub fn colour(&self, group: usize) -> &'static str {
+    pub fn colour(&self, category: usize) -> &'static str {
         let colours = if self.edges.is_some() { &BAND_COLOURS[..] } else { &PALETTE };
-        self.coloured.binary_search(&group).map_or(OTHERS, |at| colours[at])
+        self.coloured.binary_search(&category).map_or(OTHERS, |at| colours[at])
     }
 }
 
 /// Each feature's name and values. For windows, these are the features that the model computes.
 fn features(model: &Model, rows: &[&Row]) -> (Vec<String>, Vec<Vec<f64>>) {
     let runtime = model.runtime();
-    let (names, table): (Vec<String>, Vec<Vec<f64>>) = match runtime.window().zip(model.windowing())
-    {
-        Some((window, about)) => {
-            let (mask, mut scratch) = (model.message().mask, vec![0; window.scratch_len()]);
-            let compute = |row: &&Row| {
-                let mut features = vec![0; about.features.len()];
-                let done = window.features(&row.readings, mask, &mut features, &mut scratch);
-                done.expect("the buffers are long enough");
-                features.into_iter().map(f64::from).collect()
-            };
-            let table = rows.iter().map(compute).collect();
-            (about.features, table)
-        }
-        None => {
-            let mut names = model.expected().schema.names;
-            names
-                .extend((names.len()..runtime.input_len()).map(|at| format!("feature {}", at + 1)));
-            let widen = |row: &&Row| row.readings.iter().copied().map(f64::from).collect();
-            (names, rows.iter().map(widen).collect())
-        }
-    };
+    let (names, table): (Vec<String>, Vec<Vec<f64>>) =
+        match runtime.window().zip(Windowing::of(model)) {
+            Some((window, about)) => {
+                let (mask, mut scratch) = (model.message().mask, vec![0; window.scratch_len()]);
+                let compute = |row: &&Row| {
+                    let mut features = vec![0; about.features.len()];
+                    let done = window.features(&row.readings, mask, &mut features, &mut scratch);
+                    done.expect("the buffers are long enough");
+                    features.into_iter().map(f64::from).collect()
+                };
+                let table = rows.iter().map(compute).collect();
+                (about.features, table)
+            }
+            None => {
+                let mut names = model.expected().schema.names;
+                names.extend(
+                    (names.len()..runtime.input_len()).map(|at| format!("feature {}", at + 1)),
+                );
+                let widen = |row: &&Row| row.readings.iter().copied().map(f64::from).collect();
+                (names, rows.iter().map(widen).collect())
+            }
+        };
     let columns = (0..names.len()).map(|at| table.iter().map(|row| row[at]).collect()).collect();
     (names, columns)
 }

@@ -6,13 +6,13 @@ use super::numbers::Percent;
 use crate::assess::Windowing;
 
 #[derive(Template)]
-#[template(path = "clues.html")]
-pub(super) struct Clues {
+#[template(path = "importance.html")]
+pub(super) struct Importance {
     lines: Vec<(Percent, String)>,
     remarks: Vec<String>,
 }
 
-impl Clues {
+impl Importance {
     pub fn new(window: &Windowing) -> Self {
         let lines =
             window.summary().into_iter().map(|(weight, words)| (Percent::new(weight), words));

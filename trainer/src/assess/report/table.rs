@@ -1,0 +1,42 @@
+//! A table of classes or groups. `parts.html` draws it.
+
+use super::numbers::{Digits, Percent};
+use crate::metrics::Row;
+use crate::metrics::figure::{Figure, Quantity};
+
+pub(super) struct Table {
+    pub headings: Vec<&'static str>,
+    pub lines: Vec<Line>,
+}
+
+pub(super) struct Line {
+    pub name: String,
+    pub cells: Vec<String>,
+    /// The last figure, if it is a share. It follows the cells, with a bar.
+    pub bar: Option<Percent>,
+}
+
+impl Table {
+    pub fn new(rows: &[Row], name: impl Fn(&Row) -> String, digits: Digits) -> Self {
+        let line = |row: &Row| {
+            let count = match row.figures[0].value {
+                Some(Quantity::Count(count)) => count,
+                _ => 0,
+            };
+            let (figures, bar) = match &row.figures[..] {
+                [others @ .., Figure { value: Some(Quantity::Share(share)), .. }] => {
+                    (others, Some(Percent::among(*share, count)))
+                }
+                all => (all, None),
+            };
+            let cell = |figure: &Figure| digits.figure(figure, count).unwrap_or("-".into());
+            Line { name: name(row), cells: figures.iter().map(cell).collect(), bar }
+        };
+        let headings = rows.iter().take(1).flat_map(|row| &row.figures).map(|figure| figure.title);
+        Self { headings: headings.collect(), lines: rows.iter().map(line).collect() }
+    }
+
+    pub fn has_bars(&self) -> bool {
+        self.lines.iter().any(|line| line.bar.is_some())
+    }
+}

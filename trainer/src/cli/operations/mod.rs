@@ -1,0 +1,137 @@
+//! What the command and the Python package both do. Nothing here prints: each of them opens its own
+//! data, and shows the results and the diagnostics in its own way.
+
+mod export;
+
+pub use export::{Export, ExportSettings, Format};
+
+use super::destination::Destination;
+use super::input::hertz;
+use crate::adapt::Adapter;
+use crate::assess::{Report, audit};
+use crate::data::Dataset;
+use crate::diagnostic::{Diagnostic, Setting, message};
+use crate::error::Error;
+use crate::metrics::Metrics;
+use crate::model::Model;
+use crate::progress::Progress;
+use crate::read::{Batches, Coverage};
+use crate::search::FitResult;
+use crate::settings::{Params, TaskKind, settings};
+
+/// A report that has been asked for.
+pub struct Page<'a> {
+    pub destination: Destination<'a>,
+    pub title: String,
+}
+
+impl Page<'_> {
+    fn write(&self, report: &Report) -> anyhow::Result<()> {
+        self.destination.write(report.to_html(&self.title)?.as_bytes())
+    }
+}
+
+/// Fits a model. A `page` draws accuracy against bytes, so it adds a sweep if the settings allow one.
+pub fn train(
+    data: &Dataset,
+    params: &Params,
+    page: Option<&Page>,
+    progress: &dyn Progress,
+) -> Result<FitResult, Error> {
+    let swept = Params { sweep: true, ..params.clone() };
+    let adds_sweep = page.is_some() && data.task() != TaskKind::Anomaly && swept.check().is_ok();
+    if adds_sweep { &swept } else { params }.fit_with_progress(data, progress)
+}
+
+/// Audits the data and writes the report on a fit. If the audit fails, the page does without it, and
+/// `diagnostics`, which are the reader's, gain a note that says why.
+pub fn report_training(
+    fit: &FitResult,
+    data: &Dataset,
+    params: &Params,
+    diagnostics: &mut Vec<Diagnostic>,
+    page: &Page,
+    progress: &dyn Progress,
+) -> anyhow::Result<()> {
+    let suspects = audit(data, params, progress).inspect_err(|error| {
+        let note = message!("the report lists no suspect rows: {}", error.message());
+        diagnostics.push(Diagnostic::note(note));
+    });
+    page.write(&Report::of_training(fit, data, diagnostics, suspects.as_deref().ok()))
+}
+
+#[derive(clap::Args)]
+pub struct EvalSettings {
+    /// For events, the samples in a second, which gives false alarms an hour and delays in seconds
+    /// [default: the model's]
+    #[arg(long, value_name = "HZ", value_parser = hertz)]
+    pub(super) rate: Option<f64>,
+}
+
+/// How a model did on labelled data.
+pub struct Evaluation {
+    pub(super) metrics: Metrics,
+    pub(super) coverage: Option<Coverage>,
+    /// In samples a second.
+    pub(super) rate: Option<f64>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The figures stand even if their page could not be written.
+    pub written: anyhow::Result<()>,
+}
+
+pub fn evaluate(
+    model: &Model,
+    mut batches: Batches,
+    settings: &EvalSettings,
+    page: Option<&Page>,
+) -> Result<Evaluation, Error> {
+    let rate = settings.rate.or(model.sample_rate().map(f64::from));
+    let (metrics, written) = match page {
+        None => (model.performance(&mut batches)?, Ok(())),
+        Some(page) => {
+            let report = Report::of_evaluation(model, &mut batches, rate)?;
+            (report.metrics().clone(), page.write(&report))
+        }
+    };
+    let caveats = metrics.caveats(model.runtime().classes()).into_iter().map(Diagnostic::warning);
+    let diagnostics = caveats.chain(batches.notices()).collect();
+    Ok(Evaluation { metrics, coverage: batches.coverage(), rate, diagnostics, written })
+}
+
+settings! {
+    pub struct AdaptSettings under None::<&str>;
+    {
+        /// The most examples to keep, as the device's learner would [default: 32, or one for each class]
+        #[arg(value_name = "N")]
+        examples: Option<usize> => EXAMPLES = "examples",
+    }
+}
+
+/// A model that has learnt some examples.
+pub struct Adaptation {
+    pub model: Model,
+    pub(super) shown: usize,
+    pub(super) kept: usize,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// The data is opened only once the model is known to be able to learn.
+pub fn adapt<E>(
+    model: &Model,
+    open: impl FnOnce() -> Result<Batches, E>,
+    settings: &AdaptSettings,
+) -> Result<Adaptation, Error>
+where
+    Error: From<E>,
+{
+    let mut adapter = Adapter::new(model, settings.examples)?;
+    let mut batches = open()?;
+    let shown = adapter.learn_all(&mut batches)?;
+    let (model, kept, mut diagnostics) = (adapter.finish()?, adapter.examples(), batches.notices());
+    if model.classes().len() > kept && shown > kept {
+        let warning =
+            message!("there is no room for an example of every class; raise {}", Setting::EXAMPLES);
+        diagnostics.push(Diagnostic::warning(warning));
+    }
+    Ok(Adaptation { model, shown, kept, diagnostics })
+}

@@ -1,0 +1,121 @@
+//! A number with its names and its unit.
+
+use std::fmt::{self, Display};
+
+use serde::{Serialize, Serializer};
+
+/// A number, and what it measures.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub(crate) enum Quantity {
+    Count(u64),
+    /// From 0 to 1.
+    Share(f64),
+    /// In the units of a regression's target.
+    Error(f64),
+    PerHour(f64),
+}
+
+impl Display for Quantity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Count(count) => write!(f, "{count}"),
+            Self::Share(share) => write!(f, "{:.2}%", 100.0 * share),
+            Self::Error(value) | Self::PerHour(value) => write!(f, "{}", significant(value, 4)),
+        }
+    }
+}
+
+/// Rounds to so many significant digits.
+pub(crate) fn significant(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+}
+
+/// A piece of the sentence that explains a figure.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Phrase {
+    Text(&'static str),
+    /// The name of what a regression estimates.
+    Target,
+    /// "rows" or "windows", as the model takes.
+    Inputs,
+}
+
+/// Where a figure stands among the others.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Prominence {
+    /// It answers "will it work?".
+    Lead,
+    Plain,
+    /// People see it only in an evaluation, where the model is final and the rows are new to it.
+    Evaluation,
+}
+
+/// One result. It displays as its name and its value.
+#[derive(Clone, Debug)]
+pub(crate) struct Figure {
+    /// Its key in JSON, which leaves out a figure that has none.
+    pub key: Option<&'static str>,
+    /// Its name on a terminal.
+    pub name: &'static str,
+    /// Its name in the report.
+    pub title: &'static str,
+    /// `None` if the data does not define it, as the recall of a class that has no rows.
+    pub value: Option<Quantity>,
+    /// What follows the value in the report's opening, which leaves out a figure that has none.
+    pub meaning: &'static [Phrase],
+    pub prominence: Prominence,
+    /// What knowing nothing scores. Its value ends the `meaning`.
+    pub baseline: Option<Box<Figure>>,
+}
+
+impl Figure {
+    pub fn new(key: &'static str, name: &'static str, value: impl Into<Option<Quantity>>) -> Self {
+        Self {
+            key: Some(key),
+            name,
+            title: name,
+            value: value.into(),
+            meaning: &[],
+            prominence: Prominence::Plain,
+            baseline: None,
+        }
+    }
+
+    pub fn share(key: &'static str, name: &'static str, share: impl Into<Option<f64>>) -> Self {
+        Self::new(key, name, share.into().map(Quantity::Share))
+    }
+
+    pub fn count(key: &'static str, name: &'static str, count: u64) -> Self {
+        Self::new(key, name, Quantity::Count(count))
+    }
+
+    pub fn rows(rows: u64) -> Self {
+        Self { title: "count", ..Self::count("rows", "rows", rows) }
+    }
+
+    pub fn explained(self, prominence: Prominence, meaning: &'static [Phrase]) -> Self {
+        Self { prominence, meaning, ..self }
+    }
+
+    pub fn against(self, baseline: Self) -> Self {
+        Self { baseline: Some(baseline.into()), ..self }
+    }
+
+    /// The value alone, as a table shows it.
+    pub fn cell(&self) -> String {
+        self.value.map_or("-".into(), |value| value.to_string())
+    }
+}
+
+impl Display for Figure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.name, self.cell())
+    }
+}
+
+/// Serialises figures and their baselines as a map from key to value.
+pub(crate) fn by_key<S: Serializer>(figures: &[Figure], serializer: S) -> Result<S::Ok, S::Error> {
+    let all = figures.iter().flat_map(|figure| [Some(figure), figure.baseline.as_deref()]);
+    serializer.collect_map(all.flatten().filter_map(|figure| Some((figure.key?, figure.value))))
+}
