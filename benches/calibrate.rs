@@ -15,8 +15,9 @@ use device::estimates::{listing_recipes, measure_all, recipes};
 use device::*;
 use rayon::prelude::*;
 use tinytwin::Model;
-use tinytwin::budget::{self, Stage, Step};
 use tinytwin::export::{c_costs, c_parts};
+use tinytwin::internal::budget;
+use tinytwin::internal::budget::{Stage, Step};
 use tinytwin::settings::Core;
 
 fn main() -> ExitCode {
@@ -136,7 +137,8 @@ fn c_header() {
     let parts = |model| c_parts(model).into_iter().map(|part| (&*part.leak(), 1.0)).collect();
     let counts = tally(models.iter().map(parts).collect());
     let weights = [0, 1, 2, 3].map(|core| {
-        let measured: Vec<f64> = models.par_iter().map(|model| c_costs::code_bytes(model, core)).collect();
+        let measured: Vec<f64> =
+            models.par_iter().map(|model| c_costs::code_bytes(model, core)).collect();
         fit(&counts, &measured, |_| 0.0, 1.0)
     });
     for part in counts.keys() {

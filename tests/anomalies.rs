@@ -2,9 +2,8 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tinytwin::Model;
-use tinytwin::data::Dataset;
 use tinytwin::settings::Params;
+use tinytwin::{Dataset, Model};
 use tinytwin_runtime::internal::format;
 use tinytwin_runtime::internal::format::{Arithmetic, sections};
 use tinytwin_runtime::{Alarm, Prediction};

@@ -1,7 +1,6 @@
 //! Files that read, but may not mean what they are taken to: names, times and digits.
 
-use tinytwin::read;
-use tinytwin::read::ReadOptions;
+use tinytwin::ReadOptions;
 
 use crate::forms::{CLASSES, QUICK, labels, log, options, read, samples, warnings, windows};
 use crate::support::{Scratch, fixture};
@@ -35,7 +34,7 @@ fn takes_get_a_warning_with_a_pattern_that_joins_them() {
         let scratch = takes(name, untimed);
         let said = warnings(&read(&scratch, "data", &windows()).1);
         let mut joined = windows();
-        joined.label_from =
+        joined.files.label_from =
             Some(said.split('\'').nth(1).unwrap_or_else(|| panic!("{name}: {said}")).into());
         let (data, notices) = read(&scratch, "data", &joined);
         assert_eq!(labels(&data).iter().filter(|&&label| label == "shake").count(), 12, "{said}");
@@ -68,10 +67,12 @@ fn file_names_that_repeat_across_folders_get_a_warning() {
         scratch.write(&format!("{name}.csv"), untimed(at % 2, 0));
     }
     let paths = ["old", "new"].map(|name| scratch.path(name));
-    assert!(warnings(&read::read(&paths, &windows()).unwrap().1).contains("--label file"));
+    assert!(
+        warnings(&tinytwin::read_files(&paths, &windows()).unwrap().1).contains("--label file")
+    );
     let mut by_file = windows();
     by_file.files.label = Some("file".into());
-    let (data, notices) = read::read(&paths, &by_file).unwrap();
+    let (data, notices) = tinytwin::read_files(&paths, &by_file).unwrap();
     assert_eq!((labels(&data)[4], &*warnings(&notices)), ("shake", ""));
 }
 

@@ -2,10 +2,9 @@
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use tinytwin::data::{Dataset, MAX_LINE, Target};
-use tinytwin::read;
-use tinytwin::read::{ReadOptions, csv_cell};
+use tinytwin::internal::{MAX_LINE, Target, csv_cell};
 use tinytwin::settings::{Decimal, MAX_FEATURES, TaskKind};
+use tinytwin::{Dataset, ReadOptions};
 
 use crate::support::Scratch;
 
@@ -33,7 +32,7 @@ pub fn read_as(
     bytes: impl AsRef<[u8]>,
     options: &ReadOptions,
 ) -> Result<(Dataset, String), String> {
-    read::read_bytes("log.csv", bytes.as_ref(), options).map(joined).map_err(|e| e.to_string())
+    tinytwin::read_bytes("log.csv", bytes.as_ref(), options).map(joined).map_err(|e| e.to_string())
 }
 
 #[track_caller]
@@ -47,7 +46,9 @@ pub fn read_folder(
 ) -> Result<(Dataset, String), String> {
     let scratch = Scratch::new();
     files.iter().for_each(|(name, text)| scratch.write(&format!("data/{name}"), text));
-    read::read(&[scratch.path("data")], options).map(joined).map_err(|error| error.to_string())
+    tinytwin::read_files(&[scratch.path("data")], options)
+        .map(joined)
+        .map_err(|error| error.to_string())
 }
 
 #[track_caller]

@@ -3,11 +3,9 @@
 use std::fmt::Write;
 
 use serde_json::json;
-use tinytwin::data::{Dataset, Target};
-use tinytwin::diagnostic::Diagnostic;
-use tinytwin::read;
-use tinytwin::read::ReadOptions;
+use tinytwin::internal::Target;
 use tinytwin::settings::TaskKind;
+use tinytwin::{Dataset, Diagnostic, ReadOptions};
 
 use crate::support::Scratch;
 
@@ -47,7 +45,7 @@ pub fn windows() -> ReadOptions {
 
 #[track_caller]
 pub fn read(scratch: &Scratch, path: &str, options: &ReadOptions) -> (Dataset, Vec<Diagnostic>) {
-    read::read(&[scratch.path(path)], options).unwrap()
+    tinytwin::read_files(&[scratch.path(path)], options).unwrap()
 }
 
 pub fn warnings(notices: &[Diagnostic]) -> String {
@@ -312,8 +310,8 @@ fn a_phones_sensors_are_joined_by_time() {
             }
         }
         let (data, notices) = read(&scratch, "data", &windows());
-        let files = read::files(&[scratch.path("data")]).unwrap();
-        assert_eq!(read::read(&files, &windows()).unwrap().0.summary(), data.summary());
+        let files = tinytwin::internal::files(&[scratch.path("data")]).unwrap();
+        assert_eq!(tinytwin::read_files(&files, &windows()).unwrap().0.summary(), data.summary());
         assert_eq!(labels(&data), [["nod"; 4], ["shake"; 4]].concat(), "{pattern}");
         assert!(data.summary().contains("4 channels at 50 Hz"), "{}", data.summary());
         // The first sample came before the gyroscope began.

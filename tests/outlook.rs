@@ -2,9 +2,8 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tinytwin::Metrics;
-use tinytwin::data::Dataset;
 use tinytwin::settings::Params;
+use tinytwin::{Dataset, Metrics};
 
 use crate::support::{FIXED_RECIPE, Scratch};
 
@@ -208,8 +207,7 @@ fn each_point_of_a_sweep_is_what_that_budget_gives() {
     };
     let swept = fit(2048, true).sizes;
     for (size, budget) in swept.iter().rev().skip(1).zip([1024, 512]) {
-        let (point, alone) =
-            (accuracy(&size.performance), accuracy(&fit(budget, false).validation));
+        let (point, alone) = (accuracy(&size.metrics), accuracy(&fit(budget, false).validation));
         assert!(
             size.bytes <= budget && (point - alone).abs() <= 0.03,
             "{budget}: {point} for {alone}"

@@ -2,10 +2,9 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
-use tinytwin::budget::{ceiling, estimate};
-use tinytwin::data::Dataset;
+use tinytwin::internal::budget::{ceiling, estimate};
 use tinytwin::settings::{Budget, Core, Params, Preset};
-use tinytwin::{Error, FitResult, Metrics, Model};
+use tinytwin::{Dataset, Error, FitResult, Metrics, Model};
 
 use crate::files::mentions;
 use crate::support::Scratch;

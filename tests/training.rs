@@ -2,10 +2,9 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus as Random;
-use tinytwin::data::Dataset;
-use tinytwin::metrics::Confusion;
+use tinytwin::internal::Confusion;
 use tinytwin::settings::{Budget, ClassWeight, Params, Precision, Preset};
-use tinytwin::{Error, Metrics, Model};
+use tinytwin::{Dataset, Error, Metrics, Model};
 
 /// Rows of classes that lie around a circle in the first two features; the third is noise.
 #[derive(Clone)]
@@ -262,7 +261,7 @@ fn a_method_alone_is_the_papers_preset_with_that_method() {
     let alone = params.fit(&data).unwrap();
     params.preset = Some(Preset::Paper);
     assert_eq!(alone.model, params.fit(&data).unwrap().model);
-    assert_eq!(alone.choices[0], (tinytwin::diagnostic::Setting::METHOD, "ls-svm".into()));
+    assert_eq!(alone.choices[0], (tinytwin::internal::Setting::METHOD, "ls-svm".into()));
 }
 
 #[test]

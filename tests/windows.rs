@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use tinytwin::data::{Dataset, Target, Truth};
-use tinytwin::read::{Batches, ReadOptions};
+use tinytwin::internal::{Target, Truth};
 use tinytwin::settings::TaskKind;
-use tinytwin::{Metrics, Model, read};
+use tinytwin::{Batches, Dataset, Metrics, Model, ReadOptions};
 use tinytwin_runtime::{Error, Stream};
 
 use crate::files::{labels, lines, mentions, read_as, read_folder, values, with};
@@ -338,7 +337,8 @@ fn a_table_of_windows_scores_as_its_file_does() {
     scratch.write("log.csv", format!("{header}label,day\n{grouped}"));
     let (files, mut options) = ([scratch.path("log.csv")], windowed(20, 10));
     options.files.group = Some("day".into());
-    let table = model.performance_on_table(&read::read(&files, &options).unwrap().0).unwrap();
+    let table =
+        model.performance_on_table(&tinytwin::read_files(&files, &options).unwrap().0).unwrap();
     let file = model.performance(&mut Batches::open(&files, &model.expected(), &options).unwrap());
     let (Metrics::Classes(table), Ok(Metrics::Classes(file))) = (table, file) else {
         panic!("no classes")

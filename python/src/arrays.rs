@@ -2,7 +2,8 @@
 
 use numpy::{PyReadonlyArray1, PyReadonlyArrayDyn, PyUntypedArrayMethods};
 use pyo3::prelude::*;
-use tinytwin::read::{Array, Coded};
+use tinytwin::Array;
+use tinytwin::internal::Coded;
 
 /// Some different words, and each case's index among them.
 type Words<'py> = (Vec<String>, PyReadonlyArray1<'py, u32>);

@@ -5,11 +5,10 @@ use std::io;
 
 use pyo3::call::PyCallArgs;
 use pyo3::prelude::*;
-use tinytwin::Error;
-use tinytwin::cli::destination::OverwriteError;
-use tinytwin::data::DataError;
-use tinytwin::diagnostic::text::printable;
-use tinytwin::diagnostic::{Interface, Message, Setting, SettingError, Spelled};
+use tinytwin::internal::{
+    Interface, Message, OverwriteError, Setting, SettingError, Spelled, printable,
+};
+use tinytwin::{DataError, Error};
 
 pub fn raised(error: impl Into<anyhow::Error>) -> PyErr {
     let error = error.into();

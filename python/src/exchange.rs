@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use tinytwin::Diagnostic;
-use tinytwin::cli::destination::{Destination, Inputs, Overwrite};
-use tinytwin::cli::keywords::Given;
-use tinytwin::cli::kind::Kind;
-use tinytwin::cli::operations::Page;
+use tinytwin::internal::keywords::Given;
+use tinytwin::internal::operations::Page;
+use tinytwin::internal::{Destination, Inputs, Kind, Overwrite};
 
 use crate::errors::{raised, text};
 

@@ -10,8 +10,8 @@ use std::ffi::OsString;
 
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use tinytwin::cli::keywords::{self, Training};
-use tinytwin::cli::{json, operations};
+use tinytwin::internal::keywords::{self, Training};
+use tinytwin::internal::{json, operations};
 
 use arrays::Data;
 use errors::raised;
@@ -58,7 +58,7 @@ fn audit(
 
 #[pyfunction]
 fn main(py: Python, words: Vec<OsString>) -> u8 {
-    py.detach(|| tinytwin::cli::main(words))
+    py.detach(|| tinytwin::internal::main(words))
 }
 
 #[pymodule]

@@ -5,13 +5,10 @@ use std::path::PathBuf;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyDict};
-use tinytwin::cli::destination::Inputs;
-use tinytwin::cli::kind::Kind;
-use tinytwin::cli::operations::{self, Export};
-use tinytwin::cli::{json, keywords};
-use tinytwin::read::Batches;
+use tinytwin::internal::operations::{self, Export};
+use tinytwin::internal::{DetectedEvent, Inputs, Kind, json, keywords};
 use tinytwin::runtime::Prediction;
-use tinytwin::{DetectedEvent, Error};
+use tinytwin::{Batches, Error};
 
 use crate::arrays::Data;
 use crate::errors::raised;

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use tinytwin::{Progress, Stop};
+use tinytwin::Progress;
+use tinytwin::internal::Stop;
 
 use crate::errors::raised;
 

@@ -2,11 +2,10 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tinytwin::Model;
-use tinytwin::budget::{ceiling, estimate};
-use tinytwin::data::Dataset;
+use tinytwin::internal::budget::{ceiling, estimate};
+use tinytwin::internal::verify::Input;
 use tinytwin::settings::{Core, Params};
-use tinytwin::verify::Input;
+use tinytwin::{Dataset, Model};
 
 use crate::firmware::{agree, build, code_on_m0, connect};
 

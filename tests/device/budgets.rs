@@ -1,8 +1,8 @@
 //! Instructions, code size and stack, held to budgets. The counts are deterministic. Run with
 //! `--nocapture` to see them.
 
+use tinytwin::internal::verify::{Input, Report, flash_bytes};
 use tinytwin::settings::Core;
-use tinytwin::verify::{Input, Report, flash_bytes};
 use tinytwin_runtime::internal::features::Kind;
 use tinytwin_runtime::internal::format::{Arithmetic, Head, IntLayout, Kernel};
 

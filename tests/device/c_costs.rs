@@ -6,16 +6,16 @@ use object::{Object, ObjectSection};
 use rayon::prelude::*;
 use tinytwin::Model;
 use tinytwin::export::{C_CORES, c_costs, c_header};
+use tinytwin::internal::verify::{Input, flash_bytes};
 use tinytwin::settings::Core;
-use tinytwin::verify::{Input, flash_bytes};
 
 use crate::c_firmware::build_c;
 use crate::c_header::{AVR, simavr};
+use crate::c_streams;
 use crate::estimates::{listing_recipes, recipes};
 use crate::firmware::{agree, connect, folder};
 use crate::support::Scratch;
 use crate::synthetic::Recipe;
-use crate::c_streams;
 
 /// `None` for the AVR.
 fn board(core: usize) -> Option<Core> {

@@ -5,8 +5,8 @@ use std::process::Command;
 
 use tinytwin::Model;
 use tinytwin::export::c_header;
+use tinytwin::internal::verify::Input;
 use tinytwin::settings::Core;
-use tinytwin::verify::Input;
 use tinytwin_runtime::internal::features::Kind;
 use tinytwin_runtime::internal::format::{Arithmetic, Head, IntLayout, Kernel};
 

@@ -4,8 +4,7 @@ use std::sync::LazyLock;
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
-use tinytwin::Model;
-use tinytwin::read::{Batches, ReadOptions};
+use tinytwin::{Batches, Model, ReadOptions};
 use tinytwin_runtime::Window;
 use tinytwin_runtime::internal::adapt::Block;
 use tinytwin_runtime::internal::features::{Feature, KINDS, Kind, Part, Source, write_list};

@@ -2,9 +2,10 @@
 
 use std::process::Command;
 
+use tinytwin::Model;
 use tinytwin::export::c_header;
+use tinytwin::internal::budget;
 use tinytwin::settings::Core;
-use tinytwin::{Model, budget};
 use tinytwin_runtime::Stream;
 
 use crate::c_header::{AVR, BARE_ARM, mps2, output_of, simavr};

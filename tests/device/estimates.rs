@@ -1,13 +1,13 @@
-//! `tinytwin::budget` against QEMU's counts.
+//! `tinytwin::internal::budget` against QEMU's counts.
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use tinytwin::Model;
-use tinytwin::budget;
+use tinytwin::internal::budget;
+use tinytwin::internal::verify::{Input, Report, flash_bytes};
 use tinytwin::settings::Core;
-use tinytwin::verify::{Input, Report, flash_bytes};
 use tinytwin_runtime::internal::features::{KINDS, Kind};
 use tinytwin_runtime::internal::format::{Arithmetic, Head, IntLayout, Kernel};
 

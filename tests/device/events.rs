@@ -2,12 +2,11 @@
 
 use std::sync::LazyLock;
 
-use tinytwin::Model;
-use tinytwin::budget::{ceiling, estimate};
 use tinytwin::export::c_header;
-use tinytwin::read::{Batches, ReadOptions};
+use tinytwin::internal::budget::{ceiling, estimate};
+use tinytwin::internal::verify::{Input, flash_bytes};
 use tinytwin::settings::Core;
-use tinytwin::verify::{Input, flash_bytes};
+use tinytwin::{Batches, Model, ReadOptions};
 use tinytwin_runtime::internal::format;
 use tinytwin_runtime::internal::format::rules::Rules;
 use tinytwin_runtime::internal::format::{rules, sections};
@@ -93,7 +92,7 @@ fn the_library_finds_what_a_stream_does() {
         let (file, mut found) = ([fixture("../examples/gestures/tuesday.csv")], Vec::new());
         let mut batches = Batches::open(&file, &model.expected(), &ReadOptions::default()).unwrap();
         let collect =
-            |_: &_, spotted: &[tinytwin::DetectedEvent]| {
+            |_: &_, spotted: &[tinytwin::internal::DetectedEvent]| {
                 let early = spotted.iter().filter(|spotted| spotted.sample < SAMPLES);
                 found.extend(early.flat_map(|s| {
                     [s.sample as u32, s.event.class as u32, s.event.confidence.into()]

@@ -6,8 +6,8 @@ use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
+use tinytwin::internal::verify::{Device, Input, Report, Verifier};
 use tinytwin::settings::Core;
-use tinytwin::verify::{Device, Input, Report, Verifier};
 use tinytwin_runtime::Model;
 
 /// Long enough for a loaded machine. Only a failing test waits it out.
@@ -72,8 +72,12 @@ pub fn build(board: Core, program: &str, features: &str) -> PathBuf {
 
 /// The runtime's code with these features, on the one board that is built for to save time.
 pub fn code_on_m0(board: Core, features: &str) -> Option<u64> {
-    let measure =
-        || tinytwin::verify::flash_bytes(&build(board, "tinytwin-footprint", features), board);
+    let measure = || {
+        tinytwin::internal::verify::flash_bytes(
+            &build(board, "tinytwin-footprint", features),
+            board,
+        )
+    };
     (board == Core::M0).then(|| measure().unwrap())
 }
 

@@ -1,10 +1,9 @@
 //! Learning on three boards: the host's examples and answers, at the cost that was estimated.
 
-use tinytwin::budget::{ceiling, estimate, learning};
-use tinytwin::data::Dataset;
+use tinytwin::internal::budget::{ceiling, estimate, learning};
+use tinytwin::internal::verify::Input;
 use tinytwin::settings::{Core, Params};
-use tinytwin::verify::Input;
-use tinytwin::{Adapter, Model};
+use tinytwin::{Adapter, Dataset, Model};
 use tinytwin_runtime::Learner;
 use tinytwin_runtime::internal::format::Head;
 

@@ -4,10 +4,10 @@
 //! block must appear in what they print, with `...` for any text. Other blocks, such as
 //! ` ```sh no-run `, are passed over. `snippets.rs` builds those of code.
 
+use std::env;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
-use std::env;
 
 use crate::firmware::DEFAULT_TARGET_DIR;
 use crate::markdown::blocks;
@@ -21,7 +21,8 @@ fn follow(name: &str) {
         symlink(root.join(folder), scratch.path(folder)).unwrap();
     }
     let page = blocks(name);
-    let texts = |info| page.iter().filter(move |block| block.info == info).map(|block| &*block.text);
+    let texts =
+        |info| page.iter().filter(move |block| block.info == info).map(|block| &*block.text);
     let commands: String = texts("sh").collect();
     assert!(!commands.is_empty(), "{name} has no commands");
 

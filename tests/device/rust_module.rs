@@ -45,8 +45,9 @@ impl Firmware {
     /// Adds a module, and puts `row` through all that it offers.
     fn add(&mut self, name: &str, source: &str, file: &Model, row: &[f32]) {
         self.package.write(&format!("src/{name}.rs"), source);
-        self.library +=
-            &format!("/// Public.\npub mod {name};\nmod unused_{name} {{ include!(\"{name}.rs\"); }}\n");
+        self.library += &format!(
+            "/// Public.\npub mod {name};\nmod unused_{name} {{ include!(\"{name}.rs\"); }}\n"
+        );
         let (model, classes) = (file.runtime(), file.classes());
         let mut work = vec![0; model.work_len()];
         let answer = model.predict(row, &mut work).unwrap();

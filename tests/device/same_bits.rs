@@ -1,8 +1,8 @@
 //! Each board against the host. RV32 runs the portable kernels, so this also holds the SSE2 and
 //! assembly kernels to their twin.
 
+use tinytwin::internal::verify::Input;
 use tinytwin::settings::Core;
-use tinytwin::verify::Input;
 use tinytwin_runtime::internal::features::Kind;
 use tinytwin_runtime::internal::format::{Arithmetic, Head, IntLayout, Kernel, MAX_INT_RANK};
 

@@ -56,7 +56,8 @@ fn the_rust_gives_the_recorded_answers() {
     for (name, model) in [("iris", "twin"), ("watch", "listed")] {
         scratch.write(&format!("src/{name}.rs"), rust_module(&golden(model)));
         // Inside a function, a module needs its path.
-        source = source.replace(&format!("mod {name};"), &format!("#[path = \"{name}.rs\"] mod {name};"));
+        source = source
+            .replace(&format!("mod {name};"), &format!("#[path = \"{name}.rs\"] mod {name};"));
     }
     scratch.write("src/pump.model", golden("twin").as_bytes());
     scratch.write("src/main.rs", source);
@@ -70,9 +71,8 @@ fn export(scratch: &Scratch, name: &str, model: &Model, recording: &str) {
     scratch.write(&format!("{name}.h"), c_header(model, &name.parse().unwrap()));
     let channels = model.runtime().window().unwrap().channels();
     let log = fs::read_to_string(fixture("../examples").join(recording)).unwrap();
-    let row = |line: &str| {
-        format!("{{{}}},\n", Vec::from_iter(line.split(',').take(channels)).join(","))
-    };
+    let row =
+        |line: &str| format!("{{{}}},\n", Vec::from_iter(line.split(',').take(channels)).join(","));
     scratch.write(&format!("{name}.rows"), String::from_iter(log.lines().skip(1).map(row)));
 }
 
@@ -84,7 +84,8 @@ fn the_c_gives_the_recorded_answers() {
         let (state, amps, heat) = states[row % 3];
         format!("{amps}.{},{},{},{state}\n", row % 5, heat + row % 4, 1010 + row % 7)
     };
-    scratch.write("pump.csv", format!("amps,heat,hpa,state\n{}", String::from_iter((0..90).map(row))));
+    scratch
+        .write("pump.csv", format!("amps,heat,hpa,state\n{}", String::from_iter((0..90).map(row))));
     scratch.ok(&format!("train pump.csv {FIXED_RECIPE} -o pump.model"));
     scratch.ok("export pump.model --format c --name pump -o pump.h");
     let iris = String::from_iter(golden("twin").as_bytes().iter().map(|byte| format!("{byte},")));
@@ -109,7 +110,10 @@ fn the_c_gives_the_recorded_answers() {
     // The snippets reuse names, so each is a program of its own.
     for part in source.lines().filter_map(|line| line.strip_prefix("#ifdef ")) {
         let flags = "-std=c99 -Wall -Wextra -pedantic -Werror main.c tinytwin.o slots.o -o program";
-        run(part, Command::new("cc").args(flags.split(' ')).args(["-D", part, "-I"]).arg(fixture("../c")));
+        run(
+            part,
+            Command::new("cc").args(flags.split(' ')).args(["-D", part, "-I"]).arg(fixture("../c")),
+        );
         run(part, &mut Command::new(scratch.path("program")));
     }
 }

@@ -7,8 +7,8 @@ use std::thread;
 use std::time::Duration;
 
 use serialport::{SerialPort, TTYPort};
+use tinytwin::internal::verify::{Device, send};
 use tinytwin::settings::Core;
-use tinytwin::verify::{Device, send};
 use tinytwin_runtime::internal::wire;
 
 use crate::firmware::{Emulator, PATIENCE, build, folder, harness};

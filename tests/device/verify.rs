@@ -5,8 +5,8 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use tinytwin::internal::verify::{Device, Error, Input, Verifier};
 use tinytwin::settings::Core;
-use tinytwin::verify::{Device, Error, Input, Verifier};
 use tinytwin_runtime::internal::format::Head;
 
 use crate::firmware::{DEFAULT_TARGET_DIR, Emulator, PATIENCE, build, file_of, folder, harness};

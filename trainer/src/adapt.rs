@@ -7,6 +7,7 @@ use crate::data::{DataError, Truth};
 use crate::diagnostic::Setting;
 use crate::error::Error;
 use crate::model::Model;
+use crate::pipeline::Pipeline;
 use crate::read::Batches;
 use crate::settings::TaskKind;
 
@@ -39,7 +40,9 @@ impl Adapter {
     /// With room for `capacity` examples: if open, [`Model::usual_examples`]. A model that has been
     /// adapted before keeps its examples.
     pub fn new(model: &Model, capacity: Option<usize>) -> Result<Self, Error> {
-        let base = model.with_section(sections::LEARNT, None)?;
+        let mut pipeline = Pipeline::read(model);
+        pipeline.remove_section(sections::LEARNT);
+        let base = pipeline.write()?;
         let (runtime, earlier) = (base.runtime(), model.runtime().learnt());
         let len = Rule::of(&runtime).ok_or(tinytwin_runtime::Error::CannotLearn)?.example_len();
         let earlier = earlier.map_or(&[][..], |learnt| learnt.examples);
@@ -128,6 +131,10 @@ impl Adapter {
                 DataError::new("the new classes' names are too long", "shorten them").into()
             );
         }
-        self.base.with_section(sections::LEARNT, (self.examples() > 0).then_some(section))
+        let mut pipeline = Pipeline::read(&self.base);
+        if self.examples() > 0 {
+            pipeline.set_section(sections::LEARNT, section);
+        }
+        pipeline.write()
     }
 }

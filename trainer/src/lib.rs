@@ -2,18 +2,17 @@
 //! [`tinytwin_runtime`] to evaluate on a microcontroller.
 //!
 //! Every score and accuracy that this crate reports comes from the runtime, run on the encoded
-//! bytes. It is made for tables of up to a few thousand numeric features; it is no good at images,
-//! audio or text.
+//! bytes. It is made for tables of up to a few thousand numeric features and for windows of sensor
+//! samples. It is no good at images or text.
 //!
 //! ```
-//! use tinytwin::read::{self, ReadOptions};
-//! use tinytwin::{Model, Params};
+//! use tinytwin::{Model, Params, ReadOptions};
 //!
 //! let log = "amps,bar,state
 //!     0.1,0.0,idle\n0.2,0.1,idle\n0.1,0.1,idle
 //!     2.0,3.1,running\n2.2,2.9,running\n1.9,3.0,running
 //!     3.4,0.2,blocked\n3.6,0.1,blocked\n3.3,0.3,blocked";
-//! let (rows, _notices) = read::read_bytes("pump.csv", log.as_bytes(), &ReadOptions::default())?;
+//! let (rows, _notices) = tinytwin::read_bytes("pump.csv", log.as_bytes(), &ReadOptions::default())?;
 //!
 //! let mut params = Params::default();
 //! params.budget.bytes = Some(256);
@@ -25,44 +24,80 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`read::read`] takes files and folders, [`Model::save`] writes the model, and [`export`] turns
+//! [`read_files`] takes files and folders, [`Model::save`] writes the model, and [`export`] turns
 //! it into Rust, C or a flash image.
 #![deny(unsafe_code, missing_docs)]
 
 mod adapt;
 mod assess;
-pub mod budget;
-#[doc(hidden)]
-pub mod cli;
-pub mod data;
-pub mod diagnostic;
+mod budget;
+#[allow(missing_docs, reason = "only `internal` exports from it")]
+mod cli;
+mod data;
+mod diagnostic;
 mod error;
 pub mod export;
 mod fit;
 mod front;
 mod math;
-pub mod metrics;
+mod metrics;
 mod model;
 mod pipeline;
 mod progress;
-pub mod read;
+mod read;
 mod search;
 pub mod settings;
 mod stop;
 mod task;
 #[cfg(test)]
 mod testing;
-pub mod verify;
+mod verify;
 mod windows;
 
 pub use adapt::Adapter;
-pub use assess::{Description, Report, SuspectLabel, audit};
+pub use assess::{Description, Report};
+pub use data::{DataError, Dataset};
 pub use diagnostic::Diagnostic;
 pub use error::Error;
 pub use metrics::Metrics;
-pub use model::{DetectedEvent, Model};
+pub use model::Model;
 pub use progress::Progress;
-pub use search::FitResult;
+pub use read::{Array, Batches, ReadOptions, read_bytes, read_files};
+pub use search::objective::SuspectLabel;
+pub use search::result::FitResult;
 pub use settings::Params;
-pub use stop::Stop;
+pub use task::audit;
 pub use tinytwin_runtime as runtime;
+
+/// What the command, the Python package and the tests also need. Any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::cli::destination::{Destination, Inputs, Overwrite, OverwriteError};
+    pub use crate::cli::kind::Kind;
+    pub use crate::cli::main;
+    pub use crate::data::{MAX_LINE, Target, Truth};
+    pub use crate::diagnostic::text::printable;
+    pub use crate::diagnostic::{Interface, Message, Setting, SettingError, Spelled};
+    pub use crate::metrics::Confusion;
+    pub use crate::model::DetectedEvent;
+    pub use crate::read::{Coded, csv_cell, files};
+    pub use crate::stop::Stop;
+
+    pub mod budget {
+        pub use crate::budget::{
+            Stage, Step, ceiling, estimate, learning, runtime_features, steps,
+        };
+    }
+    pub mod json {
+        pub use crate::cli::json::*;
+    }
+    pub mod keywords {
+        pub use crate::cli::keywords::*;
+    }
+    pub mod operations {
+        pub use crate::cli::operations::*;
+    }
+    pub mod verify {
+        pub use crate::verify::{Device, Error, Input, Report, Verifier, flash_bytes, send};
+    }
+}

@@ -14,7 +14,7 @@ thread_local!(static WATCHED: OnceCell<Stop> = const { OnceCell::new() });
 /// Lets one thread stop training or prediction that another has begun.
 ///
 /// ```
-/// use tinytwin::{Params, Stop, data::Dataset};
+/// use tinytwin::{Dataset, Params, internal::Stop};
 ///
 /// let data = Dataset::from_classes(1, vec![0.0, 0.1, 5.0, 5.1], &["off", "off", "on", "on"])?;
 /// let stop = Stop::default();

@@ -3,12 +3,11 @@
 use std::io::Write;
 use std::sync::LazyLock;
 
-use tinytwin::data::{Target, Truth};
-use tinytwin::read::{Batches, ReadOptions};
+use tinytwin::internal::{Target, Truth, budget};
 use tinytwin::runtime::internal::format;
 use tinytwin::runtime::{Inbox, Prediction, Stream};
 use tinytwin::settings::{Core, Decimal, TaskKind};
-use tinytwin::{Model, budget, export, read};
+use tinytwin::{Batches, Model, ReadOptions, export};
 
 use super::seal::resealed;
 
@@ -94,7 +93,7 @@ pub fn data(bytes: &[u8]) {
 
     options.task = if flags & 16 != 0 { TaskKind::Regression } else { TaskKind::Classification };
     options.windows.window = (flags & 32 != 0).then_some(3);
-    let Ok((data, _)) = read::read_bytes("fuzz.csv", text, &options) else { return };
+    let Ok((data, _)) = tinytwin::read_bytes("fuzz.csv", text, &options) else { return };
     data.summary();
     for row in 0..data.rows() {
         assert!(data.row(row).iter().all(|value| value.is_finite()));

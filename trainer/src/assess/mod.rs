@@ -1,4 +1,4 @@
-//! What a model is and how well it does: `eval`, `audit`, `inspect` and the report.
+//! What a model is and how well it does: `eval`, `inspect` and the report.
 
 mod eval;
 mod events;
@@ -8,8 +8,6 @@ mod weights;
 mod windowing;
 mod wording;
 
-pub use crate::search::objective::SuspectLabel;
-pub use crate::task::audit;
 pub use inspect::Description;
 pub use report::Report;
 pub use windowing::Windowing;

@@ -170,5 +170,5 @@ pub(super) fn channel_names(model: &Model) -> Vec<String> {
 
 /// The channels that a feature reads, numbered as the data has them.
 pub(super) fn channels_of(window: &Window, feature: &Feature) -> Vec<usize> {
-    front::channels(feature).into_iter().map(|place| window.kept(place.into())).collect()
+    front::listed::channels(feature).into_iter().map(|place| window.kept(place.into())).collect()
 }

@@ -1,14 +1,15 @@
 //! `tinytwin audit`
 
-use crate::assess::{SuspectLabel, audit};
+use crate::search::objective::SuspectLabel;
 use crate::settings::TaskKind;
+use crate::task::audit;
 use serde::Serialize;
 
 use super::bar::Bar;
-use super::input::{InputArgs, WindowArgs};
+use super::input::InputArgs;
 use super::output::{note, print, print_json};
 use super::train::read;
-use crate::settings::{Common, Params};
+use crate::settings::{Common, Params, TaskOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tinytwin audit log.csv | head")]
@@ -24,7 +25,7 @@ pub struct Args {
     input: InputArgs,
 
     #[command(flatten)]
-    window: WindowArgs,
+    window: TaskOptions,
 }
 
 #[derive(Serialize)]

@@ -5,8 +5,7 @@ use std::path::PathBuf;
 use super::Usage;
 use crate::diagnostic::{Setting, message};
 use crate::read::ReadOptions;
-use crate::settings::{FileOptions, TaskKind};
-pub use crate::settings::{TaskOptions as WindowArgs, hertz};
+use crate::settings::{FileOptions, TaskKind, TaskOptions};
 
 /// Shared by every command that reads data.
 #[derive(clap::Args, Debug)]
@@ -26,7 +25,7 @@ impl InputArgs {
     }
 }
 
-impl WindowArgs {
+impl TaskOptions {
     pub(super) fn apply(&self, options: &mut ReadOptions) -> Result<(), Usage> {
         let (Self { task, windows }, events) = (self, TaskKind::Events);
         let problem = if *task != events && windows.hop.is_some() && windows.window.is_none() {

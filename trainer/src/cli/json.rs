@@ -122,19 +122,19 @@ struct Size<'a> {
 impl<'a> Size<'a> {
     fn of(size: &'a SweepPoint) -> Self {
         let &SweepPoint { bytes, instructions, ram_bytes, .. } = size;
-        Self { bytes, instructions, ram_bytes, validation: Scores::of(&size.performance, None) }
+        Self { bytes, instructions, ram_bytes, validation: Scores::of(&size.metrics, None) }
     }
 }
 
 /// What `train --json` prints.
 pub fn training(fit: &FitResult) -> Value {
-    let (cost, accuracy) = (estimate(&fit.model, fit.core), fit.estimate.as_ref());
+    let (cost, accuracy) = (estimate(&fit.model, fit.budget.core), fit.estimate.as_ref());
     let validation = Scores::of(&fit.validation, None);
     let expected = |key| (format!("expected_{key}"), accuracy.map(|accuracy| accuracy.expected));
     json!(Trained {
         task: word(fit.model.task()),
         bytes: fit.model.as_bytes().len(),
-        core: fit.core.name(),
+        core: fit.budget.core.name(),
         instructions: cost.instructions,
         instructions_mean: cost.instructions_mean.unwrap_or(cost.instructions),
         ram_bytes: cost.ram_bytes,

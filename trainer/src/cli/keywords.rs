@@ -9,13 +9,12 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::{Arg, Args, Command, FromArgMatches};
 
 use super::Threads;
-use super::input::WindowArgs;
 use super::operations::{AdaptSettings, EvalSettings, ExportSettings};
 use crate::diagnostic::text::quoted;
 use crate::diagnostic::{Interface, Setting, SettingError, Spelled, message};
 use crate::error::Error;
 use crate::read::ReadOptions;
-use crate::settings::Params;
+use crate::settings::{Params, TaskOptions};
 
 /// What a keyword was set to.
 pub enum Given {
@@ -29,7 +28,7 @@ struct TrainSettings {
     #[command(flatten)]
     params: Params,
     #[command(flatten)]
-    window: WindowArgs,
+    window: TaskOptions,
     #[command(flatten)]
     threads: Threads,
 }

@@ -13,12 +13,12 @@ use anyhow::Context;
 
 use super::bar::Bar;
 use super::destination::{Destination, Inputs, Overwrite};
-use super::input::{InputArgs, WindowArgs};
+use super::input::InputArgs;
 use super::kind::Kind;
 use super::operations::{self, Page};
 use super::output::{file_name, note, notices, print, print_json, print_lines, quoted};
 use super::{json, text};
-use crate::settings::TaskKind;
+use crate::settings::{TaskKind, TaskOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -51,7 +51,7 @@ pub struct Args {
     input: InputArgs,
 
     #[command(flatten)]
-    window: WindowArgs,
+    window: TaskOptions,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -86,10 +86,10 @@ fn next_steps(output: &Path) -> std::io::Result<()> {
 }
 
 /// Reads labelled data, and says what it found.
-pub fn read(input: &InputArgs, window: &WindowArgs) -> anyhow::Result<(Dataset, Vec<Diagnostic>)> {
+pub fn read(input: &InputArgs, window: &TaskOptions) -> anyhow::Result<(Dataset, Vec<Diagnostic>)> {
     let mut options = input.options();
     window.apply(&mut options)?;
-    let (data, diagnostics) = read::read(&input.data, &options)?;
+    let (data, diagnostics) = read::read_files(&input.data, &options)?;
     note_read(&data);
     notices(&diagnostics);
     Ok((data, diagnostics))
@@ -116,8 +116,8 @@ pub fn fit(
 pub fn print_fit(fit: &FitResult, params: &Params, output: &Path) -> std::io::Result<()> {
     if params.sweep && fit.model.task() != TaskKind::Anomaly {
         print("   bytes  validation")?;
-        for SweepPoint { bytes, instructions, performance, .. } in &fit.sizes {
-            let headline = performance.summary(None).headline;
+        for SweepPoint { bytes, instructions, metrics, .. } in &fit.sizes {
+            let headline = metrics.summary(None).headline;
             print(format_args!("{bytes:>8}  {headline}, {instructions} instructions"))?;
         }
     }
@@ -144,8 +144,8 @@ pub fn print_fit(fit: &FitResult, params: &Params, output: &Path) -> std::io::Re
         || params.budget.instructions.is_some()
         || params.budget.ram.is_some()
     {
-        let cost @ Estimate { instructions, ram_bytes, .. } = estimate(&fit.model, fit.core);
-        let core = fit.core.name();
+        let cost @ Estimate { instructions, ram_bytes, .. } = estimate(&fit.model, fit.budget.core);
+        let core = fit.budget.core.name();
         print(format_args!(
             "On a {core}: about {instructions} instructions an answer, and {ram_bytes} bytes of RAM"
         ))?;

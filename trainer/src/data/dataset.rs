@@ -45,10 +45,10 @@ impl Dataset {
     /// A table to classify. `values` holds row after row, with NaN for a missing reading.
     ///
     /// ```
-    /// use tinytwin::data::Dataset;
+    /// use tinytwin::Dataset;
     /// let data = Dataset::from_classes(2, vec![0.1, 0.2, 3.0, 4.0], &["idle", "running"])?;
     /// assert_eq!(data.row(1), [3.0, 4.0]);
-    /// # Ok::<(), tinytwin::data::DataError>(())
+    /// # Ok::<(), tinytwin::DataError>(())
     /// ```
     pub fn from_classes(
         features: usize,

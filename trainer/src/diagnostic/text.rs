@@ -6,7 +6,7 @@ use std::borrow::Cow;
 /// what follows. Joiners and direction marks stay, since emoji and several scripts need them.
 ///
 /// ```
-/// use tinytwin::diagnostic::text::printable;
+/// use tinytwin::internal::printable;
 /// assert_eq!(printable("idle\u{9b}2J\u{202e}"), "idle\u{fffd}2J\u{fffd}");
 /// assert_eq!(printable("走る"), "走る");
 /// ```

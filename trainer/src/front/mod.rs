@@ -9,8 +9,6 @@ mod columns;
 pub mod listed;
 pub mod sampling;
 
-pub use listed::channels;
-
 use crate::error::Error;
 use crate::search::objective::{Goal, SuspectLabel};
 use crate::search::paper;

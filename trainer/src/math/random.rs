@@ -14,4 +14,3 @@ pub fn stream(seed: u64, purpose: u64) -> Random {
 pub fn approx_normal(random: &mut Random) -> f32 {
     (0..3).map(|_| random.random_range(-1.0..1.0f32)).sum()
 }
-pub use approx_normal as bell;

@@ -151,17 +151,6 @@ impl Pipeline {
     }
 }
 
-impl Model {
-    pub(crate) fn with_section(&self, name: u8, content: Option<Vec<u8>>) -> Result<Self, Error> {
-        let mut pipeline = Pipeline::read(self);
-        match content {
-            Some(bytes) => pipeline.set_section(name, bytes),
-            None => pipeline.remove_section(name),
-        }
-        pipeline.write()
-    }
-}
-
 /// The nearest decay to exp(−rate × distance).
 pub fn decay(rate: f64) -> Decay {
     let per_step = rate * std::f64::consts::LOG2_E * 65536.0;

@@ -32,7 +32,7 @@ mod times;
 mod wav;
 
 pub use array::{Array, Coded};
-pub use collect::{read, read_bytes};
+pub use collect::{read_bytes, read_files};
 pub use options::ReadOptions;
 pub use sheet::cell::csv_cell;
 pub use source::list::files;

@@ -56,8 +56,6 @@ pub struct FitResult {
     pub warnings: Vec<Diagnostic>,
     /// The changes that made copies of windows worth learning from, in words.
     pub augmentations: Vec<&'static str>,
-    /// The core that `sizes` are counted on.
-    pub core: Core,
     /// The limits that it was trained within.
     pub budget: Budget,
     /// Validation at each size that was tried, smallest first.
@@ -74,7 +72,7 @@ pub struct SweepPoint {
     /// Buffers, stream and stack.
     pub ram_bytes: usize,
     /// On held-out rows.
-    pub performance: Metrics,
+    pub metrics: Metrics,
 }
 
 /// What one example of each class did for the groups that were held out.
@@ -87,9 +85,9 @@ pub struct AdaptationResult {
 }
 
 impl SweepPoint {
-    pub(super) fn new(model: &Model, core: Core, performance: Metrics) -> Self {
+    pub(super) fn new(model: &Model, core: Core, metrics: Metrics) -> Self {
         let Estimate { instructions, ram_bytes, .. } = estimate(model, core);
-        Self { bytes: model.as_bytes().len(), instructions, ram_bytes, performance }
+        Self { bytes: model.as_bytes().len(), instructions, ram_bytes, metrics }
     }
 }
 
@@ -118,7 +116,6 @@ impl Trained {
             choices,
             warnings,
             augmentations,
-            core,
             budget,
             sizes,
         })

@@ -17,8 +17,8 @@ pub use choices::{ClassWeight, KernelKind, Pivots, Precision, Preset, Scale};
 pub use declare::word;
 pub(crate) use declare::{Stage, settings};
 pub use method::Method;
-#[allow(unused_imports)]
-pub use reading::*;
+pub(crate) use reading::{AnswerOptions, TaskOptions, hertz};
+pub use reading::{Decimal, FileOptions, WindowOptions};
 pub use stages::{
     Basis, Budget, Calibration, Common, Inputs, MAX_FEATURES, Refinement, Solver, Storage,
 };

@@ -20,11 +20,11 @@ impl Dataset {
     /// its last sample. Windows are views of the samples, so overlap costs little memory.
     ///
     /// ```
-    /// use tinytwin::data::Dataset;
+    /// use tinytwin::Dataset;
     /// let labels = ["idle", "idle", "idle", "moving", "moving"];
     /// let windows = Dataset::from_classes(1, vec![1.0, 2.0, 3.0, 7.0, 9.0], &labels)?.windows(2, 1)?;
     /// assert_eq!((windows.rows(), windows.row(2)), (3, &[7.0, 9.0][..]));
-    /// # Ok::<(), tinytwin::data::DataError>(())
+    /// # Ok::<(), tinytwin::DataError>(())
     /// ```
     pub fn windows(self, length: usize, hop: usize) -> Result<Self, DataError> {
         self.cut_by(|chunk| {
@@ -183,7 +183,7 @@ mod tests {
             std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples/watch/train");
         let mut options = crate::read::ReadOptions::default();
         options.windows.window = Some(400);
-        let (data, _) = crate::read::read(&[folder], &options).unwrap();
+        let (data, _) = crate::read::read_files(&[folder], &options).unwrap();
         assert_eq!(data.groups.unwrap(), [0, 1, 2, 3, 4].repeat(4));
     }
 }

@@ -5,17 +5,17 @@ use tinytwin_runtime::Prediction;
 
 use super::numbers::{Count, Digits, Percent};
 use super::paths::CommonFolder;
-use crate::assess::SuspectLabel;
 use crate::data::{Batch, Truth};
 use crate::error::Error;
 use crate::metrics::Summary;
 use crate::model::Model;
+use crate::search::objective::SuspectLabel;
 use crate::settings::TaskKind;
 
 /// A table of this many rows is about as tall as a chart.
 const MAX_LISTED: usize = 12;
 
-/// What [`audit`](crate::assess::audit) found in the training data.
+/// What [`audit`](crate::task::audit) found in the training data.
 #[derive(Template)]
 #[template(path = "suspects.html")]
 pub(super) struct Suspects<'a> {

@@ -41,7 +41,7 @@ use self::source::{Read, Source};
 use self::typical::Typical;
 use self::values::Predicted;
 use self::view::View;
-use crate::assess::{Description, SuspectLabel};
+use crate::assess::Description;
 use crate::data::Dataset;
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
@@ -49,6 +49,7 @@ use crate::metrics::Metrics;
 use crate::model::Model;
 use crate::read::Batches;
 use crate::search::FitResult;
+use crate::search::objective::SuspectLabel;
 use crate::settings::TaskKind;
 
 type Section<'a> = Box<dyn DynTemplate + 'a>;
@@ -79,7 +80,7 @@ pub struct Report<'a> {
 
 impl<'a> Report<'a> {
     /// A report on a model that was just fitted to `data`, with what the reader said of that and what
-    /// an [`audit`](crate::assess::audit) found. Accuracy against bytes needs
+    /// an [`audit`](crate::task::audit) found. Accuracy against bytes needs
     /// [`Params::sweep`](crate::settings::Params::sweep), if the fit had a budget.
     pub fn of_training(
         fit: &'a FitResult,

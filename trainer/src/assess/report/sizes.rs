@@ -48,7 +48,7 @@ struct Scored<'a> {
 
 impl<'a> Scored<'a> {
     fn of(size: &'a SweepPoint) -> Self {
-        let Summary { main, standard_error, .. } = size.performance.summary(None);
+        let Summary { main, standard_error, .. } = size.metrics.summary(None);
         let (score, scale) = match main.value {
             Some(Quantity::Error(error)) => (error, 1.0),
             Some(Quantity::Share(share)) => (share, 100.0),
@@ -62,7 +62,7 @@ impl Sizes {
     /// `None` unless training tried several sizes. `validation` is that of the model itself.
     pub fn new(fit: &FitResult, validation: &Summary, target: &str) -> Option<Self> {
         let [first, _, ..] = &fit.sizes[..] else { return None };
-        let main = first.performance.summary(None).main;
+        let main = first.metrics.summary(None).main;
         let is_share = !matches!(main.value, Some(Quantity::Error(_)));
         let (subject, measure) = match is_share {
             true if main.key == validation.main.key => {
@@ -89,7 +89,7 @@ impl Sizes {
             measure,
             enough: fit.sizes[enough].bytes.into(),
             is_smallest: enough == 0,
-            core: fit.core,
+            core: fit.budget.core,
             by_bytes: chart(&sizes, chosen, is_share, bytes, octave),
             by_instructions: chart(&sizes, chosen, is_share, instructions, thousands),
         })

@@ -6,9 +6,8 @@ mod export;
 pub use export::{Export, ExportSettings, Format};
 
 use super::destination::Destination;
-use super::input::hertz;
 use crate::adapt::Adapter;
-use crate::assess::{Report, audit};
+use crate::assess::Report;
 use crate::data::Dataset;
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::error::Error;
@@ -17,7 +16,8 @@ use crate::model::Model;
 use crate::progress::Progress;
 use crate::read::{Batches, Coverage};
 use crate::search::FitResult;
-use crate::settings::{Params, TaskKind, settings};
+use crate::settings::{Params, TaskKind, hertz, settings};
+use crate::task::audit;
 
 /// A report that has been asked for.
 pub struct Page<'a> {
@@ -116,9 +116,9 @@ pub struct Adaptation {
 }
 
 /// The data is opened only once the model is known to be able to learn.
-pub fn adapt<E>(
+pub fn adapt<'a, E>(
     model: &Model,
-    open: impl FnOnce() -> Result<Batches, E>,
+    open: impl FnOnce() -> Result<Batches<'a>, E>,
     settings: &AdaptSettings,
 ) -> Result<Adaptation, Error>
 where

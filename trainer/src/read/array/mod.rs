@@ -24,13 +24,15 @@ pub struct Coded {
 /// A *case* is a row or, if there are captures, one of those. Messages give a case's index as its line.
 ///
 /// ```
-/// use tinytwin::read::{Array, Coded, ReadOptions};
+/// use tinytwin::Array;
+/// use tinytwin::internal::Coded;
+/// use tinytwin::ReadOptions;
 ///
 /// let mut array = Array::new("pump", 2, vec![0.1, 0.2, 3.0, 4.0]);
 /// array.classes = Some(Coded { names: vec!["idle".into(), "running".into()], codes: vec![0, 1] });
 /// let (data, _notices) = array.read(&ReadOptions::default())?;
 /// assert_eq!(data.row(1), [3.0, 4.0]);
-/// # Ok::<(), tinytwin::data::DataError>(())
+/// # Ok::<(), tinytwin::DataError>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]

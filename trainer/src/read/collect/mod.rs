@@ -18,7 +18,7 @@ use crate::settings::TaskKind;
 use crate::windows;
 
 /// Reads labelled rows from files and folders; the path `-` is standard input.
-pub fn read(
+pub fn read_files(
     paths: &[PathBuf],
     options: &ReadOptions,
 ) -> Result<(Dataset, Vec<Diagnostic>), DataError> {
@@ -36,11 +36,12 @@ pub fn read(
 /// Reads labelled rows from the contents of one file, which messages call `name`.
 ///
 /// ```
-/// use tinytwin::read::{ReadOptions, read_bytes};
+/// use tinytwin::ReadOptions;
+/// use tinytwin::read_bytes;
 /// let text = "rms;peak;state\n0,5;1,25;idle\n2,5;7;running\n";
 /// let (data, _notices) = read_bytes("pump.csv", text.as_bytes(), &ReadOptions::default())?;
 /// assert_eq!(data.row(0), [0.5, 1.25]);
-/// # Ok::<(), tinytwin::data::DataError>(())
+/// # Ok::<(), tinytwin::DataError>(())
 /// ```
 pub fn read_bytes(
     name: &str,

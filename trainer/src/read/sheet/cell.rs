@@ -130,7 +130,7 @@ pub(crate) fn exact(text: &str, decimal: Option<Decimal>) -> f64 {
 /// `text` as one cell of CSV output: quoted if need be, and never a spreadsheet formula.
 ///
 /// ```
-/// use tinytwin::read::csv_cell;
+/// use tinytwin::internal::csv_cell;
 /// assert_eq!(csv_cell("-1"), "-1");
 /// assert_eq!(csv_cell("=A1"), "'=A1");
 /// assert_eq!(csv_cell("left, up"), "\"left, up\"");

@@ -20,7 +20,7 @@ pub(crate) enum ExportSet {
     Both,
 }
 
-/// The files that [`read`](crate::read::read) would open for these files and folders. Standard input is
+/// The files that [`read`](crate::read::read_files) would open for these files and folders. Standard input is
 /// not among them.
 pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, DataError> {
     let all = |source: Source| match source.form {

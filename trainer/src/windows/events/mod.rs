@@ -27,11 +27,11 @@ impl Dataset {
     /// one event. An open `window` or `hop` is chosen from the events' lengths.
     ///
     /// ```
-    /// use tinytwin::{data::Dataset, settings::TaskKind};
+    /// use tinytwin::{Dataset, settings::TaskKind};
     /// let labels = Vec::from_iter((0..900).map(|t| if t % 90 >= 58 { "knock" } else { "none" }));
     /// let data = Dataset::from_classes(1, vec![0.0; 900], &labels)?.events("none", None, None)?;
     /// assert_eq!((data.task(), data.framing().unwrap().length), (TaskKind::Events, 32));
-    /// # Ok::<(), tinytwin::data::DataError>(())
+    /// # Ok::<(), tinytwin::DataError>(())
     /// ```
     pub fn events(
         self,

@@ -8,7 +8,7 @@ use rand::seq::{IndexedRandom, SliceRandom};
 
 use crate::data::Framing;
 use crate::data::timeline::{Recording, Span};
-use crate::math::random::{Random, bell, stream};
+use crate::math::random::{Random, approx_normal, stream};
 
 /// Without groups, the captures of each class are shared among this many streams, one for each fold.
 const STREAMS: usize = 5;
@@ -100,7 +100,8 @@ impl<'a> Splicer<'a> {
                 let (loudness, random) = (self.random.random::<f32>(), &mut self.random);
                 (0..len * channels)
                     .map(|at| {
-                        ends[0][at % channels] + loudness * noise[at % channels] * bell(random)
+                        ends[0][at % channels]
+                            + loudness * noise[at % channels] * approx_normal(random)
                     })
                     .collect()
             }
