@@ -13,21 +13,16 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The last two spend most of their time building their tools, so they run beside the first.
-        script: [.ci/run, scripts/miri, scripts/semver]
+        # The last two build everything again for other targets, so they run beside the first.
+        script: [.ci/run, scripts/miri, scripts/other-systems]
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
-        with:
-          # scripts/semver compares with the released commit.
-          fetch-depth: 0
       # The budgets for instructions and code size were measured with this compiler.
       - run: rustup toolchain install 1.95 --profile default && rustup default 1.95
       - uses: Swatinem/rust-cache@v2
         with:
           key: ${{ matrix.script }}
-          cache-directories: |
-            ~/.cache/tinytwin
-            ~/.cache/miri
+          cache-directories: ~/.cache/miri
       - run: ${{ matrix.script }}
