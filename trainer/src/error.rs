@@ -91,7 +91,7 @@ fn too_small(given: &Budget, least: &Budget) -> Message {
     }
     let instructions = least.instructions.map(|least| Setting::INSTRUCTIONS.set_to(least));
     let caps = instructions.into_iter().chain(least.ram.map(|least| Setting::RAM.set_to(least)));
-    let (caps, core) =
-        (caps.reduce(|a, b| message!("{} {}", a, b)).unwrap_or_default(), given.core.name());
+    let caps = caps.reduce(|a, b| message!("{} {}", a, b)).unwrap_or_default();
+    let core = given.core.name();
     message!("no model of this data is that small on a {core}; the least that works is {}", caps)
 }

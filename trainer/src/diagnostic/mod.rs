@@ -10,36 +10,27 @@ pub(crate) use message::message;
 pub use message::{Interface, Message, Spelled};
 pub use setting::{Setting, SettingError};
 
-/// How much a [`Diagnostic`] matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Severity {
-    /// Something was decided or repaired.
-    Note,
-    /// A setting had no effect, or the result may not mean what the user takes it to.
-    Warning,
-}
-
 /// Something that the user should know, which does not stop the work.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
-    /// How much it matters.
-    pub severity: Severity,
+    is_warning: bool,
     /// What it says.
     pub message: Message,
 }
 
 impl Diagnostic {
     pub(crate) fn note(message: impl Into<Message>) -> Self {
-        Self { severity: Severity::Note, message: message.into() }
+        Self { is_warning: false, message: message.into() }
     }
 
     pub(crate) fn warning(message: impl Into<Message>) -> Self {
-        Self { severity: Severity::Warning, message: message.into() }
+        Self { is_warning: true, message: message.into() }
     }
 
-    /// Whether its severity is [`Severity::Warning`].
+    /// A warning says that a setting had no effect, or that the result may mislead. Anything else is
+    /// a note of what was decided or repaired.
     pub fn is_warning(&self) -> bool {
-        self.severity == Severity::Warning
+        self.is_warning
     }
 }
 

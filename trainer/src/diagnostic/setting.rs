@@ -1,6 +1,7 @@
 //! The name of a setting. `settings!` declares a constant here for each.
 
-use std::fmt::{self, Display};
+use std::fmt::{self, Debug, Display};
+use std::ops::RangeInclusive;
 
 use super::{Interface, Message, Spelled, message};
 
@@ -17,6 +18,8 @@ pub struct SettingError {
     /// What is wrong with it, as the rest of a sentence that starts with its name.
     pub problem: Message,
 }
+
+type Checked = Result<(), SettingError>;
 
 impl SettingError {
     /// The whole sentence.
@@ -45,6 +48,21 @@ impl Setting {
 
     pub(crate) fn refused<E: From<SettingError>>(self, problem: impl Into<Message>) -> E {
         SettingError { setting: self, problem: problem.into() }.into()
+    }
+
+    pub(crate) fn refuse_if(self, is_wrong: bool, problem: impl Into<Message>) -> Checked {
+        if is_wrong { Err(self.refused(problem)) } else { Ok(()) }
+    }
+
+    /// Refuses a `value` outside `range`, as NaN is.
+    pub(crate) fn within<T: PartialOrd + Debug>(
+        self,
+        value: Option<T>,
+        range: RangeInclusive<T>,
+    ) -> Checked {
+        let Some(value) = value.filter(|value| !range.contains(value)) else { return Ok(()) };
+        let (low, high) = range.into_inner();
+        Err(self.refused(format!("must be from {low:?} to {high:?}, not {value:?}")))
     }
 }
 

@@ -6,17 +6,6 @@ use super::method::{Family, Loss};
 use super::{KernelKind, Method, Params, Pivots, Preset, Scale, Stage, word};
 use crate::diagnostic::{Diagnostic, Message, Setting, SettingError, message};
 
-impl Setting {
-    /// Refuses this setting if `is_wrong`.
-    pub(crate) fn refuse_if(
-        self,
-        is_wrong: bool,
-        problem: impl Into<Message>,
-    ) -> Result<(), SettingError> {
-        if is_wrong { Err(self.refused(problem)) } else { Ok(()) }
-    }
-}
-
 impl Params {
     /// Checks the settings, as training does first.
     pub fn check(&self) -> Result<(), SettingError> {
@@ -56,11 +45,9 @@ impl Params {
             (Setting::DRIFT, refinement.drift.is_some()),
             (Setting::STEPS, refinement.steps.is_some()),
         ];
-        for (setting, departs) in departures {
-            setting.refuse_if(
-                departs,
-                "does not go with the paper's algorithm; leave one of them out",
-            )?;
+        if let Some((setting, _)) = departures.into_iter().find(|&(_, departs)| departs) {
+            let problem = "does not go with the paper's algorithm; leave one of them out";
+            return Err(setting.refused(problem));
         }
         Setting::PRECISION
             .refuse_if(self.is_integer() && !is_gaussian, "int needs the gaussian kernel")?;
@@ -76,10 +63,8 @@ impl Params {
         when: impl Into<Message>,
     ) -> Vec<Diagnostic> {
         let (given, when) = (self.given(), when.into());
-        let ignored = settings.iter().filter(|setting| given.contains(setting));
-        ignored
-            .map(|setting| Diagnostic::warning(message!("{} is ignored {}", setting, when)))
-            .collect()
+        let warn = |setting| Diagnostic::warning(message!("{} is ignored {}", setting, when));
+        settings.iter().filter(|setting| given.contains(setting)).map(warn).collect()
     }
 
     /// The paper's method to fit, if one is asked for. `usual` is the one that the paper proposes.
@@ -92,17 +77,10 @@ impl Params {
     fn check_method(&self, method: Method) -> Result<(), SettingError> {
         let (form, solver, name) = (method.form(), &self.solver, word(method));
         let has_one_axis = form.family != Family::Twin;
-        let ignored = [
-            (Setting::C2, solver.c2.is_some() && has_one_axis, "has one axis"),
-            (Setting::C4, solver.c4.is_some() && has_one_axis, "has one axis"),
-            (
-                Setting::TAU,
-                solver.tau.is_some() && form.loss != Loss::Truncated,
-                "does not truncate",
-            ),
-        ];
-        ignored.into_iter().try_for_each(|(setting, is_ignored, reason)| {
-            setting.refuse_if(is_ignored, format!("has no meaning in {name}, which {reason}"))
-        })
+        let because = |reason| format!("has no meaning in {name}, which {reason}");
+        Setting::C2.refuse_if(solver.c2.is_some() && has_one_axis, because("has one axis"))?;
+        Setting::C4.refuse_if(solver.c4.is_some() && has_one_axis, because("has one axis"))?;
+        let truncates = form.loss == Loss::Truncated;
+        Setting::TAU.refuse_if(solver.tau.is_some() && !truncates, because("does not truncate"))
     }
 }

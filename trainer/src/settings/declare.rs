@@ -1,10 +1,5 @@
 //! The one declaration of a setting.
 
-use std::fmt::Debug;
-use std::ops::RangeInclusive;
-
-use clap::ValueEnum;
-
 use crate::diagnostic::{Setting, SettingError};
 
 /// Declares the settings of a stage, after any stages that it holds. Each gets a field, a flag with its
@@ -68,26 +63,4 @@ pub(crate) trait Stage {
     /// The settings that differ from their defaults.
     fn given(&self) -> Vec<Setting>;
     fn check_ranges(&self) -> Result<(), SettingError>;
-}
-
-impl Setting {
-    /// Refuses a `value` outside `range`, as NaN is.
-    pub(crate) fn within<T: PartialOrd + Debug>(
-        self,
-        value: Option<T>,
-        range: RangeInclusive<T>,
-    ) -> Result<(), SettingError> {
-        let (low, high) = (range.start(), range.end());
-        match value.filter(|value| !range.contains(value)) {
-            Some(value) => {
-                Err(self.refused(format!("must be from {low:?} to {high:?}, not {value:?}")))
-            }
-            None => Ok(()),
-        }
-    }
-}
-
-/// A choice, as the command line spells it.
-pub fn word(choice: impl ValueEnum) -> String {
-    choice.to_possible_value().expect("no choice is hidden").get_name().into()
 }

@@ -77,17 +77,17 @@ pub struct Form {
 impl Method {
     pub(crate) fn form(self) -> Form {
         use Family::{Single, Twin};
-        let (family, loss, penalty) = match self {
-            Self::SrLsptsvm | Self::RLsptsvm => (Twin, Loss::Truncated, Penalty::Squared),
-            Self::Lsptsvm => (Twin, Loss::Squared, Penalty::Squared),
-            Self::WLsptsvm => (Twin, Loss::Weighted, Penalty::Squared),
-            Self::Ptsvm => (Twin, Loss::Hinge, Penalty::Squared),
-            Self::Flsptsvm => (Twin, Loss::Squared, Penalty::Absolute),
-            Self::LsSvm => (Single, Loss::Squared, Penalty::Squared),
-            Self::WlsSvm => (Single, Loss::Weighted, Penalty::Squared),
-            Self::IrlsSvm => (Single, Loss::Reweighted, Penalty::Squared),
-            Self::RlsSvm | Self::SrLssvm => (Single, Loss::Truncated, Penalty::Squared),
+        let (family, loss) = match self {
+            Self::SrLsptsvm | Self::RLsptsvm => (Twin, Loss::Truncated),
+            Self::Lsptsvm | Self::Flsptsvm => (Twin, Loss::Squared),
+            Self::WLsptsvm => (Twin, Loss::Weighted),
+            Self::Ptsvm => (Twin, Loss::Hinge),
+            Self::LsSvm => (Single, Loss::Squared),
+            Self::WlsSvm => (Single, Loss::Weighted),
+            Self::IrlsSvm => (Single, Loss::Reweighted),
+            Self::RlsSvm | Self::SrLssvm => (Single, Loss::Truncated),
         };
+        let penalty = if self == Self::Flsptsvm { Penalty::Absolute } else { Penalty::Squared };
         Form { family, loss, penalty }
     }
 

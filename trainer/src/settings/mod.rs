@@ -4,17 +4,15 @@
 
 mod check;
 mod choices;
-mod core;
 mod declare;
 pub(crate) mod method;
 pub(crate) mod parse;
 mod reading;
 mod stages;
-mod task;
 
-pub use self::core::Core;
-pub use choices::{ClassWeight, KernelKind, Pivots, Precision, Preset, Scale};
-pub use declare::word;
+pub use choices::{
+    ClassWeight, Core, KernelKind, Pivots, Precision, Preset, Scale, TaskKind, word,
+};
 pub(crate) use declare::{Stage, settings};
 pub use method::Method;
 pub(crate) use reading::{AnswerOptions, TaskOptions, hertz};
@@ -22,7 +20,6 @@ pub use reading::{Decimal, FileOptions, WindowOptions};
 pub use stages::{
     Basis, Budget, Calibration, Common, Inputs, MAX_FEATURES, Refinement, Solver, Storage,
 };
-pub use task::TaskKind;
 
 /// The heading of flags that `--help` lists first.
 const GENERAL: Option<&str> = None;

@@ -36,19 +36,13 @@ pub fn size(text: &str) -> Result<u64, String> {
 /// A number, perhaps of thousands (k) or millions (M).
 pub fn count(text: &str) -> Result<u64, String> {
     let lower = text.trim().to_lowercase().replace('_', "");
-    let scaled = [('k', 1e3), ('m', 1e6)]
-        .into_iter()
-        .find_map(|(unit, by)| Some((lower.strip_suffix(unit)?, by)));
-    let (number, by) = scaled.unwrap_or((&lower, 1.0));
+    let scaled = |(unit, by)| Some((lower.strip_suffix::<char>(unit)?, by));
+    let (number, by) =
+        [('k', 1e3), ('m', 1e6)].into_iter().find_map(scaled).unwrap_or((&lower, 1.0));
+    // 20.000 may be twenty or twenty thousand.
+    let is_clear = by > 1.0 || !number.contains('.') || number.contains('e');
     match number.trim().parse::<f64>().map(|number| number * by) {
-        // 20.000 may be twenty or twenty thousand.
-        Ok(count)
-            if count >= 0.0
-                && count.is_finite()
-                && (by > 1.0 || !number.contains('.') || number.contains('e')) =>
-        {
-            Ok(count.round() as u64)
-        }
+        Ok(count) if is_clear && count >= 0.0 && count.is_finite() => Ok(count.round() as u64),
         _ => Err("give a whole number such as 20000, 20k or 1.5M".into()),
     }
 }
@@ -64,35 +58,16 @@ mod tests {
 
     #[test]
     fn counts_as_people_type_them() {
-        for (text, number) in [
-            ("20000", 20_000),
-            ("20k", 20_000),
-            ("2.5 K", 2500),
-            ("1M", 1_000_000),
-            ("20_000", 20_000),
-            ("2e4", 20_000),
-        ] {
-            assert_eq!(count(text), Ok(number));
-        }
-        assert!(
-            ["", "k", "-1", "20KB", "nan", "inf", "20.000", "20,000"]
-                .iter()
-                .all(|text| count(text).is_err())
-        );
+        let good = ["20000", "20k", "2.5 K", "1M", "20_000", "2e4"];
+        assert_eq!(good.map(count), [20_000, 20_000, 2500, 1_000_000, 20_000, 20_000].map(Ok));
+        let bad = ["", "k", "-1", "20KB", "nan", "inf", "20.000", "20,000"];
+        assert!(bad.iter().all(|text| count(text).is_err()));
     }
 
     #[test]
     fn sizes_as_people_type_them() {
-        for (text, bytes) in [
-            ("900", 900),
-            ("4KB", 4096),
-            ("4 kb", 4096),
-            ("1.5KiB", 1536),
-            ("2M", 2 << 20),
-            ("512B", 512),
-        ] {
-            assert_eq!(size(text), Ok(bytes));
-        }
+        let good = ["900", "4KB", "4 kb", "1.5KiB", "2M", "512B"];
+        assert_eq!(good.map(size), [900, 4096, 4096, 1536, 2 << 20, 512].map(Ok));
         assert!(["", "KB", "-1", "4XB", "nan", "1,5KB"].iter().all(|text| size(text).is_err()));
     }
 }
