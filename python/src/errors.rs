@@ -13,7 +13,7 @@ use tinytwin::{DataError, Error};
 pub fn raised(error: impl Into<anyhow::Error>) -> PyErr {
     let error = error.into();
     if let Some(error) = error.downcast_ref::<OverwriteError>() {
-        return exception("OverwriteError", &error.message(), &error.path);
+        return exception("OverwriteError", &error.message, &error.path);
     }
     let error = (error.downcast::<Error>())
         .or_else(|other| other.downcast::<SettingError>().map(Error::from))

@@ -74,7 +74,7 @@ pub use tinytwin_runtime as runtime;
 pub mod internal {
     pub use crate::cli::destination::{Destination, Inputs, Overwrite, OverwriteError};
     pub use crate::cli::kind::Kind;
-    pub use crate::cli::main;
+    pub use crate::cli::{json, keywords, main, operations};
     pub use crate::data::{MAX_LINE, Target, Truth};
     pub use crate::diagnostic::text::printable;
     pub use crate::diagnostic::{Interface, Message, Setting, SettingError, Spelled};
@@ -87,15 +87,6 @@ pub mod internal {
         pub use crate::budget::{
             Stage, Step, ceiling, estimate, learning, runtime_features, steps,
         };
-    }
-    pub mod json {
-        pub use crate::cli::json::*;
-    }
-    pub mod keywords {
-        pub use crate::cli::keywords::*;
-    }
-    pub mod operations {
-        pub use crate::cli::operations::*;
     }
     pub mod verify {
         pub use crate::verify::{Device, Error, Input, Report, Verifier, flash_bytes, send};

@@ -1,6 +1,6 @@
 //! What is inside a model.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use tinytwin_runtime::internal::format;
 use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Head, Kernel, Metric};
 
@@ -56,40 +56,30 @@ pub struct Description {
     pub sections: Vec<(&'static str, usize)>,
 }
 
-fn as_map<S: serde::Serializer>(
-    pairs: &[(&'static str, usize)],
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
+fn as_map<S: Serializer>(pairs: &[(&str, usize)], serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_map(pairs.iter().copied())
 }
 
 impl Model {
     /// Describes the model.
     pub fn describe(&self) -> Description {
-        Description::of(self)
-    }
-}
-
-impl Description {
-    pub(crate) fn of(file: &Model) -> Self {
-        let (model, message) = (file.runtime(), file.message());
+        let (model, message) = (self.runtime(), self.message());
         let Dimensions { used, dims, rank, metric, .. } = message.dimensions();
         let (precision, kernel, coefficient_bytes) = match message.arithmetic {
             Arithmetic::Int(stored) => ("int", Kernel::Gaussian, stored.coefficient_bytes.into()),
             Arithmetic::Float(stored) => ("f32", stored.kernel, size_of::<f32>()),
         };
-        Self {
-            format_version: format::version(file.as_bytes()).expect("checked when it was made"),
-            bytes: file.as_bytes().len(),
-            examples: model
-                .learnt()
-                .map(|learnt| learnt.examples.len() / learnt.rule.example_len()),
-            task: word(file.task()),
+        let learnt = model.learnt();
+        Description {
+            format_version: format::version(self.as_bytes()).expect("checked when it was made"),
+            bytes: self.as_bytes().len(),
+            examples: learnt.map(|learnt| learnt.examples.len() / learnt.rule.example_len()),
+            task: word(self.task()),
             features: model.input_len(),
             features_used: used,
-            window: Windowing::of(file),
-            classes: file.classes(),
-            background: model.background().map(|class| file.classes().swap_remove(class)),
+            window: Windowing::of(self),
+            classes: self.classes(),
+            background: model.background().map(|class| self.classes().swap_remove(class)),
             rank,
             dimensions: dims,
             projected: metric == Metric::Projection,
@@ -109,7 +99,7 @@ impl Description {
             work_len: model.work_len(),
             buffer_bytes: size_of::<i32>() * model.work_len()
                 + model.window().map_or(0, |window| size_of::<i16>() * window.stream_len()),
-            sections: sections(file),
+            sections: sections(self),
         }
     }
 }

@@ -1,10 +1,8 @@
 //! What a model is and how well it does: `eval`, `inspect` and the report.
 
 mod eval;
-mod events;
 mod inspect;
 mod report;
-mod weights;
 mod windowing;
 mod wording;
 

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use serde::Serialize;
 use tinytwin_runtime::internal::features::{Feature, Window};
+use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Message, Metric};
 
-use super::weights::weights;
 use super::wording::Wording;
 use crate::diagnostic::text::listed;
 use crate::front;
@@ -63,8 +64,8 @@ impl Windowing {
     /// `None` if the model takes rows of features.
     pub(super) fn of(model: &Model) -> Option<Self> {
         let (window, message) = (model.runtime().window()?, model.message());
-        let (channels, features) =
-            (channel_names(model), Vec::from_iter(window.selected(message.mask)));
+        let channels = channel_names(model);
+        let features = window.selected(message.mask).collect_vec();
         let wording = Wording { window, channels: &channels };
         let entry = |(at, (feature, weight))| FeatureImportance {
             signal: wording.signal(feature),
@@ -72,8 +73,7 @@ impl Windowing {
             weight,
             features: vec![at],
         };
-        let entries: Vec<FeatureImportance> =
-            features.iter().zip(weights(&message)).enumerate().map(entry).collect();
+        let entries = features.iter().zip(weights(&message)).enumerate().map(entry).collect_vec();
         let read: BTreeSet<usize> = features.iter().flat_map(|f| channels_of(&window, f)).collect();
         let unread = (0..channels.len()).filter(|channel| !read.contains(channel));
         Some(Self {
@@ -93,61 +93,49 @@ impl Windowing {
 
     /// A line for each of the features of most weight and one for the rest, each with its weight.
     pub(crate) fn summary(&self) -> Vec<(f64, String)> {
-        let shown =
-            if self.looks_at.len() > MAX_LINES + 1 { MAX_LINES } else { self.looks_at.len() };
-        let (first, rest) = self.looks_at.split_at(shown);
-        let mut lines: Vec<_> =
-            first.iter().map(|entry| (entry.weight, entry.words.clone())).collect();
-        if !rest.is_empty() {
-            let signals =
-                merged(rest.iter().map(|entry| FeatureImportance {
-                    words: entry.signal.clone(),
-                    ..entry.clone()
-                }));
-            let count = |entries: &[FeatureImportance]| {
-                entries.iter().map(|entry| entry.features.len()).sum::<usize>()
-            };
-            let (named, others) = signals.split_at(signals.len().min(NAMED_SIGNALS));
-            let of =
-                |entry: &FeatureImportance| format!("{} of {}", entry.features.len(), entry.signal);
-            let mut parts: Vec<String> = named.iter().map(of).collect();
-            match others {
-                [] => {}
-                [only] => parts.push(of(only)),
-                _ => parts.push(format!("{} of {} other signals", count(others), others.len())),
-            }
-            let words = format!("{} more features: {}", count(rest), parts.join(", "));
-            lines.push((rest.iter().map(|entry| entry.weight).sum(), words));
+        let all = &self.looks_at;
+        let (top, rest) =
+            all.split_at(if all.len() > MAX_LINES + 1 { MAX_LINES } else { all.len() });
+        let mut lines = top.iter().map(|entry| (entry.weight, entry.words.clone())).collect_vec();
+        if rest.is_empty() {
+            return lines;
         }
+        let by_signal =
+            |entry: FeatureImportance| FeatureImportance { words: entry.signal.clone(), ..entry };
+        let signals = merged(rest.iter().cloned().map(by_signal));
+        let count = |of: &[FeatureImportance]| of.iter().flat_map(|entry| &entry.features).count();
+        let (named, others) = signals.split_at(signals.len().min(NAMED_SIGNALS));
+        let of =
+            |entry: &FeatureImportance| format!("{} of {}", entry.features.len(), entry.signal);
+        let last = match others {
+            [] | [_] => others.first().map(of),
+            _ => Some(format!("{} of {} other signals", count(others), others.len())),
+        };
+        let parts = named.iter().map(of).chain(last).join(", ");
+        let weight = rest.iter().map(|entry| entry.weight).sum();
+        lines.push((weight, format!("{} more features: {parts}", count(rest))));
         lines
     }
 
     /// Sentences on the sample rate and on the channels that the model never reads, where they apply.
     pub fn remarks(&self) -> Vec<String> {
-        let (unread, averaged) = (&self.unread_channels, self.samples_averaged);
-        let mut remarks = Vec::new();
-        remarks
-            .extend(self.sample_rate.map(|rate| format!("The device must sample at {rate} Hz.")));
-        if !unread.is_empty() {
-            let names = listed(unread.iter().cloned(), NAMED_CHANNELS);
-            remarks.push(format!("It never reads {names}."));
-        }
-        if self.stride > 1 {
-            remarks.push(format!("It reads one sample in {}, to save instructions.", self.stride));
-        }
-        if averaged > 1 {
-            remarks.push(format!(
-                "It lowers the rate, by averaging every {averaged} samples into one."
-            ));
-        }
-        remarks
+        let (stride, averaged) = (self.stride, self.samples_averaged);
+        let unread = listed(self.unread_channels.clone(), NAMED_CHANNELS);
+        let remarks = [
+            self.sample_rate.map(|rate| format!("The device must sample at {rate} Hz.")),
+            (!self.unread_channels.is_empty()).then(|| format!("It never reads {unread}.")),
+            (stride > 1).then(|| format!("It reads one sample in {stride}, to save instructions.")),
+            (averaged > 1).then(|| {
+                format!("It lowers the rate, by averaging every {averaged} samples into one.")
+            }),
+        ];
+        remarks.into_iter().flatten().collect()
     }
 }
 
 /// Joins the entries that have the same words, and puts those of most weight first.
 fn merged(entries: impl Iterator<Item = FeatureImportance>) -> Vec<FeatureImportance> {
-    let mut entries: Vec<FeatureImportance> = entries.collect();
-    entries.sort_by(|a, b| a.words.cmp(&b.words));
+    let mut entries = entries.sorted_by(|a, b| a.words.cmp(&b.words)).collect_vec();
     entries.dedup_by(|later, first| {
         let is_same = later.words == first.words;
         if is_same {
@@ -171,4 +159,42 @@ pub(super) fn channel_names(model: &Model) -> Vec<String> {
 /// The channels that a feature reads, numbered as the data has them.
 pub(super) fn channels_of(window: &Window, feature: &Feature) -> Vec<usize> {
     front::listed::channels(feature).into_iter().map(|place| window.kept(place.into())).collect()
+}
+
+/// Each used input's share of the squared distances that the kernel is taken of.
+///
+/// Where an input has a coordinate of its own, that is the variance of the basis vectors along it.
+/// Under a projection it is the squared length of the input's column, which takes the scaled inputs
+/// to be about equally spread.
+pub(super) fn weights(message: &Message) -> Vec<f64> {
+    type Decode = fn(&[u8]) -> Vec<f64>;
+    let Dimensions { used, dims, outputs, metric, .. } = message.dimensions();
+    let (layout, arrays) = message.laid_out();
+    let (decode, basis, stride): (Decode, _, _) = match message.arithmetic {
+        Arithmetic::Int(_) => (integers, layout.basis, dims),
+        Arithmetic::Float(_) => (floats, layout.records, dims + 1 + outputs),
+    };
+    let (matrix, basis) = (decode(&arrays[layout.metric]), decode(&arrays[basis]));
+    let weight = |input: usize| -> f64 {
+        if metric == Metric::Projection {
+            return matrix[input..].iter().step_by(used).map(|weight| weight * weight).sum();
+        }
+        let along = || basis[input..].iter().step_by(stride);
+        let mean = along().sum::<f64>() / along().len() as f64;
+        along().map(|coordinate| (coordinate - mean).powi(2)).sum()
+    };
+    let weights: Vec<f64> = (0..used).map(weight).collect();
+    let total: f64 = weights.iter().sum();
+    // A lone basis vector has no variance.
+    let share = |weight: f64| if total.is_normal() { weight / total } else { 1.0 / used as f64 };
+    weights.into_iter().map(share).collect()
+}
+
+/// Signed bytes, which are stored with 128 added.
+fn integers(bytes: &[u8]) -> Vec<f64> {
+    bytes.iter().map(|&byte| f64::from(byte) - 128.0).collect()
+}
+
+fn floats(bytes: &[u8]) -> Vec<f64> {
+    bytes.as_chunks().0.iter().map(|&word| f32::from_le_bytes(word).into()).collect()
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use tinytwin_runtime::internal::features::{
     Feature, Kind, Part, Source, Taps, Window, spectrum_size,
 };
@@ -56,7 +57,7 @@ impl Wording<'_> {
         };
         let has_part = !feature.kind.is_spectral() && feature.kind != Kind::Correlation;
         let part = has_part.then(|| part(feature.part())).flatten();
-        [self.signal(feature), measure].into_iter().chain(part).collect::<Vec<_>>().join(", ")
+        [self.signal(feature), measure].into_iter().chain(part).join(", ")
     }
 
     /// The frequencies of a band's first and last bins.
@@ -91,8 +92,7 @@ fn shape(taps: Taps, step: usize) -> String {
         *weights.entry(offset).or_default() += weight;
     }
     weights.retain(|_, weight| *weight != 0);
-    let mut highs: Vec<bool> = weights.values().map(|&weight| weight > 0).collect();
-    highs.dedup();
+    let highs = weights.values().map(|&weight| weight > 0).dedup().collect_vec();
     let name = match highs[..] {
         [] => return "a constant".into(),
         [false, true] => "rise",

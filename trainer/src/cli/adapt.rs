@@ -2,15 +2,14 @@
 
 use std::path::PathBuf;
 
-use crate::model::Model;
-use crate::read::Batches;
-use crate::settings::TaskKind;
-
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::InputArgs;
 use super::kind::Kind;
 use super::operations::{self, AdaptSettings, Adaptation};
 use super::output::{notices, print, quoted};
+use crate::model::Model;
+use crate::read::Batches;
+use crate::settings::TaskKind;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -19,17 +18,13 @@ use super::output::{notices, print, quoted};
 pub struct Args {
     /// The model file
     model: PathBuf,
-
     /// The model file to write, with the examples in it
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
-
     #[command(flatten)]
     settings: AdaptSettings,
-
     #[command(flatten)]
     overwrite: Overwrite,
-
     #[command(flatten)]
     input: InputArgs,
 }
@@ -53,5 +48,5 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         print(format_args!("New classes: {}", all[old..].join(", ")))?;
     }
     print(format_args!("Wrote {}: {} bytes", args.output.display(), adapted.as_bytes().len()))?;
-    Ok(print(format_args!("Next: tinytwin eval {} OTHER-DATA.csv", quoted(&args.output)))?)
+    print(format_args!("Next: tinytwin eval {} OTHER-DATA.csv", quoted(&args.output)))
 }

@@ -1,15 +1,13 @@
 //! `tinytwin audit`
 
-use crate::search::objective::SuspectLabel;
-use crate::settings::TaskKind;
-use crate::task::audit;
-use serde::Serialize;
+use serde_json::json;
 
-use super::bar::Bar;
 use super::input::InputArgs;
-use super::output::{note, print, print_json};
+use super::output::{Bar, note, print_json, print_lines};
 use super::train::read;
-use crate::settings::{Common, Params, TaskOptions};
+use crate::search::objective::SuspectLabel;
+use crate::settings::{Common, Params, TaskKind, TaskOptions};
+use crate::task::audit;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tinytwin audit log.csv | head")]
@@ -17,21 +15,12 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
-
     #[command(flatten)]
     common: Common,
-
     #[command(flatten)]
     input: InputArgs,
-
     #[command(flatten)]
     window: TaskOptions,
-}
-
-#[derive(Serialize)]
-struct Audited {
-    rows: usize,
-    suspects: Vec<SuspectLabel>,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -39,20 +28,16 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let params = Params { common: args.common.clone(), ..Params::default() };
     let (rows, suspects) = (data.rows(), audit(&data, &params, &Bar::new())?);
     if args.json {
-        return Ok(print_json(&Audited { rows, suspects })?);
+        return print_json(json!({ "rows": rows, "suspects": suspects }));
     }
-    if data.task() == TaskKind::Anomaly {
-        note(format_args!("{} of {rows} rows are far from the rest", suspects.len()));
-        for SuspectLabel { file, line, suggested, score, .. } in &suspects {
-            print(format_args!("{file}:{line}: {suggested} (score {score:.3})"))?;
-        }
-        return Ok(());
-    }
-    note(format_args!("{} of {rows} rows look wrongly labelled", suspects.len()));
-    for SuspectLabel { file, line, given, suggested, score, .. } in &suspects {
-        print(format_args!(
-            "{file}:{line}: labelled {given}, probably {suggested} (score {score:.3})"
-        ))?;
-    }
-    Ok(())
+    let is_anomaly = data.task() == TaskKind::Anomaly;
+    let finding = if is_anomaly { "are far from the rest" } else { "look wrongly labelled" };
+    note(format_args!("{} of {rows} rows {finding}", suspects.len()));
+    print_lines(suspects.iter().map(
+        |SuspectLabel { file, line, given, suggested, score, .. }| {
+            let label =
+                if is_anomaly { String::new() } else { format!("labelled {given}, probably ") };
+            format!("{file}:{line}: {label}{suggested} (score {score:.3})")
+        },
+    ))
 }

@@ -2,15 +2,14 @@
 
 use std::path::PathBuf;
 
-use crate::metrics::Summary;
-use crate::read;
-use crate::read::ReadOptions;
-use crate::settings::Params;
-
 use super::destination::{Destination, Inputs, Overwrite};
 use super::kind::Kind;
 use super::output::{note, print, quoted};
 use super::train;
+use crate::metrics::Summary;
+use crate::read;
+use crate::read::ReadOptions;
+use crate::settings::Params;
 
 const TRAIN: &[u8] = include_bytes!("../../data/segment-train.csv");
 const TEST: &[u8] = include_bytes!("../../data/segment-test.csv");
@@ -21,7 +20,6 @@ pub struct Args {
     /// The model file to write
     #[arg(short, long, value_name = "MODEL", default_value = "demo.model")]
     output: PathBuf,
-
     #[command(flatten)]
     overwrite: Overwrite,
 }
@@ -43,6 +41,5 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = quoted(&args.output);
     print(format_args!("Next: tinytwin inspect {model}"))?;
     print(format_args!("      tinytwin export {model} --format c -o demo.h"))?;
-    print("      tinytwin train YOUR-LOG.csv -o your.model")?;
-    Ok(())
+    print("      tinytwin train YOUR-LOG.csv -o your.model")
 }

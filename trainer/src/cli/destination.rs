@@ -4,8 +4,6 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use crate::model::{check_writable, write_atomically};
-use crate::read;
 use anyhow::bail;
 use same_file::Handle;
 
@@ -14,6 +12,8 @@ use super::kind::Kind;
 use crate::data::DataError;
 use crate::diagnostic::{Message, Setting, message};
 use crate::error::Error;
+use crate::model::{check_writable, write_atomically};
+use crate::read;
 use crate::settings::settings;
 
 settings! {
@@ -29,20 +29,10 @@ settings! {
 
 /// An output would replace a file that may be the user's own.
 #[derive(Debug, thiserror::Error)]
-#[error("{}", self.message())]
+#[error("{message}")]
 pub struct OverwriteError {
     pub path: PathBuf,
-    problem: String,
-}
-
-impl OverwriteError {
-    pub fn message(&self) -> Message {
-        let (path, problem) = (self.path.display(), &self.problem);
-        message!(
-            "{path} exists and {problem}; choose another name, or pass {} to replace it",
-            Setting::FORCE.enabled()
-        )
-    }
+    pub message: Message,
 }
 
 /// What a command reads.
@@ -77,16 +67,11 @@ impl<'a> Destination<'a> {
     }
 
     /// A command's second output.
-    pub fn beside(
-        first: &Self,
-        path: &'a Path,
-        kind: Kind,
-        inputs: Inputs,
-    ) -> anyhow::Result<Self> {
-        if is_same(path, first.path) {
+    pub fn beside(&self, path: &'a Path, kind: Kind, inputs: Inputs) -> anyhow::Result<Self> {
+        if is_same(path, self.path) {
             bail!(already_used(path));
         }
-        Self::new(path, kind, first.overwrite, inputs)
+        Self::new(path, kind, self.overwrite, inputs)
     }
 
     pub fn write(&self, bytes: &[u8]) -> anyhow::Result<()> {
@@ -127,15 +112,16 @@ impl<'a> Destination<'a> {
             Ok(false) => format!("is not {}", self.kind.name()),
             Err(error) => format!("cannot be read: {error}"),
         };
-        Err(OverwriteError { path: self.path.into(), problem })
+        let (path, force) = (self.path.display(), Setting::FORCE.enabled());
+        let remedy = message!("choose another name, or pass {} to replace it", force);
+        let message = message!("{path} exists and {problem}; {}", remedy);
+        Err(OverwriteError { path: self.path.into(), message })
     }
 }
 
 fn already_used(path: &Path) -> Usage {
-    Usage(format!(
-        "{} is also an input or another output, and would be overwritten; choose another name",
-        path.display()
-    ))
+    let problem = "is also an input or another output, and would be overwritten";
+    Usage(format!("{} {problem}; choose another name", path.display()).into())
 }
 
 impl Inputs<'_> {

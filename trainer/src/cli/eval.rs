@@ -2,9 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::model::Model;
-use crate::read::Batches;
-use crate::settings::TaskKind;
+use itertools::Itertools;
 
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::InputArgs;
@@ -12,27 +10,25 @@ use super::kind::Kind;
 use super::operations::{self, EvalSettings, Page};
 use super::output::{file_name, note, notices, print_json, print_lines, warn};
 use super::{json, text};
+use crate::model::Model;
+use crate::read::Batches;
+use crate::settings::TaskKind;
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tinytwin eval pump.model another-day.csv --json")]
 pub struct Args {
     /// The model file
     model: PathBuf,
-
     /// Print JSON
     #[arg(long)]
     json: bool,
-
     #[command(flatten)]
     settings: EvalSettings,
-
     /// Also write a web page of the results
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
-
     #[command(flatten)]
     overwrite: Overwrite,
-
     #[command(flatten)]
     input: InputArgs,
 }
@@ -58,7 +54,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let printed = if args.json {
         notices(&evaluation.diagnostics);
-        print_json(&json::evaluation(&evaluation))
+        print_json(json::evaluation(&evaluation))
     } else {
         // What the figures leave out is part of the result, so it goes wherever they do.
         let left_out = evaluation.coverage.and_then(|coverage| coverage.notice());
@@ -68,12 +64,12 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         print_lines(text::evaluation(&summary)).and_then(|()| print_lines(left_out))
     };
     evaluation.written?;
-    Ok(printed?)
+    printed
 }
 
 fn title(args: &Args) -> String {
     const NAMED_FILES: usize = 3;
-    let data = Vec::from_iter(args.input.data.iter().take(NAMED_FILES).map(|path| file_name(path)));
+    let data = args.input.data.iter().take(NAMED_FILES).map(|path| file_name(path)).join(", ");
     let more = if args.input.data.len() > NAMED_FILES { ", ..." } else { "" };
-    format!("{} on {}{more}", file_name(&args.model), data.join(", "))
+    format!("{} on {data}{more}", file_name(&args.model))
 }

@@ -19,14 +19,11 @@ use crate::model::Model;
 pub struct Args {
     /// The model file
     model: PathBuf,
-
     /// The file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
-
     #[command(flatten)]
     settings: ExportSettings,
-
     #[command(flatten)]
     overwrite: Overwrite,
 }
@@ -41,16 +38,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     written?;
     let shown = path.display();
     if flashes {
-        return Ok(print(format_args!(
-            "Wrote {shown} to a bootloader, which restarts the board when it has it"
-        ))?);
+        let board = "which restarts the board when it has it";
+        return print(format_args!("Wrote {shown} to a bootloader, {board}"));
     }
     // With `-o /dev/stdout`, standard output is the export itself.
     if !path.is_file() || path.starts_with("/dev") {
         return Ok(());
     }
     print(format_args!("Wrote {shown}: a model of {} bytes", model.as_bytes().len()))?;
-    Ok(print_lines(next_steps(args, &export, &model).lines())?)
+    print_lines(next_steps(args, &export, &model).lines())
 }
 
 fn next_steps(args: &Args, export: &Export, model: &Model) -> String {

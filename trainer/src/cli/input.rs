@@ -13,7 +13,6 @@ pub struct InputArgs {
     /// Data files or folders; - is standard input
     #[arg(required = true, value_name = "DATA")]
     pub data: Vec<PathBuf>,
-
     #[command(flatten)]
     files: FileOptions,
 }
@@ -38,6 +37,6 @@ impl TaskOptions {
             (options.task, options.windows) = (*task, windows.clone());
             return Ok(());
         };
-        Err(Usage(problem.to_string()))
+        Err(Usage(problem))
     }
 }

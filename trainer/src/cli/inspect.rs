@@ -1,23 +1,20 @@
 //! `tinytwin inspect`
 
-use std::io;
 use std::path::PathBuf;
 
+use super::output::{print, print_json, print_lines};
+use super::text::{Column, table};
+use super::{json, text};
 use crate::assess::{Description, Windowing};
 use crate::model::Model;
 use crate::settings::Core;
 use crate::{budget, export};
-
-use super::output::{print, print_json, print_lines};
-use super::table::{Column, table};
-use super::{json, text};
 
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  tinytwin inspect pump.model")]
 pub struct Args {
     /// The model file
     model: PathBuf,
-
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -32,75 +29,53 @@ pub fn learners(model: &Model) -> Vec<(Core, budget::Learning)> {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let model = Model::open(&args.model)?;
     if args.json {
-        return Ok(print_json(&json::description(&model))?);
+        return print_json(json::description(&model));
     }
-    print_contents(&Description::of(&model))?;
+    print_contents(&model.describe())?;
     print("")?;
     print_costs(&model)?;
-    Ok(print_learner(&model)?)
+    print_learner(&model)
 }
 
-fn print_contents(about: &Description) -> io::Result<()> {
-    let projection = if about.projected {
-        format!(", projected to {}", about.dimensions)
-    } else {
-        String::new()
-    };
+fn print_contents(about: &Description) -> anyhow::Result<()> {
+    let Description { features, features_used: used, dimensions, classes, .. } = about;
+    let projection = if about.projected { &format!(", projected to {dimensions}") } else { "" };
     print(format_args!("task      {}", about.task))?;
-    let (features, used) = (about.features, about.features_used);
     if let Some(window @ Windowing { length, channels, hop, .. }) = &about.window {
-        print(format_args!(
-            "window    {length} samples of {channels} channels ({features} readings), hop {hop}"
-        ))?;
+        let shape = format!("{length} samples of {channels} channels ({features} readings)");
+        print(format_args!("window    {shape}, hop {hop}"))?;
         print(format_args!("features  {used}{projection}. By weight, it looks at:"))?;
         for (weight, words) in window.summary() {
             print(format_args!("{:>7.0}%  {words}", 100.0 * weight))?;
         }
-        for remark in window.remarks() {
-            print(format_args!("          {remark}"))?;
-        }
+        print_lines(window.remarks().iter().map(|remark| format!("          {remark}")))?;
     } else {
         print(format_args!("features  {features} ({used} used{projection})"))?;
     }
-    if !about.classes.is_empty() {
-        print(format_args!("classes   {}: {}", about.classes.len(), about.classes.join(", ")))?;
+    if !classes.is_empty() {
+        print(format_args!("classes   {}: {}", classes.len(), classes.join(", ")))?;
     }
     if let Some(background) = &about.background {
-        print(format_args!(
-            "events    every class but {background}; the decoder needs room for {}",
-            about.classes.len()
-        ))?;
+        let room = format!("the decoder needs room for {}", classes.len());
+        print(format_args!("events    every class but {background}; {room}"))?;
     }
-    if let Some(examples) = about.examples {
-        print(format_args!("learnt    {examples} examples"))?;
-    }
-    print(format_args!(
-        "rank      {} basis vectors, {} kernel, {} outputs",
-        about.rank, about.kernel, about.outputs
-    ))?;
-    print(format_args!(
-        "precision {}, {}-bit coefficients",
-        about.precision, about.coefficient_bits
-    ))?;
+    print_lines(about.examples.map(|examples| format!("learnt    {examples} examples")))?;
+    let Description { rank, kernel, outputs, precision, coefficient_bits, .. } = about;
+    print(format_args!("rank      {rank} basis vectors, {kernel} kernel, {outputs} outputs"))?;
+    print(format_args!("precision {precision}, {coefficient_bits}-bit coefficients"))?;
+    let Description { window, buffer_bytes, work_len, bytes, format_version, .. } = about;
     let stream =
-        about.window.as_ref().map(|window| format!(" and a stream of {} i16", window.stream_len));
-    print(format_args!(
-        "RAM       {} bytes: a work buffer of {} i32{}",
-        about.buffer_bytes,
-        about.work_len,
-        stream.unwrap_or_default()
-    ))?;
-    print(format_args!(
-        "file      {} bytes, format version {}",
-        about.bytes, about.format_version
-    ))?;
+        window.as_ref().map(|window| format!(" and a stream of {} i16", window.stream_len));
+    let buffers = format!("a work buffer of {work_len} i32{}", stream.unwrap_or_default());
+    print(format_args!("RAM       {buffer_bytes} bytes: {buffers}"))?;
+    print(format_args!("file      {bytes} bytes, format version {format_version}"))?;
     for (section, bytes) in &about.sections {
         print(format_args!("  {:<14}{bytes:>8}", section.replace('_', " ")))?;
     }
     Ok(())
 }
 
-fn print_costs(model: &Model) -> io::Result<()> {
+fn print_costs(model: &Model) -> anyhow::Result<()> {
     const COLUMNS: [Column; 4] =
         [Column::Left(0), Column::Right(0), Column::Right(18), Column::Right(27)];
     let heading = |cells: &[&str]| cells.iter().map(|&cell| cell.into()).collect();
@@ -109,20 +84,14 @@ fn print_costs(model: &Model) -> io::Result<()> {
     };
 
     let estimates = Core::ALL.map(|core| (core.name(), budget::estimate(model, core)));
-    let mut rows = vec![heading(&[
-        "estimates",
-        "flash (runtime and model)",
-        "RAM (with stack)",
-        "instructions (not cycles)",
-    ])];
+    let (ram, instructions) = ("RAM (with stack)", "instructions (not cycles)");
+    let mut rows = vec![heading(&["estimates", "flash (runtime and model)", ram, instructions])];
     for (core, cost) in estimates {
-        rows.push(
-            [row(core, cost.flash_bytes, cost.ram_bytes), vec![cost.instructions.to_string()]]
-                .concat(),
-        );
+        let instructions = vec![cost.instructions.to_string()];
+        rows.push([row(core, cost.flash_bytes, cost.ram_bytes), instructions].concat());
     }
     let in_rust = rows.len();
-    rows.push(heading(&["as a C header", "flash (code and model)   ", "RAM (with stack)"]));
+    rows.push(heading(&["as a C header", "flash (code and model)   ", ram]));
     for (name, cost) in export::C_CORES.into_iter().zip(export::c_costs(model)) {
         let core = Core::ALL.into_iter().find(|core| core.to_string() == name);
         rows.push(row(core.map_or("AVR", Core::name), cost.flash_bytes, cost.ram_bytes));
@@ -136,7 +105,7 @@ fn print_costs(model: &Model) -> io::Result<()> {
     print_lines(&lines[in_rust..])
 }
 
-fn print_learner(model: &Model) -> io::Result<()> {
+fn print_learner(model: &Model) -> anyhow::Result<()> {
     let learners = learners(model);
     let Some((_, budget::Learning { examples, bytes, classes, ram_bytes, .. })) = learners.first()
     else {

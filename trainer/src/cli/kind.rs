@@ -5,7 +5,10 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use ihex::Record;
+use memchr::memmem;
 use tinytwin_runtime::internal::format::{HEADER_LEN, MAGIC};
+
+use super::operations::Format;
 
 /// More than any report or flash image takes. A model or source file is known by its start.
 const MAX_READ: u64 = 16 << 20;
@@ -26,11 +29,7 @@ const UF2_PAYLOAD: std::ops::Range<usize> = 32..288;
 pub enum Kind {
     Model,
     Report,
-    Rust,
-    C,
-    Arduino,
-    Hex,
-    Uf2,
+    Export(Format),
 }
 
 impl Kind {
@@ -38,11 +37,11 @@ impl Kind {
         match self {
             Self::Model => "a tinytwin model",
             Self::Report => "a tinytwin report",
-            Self::Rust => "a Rust module that tinytwin wrote",
-            Self::C => "a C header that tinytwin wrote",
-            Self::Arduino => "an Arduino library that tinytwin wrote",
-            Self::Hex => "a HEX image of a model alone",
-            Self::Uf2 => "a UF2 image of a model alone",
+            Self::Export(Format::Rust) => "a Rust module that tinytwin wrote",
+            Self::Export(Format::C) => "a C header that tinytwin wrote",
+            Self::Export(Format::Arduino) => "an Arduino library that tinytwin wrote",
+            Self::Export(Format::Hex) => "a HEX image of a model alone",
+            Self::Export(Format::Uf2) => "a UF2 image of a model alone",
         }
     }
 
@@ -50,21 +49,16 @@ impl Kind {
     pub fn matches(self, path: &Path) -> io::Result<bool> {
         let mut bytes = Vec::new();
         File::open(path)?.take(MAX_READ).read_to_end(&mut bytes)?;
+        let is_marked =
+            |start, mark| bytes.starts_with(start) && memmem::find(&bytes, mark).is_some();
         Ok(match self {
             Self::Model => model_len(&bytes).is_some(),
-            Self::Report => {
-                bytes.starts_with(REPORT_START)
-                    && memchr::memmem::rfind(&bytes, REPORT_FOOTER).is_some()
-            }
-            Self::Rust => bytes.starts_with(RUST_START),
-            Self::C => bytes.starts_with(C_START),
-            Self::Arduino => {
-                bytes.starts_with(ZIP_START) && memchr::memmem::find(&bytes, ARDUINO_MARK).is_some()
-            }
-            Self::Hex => hex_flash(&bytes).is_some_and(|flash| is_model_alone(&flash, 1)),
-            Self::Uf2 => {
-                uf2_flash(&bytes).is_some_and(|flash| is_model_alone(&flash, UF2_PAYLOAD.len()))
-            }
+            Self::Report => is_marked(REPORT_START, REPORT_FOOTER),
+            Self::Export(Format::Rust) => bytes.starts_with(RUST_START),
+            Self::Export(Format::C) => bytes.starts_with(C_START),
+            Self::Export(Format::Arduino) => is_marked(ZIP_START, ARDUINO_MARK),
+            Self::Export(Format::Hex) => is_model_alone(hex_flash(&bytes), 1),
+            Self::Export(Format::Uf2) => is_model_alone(uf2_flash(&bytes), UF2_PAYLOAD.len()),
         })
     }
 }
@@ -88,8 +82,9 @@ fn model_len(bytes: &[u8]) -> Option<usize> {
 }
 
 /// Tells an export from the user's firmware, which comes in the same formats and may hold a model.
-fn is_model_alone(flash: &[u8], padded_to: usize) -> bool {
-    model_len(flash).is_some_and(|length| flash.len() <= length.next_multiple_of(padded_to))
+fn is_model_alone(flash: Option<Vec<u8>>, padded_to: usize) -> bool {
+    let Some(flash) = flash else { return false };
+    model_len(&flash).is_some_and(|length| flash.len() <= length.next_multiple_of(padded_to))
 }
 
 fn hex_flash(file: &[u8]) -> Option<Vec<u8>> {

@@ -2,7 +2,6 @@
 
 mod adapt;
 mod audit;
-mod bar;
 mod completions;
 mod demo;
 pub mod destination;
@@ -18,7 +17,6 @@ mod output;
 mod predict;
 mod record;
 mod send;
-mod table;
 mod text;
 mod train;
 mod verify;
@@ -26,11 +24,12 @@ mod verify;
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 
-use crate::diagnostic::SettingError;
-use crate::diagnostic::text::printable;
-use crate::error::Error;
 use clap::{Parser, Subcommand};
-use output::note;
+
+use self::output::note;
+use crate::diagnostic::text::printable;
+use crate::diagnostic::{Message, SettingError};
+use crate::error::Error;
 
 /// Turns labelled sensor data into a classifier of a few kilobytes for a microcontroller
 #[derive(Parser)]
@@ -38,7 +37,6 @@ use output::note;
 struct Cli {
     #[command(subcommand)]
     command: Command,
-
     #[command(flatten)]
     threads: Threads,
 }
@@ -112,7 +110,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
 /// A mistake in the command line that clap cannot see. It exits with 2, as clap's own do.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
-struct Usage(String);
+struct Usage(Message);
 
 /// clap quotes the argument that it refuses, which may be a file's name, so the message comes from
 /// a second try with printable ones.
@@ -127,8 +125,7 @@ fn parse(words: &[OsString]) -> Cli {
 pub fn main(words: Vec<OsString>) -> u8 {
     let Err(error) = run(parse(&words)) else { return 0 };
     // Whoever closed the pipe, such as `head`, has all that they wanted.
-    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe)
-    {
+    if error.downcast_ref().map(io::Error::kind) == Some(ErrorKind::BrokenPipe) {
         return 0;
     }
     note(format_args!("error: {error:#}"));

@@ -7,22 +7,25 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use serde_json::Value;
+
 use crate::diagnostic::Diagnostic;
 use crate::diagnostic::text::printable;
-use serde::Serialize;
+use crate::progress::Progress;
 
 /// Writes one line of a result to standard output.
-pub fn print(line: impl Display) -> io::Result<()> {
-    writeln!(io::stdout().lock(), "{}", printable(&line.to_string()))
+pub fn print(line: impl Display) -> anyhow::Result<()> {
+    Ok(writeln!(io::stdout().lock(), "{}", printable(&line.to_string()))?)
 }
 
-pub fn print_lines(lines: impl IntoIterator<Item: Display>) -> io::Result<()> {
+pub fn print_lines(lines: impl IntoIterator<Item: Display>) -> anyhow::Result<()> {
     lines.into_iter().try_for_each(print)
 }
 
 /// Writes JSON to standard output. For a terminal, more characters are escaped than JSON requires.
-pub fn print_json(json: &impl Serialize) -> io::Result<()> {
-    let mut text = serde_json::to_string(json)?;
+pub fn print_json(json: Value) -> anyhow::Result<()> {
+    let mut text = json.to_string();
     if io::stdout().is_terminal() {
         let escaped = |c: char| match printable(c.encode_utf8(&mut [0; 4])) {
             Cow::Borrowed(_) => c.to_string(),
@@ -30,12 +33,7 @@ pub fn print_json(json: &impl Serialize) -> io::Result<()> {
         };
         text = text.chars().map(escaped).collect();
     }
-    writeln!(io::stdout().lock(), "{text}")
-}
-
-/// A name in output that programs read: exact, unless standard output is a terminal.
-pub fn verbatim(name: &str) -> Cow<'_, str> {
-    if io::stdout().is_terminal() { printable(name) } else { name.into() }
+    Ok(writeln!(io::stdout().lock(), "{text}")?)
 }
 
 /// Writes one line to standard error. If that fails there is nowhere left to say so.
@@ -64,4 +62,28 @@ pub fn quoted(path: &Path) -> String {
     let text = printable(&text);
     let plain = text.chars().all(|c| c.is_alphanumeric() || "_-./:\\".contains(c));
     if plain { text.into() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+/// The progress bar. indicatif draws it on standard error, and only if that is a terminal.
+pub struct Bar(ProgressBar);
+
+impl Bar {
+    /// The bar disappears when it is dropped.
+    pub fn new() -> Self {
+        let style = ProgressStyle::with_template("{msg:24} {wide_bar} {percent:>3}%")
+            .expect("a valid template");
+        Self(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
+    }
+}
+
+impl Progress for Bar {
+    fn stage(&self, name: &str, steps: u64) {
+        self.0.reset();
+        self.0.set_length(steps);
+        self.0.set_message(name.to_owned());
+    }
+
+    fn advance(&self, steps: u64) {
+        self.0.inc(steps);
+    }
 }

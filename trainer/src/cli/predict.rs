@@ -1,19 +1,21 @@
 //! `tinytwin predict`
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
+use anyhow::bail;
+use itertools::Itertools;
+use tinytwin_runtime::Prediction;
+
+use super::Usage;
+use super::input::InputArgs;
+use super::output::{note, notices, print};
+use crate::diagnostic::text::printable;
 use crate::diagnostic::{Setting, message};
 use crate::metrics::Alarms;
 use crate::model::{DetectedEvent, Model};
 use crate::read::{Batches, csv_cell};
 use crate::settings::{AnswerOptions, TaskKind};
-use anyhow::bail;
-use tinytwin_runtime::Prediction;
-
-use super::Usage;
-use super::input::InputArgs;
-use super::output::{note, notices, print, verbatim};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -23,34 +25,29 @@ use super::output::{note, notices, print, verbatim};
 pub struct Args {
     /// The model file
     model: PathBuf,
-
     #[command(flatten)]
     answers: AnswerOptions,
-
     #[command(flatten)]
     input: InputArgs,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let (model, answers) = (Model::open(&args.model)?, &args.answers);
-    let classes = model.classes();
-    let has_classes = model.task().has_classes();
-    if answers.raw && !has_classes {
-        let kind = if model.task() == TaskKind::Anomaly { "an anomaly" } else { "a regression" };
-        let problem =
-            message!("{} needs a classifier; {kind} model has no d1 and d2", Setting::RAW);
-        bail!(Usage(problem.to_string()));
+    let (task, classes) = (model.task(), model.classes());
+    if answers.raw && !task.has_classes() {
+        let kind = if task == TaskKind::Anomaly { "an anomaly" } else { "a regression" };
+        let reason = format!("{kind} model has no d1 and d2");
+        bail!(Usage(message!("{} needs a classifier; {reason}", Setting::RAW)));
+    }
+    if task == TaskKind::Events && (answers.raw || answers.reject) {
+        let (raw, reject) = (Setting::RAW, Setting::REJECT);
+        bail!(Usage(message!("{} and {} do not go with a model of events", raw, reject)));
     }
     let mut options = args.input.options();
-    if model.task() == TaskKind::Events && (answers.raw || answers.reject) {
-        let problem =
-            message!("{} and {} do not go with a model of events", Setting::RAW, Setting::REJECT);
-        bail!(Usage(problem.to_string()));
-    }
-    options.ignore_labels = answers.when || model.task() == TaskKind::Events;
+    options.ignore_labels = answers.when || task == TaskKind::Events;
     let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
-    let cells: Vec<_> = classes.iter().map(|name| csv_cell(&verbatim(name)).into_owned()).collect();
-    if model.task() == TaskKind::Events {
+    let cells: Vec<_> = classes.iter().map(|name| cell(name)).collect();
+    if task == TaskKind::Events {
         return events(answers, &model, batches, &cells);
     }
     // A class may itself be called "unknown".
@@ -63,43 +60,32 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         Some(_) => "file,sample,",
         None => "file,row,",
     };
-    if answers.scores && model.task() == TaskKind::Anomaly {
+    if answers.scores && task == TaskKind::Anomaly {
         print(format_args!("{when}label,score,cause"))?;
-    } else if answers.scores && !has_classes {
+    } else if answers.scores && !task.has_classes() {
         print(format_args!("{when}value"))?;
     } else if answers.scores {
         writeln!(io::stdout().lock(), "{when}label,{}", cells.join(","))?;
     }
 
-    let (unit, folded) = (
-        model.runtime().unit(),
-        model.describe().outputs == "folded" || model.describe().examples.is_some(),
-    );
-    let (runtime, causes) = (model.runtime(), model.causes());
+    let (runtime, causes, about) = (model.runtime(), model.causes(), model.describe());
+    let (unit, folded) = (runtime.unit(), about.outputs == "folded" || about.examples.is_some());
     let line = |answer: Prediction| {
         if let Some((cause, score)) = runtime.cause(&answer).zip(answer.value()) {
             let verdict = if answer.is_anomaly() { Alarms::ANOMALY } else { Alarms::NORMAL };
             let cause = if answer.is_anomaly() { causes.words(cause) } else { String::new() };
-            let more =
-                answers.scores.then(|| format!(",{score:.4},{}", csv_cell(&verbatim(&cause))));
+            let more = answers.scores.then(|| format!(",{score:.4},{}", cell(&cause)));
             return format!("{verdict}{}\n", more.unwrap_or_default());
         }
         let mut line = match answer.value() {
-            _ if answers.raw => axes(&answer, folded)
-                .iter()
-                .map(|&d| (d as f32 * unit).to_string())
-                .collect::<Vec<_>>()
-                .join(","),
+            _ if answers.raw => axes(&answer, folded).iter().map(|&d| d as f32 * unit).join(","),
             _ if answers.reject && answer.unknown => unknown.clone(),
             Some(value) => value.to_string(),
             None => cells[answer.class].clone(),
         };
         if answers.scores {
-            line.extend(
-                answer
-                    .probabilities()
-                    .map(|p| format!(",{:.6}", f64::from(p) / f64::from(Prediction::CERTAIN))),
-            );
+            let share = |p| f64::from(p) / f64::from(Prediction::CERTAIN);
+            line.extend(answer.probabilities().map(|p| format!(",{:.6}", share(p))));
         }
         line + "\n"
     };
@@ -107,7 +93,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let batch = batch?;
         let mut lines = model.predict(&batch.values, line)?;
         if answers.when {
-            let file = csv_cell(&verbatim(&batch.file)).into_owned();
+            let file = cell(&batch.file);
             for (line, place) in lines.iter_mut().zip(&batch.places) {
                 *line = format!("{file},{place},{line}");
             }
@@ -121,6 +107,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// A name in CSV that programs read: exact, unless standard output is a terminal.
+fn cell(name: &str) -> String {
+    csv_cell(&if io::stdout().is_terminal() { printable(name) } else { name.into() }).into()
+}
+
 /// Prints `SAMPLE,LABEL` for each event. `cells` are the classes' labels.
 fn events(
     answers: &AnswerOptions,
@@ -132,11 +123,7 @@ fn events(
         print(format_args!("{}sample,label,confidence", if answers.when { "file," } else { "" }))?;
     }
     model.find_events(&mut batches, |batch, detected| {
-        let file = if answers.when {
-            format!("{},", csv_cell(&verbatim(&batch.file)))
-        } else {
-            String::new()
-        };
+        let file = if answers.when { format!("{},", cell(&batch.file)) } else { String::new() };
         for DetectedEvent { sample, event, .. } in detected {
             let confidence = f64::from(event.confidence) / f64::from(Prediction::CERTAIN);
             let score = if answers.scores { format!(",{confidence:.6}") } else { String::new() };

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Seek, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
@@ -30,23 +30,18 @@ pub struct Args {
     /// What is being recorded, which starts the file's name
     #[arg(value_parser = class)]
     class: String,
-
     /// The board's serial port
     #[arg(long)]
     port: String,
-
     /// The port's speed
     #[arg(long, default_value_t = DEFAULT_BAUD, value_parser = clap::value_parser!(u32).range(1..))]
     baud: u32,
-
     /// The folder to save in
     #[arg(short, long, value_name = "FOLDER", default_value = ".")]
     output: PathBuf,
-
     /// Stop after this long
     #[arg(long, value_parser = seconds)]
     seconds: Option<Duration>,
-
     /// Stop after this many rows
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     rows: Option<u64>,
@@ -60,6 +55,10 @@ fn class(text: &str) -> Result<String, &'static str> {
         }
         name => Ok(name.into()),
     }
+}
+
+fn cannot_write(path: &Path) -> String {
+    format!("cannot write {}", path.display())
 }
 
 /// Saves rows in a file, which is made when there is something to put in it.
@@ -85,22 +84,18 @@ impl Recorder<'_> {
                 SerialLine::Layout(line) => text = text + &line + "\n",
                 SerialLine::Restart => {
                     let dropped = counted(self.rows as usize, "row");
-                    self.status.suspend(|| {
-                        note(format_args!(
-                            "not saved after all: the first {dropped}, of another form"
-                        ))
-                    });
+                    self.note(format!("not saved after all: the first {dropped}, of another form"));
                     (text, self.rows, self.first, before) = (String::new(), 0, None, 0);
                     if let Some((path, file)) = &mut self.file {
                         let emptied = file.set_len(0).and_then(|()| file.rewind());
-                        emptied.with_context(|| format!("cannot write {}", path.display()))?;
+                        emptied.with_context(|| cannot_write(path))?;
                     }
                 }
                 SerialLine::Other(line) => {
                     self.others += 1;
                     if self.others <= MOST_SHOWN {
                         let line = crate::diagnostic::text::quoted(&line.replace('\t', " "));
-                        self.status.suspend(|| note(format_args!("not saved: {line}")));
+                        self.note(format!("not saved: {line}"));
                     }
                 }
             }
@@ -110,8 +105,7 @@ impl Recorder<'_> {
                 Some(open) => open,
                 None => self.create()?,
             };
-            let written = (&file).write_all(text.as_bytes());
-            written.with_context(|| format!("cannot write {}", path.display()))?;
+            (&file).write_all(text.as_bytes()).with_context(|| cannot_write(&path))?;
             self.file = Some((path, file));
         }
         if self.rows > before {
@@ -128,15 +122,17 @@ impl Recorder<'_> {
             match File::create_new(&path) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                 made => {
-                    let file = made.with_context(|| format!("cannot write {}", path.display()))?;
-                    self.status.suspend(|| {
-                        note(format_args!("Saving to {}; Ctrl-C stops", path.display()))
-                    });
+                    let file = made.with_context(|| cannot_write(&path))?;
+                    self.note(format!("Saving to {}; Ctrl-C stops", path.display()));
                     return Ok((path, file));
                 }
             }
         }
         unreachable!("a folder cannot hold every number")
+    }
+
+    fn note(&self, line: String) {
+        self.status.suspend(|| note(line));
     }
 
     fn is_full(&self) -> bool {
@@ -175,14 +171,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
                 for &byte in &buffer[..len] {
                     // A line may end with \r, \n, \r\n or \r\r\n.
                     let follows_return = std::mem::replace(&mut previous, byte) == b'\r';
-                    if matches!(byte, b'\n' | b'\r') && follows_return {
-                        continue;
-                    } else if matches!(byte, b'\n' | b'\r') {
-                        lines.extend(
-                            filter.push(&String::from_utf8_lossy(&std::mem::take(&mut line))),
-                        );
-                    } else if line.len() < MAX_LINE {
-                        line.push(byte);
+                    match byte {
+                        b'\n' | b'\r' if follows_return => {}
+                        b'\n' | b'\r' => {
+                            lines.extend(filter.push(&String::from_utf8_lossy(&line)));
+                            line.clear();
+                        }
+                        _ if line.len() < MAX_LINE => line.push(byte),
+                        _ => {}
                     }
                 }
             }
@@ -200,13 +196,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             args.port
         );
     };
-    file.sync_all().with_context(|| format!("cannot write {}", path.display()))?;
+    file.sync_all().with_context(|| cannot_write(path))?;
     print(format_args!("Wrote {}: {}", path.display(), recorder.tally()))?;
     if let Some(cause) = lost {
         bail!("{} was lost ({cause}); every whole row before that is saved", args.port);
     }
-    Ok(print(format_args!(
-        "Next: record the other classes, then tinytwin train {} --window N -o MODEL",
-        quoted(&args.output)
-    ))?)
+    let train = format!("tinytwin train {} --window N -o MODEL", quoted(&args.output));
+    print(format_args!("Next: record the other classes, then {train}"))
 }

@@ -3,14 +3,13 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use serde_json::json;
+
+use super::output::{Bar, print, print_json};
+use super::verify::{DEFAULT_BAUD, seconds};
 use crate::model::Model;
 use crate::progress::Progress;
 use crate::verify::{self, Device};
-use serde::Serialize;
-
-use super::bar::Bar;
-use super::output::{print, print_json};
-use super::verify::{DEFAULT_BAUD, seconds};
 
 #[derive(clap::Args)]
 #[command(
@@ -23,29 +22,18 @@ Examples:
 pub struct Args {
     /// The model file
     model: PathBuf,
-
     /// The board's serial port
     #[arg(long)]
     port: String,
-
     /// The port's speed
     #[arg(long, default_value_t = DEFAULT_BAUD, value_parser = clap::value_parser!(u32).range(1..))]
     baud: u32,
-
     /// How long to wait for each reply
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     timeout: Duration,
-
     /// Print JSON
     #[arg(long)]
     json: bool,
-}
-
-#[derive(Serialize)]
-struct Sent {
-    bytes: usize,
-    checksum: String,
-    previous: Option<String>,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -60,8 +48,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let hex = |checksum: u32| format!("{checksum:08x}");
     let (checksum, previous) = (hex(model.checksum()), previous.map(hex));
     if args.json {
-        return Ok(print_json(&Sent { bytes, checksum, previous })?);
+        return print_json(json!({ "bytes": bytes, "checksum": checksum, "previous": previous }));
     }
     let replaced = previous.map(|old| format!(" in place of {old}")).unwrap_or_default();
-    Ok(print(format_args!("Sent {bytes} bytes. The device took model {checksum}{replaced}."))?)
+    print(format_args!("Sent {bytes} bytes. The device took model {checksum}{replaced}."))
 }

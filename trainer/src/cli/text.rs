@@ -1,9 +1,12 @@
 //! Results, for people to read.
 
-use std::iter::{once, repeat_n};
+use std::iter::{chain, once, repeat_n};
 
-use super::table::{Column, table};
+use itertools::Itertools;
+use unicode_width::UnicodeWidthStr;
+
 use crate::budget::Estimate;
+use crate::diagnostic::text::printable;
 use crate::metrics::figure::{Figure, Prominence};
 use crate::metrics::{Confusion, Row, Summary};
 
@@ -11,6 +14,8 @@ use crate::metrics::{Confusion, Row, Summary};
 const MARGIN: Column = Column::Right(4);
 const FIGURE: Column = Column::Right(8);
 const MAX_GROUPS: usize = 40;
+/// A wider cell pushes the rest of its own row to the right, and no other.
+const MAX_WIDTH: usize = 64;
 
 /// What was scored, in the plural.
 pub fn counted(summary: &Summary) -> &'static str {
@@ -21,8 +26,7 @@ pub fn counted(summary: &Summary) -> &'static str {
 pub fn evaluation(summary: &Summary) -> Vec<String> {
     let mut lines = vec![format!("{} {}: {}", summary.count, counted(summary), summary.headline)];
     let more = summary.figures.iter().filter(|figure| figure.prominence == Prominence::Evaluation);
-    let more = Vec::from_iter(more.map(Figure::to_string));
-    lines.extend((!more.is_empty()).then(|| more.join(", ")));
+    lines.extend(Some(more.format(", ").to_string()).filter(|more| !more.is_empty()));
     lines.extend(tables(summary, summary.confusion));
     lines
 }
@@ -41,15 +45,11 @@ fn figure_table(kind: &str, rows: &[Row], mark: impl Fn(usize) -> String) -> Vec
     let Some(first) = rows.first() else { return Vec::new() };
     let heading = ["", kind].into_iter().chain(first.figures.iter().map(|figure| figure.name));
     let line = |(at, row): (usize, &Row)| {
-        [mark(at), row.name.into()]
-            .into_iter()
-            .chain(row.figures.iter().map(Figure::cell))
-            .collect()
+        chain([mark(at), row.name.into()], row.figures.iter().map(Figure::cell)).collect()
     };
     let cells = once(heading.map(String::from).collect()).chain(rows.iter().enumerate().map(line));
-    let columns =
-        [MARGIN, Column::Left(0)].into_iter().chain(repeat_n(FIGURE, first.figures.len()));
-    table(&Vec::from_iter(columns), &Vec::from_iter(cells))
+    let columns = chain([MARGIN, Column::Left(0)], repeat_n(FIGURE, first.figures.len()));
+    table(&columns.collect_vec(), &cells.collect_vec())
 }
 
 fn with_matrix(classes: &[Row], confusion: &Confusion) -> Vec<String> {
@@ -87,4 +87,45 @@ pub fn idle(cost: &Estimate) -> Option<String> {
     Some(format!(
         "A hop takes about {idle} while nothing moves, and {mean} on average over the training recordings"
     ))
+}
+
+/// The side that a column's cells keep to, and its least width.
+#[derive(Clone, Copy)]
+pub enum Column {
+    Left(usize),
+    Right(usize),
+}
+
+/// A line for each row, with a space between cells. Rows may stop short of the last column.
+pub fn table(columns: &[Column], rows: &[Vec<String>]) -> Vec<String> {
+    // A cell is measured as it will be printed.
+    let measure = |cell: &String| printable(cell).width();
+    let width = |(at, &(Column::Left(least) | Column::Right(least))): (usize, &Column)| {
+        let widths = rows.iter().filter_map(|row| row.get(at)).map(measure);
+        widths.filter(|&width| width <= MAX_WIDTH).fold(least, usize::max)
+    };
+    let widths = Vec::from_iter(columns.iter().enumerate().map(width));
+    let padded = |(at, cell): (usize, &String)| {
+        let padding = " ".repeat(widths[at].saturating_sub(measure(cell)));
+        match columns[at] {
+            Column::Left(_) => format!("{cell}{padding}"),
+            Column::Right(_) => format!("{padding}{cell}"),
+        }
+    };
+    rows.iter().map(|row| row.iter().enumerate().map(padded).join(" ")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_and_combining_characters_line_up() {
+        let names = ["walk", "走る", "cafe\u{301}", "a\u{202e}", "走り回る"];
+        let rows =
+            names.iter().zip([7, 12, 345, 6, 0]).map(|(&name, n)| vec![name.into(), n.to_string()]);
+        let lines = table(&[Column::Left(0), Column::Right(4)], &rows.collect_vec());
+        assert_eq!(lines[..3], ["walk        7", "走る       12", "cafe\u{301}      345"]);
+        assert_eq!(lines[3..], ["a\u{202e}          6", "走り回る    0"]);
+    }
 }

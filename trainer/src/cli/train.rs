@@ -2,23 +2,22 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Context;
+use itertools::Itertools;
+
+use super::destination::{Destination, Inputs, Overwrite};
+use super::input::InputArgs;
+use super::kind::Kind;
+use super::operations::{self, Page};
+use super::output::{Bar, file_name, note, notices, print, print_json, print_lines, quoted};
+use super::{json, text};
 use crate::budget::{Estimate, estimate};
 use crate::data::Dataset;
 use crate::diagnostic::Diagnostic;
 use crate::metrics::Summary;
 use crate::read;
 use crate::search::{AccuracyEstimate, AdaptationResult, FitResult, SweepPoint};
-use crate::settings::Params;
-use anyhow::Context;
-
-use super::bar::Bar;
-use super::destination::{Destination, Inputs, Overwrite};
-use super::input::InputArgs;
-use super::kind::Kind;
-use super::operations::{self, Page};
-use super::output::{file_name, note, notices, print, print_json, print_lines, quoted};
-use super::{json, text};
-use crate::settings::{TaskKind, TaskOptions};
+use crate::settings::{Params, TaskKind, TaskOptions};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -32,24 +31,18 @@ pub struct Args {
     /// The model file to write
     #[arg(short, long, value_name = "MODEL")]
     output: PathBuf,
-
     /// Also write a web page about the model and the data. This runs a sweep and an audit too
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
-
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
-
     #[command(flatten)]
     overwrite: Overwrite,
-
     #[command(flatten)]
     settings: Params,
-
     #[command(flatten)]
     input: InputArgs,
-
     #[command(flatten)]
     window: TaskOptions,
 }
@@ -59,7 +52,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     params.check()?;
     let inputs = Inputs { model: None, data: &args.input.data };
     let output = Destination::new(&args.output, Kind::Model, args.overwrite, inputs)?;
-    let destination = |path| Destination::beside(&output, path, Kind::Report, inputs);
+    let destination = |path| output.beside(path, Kind::Report, inputs);
     let page = args.report.as_deref().map(destination).transpose()?;
     let page = page.map(|destination| Page { destination, title: file_name(&args.output).into() });
     let (data, mut diagnostics) = read(&args.input, &args.window)?;
@@ -72,14 +65,14 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         anyhow::Ok(())
     });
     let printed = match args.json {
-        true => print_json(&json::training(&fit)),
+        true => print_json(json::training(&fit)),
         false => print_fit(&fit, params, &args.output).and_then(|()| next_steps(&args.output)),
     };
     written.transpose().context("the model is saved, but its report is not")?;
-    Ok(printed?)
+    printed
 }
 
-fn next_steps(output: &Path) -> std::io::Result<()> {
+fn next_steps(output: &Path) -> anyhow::Result<()> {
     let model = quoted(output);
     print(format_args!("Next: tinytwin eval {model} NEW-DATA.csv"))?;
     print(format_args!("  or: tinytwin export {model} --format c -o model.h"))
@@ -113,7 +106,7 @@ pub fn fit(
 }
 
 /// Says how a fit went.
-pub fn print_fit(fit: &FitResult, params: &Params, output: &Path) -> std::io::Result<()> {
+pub fn print_fit(fit: &FitResult, params: &Params, output: &Path) -> anyhow::Result<()> {
     if params.sweep && fit.model.task() != TaskKind::Anomaly {
         print("   bytes  validation")?;
         for SweepPoint { bytes, instructions, metrics, .. } in &fit.sizes {
@@ -121,14 +114,11 @@ pub fn print_fit(fit: &FitResult, params: &Params, output: &Path) -> std::io::Re
             print(format_args!("{bytes:>8}  {headline}, {instructions} instructions"))?;
         }
     }
-    let choices: Vec<String> =
-        fit.choices.iter().map(|(setting, value)| format!("{setting} {value}")).collect();
-    print(format_args!("Chose {}", choices.join(" ")))?;
+    let choices = fit.choices.iter().map(|(setting, value)| format!("{setting} {value}")).join(" ");
+    print(format_args!("Chose {choices}"))?;
     if !fit.augmentations.is_empty() {
-        print(format_args!(
-            "Learnt also from copies of the windows: {}",
-            fit.augmentations.join(", ")
-        ))?;
+        let copies = fit.augmentations.join(", ");
+        print(format_args!("Learnt also from copies of the windows: {copies}"))?;
     }
     match &fit.estimate {
         Some(accuracy) => print_validation(&fit.validation.summary(None), accuracy)?,
@@ -140,10 +130,8 @@ pub fn print_fit(fit: &FitResult, params: &Params, output: &Path) -> std::io::Re
             "With one example of each class learnt on the device, expect a new group to go from {before}% to {after}%"
         ))?;
     }
-    if fit.model.runtime().window().is_some()
-        || params.budget.instructions.is_some()
-        || params.budget.ram.is_some()
-    {
+    let has_limits = params.budget.instructions.is_some() || params.budget.ram.is_some();
+    if fit.model.runtime().window().is_some() || has_limits {
         let cost @ Estimate { instructions, ram_bytes, .. } = estimate(&fit.model, fit.budget.core);
         let core = fit.budget.core.name();
         print(format_args!(
@@ -154,7 +142,7 @@ pub fn print_fit(fit: &FitResult, params: &Params, output: &Path) -> std::io::Re
     print(format_args!("Wrote {}: {} bytes", output.display(), fit.model.as_bytes().len()))
 }
 
-fn print_validation(summary: &Summary, accuracy: &AccuracyEstimate) -> std::io::Result<()> {
+fn print_validation(summary: &Summary, accuracy: &AccuracyEstimate) -> anyhow::Result<()> {
     print_lines(text::tables(summary, None))?;
     let Summary { headline, count, .. } = summary;
     print(format_args!("Validation {headline} on {count} held-out {}", text::counted(summary)))?;

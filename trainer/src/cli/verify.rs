@@ -3,6 +3,11 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::bail;
+use serde_json::{Value, json};
+
+use super::input::InputArgs;
+use super::output::{Bar, note, notices, print_json, print_lines, warn};
 use crate::data::Batch;
 use crate::model::Model;
 use crate::progress::Progress;
@@ -10,12 +15,6 @@ use crate::read::Batches;
 use crate::settings::Core;
 use crate::verify;
 use crate::verify::{Device, Input, Report, Verifier};
-use anyhow::bail;
-use serde::Serialize;
-
-use super::bar::Bar;
-use super::input::InputArgs;
-use super::output::{note, notices, print_json, print_lines, warn};
 
 pub const DEFAULT_BAUD: u32 = 115_200;
 
@@ -31,43 +30,33 @@ Examples:
 pub struct Args {
     /// The model file
     model: PathBuf,
-
     /// Run this firmware under QEMU
     #[arg(long, value_name = "ELF", group = "device", requires = "board")]
     firmware: Option<PathBuf>,
-
     /// The board that QEMU emulates
     #[arg(long, conflicts_with = "port")]
     board: Option<Core>,
-
     /// Put this file's bytes in the emulated board's flash slot
     #[arg(long, value_name = "FILE", conflicts_with = "port")]
     slot: Option<PathBuf>,
-
     /// Report the size of this build of the runtime alone as its flash
     #[arg(long, value_name = "ELF", conflicts_with = "port")]
     footprint: Option<PathBuf>,
-
     /// Talk to a board on this serial port
     #[arg(long, group = "device")]
     port: Option<String>,
-
     /// The port's speed [default: 115200]
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..))]
     baud: Option<u32>,
-
     /// How long to wait for each reply
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     timeout: Duration,
-
     /// Give the runtime integers rather than f32; every reading must be a whole number
     #[arg(long)]
     integer: bool,
-
     /// Print JSON
     #[arg(long)]
     json: bool,
-
     #[command(flatten)]
     input: InputArgs,
 }
@@ -116,49 +105,31 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
 
     let report = verifier.report();
     if args.json {
-        print_json(&Verified::of(report, flash))
+        print_json(to_json(report, flash))?;
     } else {
-        print_lines(to_text(report, flash))
-    }?;
+        print_lines(to_text(report, flash))?;
+    }
     match &report.first_mismatch {
         Some(first) => bail!("the device disagrees with the host, first at {first}"),
         None => Ok(()),
     }
 }
 
-#[derive(Serialize)]
-struct Verified<'a> {
-    rows: u64,
-    mismatches: u64,
-    events: Option<u64>,
-    instructions_max: Option<u64>,
-    instructions_mean: Option<u64>,
-    instructions_push: Option<u64>,
-    instructions_load: Option<u64>,
-    flash_bytes: Option<u64>,
-    stack_bytes: u32,
-    ram_bytes: Option<usize>,
-    source: &'static str,
-    slot_refused: Option<&'a str>,
-}
-
-impl<'a> Verified<'a> {
-    fn of(report: &'a Report, flash_bytes: Option<u64>) -> Self {
-        Self {
-            rows: report.rows,
-            mismatches: report.mismatches,
-            events: report.events,
-            instructions_max: report.instructions_max,
-            instructions_mean: report.instructions_mean,
-            instructions_push: report.instructions_push,
-            instructions_load: report.instructions_load,
-            flash_bytes,
-            stack_bytes: report.stack_bytes,
-            ram_bytes: report.ram_bytes,
-            source: if report.fallback.is_some() { "built-in" } else { "slot" },
-            slot_refused: report.fallback.as_deref(),
-        }
-    }
+fn to_json(report: &Report, flash: Option<u64>) -> Value {
+    json!({
+        "rows": report.rows,
+        "mismatches": report.mismatches,
+        "events": report.events,
+        "instructions_max": report.instructions_max,
+        "instructions_mean": report.instructions_mean,
+        "instructions_push": report.instructions_push,
+        "instructions_load": report.instructions_load,
+        "flash_bytes": flash,
+        "stack_bytes": report.stack_bytes,
+        "ram_bytes": report.ram_bytes,
+        "source": if report.fallback.is_some() { "built-in" } else { "slot" },
+        "slot_refused": report.fallback,
+    })
 }
 
 fn to_text(report: &Report, flash: Option<u64>) -> Vec<String> {
@@ -167,12 +138,8 @@ fn to_text(report: &Report, flash: Option<u64>) -> Vec<String> {
         format!("instructions  {row} at most a row, {load} to load (QEMU's count, not cycles)")
     }));
     lines.extend(report.events.map(|events| format!("events        {events} on the host")));
-    lines.extend(
-        report
-            .events
-            .and(report.instructions_mean)
-            .map(|mean| format!("mean          {mean} instructions a hop")),
-    );
+    let mean = report.events.and(report.instructions_mean);
+    lines.extend(mean.map(|mean| format!("mean          {mean} instructions a hop")));
     lines.extend(report.instructions_push.map(|push| {
         format!("pushes        {push} at most for one that does not predict; a row is a whole hop")
     }));

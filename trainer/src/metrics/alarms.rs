@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use tinytwin_runtime::Prediction;
 
 use super::figure::Figure;
-use super::figure::Phrase::{Inputs, Text};
 use super::figure::Prominence::{Lead, Plain};
 use super::summary::{Summary, share_error};
-use super::{Confusion, Guess, Tally};
+use super::{Confusion, Guess};
 
 /// A trace keeps up to this many steps, and at least half as many.
 const STEPS: usize = 800;
@@ -49,10 +49,11 @@ impl Alarms {
         if health != Health::SetAside {
             self.scores.entry(score).or_default()[truth] += 1;
             let unknown = score > Prediction::THRESHOLD;
-            let names =
-                if self.confusion.classes().is_empty() { Self::names() } else { Vec::new() };
+            if self.confusion.classes().is_empty() {
+                self.confusion = Confusion::of(&Self::names());
+            }
             let guess = Guess { class: unknown.into(), confidence: 1.0, unknown };
-            self.confusion.add(&names, truth, guess, group);
+            self.confusion.add(&[], truth, guess, group);
         }
         if self.traced >> self.halvings == STEPS as u64 {
             let merged = |[a, b]: &[[Option<u32>; 2]; 2]| [a[0].max(b[0]), a[1].max(b[1])];
@@ -109,42 +110,29 @@ impl Alarms {
             Some([((step as u64) << self.halvings) as f64, score])
         })
     }
-}
 
-impl Tally for Alarms {
-    fn summary(&self, _rate: Option<f64>) -> Summary<'_> {
+    pub(super) fn summary(&self) -> Summary<'_> {
         let main = Figure::share("false_alarm_rate", "false alarm rate", self.false_alarm_rate());
         let detected = Figure::share("detection_rate", "detection rate", self.detection_rate());
         let auc = Figure::share("auc", "AUC", self.auc());
-        let known = [&auc, &detected, &main].into_iter().filter(|figure| figure.value.is_some());
+        let auc_meaning =
+            "of the time, an anomaly scores above a normal one (AUC). Chance would give 50%";
         let normal = self.rows() - self.anomalies();
-        let error = share_error(self.false_alarm_rate().unwrap_or_default(), normal);
         Summary {
-            headline: Vec::from_iter(known.map(Figure::to_string)).join(", "),
+            count: self.rows(),
+            headline: [&auc, &detected, &main].iter().filter(|f| f.value.is_some()).join(", "),
+            main: main.clone(),
+            standard_error: share_error(self.false_alarm_rate().unwrap_or_default(), normal),
             figures: vec![
                 Figure::rows(self.rows()),
                 Figure::count("anomalies", "anomalies", self.anomalies()),
-                detected.explained(Lead, &[Text("of the anomalies raised an alarm")]),
-                main.clone().explained(
-                    Lead,
-                    &[Text("of the normal "), Inputs, Text(" raised a false alarm")],
-                ),
-                auc.explained(
-                    Plain,
-                    &[
-                        Text("of the time, an anomaly scores above a normal one (AUC). "),
-                        Text("Chance would give 50%"),
-                    ],
-                ),
+                detected.explained(Lead, "of the anomalies raised an alarm"),
+                main.explained(Lead, "of the normal {inputs} raised a false alarm"),
+                auc.explained(Plain, auc_meaning),
             ],
             groups: self.confusion.group_table(),
-            ..Summary::new(self.rows(), main, error)
+            ..Summary::default()
         }
-    }
-
-    fn caveats(&self, _known_classes: usize) -> Vec<String> {
-        let caveat = "no row is labelled normal, so all count as anomalies";
-        Vec::from_iter(self.false_alarm_rate().is_none().then(|| caveat.into()))
     }
 }
 
@@ -170,10 +158,8 @@ mod tests {
         assert_eq!(alarms.auc(), Some(f64::from(pairs.sum::<i32>()) / (2.0 * 1500.0 * 400.0)));
         let above =
             |all: &[u32]| Some(all.iter().filter(|&&x| x > 1024).count() as f64 / all.len() as f64);
-        assert_eq!(
-            (alarms.false_alarm_rate(), alarms.detection_rate()),
-            (above(&normal), above(&faulty))
-        );
+        assert_eq!(alarms.false_alarm_rate(), above(&normal));
+        assert_eq!(alarms.detection_rate(), above(&faulty));
         assert_eq!(alarms.trace(true).last(), Some([1900.0, 5.0]));
     }
 }

@@ -1,14 +1,13 @@
 //! A classifier's answers, counted.
 
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use std::cmp::Reverse;
 
-use super::Tally;
+use itertools::Itertools;
+use serde_json::{Value, json};
+
 use super::figure::Figure;
-use super::figure::Phrase::Text;
 use super::figure::Prominence::{Evaluation, Lead, Plain};
-use super::groups::Groups;
-use super::summary::{Row, Summary, share_error};
+use super::summary::{Groups, Row, Summary, share_error};
 
 /// The equal ranges of confidence over which calibration is measured.
 const BINS: usize = 10;
@@ -35,11 +34,8 @@ struct Bin {
 impl Confusion {
     /// With no rows yet.
     pub(crate) fn of(classes: &[String]) -> Self {
-        Self {
-            classes: classes.to_vec(),
-            counts: vec![vec![0; classes.len()]; classes.len()],
-            ..Self::default()
-        }
+        let counts = vec![vec![0; classes.len()]; classes.len()];
+        Self { classes: classes.to_vec(), counts, ..Self::default() }
     }
 
     /// Counts one row. Classes are indexes into `classes`, which may have grown since the last call.
@@ -100,8 +96,7 @@ impl Confusion {
 
     /// The mean recall of the classes that have rows.
     pub fn balanced_accuracy(&self) -> f64 {
-        let recalls: Vec<f64> =
-            (0..self.classes.len()).filter_map(|class| self.recall(class)).collect();
+        let recalls = (0..self.classes.len()).filter_map(|class| self.recall(class)).collect_vec();
         recalls.iter().sum::<f64>() / recalls.len() as f64
     }
 
@@ -121,9 +116,7 @@ impl Confusion {
     pub(crate) fn confused_pairs(&self) -> Vec<([usize; 2], u64)> {
         let pairs = (0..self.classes.len()).flat_map(|b| (0..b).map(move |a| [a, b]));
         let counted = pairs.map(|[a, b]| ([a, b], self.counts[a][b] + self.counts[b][a]));
-        let mut pairs: Vec<_> = counted.filter(|&(_, rows)| rows > 0).collect();
-        pairs.sort_by_key(|&(_, rows)| std::cmp::Reverse(rows));
-        pairs
+        counted.filter(|&(_, rows)| rows > 0).sorted_by_key(|&(_, rows)| Reverse(rows)).collect()
     }
 
     /// The share of rows that the model found unfamiliar.
@@ -134,69 +127,48 @@ impl Confusion {
     pub(super) fn group_table(&self) -> Vec<Row<'_>> {
         self.groups.table(|rows, error| [Figure::rows(rows), accuracy(1.0 - error)])
     }
-}
 
-fn accuracy(share: f64) -> Figure {
-    Figure::share("accuracy", "accuracy", share)
-}
-
-#[derive(Serialize)]
-struct Details<'a> {
-    classes: &'a [String],
-    recall: Map<String, Value>,
-    confusion: &'a [Vec<u64>],
-}
-
-impl Tally for Confusion {
-    fn summary(&self, _rate: Option<f64>) -> Summary<'_> {
-        let (rows, main) = (self.rows(), accuracy(self.accuracy()));
+    pub(super) fn summary(&self) -> Summary<'_> {
+        let (count, main) = (self.rows(), accuracy(self.accuracy()));
         let majority = Figure::share("majority_rate", "majority rate", self.majority_rate());
         let balanced =
             Figure::share("balanced_accuracy", "balanced accuracy", self.balanced_accuracy());
         let calibration =
             Figure::share("calibration_error", "calibration error", self.calibration_error());
         let unknown = Figure::share("unknown_rate", "unknown", self.unknown_rate());
-        let classes = || self.classes.iter().enumerate();
-        let recall = classes().map(|(class, name)| (name.clone(), self.recall(class).into()));
+        let main_meaning = "accuracy, where always naming the commonest class would give";
+        let calibration_meaning = "calibration error: how far its confidence is from its accuracy";
+        let unknown_meaning = "unknown: unlike the training data, though still answered here";
+        let classes = || self.classes.iter().map(String::as_str).enumerate();
+        let recall: Value = classes().map(|(class, name)| (name, self.recall(class))).collect();
         let row = |(class, name)| {
             let recall = Figure::share("recall", "recall", self.recall(class));
-            Row {
-                name: String::as_str(name),
-                figures: vec![Figure::rows(self.support(class)), recall],
-            }
+            Row { name, figures: vec![Figure::rows(self.support(class)), recall] }
         };
         Summary {
+            count,
             headline: format!("{main} ({majority}, {balanced})"),
+            main: main.clone(),
+            standard_error: share_error(self.accuracy(), count),
             figures: vec![
-                Figure::rows(rows),
-                main.clone().against(majority).explained(
-                    Lead,
-                    &[Text("accuracy, where always naming the commonest class would give")],
-                ),
-                balanced.explained(
-                    Plain,
-                    &[Text("balanced accuracy, in which every class counts the same")],
-                ),
-                calibration.explained(
-                    Evaluation,
-                    &[Text("calibration error: how far its confidence is from its accuracy")],
-                ),
-                unknown.explained(
-                    Evaluation,
-                    &[Text("unknown: unlike the training data, though still answered here")],
-                ),
+                Figure::rows(count),
+                main.against(majority).explained(Lead, main_meaning),
+                balanced
+                    .explained(Plain, "balanced accuracy, in which every class counts the same"),
+                calibration.explained(Evaluation, calibration_meaning),
+                unknown.explained(Evaluation, unknown_meaning),
             ],
-            details: json!(Details {
-                classes: &self.classes,
-                recall: recall.collect(),
-                confusion: &self.counts
-            }),
+            details: json!({ "classes": self.classes, "recall": recall, "confusion": self.counts }),
             classes: classes().map(row).collect(),
             confusion: Some(self),
             groups: self.group_table(),
-            ..Summary::new(rows, main, share_error(self.accuracy(), rows))
+            ..Summary::default()
         }
     }
+}
+
+fn accuracy(share: f64) -> Figure {
+    Figure::share("accuracy", "accuracy", share)
 }
 
 /// A classifier's answer, as far as [`Confusion`] counts it.
@@ -218,10 +190,8 @@ mod tests {
         for (truth, class, confidence) in [(0, 0, 0.95), (0, 0, 0.95), (0, 1, 0.55), (1, 1, 0.55)] {
             confusion.add(&classes, truth, Guess { class, confidence, unknown: truth == 1 }, None);
         }
-        assert_eq!(
-            (confusion.accuracy(), confusion.majority_rate(), confusion.unknown_rate()),
-            (0.75, 0.75, 0.25)
-        );
+        assert_eq!((confusion.accuracy(), confusion.majority_rate()), (0.75, 0.75));
+        assert_eq!(confusion.unknown_rate(), 0.25);
         assert_eq!(confusion.recall(2), None);
         assert!((confusion.balanced_accuracy() - 5.0 / 6.0).abs() < 1e-12);
         assert!((confusion.calibration_error() - 0.05).abs() < 1e-12);

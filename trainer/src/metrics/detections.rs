@@ -1,16 +1,14 @@
 //! A model's events, matched with the true ones.
 
-use serde::Serialize;
-use serde_json::{Map, Value, json};
+use itertools::Itertools;
+use serde_json::{Value, json};
 use tinytwin_runtime::Window;
 
-use super::figure::Phrase::Text;
 use super::figure::Prominence::{Lead, Plain};
 use super::figure::{Figure, Quantity, by_key};
-use super::groups::Groups;
-use super::summary::{Row, Summary, share_error};
-use super::{Confusion, Guess, Tally};
+use super::summary::{Groups, Row, Summary, share_error};
 use crate::data::timeline::Span;
+use crate::diagnostic::Diagnostic;
 use crate::diagnostic::text::{counted, listed, quoted};
 
 /// The most recordings that are kept for drawing.
@@ -48,14 +46,16 @@ pub(crate) struct Track {
 ///
 /// An answer is right if it names an event that has not been answered yet, between that event's first
 /// sample and one window after its last. Every other answer is a false alarm.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Detections {
-    /// A miss counts as an answer of the background, and a false alarm as an event of it.
-    pub(crate) confusion: Confusion,
+    /// The model's classes, then any labels that it never saw.
+    pub(crate) names: Vec<String>,
+    counts: Vec<EventCounts>,
     background: usize,
     pub(crate) window: usize,
     pub(crate) hop: usize,
-    samples: u64,
+    /// The samples in the recordings.
+    pub(crate) samples: u64,
     /// For each right answer, the samples since its event's last.
     delays: Vec<i64>,
     /// The missed events whose recording ends before the answer is due.
@@ -68,30 +68,18 @@ pub struct Detections {
 
 impl Detections {
     pub(crate) fn new(classes: &[String], background: usize, window: &Window) -> Self {
-        let (delays, groups, tracks) = Default::default();
-        Self {
-            confusion: Confusion::of(classes),
-            background,
-            window: window.length(),
-            hop: window.hop(),
-            samples: 0,
-            delays,
-            cut_short: 0,
-            packed: 0,
-            groups,
-            tracks,
-        }
+        let (names, counts) = (classes.to_vec(), vec![EventCounts::default(); classes.len()]);
+        let (window, hop) = (window.length(), window.hop());
+        Self { names, counts, background, window, hop, ..Self::default() }
     }
 
     /// Counts a recording. `group` gives that of each of its samples.
     pub(crate) fn add<'a>(&mut self, track: Track, group: impl Fn(usize) -> Option<&'a str>) {
-        let (matched, mut missed) =
-            (matches(&track.events, &track.calls, self.window), vec![true; track.events.len()]);
-        let mut count = |truth, class| {
-            self.confusion.add(&[], truth, Guess { class, confidence: 1.0, unknown: false }, None)
-        };
+        let matched = matches(&track.events, &track.calls, self.window);
+        let mut missed = vec![true; track.events.len()];
         for (&(sample, class), event) in track.calls.iter().zip(matched) {
-            count(if event.is_some() { class } else { self.background }, class);
+            self.counts[class].right += u64::from(event.is_some());
+            self.counts[class].false_alarms += u64::from(event.is_none());
             // F1 is the share of the answers and the events that have a partner.
             self.groups.add(group(sample), f64::from(event.is_none()));
             if let Some(event) = event {
@@ -102,7 +90,7 @@ impl Detections {
         for (event, missed) in track.events.iter().zip(missed) {
             self.groups.add(group(event.samples.start), f64::from(missed));
             if missed {
-                count(event.class, self.background);
+                self.counts[event.class].missed += 1;
                 self.cut_short += u64::from(event.samples.end + self.window > track.samples);
             }
         }
@@ -114,20 +102,10 @@ impl Detections {
         }
     }
 
-    /// Each kind of event with its own counts: the model's, then any labels that it never saw.
+    /// Each kind of event with its own counts.
     pub fn classes(&self) -> impl Iterator<Item = (&str, EventCounts)> {
-        let (counts, background) = (self.confusion.counts(), self.background);
-        let kinds = self
-            .confusion
-            .classes()
-            .iter()
-            .enumerate()
-            .filter(move |&(class, _)| class != background);
-        kinds.map(move |(class, name)| {
-            let (right, missed, false_alarms) =
-                (counts[class][class], counts[class][background], counts[background][class]);
-            (name.as_str(), EventCounts { right, missed, false_alarms })
-        })
+        let all = self.names.iter().map(String::as_str).zip(self.counts.iter().copied());
+        all.enumerate().filter(|&(class, _)| class != self.background).map(|(_, kind)| kind)
     }
 
     /// The counts of all kinds together.
@@ -139,21 +117,10 @@ impl Detections {
         })
     }
 
-    /// The samples in the recordings.
-    pub fn samples(&self) -> u64 {
-        self.samples
-    }
-
-    /// At `rate` samples a second.
-    pub fn false_alarms_per_hour(&self, rate: f64) -> f64 {
-        self.total().false_alarms as f64 * 3600.0 * rate / self.samples as f64
-    }
-
     /// The median and the longest wait from an event's last sample to its answer, in samples. It is
     /// negative for an answer that comes sooner. `None` if no answer was right.
     pub fn delays(&self) -> Option<[i64; 2]> {
-        let mut delays = self.delays.clone();
-        delays.sort_unstable();
+        let delays = self.delays.iter().copied().sorted_unstable().collect_vec();
         Some([*delays.get(delays.len() / 2)?, *delays.last()?])
     }
 
@@ -165,31 +132,12 @@ impl Detections {
         };
         Some(self.delays()?.map(words))
     }
-}
 
-#[derive(Serialize)]
-struct Details {
-    events: u64,
-    right: u64,
-    false_alarms: u64,
-    samples: u64,
-    delay_samples: Option<i64>,
-    delay_samples_max: Option<i64>,
-    classes: Map<String, Value>,
-}
-
-#[derive(Serialize)]
-struct ClassDetails {
-    #[serde(flatten, serialize_with = "by_key")]
-    figures: [Figure; 5],
-    right: u64,
-}
-
-impl Tally for Detections {
-    fn summary(&self, rate: Option<f64>) -> Summary<'_> {
+    pub(super) fn summary(&self, rate: Option<f64>) -> Summary<'_> {
         let (total, samples, delays) = (self.total(), self.samples, self.delays());
         let [_, _, precision, recall, main] = total.figures();
-        let hourly = rate.map(|rate| Quantity::PerHour(self.false_alarms_per_hour(rate)));
+        let per_hour = |rate: f64| total.false_alarms as f64 * 3600.0 * rate / samples as f64;
+        let hourly = rate.map(per_hour).map(Quantity::PerHour);
         let an_hour = hourly.map(|hourly| format!(", or {hourly} an hour")).unwrap_or_default();
         let false_alarms =
             format!("False alarms: {} in {samples} samples{an_hour}", total.false_alarms);
@@ -198,7 +146,9 @@ impl Tally for Detections {
         });
         let hourly = Figure::new("false_alarms_per_hour", "false alarms an hour", hourly);
         let class = |(name, counts): (&str, EventCounts)| {
-            (name.into(), json!(ClassDetails { figures: counts.figures(), right: counts.right }))
+            let mut figures = by_key(&counts.figures());
+            figures.insert("right".into(), counts.right.into());
+            (name.to_owned(), figures)
         };
         let row = |(name, counts): (_, EventCounts)| Row { name, figures: counts.figures().into() };
         let group = |cases, error: f64| {
@@ -206,35 +156,38 @@ impl Tally for Detections {
             [cases, Figure::share("f1", "F1", 1.0 - error)]
         };
         Summary {
+            count: total.events(),
             counted: Some("events"),
             headline: match main.value {
                 Some(_) => format!("{main} ({precision}, {recall})"),
                 None => "no false alarms".into(),
             },
+            main: main.clone(),
+            standard_error: share_error(total.f1(), total.events()),
             figures: vec![
-                main.clone().explained(Lead, &[Text("F1, which joins the next two in one figure")]),
-                recall.explained(Plain, &[Text("of the events were found (recall)")]),
-                precision.explained(Plain, &[Text("of the answers were right (precision)")]),
+                main.explained(Lead, "F1, which joins the next two in one figure"),
+                recall.explained(Plain, "of the events were found (recall)"),
+                precision.explained(Plain, "of the answers were right (precision)"),
             ],
-            timed: vec![hourly.explained(Plain, &[Text("false alarms an hour")])],
-            details: json!(Details {
-                events: total.events(),
-                right: total.right,
-                false_alarms: total.false_alarms,
-                samples,
-                delay_samples: delays.map(|[usual, _]| usual),
-                delay_samples_max: delays.map(|[_, most]| most),
-                classes: self.classes().map(class).collect(),
+            timed: vec![hourly.explained(Plain, "false alarms an hour")],
+            details: json!({
+                "events": total.events(),
+                "right": total.right,
+                "false_alarms": total.false_alarms,
+                "samples": samples,
+                "delay_samples": delays.map(|[usual, _]| usual),
+                "delay_samples_max": delays.map(|[_, most]| most),
+                "classes": Value::from_iter(self.classes().map(class)),
             }),
             classes: self.classes().map(row).collect(),
             remarks: [false_alarms].into_iter().chain(delay).collect(),
             groups: self.groups.table(group),
-            ..Summary::new(total.events(), main, share_error(total.f1(), total.events()))
+            ..Summary::default()
         }
     }
 
-    fn caveats(&self, known: usize) -> Vec<String> {
-        let (names, mut caveats) = (self.confusion.classes(), Vec::new());
+    pub(super) fn caveats(&self, known: usize) -> Vec<Diagnostic> {
+        let (names, mut caveats) = (&self.names, Vec::new());
         if names.len() > known {
             let unknown = listed(names[known..].iter().map(|name| quoted(name)), 5);
             let background = quoted(&names[self.background]);
@@ -249,7 +202,7 @@ impl Tally for Detections {
                 "a file ends within a window of {events}, when a device might yet have answered"
             ));
         }
-        caveats
+        caveats.into_iter().map(Diagnostic::warning).collect()
     }
 }
 

@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
+use serde_json::{Map, Value, json};
 
 /// A number, and what it measures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -31,28 +32,19 @@ pub(crate) fn significant(value: f64, digits: usize) -> f64 {
     format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
 }
 
-/// A piece of the sentence that explains a figure.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Phrase {
-    Text(&'static str),
-    /// The name of what a regression estimates.
-    Target,
-    /// "rows" or "windows", as the model takes.
-    Inputs,
-}
-
 /// Where a figure stands among the others.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Prominence {
     /// It answers "will it work?".
     Lead,
+    #[default]
     Plain,
     /// People see it only in an evaluation, where the model is final and the rows are new to it.
     Evaluation,
 }
 
 /// One result. It displays as its name and its value.
-#[derive(Clone, Debug)]
+#[derive(Clone, Default)]
 pub(crate) struct Figure {
     /// Its key in JSON, which leaves out a figure that has none.
     pub key: Option<&'static str>,
@@ -63,7 +55,8 @@ pub(crate) struct Figure {
     /// `None` if the data does not define it, as the recall of a class that has no rows.
     pub value: Option<Quantity>,
     /// What follows the value in the report's opening, which leaves out a figure that has none.
-    pub meaning: &'static [Phrase],
+    /// The report fills in `{target}` and `{inputs}`.
+    pub meaning: &'static str,
     pub prominence: Prominence,
     /// What knowing nothing scores. Its value ends the `meaning`.
     pub baseline: Option<Box<Figure>>,
@@ -71,15 +64,7 @@ pub(crate) struct Figure {
 
 impl Figure {
     pub fn new(key: &'static str, name: &'static str, value: impl Into<Option<Quantity>>) -> Self {
-        Self {
-            key: Some(key),
-            name,
-            title: name,
-            value: value.into(),
-            meaning: &[],
-            prominence: Prominence::Plain,
-            baseline: None,
-        }
+        Self { key: Some(key), name, title: name, value: value.into(), ..Self::default() }
     }
 
     pub fn share(key: &'static str, name: &'static str, share: impl Into<Option<f64>>) -> Self {
@@ -94,7 +79,7 @@ impl Figure {
         Self { title: "count", ..Self::count("rows", "rows", rows) }
     }
 
-    pub fn explained(self, prominence: Prominence, meaning: &'static [Phrase]) -> Self {
+    pub fn explained(self, prominence: Prominence, meaning: &'static str) -> Self {
         Self { prominence, meaning, ..self }
     }
 
@@ -114,8 +99,8 @@ impl Display for Figure {
     }
 }
 
-/// Serialises figures and their baselines as a map from key to value.
-pub(crate) fn by_key<S: Serializer>(figures: &[Figure], serializer: S) -> Result<S::Ok, S::Error> {
+/// Figures and their baselines as a JSON object.
+pub(crate) fn by_key(figures: &[Figure]) -> Map<String, Value> {
     let all = figures.iter().flat_map(|figure| [Some(figure), figure.baseline.as_deref()]);
-    serializer.collect_map(all.flatten().filter_map(|figure| Some((figure.key?, figure.value))))
+    all.flatten().filter_map(|figure| Some((figure.key?.into(), json!(figure.value)))).collect()
 }

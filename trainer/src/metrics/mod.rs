@@ -1,10 +1,9 @@
-//! How well answers match the truth. Each task has a tally, which counts answers and words its figures.
+//! How well answers match the truth. Each task has its own counts, and a summary of them.
 
 mod alarms;
 mod confusion;
 mod detections;
 pub(crate) mod figure;
-mod groups;
 mod residuals;
 mod summary;
 
@@ -16,6 +15,8 @@ pub use detections::Detections;
 pub(crate) use detections::{Call, Track, matches};
 pub use residuals::Residuals;
 pub(crate) use summary::{Row, Summary};
+
+use crate::diagnostic::Diagnostic;
 
 /// How a model did on labelled rows, for any [`TaskKind`](crate::settings::TaskKind).
 #[derive(Clone, Debug, PartialEq)]
@@ -31,33 +32,26 @@ pub enum Metrics {
     Anomalies(Alarms),
 }
 
-/// One task's counts.
-trait Tally {
-    fn summary(&self, rate: Option<f64>) -> Summary<'_>;
-
-    fn caveats(&self, _known_classes: usize) -> Vec<String> {
-        Vec::new()
-    }
-}
-
 impl Metrics {
-    fn tally(&self) -> &dyn Tally {
+    /// The figures and their wording. `rate` is in samples a second.
+    pub(crate) fn summary(&self, rate: Option<f64>) -> Summary<'_> {
         match self {
-            Self::Classes(confusion) => confusion,
-            Self::Values(residuals) => residuals,
-            Self::Events(detections) => detections,
-            Self::Anomalies(alarms) => alarms,
+            Self::Classes(confusion) => confusion.summary(),
+            Self::Values(residuals) => residuals.summary(),
+            Self::Events(detections) => detections.summary(rate),
+            Self::Anomalies(alarms) => alarms.summary(),
         }
     }
 
-    /// The figures and their wording. `rate` is in samples a second.
-    pub(crate) fn summary(&self, rate: Option<f64>) -> Summary<'_> {
-        self.tally().summary(rate)
-    }
-
-    /// Why an evaluation's figures may mislead, as sentences. The model has the first `known_classes`.
-    pub(crate) fn caveats(&self, known_classes: usize) -> Vec<String> {
-        self.tally().caveats(known_classes)
+    /// Why an evaluation's figures may mislead. The model has the first `known_classes`.
+    pub(crate) fn caveats(&self, known_classes: usize) -> Vec<Diagnostic> {
+        match self {
+            Self::Events(detections) => detections.caveats(known_classes),
+            Self::Anomalies(alarms) if alarms.false_alarm_rate().is_none() => {
+                vec![Diagnostic::warning("no row is labelled normal, so all count as anomalies")]
+            }
+            _ => Vec::new(),
+        }
     }
 
     /// The number of rows, or of true events, counted.

@@ -1,11 +1,8 @@
 //! A regression's errors, summed.
 
-use super::Tally;
-use super::figure::Phrase::{Target, Text};
 use super::figure::Prominence::{Lead, Plain};
 use super::figure::{Figure, Quantity};
-use super::groups::Groups;
-use super::summary::Summary;
+use super::summary::{Groups, Summary};
 
 /// The most rows that are kept for drawing.
 const MAX_SAMPLE: usize = 1024;
@@ -13,13 +10,14 @@ const MAX_SAMPLE: usize = 1024;
 /// Sums over a regression's errors.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Residuals {
-    rows: u64,
+    pub(crate) rows: u64,
     squared: f64,
     absolute: f64,
     /// The truth's running mean and sum of squared deviations (Welford).
     mean: f64,
     deviations: f64,
-    sample: Vec<(f32, f32)>,
+    /// Evenly spaced rows, as (truth, estimate).
+    pub(crate) sample: Vec<(f32, f32)>,
     groups: Groups,
 }
 
@@ -42,11 +40,6 @@ impl Residuals {
         self.deviations += step * (f64::from(truth) - self.mean);
     }
 
-    /// The number of rows counted.
-    pub fn rows(&self) -> u64 {
-        self.rows
-    }
-
     /// The root of the mean squared error.
     pub fn rmse(&self) -> f64 {
         (self.squared / self.rows as f64).sqrt()
@@ -62,52 +55,37 @@ impl Residuals {
         (self.deviations / self.rows as f64).sqrt()
     }
 
-    /// Evenly spaced rows, as (truth, estimate).
-    pub(crate) fn sample(&self) -> &[(f32, f32)] {
-        &self.sample
-    }
-}
-
-fn mae(error: f64) -> Figure {
-    Figure { title: "mean absolute error", ..Figure::new("mae", "MAE", Quantity::Error(error)) }
-}
-
-impl Tally for Residuals {
-    fn summary(&self, _rate: Option<f64>) -> Summary<'_> {
-        let (main, rmse) =
-            (mae(self.mae()), Figure::new("rmse", "RMSE", Quantity::Error(self.rmse())));
+    pub(super) fn summary(&self) -> Summary<'_> {
+        let main = mae(self.mae());
+        let rmse = Figure::new("rmse", "RMSE", Quantity::Error(self.rmse()));
         let baseline = Quantity::Error(self.baseline_rmse());
         let baseline = Figure::new("baseline_rmse", "the mean alone gives", baseline);
-        // That of the absolute errors.
+        let mae_meaning = "mean absolute error: how far an estimate of {target} is off, on average";
+        let rmse_meaning = "root-mean-square error (RMSE), which counts large errors for more. Always answering the mean would give";
+        // The variance of the absolute errors.
         let variance = (self.rmse().powi(2) - self.mae().powi(2)).max(0.0);
         let decimals = |&(truth, _): &(f32, f32)| {
             truth.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len())
         };
         Summary {
+            count: self.rows,
             headline: format!("{rmse} ({baseline}), {main}"),
+            main: main.clone(),
+            standard_error: (variance / self.rows as f64).sqrt(),
             figures: vec![
                 Figure::rows(self.rows),
-                main.clone().explained(
-                    Lead,
-                    &[
-                        Text("mean absolute error: how far an estimate of "),
-                        Target,
-                        Text(" is off, on average"),
-                    ],
-                ),
-                rmse.against(baseline).explained(
-                    Plain,
-                    &[
-                        Text("root-mean-square error (RMSE), which counts large errors for more. "),
-                        Text("Always answering the mean would give"),
-                    ],
-                ),
+                main.explained(Lead, mae_meaning),
+                rmse.against(baseline).explained(Plain, rmse_meaning),
             ],
             decimals: Some(self.sample.iter().map(decimals).max().unwrap_or(0)),
             groups: self.groups.table(|rows, error| [Figure::rows(rows), mae(error)]),
-            ..Summary::new(self.rows, main, (variance / self.rows as f64).sqrt())
+            ..Summary::default()
         }
     }
+}
+
+fn mae(error: f64) -> Figure {
+    Figure { title: "mean absolute error", ..Figure::new("mae", "MAE", Quantity::Error(error)) }
 }
 
 #[cfg(test)]
@@ -121,6 +99,6 @@ mod tests {
             residuals.add(row as f32, row as f32 + if row % 2 == 0 { 1.0 } else { -7.0 }, None)
         });
         assert_eq!((residuals.rmse(), residuals.mae()), (5.0, 4.0));
-        assert!(residuals.sample().iter().map(|pair| pair.0 as usize).eq((0..5000).step_by(8)));
+        assert!(residuals.sample.iter().map(|pair| pair.0 as usize).eq((0..5000).step_by(8)));
     }
 }

@@ -1,81 +1,87 @@
-//! What a tally says of itself. Text, JSON and the report each render this, whatever the task.
+//! Any task's results in one form, which the terminal, JSON and the report each render.
 
-use serde::Serialize;
-use serde_json::Value;
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde_json::{Value, json};
 
 use super::Confusion;
 use super::figure::{Figure, by_key};
 
-/// It serialises as the figures of `eval --json`.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Default)]
 pub(crate) struct Summary<'a> {
     /// How many were scored.
-    #[serde(skip)]
     pub count: u64,
     /// What they are, if not the model's rows or windows.
-    #[serde(skip)]
     pub counted: Option<&'static str>,
     /// The chief figures in one line.
-    #[serde(skip)]
     pub headline: String,
     /// The figure that sizes are compared by, and that training says what to expect of.
-    #[serde(skip)]
     pub main: Figure,
-    #[serde(skip)]
     pub standard_error: f64,
     /// In the order in which the report explains them.
-    #[serde(flatten, serialize_with = "by_key")]
     pub figures: Vec<Figure>,
     /// The figures that need a sample rate. Only an evaluation's JSON has them.
-    #[serde(skip)]
     pub timed: Vec<Figure>,
     /// The keys that only JSON has.
-    #[serde(flatten)]
     pub details: Value,
-    #[serde(skip)]
     pub classes: Vec<Row<'a>>,
     /// Sentences that follow the table of classes on a terminal.
-    #[serde(skip)]
     pub remarks: Vec<String>,
     /// What each of `classes` was taken for, where every input has one answer.
-    #[serde(skip)]
     pub confusion: Option<&'a Confusion>,
     /// The decimals that a regression's targets were written with.
-    #[serde(skip)]
     pub decimals: Option<usize>,
     /// The worst first. Empty unless the data was read with groups.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub groups: Vec<Row<'a>>,
 }
 
 impl Summary<'_> {
-    /// With nothing but the main figure.
-    pub(super) fn new(count: u64, main: Figure, standard_error: f64) -> Self {
-        Self {
-            count,
-            counted: None,
-            headline: main.to_string(),
-            main,
-            standard_error,
-            figures: Vec::new(),
-            timed: Vec::new(),
-            details: Value::Null,
-            classes: Vec::new(),
-            remarks: Vec::new(),
-            confusion: None,
-            decimals: None,
-            groups: Vec::new(),
+    /// The object that `eval --json` and `train --json` share.
+    pub fn to_json(&self) -> Value {
+        let mut all = by_key(&self.figures);
+        all.extend(self.details.as_object().cloned().unwrap_or_default());
+        if let Some(worst) = self.groups.first() {
+            all.insert("groups".into(), self.groups.iter().map(Row::to_json).collect());
+            all.insert("worst_group".into(), worst.name.into());
         }
+        all.into()
     }
 }
 
 /// A class or a group in a table. All the rows of a table have the same figures.
-#[derive(Clone, Debug, Serialize)]
 pub(crate) struct Row<'a> {
     pub name: &'a str,
     /// First the count that the others rest on, and last the one that sums them up.
-    #[serde(flatten, serialize_with = "by_key")]
     pub figures: Vec<Figure>,
+}
+
+impl Row<'_> {
+    fn to_json(&self) -> Value {
+        [("name".into(), json!(self.name))].into_iter().chain(by_key(&self.figures)).collect()
+    }
+}
+
+/// Each group's cases, and the sum of their errors.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(super) struct Groups(BTreeMap<String, (u64, f64)>);
+
+impl Groups {
+    pub fn add(&mut self, name: Option<&str>, error: f64) {
+        let Some(name) = name else { return };
+        let (cases, sum) = match self.0.get_mut(name) {
+            Some(sums) => sums,
+            None => self.0.entry(name.into()).or_default(),
+        };
+        (*cases, *sum) = (*cases + 1, *sum + error);
+    }
+
+    /// A row for each group, the worst first. `figures` is given its cases and their mean error.
+    pub fn table(&self, figures: impl Fn(u64, f64) -> [Figure; 2]) -> Vec<Row<'_>> {
+        let means = self.0.iter().map(|(name, &(cases, sum))| (&**name, cases, sum / cases as f64));
+        let row = |(name, cases, error)| Row { name, figures: figures(cases, error).into() };
+        means.sorted_by(|a, b| b.2.total_cmp(&a.2)).map(row).collect()
+    }
 }
 
 /// The standard error of a share of `count` cases. One more case of each kind (Laplace's rule) keeps

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 
 use askama::Template;
+use itertools::Itertools;
 use unicode_width::UnicodeWidthStr;
 
 use super::Section;
@@ -93,13 +94,13 @@ struct Confusions<'a> {
 impl<'a> Confusions<'a> {
     fn new(confusion: &'a Confusion) -> Self {
         let (classes, counts) = (confusion.classes(), confusion.counts());
-        let pairs = (0..classes.len()).flat_map(|a| (0..classes.len()).map(move |b| (a, b)));
-        let mut pairs: Vec<_> = pairs.filter(|&(a, b)| a != b && counts[a][b] > 0).collect();
-        pairs.sort_by_key(|&(truth, guess)| Reverse(counts[truth][guess]));
+        let pairs = (0..classes.len()).cartesian_product(0..classes.len());
+        let wrong = pairs.filter(|&(truth, guess)| truth != guess && counts[truth][guess] > 0);
+        let pairs = wrong.sorted_by_key(|&(truth, guess)| Reverse(counts[truth][guess]));
         let line = |(truth, guess): (usize, usize)| {
             (classes[truth].as_str(), classes[guess].as_str(), Count(counts[truth][guess]))
         };
-        Self { commonest: pairs.into_iter().take(MAX_CONFUSIONS).map(line).collect() }
+        Self { commonest: pairs.take(MAX_CONFUSIONS).map(line).collect() }
     }
 }
 

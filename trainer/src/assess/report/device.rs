@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use super::Context;
 use super::numbers::{Count, Percent};
 use crate::assess::Description;
 use crate::budget;
@@ -16,10 +17,8 @@ use crate::settings::{Budget, Core};
 pub(super) struct Needs<'a> {
     core: Core,
     needs: [Need; 4],
-    /// Whether the limits are known, as they are to training.
-    has_budgets: bool,
     idle: Option<(Count, Count)>,
-    about: &'a Description,
+    page: &'a Context<'a>,
 }
 
 struct Need {
@@ -33,61 +32,38 @@ struct Need {
 }
 
 impl<'a> Needs<'a> {
-    pub fn new(model: &Model, about: &'a Description, budget: Option<Budget>) -> Self {
-        let Budget { bytes, instructions, ram, core } = budget.unwrap_or_default();
-        let cost = budget::estimate(model, core);
-        let need = |(amount, unit): (u64, _), words, setting, limit: Option<u64>| {
-            let limit =
-                limit.map(|limit| (Count(limit), Percent::whole(amount as f64 / limit as f64)));
-            Need { amount: Count(amount), unit, words, setting, limit }
+    pub fn new(page: &'a Context<'a>) -> Self {
+        let Budget { bytes, instructions, ram, core } =
+            page.fit.map(|fit| fit.budget).unwrap_or_default();
+        let cost = budget::estimate(page.model, core);
+        let need = |amount: u64, unit, words, setting, limit: Option<u64>| {
+            let share = |limit| (Count(limit), Percent::whole(amount as f64 / limit as f64));
+            Need { amount: Count(amount), unit, words, setting, limit: limit.map(share) }
         };
-        let (in_bytes, wide) = (|bytes: usize| (bytes as u64, " B"), |bytes: usize| bytes as u64);
-        Self {
-            needs: [
-                need(
-                    in_bytes(about.bytes),
-                    "for the model",
-                    Some(Setting::BUDGET),
-                    bytes.map(wide),
-                ),
-                need(
-                    in_bytes(cost.flash_bytes),
-                    "of flash, for the model and the code that runs it",
-                    None,
-                    None,
-                ),
-                need(
-                    in_bytes(cost.ram_bytes),
-                    "of RAM, with the stack",
-                    Some(Setting::RAM),
-                    ram.map(wide),
-                ),
-                need(
-                    (cost.instructions, ""),
-                    "instructions for each answer",
-                    Some(Setting::INSTRUCTIONS),
-                    instructions,
-                ),
-            ],
-            has_budgets: budget.is_some(),
-            idle: idle(&cost),
-            core,
-            about,
-        }
+        let size = |bytes: usize, words, setting, limit: Option<usize>| {
+            need(bytes as u64, " B", words, setting, limit.map(|limit| limit as u64))
+        };
+        let each_answer = "instructions for each answer";
+        let needs = [
+            size(page.about.bytes, "for the model", Some(Setting::BUDGET), bytes),
+            size(cost.flash_bytes, "of flash, for the model and the code that runs it", None, None),
+            size(cost.ram_bytes, "of RAM, with the stack", Some(Setting::RAM), ram),
+            need(cost.instructions, "", each_answer, Some(Setting::INSTRUCTIONS), instructions),
+        ];
+        Self { core, needs, idle: idle(&cost), page }
     }
 }
 
 #[derive(Template)]
 #[template(path = "bytes.html")]
 pub(super) struct Bytes<'a> {
-    about: &'a Description,
-    /// A part of the file, its bytes, and their share.
-    parts: Vec<(String, Count, Percent)>,
+    pub about: &'a Description,
 }
 
-impl<'a> Bytes<'a> {
-    pub fn new(about: &'a Description) -> Self {
-        let part = |&(name, bytes): &(&str, usize)| {
+impl Bytes<'_> {
+    /// Each part of the file, its bytes, and their share.
+    fn parts(&self) -> impl Iterator<Item = (String, Count, Percent)> {
+        self.about.sections.iter().map(|&(name, bytes)| {
             let words = match name {
                 "basis" => "reference points",
                 "coefficients" => "their weights in each answer",
@@ -95,9 +71,9 @@ impl<'a> Bytes<'a> {
                 "scaling" => "the features' scales",
                 name => name,
             };
-            (words.replace('_', " "), bytes.into(), Percent::new(bytes as f64 / about.bytes as f64))
-        };
-        Self { about, parts: about.sections.iter().map(part).collect() }
+            let share = Percent::new(bytes as f64 / self.about.bytes as f64);
+            (words.replace('_', " "), bytes.into(), share)
+        })
     }
 }
 

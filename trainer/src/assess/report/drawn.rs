@@ -2,6 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
+use super::Context;
 use super::numbers::Number;
 use super::plot::{BLUE, ORANGE};
 use super::sample::{Row, Sample};
@@ -30,9 +33,9 @@ pub(super) struct DrawnRows<'a> {
 }
 
 impl<'a> DrawnRows<'a> {
-    pub fn new(model: &Model, sample: &'a Sample, confusion: Option<&Confusion>) -> Self {
+    pub fn new(Context { model, summary, .. }: &Context, sample: &'a Sample) -> Self {
         let rows = sample.rows();
-        let categories = Categories::new(model, &rows, confusion);
+        let categories = Categories::new(model, &rows, summary.confusion);
         let members = rows.iter().map(|row| categories.of(row.target)).collect();
         let (names, columns) = features(model, &rows);
         Self { rows, population: sample.population(), categories, members, names, columns }
@@ -51,26 +54,19 @@ pub(super) struct Categories {
 impl Categories {
     fn new(model: &Model, rows: &[&Row], confusion: Option<&Confusion>) -> Self {
         if model.task().has_classes() {
-            let mut classes = model.classes();
-            classes.push("(not in the model)".into());
-            // The classes that are most often confused are those worth looking at.
-            let confused = confusion.map(Confusion::confused_pairs).unwrap_or_default();
-            let confused =
-                confused.iter().flat_map(|pair| pair.0).map(|class| class.min(classes.len() - 1));
+            let names = [model.classes(), vec!["(not in the model)".into()]].concat();
             let present = BTreeSet::from_iter(rows.iter().map(|row| row.target as usize));
-            let mut coloured = BTreeSet::new();
-            for class in
-                confused.chain(present.iter().copied()).filter(|class| present.contains(class))
-            {
-                coloured.extend((coloured.len() < PALETTE.len()).then_some(class));
-            }
-            return Self { names: classes, edges: None, coloured: coloured.into_iter().collect() };
+            // The classes that are most often confused are those worth looking at.
+            let pairs = confusion.map(Confusion::confused_pairs).unwrap_or_default();
+            let confused = pairs.iter().flat_map(|pair| pair.0).map(|at| at.min(names.len() - 1));
+            let ranked = confused.filter(|at| present.contains(at)).chain(present.iter().copied());
+            let coloured = ranked.unique().take(PALETTE.len()).sorted().collect();
+            return Self { names, edges: None, coloured };
         }
         let mut targets: Vec<f64> = rows.iter().map(|row| row.target.into()).collect();
         let bands = BAND_COLOURS.len();
-        let mut edges: Vec<f64> =
-            (1..bands).map(|band| quantile(&mut targets, band as f64 / bands as f64)).collect();
-        edges.dedup();
+        let edge = |band| quantile(&mut targets, band as f64 / bands as f64);
+        let edges = (1..bands).map(edge).dedup().collect_vec();
         let above = edges.iter().map(|&edge| format!("from {}", Number(edge)));
         let names = [format!("below {}", Number(edges[0]))].into_iter().chain(above).collect();
         Self { names, coloured: (0..=edges.len()).collect(), edges: Some(edges) }
@@ -95,28 +91,20 @@ impl Categories {
 /// Each feature's name and values. For windows, these are the features that the model computes.
 fn features(model: &Model, rows: &[&Row]) -> (Vec<String>, Vec<Vec<f64>>) {
     let runtime = model.runtime();
-    let (names, table): (Vec<String>, Vec<Vec<f64>>) =
-        match runtime.window().zip(Windowing::of(model)) {
-            Some((window, about)) => {
-                let (mask, mut scratch) = (model.message().mask, vec![0; window.scratch_len()]);
-                let compute = |row: &&Row| {
-                    let mut features = vec![0; about.features.len()];
-                    let done = window.features(&row.readings, mask, &mut features, &mut scratch);
-                    done.expect("the buffers are long enough");
-                    features.into_iter().map(f64::from).collect()
-                };
-                let table = rows.iter().map(compute).collect();
-                (about.features, table)
-            }
-            None => {
-                let mut names = model.expected().schema.names;
-                names.extend(
-                    (names.len()..runtime.input_len()).map(|at| format!("feature {}", at + 1)),
-                );
-                let widen = |row: &&Row| row.readings.iter().copied().map(f64::from).collect();
-                (names, rows.iter().map(widen).collect())
-            }
-        };
-    let columns = (0..names.len()).map(|at| table.iter().map(|row| row[at]).collect()).collect();
+    let Some((window, about)) = runtime.window().zip(Windowing::of(model)) else {
+        let mut names = model.expected().schema.names;
+        names.extend((names.len()..runtime.input_len()).map(|at| format!("feature {}", at + 1)));
+        let column = |at: usize| rows.iter().map(|row| row.readings[at].into()).collect();
+        let columns = (0..names.len()).map(column).collect();
+        return (names, columns);
+    };
+    let (names, mask) = (about.features, model.message().mask);
+    let (mut columns, mut scratch) = (vec![Vec::new(); names.len()], vec![0; window.scratch_len()]);
+    for row in rows {
+        let mut features = vec![0; names.len()];
+        let done = window.features(&row.readings, mask, &mut features, &mut scratch);
+        done.expect("the buffers are long enough");
+        columns.iter_mut().zip(features).for_each(|(column, value)| column.push(value.into()));
+    }
     (names, columns)
 }

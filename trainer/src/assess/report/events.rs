@@ -1,12 +1,14 @@
 //! How a model does on each kind of event, and its recordings with the true and the found ones marked.
 
 use askama::Template;
+use itertools::Itertools;
 
-use super::Section;
-use super::numbers::{Count, Digits};
-use super::paths::CommonFolder;
+use super::names::CommonFolder;
+use super::numbers::Count;
 use super::table::Table;
-use crate::metrics::{Detections, Summary, Track, matches};
+use super::{Context, Section};
+use crate::data::timeline::Span;
+use crate::metrics::{Detections, Track, matches};
 
 /// A strip of a drawing is this wide in its view box, and shows this many windows.
 const WIDTH: usize = 1000;
@@ -21,19 +23,18 @@ const STEPS: usize = 500;
 
 /// `rate` is in samples a second.
 pub(super) fn sections<'a>(
+    page: &Context<'a>,
     detections: &'a Detections,
-    summary: &Summary,
     rate: Option<f64>,
-    folder: &'a CommonFolder,
 ) -> [Section<'a>; 2] {
     let kinds = Kinds {
-        table: Table::new(&summary.classes, |class| class.name.into(), Digits::of(summary)),
+        table: Table::new(&page.summary.classes, |class| class.name.into(), page.digits),
         delays: detections.delays_in_words(rate),
-        samples: Count(detections.samples()),
+        samples: Count(detections.samples),
     };
     let each = MAX_STRIPS / detections.tracks.len().max(1);
     let strips = detections.tracks.iter().flat_map(|track| strips(detections, track, each));
-    [Box::new(kinds), Box::new(Drawing { strips: strips.collect(), folder })]
+    [Box::new(kinds), Box::new(Drawing { strips: strips.collect(), folder: page.folder })]
 }
 
 #[derive(Template)]
@@ -64,57 +65,45 @@ struct Strip<'a> {
 
 /// The first `most` parts of a recording in which anything happens or is announced.
 fn strips<'a>(detections: &'a Detections, track: &'a Track, most: usize) -> Vec<Strip<'a>> {
-    let (names, window) = (detections.confusion.classes(), detections.window);
-    let (matched, len) =
-        (matches(&track.events, &track.calls, window), (WINDOWS * window).min(track.samples));
+    let (names, window, hop) = (&detections.names, detections.window, detections.hop);
+    let matched = matches(&track.events, &track.calls, window);
+    let len = (WINDOWS * window).min(track.samples);
     let readings = || track.outline.iter().flatten().copied();
-    let (low, high) = (readings().fold(f32::MAX, f32::min), readings().fold(f32::MIN, f32::max));
+    let low = f64::from(readings().fold(f32::MAX, f32::min));
+    let high = f64::from(readings().fold(f32::MIN, f32::max));
     let height = |reading: f32| {
-        let share =
-            (f64::from(reading) - f64::from(low)) / (f64::from(high) - f64::from(low)).max(1e-30);
+        let share = (f64::from(reading) - low) / (high - low).max(1e-30);
         (SIGNAL_BOTTOM + (SIGNAL_TOP - SIGNAL_BOTTOM) * share as f32) as u8
     };
+    // The first hop ends where the first window does.
+    let hop_of = |at: usize| (at.saturating_sub(window - hop) / hop).min(track.outline.len());
     let strip = |start: usize| {
-        let (shown, x) = (start..track.samples.min(start + len), |sample: usize| {
-            sample.saturating_sub(start).min(len) * WIDTH / len
-        });
-        let events = track
-            .events
-            .iter()
-            .enumerate()
-            .filter(|(_, event)| event.samples.start < shown.end && event.samples.end > start);
-        let events = events.map(|(at, event)| {
-            let (left, right) = (x(event.samples.start), x(event.samples.end));
-            (left, (right - left).max(1), names[event.class].as_str(), matched.contains(&Some(at)))
-        });
-        let calls = track.calls.iter().zip(&matched).filter(|(call, _)| shown.contains(&call.0));
-        let calls = calls
-            .map(|(&(sample, class), event)| (x(sample), names[class].as_str(), event.is_some()));
-
-        // The first hop ends where the first window does.
-        let hop_of = |sample: usize| {
-            (sample.saturating_sub(window - detections.hop) / detections.hop)
-                .min(track.outline.len())
-        };
+        let end = track.samples.min(start + len);
+        let x = |sample: usize| sample.saturating_sub(start).min(len) * WIDTH / len;
+        let (mut events, mut calls) = (Vec::new(), Vec::new());
+        for (at, Span { samples, class }) in track.events.iter().enumerate() {
+            if samples.start < end && samples.end > start {
+                let (left, right) = (x(samples.start), x(samples.end));
+                let is_found = matched.contains(&Some(at));
+                events.push((left, (right - left).max(1), names[*class].as_str(), is_found));
+            }
+        }
+        for (&(sample, class), event) in track.calls.iter().zip(&matched) {
+            if (start..end).contains(&sample) {
+                calls.push((x(sample), names[class].as_str(), event.is_some()));
+            }
+        }
         let step = |sample: usize| {
-            let hops = track
-                .outline
-                .get(hop_of(sample)..hop_of(sample + len / STEPS).max(hop_of(sample) + 1))?;
+            let first = hop_of(sample);
+            let hops = track.outline.get(first..hop_of(sample + len / STEPS).max(first + 1))?;
             let bounds = hops.iter().copied().reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])?;
             Some((x(sample), bounds.map(height)))
         };
-        let steps: Vec<_> = shown.clone().step_by(len.div_ceil(STEPS)).filter_map(step).collect();
-        let outline = steps
-            .iter()
-            .map(|&(x, [_, top])| (x, top))
-            .chain(steps.iter().rev().map(|&(x, [bottom, _])| (x, bottom)));
-        Strip {
-            name: &track.name,
-            samples: [start.into(), (shown.end - 1).into()],
-            outline: outline.collect(),
-            events: events.collect(),
-            calls: calls.collect(),
-        }
+        let steps = (start..end).step_by(len.div_ceil(STEPS)).filter_map(step).collect_vec();
+        let tops = steps.iter().map(|&(x, [_, top])| (x, top));
+        let outline = tops.chain(steps.iter().rev().map(|&(x, [low, _])| (x, low))).collect();
+        let samples = [start.into(), (end - 1).into()];
+        Strip { name: &track.name, samples, outline, events, calls }
     };
     let all = (0..track.samples).step_by(len).map(strip);
     all.filter(|strip| !strip.events.is_empty() || !strip.calls.is_empty()).take(most).collect()

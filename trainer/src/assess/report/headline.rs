@@ -2,70 +2,46 @@
 
 use askama::Template;
 
-use super::numbers::{Count, Digits, Percent};
-use super::paths::CommonFolder;
-use crate::assess::Description;
-use crate::metrics::Summary;
-use crate::metrics::figure::{Figure, Phrase, Prominence, Quantity};
+use super::Context;
+use super::numbers::{Count, Percent};
+use crate::metrics::figure::{Figure, Prominence, Quantity};
 use crate::search::{AccuracyEstimate, AdaptationResult, FitResult};
 
 #[derive(Template)]
 #[template(path = "headline.html")]
 pub(super) struct Headline<'a> {
-    lines: Vec<Line>,
-    rows: Count,
-    counted: Option<&'static str>,
-    is_in_target_units: bool,
-    /// Present if the figures are from training's own validation.
-    fit: Option<&'a FitResult>,
-    /// With what was held out.
-    estimate: Option<(&'a AccuracyEstimate, String)>,
-    about: &'a Description,
-    /// What a regression estimates.
-    target: &'a str,
+    pub page: &'a Context<'a>,
 }
 
 struct Line {
     value: String,
-    meaning: &'static [Phrase],
+    meaning: String,
     baseline: Option<String>,
     is_lead: bool,
 }
 
-impl<'a> Headline<'a> {
-    pub fn new(
-        summary: &Summary,
-        fit: Option<&'a FitResult>,
-        about: &'a Description,
-        target: &'a str,
-        folder: &CommonFolder,
-    ) -> Self {
-        let estimate = fit.and_then(|fit| fit.estimate.as_ref());
-        let value = |figure: &Figure| Digits::of(summary).figure(figure, summary.count);
-        let is_shown = |figure: &&Figure| {
-            !figure.meaning.is_empty()
-                && (fit.is_none() || figure.prominence != Prominence::Evaluation)
-        };
+impl Headline<'_> {
+    fn estimate(&self) -> Option<&AccuracyEstimate> {
+        self.page.fit?.estimate.as_ref()
+    }
+
+    fn lines(&self) -> Vec<Line> {
+        let Context { summary, digits, fit, about, .. } = self.page;
+        let inputs = if about.window.is_some() { "windows" } else { "rows" };
+        let value = |figure: &Figure| digits.figure(figure, summary.count);
         let line = |figure: &Figure| {
             Some(Line {
                 value: value(figure)?,
-                meaning: figure.meaning,
+                meaning: figure.meaning.replace("{inputs}", inputs),
                 baseline: figure.baseline.as_deref().and_then(value),
-                // What to expect leads, where training has said it.
-                is_lead: figure.prominence == Prominence::Lead && estimate.is_none(),
+                // Training's estimate leads, if there is one.
+                is_lead: figure.prominence == Prominence::Lead && self.estimate().is_none(),
             })
         };
-        let figures = summary.figures.iter().chain(&summary.timed);
-        Self {
-            lines: figures.filter(is_shown).filter_map(line).collect(),
-            rows: Count(summary.count),
-            counted: summary.counted,
-            is_in_target_units: matches!(summary.main.value, Some(Quantity::Error(_))),
-            estimate: estimate.map(|estimate| (estimate, folder.removed_from(&estimate.held_out))),
-            fit,
-            about,
-            target,
-        }
+        let all = summary.figures.iter().chain(&summary.timed);
+        let shown =
+            all.filter(|figure| fit.is_none() || figure.prominence != Prominence::Evaluation);
+        shown.filter(|figure| !figure.meaning.is_empty()).filter_map(line).collect()
     }
 }
 

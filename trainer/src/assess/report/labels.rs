@@ -3,11 +3,10 @@
 use askama::Template;
 use tinytwin_runtime::Prediction;
 
-use super::numbers::{Count, Digits, Percent};
-use super::paths::CommonFolder;
+use super::Context;
+use super::numbers::{Count, Percent};
 use crate::data::{Batch, Truth};
 use crate::error::Error;
-use crate::metrics::Summary;
 use crate::model::Model;
 use crate::search::objective::SuspectLabel;
 use crate::settings::TaskKind;
@@ -27,20 +26,16 @@ pub(super) struct Suspects<'a> {
 }
 
 impl<'a> Suspects<'a> {
-    pub fn new(
-        task: TaskKind,
-        suspects: &'a [SuspectLabel],
-        summary: &Summary,
-        folder: &CommonFolder,
-    ) -> Self {
+    pub fn new(page: &Context, suspects: &'a [SuspectLabel]) -> Self {
+        let Context { model, summary, digits, folder, .. } = page;
         let line = |suspect: &'a SuspectLabel| {
             let estimate = summary.decimals.and(suspect.suggested.parse().ok());
-            let suggested = estimate
-                .map_or(suspect.suggested.clone(), |value| Digits::of(summary).value(value));
+            let suggested = estimate.map_or(suspect.suggested.clone(), |value| digits.value(value));
             (suspect, folder.removed_from(&suspect.file), suggested, Percent::whole(suspect.score))
         };
         let all = (suspects.len() > MAX_LISTED).then(|| suspects.len().into());
-        Self { task, listed: suspects.iter().take(MAX_LISTED).map(line).collect(), all }
+        let listed = suspects.iter().take(MAX_LISTED).map(line).collect();
+        Self { task: model.task(), listed, all }
     }
 }
 
@@ -54,8 +49,8 @@ pub(super) struct Disagreements {
 }
 
 impl Disagreements {
-    pub fn new(mistakes: &Mistakes, summary: &Summary) -> Self {
-        let (has_classes, digits) = (summary.confusion.is_some(), Digits::of(summary));
+    pub fn new(Context { summary, digits, .. }: &Context, mistakes: &Mistakes) -> Self {
+        let has_classes = summary.confusion.is_some();
         let label = |label: f32| match has_classes {
             true => summary.classes[label as usize].name.into(),
             false => digits.value(label.into()),

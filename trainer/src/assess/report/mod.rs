@@ -1,51 +1,45 @@
 //! One self-contained web page about a model and its data.
 //!
-//! A section is a struct of plain values, and a file in `templates/` that holds its markup and its
-//! sentences. [`Report::to_html`] puts the sections in order.
+//! A section is a struct, and a file in `templates/` that holds its markup and its sentences.
+//! [`Report::to_html`] puts the sections in order.
 
-mod anomalies;
 mod classes;
 mod device;
 mod drawn;
 mod escape;
 mod events;
-mod groups;
 mod headline;
-mod importance;
 mod labels;
 mod names;
 mod numbers;
-mod paths;
 mod plane;
 mod plot;
 mod sample;
+mod scatter;
 mod sizes;
-mod source;
 mod table;
 mod typical;
-mod values;
 mod view;
 
 use askama::{DynTemplate, Template};
 
 use self::device::{Bytes, Cores, Needs};
 use self::drawn::DrawnRows;
-use self::groups::Groups;
 use self::headline::{Advice, Headline, Warnings};
-use self::importance::Importance;
 use self::labels::{Disagreements, Mistakes, Suspects};
-use self::paths::CommonFolder;
+use self::names::CommonFolder;
+use self::numbers::{Digits, Percent};
 use self::sample::Sample;
+use self::scatter::{Predicted, Scores};
 use self::sizes::Sizes;
-use self::source::{Read, Source};
+use self::table::Groups;
 use self::typical::Typical;
-use self::values::Predicted;
 use self::view::View;
 use crate::assess::Description;
 use crate::data::Dataset;
 use crate::diagnostic::Diagnostic;
 use crate::error::Error;
-use crate::metrics::Metrics;
+use crate::metrics::{Metrics, Summary};
 use crate::model::Model;
 use crate::read::Batches;
 use crate::search::FitResult;
@@ -59,7 +53,34 @@ type Section<'a> = Box<dyn DynTemplate + 'a>;
 struct Page<'a> {
     title: &'a str,
     sections: Vec<Section<'a>>,
-    version: &'static str,
+}
+
+/// What the sections share.
+struct Context<'a> {
+    model: &'a Model,
+    about: Description,
+    summary: Summary<'a>,
+    digits: Digits,
+    /// Present if the figures are from training's own validation.
+    fit: Option<&'a FitResult>,
+    /// What a regression estimates.
+    target: String,
+    folder: &'a CommonFolder,
+}
+
+#[derive(Template)]
+#[template(path = "importance.html")]
+struct Importance {
+    lines: Vec<(Percent, String)>,
+    remarks: Vec<String>,
+}
+
+#[derive(Template)]
+#[template(path = "read.html")]
+struct Read<'a> {
+    page: &'a Context<'a>,
+    data_summary: &'a str,
+    notices: Vec<String>,
 }
 
 /// What a page shows. It keeps a bounded sample of the rows, however many there were.
@@ -67,7 +88,12 @@ struct Page<'a> {
 pub struct Report<'a> {
     model: &'a Model,
     metrics: Metrics,
-    source: Source<'a>,
+    /// `None` in an evaluation.
+    fit: Option<&'a FitResult>,
+    /// What training read.
+    data_summary: String,
+    /// What an evaluation met.
+    mistakes: Mistakes,
     diagnostics: Vec<Diagnostic>,
     sample: Sample,
     suspects: Option<&'a [SuspectLabel]>,
@@ -91,7 +117,9 @@ impl<'a> Report<'a> {
         Self {
             model: &fit.model,
             metrics: fit.validation.clone(),
-            source: Source::Training { fit, summary: data.summary() },
+            fit: Some(fit),
+            data_summary: data.summary(),
+            mistakes: Mistakes::default(),
             diagnostics: diagnostics.iter().chain(&fit.warnings).cloned().collect(),
             sample: Sample::of(data),
             folder: CommonFolder::of(data.origins.files.iter().map(String::as_str)),
@@ -108,18 +136,19 @@ impl<'a> Report<'a> {
         rate: Option<f64>,
     ) -> Result<Self, Error> {
         let (features, classes) = (model.runtime().input_len(), model.runtime().classes());
-        let mut sample = Sample::new(model.task(), features, classes);
+        let mut sample = Sample::new(model.task(), classes);
         let mut mistakes = Mistakes::default();
         let metrics = model.performance_with(batches, |batch| {
-            sample.add_batch(batch);
+            sample.add_batch(batch, features);
             mistakes.add_batch(model, batch)
         })?;
-        let caveats = metrics.caveats(classes).into_iter().map(Diagnostic::warning);
         Ok(Self {
             model,
+            diagnostics: [batches.notices(), metrics.caveats(classes)].concat(),
             metrics,
-            source: Source::Evaluation { mistakes },
-            diagnostics: batches.notices().into_iter().chain(caveats).collect(),
+            fit: None,
+            data_summary: String::new(),
+            mistakes,
             folder: CommonFolder::of(batches.files()),
             target: batches.target_name().map(String::from),
             rate,
@@ -135,64 +164,49 @@ impl<'a> Report<'a> {
 
     /// The page. It has no script and refers to no other file.
     pub fn to_html(&self, title: &str) -> Result<String, Error> {
-        let (model, metrics, about) = (self.model, &self.metrics, Description::of(self.model));
-        let fit = match self.source {
-            Source::Training { fit, .. } => Some(fit),
-            Source::Evaluation { .. } => None,
-        };
-        let folder = &self.folder;
+        let (model, fit, folder, task) = (self.model, self.fit, &self.folder, self.model.task());
         let target = self.target.as_deref().filter(|name| !name.is_empty());
-        let target = &names::shortened(target.unwrap_or("the target"));
+        let target = names::shortened(target.unwrap_or("the target"));
+        let summary = self.metrics.summary(self.rate);
+        let digits = Digits(summary.decimals.unwrap_or(0));
+        let page =
+            &Context { model, about: model.describe(), summary, digits, fit, target, folder };
         let said = |is_warning: bool| {
             let said = self.diagnostics.iter().filter(|said| said.is_warning() == is_warning);
             Vec::from_iter(said.map(|said| folder.removed_from(&said.to_string())))
         };
-        let summary = &metrics.summary(self.rate);
         // Normal data has no classes or values to draw.
-        let drawn = (model.task() != TaskKind::Anomaly)
-            .then(|| DrawnRows::new(model, &self.sample, summary.confusion));
+        let drawn = (task != TaskKind::Anomaly).then(|| DrawnRows::new(page, &self.sample));
 
         // The answers come first, then where the model goes wrong, its size, its data and its labels.
-        let mut sections: Vec<Section> = vec![
-            Box::new(Headline::new(summary, fit, &about, target, folder)),
-            Box::new(Needs::new(model, &about, fit.map(|fit| fit.budget))),
-            Box::new(Warnings(said(true))),
-        ];
+        let mut sections =
+            vec![boxed(Headline { page }), boxed(Needs::new(page)), boxed(Warnings(said(true)))];
         sections.extend(fit.and_then(Advice::new).map(boxed));
-        // Each task has its own drawing.
-        match metrics {
+        match &self.metrics {
             Metrics::Classes(confusion) => sections.extend(classes::sections(confusion)),
-            Metrics::Values(residuals) => sections.push(boxed(Predicted::new(residuals, target))),
-            Metrics::Events(detections) => {
-                sections.extend(events::sections(detections, summary, self.rate, folder))
-            }
-            Metrics::Anomalies(alarms) => {
-                sections.push(boxed(anomalies::Scores::new(alarms, &about, fit.is_some())))
-            }
+            Metrics::Values(residuals) => sections.push(boxed(Predicted::new(page, residuals))),
+            Metrics::Events(found) => sections.extend(events::sections(page, found, self.rate)),
+            Metrics::Anomalies(alarms) => sections.push(boxed(Scores::new(page, alarms))),
         }
-        if let Some(drawn) = drawn.as_ref().filter(|_| model.task() != TaskKind::Events) {
-            sections.push(boxed(View::new(model, drawn, target)?));
+        if let Some(drawn) = drawn.as_ref().filter(|_| task != TaskKind::Events) {
+            sections.push(boxed(View::new(model, drawn, &page.target)?));
         }
-        sections.extend(Groups::new(summary, folder).map(boxed));
-        sections.extend(fit.and_then(|fit| Sizes::new(fit, summary, target)).map(boxed));
+        sections.extend(Groups::new(page).map(boxed));
+        sections.extend(Sizes::new(page).map(boxed));
         if let Some(suspects) = self.suspects {
-            sections.push(boxed(Suspects::new(model.task(), suspects, summary, folder)));
-        } else if let Source::Evaluation { mistakes } = &self.source
-            && matches!(model.task(), TaskKind::Classification | TaskKind::Regression)
-        {
-            sections.push(boxed(Disagreements::new(mistakes, summary)));
+            sections.push(boxed(Suspects::new(page, suspects)));
+        } else if fit.is_none() && matches!(task, TaskKind::Classification | TaskKind::Regression) {
+            sections.push(boxed(Disagreements::new(page, &self.mistakes)));
         }
         sections.extend(drawn.as_ref().and_then(|drawn| Typical::new(model, drawn)).map(boxed));
-        sections.extend(about.window.as_ref().map(Importance::new).map(boxed));
-        sections.extend([boxed(Bytes::new(&about)), boxed(Cores::new(model))]);
-        sections.push(boxed(Read {
-            source: &self.source,
-            notices: said(false),
-            rows: summary.count,
-            counted: summary.counted,
-            about: &about,
-        }));
-        Ok(Page { title, sections, version: env!("CARGO_PKG_VERSION") }.to_string())
+        if let Some(window) = &page.about.window {
+            let lines =
+                window.summary().into_iter().map(|(share, words)| (Percent::new(share), words));
+            sections.push(boxed(Importance { lines: lines.collect(), remarks: window.remarks() }));
+        }
+        sections.extend([boxed(Bytes { about: &page.about }), boxed(Cores::new(model))]);
+        sections.push(boxed(Read { page, data_summary: &self.data_summary, notices: said(false) }));
+        Ok(Page { title, sections }.to_string())
     }
 }
 

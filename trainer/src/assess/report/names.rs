@@ -1,4 +1,6 @@
-//! Users' names, at a length that a table can take.
+//! Users' names and paths, as the page shortens them.
+
+use std::path::is_separator;
 
 /// The characters that a long name keeps at its start and at its end, where names often differ.
 const KEPT_START: usize = 36;
@@ -10,4 +12,51 @@ pub(super) fn shortened(name: impl AsRef<str>) -> String {
         return name.as_ref().into();
     }
     chars[..KEPT_START].iter().chain(&['…']).chain(&chars[chars.len() - KEPT_END..]).collect()
+}
+
+/// A page gets passed around, so it leaves out the folders that all its files share.
+#[derive(Clone, Debug)]
+pub(super) struct CommonFolder(String);
+
+impl CommonFolder {
+    pub fn of<'a>(mut files: impl Iterator<Item = &'a str>) -> Self {
+        let folder = |path: &'a str| &path[..path.rfind(is_separator).map_or(0, |at| at + 1)];
+        let first = folder(files.next().unwrap_or_default());
+        let shared = files.fold(first, |mut shared, file| {
+            while !file.starts_with(shared) {
+                shared = folder(&shared[..shared.len() - 1]);
+            }
+            shared
+        });
+        // The root alone gives nothing away.
+        Self(if shared.len() > 1 { shared.into() } else { String::new() })
+    }
+
+    /// `text` without the folder, wherever that starts a word.
+    pub fn removed_from(&self, text: &str) -> String {
+        let (mut kept, mut from, mut at) = (String::new(), 0, 0);
+        for word in text.split_inclusive([' ', '(']) {
+            if at >= from && text[at..].starts_with(&self.0) {
+                kept += &text[from..at];
+                from = at + self.0.len();
+            }
+            at += word.len();
+        }
+        kept + &text[from..]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_whole_folders_at_the_start_of_a_path_go() {
+        let removed =
+            |files: [&str; 2], text| CommonFolder::of(files.into_iter()).removed_from(text);
+        let days = ["/home/a b/day1/x.csv", "/home/a b/day2/x.csv"];
+        assert_eq!(removed(days, "(/home/a b/day1/x.csv, /home/a b/day2)"), "(day1/x.csv, day2)");
+        assert_eq!(removed(["a/a/x", "a/b"], "a/a/x data/y"), "a/x data/y");
+        assert_eq!(removed(["/x", "/y"], "/x"), "/x");
+    }
 }

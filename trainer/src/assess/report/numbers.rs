@@ -3,7 +3,6 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
-use crate::metrics::Summary;
 use crate::metrics::figure::{Figure, Quantity, significant};
 
 /// Outside this range, a [`Number`] is shorter with an exponent.
@@ -72,13 +71,9 @@ impl Display for Percent {
 
 /// The decimals that a regression's targets were written with.
 #[derive(Clone, Copy)]
-pub(super) struct Digits(usize);
+pub(super) struct Digits(pub usize);
 
 impl Digits {
-    pub fn of(summary: &Summary) -> Self {
-        Self(summary.decimals.unwrap_or(0))
-    }
-
     /// The value of a figure that rests on `count` cases, if it has one.
     pub fn figure(self, figure: &Figure, count: u64) -> Option<String> {
         Some(match figure.value? {
@@ -130,23 +125,13 @@ mod tests {
 
     #[test]
     fn figures_have_no_more_digits_than_their_data() {
-        let shares = [
-            (34.0 / 35.0, 35),
-            (0.9714, 350),
-            (0.9999, 20_000),
-            (1e-4, 20_000),
-            (1.0, 500),
-            (0.0, 9),
-        ];
-        let shown = shares.map(|(share, rows)| Percent::among(share, rows).to_string());
-        assert_eq!(shown, ["97%", "97.1%", "99.9%", "under 0.1%", "100%", "0%"]);
-        assert_eq!(
-            [Digits(0).value(12.37), Digits(3).value(127.20599), Digits(1).value(-0.01)],
-            ["12", "127.206", "0"]
-        );
-        assert_eq!(
-            [Digits(0).mean(0.4321), Digits(0).mean(432.1), Digits(3).mean(2.3456)],
-            ["0.43", "432", "2.35"]
-        );
+        let shown = |share, rows| Percent::among(share, rows).to_string();
+        assert_eq!([shown(34.0 / 35.0, 35), shown(0.9714, 350)], ["97%", "97.1%"]);
+        assert_eq!([shown(0.9999, 20_000), shown(1e-4, 20_000)], ["99.9%", "under 0.1%"]);
+        assert_eq!([shown(1.0, 500), shown(0.0, 9)], ["100%", "0%"]);
+        let values = [Digits(0).value(12.37), Digits(3).value(127.20599), Digits(1).value(-0.01)];
+        assert_eq!(values, ["12", "127.206", "0"]);
+        let means = [Digits(0).mean(0.4321), Digits(0).mean(432.1), Digits(3).mean(2.3456)];
+        assert_eq!(means, ["0.43", "432", "2.35"]);
     }
 }

@@ -1,5 +1,6 @@
 //! The plane in which groups of rows lie furthest apart: Fisher's discriminant, regularised.
 
+use itertools::Itertools;
 use nalgebra::DMatrix;
 
 use super::plot::Point;
@@ -20,11 +21,8 @@ const CLIP_QUANTILES: [f64; 2] = [0.005, 0.995];
 /// Each row's position. `columns` has at least two features' values, and `groups` each row's group.
 pub(super) fn project(columns: Vec<Vec<f64>>, groups: &[usize]) -> Vec<Point> {
     let rows = groups.len();
-    let mut columns: Vec<(Vec<f64>, Vec<f64>)> = columns
-        .into_iter()
-        .map(standardised)
-        .map(|column| (group_means(&column, groups), column))
-        .collect();
+    let columns = columns.into_iter().map(standardised);
+    let mut columns = columns.map(|column| (group_means(&column, groups), column)).collect_vec();
     let between = |means: &[f64]| means.iter().map(|mean| mean * mean).sum::<f64>();
     columns.sort_by(|a, b| between(&b.0).total_cmp(&between(&a.0)));
     columns.truncate((rows / ROWS_PER_FEATURE).clamp(2, MAX_FEATURES));

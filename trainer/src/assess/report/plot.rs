@@ -92,29 +92,13 @@ impl Axis {
     }
 }
 
-/// Something drawn on a chart.
+/// Something drawn on a chart. A line's `style` is a class in `style.css`. Regions are a grid that
+/// fills the frame, and its cells' `height` is negative because its lines count upwards.
 pub(super) enum Mark {
-    Dots {
-        colour: &'static str,
-        size: f64,
-        places: Vec<(Pixel, Pixel)>,
-    },
-    /// `style` is a class in `style.css`.
-    Line {
-        style: &'static str,
-        places: Vec<(Pixel, Pixel)>,
-    },
-    Tag {
-        x: Pixel,
-        y: Pixel,
-        text: &'static str,
-    },
-    /// A grid that fills the frame. Its cells' height is negative, as its lines count upwards.
-    Regions {
-        width: f64,
-        height: f64,
-        regions: Vec<Region>,
-    },
+    Dots { colour: &'static str, size: f64, places: Vec<(Pixel, Pixel)> },
+    Line { style: &'static str, places: Vec<(Pixel, Pixel)> },
+    Tag { x: Pixel, y: Pixel, text: &'static str },
+    Regions { width: f64, height: f64, regions: Vec<Region> },
 }
 
 /// The cells of a grid that have one colour.
@@ -159,13 +143,18 @@ impl Plot {
         points.map(|[x, y]| (Pixel(self.x.place(x, ACROSS)), Pixel(self.y.place(y, UP)))).collect()
     }
 
-    pub fn dots(&mut self, colour: &'static str, size: f64, points: impl Iterator<Item = Point>) {
-        let places = self.places(points.filter(|point| point.iter().all(|at| at.is_finite())));
-        self.marks.push(Mark::Dots { colour, size, places });
+    pub fn dots(
+        &mut self,
+        colour: &'static str,
+        size: f64,
+        points: impl IntoIterator<Item = Point>,
+    ) {
+        let finite = points.into_iter().filter(|point| point.iter().all(|at| at.is_finite()));
+        self.marks.push(Mark::Dots { colour, size, places: self.places(finite) });
     }
 
-    pub fn line(&mut self, style: &'static str, points: impl Iterator<Item = Point>) {
-        self.marks.push(Mark::Line { style, places: self.places(points) });
+    pub fn line(&mut self, style: &'static str, points: impl IntoIterator<Item = Point>) {
+        self.marks.push(Mark::Line { style, places: self.places(points.into_iter()) });
     }
 
     /// Writes `text` at a point, `drop` pixels lower, and inside the frame.
@@ -178,8 +167,8 @@ impl Plot {
 
     /// Colours a grid of so many cells across and up.
     pub fn regions(&mut self, [across, up]: [usize; 2], regions: Vec<Region>) {
-        let (width, height) =
-            ((ACROSS[1] - ACROSS[0]) / across as f64, (UP[1] - UP[0]) / up as f64);
+        let width = (ACROSS[1] - ACROSS[0]) / across as f64;
+        let height = (UP[1] - UP[0]) / up as f64;
         self.marks.push(Mark::Regions { width, height, regions });
     }
 }

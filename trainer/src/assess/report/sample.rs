@@ -21,7 +21,6 @@ pub(super) struct Row {
 #[derive(Clone, Debug)]
 pub(super) struct Sample {
     task: TaskKind,
-    features: usize,
     classes: usize,
     /// The rows met, and those kept.
     reservoirs: Vec<(u64, Vec<Row>)>,
@@ -29,30 +28,26 @@ pub(super) struct Sample {
 }
 
 impl Sample {
-    pub fn new(task: TaskKind, features: usize, classes: usize) -> Self {
+    pub fn new(task: TaskKind, classes: usize) -> Self {
         let reservoirs = vec![(0, Vec::new()); classes + 1];
-        Self { task, features, classes, reservoirs, random: random::stream(0, 0) }
+        Self { task, classes, reservoirs, random: random::stream(0, 0) }
     }
 
     pub fn of(data: &Dataset) -> Self {
         let rows = (0..data.rows()).map(|row| data.row(row));
-        let mut sample;
+        let classes =
+            if let Target::Classes { names, .. } = data.target() { names.len() } else { 0 };
+        let mut sample = Self::new(data.task(), classes);
         match data.target() {
-            Target::Classes { names, labels } => {
-                sample = Self::new(data.task(), data.features, names.len());
-                sample.add(rows, labels);
-            }
-            Target::Values(values) => {
-                sample = Self::new(data.task(), data.features, 0);
-                sample.add(rows, values);
-            }
-            Target::Normal { .. } => sample = Self::new(data.task(), data.features, 0),
+            Target::Classes { labels, .. } => sample.add(rows, labels),
+            Target::Values(values) => sample.add(rows, values),
+            Target::Normal { .. } => {}
         }
         sample
     }
 
-    pub fn add_batch(&mut self, batch: &Batch) {
-        let rows = batch.values.chunks(self.features);
+    pub fn add_batch(&mut self, batch: &Batch, features: usize) {
+        let rows = batch.values.chunks(features);
         match &batch.truth {
             Some(Truth::Classes(labels)) => self.add(rows, labels),
             Some(Truth::Values(values)) => self.add(rows, values),
@@ -60,10 +55,10 @@ impl Sample {
         }
     }
 
-    fn add<'a>(
+    fn add<'a, T: Copy + Into<f32>>(
         &mut self,
         rows: impl Iterator<Item = &'a [f32]>,
-        targets: &[impl Copy + Into<f32>],
+        targets: &[T],
     ) {
         let room = ROWS.div_ceil(self.classes.max(1));
         for (readings, &target) in rows.zip(targets) {
@@ -98,7 +93,7 @@ mod tests {
     fn a_long_file_is_sampled_evenly_and_keeps_its_rare_class() {
         let values: Vec<f32> = (0..100_000).map(|row| row as f32).collect();
         let labels: Vec<u16> = (0..100_000).map(|row| u16::from(row == 7)).collect();
-        let mut sample = Sample::new(TaskKind::Classification, 1, 2);
+        let mut sample = Sample::new(TaskKind::Classification, 2);
         sample.add(values.chunks(1), &labels);
         let rows = sample.rows();
         assert_eq!((rows.len(), rows[800].readings[0]), (801, 7.0));

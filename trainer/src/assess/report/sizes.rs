@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use askama::Template;
 
+use super::Context;
 use super::numbers::Count;
 use super::plot::{Axis, BLUE, ORANGE, Plot, Point};
 use crate::diagnostic::Setting;
 use crate::math::statistics::Z;
 use crate::metrics::Summary;
 use crate::metrics::figure::Quantity;
-use crate::search::{FitResult, SweepPoint};
+use crate::search::SweepPoint;
 use crate::settings::Core;
 
 /// The sizes that can have a tick, as powers of two.
@@ -59,17 +60,17 @@ impl<'a> Scored<'a> {
 }
 
 impl Sizes {
-    /// `None` unless training tried several sizes. `validation` is that of the model itself.
-    pub fn new(fit: &FitResult, validation: &Summary, target: &str) -> Option<Self> {
+    /// `None` unless training tried several sizes.
+
+    pub fn new(page: &Context) -> Option<Self> {
+        let (fit, target) = (page.fit?, &page.target);
         let [first, _, ..] = &fit.sizes[..] else { return None };
         let main = first.metrics.summary(None).main;
         let is_share = !matches!(main.value, Some(Quantity::Error(_)));
-        let (subject, measure) = match is_share {
-            true if main.key == validation.main.key => {
-                ("Accuracy", format!("validation {}", main.title))
-            }
-            true => ("Accuracy", format!("{} on single windows", main.title)),
-            false => ("Error", format!("{} of {target}", main.title)),
+        let measure = match is_share {
+            true if main.key == page.summary.main.key => format!("validation {}", main.title),
+            true => format!("{} on single windows", main.title),
+            false => format!("{} of {target}", main.title),
         };
 
         let sizes = Vec::from_iter(fit.sizes.iter().map(Scored::of));
@@ -85,7 +86,7 @@ impl Sizes {
         let thousands = |size: &SweepPoint| size.instructions as f64 / 1000.0;
         let instructions = Axis::around(fit.sizes.iter().map(thousands)).numbered("k");
         Some(Self {
-            subject,
+            subject: if is_share { "Accuracy" } else { "Error" },
             measure,
             enough: fit.sizes[enough].bytes.into(),
             is_smallest: enough == 0,
@@ -114,10 +115,10 @@ fn chart(
     points.sort_by(|a, b| a[0].total_cmp(&b[0]));
 
     let (mut plot, chosen) = (Plot::new(across, scores), point(chosen));
-    sizes.iter().for_each(|tried| plot.line("luck", error_bar(tried).into_iter()));
-    plot.line("line", points.iter().copied());
-    plot.dots(BLUE, DOT, points.into_iter());
-    plot.dots(ORANGE, CHOSEN_DOT, [chosen].into_iter());
+    sizes.iter().for_each(|tried| plot.line("luck", error_bar(tried)));
+    plot.line("line", points.clone());
+    plot.dots(BLUE, DOT, points);
+    plot.dots(ORANGE, CHOSEN_DOT, [chosen]);
     let is_high = chosen[1] > plot.y.at(0.5);
     plot.tag(chosen, if is_high { BELOW_DOT } else { ABOVE_DOT }, "this model");
     plot

@@ -1,8 +1,14 @@
 //! A table of classes or groups. `parts.html` draws it.
 
+use askama::Template;
+
+use super::Context;
 use super::numbers::{Digits, Percent};
 use crate::metrics::Row;
 use crate::metrics::figure::{Figure, Quantity};
+
+/// With more groups than this, the page lists the worst.
+const MAX_GROUPS: usize = 40;
 
 pub(super) struct Table {
     pub headings: Vec<&'static str>,
@@ -38,5 +44,24 @@ impl Table {
 
     pub fn has_bars(&self) -> bool {
         self.lines.iter().any(|line| line.bar.is_some())
+    }
+}
+
+/// How the model does on each person, machine or day.
+#[derive(Template)]
+#[template(path = "groups.html")]
+pub(super) struct Groups {
+    count: usize,
+    worst: String,
+    table: Table,
+}
+
+impl Groups {
+    /// `None` unless the data was read with groups.
+    pub fn new(page: &Context) -> Option<Self> {
+        let groups = &page.summary.groups;
+        let name = |group: &Row| page.folder.removed_from(group.name);
+        let table = Table::new(&groups[..groups.len().min(MAX_GROUPS)], name, page.digits);
+        Some(Self { count: groups.len(), worst: name(groups.first()?), table })
     }
 }

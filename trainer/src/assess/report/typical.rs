@@ -1,11 +1,11 @@
 //! A typical window of each class.
 
 use askama::Template;
+use itertools::Itertools;
 
 use super::drawn::{DrawnRows, PALETTE};
 use super::numbers::Number;
-use crate::assess::weights::weights;
-use crate::assess::windowing::{channel_names, channels_of};
+use crate::assess::windowing::{channel_names, channels_of, weights};
 use crate::model::Model;
 use crate::settings::TaskKind;
 
@@ -61,10 +61,9 @@ impl<'a> Typical<'a> {
             let read = channels_of(&window, &feature);
             read.iter().for_each(|&channel| by_channel[channel] += weight / read.len() as f64);
         }
-        let mut shown: Vec<usize> = (0..channels).collect();
-        shown.sort_by(|&a, &b| by_channel[b].total_cmp(&by_channel[a]));
-        shown.truncate(if chosen.len() > MANY_CARDS { FEW_LANES } else { LANES });
-        shown.sort_unstable();
+        let ranked = (0..channels).sorted_by(|&a, &b| by_channel[b].total_cmp(&by_channel[a]));
+        let most = if chosen.len() > MANY_CARDS { FEW_LANES } else { LANES };
+        let shown = ranked.take(most).sorted().collect_vec();
 
         let points =
             (PAGE_POINTS / (chosen.len() * shown.len()).max(1)).clamp(MIN_POINTS, MAX_POINTS);
@@ -113,8 +112,7 @@ fn nearest_to_centres(drawn: &DrawnRows, weights: &[f64]) -> Vec<(usize, usize)>
     };
     let scales: Vec<f64> = drawn.columns.iter().zip(weights).map(scale).collect();
     let nearest = |category: usize| {
-        let rows =
-            Vec::from_iter(all.iter().copied().filter(|&row| drawn.members[row] == category));
+        let rows = drawn.members.iter().positions(|&member| member == category).collect_vec();
         let mut distances = vec![0.0; rows.len()];
         for (column, scale) in drawn.columns.iter().zip(&scales) {
             let centre = mean(column, &rows);
@@ -137,11 +135,7 @@ fn thinned(trace: &[f64], most: usize) -> Vec<usize> {
         let times = start..trace.len().min(start + stretch);
         [times.clone().min_by(by_value), times.max_by(by_value)]
     };
-    let mut times: Vec<usize> =
-        (0..trace.len()).step_by(stretch).flat_map(extremes).flatten().collect();
-    times.sort_unstable();
-    times.dedup();
-    times
+    (0..trace.len()).step_by(stretch).flat_map(extremes).flatten().sorted().dedup().collect()
 }
 
 #[cfg(test)]

@@ -1,6 +1,7 @@
 //! The rows in two dimensions.
 
 use askama::Template;
+use itertools::Itertools;
 
 use super::drawn::{Categories, DrawnRows, OTHERS};
 use super::names::shortened;
@@ -67,25 +68,16 @@ impl View {
             }
             [x] => {
                 let spread = |row: usize| STRIP_HEIGHT * (row as f64 * GOLDEN_RATIO).fract();
-                let heights = members
-                    .iter()
-                    .enumerate()
-                    .map(|(row, &category)| category as f64 + spread(row));
+                let heights = (0..members.len()).map(|row| members[row] as f64 + spread(row));
                 let plot = Plot::new(numbered(x), Axis::around(heights.clone()));
                 let points = x.iter().zip(heights).map(|(&x, y)| [x, y]).collect();
                 (Axes::Strips { across: across() }, plot, points)
             }
             _ => {
                 // No plane separates many classes, so only those that have a colour are drawn.
-                let kept = |column: &Vec<f64>| {
-                    column
-                        .iter()
-                        .zip(&members)
-                        .filter(|row| is_coloured(row.1))
-                        .map(|row| *row.0)
-                        .collect()
-                };
-                let columns = columns.iter().map(kept).collect();
+                let kept = members.iter().positions(is_coloured).collect_vec();
+                let of_kept = |column: &Vec<f64>| kept.iter().map(|&row| column[row]).collect();
+                let columns = columns.iter().map(of_kept).collect();
                 members.retain(is_coloured);
                 let points = plane::project(columns, &members);
                 let [x, y] = [0, 1].map(|axis| bulk(points.iter().map(|p| p[axis]).collect()));
@@ -107,20 +99,13 @@ fn scatter(
     categories: &Categories,
 ) -> Vec<(&'static str, String)> {
     let size = if points.len() > MAX_LARGE_DOTS { SMALL_DOT } else { LARGE_DOT };
-    let named = categories
-        .coloured
-        .iter()
-        .map(|&category| (categories.colour(category), categories.names[category].clone()));
-    let mut legend = Vec::from_iter(named.chain([(OTHERS, "all others".into())]));
-    legend.retain(|&(colour, _)| {
-        members.iter().any(|&category| categories.colour(category) == colour)
-    });
+    let colours = members.iter().map(|&category| categories.colour(category)).collect_vec();
+    let entry = |&at: &usize| (categories.colour(at), categories.names[at].clone());
+    let all = categories.coloured.iter().map(entry).chain([(OTHERS, "all others".into())]);
+    let legend = all.filter(|(colour, _)| colours.contains(colour)).collect_vec();
     // The grey dots go underneath.
     for &(colour, _) in legend.iter().rev() {
-        let own = points
-            .iter()
-            .zip(members)
-            .filter(|(_, category)| categories.colour(**category) == colour);
+        let own = points.iter().zip(&colours).filter(|&(_, &own)| own == colour);
         plot.dots(colour, size, own.map(|(&point, _)| point));
     }
     legend

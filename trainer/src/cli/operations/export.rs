@@ -62,16 +62,6 @@ impl Format {
             _ => None,
         }
     }
-
-    fn kind(self) -> Kind {
-        match self {
-            Self::Rust => Kind::Rust,
-            Self::C => Kind::C,
-            Self::Arduino => Kind::Arduino,
-            Self::Hex => Kind::Hex,
-            Self::Uf2 => Kind::Uf2,
-        }
-    }
 }
 
 fn address(text: &str) -> Result<u32, &'static str> {
@@ -102,27 +92,23 @@ impl<'a> Export<'a> {
         inputs: Inputs,
     ) -> anyhow::Result<Self> {
         let named = Format::of(path);
-        let format = settings.format.or(named).ok_or_else(|| {
-            Setting::FORMAT
-                .refused::<Error>("is needed to say what to write: rust, c, arduino, hex or uf2")
-        })?;
+        let problem = "is needed to say what to write: rust, c, arduino, hex or uf2";
+        let format = settings.format.or(named).ok_or(Setting::FORMAT.refused::<Error>(problem))?;
         let chosen = |format| Setting::FORMAT.set_to(word(format));
         let is_image = matches!(format, Format::Hex | Format::Uf2);
         let only_images =
             message!("goes only with {} or {}", chosen(Format::Hex), chosen(Format::Uf2));
         Setting::ADDRESS.refuse_if(settings.address.is_some() && !is_image, only_images.clone())?;
         Setting::FAMILY.refuse_if(settings.family.is_some() && !is_image, only_images)?;
-        let destination = Destination::new(path, format.kind(), overwrite, inputs)?;
+        let destination = Destination::new(path, Kind::Export(format), overwrite, inputs)?;
 
         let mut warnings = Vec::new();
         if is_image && settings.name.is_some() {
             warnings.push(message!("{} has no effect with {}", Setting::NAME, chosen(format)));
         }
         if let Some(named) = named.filter(|&named| named != format).map(word) {
-            warnings.push(message!(
-                "{} is written, although the file is named for {named}",
-                chosen(format)
-            ));
+            let despite = format!("although the file is named for {named}");
+            warnings.push(message!("{} is written, {despite}", chosen(format)));
         }
         let diagnostics = warnings.into_iter().map(Diagnostic::warning).collect();
         Ok(Self { format, settings, destination, diagnostics })
@@ -158,17 +144,14 @@ impl<'a> Export<'a> {
     }
 
     fn contents(&self, model: &Model) -> Result<Vec<u8>, Error> {
-        let address = || {
-            self.settings.address.ok_or_else(|| Setting::ADDRESS.refused::<Error>(
-                "is needed: the start of the flash slot that the firmware's linker script sets aside for the model",
-            ))
-        };
+        let needed = "is needed: the start of the flash slot that the firmware's linker script sets aside for the model";
+        let address = self.settings.address.ok_or(Setting::ADDRESS.refused::<Error>(needed));
         Ok(match (self.format, self.settings.family) {
             (Format::Rust, _) => export::rust_module(model).into(),
             (Format::C, _) => export::c_header(model, &self.name()).into(),
             (Format::Arduino, _) => export::arduino_library(model, &self.name()),
-            (Format::Hex, family) => export::intel_hex(model, address()?, family)?.into(),
-            (Format::Uf2, Some(family)) => export::uf2(model, address()?, family)?,
+            (Format::Hex, family) => export::intel_hex(model, address?, family)?.into(),
+            (Format::Uf2, Some(family)) => export::uf2(model, address?, family)?,
             (Format::Uf2, None) => {
                 let names = Vec::from_iter(Family::names()).join(", ");
                 return Err(Setting::FAMILY.refused(format!(

@@ -8,7 +8,7 @@ pub use export::{Export, ExportSettings, Format};
 use super::destination::Destination;
 use crate::adapt::Adapter;
 use crate::assess::Report;
-use crate::data::Dataset;
+use crate::data::{DataError, Dataset};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::error::Error;
 use crate::metrics::Metrics;
@@ -93,8 +93,7 @@ pub fn evaluate(
             (report.metrics().clone(), page.write(&report))
         }
     };
-    let caveats = metrics.caveats(model.runtime().classes()).into_iter().map(Diagnostic::warning);
-    let diagnostics = caveats.chain(batches.notices()).collect();
+    let diagnostics = [metrics.caveats(model.runtime().classes()), batches.notices()].concat();
     Ok(Evaluation { metrics, coverage: batches.coverage(), rate, diagnostics, written })
 }
 
@@ -116,14 +115,11 @@ pub struct Adaptation {
 }
 
 /// The data is opened only once the model is known to be able to learn.
-pub fn adapt<'a, E>(
+pub fn adapt<'a>(
     model: &Model,
-    open: impl FnOnce() -> Result<Batches<'a>, E>,
+    open: impl FnOnce() -> Result<Batches<'a>, DataError>,
     settings: &AdaptSettings,
-) -> Result<Adaptation, Error>
-where
-    Error: From<E>,
-{
+) -> Result<Adaptation, Error> {
     let mut adapter = Adapter::new(model, settings.examples)?;
     let mut batches = open()?;
     let shown = adapter.learn_all(&mut batches)?;
