@@ -60,11 +60,8 @@ impl Augmentation {
                 resampled(readings, channels, |time| {
                     let share = time / (length - 1.0);
                     let angle = share * std::f32::consts::PI;
-                    let moved = rate * (share - 0.5)
-                        + shift
-                        + bow * angle.sin()
-                        + wave * (2.0 * angle).sin();
-                    time + moved * (length - 1.0)
+                    let (bow, wave) = (bow * angle.sin(), wave * (2.0 * angle).sin());
+                    time + (rate * (share - 0.5) + shift + bow + wave) * (length - 1.0)
                 })
             }
             Self::Gain => {
@@ -76,16 +73,12 @@ impl Augmentation {
                 // A channel far from zero, like air pressure, swings about its own level.
                 let origin = |c: usize| if window.sample(c, 0) == 0 { 0.0 } else { readings[c] };
                 let changes = (0..channels).map(|c| (gains[c], origin(c))).cycle();
-                readings
-                    .iter()
-                    .zip(changes)
-                    .map(|(x, (gain, origin))| x + gain * (x - origin))
-                    .collect()
+                let scaled = |(x, (gain, origin)): (&f32, (f32, f32))| x + gain * (x - origin);
+                readings.iter().zip(changes).map(scaled).collect()
             }
             Self::Turn => {
-                let turn = Rotation3::new(Vector3::from_fn(|_, _| {
-                    DEGREES.to_radians() * approx_normal(random)
-                }));
+                let angles = Vector3::from_fn(|_, _| DEGREES.to_radians() * approx_normal(random));
+                let turn = Rotation3::new(angles);
                 let mut copy = readings.to_vec();
                 for sample in copy.chunks_mut(channels) {
                     for &first in window.groups() {

@@ -6,11 +6,7 @@ use super::sampling::{Sampling, tabulate};
 use crate::data::Framing;
 use crate::error::Error;
 use crate::pipeline::{FrontEnd, StoredFrontEnd};
-use crate::search::objective::Goal;
-use crate::search::paper;
-use crate::search::problem::Problem;
-use crate::search::result::{Trained, Validation};
-use crate::search::run::Run;
+use crate::search::{Goal, Problem, Run, Trained, paper};
 use crate::settings::Method;
 
 struct Catalogue(Sampling);
@@ -21,25 +17,17 @@ impl FrontEnd for Catalogue {
     }
 
     fn store(&self, _: &[usize]) -> StoredFrontEnd {
-        StoredFrontEnd {
-            window: self.0.bytes().into(),
-            section: None,
-            channels: self.0.framing.channels as u8,
-        }
+        let channels = self.0.framing.channels as u8;
+        StoredFrontEnd { window: self.0.bytes.clone(), section: None, channels }
     }
 }
 
-pub fn fit(
-    run: Run,
-    goal: &Goal,
-    framing: Framing,
-    method: Method,
-) -> Result<(Trained, Validation), Error> {
+pub fn fit(run: Run, goal: &Goal, framing: Framing, method: Method) -> Result<Trained, Error> {
     let (sampling, rows) = (Sampling::fit(run.data, framing), run.rows(usize::MAX));
     let (window, width) = (sampling.window(), sampling.window().catalogue_len());
     run.afford((size_of::<f32>() * rows.len() * width) as u64)?;
     let table =
         run.data.described(&rows, tabulate(&window, width, rows.len(), |row| run.data.row(row)))?;
-    let front = Arc::new(Catalogue(sampling));
-    paper::fit(&Problem::new(Run { data: &table, ..run }, goal, Some(front))?, method)
+    let problem = Problem::new(Run { data: &table, ..run }, goal)?;
+    paper::fit(&Problem { front: Some(Arc::new(Catalogue(sampling))), ..problem }, method)
 }

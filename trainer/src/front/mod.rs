@@ -10,11 +10,7 @@ pub mod listed;
 pub mod sampling;
 
 use crate::error::Error;
-use crate::search::objective::{Goal, SuspectLabel};
-use crate::search::paper;
-use crate::search::problem::Problem;
-use crate::search::result::{Trained, Validation};
-use crate::search::run::Run;
+use crate::search::{Goal, Problem, Run, SuspectLabel, Trained, paper};
 use crate::settings::Method;
 
 /// Trains a front end and a kernel machine on some `rows`. A paper's `method` takes every row.
@@ -23,11 +19,11 @@ pub fn fit(
     goal: &Goal,
     method: Option<Method>,
     rows: &[usize],
-) -> Result<(Trained, Validation), Error> {
+) -> Result<Trained, Error> {
     match (method, run.data.framing()) {
         (None, None) => columns::fit(run, goal, rows),
         (None, Some(framing)) => listed::fit(run, goal, framing, rows),
-        (Some(method), None) => paper::fit(&Problem::new(run, goal, None)?, method),
+        (Some(method), None) => paper::fit(&Problem::new(run, goal)?, method),
         (Some(method), Some(framing)) => catalogue::fit(run, goal, framing, method),
     }
 }

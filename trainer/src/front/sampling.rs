@@ -103,7 +103,7 @@ pub struct Sampling {
     /// The first channel of each.
     groups: Vec<usize>,
     /// All of that as a model's `window` field, which the runtime's `Window` borrows.
-    bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
 }
 
 impl Sampling {
@@ -135,10 +135,6 @@ impl Sampling {
         Self { framing, scalings, groups, bytes }
     }
 
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
-    }
-
     /// The runtime's view of it, with the catalogue's features.
     pub fn window(&self) -> Window<'_> {
         Window::from_bytes(&self.bytes).expect("a Framing is within the runtime's limits")
@@ -153,13 +149,8 @@ impl Sampling {
     /// The readings of a window that such a stream reads. They end with its last sample.
     pub fn read(&self, stride: u8, readings: &[f32]) -> Vec<f32> {
         let (Framing { length, channels, .. }, stride) = (self.framing, usize::from(stride));
-        readings
-            .chunks(channels)
-            .skip(length % stride + stride - 1)
-            .step_by(stride)
-            .flatten()
-            .copied()
-            .collect()
+        let samples = readings.chunks(channels).skip(length % stride + stride - 1);
+        samples.step_by(stride).flatten().copied().collect()
     }
 }
 

@@ -1,11 +1,7 @@
 //! How every search ends: the winner is calibrated, and checked for what the user should know.
 
-use super::estimate::{Evidence, LearningCurve};
-use super::novelty;
-use super::problem::Problem;
-use super::result::{Trained, Validation};
-use super::scores::{Answer, HeldOutScores};
-use super::split::Fold;
+use super::estimate::Evidence;
+use super::{Answer, Choices, Problem, Trained, novelty};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::error::Error;
 use crate::fit::machine::Machine;
@@ -24,24 +20,20 @@ pub struct Finalist<'a> {
     pub machine: &'a Machine,
     pub kernel: &'a QuantisedKernel,
     pub builder: &'a PipelineBuilder,
-    pub choices: Vec<(Setting, String)>,
-    pub folds: &'a [Fold],
-    pub scores: &'a HeldOutScores,
-    /// The selection bias in the mean of those scores' errors.
-    pub optimism: f64,
-    pub curves: &'a [LearningCurve],
+    pub choices: Choices,
+    pub evidence: Evidence<'a>,
     /// One of the fits that were validated, if the last fit may have changed the scores' scale.
     pub validated: Option<&'a QuantisedKernel>,
 }
 
 impl Finalist<'_> {
     /// Fits the softmax and the bounds of "unknown". The validation is of single rows.
-    pub fn finish(self, problem: &Problem) -> Result<(Trained, Validation), Error> {
-        let Self { kernel, builder, folds, scores, optimism, curves, .. } = self;
+    pub fn finish(self, problem: &Problem) -> Result<Trained, Error> {
+        let (kernel, scores) = (self.kernel, self.evidence.scores);
         let rows = problem.rows(CHECKED);
-        let trained = problem.answers(builder, kernel, &rows)?;
-        let before =
-            self.validated.map(|kernel| problem.answers(builder, kernel, &rows)).transpose()?;
+        let answers = |kernel| problem.answers(self.builder, kernel, &rows);
+        let trained = answers(kernel)?;
+        let before = self.validated.map(answers).transpose()?;
         let growth = before.map_or(1.0, |before| mean_margin(&trained) / mean_margin(&before));
         let rate = problem.run.params.calibration.false_reject();
         let novelty = match rate > 0.0 {
@@ -49,20 +41,12 @@ impl Finalist<'_> {
             false => ACCEPT_ALL,
         };
         let sharpness = problem.objective.sharpness(scores) / growth;
-        let pipeline = builder.build(kernel).calibrated(sharpness, novelty);
+        let pipeline = self.builder.build(kernel).calibrated(sharpness, novelty);
 
         let metrics = problem.objective.metrics(scores, problem.run.data);
-        let evidence = Evidence { scores, metrics: &metrics, folds, optimism, curves };
-        let estimate = self.is_validated().then(|| evidence.estimate(problem));
+        let estimate = self.evidence.estimate(problem, &metrics);
         let warnings = self.warnings(problem, &rows, &trained);
-        Ok((
-            Trained::new(pipeline, self.choices, warnings),
-            Validation { metrics, estimate, adaptation: None },
-        ))
-    }
-
-    fn is_validated(&self) -> bool {
-        self.folds[0].train != self.folds[0].held_out
+        Ok(Trained { estimate, ..Trained::new(pipeline, metrics, self.choices, warnings) })
     }
 
     /// `trained` are the stored model's answers for `rows`.
@@ -70,9 +54,8 @@ impl Finalist<'_> {
         let mut warnings = problem.objective.warnings(trained);
         let exact = self.machine.outputs(self.scaler.points(problem.run.data, rows));
         let pairs = exact.as_slice().chunks(exact.nrows()).zip(trained);
-        let differing = pairs
-            .filter(|(exact, answer)| !problem.objective.agrees(self.machine, exact, answer))
-            .count();
+        let agrees = |exact, answer| problem.objective.agrees(self.machine, exact, answer);
+        let differing = pairs.filter(|&(exact, answer)| !agrees(exact, answer)).count();
         if differing > 1 && differing * 100 > rows.len() * TOLERATED_PERCENT {
             let percent = 100.0 * (differing as f64 / rows.len() as f64);
             warnings.push(message!(
@@ -81,14 +64,13 @@ impl Finalist<'_> {
                 Setting::GAMMA
             ));
         }
-        if !self.is_validated() {
+        if !self.evidence.is_held_out() {
             warnings.push("no class has a second row or group to hold out, so the model could not be validated".into());
         }
         // A window's features are whole numbers, which an f32 holds exactly.
         let readings = problem.profiles.iter().filter(|_| problem.front.is_none());
-        for feature in
-            readings.filter(|profile| profile.is_near_resolution()).map(|profile| profile.input + 1)
-        {
+        for profile in readings.filter(|profile| profile.is_near_resolution()) {
+            let feature = profile.input + 1;
             warnings.push(message!(
                 "feature {feature} varies only in its seventh digit, which a 32-bit float barely holds; subtract its offset before logging it"
             ));

@@ -1,6 +1,6 @@
 //! Settings that another setting, or the data, leaves nothing to do in a search.
 
-use super::run::Run;
+use super::Run;
 use crate::diagnostic::{Diagnostic, Message, Setting, message};
 use crate::settings::method::{Loss, Penalty};
 use crate::settings::{Method, word};
@@ -13,11 +13,8 @@ pub fn warnings(run: Run, method: Option<Method>) -> Vec<Diagnostic> {
     };
     let with = |setting: Setting, value: &str| message!("with {}", setting.set_to(value));
 
-    ignore(
-        params.solver.tau == Some(f64::INFINITY),
-        &[Setting::TOLERANCE],
-        with(Setting::TAU, "inf"),
-    );
+    let never_truncates = params.solver.tau == Some(f64::INFINITY);
+    ignore(never_truncates, &[Setting::TOLERANCE], with(Setting::TAU, "inf"));
     ignore(run.data.grouping.names().is_none(), &[Setting::DRIFT], "without groups".into());
     if let Some(method) = method {
         let (form, name) = (method.form(), word(method));
@@ -29,12 +26,10 @@ pub fn warnings(run: Run, method: Option<Method>) -> Vec<Diagnostic> {
     let of_refinement = [Setting::STEPS, Setting::DECAY, Setting::JITTER, Setting::DRIFT];
     ignore(params.refinement.enabled == Some(false), &of_refinement, with(Setting::REFINE, "off"));
     ignore(!params.is_integer(), &[Setting::COEFFICIENT_BITS], with(Setting::PRECISION, "f32"));
+    let asked = params.inputs.projection.zip(params.inputs.features);
+    let is_wider = asked.is_some_and(|(dims, features)| dims > features);
     ignore(
-        params
-            .inputs
-            .projection
-            .zip(params.inputs.features)
-            .is_some_and(|(dims, features)| dims > features),
+        is_wider,
         &[Setting::PROJECTION],
         message!("beyond the number of {}", Setting::FEATURES),
     );

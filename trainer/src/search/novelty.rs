@@ -2,16 +2,12 @@
 
 use tinytwin_runtime::internal::format::NoveltyBounds;
 
+use super::Answer;
 use crate::math::statistics::quantile;
-use crate::search::scores::Answer;
 
 /// The three measures that the runtime bounds, signed so that lower is stranger.
-fn measures(answer: &Answer) -> [f64; 3] {
-    [
-        -f64::from(answer.nearness.reach),
-        answer.nearness.support.into(),
-        answer.scores[answer.class].into(),
-    ]
+fn measures(Answer { class, scores, nearness, .. }: &Answer) -> [f64; 3] {
+    [-f64::from(nearness.reach), nearness.support.into(), scores[*class].into()]
 }
 
 /// How the false rejections are shared among those measures.
@@ -22,25 +18,21 @@ fn floors(answers: &[Answer], rate: f64) -> [f64; 3] {
     // With two classes a low best score means near the boundary, not far from the data.
     let tested = if answers[0].scores.len() > 2 { 3 } else { 2 };
     let rows: Vec<[f64; 3]> = answers.iter().map(measures).collect();
-    let mut columns: [Vec<f64>; 3] =
-        std::array::from_fn(|index| rows.iter().map(|row| row[index]).collect());
-    let mut at = |level: f64| -> [f64; 3] {
-        std::array::from_fn(|index| {
-            if index < tested {
-                quantile(&mut columns[index], level * SHARES[index])
-            } else {
-                f64::MIN
-            }
-        })
+    let column = |index: usize| Vec::from_iter(rows.iter().map(|row| row[index]));
+    let mut columns = Vec::from_iter((0..tested).map(column));
+    let mut at = |level: f64| {
+        let mut floors = [f64::MIN; 3];
+        for (index, column) in columns.iter_mut().enumerate() {
+            floors[index] = quantile(column, level * SHARES[index]);
+        }
+        floors
     };
     let (mut low, mut high) = (0.0, 2.0 * rate);
     for _ in 0..10 {
         let level = f64::midpoint(low, high);
         let floors = at(level);
-        let rejected = rows
-            .iter()
-            .filter(|row| row.iter().zip(floors).any(|(&measure, floor)| measure < floor))
-            .count();
+        let is_below = |row: &&[f64; 3]| row.iter().zip(floors).any(|(&x, floor)| x < floor);
+        let rejected = rows.iter().filter(is_below).count();
         *(if rejected as f64 <= rate * rows.len() as f64 { &mut low } else { &mut high }) = level;
     }
     at(low)

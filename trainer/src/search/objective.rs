@@ -4,10 +4,7 @@ use nalgebra::DMatrix;
 use serde::Serialize;
 use tinytwin_runtime::internal::format::Head;
 
-use super::estimate::Figure;
-use super::result::FoldModel;
-use super::run::Run;
-use super::scores::{Answer, HeldOutScores, RowCosts};
+use super::{Answer, Figure, FoldModel, HeldOutScores, RowCosts, Run};
 use crate::data::{Dataset, Truth};
 use crate::diagnostic::Message;
 use crate::error::Error;
@@ -78,13 +75,9 @@ pub struct SuspectLabel {
 }
 
 impl SuspectLabel {
-    pub(crate) fn new(
-        data: &Dataset,
-        row: usize,
-        given: String,
-        suggested: String,
-        score: f64,
-    ) -> Self {
+    /// `labels` are the given one and the suggested one.
+    pub(crate) fn new(data: &Dataset, row: usize, labels: [String; 2], score: f64) -> Self {
+        let [given, suggested] = labels;
         let (file, line) = data.origin(row);
         Self { row, file: file.into(), line, given, suggested, score }
     }
@@ -95,7 +88,14 @@ pub trait Objective: Sync {
     fn defaults(&self) -> SearchDefaults;
 
     /// What a row of each class counts for. Empty if there are no classes.
-    fn class_weights(&self) -> &[f64];
+    fn class_weights(&self) -> &[f64] {
+        &[]
+    }
+
+    /// How many classes the model must have room for.
+    fn classes(&self) -> usize {
+        self.class_weights().len()
+    }
 
     /// The head of the stored model, as far as its size depends on it.
     fn head(&self, folded: bool) -> Head;
@@ -120,7 +120,9 @@ pub trait Objective: Sync {
     fn truth(&self, rows: &[usize], output: Output) -> (Truth, Vec<f32>);
 
     /// An ensemble's class for some rows, from each member's answers. `None` if that is no help.
-    fn ensemble_labels(&self, opinions: &[Vec<Answer>]) -> Option<Vec<u16>>;
+    fn ensemble_labels(&self, _votes: &[Vec<Answer>]) -> Option<Vec<u16>> {
+        None
+    }
 
     /// What the answers on held-out rows cost.
     fn judge(&self, answers: Vec<Answer>) -> HeldOutScores;
@@ -135,13 +137,17 @@ pub trait Objective: Sync {
     fn metrics(&self, scores: &HeldOutScores, data: &Dataset) -> Metrics;
 
     /// The factor that turns scores into log probabilities.
-    fn sharpness(&self, scores: &HeldOutScores) -> f64;
+    fn sharpness(&self, _scores: &HeldOutScores) -> f64 {
+        1.0
+    }
 
     /// Whether the stored model's `answer` is the one that the machine's `exact` outputs give.
     fn agrees(&self, machine: &Machine, exact: &[f64], answer: &Answer) -> bool;
 
     /// What the user should know of a model that gives these answers for its training rows.
-    fn warnings(&self, answers: &[Answer]) -> Vec<Message>;
+    fn warnings(&self, _answers: &[Answer]) -> Vec<Message> {
+        Vec::new()
+    }
 
     /// The held-out rows whose labels are probably wrong.
     fn suspects(&self, scores: &HeldOutScores, data: &Dataset) -> Vec<SuspectLabel>;

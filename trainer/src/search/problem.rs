@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use super::objective::{Goal, Objective};
-use super::run::Run;
-use super::scores::{Answer, answers};
 use super::selection_bias::SelectionBias;
+use super::{Answer, Goal, Objective, Run, answers};
 use crate::error::Error;
 use crate::fit::scale::Profile;
 use crate::math::statistics::effective_count;
@@ -27,11 +25,8 @@ pub struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    pub fn new(
-        run: Run<'a>,
-        goal: &'a Goal,
-        front: Option<Arc<dyn FrontEnd>>,
-    ) -> Result<Self, Error> {
+    /// For a table that no front end made.
+    pub fn new(run: Run<'a>, goal: &'a Goal) -> Result<Self, Error> {
         let profiles = Profile::all(run.data);
         if profiles.is_empty() {
             let cause =
@@ -39,20 +34,8 @@ impl<'a> Problem<'a> {
             return Err(Error::Unlearnable(cause.into()));
         }
         let (objective, originals) = ((goal.objective)(run), run.data.rows());
-        Ok(Self {
-            run,
-            goal,
-            objective,
-            profiles,
-            front,
-            originals,
-            selection_bias: SelectionBias::default(),
-        })
-    }
-
-    /// How many classes the model must have room for.
-    pub fn classes(&self) -> usize {
-        self.objective.class_weights().len()
+        let selection_bias = SelectionBias::default();
+        Ok(Self { run, goal, objective, profiles, front: None, originals, selection_bias })
     }
 
     /// All original rows, or about `limit` of them with every class.

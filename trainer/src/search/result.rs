@@ -11,10 +11,13 @@ use crate::model::Model;
 use crate::pipeline::Pipeline;
 use crate::settings::{Budget, Core};
 
-/// A pipeline that was fitted on all rows, and how it came about.
+/// A pipeline that was fitted on all rows, and what held-out data says of it. See [`FitResult`].
 pub struct Trained {
     pub pipeline: Pipeline,
-    pub choices: Vec<(Setting, String)>,
+    pub metrics: Metrics,
+    pub estimate: Option<AccuracyEstimate>,
+    pub adaptation: Option<AdaptationResult>,
+    pub choices: Choices,
     pub warnings: Vec<Diagnostic>,
     pub augmentations: Vec<&'static str>,
     /// The sizes that were tried and not chosen.
@@ -30,12 +33,8 @@ pub struct FoldModel {
     pub held_out: BTreeSet<u32>,
 }
 
-/// What held-out data says of a model.
-pub struct Validation {
-    pub metrics: Metrics,
-    pub estimate: Option<AccuracyEstimate>,
-    pub adaptation: Option<AdaptationResult>,
-}
+/// Each setting that was used, with the value that would fix it.
+pub type Choices = Vec<(Setting, String)>;
 
 /// A trained model, and what is known about it.
 #[derive(Clone, Debug)]
@@ -94,28 +93,37 @@ impl SweepPoint {
 impl Trained {
     pub fn new(
         pipeline: Pipeline,
-        choices: Vec<(Setting, String)>,
+        metrics: Metrics,
+        choices: Choices,
         warnings: Vec<Diagnostic>,
     ) -> Self {
-        let (augmentations, other_sizes, fold_models) = Default::default();
-        Self { pipeline, choices, warnings, augmentations, other_sizes, fold_models }
-    }
-
-    /// Writes the model.
-    pub fn into_result(self, validation: Validation, budget: Budget) -> Result<FitResult, Error> {
-        let Self { pipeline, choices, warnings, augmentations, other_sizes: mut sizes, .. } = self;
-        let Validation { metrics, estimate, adaptation } = validation;
-        let (model, core) = (pipeline.write()?, budget.core);
-        sizes.push(SweepPoint::new(&model, core, metrics.clone()));
-        sizes.sort_by_key(|size| size.bytes);
-        Ok(FitResult {
-            model,
-            validation: metrics,
+        let (estimate, adaptation, augmentations, other_sizes, fold_models) = Default::default();
+        Self {
+            pipeline,
+            metrics,
             estimate,
             adaptation,
             choices,
             warnings,
             augmentations,
+            other_sizes,
+            fold_models,
+        }
+    }
+
+    /// Writes the model.
+    pub fn into_result(self, budget: Budget) -> Result<FitResult, Error> {
+        let (model, mut sizes) = (self.pipeline.write()?, self.other_sizes);
+        sizes.push(SweepPoint::new(&model, budget.core, self.metrics.clone()));
+        sizes.sort_by_key(|size| size.bytes);
+        Ok(FitResult {
+            model,
+            validation: self.metrics,
+            estimate: self.estimate,
+            adaptation: self.adaptation,
+            choices: self.choices,
+            warnings: self.warnings,
+            augmentations: self.augmentations,
             budget,
             sizes,
         })

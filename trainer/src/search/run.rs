@@ -1,6 +1,7 @@
 //! One call of training: its data, its settings, its random numbers and its folds.
 
-use super::split::{Cut, FOLDS, Fold, Role, folds, half, searching, thin};
+use super::split::{folds, half, thin};
+use super::{Cut, FOLDS, Fold, Role, searching};
 use crate::data::Dataset;
 use crate::error::Error;
 use crate::math::random::{Random, stream};
@@ -19,11 +20,8 @@ const STREAMS_PER_ATTEMPT: u64 = 16;
 pub enum Purpose {
     Folds,
     Thinning,
-    /// A fit that is validated.
-    Fit {
-        attempt: u64,
-        fold: usize,
-    },
+    /// A fit that is validated: its attempt, and its fold's number.
+    Fit(u64, usize),
     /// A look at the data before the search.
     Probe,
     /// The fit on all rows.
@@ -47,7 +45,7 @@ impl Run<'_> {
             Purpose::Folds => 0,
             Purpose::Thinning => 1,
             Purpose::Probe => 2,
-            Purpose::Fit { attempt, fold } => {
+            Purpose::Fit(attempt, fold) => {
                 2 + STREAMS_PER_ATTEMPT * attempt + (fold % FOLDS) as u64
             }
             Purpose::Final => 1 + STREAMS_PER_ATTEMPT,
@@ -75,14 +73,10 @@ impl Run<'_> {
 
     /// The folds of `rows`. If no class can be divided, the one fold is judged on the rows that it trains on.
     pub fn all_folds(&self, rows: &[usize], stretches: usize) -> Vec<Fold> {
-        let mut folds = folds(self.data, rows, stretches, &mut self.random(Purpose::Folds));
+        let mut folds = folds(self.data, rows, stretches, FOLDS, &mut self.random(Purpose::Folds));
         if folds.is_empty() {
-            folds.push(Fold {
-                train: rows.to_vec(),
-                held_out: rows.to_vec(),
-                role: Role::Search,
-                number: 0,
-            });
+            let (train, held_out) = (rows.to_vec(), rows.to_vec());
+            folds.push(Fold { train, held_out, role: Role::Search, number: 0 });
         }
         folds
     }
@@ -113,12 +107,8 @@ impl Run<'_> {
                 let train = half(self.data, &fold.train, cut, &mut self.random(Purpose::Folds))?;
                 let is_less = train.len() as f64 <= LARGEST_HALF * fold.train.len() as f64;
                 let (held_out, role) = (fold.held_out.clone(), Role::Halved(cut));
-                (is_less && fold.train != held_out).then_some(Fold {
-                    train,
-                    held_out,
-                    role,
-                    number,
-                })
+                let is_useful = is_less && fold.train != held_out;
+                is_useful.then_some(Fold { train, held_out, role, number })
             };
             let halves = searching(&folds).iter().zip(folds.len()..).map(halved);
             folds.extend(halves.collect::<Option<Vec<Fold>>>().unwrap_or_default());

@@ -1,6 +1,7 @@
 //! Judging an encoded model on rows that it did not train on.
 
 use rayon::prelude::*;
+use tinytwin_runtime::Prediction;
 use tinytwin_runtime::internal::format::NoveltyMeasures;
 
 use crate::data::Dataset;
@@ -19,17 +20,12 @@ pub struct Answer {
 
 pub fn answers(model: &Model, data: &Dataset, rows: &[usize]) -> Result<Vec<Answer>, Error> {
     let model = model.runtime();
-    let mut answers =
-        predict_each(&model, rows.par_iter().map(|&row| data.row(row)), |answer| Answer {
-            row: 0,
-            class: answer.class,
-            scores: answer
-                .scores()
-                .map(|score| score as f32 * model.unit())
-                .chain(answer.value())
-                .collect(),
-            nearness: answer.nearness(),
-        })?;
+    let answer = |answer: Prediction| {
+        let scores = answer.scores().map(|score| score as f32 * model.unit());
+        let scores = scores.chain(answer.value()).collect();
+        Answer { row: 0, class: answer.class, scores, nearness: answer.nearness() }
+    };
+    let mut answers = predict_each(&model, rows.par_iter().map(|&row| data.row(row)), answer)?;
     answers.iter_mut().zip(rows).for_each(|(answer, &row)| answer.row = row);
     Ok(answers)
 }

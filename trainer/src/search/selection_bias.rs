@@ -5,10 +5,9 @@
 
 use std::sync::Mutex;
 
-use super::split::FOLDS;
 use super::trial::Trial;
+use super::{FOLDS, HeldOutScores};
 use crate::data::Dataset;
-use crate::search::scores::HeldOutScores;
 
 /// The runs of neighbouring rows that stand in for groups, in a table that has none.
 const RUNS: usize = 40;
@@ -30,7 +29,7 @@ struct Record {
 pub struct SelectionBias(Mutex<Vec<Record>>);
 
 impl SelectionBias {
-    pub fn record<T: Send>(&self, data: &Dataset, budget: usize, trial: &Trial<T>) {
+    pub fn record<T>(&self, data: &Dataset, budget: usize, trial: &Trial<T>) {
         let HeldOutScores { answers, errors, losses } = &trial.scores;
         let mut entry =
             Record { contest: (budget, answers.len()), costs: [0.0; FOLDS], errors: [0.0; FOLDS] };
@@ -44,8 +43,8 @@ impl SelectionBias {
 
     /// How much higher the `winner`'s mean error is when no part has a say in the trial that scores it.
     pub fn optimism(&self, budget: usize, winner: &HeldOutScores) -> f64 {
-        let (entries, rows) =
-            (self.0.lock().expect("nothing panics while it is held"), winner.answers.len());
+        let entries = self.0.lock().expect("nothing panics while it is held");
+        let rows = winner.answers.len();
         let errors = |part: usize| {
             let rivals = entries.iter().filter(|entry| entry.contest == (budget, rows));
             // Threads note trials in any order, so a tie must not go to the first.

@@ -53,7 +53,7 @@ pub fn searching(folds: &[Fold]) -> &[Fold] {
 /// About half of `rows`, with every class.
 pub fn half(data: &Dataset, rows: &[usize], cut: Cut, random: &mut Random) -> Option<Vec<usize>> {
     if cut == Cut::Groups {
-        let halves = folds_of(data, rows, usize::MAX, 2, random).into_iter().map(|fold| fold.train);
+        let halves = folds(data, rows, usize::MAX, 2, random).into_iter().map(|fold| fold.train);
         return halves.max_by_key(Vec::len);
     }
     // The earlier rows of each class in each group, as if recording had stopped sooner.
@@ -125,23 +125,19 @@ fn stretches_of(data: &Dataset, rows: &[usize], count: usize) -> Vec<Vec<usize>>
     units
 }
 
-/// Stratified folds. The data's groups stay whole. Without groups, so do about `stretches` runs of
+/// Up to `count` stratified folds. The data's groups stay whole. Without groups, so do about `stretches` runs of
 /// rows for each class, since neighbours in a log are nearly copies of each other.
 ///
 /// Every fold trains on every class, so a class that cannot be divided is never held out. If none
 /// can, there are no folds.
-pub fn folds(data: &Dataset, rows: &[usize], stretches: usize, random: &mut Random) -> Vec<Fold> {
-    folds_of(data, rows, stretches, FOLDS, random)
-}
-
-fn folds_of(
+pub fn folds(
     data: &Dataset,
     rows: &[usize],
     stretches: usize,
     count: usize,
     random: &mut Random,
 ) -> Vec<Fold> {
-    let strata = strata(data, rows);
+    let (strata, class) = (strata(data, rows), |row: usize| data.target.stratum(row));
     let mut units: Vec<Vec<usize>> = match &data.groups {
         Some(groups) => {
             let mut members = BTreeMap::<u32, Vec<usize>>::new();
@@ -156,29 +152,22 @@ fn folds_of(
     let mut counts = vec![vec![0usize; strata.len()]; count];
     let mut held_out = vec![Vec::new(); count];
     for unit in units {
-        let load = |fold: &usize| {
-            (
-                unit.iter().map(|&row| counts[*fold][data.target.stratum(row)]).sum::<usize>(),
-                held_out[*fold].len(),
-            )
-        };
-        let fold = (0..count).min_by_key(load).unwrap_or(0);
-        unit.iter().for_each(|&row| counts[fold][data.target.stratum(row)] += 1);
+        let alike = |fold: usize| unit.iter().map(|&row| counts[fold][class(row)]).sum::<usize>();
+        let fold = (0..count).min_by_key(|&fold| (alike(fold), held_out[fold].len())).unwrap_or(0);
+        unit.iter().for_each(|&row| counts[fold][class(row)] += 1);
         held_out[fold].extend(unit);
     }
-    let fold = |(mut held_out, counts): (Vec<usize>, Vec<usize>)| {
-        held_out.retain(|&row| {
-            counts[data.target.stratum(row)] < strata[data.target.stratum(row)].len()
-        });
+    let mut folds = Vec::new();
+    for (mut held_out, counts) in held_out.into_iter().zip(counts) {
+        held_out.retain(|&row| counts[class(row)] < strata[class(row)].len());
         held_out.sort_unstable();
-        let train =
-            rows.iter().copied().filter(|row| held_out.binary_search(row).is_err()).collect();
-        (!held_out.is_empty()).then_some((train, held_out))
-    };
-    let sides = held_out.into_iter().zip(counts).filter_map(fold).enumerate();
-    sides
-        .map(|(number, (train, held_out))| Fold { train, held_out, role: Role::Search, number })
-        .collect()
+        if !held_out.is_empty() {
+            let mut train = rows.to_vec();
+            train.retain(|row| held_out.binary_search(row).is_err());
+            folds.push(Fold { train, held_out, role: Role::Search, number: folds.len() });
+        }
+    }
+    folds
 }
 
 /// Each row's fold. Neighbouring recordings are often of one day or one person, so each fold is a
@@ -213,21 +202,16 @@ mod tests {
     use crate::math::random::stream;
 
     fn table(counts: &[usize]) -> (Dataset, Vec<usize>) {
-        let labels: Vec<String> = counts
-            .iter()
-            .enumerate()
-            .flat_map(|(class, &count)| vec![class.to_string(); count])
-            .collect();
-        (
-            Dataset::from_classes(1, vec![0.0; labels.len()], &labels).unwrap(),
-            (0..labels.len()).collect(),
-        )
+        let class = |(class, &count): (usize, &usize)| vec![class.to_string(); count];
+        let labels: Vec<String> = counts.iter().enumerate().flat_map(class).collect();
+        let data = Dataset::from_classes(1, vec![0.0; labels.len()], &labels).unwrap();
+        (data, (0..labels.len()).collect())
     }
 
     #[test]
     fn every_fold_trains_on_every_class_and_rows_are_held_out_once() {
         let (data, rows) = table(&[100, 2, 1]);
-        let folds = folds(&data, &rows, usize::MAX, &mut stream(0, 0));
+        let folds = folds(&data, &rows, usize::MAX, FOLDS, &mut stream(0, 0));
         for fold in &folds {
             assert_eq!(strata(&data, &fold.held_out)[0].len(), 20);
             assert!(strata(&data, &fold.train).iter().all(|members| !members.is_empty()));
@@ -243,7 +227,7 @@ mod tests {
         let labels: Vec<&str> =
             (0..1000).map(|row| if row % 7 == 0 { "knock" } else { "quiet" }).collect();
         let data = Dataset::from_classes(1, vec![0.0; 1000], &labels).unwrap();
-        for fold in folds(&data, &(0..1000).collect::<Vec<_>>(), 10, &mut stream(0, 0)) {
+        for fold in folds(&data, &(0..1000).collect::<Vec<_>>(), 10, FOLDS, &mut stream(0, 0)) {
             // Cuts move to a change of class, so runs are only about 50 rows long.
             assert!((150..=250).contains(&fold.held_out.len()));
             assert!(fold.held_out.chunk_by(|a, b| a + 1 == *b).count() <= 5);
@@ -256,7 +240,7 @@ mod tests {
         let labels: Vec<String> = recordings.iter().map(|n| (n % 3).to_string()).collect();
         let data = Dataset::from_classes(1, vec![0.0; labels.len()], &labels).unwrap();
         let rows: Vec<usize> = (0..labels.len()).collect();
-        for Fold { train, held_out, .. } in folds(&data, &rows, 20, &mut stream(0, 0)) {
+        for Fold { train, held_out, .. } in folds(&data, &rows, 20, FOLDS, &mut stream(0, 0)) {
             let held: BTreeSet<usize> = held_out.iter().map(|&row| recordings[row]).collect();
             assert!(train.iter().all(|&row| !held.contains(&recordings[row])));
         }
@@ -266,7 +250,7 @@ mod tests {
     fn groups_stay_whole() {
         let (mut data, rows) = table(&[70, 70]);
         data.groups = Some((0..140).map(|row| row % 7).collect());
-        let folds = folds(&data, &rows, 10, &mut stream(0, 0));
+        let folds = folds(&data, &rows, 10, FOLDS, &mut stream(0, 0));
         assert_eq!(folds.len(), FOLDS);
         for Fold { train, held_out, .. } in folds {
             assert!(held_out.iter().all(|held| train.iter().all(|row| row % 7 != held % 7)));

@@ -1,9 +1,6 @@
 //! One set of hyperparameters, fitted on each fold and judged on the rows held out.
 
-use rayon::prelude::*;
-
-use crate::search::objective::Objective;
-use crate::search::scores::{Answer, HeldOutScores};
+use super::{Answer, HeldOutScores, Objective};
 
 /// A log loss is about this many times the share of errors that goes with it.
 const LOSS_PER_ERROR: f64 = 3.0;
@@ -27,21 +24,13 @@ pub struct Trial<T> {
     measure: Measure,
 }
 
-impl<T: Send> Trial<T> {
-    /// Calls `fit` for each of the `folds` in parallel, for a fit and its held-out answers.
-    pub fn run<E: Send>(
+impl<T> Trial<T> {
+    /// From each fold's fit and its held-out answers.
+    pub fn new(
         objective: &dyn Objective,
         measure: Measure,
-        folds: usize,
-        fit: impl Fn(usize) -> Result<(T, Vec<Answer>), E> + Sync,
-    ) -> Result<Self, E> {
-        let results: Vec<_> =
-            (0..folds).into_par_iter().with_max_len(1).map(&fit).collect::<Result<_, E>>()?;
-        Ok(Self::of(objective, measure, results))
-    }
-
-    /// From folds that are already fitted.
-    pub fn of(objective: &dyn Objective, measure: Measure, results: Vec<(T, Vec<Answer>)>) -> Self {
+        results: Vec<(T, Vec<Answer>)>,
+    ) -> Self {
         let (fits, answers): (_, Vec<_>) = results.into_iter().unzip();
         let scores = objective.judge(answers.into_iter().flatten().collect());
         Self { fits, scores, handicap: 0.0, measure }

@@ -1,4 +1,4 @@
-//! The jobs that a model can do. Each is a folder here that implements [`Task`], and a line in `for_task!`.
+//! The jobs that a model can do. Each is a folder here that implements [`Task`], and a line in [`task`].
 
 mod anomalies;
 mod classes;
@@ -9,31 +9,13 @@ use crate::data::Dataset;
 use crate::diagnostic::{Diagnostic, Setting, SettingError, message};
 use crate::error::Error;
 use crate::progress::Progress;
-use crate::search::objective::SuspectLabel;
-use crate::search::result::{FitResult, Trained, Validation};
-use crate::search::run::Run;
+use crate::search::{FitResult, Run, SuspectLabel, Trained};
 use crate::settings::{Calibration, Params, TaskKind, word};
 
-/// The steps of training that differ between tasks. [`train`] takes them in this order.
-trait Task<'a>: Sized {
-    /// What fitting leaves for calibration.
-    type HeldOut;
-
-    /// Refuses data and settings that cannot go with the task.
-    fn new(run: Run<'a>) -> Result<Self, Error>;
-
-    /// The rows to learn from.
-    fn examples(&self) -> Vec<usize>;
-
-    /// Fits the front end and the kernel machine on all `examples`, and again without each fold.
-    fn fit(&self, examples: Vec<usize>) -> Result<(Trained, Self::HeldOut), Error>;
-
-    /// Sets the head's constants on what the folds held out, and says how well the whole then does.
-    fn calibrate(
-        &self,
-        trained: &mut Trained,
-        held_out: Self::HeldOut,
-    ) -> Result<Validation, Error>;
+/// What differs between tasks. Making one refuses data and settings that cannot go with it.
+trait Task {
+    /// Fits a pipeline, and sets its head's constants on what the folds held out.
+    fn train(&self) -> Result<Trained, Error>;
 
     /// A warning for each setting that was given and had no effect.
     fn ignored(&self) -> Vec<Diagnostic>;
@@ -42,36 +24,14 @@ trait Task<'a>: Sized {
     fn suspects(&self) -> Result<Vec<SuspectLabel>, Error>;
 }
 
-/// Evaluates `$body` with `$task` as the type that implements a [`TaskKind`].
-macro_rules! for_task {
-    ($kind:expr, $task:ident => $body:expr) => {
-        match $kind {
-            TaskKind::Classification => {
-                use classes::Classes as $task;
-                $body
-            }
-            TaskKind::Regression => {
-                use values::Values as $task;
-                $body
-            }
-            TaskKind::Events => {
-                use events::Events as $task;
-                $body
-            }
-            TaskKind::Anomaly => {
-                use anomalies::Anomalies as $task;
-                $body
-            }
-        }
-    };
-}
-
-fn train<'a, T: Task<'a>>(run: Run<'a>) -> Result<FitResult, Error> {
-    let task = T::new(run)?;
-    let (mut trained, held_out) = task.fit(task.examples())?;
-    let validation = task.calibrate(&mut trained, held_out)?;
-    trained.warnings.extend(task.ignored());
-    trained.into_result(validation, run.params.budget)
+/// The task that the run's data is for.
+fn task<'a>(run: Run<'a>) -> Result<Box<dyn Task + 'a>, Error> {
+    Ok(match run.data.task() {
+        TaskKind::Classification => Box::new(classes::Classes::new(run)?),
+        TaskKind::Regression => Box::new(values::Values::new(run)?),
+        TaskKind::Events => Box::new(events::Events::new(run)?),
+        TaskKind::Anomaly => Box::new(anomalies::Anomalies::new(run)?),
+    })
 }
 
 impl Params {
@@ -87,7 +47,10 @@ impl Params {
         progress: &dyn Progress,
     ) -> Result<FitResult, Error> {
         self.check()?;
-        for_task!(data.task(), T => train::<T>(Run { data, params: self, progress }))
+        let task = task(Run { data, params: self, progress })?;
+        let mut trained = task.train()?;
+        trained.warnings.extend(task.ignored());
+        trained.into_result(self.budget)
     }
 
     /// For a task that the papers have no method for.
@@ -117,8 +80,7 @@ pub fn audit(
     let calibration =
         Calibration { false_reject: params.calibration.false_reject, ..Calibration::default() };
     let params = &Params { common: params.common.clone(), calibration, ..Params::default() };
-    let mut suspects =
-        for_task!(data.task(), T => T::new(Run { data, params, progress })?.suspects()?);
+    let mut suspects = task(Run { data, params, progress })?.suspects()?;
     suspects.sort_by(|a, b| b.score.total_cmp(&a.score).then(a.row.cmp(&b.row)));
     Ok(suspects)
 }

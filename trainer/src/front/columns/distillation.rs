@@ -10,10 +10,8 @@ use crate::data::Truth;
 use crate::error::Error;
 use crate::fit::refine::Examples;
 use crate::math::random::{Random, approx_normal};
-use crate::search::compact::climb::Winner;
-use crate::search::compact::fitted::FittedMachine;
-use crate::search::compact::space::SearchSpace;
-use crate::search::scores::answers;
+use crate::search::answers;
+use crate::search::compact::{FittedMachine, SearchSpace, Winner};
 
 /// With fewer fits than this there is no luck to average out.
 const LEAST_PEERS: usize = 3;
@@ -36,16 +34,13 @@ pub fn examples(
         return Ok(None);
     }
     let count = ROWS.min(MOST_READINGS / data.features);
-
     let (mut sources, mut values) = (Vec::new(), Vec::new());
-
     for _ in 0..count {
         let [from, a, b] = [(); 3].map(|()| *rows.choose(random).expect("there are rows"));
         let share = DISPLACEMENT * approx_normal(random);
-        let moved = data.row(from).iter().zip(data.row(a)).zip(data.row(b));
-        values.extend(
-            moved.map(|((x, a), b)| (x + (share * a - share * b)).clamp(f32::MIN, f32::MAX)),
-        );
+        let readings = data.row(from).iter().zip(data.row(a)).zip(data.row(b));
+        let moved = readings.map(|((x, a), b)| x + (share * a - share * b));
+        values.extend(moved.map(|x| x.clamp(f32::MIN, f32::MAX)));
         sources.push(from);
     }
     let (made, all) = (data.described(&sources, values)?, Vec::from_iter(0..count));

@@ -9,20 +9,12 @@ use tinytwin_runtime::internal::format::MAX_INT_DIMS;
 use crate::diagnostic::{Setting, message};
 use crate::error::Error;
 use crate::fit::scale::{Profile, Scaler};
-use crate::search::compact::climb::{
-    CLEAR_LEAD, Candidate, HillClimb, STRONG_LEAD, Trial, Winner, cross_validate,
+use crate::search::compact::{
+    self, CLEAR_LEAD, Candidate, FeatureRanking, FittedMachine, HillClimb, Hyperparameters,
+    MIN_ROWS, STRONG_LEAD, Schedule, SearchSpace, Steps, Trial, Winner, cross_validate, ladder,
+    leads_by, spacing,
 };
-use crate::search::compact::fitted::FittedMachine;
-use crate::search::compact::hyperparameters::{Hyperparameters, Steps};
-use crate::search::compact::ranking::FeatureRanking;
-use crate::search::compact::space::SearchSpace;
-use crate::search::compact::start::spacing;
-use crate::search::compact::{self, MIN_ROWS, Schedule, ladder};
-use crate::search::objective::{Goal, SuspectLabel};
-use crate::search::problem::Problem;
-use crate::search::result::{Trained, Validation};
-use crate::search::run::{Purpose, Run};
-use crate::search::split::{Fold, searching};
+use crate::search::{Fold, Goal, Problem, Purpose, Run, SuspectLabel, Trained, searching};
 use crate::settings::Scale;
 
 /// Refinement draws about a million rows in all, so many more than this would go unseen.
@@ -43,16 +35,17 @@ const STRETCHES: usize = 15;
 /// Below this many features, dropping some saves too little to search for.
 const MANY_FEATURES: usize = 20;
 
-pub fn fit(run: Run, goal: &Goal, rows: &[usize]) -> Result<(Trained, Validation), Error> {
-    let search = ColumnSearch::new(Problem::new(run, goal, None)?, rows)?;
+pub fn fit(run: Run, goal: &Goal, rows: &[usize]) -> Result<Trained, Error> {
+    let search = ColumnSearch::new(Problem::new(run, goal)?, rows)?;
     compact::fit(&search, &ladder::sizes(run.params, |size| search.least_size(size)))
 }
 
 /// The rows that a good model contradicts, when it has not trained on them.
 pub fn suspects(run: Run, goal: &Goal) -> Result<Vec<SuspectLabel>, Error> {
     let all = run.rows(usize::MAX);
-    let search = ColumnSearch::new(Problem::new(run, goal, None)?, &all)?;
-    let size = ladder::audit_size(search.problem.classes(), |size| search.least_size(size));
+    let search = ColumnSearch::new(Problem::new(run, goal)?, &all)?;
+    let size =
+        ladder::audit_size(search.problem.objective.classes(), |size| search.least_size(size));
     run.progress.stage("searching", ColumnSearch::STAGES - 1);
     let hyper = search.climb(&search.space(size))?.best.hyper();
 
@@ -95,11 +88,8 @@ impl<'a> ColumnSearch<'a> {
         let affordable =
             (params.common.memory() / FITS_AT_ONCE / (4 * features as u64 + 32)) as usize;
         let rows = run.thin(rows, affordable.clamp(MIN_ROWS, MAX_ROWS));
-        let folds = run.with_halves(run.folds(
-            &rows,
-            STRETCHES,
-            problem.objective.defaults().enough_held_out,
-        ));
+        let enough = problem.objective.defaults().enough_held_out;
+        let folds = run.with_halves(run.folds(&rows, STRETCHES, enough));
         let steps = Hyperparameters::steps(params, &*problem.objective, rows.len());
         let selects = features >= MANY_FEATURES
             || params.inputs.features.is_some()
@@ -136,47 +126,46 @@ impl<'a> ColumnSearch<'a> {
     fn gap(&self) -> f64 {
         let (run, order) = (self.problem.run, &self.rankings[0].order);
         let scaler = Scaler::saturating(&self.problem.profiles, Scale::Standard);
-        let points = scaler
-            .keeping(&order[..order.len().min(GAP_FEATURES)])
-            .points(run.data, &run.thin(&self.rows, GAP_ROWS));
-        (spacing(&points, points.ncols(), &mut run.random(Purpose::Probe)) / points.nrows() as f64)
-            .sqrt()
+        let scaler = scaler.keeping(&order[..order.len().min(GAP_FEATURES)]);
+        let points = scaler.points(run.data, &run.thin(&self.rows, GAP_ROWS));
+        let squared = spacing(&points, points.ncols(), &mut run.random(Purpose::Probe));
+        (squared / points.nrows() as f64).sqrt()
     }
 
     /// Coordinate ascent by short fits: each hyperparameter in turn, the ones that matter most first.
     fn climb<'b>(&'b self, space: &'b SearchSpace) -> Result<HillClimb<'b>, Error> {
         let Problem { objective, profiles, .. } = &self.problem;
         let (rows, gap) = (self.problem.effective_rows(&self.rows), self.gap());
-        let first = Hyperparameters::first(profiles.len(), &**objective);
-        let first = if objective.defaults().memorises_few_rows {
-            first.with_decay_for(rows)
-        } else {
-            first
-        };
-        let (shapes, least) =
-            (Self::shapes(space, first), space.least().expect("checked at the start").0);
+        let mut first = Hyperparameters::first(profiles.len(), &**objective);
+        if objective.defaults().memorises_few_rows {
+            first = first.with_decay_for(rows);
+        }
+        let shapes = Self::shapes(space, first);
+        let least = space.least().expect("checked at the start").0;
         let mut climb =
             HillClimb::new(space, searching(&self.folds), self.steps.short, shapes, least)?;
+        let clear = leads_by(CLEAR_LEAD);
         let heavy_tails = profiles.iter().any(Profile::is_heavy_tailed);
-        climb.pursue(CLEAR_LEAD, 1, |hyper| {
+        climb.pursue(clear, 1, |hyper| {
             [hyper.other_scales(heavy_tails), hyper.other_widths()[1..].to_vec()].concat()
         })?;
-        climb.pursue(CLEAR_LEAD, 4, |hyper| hyper.other_regularisation(gap, rows))?;
+        climb.pursue(clear, 4, |hyper| hyper.other_regularisation(gap, rows))?;
         // A long fit overfits more than a short one, so noise that does a short one no harm is kept.
-        climb.step(-CLEAR_LEAD, |hyper| vec![hyper.with_more_jitter(gap)])?;
-        climb.step(0.0, |hyper| vec![Hyperparameters { drift: self.problem.drift(), ..hyper }])?;
-        climb.pursue(CLEAR_LEAD, 2, |hyper| {
+        climb.step(leads_by(-CLEAR_LEAD), |hyper| vec![hyper.with_more_jitter(gap)])?;
+        let drift = self.problem.drift();
+        climb.step(leads_by(0.0), |hyper| vec![Hyperparameters { drift, ..hyper }])?;
+        climb.pursue(clear, 2, |hyper| {
             Vec::from_iter(space.rank(&hyper).map(|rank| hyper.fewer_vectors(rank)))
         })?;
-        climb.pursue(CLEAR_LEAD, 4, |hyper| match hyper.features >= MANY_FEATURES {
+        climb.pursue(clear, 4, |hyper| match hyper.features >= MANY_FEATURES {
             true => hyper.fewer_features(space.room()),
             false => Vec::new(),
         })?;
-        climb.pursue(CLEAR_LEAD, 1, Hyperparameters::other_projections)?;
+        climb.pursue(clear, 1, Hyperparameters::other_projections)?;
         // Short fits flatter an unbounded loss, which learns sooner, so the evidence must be strong.
-        climb.step(STRONG_LEAD, Hyperparameters::other_stages)?;
+        climb.step(leads_by(STRONG_LEAD), Hyperparameters::other_stages)?;
         let limit = if climb.best.hyper().refined { 0 } else { 3 };
-        climb.pursue(CLEAR_LEAD, limit, |hyper| {
+        climb.pursue(clear, limit, |hyper| {
             [hyper.other_solver_settings(), hyper.other_widths()].concat()
         })?;
         Ok(climb)

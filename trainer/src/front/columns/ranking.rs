@@ -2,32 +2,27 @@
 
 use crate::error::Error;
 use crate::fit::machine::Metric;
-use crate::fit::refine::{Descent, Phase, Regularisation, Trainable};
+use crate::fit::refine::{Descent, Regularisation};
 use crate::fit::scale::Scaler;
 use crate::math::{View, product};
-use crate::search::compact::fitted::examples;
-use crate::search::compact::hyperparameters::Hyperparameters;
-use crate::search::compact::ranking::FeatureRanking;
-use crate::search::compact::space::SearchSpace;
-use crate::search::compact::start::start;
-use crate::search::problem::Problem;
-use crate::search::run::Purpose;
+use crate::search::compact::{
+    FeatureRanking, Hyperparameters, SearchSpace, Start, examples, full_descent, start,
+};
+use crate::search::{Problem, Purpose};
 use crate::settings::Scale;
 
 /// The probe is a model of this many features, dimensions and basis vectors.
 const PROBE_FEATURES: usize = 512;
 const PROBE_DIMS: usize = 12;
 const PROBE_RANK: usize = 48;
-
 const PROBE_ROWS: usize = 20_000;
 /// Keeps the probe from leaning on a feature's fine digits.
 const PROBE_JITTER: f64 = 0.3;
 /// Rows enough to tell a correlation of 0.05 from none.
 const SCREENING_ROWS: usize = 2000;
 
-/// Features are screened by
-/// their correlation with the targets, and the best are then ordered by their weight in a probe
-/// model with a sparse projection, which sees redundancy and interaction too.
+/// Features are screened by their correlation with the targets. The best are then ordered by their
+/// weight in a probe model with a sparse projection, which sees redundancy and interaction too.
 pub fn by_usefulness(
     problem: &Problem,
     rows: &[usize],
@@ -39,27 +34,23 @@ pub fn by_usefulness(
     let features = ranking.order.len().min(PROBE_FEATURES);
     let hyper = Hyperparameters {
         projection: Some(PROBE_DIMS.min(features)),
+        folded: problem.objective.classes() > 2,
         ..Hyperparameters::first(features, &*problem.objective)
     };
-    let hyper = Hyperparameters { folded: problem.classes() > 2, ..hyper };
-    let (scaler, rows) = (space.scaler(&hyper), problem.run.thin(rows, PROBE_ROWS));
+    let rows = problem.run.thin(rows, PROBE_ROWS);
     let mut random = problem.run.random(Purpose::Probe);
-    let mut machine =
-        start(&space, &hyper, &scaler, PROBE_RANK.min(rows.len()), &rows, &mut random)?.machine;
+    let Start { scaler, mut machine, .. } =
+        start(&space, &hyper, PROBE_RANK.min(rows.len()), &rows, &mut random)?;
     let regularisation =
         Regularisation { robust: true, decay: 1.0, jitter: PROBE_JITTER, drift: 0.0, sparse: true };
-    let phase =
-        Phase { steps, rate_factor: 1.0, free: Trainable::Everything, limit: f64::INFINITY };
     Descent::new(examples(problem, &scaler, &rows, &machine), regularisation, random)
-        .run(&mut machine, phase);
+        .run(&mut machine, full_descent(steps, 1.0));
 
     let mut weights = vec![0.0; problem.run.data.features];
     if let Metric::Projection(matrix) = &machine.metric {
-        scaler
-            .columns
-            .iter()
-            .zip(matrix.column_iter())
-            .for_each(|(column, row)| weights[column.input] = row.norm());
+        for (column, row) in scaler.columns.iter().zip(matrix.column_iter()) {
+            weights[column.input] = row.norm();
+        }
     }
     let weight = |position: usize| weights[problem.profiles[position].input];
     ranking.order[..features].sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));

@@ -12,11 +12,10 @@ use crate::data::Framing;
 use crate::error::Error;
 use crate::fit::scale::Scaler;
 use crate::front::sampling::Sampling;
+use crate::pipeline::kernel::KernelShape;
 use crate::pipeline::{Pipeline, PipelineBuilder};
-use crate::search::compact::hyperparameters::Hyperparameters;
-use crate::search::compact::space::{least_rank, room};
-use crate::search::objective::{Goal, Objective};
-use crate::search::run::Run;
+use crate::search::compact::{Hyperparameters, least_rank, room};
+use crate::search::{Goal, Objective, Run};
 
 /// The bytes by which a list of one feature can be longer than that of the cheapest.
 const LONGEST_ENTRY: usize = 8;
@@ -73,10 +72,6 @@ impl<'a> Limits<'a> {
         require(&limits).map(|()| limits)
     }
 
-    pub fn classes(&self) -> usize {
-        self.objective.class_weights().len()
-    }
-
     /// The samples that are read of a window.
     pub fn length(&self) -> usize {
         self.sampling.framing.length / usize::from(self.stride)
@@ -98,30 +93,19 @@ impl<'a> Limits<'a> {
     /// An unfitted pipeline for a file of `size`, which costs as much as any with this front end and machine.
     fn pipeline(&self, front: Listed, machine: &Hyperparameters, size: usize) -> Pipeline {
         let (Run { data, params, .. }, count) = (self.run, front.features.len());
-        let machine = Hyperparameters {
-            projection: machine.projection.map(|dims| dims.min(count)),
-            ..*machine
-        };
-        let kernel = machine
-            .shape(params, &*self.objective, machine.max_rank)
-            .zeroed(&Scaler::worst_case(count));
-        PipelineBuilder::new(
-            data,
-            params.budget.for_names(size),
-            Some(Arc::new(front)),
-            self.goal.head,
-        )
-        .build(&kernel)
+        let projection = machine.projection.map(|dims| dims.min(count));
+        let shape = machine.shape(params, &*self.objective, machine.max_rank);
+        let kernel = KernelShape { projection, ..shape }.zeroed(&Scaler::worst_case(count));
+        let names = params.budget.for_names(size);
+        PipelineBuilder::new(data, names, Some(Arc::new(front)), self.goal.head).build(&kernel)
     }
 
     /// A front end with `count` of the cheapest feature, at the lowest rate.
     fn cheapest(&self, count: usize) -> Listed {
         let decimation = self.decimations().last().expect("the stride is one that works");
-        let feature = pool::cheapest(0, self.length());
-        self.front(
-            decimation,
-            vec![Feature { level: feature.level - decimation.averagings, ..feature }; count],
-        )
+        let mut feature = pool::cheapest(0, self.length());
+        feature.level -= decimation.averagings;
+        self.front(decimation, vec![feature; count])
     }
 
     /// Whether these features and this machine keep within the caps.
@@ -139,7 +123,7 @@ impl<'a> Limits<'a> {
     fn machine(&self, dims: usize, rank: usize) -> Hyperparameters {
         let hyper = Hyperparameters {
             projection: Some(dims.clamp(1, MAX_INT_DIMS)),
-            max_rank: rank.max(least_rank(self.run.params, self.classes())),
+            max_rank: rank.max(least_rank(self.run.params, self.objective.classes())),
             ..Hyperparameters::first(usize::MAX, &*self.objective)
         };
         hyper.overridden_by(self.run.params, usize::MAX, &*self.objective)
@@ -159,7 +143,7 @@ impl<'a> Limits<'a> {
     /// The machine that the search starts from in a file of `size`: a dimension for each that the
     /// teacher's outputs have, and a few basis vectors for each class.
     pub fn first_machine(&self, size: usize) -> Hyperparameters {
-        let (room, classes) = (room(self.run.params, size) as f64, self.classes());
+        let (room, classes) = (room(self.run.params, size) as f64, self.objective.classes());
         let mut dims = (classes.max(2) - 1).min((room.sqrt() / FIRST_ROOT_ROOM_PER_DIM) as usize);
         let most_rank = BASIS_SHARE * room / (dims + 1 + classes) as f64;
         let mut rank = (RANK_PER_CLASS * classes).max(MIN_RANK).min(most_rank as usize);

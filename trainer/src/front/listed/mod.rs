@@ -10,9 +10,9 @@ mod select;
 mod table;
 mod teacher;
 
+pub use search::{fit, suspects};
 use std::collections::BTreeSet;
 
-pub use search::{fit, suspects};
 use tinytwin_runtime::internal::features::{Feature, Kind, Source, write_list};
 use tinytwin_runtime::internal::format::sections;
 
@@ -63,7 +63,7 @@ impl FrontEnd for Listed {
         let mut bytes = [&[averagings | (stride - 1) << 3, channels], &kept[..]].concat();
         write_list(&features, |entry| bytes.extend(entry));
         let section = Some(Section { name: sections::FEATURES, bytes });
-        StoredFrontEnd { window: self.sampling.bytes().into(), section, channels }
+        StoredFrontEnd { window: self.sampling.bytes.clone(), section, channels }
     }
 }
 

@@ -41,13 +41,10 @@ pub fn draw(window: &Window, examples: &[Vec<f32>], random: &mut Random) -> Vec<
     let magnitudes = window.groups().iter().map(|&first| Source::Magnitude(first));
     let singles: Vec<Source> = (0..channels).map(Source::Channel).chain(magnitudes).collect();
     // Paired with a dead channel, a live one would cost more and say the same.
-    let varies = |channel: &u8| {
-        let readings = examples
-            .iter()
-            .flat_map(|example| example[usize::from(*channel)..].iter().step_by(channels.into()));
-        readings.map(|&reading| window.sample((*channel).into(), reading)).any(|sample| {
-            sample != window.sample((*channel).into(), examples[0][usize::from(*channel)])
-        })
+    let varies = |&channel: &u8| {
+        let (at, step) = (usize::from(channel), usize::from(channels));
+        let mut readings = examples.iter().flat_map(|example| example[at..].iter().step_by(step));
+        readings.any(|&reading| window.sample(at, reading) != window.sample(at, examples[0][at]))
     };
     let live: Vec<u8> = (0..channels).filter(varies).collect();
     let pairs = live.iter().enumerate().flat_map(|(at, &b)| {
@@ -61,9 +58,8 @@ pub fn draw(window: &Window, examples: &[Vec<f32>], random: &mut Random) -> Vec<
     pool.extend(singles.iter().flat_map(|&source| statistics(source, length)));
     let leading = &pairs[..pairs.len().min(CORRELATED * (CORRELATED - 1))];
     let level = top_level(length) / 2;
-    pool.extend(
-        leading.iter().map(|&pair| Feature::of_part(pair, level, Kind::Deviation, Part::WHOLE)),
-    );
+    let deviation = |&pair: &Source| Feature::of_part(pair, level, Kind::Deviation, Part::WHOLE);
+    pool.extend(leading.iter().map(deviation));
     pool.shuffle(random);
     pool.truncate(MAX_STATISTICS);
     pool.extend((0..channels).map(|channel| cheapest(channel, length)));
@@ -72,12 +68,8 @@ pub fn draw(window: &Window, examples: &[Vec<f32>], random: &mut Random) -> Vec<
         let sources =
             if !pairs.is_empty() && random.random_bool(PAIRED) { &pairs } else { &singles };
         let source = *sources.choose(random).expect("there is a channel");
-        pool.extend(filter(
-            window,
-            source,
-            examples.choose(random).expect("there is a window"),
-            random,
-        ));
+        let example = examples.choose(random).expect("there is a window");
+        pool.extend(filter(window, source, example, random));
     }
     pool.retain(|feature| feature.elements(length) > 0);
     pool.sort_unstable();
@@ -100,11 +92,8 @@ fn statistics(source: Source, length: usize) -> Vec<Feature> {
     for level in [0, 2].into_iter().filter(|level| length >> level >= SHORTEST_SPECTRUM) {
         let bins = spectrum_size(length >> level) / 2;
         let width = (bins / EQUAL_BANDS).max(NARROWEST);
-        all.extend(
-            (0..bins)
-                .step_by(width)
-                .map(|first| Feature::band(source, level, first..first + width)),
-        );
+        let band = |first| Feature::band(source, level, first..first + width);
+        all.extend((0..bins).step_by(width).map(band));
     }
     all
 }

@@ -9,17 +9,11 @@ use crate::budget::largest;
 use crate::data::Framing;
 use crate::error::Error;
 use crate::pipeline::TaskHead;
-use crate::search::compact::climb::{HillClimb, STRONG_LEAD, Trial, Winner};
-use crate::search::compact::fitted::FittedMachine;
-use crate::search::compact::hyperparameters::Hyperparameters;
-use crate::search::compact::ranking::FeatureRanking;
-use crate::search::compact::space::SearchSpace;
-use crate::search::compact::{self, MIN_ROWS, Schedule, ladder};
-use crate::search::objective::{Goal, SuspectLabel};
-use crate::search::problem::Problem;
-use crate::search::result::{Trained, Validation};
-use crate::search::run::{Purpose, Run};
-use crate::search::split::{Fold, searching};
+use crate::search::compact::{
+    self, FeatureRanking, FittedMachine, HillClimb, Hyperparameters, MIN_ROWS, STRONG_LEAD,
+    Schedule, SearchSpace, Trial, Winner, ladder, leads_by,
+};
+use crate::search::{Fold, Goal, Problem, Purpose, Run, SuspectLabel, Trained, searching};
 use crate::settings::Core;
 
 /// More windows than this add little to a model of a few kilobytes.
@@ -41,12 +35,7 @@ const WORTH_MORE: f64 = 0.8;
 const SPLICED_BYTES: usize = 2048;
 
 /// Trains on some of the windows.
-pub fn fit(
-    run: Run,
-    goal: &Goal,
-    framing: Framing,
-    rows: &[usize],
-) -> Result<(Trained, Validation), Error> {
+pub fn fit(run: Run, goal: &Goal, framing: Framing, rows: &[usize]) -> Result<Trained, Error> {
     let limits = Limits::new(run, goal, framing)?;
     let mut sizes = ladder::sizes(run.params, |size| limits.smallest(size).max_size());
     if is_spliced(goal) && run.params.budget.bytes.is_none() {
@@ -58,25 +47,25 @@ pub fn fit(
     // A learning curve is of single rows, and says nothing of a task that has its own scorer.
     let folds = if goal.scorer.is_some() { folds } else { run.with_halves(folds) };
     let features = FoldFeatureTable::new(&limits, sizes[sizes.len() - 1], rows, &folds)?;
-    let (mut trained, validation) = compact::fit(&ListedSearch::new(&limits, &features)?, &sizes)?;
+    let mut trained = compact::fit(&ListedSearch::new(&limits, &features)?, &sizes)?;
     trained.augmentations = features.augmentations.iter().map(|kind| kind.name()).collect();
-    Ok((trained, validation))
+    Ok(trained)
 }
 
 /// The windows that a good model contradicts, when it has not trained on their recordings.
 pub fn suspects(run: Run, goal: &Goal, framing: Framing) -> Result<Vec<SuspectLabel>, Error> {
     let limits = Limits::new(run, goal, framing)?;
-    let size = ladder::audit_size(limits.classes(), |size| limits.smallest(size).max_size());
+    let size =
+        ladder::audit_size(limits.objective.classes(), |size| limits.smallest(size).max_size());
     let rows = run.rows(affordable(run));
     let folds = run.all_folds(&rows, usize::MAX);
     let features = FoldFeatureTable::new(&limits, size, rows, &folds)?;
     let search = ListedSearch::new(&limits, &features)?;
     run.progress.stage("judging every window", ListedSearch::STAGES);
     let scores = search.search(&search.space(size))?.best.scores;
-    let suspects = search.problem.objective.suspects(&scores, &features.table).into_iter();
-    Ok(suspects
-        .map(|suspect| SuspectLabel { row: features.windows[suspect.row], ..suspect })
-        .collect())
+    let mut suspects = search.problem.objective.suspects(&scores, &features.table);
+    suspects.iter_mut().for_each(|suspect| suspect.row = features.windows[suspect.row]);
+    Ok(suspects)
 }
 
 /// The windows that half of the memory has room for.
@@ -98,16 +87,17 @@ struct ListedSearch<'a> {
 impl<'a> ListedSearch<'a> {
     fn new(limits: &'a Limits<'a>, features: &'a FoldFeatureTable) -> Result<Self, Error> {
         let run = Run { data: &features.table, ..limits.run };
-        let problem = Problem::new(run, limits.goal, Some(Arc::new(features.front.clone())))?;
-        let problem = Problem { originals: features.windows.len(), ..problem };
+        let mut problem = Problem::new(run, limits.goal)?;
+        problem.front = Some(Arc::new(features.front.clone()));
+        problem.originals = features.windows.len();
         Ok(Self { limits, features, rankings: features.rankings(&problem.profiles)?, problem })
     }
 
     /// Held-out recordings are more like the rest than next month's will be, and flatter a model that
     /// fits closely. So the search starts from a smooth one.
     fn first(&self, space: &SearchSpace) -> Hyperparameters {
-        let (machine, defaults) =
-            (self.limits.first_machine(space.size), self.problem.objective.defaults());
+        let machine = self.limits.first_machine(space.size);
+        let defaults = self.problem.objective.defaults();
         let first = Hyperparameters {
             relative_gamma: FIRST_RELATIVE_GAMMA,
             jitter: defaults.window_jitter,
@@ -123,10 +113,8 @@ impl<'a> ListedSearch<'a> {
         let is_modest = |features| {
             space.instructions(Hyperparameters { features, ..first }, Core::M4f) <= modest
         };
-        Hyperparameters {
-            features: largest(FIRST_FEATURES, is_modest).unwrap_or(*FIRST_FEATURES.start()),
-            ..first
-        }
+        let features = largest(FIRST_FEATURES, is_modest).unwrap_or(*FIRST_FEATURES.start());
+        Hyperparameters { features, ..first }
     }
 }
 
@@ -144,28 +132,20 @@ impl Schedule for ListedSearch<'_> {
 
     /// It leaves the smooth start only on strong evidence.
     fn search(&self, space: &SearchSpace) -> Result<Winner, Error> {
-        let steps = Hyperparameters::steps(
-            space.params,
-            &*self.problem.objective,
-            self.features.rows.len(),
-        );
+        let rows = self.features.rows.len();
+        let steps = Hyperparameters::steps(space.params, &*self.problem.objective, rows);
         let first = self.first(space);
         let least = Hyperparameters { max_rank: space.least_rank(), projection: Some(1), ..first };
         let mut climb =
             HillClimb::new(space, searching(self.folds()), steps.short, vec![first], least)?;
-        climb.pursue(STRONG_LEAD, 4, |hyper| vec![hyper.closer()])?;
+        climb.pursue(leads_by(STRONG_LEAD), 4, |hyper| vec![hyper.closer()])?;
 
         // Only far fewer errors justify more instructions.
         let is_better = |trial: &Trial, best: &Trial| {
             let (errors, before) = (&trial.scores.errors, &best.scores.errors);
             errors.lead_over(before) > STRONG_LEAD && errors.mean() < WORTH_MORE * before.mean()
         };
-        for _ in 0..3 {
-            if !climb.step_if(is_better, Hyperparameters::larger)? {
-                break;
-            }
-        }
-        self.problem.run.progress.advance(1);
+        climb.pursue(is_better, 3, Hyperparameters::larger)?;
 
         // Features are most of the instructions, so as many go as validation can vouch for.
         let fewer =
@@ -176,11 +156,8 @@ impl Schedule for ListedSearch<'_> {
     }
 
     /// Afresh, since the features that all windows chose are not any fold's.
-    fn refit(
-        &self,
-        space: &SearchSpace,
-        Winner { best, .. }: &Winner,
-    ) -> Result<FittedMachine, Error> {
+    fn refit(&self, space: &SearchSpace, winner: &Winner) -> Result<FittedMachine, Error> {
+        let best = &winner.best;
         let random = self.problem.run.random(Purpose::Final);
         FittedMachine::new(space, best.hyper(), &self.features.rows, best.fits[0].steps, random)
     }

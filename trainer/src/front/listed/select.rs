@@ -10,9 +10,11 @@ use nalgebra::{DMatrix, DVector};
 use tinytwin_runtime::internal::features::{Feature, Kind, Shared, Source};
 
 use super::Decimation;
+use crate::budget::column;
 use crate::budget::work::{self, Need, Work};
 use crate::data::Framing;
 use crate::math::{View, axpy, dot, gram, product, vectorised};
+use crate::settings::Budget;
 
 /// Added to each feature's variance of 1. It favours several noisy features that agree over one alone.
 const RIDGE: f32 = 0.15;
@@ -71,11 +73,9 @@ impl Covariances {
         let mut weights = DMatrix::zeros(points.ncols(), outputs.ncols() + 1);
         for (row, &example) in centred.row_iter().zip(examples) {
             let entries = row.iter().map(|&output| output as f32).chain([count.recip()]);
-            weights
-                .row_mut(example)
-                .iter_mut()
-                .zip(entries)
-                .for_each(|(weight, entry)| *weight = entry);
+            for (output, entry) in entries.enumerate() {
+                weights[(example, output)] = entry;
+            }
         }
         let sums = product(View::of(points), View::of(&weights));
         let mean = sums.column(outputs.ncols()).into_owned();
@@ -122,17 +122,16 @@ pub struct Selection {
 impl PricedPool {
     pub fn new(pool: &[Feature], framing: Framing, decimation: Decimation, prices: Prices) -> Self {
         let stride = usize::from(decimation.stride);
-        let (length, read) =
-            ((framing.length / stride) >> decimation.averagings, framing.hop.div_ceil(stride));
+        let length = (framing.length / stride) >> decimation.averagings;
+        let read = framing.hop.div_ceil(stride);
         let of_work =
             |work: Work, elements| prices.instruction * work.instructions(elements, prices.core);
         let push = |channels| read as f64 * of_work(Work::Shared(Shared::Push), channels);
         let of_channel = push(1) - push(0) + prices.ram_byte * (size_of::<i16>() * length) as f64;
         let (mut numbers, mut shared_costs, mut candidates) =
             (BTreeMap::new(), Vec::new(), Vec::new());
-        for (place, feature) in
-            pool.iter().enumerate().filter(|(_, feature)| feature.level >= decimation.averagings)
-        {
+        let at_rate = |(_, feature): &(usize, &Feature)| feature.level >= decimation.averagings;
+        for (place, feature) in pool.iter().enumerate().filter(at_rate) {
             let feature = Feature { level: feature.level - decimation.averagings, ..*feature };
             let shared = work::needs(&feature, length).into_iter().map(|(need, elements)| {
                 (SharedCost::Work(feature.source, need), of_work(Work::Shared(need.0), elements))
@@ -149,15 +148,10 @@ impl PricedPool {
                 })
             };
             let shared_costs = shared.chain(channels).chain([spare]).map(number).collect();
-            let own = work::own(&feature, length)
-                .into_iter()
-                .map(|(work, elements)| of_work(work, elements));
-            candidates.push(PricedFeature {
-                place,
-                feature,
-                price: prices.feature + own.sum::<f64>(),
-                shared_costs,
-            });
+            let own = work::own(&feature, length).into_iter();
+            let own: f64 = own.map(|(work, elements)| of_work(work, elements)).sum();
+            let price = prices.feature + own;
+            candidates.push(PricedFeature { place, feature, price, shared_costs });
         }
         Self { candidates, shared_costs }
     }
@@ -182,8 +176,8 @@ impl PricedPool {
         while chosen.features.len() < most && (misfits < MAX_MISFITS || chosen.features.is_empty())
         {
             let value = |at: usize| {
-                let (candidate, column) =
-                    (&self.candidates[at], &left.as_slice()[at * outputs..][..outputs]);
+                let candidate = &self.candidates[at];
+                let column = &left.as_slice()[at * outputs..][..outputs];
                 let gain = f64::from(dot(column, column) / residual[at].max(RIDGE));
                 let price = candidate.price
                     + candidate.shared_costs.iter().map(|&o| unpaid[o]).sum::<f64>();
@@ -201,10 +195,7 @@ impl PricedPool {
                 continue;
             }
             (chosen.explained, misfits) = (chosen.explained + gain, 0);
-            self.candidates[pivot]
-                .shared_costs
-                .iter()
-                .for_each(|&shared_cost| unpaid[shared_cost] = 0.0);
+            self.candidates[pivot].shared_costs.iter().for_each(|&cost| unpaid[cost] = 0.0);
 
             let scale = residual[pivot].max(RIDGE).sqrt().recip();
             let mut column: Vec<f32> =
@@ -214,10 +205,8 @@ impl PricedPool {
                 #[inline(always)]
                 || {
                     factor.iter().for_each(|earlier| axpy(-earlier[pivot], earlier, &mut column));
-                    for ((entry, residual), left) in column
-                        .iter_mut()
-                        .zip(&mut residual)
-                        .zip(left.as_mut_slice().chunks_mut(outputs))
+                    let lefts = left.as_mut_slice().chunks_mut(outputs);
+                    for ((entry, residual), left) in column.iter_mut().zip(&mut residual).zip(lefts)
                     {
                         *entry *= scale;
                         *residual -= *entry * *entry;
@@ -234,13 +223,8 @@ impl PricedPool {
 impl Prices {
     /// With no cap, the allowance is `count` filters on every sample of the window, so a long window may
     /// spend more. A feature's bytes cost one part in `count`.
-    pub fn new(
-        length: usize,
-        count: usize,
-        core: usize,
-        instructions: Option<u64>,
-        ram: Option<usize>,
-    ) -> Self {
+    pub fn new(length: usize, count: usize, budget: Budget) -> Self {
+        let (Budget { instructions, ram, .. }, core) = (budget, column(budget.core));
         let usual = count as f64 * (Work::Own(Kind::Share).instructions(length, core)) * DISCOUNT;
         let instruction =
             instructions.map_or(usual, |cap| usual.min(cap as f64 * CAPPED_DISCOUNT)).recip();

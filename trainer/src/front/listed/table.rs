@@ -10,14 +10,12 @@ use super::limits::Limits;
 use super::select::{Covariances, PricedPool, Prices, Selection};
 use super::teacher::{FoldMask, Teacher};
 use super::{Decimation, Listed, pool};
-use crate::budget::column;
 use crate::data::Dataset;
 use crate::error::Error;
 use crate::fit::scale::Profile;
 use crate::front::augment::{Augmentation, MixedCopy, SingleCopy};
-use crate::search::compact::ranking::{FeatureRanking, TeacherOutputs};
-use crate::search::run::{Purpose, Run};
-use crate::search::split::{Fold, Role};
+use crate::search::compact::{FeatureRanking, TeacherOutputs};
+use crate::search::{Fold, Purpose, Role, Run};
 
 /// The windows that the teacher sees. Its time goes with the cube of their number.
 const TEACHER_WINDOWS: usize = 1600;
@@ -77,10 +75,8 @@ impl FoldFeatureTable {
                 Some(copy) => copies[copy].readings(&window, data.row(shown[copies[copy].of])),
             })
         };
-        let table = with_copies(
-            &limits.front(Decimation { stride: *stride, averagings: 0 }, pool.clone()),
-            &shown,
-        );
+        let of_pool = limits.front(Decimation { stride: *stride, averagings: 0 }, pool.clone());
+        let table = with_copies(&of_pool, &shown);
         progress.advance(1);
 
         let flags =
@@ -127,11 +123,8 @@ impl FoldFeatureTable {
         };
         let fold = |fold: &Fold| {
             let held_out = Vec::from_iter(fold.held_out.iter().map(place));
-            let train = if fold.train == fold.held_out {
-                held_out.clone()
-            } else {
-                with_mixed(&fold.train)
-            };
+            let is_held_out = fold.train != fold.held_out;
+            let train = if is_held_out { with_mixed(&fold.train) } else { held_out.clone() };
             Fold { train, held_out, ..*fold }
         };
         let (rows, folds) = (with_mixed(&windows), folds.iter().map(fold).collect());
@@ -162,18 +155,9 @@ fn select(
     masks: &[FoldMask],
 ) -> (Decimation, Vec<FoldSelection>) {
     let (budget, inputs) = (limits.run.params.budget, &limits.run.params.inputs);
-    let prices = Prices::new(
-        limits.length(),
-        USUAL_FEATURES,
-        column(budget.core),
-        budget.instructions,
-        budget.ram,
-    );
-    let most = if inputs.projection == Some(0) {
-        MAX_INT_DIMS
-    } else {
-        inputs.features.unwrap_or(MOST_FEATURES)
-    };
+    let prices = Prices::new(limits.length(), USUAL_FEATURES, budget);
+    let asked = inputs.features.unwrap_or(MOST_FEATURES);
+    let most = if inputs.projection == Some(0) { MAX_INT_DIMS } else { asked };
     let total = Covariances::total(&teacher.points);
     let teach = |originals: &[bool]| {
         let examples = teacher.examples_of(originals);
@@ -183,19 +167,17 @@ fn select(
     let choose = |covariances: &Covariances, decimation: Decimation| {
         let priced = PricedPool::new(pool, limits.sampling.framing, decimation, prices);
         let beside = |machine| {
-            priced
-                .select(covariances, most, |features| limits.allow(decimation, features, &machine))
+            let fit = |features: &[Feature]| limits.allow(decimation, features, &machine);
+            priced.select(covariances, most, fit)
         };
-        Some(beside(limits.first_machine(size)))
-            .filter(|some| !some.features.is_empty())
-            .unwrap_or_else(|| beside(limits.least_machine()))
+        let first = beside(limits.first_machine(size));
+        if first.features.is_empty() { beside(limits.least_machine()) } else { first }
     };
 
     let (covariances, examples, outputs) = teach(&vec![true; masks[0].trained.len()]);
     let decimations = Vec::from_iter(limits.decimations()).into_par_iter();
-    let (decimation, all) = lowest_rate(
-        decimations.map(|decimation| (decimation, choose(&covariances, decimation))).collect(),
-    );
+    let at_rates = decimations.map(|decimation| (decimation, choose(&covariances, decimation)));
+    let (decimation, all) = lowest_rate(at_rates.collect());
     drop(covariances);
     let of_fold = |mask: &FoldMask| {
         // A fold whose every window was thinned out learns from them all.
@@ -211,10 +193,9 @@ fn select(
 }
 
 fn all_alike() -> Error {
-    Error::Unlearnable(
-        "the windows are all alike in every feature that fits, so there is nothing to learn from"
-            .into(),
-    )
+    let cause =
+        "the windows are all alike in every feature that fits, so there is nothing to learn from";
+    Error::Unlearnable(cause.into())
 }
 
 /// Of the selections at each rate, the one at the lowest that explains about as much as any.

@@ -1,5 +1,5 @@
-//! The teacher of a distillation: ridge regression on the whole pool. It is far too large for a device, but it says which copies
-//! help, and what a few features should be made to say.
+//! The teacher of a distillation: ridge regression on the whole pool. It is far too large for a
+//! device, but it says which copies help, and which outputs the few features should explain.
 
 use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
@@ -122,10 +122,8 @@ impl Teacher {
         tuning: Tuning,
         asked: &[usize],
     ) -> DMatrix<f64> {
-        let is_learnt = |example: &usize| {
-            self.examples[*example]
-                .1
-                .is_none_or(|augmentation| augmentations.contains(&augmentation))
+        let is_learnt = |&example: &usize| {
+            self.examples[example].1.is_none_or(|kind| augmentations.contains(&kind))
         };
         let learnt: Vec<usize> = known.iter().copied().filter(is_learnt).collect();
         if learnt.is_empty() || asked.is_empty() {

@@ -2,14 +2,10 @@
 
 use rayon::prelude::*;
 
-use super::fitted::FittedMachine;
-use super::hyperparameters::Hyperparameters;
-use super::space::SearchSpace;
+use super::{FittedMachine, Hyperparameters, SearchSpace};
 use crate::error::Error;
-use crate::search::run::Purpose;
-use crate::search::scores::HeldOutScores;
-use crate::search::split::{Fold, Role};
 use crate::search::trial::{self, Measure};
+use crate::search::{Fold, HeldOutScores, Purpose, Role};
 
 /// A change must lead by this many standard errors, or it is likelier luck than progress.
 pub const CLEAR_LEAD: f64 = 0.5;
@@ -56,32 +52,25 @@ pub fn cross_validate(
     candidates: &[Candidate],
     folds: &[Fold],
 ) -> Result<Vec<Trial>, Error> {
-    let problem = space.problem;
+    let (problem, data) = (space.problem, space.problem.run.data);
     let spaces: Vec<SearchSpace> = folds.iter().map(|fold| space.of_fold(fold.number)).collect();
     let fits = |hyper| {
         spaces.iter().chain([space]).all(|space| space.rank(&space.realised(hyper)).is_some())
     };
     let trial = |&Candidate { hyper, steps, attempt }: &Candidate| {
-        Trial::run(&*problem.objective, Measure::Loss, folds.len(), |index| {
-            let fold = &folds[index];
-            let purpose = Purpose::Fit { attempt, fold: fold.number };
-            let fitted = FittedMachine::new(
-                &spaces[index],
-                hyper,
-                &fold.train,
-                steps,
-                problem.run.random(purpose),
-            )?;
+        let fit = |(fold, own): (&Fold, &SearchSpace)| {
+            let random = problem.run.random(Purpose::Fit(attempt, fold.number));
+            let fitted = FittedMachine::new(own, hyper, &fold.train, steps, random)?;
             let answers = problem.answers(&space.builder, &fitted.kernel, &fold.held_out)?;
-            Ok((fitted, answers))
-        })
+            Ok::<_, Error>((fitted, answers))
+        };
+        let results = folds.par_iter().zip(&spaces).with_max_len(1).map(fit);
+        Ok(Trial::new(&*problem.objective, Measure::Loss, results.collect::<Result<_, _>>()?))
     };
     let fitting = candidates.par_iter().with_max_len(1).filter(|candidate| fits(candidate.hyper));
     let mut trials = fitting.map(trial).collect::<Result<Vec<_>, Error>>()?;
     if folds[0].role == Role::Search {
-        trials
-            .iter()
-            .for_each(|trial| problem.selection_bias.record(problem.run.data, space.size, trial));
+        trials.iter().for_each(|trial| problem.selection_bias.record(data, space.size, trial));
     }
     trials.sort_by(Trial::order);
     Ok(trials)
@@ -94,7 +83,6 @@ pub struct HillClimb<'a> {
     steps: usize,
     tried: Vec<Hyperparameters>,
     pub best: Trial,
-
     /// The best few of the other trials.
     beaten: Vec<Trial>,
     /// The best scores before any saving, so that small losses do not add up.
@@ -111,40 +99,20 @@ impl<'a> HillClimb<'a> {
         least: Hyperparameters,
     ) -> Result<Self, Error> {
         let mut tried = Vec::new();
-        let mut trials =
-            cross_validate(space, &untried(space, &mut tried, proposals, steps), folds)?;
+        let candidates = untried(space, &mut tried, proposals, steps);
+        let mut trials = cross_validate(space, &candidates, folds)?;
         if trials.is_empty() {
-            trials = cross_validate(
-                space,
-                &[Candidate { hyper: space.settle(least), steps, attempt: 0 }],
-                folds,
-            )?;
+            let least = Candidate { hyper: space.settle(least), steps, attempt: 0 };
+            trials = cross_validate(space, &[least], folds)?;
         }
         space.problem.run.progress.advance(1);
-        Ok(Self {
-            space,
-            folds,
-            steps,
-            tried,
-            before_savings: None,
-
-            best: trials.remove(0),
-            beaten: trials,
-        })
+        let best = trials.remove(0);
+        Ok(Self { space, folds, steps, tried, best, beaten: trials, before_savings: None })
     }
 
-    /// Tries the changes that `propose` makes to the best hyperparameters. Returns whether one was better
-    /// by `lead` standard errors.
+    /// Tries the changes that `propose` makes to the best hyperparameters, and moves to the best of
+    /// those that `is_better` than they are. Returns whether it moved.
     pub fn step(
-        &mut self,
-        lead: f64,
-        propose: impl Fn(Hyperparameters) -> Vec<Hyperparameters>,
-    ) -> Result<bool, Error> {
-        self.step_if(|trial, best| trial.leads(best, lead), propose)
-    }
-
-    /// Like [`step`](Self::step), but takes the best of those that `is_better` than the best so far.
-    pub fn step_if(
         &mut self,
         is_better: impl Fn(&Trial, &Trial) -> bool,
         propose: impl Fn(Hyperparameters) -> Vec<Hyperparameters>,
@@ -152,9 +120,9 @@ impl<'a> HillClimb<'a> {
         if self.best.is_flawless() {
             return Ok(false);
         }
-        let proposals =
-            untried(self.space, &mut self.tried, propose(self.best.hyper()), self.steps);
-        self.challenge(&proposals, is_better)
+        let proposals = propose(self.best.hyper());
+        let candidates = untried(self.space, &mut self.tried, proposals, self.steps);
+        self.challenge(&candidates, is_better)
     }
 
     /// Tries candidates that may have been tried before, with fewer steps or other random numbers.
@@ -174,7 +142,6 @@ impl<'a> HillClimb<'a> {
 
     pub fn end(self) -> Winner {
         let Self { best, beaten, .. } = self;
-
         let alike = beaten.iter().filter(|trial| !best.leads(trial, PEER_LEAD));
         Winner { peers: alike.chain([&best]).flat_map(|trial| trial.fits.clone()).collect(), best }
     }
@@ -200,21 +167,26 @@ impl<'a> HillClimb<'a> {
         self.challenge(&proposals, is_as_good)
     }
 
-    /// Steps for as long as each step leads by `lead` standard errors, at most `limit` times.
+    /// Steps for as long as it moves, at most `limit` times, and advances the progress bar.
     pub fn pursue(
         &mut self,
-        lead: f64,
+        is_better: impl Fn(&Trial, &Trial) -> bool,
         limit: usize,
         propose: impl Fn(Hyperparameters) -> Vec<Hyperparameters>,
     ) -> Result<(), Error> {
         for _ in 0..limit {
-            if !self.step(lead, &propose)? {
+            if !self.step(&is_better, &propose)? {
                 break;
             }
         }
         self.space.problem.run.progress.advance(1);
         Ok(())
     }
+}
+
+/// The usual test of a step: less loss than the best so far, by `lead` standard errors.
+pub fn leads_by(lead: f64) -> impl Fn(&Trial, &Trial) -> bool + Copy {
+    move |trial, best| trial.leads(best, lead)
 }
 
 fn untried(

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use nalgebra::DVector;
 
 use crate::math::{axpy, dot};
-use crate::search::problem::Problem;
+use crate::search::Problem;
 
 /// Fewer rows than this say nothing of their group.
 const MIN_ROWS: f32 = 4.0;
@@ -23,20 +23,17 @@ struct ClassInGroup {
     squares: f32,
 }
 
-/// Each cell's mean less its class's, row after row; empty if chance explains them. `points` are the scaled features of `rows`.
+/// Each class's mean in each group, less its mean in all, row after row; empty if chance explains them.
+/// `points` are the scaled features of `rows`.
 pub fn drift(problem: &Problem, rows: &[usize], points: &[f32]) -> Vec<f32> {
     let (data, features) = (problem.run.data, points.len() / rows.len());
     let Some(groups) = data.grouping.names().and(data.groups.as_ref()) else { return Vec::new() };
     let mut classes = BTreeMap::<usize, BTreeMap<u32, ClassInGroup>>::new();
-    for (&row, point) in
-        rows.iter().zip(points.chunks(features)).filter(|(row, _)| **row < problem.originals)
-    {
-        let cell = classes.entry(data.target.stratum(row)).or_default().entry(groups[row]);
-        let cell = cell.or_insert_with(|| ClassInGroup {
-            rows: 0.0,
-            sum: DVector::zeros(features),
-            squares: 0.0,
-        });
+    let empty = || ClassInGroup { rows: 0.0, sum: DVector::zeros(features), squares: 0.0 };
+    let points = rows.iter().zip(points.chunks(features));
+    for (&row, point) in points.filter(|(row, _)| **row < problem.originals) {
+        let cells = classes.entry(data.target.stratum(row)).or_default();
+        let cell = cells.entry(groups[row]).or_insert_with(empty);
         (cell.rows, cell.squares) = (cell.rows + 1.0, cell.squares + dot(point, point));
         axpy(1.0, point, cell.sum.as_mut_slice());
     }
@@ -45,9 +42,8 @@ pub fn drift(problem: &Problem, rows: &[usize], points: &[f32]) -> Vec<f32> {
     for cells in classes.values() {
         let rows: f32 = cells.values().map(|cell| cell.rows).sum();
         let mean = cells.values().map(|cell| &cell.sum).sum::<DVector<f32>>() / rows;
-        for ClassInGroup { rows, sum, squares } in
-            cells.values().filter(|cell| cell.rows >= MIN_ROWS)
-        {
+        let large = cells.values().filter(|cell| cell.rows >= MIN_ROWS);
+        for ClassInGroup { rows, sum, squares } in large {
             drifts.extend(&(sum / *rows - &mean));
             let variance = (squares - sum.norm_squared() / rows) / (rows - 1.0);
             chance += variance / rows;

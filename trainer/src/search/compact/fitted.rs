@@ -1,16 +1,14 @@
 //! One fit of one set of hyperparameters, from rows to a quantised kernel.
 
 use super::drift::drift;
-use super::hyperparameters::Hyperparameters;
-use super::space::SearchSpace;
-use super::start::{Start, start};
+use super::{Hyperparameters, SearchSpace, Start, start};
 use crate::error::Error;
 use crate::fit::machine::Machine;
 use crate::fit::refine::{Descent, Examples, Phase, Regularisation, Trainable};
 use crate::fit::scale::Scaler;
 use crate::math::random::Random;
 use crate::pipeline::kernel::{Grid, QuantisedKernel};
-use crate::search::problem::Problem;
+use crate::search::Problem;
 
 /// Rows that the grid and the outputs' range are measured on.
 const RANGE_ROWS: usize = 1000;
@@ -44,10 +42,8 @@ impl FittedMachine {
     ) -> Result<Self, Error> {
         let realised = space.realised(hyper);
         let rank = space.rank(&realised).expect("only proposals that fit are tried");
-        let scaler = space.scaler(&realised);
-        let start = start(space, &realised, &scaler, rank, rows, &mut random)?;
-        let examples = examples(space.problem, &scaler, rows, &start.machine);
-        Ok(Self::complete(space, hyper, scaler, start, (rows, examples), (steps, 1.0), random))
+        let start = start(space, &realised, rank, rows, &mut random)?;
+        Ok(Self::complete(space, hyper, start, rows, None, full_descent(steps, 1.0), random))
     }
 
     /// Carries on from this fit with more rows, and any `distilled` ones, so that what validation chose
@@ -62,85 +58,52 @@ impl FittedMachine {
         if !self.hyper.refined {
             return Self::new(space, self.hyper, rows, 0, random);
         }
-        let start = Start { machine: self.machine.clone(), grid: None, gamma: self.gamma };
-        let mut examples = examples(space.problem, &self.scaler, rows, &self.machine);
-        let mut steps = self.steps.div_ceil(2);
-        if let Some(more) = distilled {
-            steps = steps.max(self.steps.min(DISTILLATION_STEPS));
-            examples.extend(more);
-        }
-        let run = Self::complete(
-            space,
-            self.hyper,
-            self.scaler.clone(),
-            start,
-            (rows, examples),
-            (steps, 0.5),
-            random,
-        );
-        Ok(Self { steps: self.steps, ..run })
+        let Self { hyper, scaler, machine, gamma, steps, .. } = self.clone();
+        let least = if distilled.is_some() { steps.min(DISTILLATION_STEPS) } else { 0 };
+        let phase = full_descent(steps.div_ceil(2).max(least), 0.5);
+        let start = Start { scaler, machine, grid: None, gamma };
+        Ok(Self { steps, ..Self::complete(space, hyper, start, rows, distilled, phase, random) })
     }
 
+    /// Refines the `start`, if the hyperparameters ask for that, and quantises it.
     fn complete(
         space: &SearchSpace,
         hyper: Hyperparameters,
-        scaler: Scaler,
         start: Start,
-        (rows, examples): (&[usize], Examples),
-        (steps, rate_factor): (usize, f32),
+        rows: &[usize],
+        distilled: Option<Examples>,
+        phase: Phase,
         random: Random,
     ) -> Self {
-        let Start { mut machine, mut grid, gamma } = start;
-        let range_sample =
-            scaler.points(space.problem.run.data, &space.problem.run.thin(rows, RANGE_ROWS));
-
+        let Start { scaler, mut machine, mut grid, gamma } = start;
+        let Hyperparameters { robust, decay, jitter, drift, wide_coefficients: wide, .. } = hyper;
+        let (run, steps) = (space.problem.run, phase.steps);
+        let range_sample = scaler.points(run.data, &run.thin(rows, RANGE_ROWS));
         if hyper.refined {
-            let regularisation = Regularisation {
-                robust: hyper.robust,
-                decay: hyper.decay,
-                jitter: hyper.jitter,
-                drift: hyper.drift,
-                sparse: false,
-            };
+            let mut examples = examples(space.problem, &scaler, rows, &machine);
+            distilled.into_iter().for_each(|more| examples.extend(more));
+            let regularisation = Regularisation { robust, decay, jitter, drift, sparse: false };
             let mut descent = Descent::new(examples, regularisation, random);
-            descent.run(
-                &mut machine,
-                Phase { steps, rate_factor, free: Trainable::Everything, limit: f64::INFINITY },
-            );
+            descent.run(&mut machine, phase);
             if space.params.is_integer() {
                 let steps = steps.div_ceil(REPAIR_SHARE);
+                let repair =
+                    |free, limit| Phase { steps, rate_factor: REPAIR_RATE_FACTOR, free, limit };
                 let grid = grid.insert(Grid::new(&scaler, &machine, range_sample.clone()));
                 grid.round_metric(&scaler, &mut machine.metric);
-                descent.run(
-                    &mut machine,
-                    Phase {
-                        steps,
-                        rate_factor: REPAIR_RATE_FACTOR,
-                        free: Trainable::AllButMetric,
-                        limit: grid.limit(),
-                    },
-                );
+                descent.run(&mut machine, repair(Trainable::AllButMetric, grid.limit()));
                 grid.round_basis(&mut machine);
-                descent.run(
-                    &mut machine,
-                    Phase {
-                        steps,
-                        rate_factor: REPAIR_RATE_FACTOR,
-                        free: Trainable::Coefficients,
-                        limit: grid.limit(),
-                    },
-                );
+                descent.run(&mut machine, repair(Trainable::Coefficients, grid.limit()));
             }
         }
-        let kernel = QuantisedKernel::new(
-            &scaler,
-            &machine,
-            grid.as_ref(),
-            hyper.wide_coefficients,
-            range_sample,
-        );
+        let kernel = QuantisedKernel::new(&scaler, &machine, grid.as_ref(), wide, range_sample);
         Self { hyper, scaler, machine, kernel, gamma, steps }
     }
+}
+
+/// A phase in which everything may move, without limit.
+pub fn full_descent(steps: usize, rate_factor: f32) -> Phase {
+    Phase { steps, rate_factor, free: Trainable::Everything, limit: f64::INFINITY }
 }
 
 /// The scaled `rows`, with their targets in the machine's units.

@@ -1,10 +1,12 @@
 //! The hyperparameters of one fit, and the changes to them that the search tries.
 
+use std::iter::once;
+
 use tinytwin_runtime::internal::format::MAX_INT_DIMS;
 
 use crate::fit::Kernel;
 use crate::pipeline::kernel::{KernelShape, NumberFormat};
-use crate::search::objective::Objective;
+use crate::search::Objective;
 use crate::settings::{Params, Pivots, Scale};
 
 /// The dimensions that are tried for a projection.
@@ -109,6 +111,7 @@ impl Hyperparameters {
     pub fn overridden_by(self, params: &Params, usable: usize, objective: &dyn Objective) -> Self {
         let Params { inputs, basis, solver, refinement, storage, .. } = params;
         let features = inputs.features.unwrap_or(self.features).clamp(1, usable);
+        let truncates = objective.defaults().truncates;
         let refined = refinement.enabled.unwrap_or(self.refined);
         let projection =
             inputs.projection.map_or(self.projection, |dims| (dims > 0).then_some(dims));
@@ -119,14 +122,10 @@ impl Hyperparameters {
             max_rank: basis.rank.unwrap_or(self.max_rank),
             relative_gamma: if basis.gamma.is_some() { 1.0 } else { self.relative_gamma },
             guided: basis.pivots.map_or(self.guided, |pivots| pivots == Pivots::Guided),
-            tau: if objective.defaults().truncates {
-                solver.tau.unwrap_or(self.tau)
-            } else {
-                f64::INFINITY
-            },
+            tau: if truncates { solver.tau.unwrap_or(self.tau) } else { f64::INFINITY },
             penalty: if solver.c3.is_some() { 1.0 } else { self.penalty },
             robust: solver.robust.unwrap_or(self.robust),
-            folded: objective.class_weights().len() > 2 && storage.fold.unwrap_or(self.folded),
+            folded: objective.classes() > 2 && storage.fold.unwrap_or(self.folded),
             refined,
             decay: if refined { refinement.decay.unwrap_or(self.decay) } else { 0.0 },
             jitter: if refined { refinement.jitter.unwrap_or(self.jitter) } else { 0.0 },
@@ -143,18 +142,10 @@ impl Hyperparameters {
 
     pub fn shape(&self, params: &Params, objective: &dyn Objective, rank: usize) -> KernelShape {
         let Self { projection, folded, wide_coefficients, .. } = *self;
-        let numbers = if params.is_integer() {
-            NumberFormat::Int { wide_coefficients }
-        } else {
-            NumberFormat::Float
-        };
-        KernelShape {
-            numbers,
-            kernel: Kernel::Gaussian,
-            projection,
-            rank,
-            head: objective.head(folded),
-        }
+        let int = NumberFormat::Int { wide_coefficients };
+        let numbers = if params.is_integer() { int } else { NumberFormat::Float };
+        let head = objective.head(folded);
+        KernelShape { numbers, kernel: Kernel::Gaussian, projection, rank, head }
     }
 
     /// No projection, and projections around the size that suits `room` weights.
@@ -162,33 +153,21 @@ impl Hyperparameters {
         let most = ((room as f64).sqrt() / ROOT_ROOM_PER_DIM)
             .min(PROJECTION_SHARE * room as f64 / self.features as f64) as usize;
         // A square projection saves nothing, so it is only worth a try where it is cheap.
-        let limit = if self.features * self.features * CHEAP <= room {
-            self.features
-        } else {
-            self.features * 4 / 5
-        };
+        let is_cheap = self.features * self.features * CHEAP <= room;
+        let limit = if is_cheap { self.features } else { self.features * 4 / 5 };
         let top = DIMS.partition_point(|&dims| dims <= most.min(limit)).max(1);
-        let projections = DIMS[..top]
-            .iter()
-            .rev()
-            .step_by(2)
-            .take(3)
-            .filter(|&&dims| dims > 2 || dims == DIMS[top - 1]);
-        [None]
-            .into_iter()
-            .chain(projections.copied().map(Some))
-            .map(|projection| Self { projection, ..self })
-            .collect()
+        let spaced = DIMS[..top].iter().copied().rev().step_by(2).take(3);
+        let projections = spaced.filter(|&dims| dims > 2 || dims == DIMS[top - 1]).map(Some);
+        once(None).chain(projections).map(|projection| Self { projection, ..self }).collect()
     }
 
     /// The next smaller and the next larger projection.
     pub fn other_projections(self) -> Vec<Self> {
         let Some(dims) = self.projection else { return Vec::new() };
-        let nearest = [
-            DIMS.iter().rev().find(|&&other| other < dims),
-            DIMS.iter().find(|&&other| other > dims),
-        ];
-        nearest.into_iter().flatten().map(|&dims| Self { projection: Some(dims), ..self }).collect()
+        let smaller = DIMS.into_iter().rfind(|&other| other < dims);
+        let larger = DIMS.into_iter().find(|&other| other > dims);
+        let nearest = smaller.into_iter().chain(larger);
+        nearest.map(|dims| Self { projection: Some(dims), ..self }).collect()
     }
 
     pub fn other_scales(self, heavy_tails: bool) -> Vec<Self> {
@@ -198,9 +177,8 @@ impl Hyperparameters {
 
     /// A wider kernel, and a narrower.
     pub fn other_widths(self) -> Vec<Self> {
-        [0.4, 2.5]
-            .map(|factor| Self { relative_gamma: self.relative_gamma * factor, ..self })
-            .to_vec()
+        let gammas = [0.4, 2.5].map(|factor| self.relative_gamma * factor);
+        gammas.map(|relative_gamma| Self { relative_gamma, ..self }).to_vec()
     }
 
     /// More jitter, where rows are `gap` apart in each feature.
@@ -222,7 +200,7 @@ impl Hyperparameters {
         let decays = [self.decay * DECAY_STRIDE, self.decay / DECAY_STRIDE].into_iter();
         let decayed =
             decays.filter(|&decay| decay <= rows as f64).map(|decay| Self { decay, ..self });
-        [self.with_more_jitter(gap)].into_iter().chain(decayed).collect()
+        once(self.with_more_jitter(gap)).chain(decayed).collect()
     }
 
     /// Fewer basis vectors than its `rank`, which leaves less room to learn wrong labels by heart.
@@ -234,36 +212,25 @@ impl Hyperparameters {
     pub fn fewer_features(self, room: usize) -> Vec<Self> {
         let fewer = Self { features: self.features * KEPT_FIFTHS / 5, ..self };
         let shapes = fewer.shapes(room);
-        [fewer]
-            .into_iter()
-            .chain(shapes[usize::from(fewer.features > MAX_UNPROJECTED)..2].iter().copied())
-            .collect()
+        [&[fewer], &shapes[usize::from(fewer.features > MAX_UNPROJECTED)..2]].concat()
     }
 
     /// Each stage left out in turn, and the paper's truncation put in.
     pub fn other_stages(self) -> Vec<Self> {
+        let wider = self.relative_gamma / UNREFINED_WIDENING;
         vec![
             Self { robust: false, ..self },
             Self { folded: false, ..self },
             Self { tau: 1.0, ..self },
-            Self {
-                refined: false,
-                relative_gamma: self.relative_gamma / UNREFINED_WIDENING,
-                ..self
-            },
+            Self { refined: false, relative_gamma: wider, ..self },
         ]
     }
 
     /// A closer fit: less noise and decay, and narrower kernels.
     pub fn closer(self) -> Self {
         let jitter = (self.jitter * 400.0).round() / 1000.0;
-        Self {
-            jitter,
-            drift: self.drift / 2.0,
-            decay: self.decay / 2.0,
-            relative_gamma: self.relative_gamma * 2.0,
-            ..self
-        }
+        let (drift, decay) = (self.drift / 2.0, self.decay / 2.0);
+        Self { jitter, drift, decay, relative_gamma: self.relative_gamma * 2.0, ..self }
     }
 
     /// More features; and more dimensions and basis vectors, for which features make room.

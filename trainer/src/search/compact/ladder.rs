@@ -2,13 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::Schedule;
-use super::climb::{Trial, Winner};
 use super::outcome::{fold_models, on_all_folds};
-use super::space::SearchSpace;
+use super::{Schedule, SearchSpace, Trial, Winner};
 use crate::error::Error;
 use crate::metrics::Metrics;
-use crate::search::scores::RowCosts;
+use crate::search::RowCosts;
 use crate::settings::Params;
 
 /// The sizes that a sweep tries, and that the model's is chosen from when there is no budget.
@@ -61,12 +59,8 @@ pub(super) fn climb<'a, S: Schedule>(
         let space = schedule.space(size);
         let winner = schedule.search(&space)?;
         let Some(scorer) = scorer else {
-            return Ok(Rung {
-                errors: winner.best.scores.errors.clone(),
-                space,
-                winner,
-                scored: None,
-            });
+            let errors = winner.best.scores.errors.clone();
+            return Ok(Rung { space, winner, errors, scored: None });
         };
         let whole = on_all_folds(&space, &winner.best, schedule.folds())?;
         let (metrics, errors) = scorer.score(&fold_models(&space, &whole, schedule.folds())?)?;
@@ -77,9 +71,8 @@ pub(super) fn climb<'a, S: Schedule>(
     let (mut rungs, mut settled) = (Vec::new(), None);
     for stride in sizes.chunks(STRIDE) {
         let known = rungs.len().max(1);
-        rungs.extend(
-            stride.par_iter().with_max_len(1).map(search).collect::<Result<Vec<Rung>, Error>>()?,
-        );
+        let searched = stride.par_iter().with_max_len(1).map(search);
+        rungs.extend(searched.collect::<Result<Vec<Rung>, Error>>()?);
         // Loss shows a gain sooner than errors do.
         let leads = |rung: &Rung| {
             let beats = |smaller: &Rung| {

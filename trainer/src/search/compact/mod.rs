@@ -2,22 +2,26 @@
 //!
 //! Each size is searched as if it were the budget. The winner is then fitted on all rows.
 
-pub mod climb;
+mod climb;
 mod drift;
-pub mod fitted;
-pub mod hyperparameters;
+mod fitted;
+mod hyperparameters;
 pub mod ladder;
 mod outcome;
-pub mod ranking;
-pub mod space;
-pub mod start;
+mod ranking;
+mod space;
+mod start;
 
-use climb::Winner;
-use fitted::FittedMachine;
-use space::SearchSpace;
+pub use climb::{
+    CLEAR_LEAD, Candidate, HillClimb, STRONG_LEAD, Trial, Winner, cross_validate, leads_by,
+};
+pub use fitted::{FittedMachine, examples, full_descent};
+pub use hyperparameters::{Hyperparameters, Steps};
+pub use ranking::{FeatureRanking, TeacherOutputs};
+pub use space::{SearchSpace, least_rank, room};
+pub use start::{Start, spacing, start};
 
-use super::result::{Trained, Validation};
-use super::split::Fold;
+use super::{Fold, Trained};
 use crate::error::Error;
 
 /// However little memory there is, fewer rows than this are not worth fitting.
@@ -41,7 +45,7 @@ pub trait Schedule: Sync {
 }
 
 /// Searches the `sizes`, smallest first, and trains a model of the best.
-pub fn fit(schedule: &impl Schedule, sizes: &[usize]) -> Result<(Trained, Validation), Error> {
+pub fn fit(schedule: &impl Schedule, sizes: &[usize]) -> Result<Trained, Error> {
     let (rungs, chosen) = ladder::climb(schedule, sizes)?;
     outcome::conclude(schedule, &rungs, chosen)
 }

@@ -4,55 +4,37 @@ use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::Schedule;
-use super::climb::{Candidate, Trial, cross_validate};
-use super::fitted::FittedMachine;
 use super::ladder::Rung;
-use super::space::SearchSpace;
+use super::{Candidate, FittedMachine, Schedule, SearchSpace, Trial, cross_validate};
 use crate::diagnostic::Setting;
 use crate::error::Error;
-use crate::metrics::Metrics;
 use crate::pipeline::ACCEPT_ALL;
-use crate::search::estimate::LearningCurve;
+use crate::search::estimate::{Evidence, LearningCurve};
 use crate::search::finish::Finalist;
-use crate::search::result::{FoldModel, SweepPoint, Trained, Validation, figure};
-use crate::search::split::{Cut, Fold, Role};
+use crate::search::{Choices, Cut, Fold, FoldModel, Role, SweepPoint, Trained, figure};
 use crate::settings::word;
 
 /// Fits the `chosen` rung's winner on all rows, and scores each rung on the folds that did not choose it.
-pub fn conclude(
-    schedule: &impl Schedule,
-    rungs: &[Rung],
-    chosen: usize,
-) -> Result<(Trained, Validation), Error> {
+pub fn conclude(schedule: &impl Schedule, rungs: &[Rung], chosen: usize) -> Result<Trained, Error> {
     let (Rung { space, winner, .. }, folds) = (&rungs[chosen], schedule.folds());
     let (problem, best) = (space.problem, &winner.best);
     problem.run.progress.stage("fitting on all rows", 1);
     let score = |rung: &Rung| {
-        let whole = || on_all_folds(&rung.space, &rung.winner.best, folds);
-        let with_metrics = |whole: Trial| {
-            let metrics = problem.objective.metrics(&whole.scores, problem.run.data);
-            (whole, metrics)
-        };
-        rung.scored.clone().map_or_else(|| whole().map(with_metrics), Ok)
+        if let Some(scored) = &rung.scored {
+            return Ok(scored.clone());
+        }
+        let whole = on_all_folds(&rung.space, &rung.winner.best, folds)?;
+        let metrics = problem.objective.metrics(&whole.scores, problem.run.data);
+        Ok((whole, metrics))
     };
-    let curve = |cut| learning_curve(space, best, folds, cut);
-    let (fitted, (scored, curves)) = rayon::join(
-        || schedule.refit(space, winner),
-        || {
-            rayon::join(
-                || rungs.par_iter().map(score).collect::<Result<Vec<(Trial, Metrics)>, _>>(),
-                || {
-                    [Cut::Groups, Cut::Examples]
-                        .into_par_iter()
-                        .map(curve)
-                        .collect::<Result<Vec<_>, _>>()
-                },
-            )
-        },
-    );
+    let curve = |cut| learning_curve(space, best, folds, cut).transpose();
+    let scores = || rungs.par_iter().map(score).collect::<Result<Vec<_>, Error>>();
+    let curves = || [Cut::Groups, Cut::Examples].into_par_iter().filter_map(curve).collect();
+    let (fitted, (scored, curves)): (_, (_, Result<Vec<_>, _>)) =
+        rayon::join(|| schedule.refit(space, winner), || rayon::join(scores, curves));
     let (fitted, scored) = (fitted?, scored?);
     let whole = &scored[chosen].0;
+    let optimism = problem.selection_bias.optimism(space.size, &best.scores);
 
     let finalist = Finalist {
         scaler: &fitted.scaler,
@@ -60,21 +42,17 @@ pub fn conclude(
         kernel: &fitted.kernel,
         builder: &space.builder,
         choices: choices(space, &fitted),
-        folds,
-        scores: &whole.scores,
-        optimism: problem.selection_bias.optimism(space.size, &best.scores),
-        curves: &Vec::from_iter(curves?.into_iter().flatten()),
+        evidence: Evidence { folds, scores: &whole.scores, optimism, curves: &curves? },
         validated: Some(&best.fits[0].kernel),
     };
-    let (mut trained, validation) = finalist.finish(problem)?;
+    let mut trained = finalist.finish(problem)?;
     trained.fold_models = fold_models(space, whole, folds)?;
-    for (rung, (whole, metrics)) in
-        rungs.iter().zip(scored).filter(|(rung, _)| rung.space.size != space.size)
-    {
+    let others = rungs.iter().zip(scored).filter(|(rung, _)| rung.space.size != space.size);
+    for (rung, (whole, metrics)) in others {
         let model = rung.space.builder.build(&whole.fits[0].kernel).untested()?;
         trained.other_sizes.push(SweepPoint::new(&model, space.params.budget.core, metrics));
     }
-    Ok((trained, validation))
+    Ok(trained)
 }
 
 /// Each fit of a trial [`on_all_folds`], as a calibrated model.
@@ -104,10 +82,8 @@ fn again(
     folds: &[Fold],
     role: Role,
 ) -> Result<Option<Trial>, Error> {
-    let Some(folds) = folds.chunk_by(|a, b| a.role == b.role).find(|run| run[0].role == role)
-    else {
-        return Ok(None);
-    };
+    let of_role = folds.chunk_by(|a, b| a.role == b.role).find(|run| run[0].role == role);
+    let Some(folds) = of_role else { return Ok(None) };
     let candidate = Candidate { hyper: trial.hyper(), steps: trial.fits[0].steps, attempt: 0 };
     Ok(cross_validate(space, &[candidate], folds)?.pop())
 }
@@ -135,47 +111,33 @@ fn learning_curve(
     };
     Ok(again(space, trial, folds, Role::Halved(cut))?.map(|halved| {
         let (gain, standard_error) = trial.scores.errors.lead_and_error(&halved.scores.errors);
-        LearningCurve {
-            cut,
-            share: rows(Role::Halved(cut)) / rows(Role::Search),
-            gain,
-            standard_error,
-        }
+        let share = rows(Role::Halved(cut)) / rows(Role::Search);
+        LearningCurve { cut, share, gain, standard_error }
     }))
 }
 
-fn choices(space: &SearchSpace, fitted: &FittedMachine) -> Vec<(Setting, String)> {
-    let hyper = fitted.hyper;
+fn choices(space: &SearchSpace, fitted: &FittedMachine) -> Choices {
+    let (hyper, objective) = (fitted.hyper, &space.problem.objective);
     let switch = |on: bool| String::from(if on { "on" } else { "off" });
-    let classes = space.problem.classes();
+    let dims = hyper.projection.map_or(0, |_| fitted.machine.basis.nrows());
+    let bits = if hyper.wide_coefficients { "16" } else { "8" };
     let choices = [
         (true, Setting::SCALE, word(hyper.scale)),
         (true, Setting::FEATURES, fitted.scaler.columns.len().to_string()),
-        (
-            true,
-            Setting::PROJECTION,
-            hyper.projection.map_or(0, |_| fitted.machine.basis.nrows()).to_string(),
-        ),
+        (true, Setting::PROJECTION, dims.to_string()),
         (true, Setting::RANK, fitted.machine.gammas.len().to_string()),
         (true, Setting::GAMMA, figure(fitted.gamma)),
         (true, Setting::PIVOTS, if hyper.guided { "guided" } else { "greedy" }.into()),
-        (space.problem.objective.defaults().truncates, Setting::TAU, figure(hyper.tau)),
+        (objective.defaults().truncates, Setting::TAU, figure(hyper.tau)),
         (true, Setting::ROBUST, switch(hyper.robust)),
-        (classes > 2, Setting::FOLD, switch(hyper.folded)),
+        (objective.classes() > 2, Setting::FOLD, switch(hyper.folded)),
         (true, Setting::REFINE, switch(hyper.refined)),
         (hyper.refined, Setting::DECAY, figure(hyper.decay)),
         (hyper.refined, Setting::JITTER, figure(hyper.jitter)),
         (hyper.refined && space.problem.drift() > 0.0, Setting::DRIFT, figure(hyper.drift)),
         (hyper.refined, Setting::STEPS, fitted.steps.to_string()),
-        (
-            space.params.is_integer(),
-            Setting::COEFFICIENT_BITS,
-            if hyper.wide_coefficients { "16" } else { "8" }.into(),
-        ),
+        (space.params.is_integer(), Setting::COEFFICIENT_BITS, bits.into()),
     ];
-    choices
-        .into_iter()
-        .filter(|(applies, ..)| *applies)
-        .map(|(_, setting, value)| (setting, value))
-        .collect()
+    let applying = choices.into_iter().filter(|(applies, ..)| *applies);
+    applying.map(|(_, setting, value)| (setting, value)).collect()
 }

@@ -2,12 +2,11 @@
 
 use tinytwin_runtime::internal::format::{MAX_INT_DIMS, MAX_INT_RANK, MAX_INT_USED};
 
-use super::hyperparameters::Hyperparameters;
-use super::ranking::{FeatureRanking, TeacherOutputs};
+use super::{FeatureRanking, Hyperparameters};
 use crate::budget::{estimate, largest};
 use crate::fit::scale::Scaler;
 use crate::pipeline::{Pipeline, PipelineBuilder};
-use crate::search::problem::Problem;
+use crate::search::Problem;
 use crate::settings::{Budget, Core, Params};
 
 /// A model keeps at least this many features, if the data has them.
@@ -36,9 +35,7 @@ pub struct SearchSpace<'a> {
     /// The most bytes that the file may take.
     pub size: usize,
     pub builder: PipelineBuilder,
-    /// Positions among the problem's profiles, the most useful feature first.
-    order: &'a [usize],
-    pub teacher: Option<&'a TeacherOutputs>,
+    pub ranking: &'a FeatureRanking,
     /// The ranking that each fold made of its own rows. If there are none, all use the one above.
     of_folds: &'a [FeatureRanking],
 }
@@ -51,23 +48,13 @@ impl<'a> SearchSpace<'a> {
         of_folds: &'a [FeatureRanking],
     ) -> Self {
         let (params, builder) = (problem.run.params, problem.builder(size));
-        Self {
-            problem,
-            params,
-            size,
-            builder,
-            order: &ranking.order,
-            teacher: ranking.teacher.as_ref(),
-            of_folds,
-        }
+        Self { problem, params, size, builder, ranking, of_folds }
     }
 
     /// The space that knows only what one fold trains on.
     pub fn of_fold(&self, fold: usize) -> Self {
-        let Some(FeatureRanking { order, teacher }) = self.of_folds.get(fold) else {
-            return self.clone();
-        };
-        Self { order, teacher: teacher.as_ref(), of_folds: &[], ..self.clone() }
+        let ranking = self.of_folds.get(fold).unwrap_or(self.ranking);
+        Self { ranking, of_folds: &[], ..self.clone() }
     }
 
     pub fn room(&self) -> usize {
@@ -75,7 +62,7 @@ impl<'a> SearchSpace<'a> {
     }
 
     pub fn least_rank(&self) -> usize {
-        least_rank(self.params, self.problem.classes())
+        least_rank(self.params, self.problem.objective.classes())
     }
 
     fn budget(&self) -> Budget {
@@ -84,15 +71,12 @@ impl<'a> SearchSpace<'a> {
 
     /// With the user's choices put in.
     pub fn settle(&self, hyper: Hyperparameters) -> Hyperparameters {
-        hyper.overridden_by(
-            self.params,
-            self.order.len().min(MAX_INT_USED),
-            &*self.problem.objective,
-        )
+        let usable = self.ranking.order.len().min(MAX_INT_USED);
+        hyper.overridden_by(self.params, usable, &*self.problem.objective)
     }
 
     pub fn scaler(&self, hyper: &Hyperparameters) -> Scaler {
-        self.scaler_of_all(hyper).keeping(&self.order[..hyper.features])
+        self.scaler_of_all(hyper).keeping(&self.ranking.order[..hyper.features])
     }
 
     fn scaler_of_all(&self, hyper: &Hyperparameters) -> Scaler {
@@ -113,14 +97,13 @@ impl<'a> SearchSpace<'a> {
     /// With as many of the features as leave room for `rank` basis vectors, or with one.
     pub fn filled(&self, hyper: Hyperparameters, rank: usize) -> Hyperparameters {
         let hyper = self.settle(hyper);
-        let with = |features: usize| Hyperparameters {
-            features,
-            projection: hyper.projection.map(|dims| dims.min(features)),
-            ..hyper
+        let with = |features: usize| {
+            let projection = hyper.projection.map(|dims| dims.min(features));
+            Hyperparameters { features, projection, ..hyper }
         };
         let all = self.scaler_of_all(&hyper);
         let fits = |features| {
-            let (hyper, scaler) = (with(features), all.keeping(&self.order[..features]));
+            let (hyper, scaler) = (with(features), all.keeping(&self.ranking.order[..features]));
             hyper.dims() <= MAX_INT_DIMS
                 && self.budget().admits(&self.pipeline(&hyper, &scaler, rank))
         };
@@ -138,7 +121,7 @@ impl<'a> SearchSpace<'a> {
     /// What is fitted for `hyper`. Features that a teacher chose differ in size from fold to fold, so
     /// there they take what the basis leaves.
     pub fn realised(&self, hyper: Hyperparameters) -> Hyperparameters {
-        match self.teacher {
+        match self.ranking.teacher {
             Some(_) => self.filled(hyper, hyper.max_rank.clamp(self.least_rank(), MAX_INT_RANK)),
             None => hyper,
         }
@@ -149,7 +132,7 @@ impl<'a> SearchSpace<'a> {
         if hyper.dims() > MAX_INT_DIMS {
             return None;
         }
-        let (rows, classes) = (self.problem.run.data.rows(), self.problem.classes());
+        let (rows, classes) = (self.problem.run.data.rows(), self.problem.objective.classes());
         let affordable =
             (self.params.common.memory() as f64 / SOLVER_BYTES / classes.max(1) as f64).sqrt();
         let useful = (rows / ROWS_PER_VECTOR).max(2 * classes);
@@ -157,12 +140,8 @@ impl<'a> SearchSpace<'a> {
             self.params.basis.rank.unwrap_or(MAX_INT_RANK.min(affordable as usize).min(useful));
         let (scaler, least) = (self.scaler(hyper), self.least_rank());
         let pipeline = |rank| self.pipeline(hyper, &scaler, rank);
-        Some(
-            self.budget()
-                .largest(least..=most.max(least), pipeline)?
-                .min(hyper.max_rank)
-                .max(least),
-        )
+        let largest = self.budget().largest(least..=most.max(least), pipeline)?;
+        Some(largest.min(hyper.max_rank).max(least))
     }
 
     /// The smallest model that is worth having. `None` if the user's choices leave too many dimensions.

@@ -4,8 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use rand::Rng;
 use rand::seq::index::sample;
 
-use super::hyperparameters::Hyperparameters;
-use super::space::SearchSpace;
+use super::{Hyperparameters, SearchSpace};
 use crate::error::Error;
 use crate::fit::Kernel;
 use crate::fit::basis::{greedy, guided};
@@ -26,6 +25,7 @@ const ROWS_BEFORE_REFINEMENT: usize = 1500;
 
 /// An unrefined machine, and for an integer model the grid that its basis already lies on.
 pub struct Start {
+    pub scaler: Scaler,
     pub machine: Machine,
     pub grid: Option<Grid>,
     /// The γ that all basis vectors began with.
@@ -35,15 +35,13 @@ pub struct Start {
 pub fn start(
     space: &SearchSpace,
     hyper: &Hyperparameters,
-    scaler: &Scaler,
     rank: usize,
     rows: &[usize],
     random: &mut Random,
 ) -> Result<Start, Error> {
-    let problem = space.problem;
-    let rows = problem
-        .run
-        .thin(rows, if hyper.refined { (3 * rank).max(ROWS_BEFORE_REFINEMENT) } else { ROWS });
+    let (problem, scaler) = (space.problem, space.scaler(hyper));
+    let limit = if hyper.refined { (3 * rank).max(ROWS_BEFORE_REFINEMENT) } else { ROWS };
+    let rows = problem.run.thin(rows, limit);
     let scaled = scaler.points(problem.run.data, &rows);
     let output = problem.objective.output(&rows);
     let targets = problem.objective.guide(&rows, output);
@@ -51,39 +49,32 @@ pub fn start(
     let metric = match hyper.projection {
         Some(dims) => {
             let broad = directions(&scaled, &targets, dims, random);
-            Metric::Projection(match space.teacher {
-                Some(teacher) => teacher.projection(problem.run.data, scaler, broad),
+            Metric::Projection(match &space.ranking.teacher {
+                Some(teacher) => teacher.projection(problem.run.data, &scaler, broad),
                 None => broad,
             })
         }
         None => Metric::Diagonal(DVector::repeat(scaled.nrows(), 1.0)),
     };
     let points = metric.apply(scaled.clone());
-    let gamma = space
-        .params
-        .basis
-        .gamma
-        .unwrap_or_else(|| hyper.relative_gamma / spacing(&points, rank, random));
-    let mut pivots = if hyper.guided {
-        guided(&points, gamma, rank, &targets, random)
-    } else {
-        greedy(&points, Kernel::Gaussian, gamma, rank, &())
-    }
-    .pivots;
+    let given = space.params.basis.gamma;
+    let gamma = given.unwrap_or_else(|| hyper.relative_gamma / spacing(&points, rank, random));
+    let mut pivots = match hyper.guided {
+        true => guided(&points, gamma, rank, &targets, random).pivots,
+        false => greedy(&points, Kernel::Gaussian, gamma, rank, &()).pivots,
+    };
     if hyper.refined && pivots.len() < rank {
         // These add nothing at this γ, but they will once they can move and narrow.
-        let spare = sample(random, rows.len(), rank.min(rows.len()))
-            .into_iter()
-            .filter(|row| !pivots.contains(row));
+        let drawn = sample(random, rows.len(), rank.min(rows.len()));
+        let spare = drawn.into_iter().filter(|row| !pivots.contains(row));
         pivots.extend(spare.take(rank - pivots.len()).collect::<Vec<_>>());
     }
-    let mut machine = Machine {
-        output_scale: output.scale,
-        ..Machine::new(metric, Kernel::Gaussian, points.select_columns(&pivots), gamma, output.head)
-    };
+    let basis = points.select_columns(&pivots);
+    let mut machine = Machine::new(metric, Kernel::Gaussian, basis, gamma, output.head);
+    machine.output_scale = output.scale;
 
     let grid = (space.params.is_integer() && !hyper.refined)
-        .then(|| Grid::snap(scaler, &mut machine, scaled.clone()));
+        .then(|| Grid::snap(&scaler, &mut machine, scaled.clone()));
     let (factor, lower) =
         Grid::factor(grid.as_ref(), &machine, NUGGET, scaled).ok_or(Error::Singular)?;
 
@@ -103,7 +94,7 @@ pub fn start(
         (false, true) => machine.parted(),
         (false, false) => machine,
     };
-    Ok(Start { machine, grid, gamma })
+    Ok(Start { scaler, machine, grid, gamma })
 }
 
 /// Orthonormal rows along which the points vary most, the variation that goes with the targets
@@ -119,10 +110,9 @@ fn directions(
     let (mut centred, mean) = (points.clone(), points.column_mean());
     centred.column_iter_mut().for_each(|mut point| point -= &mean);
     let mut between = product(View::of(&centred), View::of(targets));
-    between
-        .column_iter_mut()
-        .zip(targets.column_iter())
-        .for_each(|(mut sum, target)| sum /= target.norm().max(1e-30));
+    for (mut sum, target) in between.column_iter_mut().zip(targets.column_iter()) {
+        sum /= target.norm().max(1e-30);
+    }
     let mut basis = DMatrix::from_fn(points.nrows(), dims, |_, _| random.random_range(-1.0..1.0));
     for _ in 0..ITERATIONS {
         let times_gram = |matrix| {
@@ -146,8 +136,7 @@ pub fn spacing(points: &DMatrix<f64>, rank: usize, random: &mut Random) -> f64 {
     let nearest = probes.iter().map(|&probe| {
         centres.iter().map(|&centre| distance(probe, centre)).fold(f64::MAX, f64::min)
     });
+    let mean = nearest.sum::<f64>() / probes.len().max(1) as f64;
     // Repeated rows would make it zero.
-    (nearest.sum::<f64>() / probes.len().max(1) as f64)
-        .max(0.01 * points.column_variance().sum())
-        .max(1e-6)
+    mean.max(0.01 * points.column_variance().sum()).max(1e-6)
 }

@@ -2,14 +2,10 @@
 
 mod range;
 
+pub use range::ErrorSample;
 use std::fmt;
 
-pub use range::ErrorSample;
-
-use super::problem::Problem;
-use super::scores::HeldOutScores;
-use super::selection_bias::cluster;
-use super::split::{Cut, Fold, searching};
+use super::{Answer, Cut, Fold, HeldOutScores, Problem, cluster, searching};
 use crate::data::{Dataset, Framing};
 use crate::diagnostic::text::quoted;
 use crate::diagnostic::{Message, Setting, message};
@@ -57,21 +53,16 @@ pub struct AccuracyEstimate {
     pub caveat: Message,
     /// What to do next, as sentences.
     pub advice: Vec<String>,
-    figure: Figure,
+    pub(crate) figure: Figure,
     /// Of `expected`.
-    decimals: i32,
+    pub(crate) decimals: i32,
 }
 
 impl AccuracyEstimate {
     /// From a sample of errors, whose mean is too low by `bias`.
-    pub(crate) fn new(
-        data: &Dataset,
-        sample: &ErrorSample,
-        bias: f64,
-        advice: Vec<String>,
-    ) -> Self {
-        let (figure, is_share_right) =
-            (sample.figure, sample.figure.kind == FigureKind::ShareRight);
+    pub(crate) fn new(data: &Dataset, sample: &ErrorSample, bias: f64) -> Self {
+        let figure = sample.figure;
+        let is_share_right = sample.figure.kind == FigureKind::ShareRight;
         let [least, likeliest, most] = sample.range(bias);
         let (expected, interval) = match is_share_right {
             true => (1.0 - likeliest, [1.0 - most, 1.0 - least]),
@@ -90,16 +81,8 @@ impl AccuracyEstimate {
             expected: rounded(expected, if is_nearly_perfect { f64::floor } else { f64::round }),
             interval: [rounded(interval[0], f64::floor), rounded(interval[1], f64::ceil)],
             held_out: data.grouping.held_out(),
-            caveat: match data.grouping.names() {
-                Some(_) => {
-                    "That covers new groups like these, but not a change that none of them has, such as another sensor or mounting.".into()
-                }
-                None => {
-                    let groups = message!("{} or {}", Setting::GROUP, Setting::GROUP_FROM).in_python("groups");
-                    message!("That does not cover a new person, machine or day. To measure that, name them with {}.", groups)
-                }
-            },
-            advice,
+            caveat: caveat(data),
+            advice: Vec::new(),
             figure,
             decimals,
         }
@@ -114,6 +97,17 @@ impl AccuracyEstimate {
             .map(|value| format!("{:.decimals$}", value * 10f64.powi(scale)));
         [format!("{expected}{sign}"), format!("{least} to {most}{sign}")]
     }
+}
+
+fn caveat(data: &Dataset) -> Message {
+    if data.grouping.names().is_some() {
+        return "That covers new groups like these, but not a change that none of them has, such as another sensor or mounting.".into();
+    }
+    let groups = message!("{} or {}", Setting::GROUP, Setting::GROUP_FROM).in_python("groups");
+    message!(
+        "That does not cover a new person, machine or day. To measure that, name them with {}.",
+        groups
+    )
 }
 
 impl fmt::Display for AccuracyEstimate {
@@ -137,7 +131,6 @@ pub struct LearningCurve {
 /// What validation found of the hyperparameters that were chosen.
 pub struct Evidence<'a> {
     pub scores: &'a HeldOutScores,
-    pub metrics: &'a Metrics,
     pub folds: &'a [Fold],
     /// The selection bias on the folds of the search.
     pub optimism: f64,
@@ -145,35 +138,34 @@ pub struct Evidence<'a> {
 }
 
 impl Evidence<'_> {
-    pub fn estimate(&self, problem: &Problem) -> AccuracyEstimate {
+    /// Whether any rows could be held out.
+    pub fn is_held_out(&self) -> bool {
+        self.folds[0].train != self.folds[0].held_out
+    }
+
+    pub fn estimate(&self, problem: &Problem, metrics: &Metrics) -> Option<AccuracyEstimate> {
+        if !self.is_held_out() {
+            return None;
+        }
         let (data, figure) = (problem.run.data, problem.objective.defaults().figure);
-        let answers = self.scores.answers.iter();
-        let errors: Vec<_> = answers
-            .map(|answer| (cluster(data, answer.row), problem.objective.miss(answer)))
-            .collect();
-        let sample = ErrorSample {
-            errors: &errors,
-            independent_share: independent_share(
-                problem.front.as_ref().map(|front| front.framing()),
-            ),
-            is_grouped: data.groups.is_some(),
-            figure,
-        };
+        let error = |answer: &Answer| (cluster(data, answer.row), problem.objective.miss(answer));
+        let errors = Vec::from_iter(self.scores.answers.iter().map(error));
+        let independent_share =
+            independent_share(problem.front.as_ref().map(|front| front.framing()));
+        let is_grouped = data.groups.is_some();
+        let sample = ErrorSample { errors: &errors, independent_share, is_grouped, figure };
         let chose: usize = searching(self.folds).iter().map(|fold| fold.held_out.len()).sum();
         let optimism = self.optimism * (chose as f64 / errors.len() as f64).min(1.0);
-        let mut advice = match self.metrics {
+        let mut advice = match metrics {
             Metrics::Classes(confusion) => Vec::from_iter(confusions(confusion)),
             _ => Vec::new(),
         };
         let negligible = problem.objective.negligible(self.scores);
-        advice.extend(
-            self.curves
-                .iter()
-                .filter(|_| sample.mean() > negligible)
-                .map(|curve| curve.advice(figure, negligible)),
-        );
+        if sample.mean() > negligible {
+            advice.extend(self.curves.iter().map(|curve| curve.advice(figure, negligible)));
+        }
         let gain = self.still_to_gain(problem.originals, sample.mean());
-        AccuracyEstimate::new(data, &sample, optimism - gain, advice)
+        Some(AccuracyEstimate { advice, ..AccuracyEstimate::new(data, &sample, optimism - gain) })
     }
 
     /// The model trains on more than a fold did. Errors are taken to fall as a + b / rows, and as a is never
@@ -189,19 +181,12 @@ impl Evidence<'_> {
 
 impl LearningCurve {
     fn advice(&self, figure: Figure, negligible: f64) -> String {
-        let (gain, error, what) = (
-            self.gain,
-            self.standard_error,
-            if self.cut == Cut::Groups { "groups" } else { "examples" },
-        );
-        let worse = match figure.kind == FigureKind::ShareRight {
-            true => {
-                format!("accuracy was {:.1$} points lower", 100.0 * gain, usize::from(error < 0.01))
-            }
-            false => format!(
-                "the mean error was {} higher",
-                format!("{gain:.1e}").parse().unwrap_or(gain)
-            ),
+        let (gain, error) = (self.gain, self.standard_error);
+        let what = if self.cut == Cut::Groups { "groups" } else { "examples" };
+        let worse = if figure.kind == FigureKind::ShareRight {
+            format!("accuracy was {:.1$} points lower", 100.0 * gain, usize::from(error < 0.01))
+        } else {
+            format!("the mean error was {} higher", format!("{gain:.1e}").parse().unwrap_or(gain))
         };
         if gain > EVIDENT * error && gain > negligible {
             format!("More {what} should help: with about half of them, {worse}.")
@@ -231,10 +216,8 @@ fn confusions(confusion: &Confusion) -> Option<String> {
         format!("{a} with {b} ({rows} of {mistakes} mistakes)")
     };
     let named: Vec<String> = pairs.iter().filter(is_common).take(MOST_PAIRS).map(words).collect();
-    (!named.is_empty() && confusion.classes().len() > 2).then(|| {
-        format!(
-            "The model confuses {}. Check those labels, merge classes that need not be told apart, or add a sensor that tells them apart.",
-            named.join("; ")
-        )
-    })
+    let pairs = named.join("; ");
+    (!named.is_empty() && confusion.classes().len() > 2).then(|| format!(
+        "The model confuses {pairs}. Check those labels, merge classes that need not be told apart, or add a sensor that tells them apart."
+    ))
 }

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Figure, FigureKind};
 use crate::math::statistics::Z;
+use crate::search::{Figure, FigureKind};
 
 /// The groups that were seen may agree by luck, so none counts for more than this many rows.
 const ROWS_PER_GROUP: f64 = 40.0;

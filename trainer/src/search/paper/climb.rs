@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use nalgebra::DMatrix;
+use rayon::prelude::*;
 
 use super::plan::{Choice, Plan};
 use super::subset::{Basis, Subset, Unsolved};
@@ -12,9 +13,8 @@ use super::{MEASURE, forecast};
 use crate::error::Error;
 use crate::fit::Kernel;
 use crate::fit::solve::{Moments, Solution};
-use crate::search::result::figure;
-use crate::search::split::searching;
 use crate::search::trial::Trial;
+use crate::search::{Fold, figure, searching};
 use crate::settings::method::{Family, Form, Loss, Penalty};
 
 /// The most basis vectors, and entries of P, that settings are compared on.
@@ -35,12 +35,6 @@ type Point = [i32; 2];
 const LOWEST: Point = [-6, -14];
 const HIGHEST: Point = [16, 8];
 
-/// One setting, fitted on every fold.
-struct Attempt {
-    point: Point,
-    trial: Trial<Solution>,
-}
-
 /// The best that one γ gave.
 struct Rung {
     power: i32,
@@ -57,8 +51,7 @@ struct GammaSearch<'a> {
 
 /// The settings that were given, and the best for those that were not.
 pub fn choose(plan: &Plan) -> Result<Choice, Error> {
-    let problem = plan.problem;
-    let kernel = plan.kernel;
+    let Plan { problem, kernel, .. } = *plan;
     let centre = -(plan.scaler.columns.len() as f64).log2().round() as i32;
     let is_gamma_open = plan.params.basis.gamma.is_none() && kernel != Kernel::Linear;
     let start = if kernel == Kernel::Linear { 0 } else { centre };
@@ -98,7 +91,7 @@ fn choice(plan: &Plan, power: i32, point: Point) -> Choice {
     let printed = |value: f64| figure(value).parse().unwrap_or(value);
     let [c1, c3] =
         point.map(|halves| 10f64.powi(halves >> 1) * if halves % 2 == 0 { 1.0 } else { 3.0 });
-    let class_size = if twin { problem.run.data.rows() / problem.classes() } else { 1 };
+    let class_size = if twin { problem.run.data.rows() / problem.objective.classes() } else { 1 };
     Choice {
         gamma: plan.params.basis.gamma.unwrap_or(printed(2f64.powi(power))),
         c1: plan.params.solver.c1.unwrap_or(printed(c1 * class_size.max(1) as f64)),
@@ -115,7 +108,7 @@ impl<'a> GammaSearch<'a> {
         // The folds are fitted side by side.
         let affordable = plan.problem.run.params.common.memory() / plan.memory(rows, rank);
         subset.folds.truncate((affordable as usize).clamp(1, searching(&subset.folds).len()));
-        let pass = rows * rank * plan.head.problems() * subset.folds.len();
+        let pass = rows * rank * plan.output.head.problems() * subset.folds.len();
         let iterations = match plan.form.loss {
             Loss::Truncated => (ITERATION_WORK / pass).clamp(6, 40),
             Loss::Reweighted => 5,
@@ -140,7 +133,7 @@ impl<'a> GammaSearch<'a> {
             (None, ..) => vec![[0, -4], [0, 0], [0, -8], [4, 0], [4, -4], [-2, -4], [-4, -4]],
         };
         if let Some(basis) = subset.basis(choice(plan, power, [0; 2]).gamma, &())
-            && let Some(Attempt { point, trial }) =
+            && let Some((point, trial)) =
                 PenaltySearch::new(subset, &basis, power, self.iterations).climb(&seeds, stride)
         {
             self.rungs.retain(|rung| rung.power != power);
@@ -154,14 +147,15 @@ impl<'a> GammaSearch<'a> {
         self.rungs.sort_by(|a, b| a.trial.order(&b.trial));
         self.rungs.truncate(FINALISTS);
         for rung in &mut self.rungs {
-            let (solutions, folds) = (&rung.trial.fits, &self.subset.folds);
-            let mut judged = Trial::run(&*plan.problem.objective, MEASURE, folds.len(), |index| {
-                let machine = rung.unsolved.machine(solutions[index].clone());
-                let answers = plan.answers(&rung.unsolved, &machine, &folds[index].held_out)?;
-                Ok::<_, Error>((solutions[index].clone(), answers))
-            })?;
-            judged.handicap = rung.trial.handicap;
-            rung.trial = judged;
+            let judge = |(solution, fold): (&Solution, &Fold)| {
+                let machine = rung.unsolved.machine(solution.clone());
+                Ok((solution.clone(), plan.answers(&rung.unsolved, &machine, &fold.held_out)?))
+            };
+            let fits = rung.trial.fits.par_iter().zip(&self.subset.folds).with_max_len(1);
+            let results = fits.map(judge).collect::<Result<_, Error>>()?;
+            let handicap = rung.trial.handicap;
+            rung.trial = Trial::new(&*plan.problem.objective, MEASURE, results);
+            rung.trial.handicap = handicap;
         }
         self.best().map(|best| choice(plan, best.power, best.point)).ok_or(Error::Singular)
     }
@@ -178,7 +172,7 @@ struct PenaltySearch<'a> {
     /// The moments of the final fit, if it is small enough to rehearse.
     whole: Option<Moments<'a>>,
     tried: BTreeSet<Point>,
-    best: Option<Attempt>,
+    best: Option<(Point, Trial<Solution>)>,
 }
 
 impl<'a> PenaltySearch<'a> {
@@ -194,25 +188,23 @@ impl<'a> PenaltySearch<'a> {
                 (subset.rows.len(), subset.rank) == (plan.problem.run.data.rows(), plan.rank);
             whole = (is_final && plan.form.family == Family::Twin).then_some(all);
         }
-        let blocks = subset
-            .folds
-            .iter()
-            .map(|fold| basis.factor.gather(&subset.positions(&fold.held_out).collect::<Vec<_>>()));
-        let folds = moments.into_iter().zip(blocks).collect();
+        let block =
+            |fold: &Fold| basis.factor.gather(&Vec::from_iter(subset.positions(&fold.held_out)));
+        let folds = moments.into_iter().zip(subset.folds.iter().map(block)).collect();
         Self { subset, basis, power, iterations, folds, whole, tried: BTreeSet::new(), best: None }
     }
 
     /// From the best seed, moves along each coordinate for as long as that pays.
-    fn climb(mut self, seeds: &[Point], stride: i32) -> Option<Attempt> {
+    fn climb(mut self, seeds: &[Point], stride: i32) -> Option<(Point, Trial<Solution>)> {
         seeds.iter().for_each(|&seed| _ = self.improves(seed));
         loop {
-            let before = self.best.as_ref()?.point;
+            let before = self.best.as_ref()?.0;
             for step in [[0, stride], [0, -stride], [stride, 0], [-stride, 0]] {
-                while let Some(Attempt { point: [c1, c3], .. }) = self.best.as_ref()
+                while let Some(([c1, c3], _)) = self.best
                     && self.improves([c1 + step[0], c3 + step[1]])
                 {}
             }
-            if self.best.as_ref()?.point == before {
+            if self.best.as_ref()?.0 == before {
                 return self.best;
             }
         }
@@ -229,10 +221,10 @@ impl<'a> PenaltySearch<'a> {
         if !self.tried.insert(point) {
             return false;
         }
-        let bar = self.best.as_ref().map_or(f64::MAX, |best| best.trial.cost() * (1.0 - TRIFLE));
+        let bar = self.best.as_ref().map_or(f64::MAX, |(_, best)| best.cost() * (1.0 - TRIFLE));
         let trials = plan.forms().filter_map(|form| self.trial(point, form, bar));
         let best = trials.min_by(Trial::order);
-        best.map(|trial| self.best = Some(Attempt { point, trial })).is_some()
+        best.map(|trial| self.best = Some((point, trial))).is_some()
     }
 
     /// `None` unless the cost is below `bar`.
@@ -244,14 +236,14 @@ impl<'a> PenaltySearch<'a> {
             let (rows, block) = (&subset.folds[index].held_out, &self.folds[index].1);
             forecast::answers(plan, self.basis, solution, rows, block)
         };
-        let mut trial = Trial::run(objective, MEASURE, self.folds.len(), |index| {
-            let solution =
-                subset.solve(self.basis, &self.folds[index].0, form, &settings).ok_or(())?;
+        let fit = |index: usize| {
+            let solution = subset.solve(self.basis, &self.folds[index].0, form, &settings)?;
             let (answers, count) = answers(&solution, index);
             changed.fetch_add(count, Ordering::Relaxed);
-            Ok::<_, ()>((solution, answers))
-        })
-        .ok()?;
+            Some((solution, answers))
+        };
+        let results = (0..self.folds.len()).into_par_iter().with_max_len(1).map(fit);
+        let mut trial = Trial::new(objective, MEASURE, results.collect::<Option<_>>()?);
         // An answer that hangs on rounding counts as an error, and as ten once they are common.
         let fragile = changed.into_inner() as f64 / trial.scores.answers.len() as f64;
         // A fit that was cut short says little about the final one, which would be dense and slow.

@@ -10,7 +10,7 @@ use super::subset::Basis;
 use crate::fit::solve::Solution;
 use crate::math::random::stream;
 use crate::math::{View, product};
-use crate::search::scores::Answer;
+use crate::search::Answer;
 
 /// About how far rounding moves an output, relative to ‖α‖ and the largest kernel value.
 const FLOAT_NOISE: f64 = 4e-7;
@@ -26,7 +26,8 @@ pub fn answers(
     block: &DMatrix<f64>,
 ) -> (Vec<Answer>, usize) {
     let first = basis.factor.row(basis.factor.pivots[0]);
-    let noise = if plan.integer { INTEGER_NOISE } else { FLOAT_NOISE * first.times(first) };
+    let is_integer = plan.params.is_integer();
+    let noise = if is_integer { INTEGER_NOISE } else { FLOAT_NOISE * first.times(first) };
     let coefficients = || solution.directions.column_iter();
     let noises: Vec<f64> = coefficients().map(|alpha| noise * alpha.norm()).collect();
     let directions: Vec<DVector<f64>> =
@@ -54,12 +55,12 @@ fn winner(scores: &[f32]) -> usize {
 }
 
 fn scores(plan: &Plan, outputs: &[f64]) -> Vec<f32> {
-    let mut scores: Vec<f32> = match plan.head {
+    let mut scores: Vec<f32> = match plan.output.head {
         Head::Twin { .. } => outputs.chunks(2).map(|d| (d[1].abs() - d[0].abs()) as f32).collect(),
         Head::Folded { .. } => outputs.iter().map(|&output| output as f32).collect(),
-        Head::Regression { offset } => vec![(outputs[0] * plan.output_scale) as f32 + offset],
+        Head::Regression { offset } => vec![(outputs[0] * plan.output.scale) as f32 + offset],
     };
-    if plan.head.classes() == 2 {
+    if plan.output.head.classes() == 2 {
         scores.push(-scores[0]);
     }
     scores

@@ -9,11 +9,10 @@ mod subset;
 use plan::Plan;
 use subset::Subset;
 
+use super::estimate::Evidence;
 use super::finish::Finalist;
-use super::problem::Problem;
-use super::result::{Trained, Validation};
-use super::split::Fold;
 use super::trial::{Measure, Trial};
+use super::{Fold, Problem, Trained};
 use crate::error::Error;
 use crate::fit::solve::Moments;
 use crate::settings::Method;
@@ -23,7 +22,7 @@ const MAX_ITERATIONS: usize = 1000;
 /// These methods minimise squared errors, so a log loss alone would not rank them fairly.
 const MEASURE: Measure = Measure::ErrorsAndLoss;
 
-pub fn fit(problem: &Problem, method: Method) -> Result<(Trained, Validation), Error> {
+pub fn fit(problem: &Problem, method: Method) -> Result<Trained, Error> {
     let plan = Plan::new(problem, method)?;
     let choice = climb::choose(&plan)?;
     let subset = Subset::new(&plan, problem.rows(usize::MAX), plan.rank);
@@ -52,25 +51,22 @@ pub fn fit(problem: &Problem, method: Method) -> Result<(Trained, Validation), E
         for fold in others {
             validate(&subset.only(&moments, &fold.train), fold)?;
         }
-        let trials = candidates
-            .into_iter()
-            .map(|(_, results)| Trial::of(&*problem.objective, MEASURE, results));
+        let trial = |(_, results)| Trial::new(&*problem.objective, MEASURE, results);
+        let trials = candidates.into_iter().map(trial);
         let best = trials.min_by(Trial::order).expect("there is always a form");
         let machine = fit(&moments, best.fits[0])?;
         let kernel = plan.encode(&basis.unsolved, &machine);
         (machine, kernel, best.scores, basis.factor.rank())
     };
+    let optimism = problem.selection_bias.optimism(0, &scores);
     let finalist = Finalist {
         scaler: &plan.scaler,
         machine: &machine,
         kernel: &kernel,
         builder: &plan.builder,
-        scores: &scores,
-        optimism: problem.selection_bias.optimism(0, &scores),
-        curves: &[],
+        evidence: Evidence { scores: &scores, folds: &subset.folds, optimism, curves: &[] },
         validated: None,
         choices: plan.choices(choice, rank),
-        folds: &subset.folds,
     };
     finalist.finish(problem)
 }

@@ -2,7 +2,7 @@
 
 use std::iter::once;
 
-use tinytwin_runtime::internal::format::{Head, MAX_INT_DIMS, MAX_INT_RANK, MAX_RANK};
+use tinytwin_runtime::internal::format::{MAX_INT_DIMS, MAX_INT_RANK, MAX_RANK};
 
 use super::subset::Unsolved;
 use crate::budget::largest;
@@ -14,9 +14,7 @@ use crate::fit::{Kernel, solve};
 use crate::pipeline::PipelineBuilder;
 use crate::pipeline::kernel::{KernelShape, NumberFormat, QuantisedKernel};
 use crate::search::finish::CHECKED;
-use crate::search::problem::Problem;
-use crate::search::result::figure;
-use crate::search::scores::Answer;
+use crate::search::{Answer, Choices, Problem, figure};
 use crate::settings::method::{Family, Form, Loss};
 use crate::settings::{Method, Params, Scale};
 
@@ -33,12 +31,8 @@ pub struct Plan<'a> {
     pub problem: &'a Problem<'a>,
     pub params: &'a Params,
     pub kernel: Kernel,
-    pub method: Method,
     pub form: Form,
-    pub head: Head,
-    /// What an output of 1 is worth.
-    pub output_scale: f64,
-    pub integer: bool,
+    pub output: Output,
     pub scaler: Scaler,
     pub builder: PipelineBuilder,
     /// The factorisation may stop sooner.
@@ -56,15 +50,14 @@ pub struct Choice {
 impl<'a> Plan<'a> {
     pub fn new(problem: &'a Problem<'a>, method: Method) -> Result<Self, Error> {
         let params = problem.run.params;
-        let Output { mut head, scale: output_scale } =
-            problem.objective.output(&problem.rows(usize::MAX));
-        if method.form().family == Family::Single && problem.classes() > 0 {
-            head = problem.objective.head(true);
+        let (form, kernel) = (method.form(), Kernel::of(&params.basis));
+        let mut output = problem.objective.output(&problem.rows(usize::MAX));
+        if form.family == Family::Single && problem.objective.classes() > 0 {
+            output.head = problem.objective.head(true);
         }
 
-        let integer = params.is_integer();
         let mut scaler = Scaler::to_unit_interval(&problem.profiles);
-        if integer {
+        if params.is_integer() {
             if scaler.columns.len() > MAX_INT_DIMS {
                 return Err(Setting::PRECISION.refused(message!(
                     "int takes at most {MAX_INT_DIMS} features with {}; leave one of the two out",
@@ -78,29 +71,16 @@ impl<'a> Plan<'a> {
             }
             scaler = stepped.on_integer_steps(false);
         }
-        let (form, builder) =
-            (method.form(), problem.builder(params.budget.bytes.unwrap_or(usize::MAX)));
-        let mut plan = Self {
-            problem,
-            params,
-            kernel: Kernel::of(&params.basis),
-            method,
-            form,
-            head,
-            output_scale,
-            integer,
-            scaler,
-            builder,
-            rank: 0,
-        };
-        plan.rank = plan.rank()?;
+        let builder = problem.builder(params.budget.bytes.unwrap_or(usize::MAX));
+        let mut plan = Self { problem, params, kernel, form, output, scaler, builder, rank: 0 };
+        plan.rank = plan.rank(method.is_sparse())?;
         Ok(plan)
     }
 
-    fn rank(&self) -> Result<usize, Error> {
+    fn rank(&self, is_sparse: bool) -> Result<usize, Error> {
         let (problem, budget) = (self.problem, self.params.budget);
         let (rows, given) = (problem.run.data.rows(), self.params.basis.rank);
-        let open = match (self.method.is_sparse(), budget.bytes, problem.classes()) {
+        let open = match (is_sparse, budget.bytes, problem.objective.classes()) {
             (false, ..) => rows,
             (true, Some(_), _) => MAX_OPEN_RANK,
             (true, None, 0) => {
@@ -110,7 +90,7 @@ impl<'a> Plan<'a> {
                 (rows / ROWS_PER_VECTOR).clamp(MIN_OPEN_RANK, MAX_OPEN_RANK).max(2 * classes)
             }
         };
-        let storable = if self.integer { MAX_INT_RANK } else { usize::MAX };
+        let storable = if self.params.is_integer() { MAX_INT_RANK } else { usize::MAX };
         let mut rank = given.unwrap_or(open).min(rows).min(self.dimension()).min(storable);
         let least = if given.is_some() { rank } else { rank.min(2) };
         budget.require(|size| problem.builder(size).build(&self.zeroed(least)))?;
@@ -118,7 +98,7 @@ impl<'a> Plan<'a> {
             let pipeline = |rank| self.builder.build(&self.zeroed(rank));
             rank = budget.largest(least..=rank.min(MAX_RANK), pipeline).unwrap_or(least);
         }
-        if self.method.is_sparse() && given.is_none() {
+        if is_sparse && given.is_none() {
             let (least, memory) = (rank.min(MIN_OPEN_RANK), self.params.common.memory());
             rank = largest(least..=rank, |rank| self.memory(rows, rank) <= memory).unwrap_or(least);
         }
@@ -130,7 +110,7 @@ impl<'a> Plan<'a> {
     /// a sharp peak for outliers too.
     pub fn forms(&self) -> impl Iterator<Item = Form> {
         let finds_tau = self.form.loss == Loss::Truncated
-            && self.problem.classes() == 0
+            && self.problem.objective.classes() == 0
             && self.params.solver.tau.is_none();
         once(self.form).chain(finds_tau.then_some(Form { loss: Loss::Screened, ..self.form }))
     }
@@ -151,31 +131,23 @@ impl<'a> Plan<'a> {
     /// The most bytes that a fit's matrices take.
     pub fn memory(&self, rows: usize, rank: usize) -> u64 {
         // An integer model's factor is made again, from kernel values on the rounded basis.
-        let copies = if self.integer { 2 } else { 1 };
+        let copies = if self.params.is_integer() { 2 } else { 1 };
         let per_row = copies * (rank + 2 * self.scaler.columns.len()) + BOOKKEEPING;
-        let solver = solve::workspace(self.form, rows, rank, self.head);
-        let check = (rows.min(CHECKED) * (rank + self.head.outputs())) as u64;
+        let solver = solve::workspace(self.form, rows, rank, self.output.head);
+        let check = (rows.min(CHECKED) * (rank + self.output.head.outputs())) as u64;
         8 * (rows as u64 * per_row as u64 + solver).max(check)
     }
 
     fn zeroed(&self, rank: usize) -> QuantisedKernel {
-        let numbers = if self.integer {
-            NumberFormat::Int { wide_coefficients: true }
-        } else {
-            NumberFormat::Float
-        };
-        KernelShape { numbers, kernel: self.kernel, projection: None, rank, head: self.head }
-            .zeroed(&self.scaler)
+        let int = NumberFormat::Int { wide_coefficients: true };
+        let numbers = if self.params.is_integer() { int } else { NumberFormat::Float };
+        let (kernel, head) = (self.kernel, self.output.head);
+        KernelShape { numbers, kernel, projection: None, rank, head }.zeroed(&self.scaler)
     }
 
     pub fn encode(&self, unsolved: &Unsolved, machine: &Machine) -> QuantisedKernel {
-        QuantisedKernel::new(
-            &self.scaler,
-            machine,
-            unsolved.grid.as_ref(),
-            true,
-            unsolved.extremes.clone(),
-        )
+        let Unsolved { grid, extremes, .. } = unsolved;
+        QuantisedKernel::new(&self.scaler, machine, grid.as_ref(), true, extremes.clone())
     }
 
     /// The runtime's answers for some rows of the data.
@@ -189,9 +161,9 @@ impl<'a> Plan<'a> {
     }
 
     /// The settings that give this model again.
-    pub fn choices(&self, choice: Choice, rank: usize) -> Vec<(Setting, String)> {
+    pub fn choices(&self, choice: Choice, rank: usize) -> Choices {
         let (solver, twin) = (&self.params.solver, self.form.family == Family::Twin);
-        let truncates = self.form.loss == Loss::Truncated && self.problem.classes() > 0;
+        let truncates = self.form.loss == Loss::Truncated && self.problem.objective.classes() > 0;
         let settings = [
             (Setting::GAMMA, Some(choice.gamma)),
             (Setting::C1, Some(choice.c1)),

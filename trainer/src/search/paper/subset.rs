@@ -5,13 +5,12 @@ use nalgebra::{DMatrix, DVector};
 use super::plan::{Choice, Plan};
 use crate::data::Target;
 use crate::fit::basis::{Factor, greedy_in_mixed_precision};
-use crate::fit::machine::{Machine, Metric, Output};
-use crate::fit::solve;
-use crate::fit::solve::{Moments, Solution, Targets, TwinSettings};
+use crate::fit::machine::{Machine, Metric};
+use crate::fit::solve::{self, Moments, Solution, Targets, TwinSettings};
 use crate::math::Cholesky;
 use crate::pipeline::kernel::Grid;
 use crate::progress::Progress;
-use crate::search::split::Fold;
+use crate::search::Fold;
 use crate::settings::method::{Family, Form, Loss, Penalty};
 
 /// Beyond the first, folds are used while all their factorisations stay within this many r³.
@@ -74,22 +73,20 @@ impl Unsolved {
 
 impl<'a> Subset<'a> {
     pub fn new(plan: &'a Plan<'a>, rows: Vec<usize>, rank: usize) -> Self {
-        let problem = plan.problem;
-        let (target, output) =
-            (&problem.run.data.target, Output { head: plan.head, scale: plan.output_scale });
+        let Plan { problem, output, .. } = *plan;
+        let target = &problem.run.data.target;
         let labels = rows.iter().map(|&row| target.stratum(row) as u16).collect();
         let mut values = Vec::new();
         if let Target::Values(all) = target {
-            values.extend(
-                rows.iter().map(|&row| output.of(all[row]).clamp(-TARGET_LIMIT, TARGET_LIMIT)),
-            );
+            let scaled = rows.iter().map(|&row| output.of(all[row]));
+            values.extend(scaled.map(|value| value.clamp(-TARGET_LIMIT, TARGET_LIMIT)));
         }
         let effort = match (plan.form.loss, plan.form.penalty) {
             (Loss::Hinge | Loss::Reweighted, _) | (_, Penalty::Absolute) => 6.0,
             (Loss::Weighted, _) => 2.0,
             _ => 1.0,
         };
-        let work = effort * plan.head.outputs() as f64 * (rank as f64).powi(3);
+        let work = effort * output.head.outputs() as f64 * (rank as f64).powi(3);
         let mut folds =
             problem.run.folds(&rows, usize::MAX, problem.objective.defaults().enough_held_out);
         folds.truncate(((FOLD_WORK / work) as usize).max(1));
@@ -102,16 +99,13 @@ impl<'a> Subset<'a> {
 
     /// Advances `progress` once a pivot. `None` if the kernel matrix is zero or overflows.
     pub fn basis(&self, gamma: f64, progress: &dyn Progress) -> Option<Basis> {
-        let Plan { kernel, head, output_scale, scaler, .. } = self.plan;
-        let kernel = *kernel;
+        let Plan { kernel, output, ref scaler, .. } = *self.plan;
         let factor = greedy_in_mixed_precision(&self.points, kernel, gamma, self.rank, progress);
         let vectors = self.points.select_columns(&factor.pivots);
         let extremes = vectors.columns(0, factor.rank().min(EXTREMES)).into_owned();
-        let mut machine = Machine {
-            output_scale: *output_scale,
-            ..Machine::new(Metric::Identity, kernel, vectors, gamma, *head)
-        };
-        let (factor, lower, grid) = if self.plan.integer {
+        let mut machine = Machine::new(Metric::Identity, kernel, vectors, gamma, output.head);
+        machine.output_scale = output.scale;
+        let (factor, lower, grid) = if self.plan.params.is_integer() {
             drop(factor);
             machine.metric = Metric::Diagonal(DVector::repeat(self.points.nrows(), 1.0));
             let grid = Grid::snap(scaler, &mut machine, extremes.clone());
@@ -131,7 +125,8 @@ impl<'a> Subset<'a> {
     }
 
     pub fn moments<'b>(&self, basis: &'b Basis, rows: &[usize]) -> Moments<'b> {
-        let mut moments = Moments::empty(&basis.factor, self.plan.problem.classes().max(1));
+        let mut moments =
+            Moments::empty(&basis.factor, self.plan.problem.objective.classes().max(1));
         moments.include(self.positions(rows), &self.labels);
         moments
     }
@@ -148,7 +143,7 @@ impl<'a> Subset<'a> {
     }
 
     pub fn settings(&self, choice: Choice, max_iterations: usize) -> TwinSettings {
-        let Plan { problem, form, output_scale, .. } = self.plan;
+        let Plan { problem, form, output, .. } = self.plan;
         let solver = &self.plan.params.solver;
         // A twin axis sets a mean loss against a sum of squares, so its c₁ goes with the rows.
         let share = match form.family {
@@ -156,11 +151,11 @@ impl<'a> Subset<'a> {
             Family::Single => 1.0,
         };
         // A regression's τ of 0 follows the errors.
-        let usual_tau = if problem.classes() > 0 { 1.0 } else { 0.0 };
+        let usual_tau = if problem.objective.classes() > 0 { 1.0 } else { 0.0 };
         TwinSettings {
             loss_weights: [choice.c1, solver.c2.unwrap_or(choice.c1)].map(|c| Some(c * share)),
             penalties: [choice.c3, solver.c4.unwrap_or(choice.c3)],
-            tau: solver.tau.map_or(usual_tau, |tau| tau / output_scale),
+            tau: solver.tau.map_or(usual_tau, |tau| tau / output.scale),
             tolerance: solver.tolerance(),
             max_iterations,
         }

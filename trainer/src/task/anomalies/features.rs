@@ -49,13 +49,8 @@ impl FeatureLists {
         });
         let rich =
             spectral.chain(temporal).filter(|list| list.features.len() <= MAX_INT_DIMS).collect();
-        Self {
-            rich,
-            plain: rates
-                .iter()
-                .map(|&rate| list(rate, &|source| whole(source, &CHEAPEST)))
-                .collect(),
-        }
+        let plain = rates.iter().map(|&rate| list(rate, &|source| whole(source, &CHEAPEST)));
+        Self { rich, plain: plain.collect() }
     }
 }
 

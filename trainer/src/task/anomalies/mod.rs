@@ -24,22 +24,19 @@ use tinytwin_runtime::Prediction;
 use tinytwin_runtime::internal::format::MAX_INT_DIMS;
 
 use super::Task;
-use crate::data::Dataset;
 use crate::data::error::place;
+use crate::data::{Dataset, Framing};
 use crate::diagnostic::text::{listed, quoted};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::error::Error;
 use crate::fit::machine::Metric;
 use crate::metrics::{Alarms, Health, Metrics};
 use crate::model::predict_each;
-use crate::search::estimate::{
-    AccuracyEstimate, ErrorSample, Figure, FigureKind, independent_share,
+use crate::search::split::{contiguous_folds, interleaved_folds};
+use crate::search::{
+    AccuracyEstimate, Choices, ErrorSample, FOLDS, Figure, FigureKind, Purpose, Run, SuspectLabel,
+    Trained, cluster, independent_share,
 };
-use crate::search::objective::SuspectLabel;
-use crate::search::result::{Trained, Validation};
-use crate::search::run::{Purpose, Run};
-use crate::search::selection_bias::cluster;
-use crate::search::split::{FOLDS, contiguous_folds, interleaved_folds};
 use crate::settings::{Precision, Stage, TaskKind};
 
 /// More rows than this add little to a few hundred patterns.
@@ -69,9 +66,10 @@ pub struct Anomalies<'a> {
     run: Run<'a>,
 }
 
-/// The scores that place the threshold.
-pub struct HeldOut {
+/// A detector, and the held-out scores that place its threshold.
+struct HeldOut {
     plan: Plan,
+    choices: Choices,
     /// Fitted on all kept rows. It has no threshold yet.
     detector: Detector,
     /// For each row of the plan's table.
@@ -84,10 +82,8 @@ pub struct HeldOut {
     unseen_states: Vec<usize>,
 }
 
-impl<'a> Task<'a> for Anomalies<'a> {
-    type HeldOut = HeldOut;
-
-    fn new(run: Run<'a>) -> Result<Self, Error> {
+impl<'a> Anomalies<'a> {
+    pub fn new(run: Run<'a>) -> Result<Self, Error> {
         let is_float = run.params.storage.precision == Some(Precision::F32);
         Setting::PRECISION
             .refuse_if(is_float, "f32 does not go with anomalies, whose models are all integer")?;
@@ -96,17 +92,13 @@ impl<'a> Task<'a> for Anomalies<'a> {
         Ok(Self { run })
     }
 
-    fn examples(&self) -> Vec<usize> {
-        let Run { data, params, .. } = self.run;
-        let width = data
-            .framing()
-            .map_or(data.features, |framing| (2 * framing.channels).max(MAX_INT_DIMS));
-        let affordable = (params.common.memory() / (BYTES_PER_VALUE * width as u64)) as usize;
-        self.run.rows(affordable.clamp(plan::MIN_ROWS, MAX_ROWS))
-    }
-
-    fn fit(&self, examples: Vec<usize>) -> Result<(Trained, HeldOut), Error> {
+    /// Fits patterns to as many rows as memory allows, and again without each fold.
+    fn fit(&self) -> Result<HeldOut, Error> {
         let Run { data, params, progress } = self.run;
+        let of_window = |framing: Framing| (2 * framing.channels).max(MAX_INT_DIMS);
+        let width = data.framing().map_or(data.features, of_window);
+        let affordable = (params.common.memory() / (BYTES_PER_VALUE * width as u64)) as usize;
+        let examples = self.run.rows(affordable.clamp(plan::MIN_ROWS, MAX_ROWS));
         progress.stage("learning what is normal", 3);
         let plan = Plan::new(self.run, &examples)?;
         let points = plan.points();
@@ -118,13 +110,10 @@ impl<'a> Task<'a> for Anomalies<'a> {
             Vec::from_iter((0..status.len()).filter(|&row| status[row] != RowStatus::Excluded));
 
         // Recordings and people differ in just what is steady within each, so that must not count for more.
+        let mut random = self.run.random(Purpose::Task(0));
         let weights = match data.groups {
             Some(_) => DVector::repeat(points.nrows(), 1.0),
-            None => feature_weights(
-                &points.select_columns(&kept),
-                plan.rank,
-                &mut self.run.random(Purpose::Task(0)),
-            ),
+            None => feature_weights(&points.select_columns(&kept), plan.rank, &mut random),
         };
         let points = Metric::Diagonal(weights.clone()).apply(points);
         // Fit 0 is on all rows, and fit n leaves out fold n − 1.
@@ -157,39 +146,36 @@ impl<'a> Task<'a> for Anomalies<'a> {
             progress.advance(1);
             Ok::<_, Error>(Vec::from_iter(all.into_iter().map(|(_, score)| score)))
         };
-        let (interleaved, mut folds) =
-            (interleaved_folds(kept.len()), contiguous_folds(&plan.table, &kept));
+        let interleaved = interleaved_folds(kept.len());
+        let mut folds = contiguous_folds(&plan.table, &kept);
         if folds.iter().all(|&fold| fold == folds[0]) {
             folds.clone_from(&interleaved);
         }
         let mut scores = cross_validate(&folds)?;
+        let rate = params.calibration.false_reject();
         let unseen_states = match data.grouping.names() {
             Some(_) => Vec::new(),
-            None => rescore_unseen_states(
-                &mut scores,
-                &cross_validate(&interleaved)?,
-                params.calibration.false_reject(),
-            ),
+            None => rescore_unseen_states(&mut scores, &cross_validate(&interleaved)?, rate),
         };
 
         let choices =
             [(Setting::FEATURES, plan.scaler.columns.len()), (Setting::RANK, patterns.rates.len())];
         let choices = choices.map(|(setting, value)| (setting, value.to_string())).into();
-        let (detector, warnings) =
-            (quantiser.quantise(&patterns), self.warnings(&plan, kept.len()));
-        let trained = Trained::new(plan.pipeline(&detector), choices, warnings);
-        Ok((trained, HeldOut { plan, detector, status, kept, folds, scores, unseen_states }))
+        let detector = quantiser.quantise(&patterns);
+        Ok(HeldOut { plan, choices, detector, status, kept, folds, scores, unseen_states })
     }
+}
 
-    fn calibrate(&self, trained: &mut Trained, held_out: HeldOut) -> Result<Validation, Error> {
-        let HeldOut { plan, detector, status, kept, folds, scores, .. } = &held_out;
+impl Task for Anomalies<'_> {
+    fn train(&self) -> Result<Trained, Error> {
+        let held_out = self.fit()?;
+        let HeldOut { plan, choices, detector, status, kept, folds, scores, .. } = &held_out;
         let threshold_without = |fold: Option<usize>| {
             let others = (0..kept.len()).filter(|&at| Some(folds[at]) != fold);
             let others = others.map(|at| (scores[at], status[kept[at]] == RowStatus::Stray));
             threshold_with_strays(others.collect(), self.run.params.calibration.false_reject())
         };
         let detector = detector.with_threshold(threshold_without(None));
-        trained.pipeline = plan.pipeline(&detector);
 
         // Each fold is judged by the threshold that the others would set.
         let thresholds = Vec::from_iter((0..FOLDS).map(Some).map(threshold_without));
@@ -215,37 +201,33 @@ impl<'a> Task<'a> for Anomalies<'a> {
             is_grouped: false,
             figure: Figure { name: "a false alarm rate", kind: FigureKind::ShareWrong },
         };
-        let estimate = AccuracyEstimate::new(self.run.data, &sample, 0.0, self.advice(&held_out));
-        Ok(Validation {
-            metrics: Metrics::Anomalies(alarms),
-            estimate: Some(estimate),
-            adaptation: None,
-        })
+        let mut estimate = AccuracyEstimate::new(self.run.data, &sample, 0.0);
+        estimate.advice = self.advice(&held_out);
+        let (metrics, warnings) = (Metrics::Anomalies(alarms), self.warnings(plan, kept.len()));
+        let trained = Trained::new(plan.pipeline(&detector), metrics, choices.clone(), warnings);
+        Ok(Trained { estimate: Some(estimate), ..trained })
     }
 
     fn ignored(&self) -> Vec<Diagnostic> {
         let (params, mut others) = (self.run.params, self.run.params.given());
         others.retain(|setting| !HEEDED.contains(setting));
-        [
-            params.ignoring_learner(),
-            params.ignoring(&others, message!("with {}", TaskKind::Anomaly)),
-        ]
-        .concat()
+        let when = message!("with {}", TaskKind::Anomaly);
+        [params.ignoring_learner(), params.ignoring(&others, when)].concat()
     }
 
     /// The rows that stray, with what is most out of line in each.
     fn suspects(&self) -> Result<Vec<SuspectLabel>, Error> {
-        let (data, model) = (self.run.data, super::train::<Self>(self.run)?.model);
+        let (data, model) = (self.run.data, self.train()?.pipeline.write()?);
         let status = outliers::classify(&Plan::new(self.run, &self.run.rows(usize::MAX))?.points());
         let rows = Vec::from_iter((0..data.rows()).filter(|&row| status[row] >= RowStatus::Stray));
         let (runtime, causes) = (model.runtime(), model.causes());
-        let answers =
-            predict_each(&runtime, rows.par_iter().map(|&row| data.row(row)), |answer| {
-                let cause = runtime.cause(&answer).map(|cause| causes.words(cause));
-                (cause.unwrap_or_default(), answer.value().unwrap_or_default())
-            })?;
-        let suspect = |(row, (cause, score)): (_, (_, f32))| {
-            SuspectLabel::new(data, row, Alarms::NORMAL.into(), cause, score.into())
+        let inputs = rows.par_iter().map(|&row| data.row(row));
+        let answers = predict_each(&runtime, inputs, |answer| {
+            let cause = runtime.cause(&answer).map(|cause| causes.words(cause));
+            (cause.unwrap_or_default(), f64::from(answer.value().unwrap_or_default()))
+        })?;
+        let suspect = |(row, (cause, score))| {
+            SuspectLabel::new(data, row, [Alarms::NORMAL.into(), cause], score)
         };
         Ok(rows.into_iter().zip(answers).map(suspect).collect())
     }
@@ -300,12 +282,11 @@ impl Anomalies<'_> {
 
 /// The names, or the positions from 1, of the columns that have one value throughout.
 fn constant_columns(data: &Dataset) -> Vec<String> {
-    let (width, runs) =
-        (data.framing().map_or(data.features, |framing| framing.channels), data.runs());
+    let width = data.framing().map_or(data.features, |framing| framing.channels);
+    let runs = data.runs();
     let is_constant = |&column: &usize| {
-        runs.iter()
-            .flat_map(|run| run[column..].iter().step_by(width))
-            .all(|&reading| reading == runs[0][column])
+        let mut readings = runs.iter().flat_map(|run| run[column..].iter().step_by(width));
+        readings.all(|&reading| reading == runs[0][column])
     };
     let name = |column: usize| {
         data.schema.names.get(column).cloned().unwrap_or_else(|| (column + 1).to_string())

@@ -41,10 +41,9 @@ pub fn distances<T: Send>(
         let columns = products.as_mut_slice().chunks_mut(norms.len()).zip(block.chunks(dims));
         let column = |(at, (column, point)): (usize, (&mut [f64], &[f64]))| {
             let own: f64 = point.iter().map(|x| x * x).sum();
-            column
-                .iter_mut()
-                .zip(&norms)
-                .for_each(|(x, norm)| *x = (own + norm - 2.0 * *x).max(0.0));
+            for (x, norm) in column.iter_mut().zip(&norms) {
+                *x = (own + norm - 2.0 * *x).max(0.0);
+            }
             keep(index * BLOCK + at, column)
         };
         Vec::from_iter(columns.enumerate().map(column))

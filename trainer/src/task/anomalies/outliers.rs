@@ -102,25 +102,15 @@ fn at_jumps<'a>(points: &DMatrix<f64>, rows: &'a [usize]) -> Vec<&'a [usize]> {
     rows.chunk_by(|&a, &b| step(a, b) <= JUMP * usual.max(LEAST_GAP)).collect()
 }
 
-/// Moves to the `inliers` each row `outside` that a few steps of up to so many `usual_gaps` lead to.
-fn grow(
-    points: &DMatrix<f64>,
-    inliers: &mut Vec<usize>,
-    outside: &mut Vec<usize>,
-    usual_gaps: f64,
-) {
+/// Moves to the `inliers` each row `outside` that a few steps of up to `reach` usual gaps lead to.
+fn grow(points: &DMatrix<f64>, inliers: &mut Vec<usize>, outside: &mut Vec<usize>, reach: f64) {
     for _ in 0..ROUNDS {
         let some = references(points, inliers);
-        let usual = quantile(&mut knn_distances(&some, &some, NEIGHBOURS), USUAL_GAP_QUANTILE)
-            .sqrt()
-            .max(LEAST_GAP);
-        let mut gaps =
-            knn_distances(&points.select_columns(&*outside), &some, NEIGHBOURS).into_iter();
-        inliers.extend(
-            outside.extract_if(.., |_| {
-                gaps.next().is_some_and(|gap| gap.sqrt() <= usual_gaps * usual)
-            }),
-        );
+        let usual = quantile(&mut knn_distances(&some, &some, NEIGHBOURS), USUAL_GAP_QUANTILE);
+        let limit = reach * usual.sqrt().max(LEAST_GAP);
+        let gaps = knn_distances(&points.select_columns(&*outside), &some, NEIGHBOURS);
+        let mut is_near = gaps.into_iter().map(|gap| gap.sqrt() <= limit);
+        inliers.extend(outside.extract_if(.., |_| is_near.next() == Some(true)));
     }
 }
 
@@ -133,9 +123,8 @@ mod tests {
     fn clouds(clouds: &[(usize, f64, f64)]) -> DMatrix<f64> {
         let mut random = stream(0, 0);
         let cloud = |&(rows, place, spread): &(usize, f64, f64)| {
-            Vec::from_iter(
-                (0..3 * rows).map(|_| place + spread * f64::from(approx_normal(&mut random))),
-            )
+            let value = |_| place + spread * f64::from(approx_normal(&mut random));
+            Vec::from_iter((0..3 * rows).map(value))
         };
         let values: Vec<f64> = clouds.iter().flat_map(cloud).collect();
         DMatrix::from_vec(3, values.len() / 3, values)

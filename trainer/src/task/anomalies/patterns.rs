@@ -1,5 +1,7 @@
 //! Patterns: basis vectors that cover normal data, each with a Gaussian kernel of its own width and weight.
 
+use std::iter::zip;
+
 use nalgebra::{DMatrix, DVector, DVectorView};
 use rand::Rng;
 use rand::distr::Distribution;
@@ -66,11 +68,9 @@ impl Patterns {
         // A pattern has few rows, so the square root shrinks its own rate halfway toward the average.
         let rates: Vec<f64> =
             own.iter().map(|(sum, rows)| (scatter * rows / sum).sqrt().min(MAX_RATE)).collect();
-        let typical =
-            mean(nearest.iter().map(|&(centre, distance)| rates[centre] * distance).sum());
-
         let mut exponents =
             Vec::from_iter(nearest.iter().map(|&(centre, distance)| rates[centre] * distance));
+        let typical = mean(exponents.iter().sum());
         let highest = quantile(&mut exponents, NEARLY_ALL);
         let mut rarity_factors = vec![0.0; centres.ncols()];
         for (&(centre, _), status) in nearest.iter().zip(status) {
@@ -87,11 +87,8 @@ impl Patterns {
             [] => vec![0.0; centres.ncols()],
             _ => knn_distances(&centres, &references(points, &typical_rows), NEIGHBOURS),
         };
-        let rarities = gaps
-            .iter()
-            .zip(rarity_factors)
-            .map(|(gap, factor)| factor * gap.min(highest))
-            .collect();
+        let rarities = zip(gaps, rarity_factors).map(|(gap, factor)| factor * gap.min(highest));
+        let rarities = rarities.collect();
         let widest = |(&(centre, _), point): (&(usize, f64), DVectorView<f64>)| {
             rates[centre] * (point - centres.column(centre)).amax().powi(2)
         };
@@ -104,9 +101,7 @@ impl Patterns {
 /// A weight for each feature: more for those that `rank` patterns pin down more closely.
 pub fn feature_weights(points: &DMatrix<f64>, rank: usize, random: &mut Random) -> DVector<f64> {
     let (centres, mut scatter) = (centres(points, rank, random), DVector::zeros(points.nrows()));
-    for ((centre, _), point) in
-        nearest_centres(points, &centres).into_iter().zip(points.column_iter())
-    {
+    for ((centre, _), point) in zip(nearest_centres(points, &centres), points.column_iter()) {
         scatter += (point - centres.column(centre)).map(|gap| gap * gap);
     }
     let mean = scatter.mean().max(1e-12);
@@ -118,9 +113,7 @@ fn centres(points: &DMatrix<f64>, rank: usize, random: &mut Random) -> DMatrix<f
     let mut centres = points.select_columns(&pivots(points, rank, random));
     for _ in 0..SWEEPS {
         let (mut sums, mut counts) = (&centres * 0.0, vec![0.0; centres.ncols()]);
-        for ((centre, _), point) in
-            nearest_centres(points, &centres).into_iter().zip(points.column_iter())
-        {
+        for ((centre, _), point) in zip(nearest_centres(points, &centres), points.column_iter()) {
             sums.column_mut(centre).axpy(1.0, &point, 1.0);
             counts[centre] += 1.0;
         }
@@ -128,7 +121,6 @@ fn centres(points: &DMatrix<f64>, rank: usize, random: &mut Random) -> DMatrix<f
         let means: Vec<DVector<f64>> = owned.map(|(sum, count)| sum / count).collect();
         centres = DMatrix::from_columns(&means);
     }
-
     centres
 }
 

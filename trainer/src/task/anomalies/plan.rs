@@ -18,8 +18,7 @@ use crate::front::sampling::Sampling;
 use crate::math::{View, product};
 use crate::model::predict_each;
 use crate::pipeline::{Pipeline, PipelineBuilder, TaskHead};
-use crate::search::run::Run;
-use crate::search::split::FOLDS;
+use crate::search::{FOLDS, Run};
 use crate::settings::Budget;
 
 /// Two for each fold.
@@ -78,7 +77,7 @@ impl Plan {
         let order = by_residual_variance(all.points(&table, &some), most);
         let pipeline = |count: usize, rank: usize, budget: Budget| {
             let detector = Detector::worst_case(&all.keeping(&order[..count]), rank);
-            builder(&table, front.as_ref(), budget, &detector).build(&detector.kernel)
+            detector.pipeline(&table, front.as_ref(), budget)
         };
         let least = asked_rank.unwrap_or(1);
         budget.require(|size| {
@@ -101,32 +100,25 @@ impl Plan {
     }
 
     pub fn pipeline(&self, detector: &Detector) -> Pipeline {
-        builder(&self.table, self.front.as_ref(), self.budget, detector).build(&detector.kernel)
+        detector.pipeline(&self.table, self.front.as_ref(), self.budget)
     }
 
     /// The runtime's scores for some of the table's rows.
     pub fn scores(&self, detector: &Detector, rows: &[usize]) -> Result<Vec<f64>, Error> {
-        let model =
-            builder(&self.table, None, self.budget, detector).build(&detector.kernel).untested()?;
+        let model = detector.pipeline(&self.table, None, self.budget).untested()?;
         let rows = rows.par_iter().map(|&row| self.table.row(row));
         Ok(predict_each(&model.runtime(), rows, |answer| answer.outputs()[0].into())?)
     }
 }
 
-fn builder(
-    data: &Dataset,
-    front: Option<&Listed>,
-    budget: Budget,
-    detector: &Detector,
-) -> PipelineBuilder {
-    let size = budget.bytes.unwrap_or(USUAL_BYTES);
-    let front = front.map(|front| Arc::new(front.clone()) as _);
-    PipelineBuilder::new(
-        data,
-        budget.of_size(size).for_names(size),
-        front,
-        TaskHead::Anomalies(detector.scoring),
-    )
+impl Detector {
+    fn pipeline(&self, data: &Dataset, front: Option<&Listed>, budget: Budget) -> Pipeline {
+        let size = budget.bytes.unwrap_or(USUAL_BYTES);
+        let names = budget.of_size(size).for_names(size);
+        let front = front.map(|front| Arc::new(front.clone()) as _);
+        PipelineBuilder::new(data, names, front, TaskHead::Anomalies(self.scoring))
+            .build(&self.kernel)
+    }
 }
 
 /// The first list of window features that leaves room for enough of the `wanted` patterns.
@@ -139,18 +131,17 @@ fn richest_front_end(
 ) -> Listed {
     let fits = |front: &Listed, count: usize, rank: usize| {
         let detector = Detector::worst_case(&Scaler::worst_case(count.min(MAX_INT_DIMS)), rank);
-        budget.admits(&builder(data, Some(front), budget, &detector).build(&detector.kernel))
+        budget.admits(&detector.pipeline(data, Some(front), budget))
     };
     let fits_whole =
         |front: &Listed, rank: usize| fits(front, front.features.len(), wanted.min(rank));
     let FeatureLists { rich, plain } = FeatureLists::of(&Sampling::fit(data, framing));
-    (rich
-        .iter()
-        .find(|front| front.features.len() <= most && fits_whole(front, RANK_BEFORE_DETAIL)))
-    .or_else(|| plain.iter().find(|front| fits_whole(front, RANK_BEFORE_FEATURES)))
-    .or_else(|| plain.iter().find(|front| fits(front, 1, 1)))
-    .unwrap_or(&plain[plain.len() - 1])
-    .clone()
+    let mut short = rich.iter().filter(|front| front.features.len() <= most);
+    let found = short
+        .find(|front| fits_whole(front, RANK_BEFORE_DETAIL))
+        .or_else(|| plain.iter().find(|front| fits_whole(front, RANK_BEFORE_FEATURES)))
+        .or_else(|| plain.iter().find(|front| fits(front, 1, 1)));
+    found.unwrap_or(&plain[plain.len() - 1]).clone()
 }
 
 /// Up to `most` features, as pivots of their covariance: each is the one that the earlier explain least.

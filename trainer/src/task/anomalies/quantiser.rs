@@ -69,11 +69,8 @@ impl AnomalyQuantiser {
         let per_exponent = per_rate / grid.point_step().powi(2) / shift;
         arrays.extend(patterns.rarities.iter().map(|x| (x * per_exponent).sqrt().round() as u8));
         arrays.extend([0; 2]);
-        let kernel = QuantisedKernel {
-            arithmetic: Arithmetic::Int(layout),
-            arrays,
-            ..zeroed(scaler, patterns.rates.len())
-        };
+        let arithmetic = Arithmetic::Int(layout);
+        let kernel = QuantisedKernel { arithmetic, arrays, ..zeroed(scaler, patterns.rates.len()) };
         let emphasis = (patterns.emphasis * f64::from(1 << EMPHASIS_SHIFT)) as u8;
         Detector { kernel, scoring: Scoring { gain: 1 << GAIN_SHIFT, emphasis } }
     }
@@ -84,10 +81,8 @@ impl Detector {
     pub fn worst_case(scaler: &Scaler, rank: usize) -> Self {
         let scalers = DOUBLINGS.map(|doublings| saturating(scaler, doublings));
         let longest = scalers.max_by_key(|scaler| int::scaling(scaler, false).1.len());
-        Self {
-            kernel: zeroed(&longest.expect("there are some"), rank),
-            scoring: Scoring { gain: 0, emphasis: 0 },
-        }
+        let kernel = zeroed(&longest.expect("there are some"), rank);
+        Self { kernel, scoring: Scoring { gain: 0, emphasis: 0 } }
     }
 
     /// Scales the score, so that anomalies start above what is now a score of `threshold`.
@@ -105,8 +100,8 @@ fn saturating(scaler: &Scaler, doublings: i32) -> Scaler {
 
 /// The file stores an anomaly model as a regression with one output, and a section tells them apart.
 fn zeroed(scaler: &Scaler, rank: usize) -> QuantisedKernel {
-    let (numbers, head) =
-        (NumberFormat::Int { wide_coefficients: false }, Head::Regression { offset: 0.0 });
+    let numbers = NumberFormat::Int { wide_coefficients: false };
+    let head = Head::Regression { offset: 0.0 };
     let shape = KernelShape { numbers, kernel: Kernel::Gaussian, projection: None, rank, head };
     QuantisedKernel { unit: 1.0 / THRESHOLD as f32, ..shape.zeroed(scaler) }
 }

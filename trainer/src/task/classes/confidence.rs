@@ -32,10 +32,9 @@ impl Softmax {
     /// The sharpness to store: about the true class where labels are plainly noisy, else about the labels.
     pub fn stored_sharpness(&self, rows: &[Scored], weights: &[f64]) -> f64 {
         if self.noise > EVIDENT_NOISE {
-            self.sharpness
-        } else {
-            Self::fit_with_noise_up_to(rows, weights, MIN_NOISE).sharpness
+            return self.sharpness;
         }
+        Self::fit_with_noise_up_to(rows, weights, MIN_NOISE).sharpness
     }
 
     fn fit_with_noise_up_to(rows: &[Scored], weights: &[f64], max_noise: f64) -> Self {
@@ -50,15 +49,14 @@ impl Softmax {
             let mut softmax =
                 Self { sharpness: log_sharpness.exp() / typical, noise: max_noise.min(0.05) };
             let sample = rows.iter().zip(weights).step_by(stride);
-            let chances: Vec<(f64, f64)> = sample
-                .map(|(&(scores, label), &weight)| (softmax.probability(scores, label), weight))
-                .collect();
+            let chances = sample.map(|(row, &weight)| (softmax.probability(row.0, row.1), weight));
+            let chances: Vec<(f64, f64)> = chances.collect();
             let total: f64 = chances.iter().map(|pair| pair.1).sum();
             for _ in 0..8 {
-                let drawn: f64 = chances
-                    .iter()
-                    .map(|&(p, weight)| weight * softmax.noise * chance / softmax.mixed(p, chance))
-                    .sum();
+                let random = |&(p, weight): &(f64, f64)| {
+                    weight * softmax.noise * chance / softmax.mixed(p, chance)
+                };
+                let drawn: f64 = chances.iter().map(random).sum();
                 softmax.noise = (drawn / total).clamp(MIN_NOISE, max_noise);
             }
             let loss: f64 =
@@ -102,8 +100,8 @@ impl Softmax {
 
     /// The probability that the true class is not `label`, given that the row carries it.
     pub fn chance_mislabelled(&self, scores: &[f32], label: usize) -> f64 {
-        let (probability, chance) =
-            (self.probability(scores, label), (scores.len() as f64).recip());
+        let probability = self.probability(scores, label);
+        let chance = (scores.len() as f64).recip();
         (1.0 - probability) * self.noise * chance / self.mixed(probability, chance)
     }
 }
@@ -124,19 +122,14 @@ mod tests {
         let mut random = stream(0, 0);
         let mut row = || {
             let score: f32 = random.random_range(-1.0..1.0);
-            let second = if random.random_bool(0.3) {
-                0.5
-            } else {
-                1.0 / (1.0 + f64::from(2.0 * 5.0 * score).exp())
-            };
+            let clean = 1.0 / (1.0 + f64::from(2.0 * 5.0 * score).exp());
+            let second = if random.random_bool(0.3) { 0.5 } else { clean };
             ([score, -score], usize::from(random.random_bool(second)))
         };
         let rows: Vec<_> = (0..4000).map(|_| row()).collect();
         let rows: Vec<Scored> = rows.iter().map(|(scores, label)| (&scores[..], *label)).collect();
         let softmax = Softmax::fit(&rows, &[1.0; 4000]);
-        assert!(
-            (softmax.sharpness - 5.0).abs() < 1.0 && (softmax.noise - 0.3).abs() < 0.04,
-            "{softmax:?}"
-        );
+        assert!((softmax.sharpness - 5.0).abs() < 1.0, "{softmax:?}");
+        assert!((softmax.noise - 0.3).abs() < 0.04, "{softmax:?}");
     }
 }

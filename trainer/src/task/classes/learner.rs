@@ -11,8 +11,7 @@ use crate::data::Dataset;
 use crate::error::Error;
 use crate::model::{Model, predict_each};
 use crate::pipeline::decay;
-use crate::search::result::{AdaptationResult, FoldModel, Trained};
-use crate::search::run::Run;
+use crate::search::{AdaptationResult, FOLDS, FoldModel, Run, Trained};
 
 /// An example's kernel is exp(−this × squared distance / a class's variance). The first is usual.
 const RELATIVE_GAMMAS: [f64; 3] = [0.6, 0.3, 1.2];
@@ -55,7 +54,7 @@ enum Scenario {
 
 /// Gives the pipeline its learner's constants. Without named groups they are the usual ones, and
 /// nothing is known of what they gain.
-pub fn tune(run: Run, trained: &mut Trained) -> Result<Option<AdaptationResult>, Error> {
+pub fn tune(run: Run, trained: &mut Trained) -> Result<(), Error> {
     let (data, rows, model) = (run.data, run.rows(MEASURED), trained.pipeline.untested()?);
     let fold_models = if data.grouping.names().is_some() { &trained.fold_models[..] } else { &[] };
     let simulate = |fold_model: &FoldModel| {
@@ -71,24 +70,22 @@ pub fn tune(run: Run, trained: &mut Trained) -> Result<Option<AdaptationResult>,
         let [thorough, partial, mistaken] = accuracies(1 + at);
         (4.0 * thorough + 2.0 * partial + mistaken) / 7.0 + if at == 0 { WORTHWHILE } else { 0.0 }
     };
-    let best = (0..totals.len() - 1)
-        .max_by(|&a, &b| weighted_accuracy(a).total_cmp(&weighted_accuracy(b)))
-        .unwrap_or(0);
+    let order = |a: &usize, b: &usize| weighted_accuracy(*a).total_cmp(&weighted_accuracy(*b));
+    let best = (0..totals.len() - 1).max_by(order).unwrap_or(0);
     let constants = candidates(variance(&model, data, &rows)?)[best];
     trained.pipeline.set_section(sections::LEARNER, constants.to_bytes());
-    Ok((totals[0][0][1] > 0.0)
-        .then(|| AdaptationResult { before: accuracies(0)[0], after: accuracies(1 + best)[0] }))
+    let result = AdaptationResult { before: accuracies(0)[0], after: accuracies(1 + best)[0] };
+    trained.adaptation = (totals[0][0][1] > 0.0).then_some(result);
+    Ok(())
 }
 
 /// The usual one is first.
 fn candidates(variance: f64) -> Vec<Constants> {
     let mut all = Vec::new();
-    for usual in
-        RELATIVE_GAMMAS.map(|relative_gamma| Constants::usual(decay(relative_gamma / variance)))
-    {
-        for Margin { base, trust } in
-            [Margin { base: usual.base, trust: usual.trust }].into_iter().chain(MARGINS)
-        {
+    for relative_gamma in RELATIVE_GAMMAS {
+        let usual = Constants::usual(decay(relative_gamma / variance));
+        let margin = Margin { base: usual.base, trust: usual.trust };
+        for Margin { base, trust } in [margin].into_iter().chain(MARGINS) {
             let floors = [usual.floor].into_iter().chain(FLOORS);
             all.extend(floors.map(|floor| Constants { base, trust, floor, ..usual }));
         }
@@ -98,10 +95,8 @@ fn candidates(variance: f64) -> Vec<Constants> {
 
 /// The mean squared distance of a class's points from their centre, in an example's steps.
 fn variance(model: &Model, data: &Dataset, rows: &[usize]) -> Result<f64, Error> {
-    let points =
-        predict_each(&model.runtime(), rows.par_iter().map(|&row| data.row(row)), |answer| {
-            answer.point()
-        })?;
+    let inputs = rows.par_iter().map(|&row| data.row(row));
+    let points = predict_each(&model.runtime(), inputs, |answer| answer.point())?;
     let mut sums = BTreeMap::<_, [f64; 3]>::new();
     for (point, &row) in points.iter().flatten().zip(rows) {
         for (place, x) in point.bytes().iter().map(|&byte| f64::from(byte)).enumerate() {
@@ -114,32 +109,26 @@ fn variance(model: &Model, data: &Dataset, rows: &[usize]) -> Result<f64, Error>
     Ok((all / model.runtime().classes() as f64).max(1.0))
 }
 
-/// For no learner and then each candidate, in each scenario: the right answers and all answers.
-fn simulate(
-    data: &Dataset,
-    fold_model: &FoldModel,
-    variance: f64,
-) -> Result<Vec<[[f64; 2]; 3]>, Error> {
-    let (model, groups) =
-        (fold_model.model.runtime(), data.groups.as_ref().expect("they are named"));
+/// In each scenario, the right answers and all answers.
+type Counts = [[f64; 2]; 3];
+
+/// The counts for no learner, and then for each candidate.
+fn simulate(data: &Dataset, fold_model: &FoldModel, variance: f64) -> Result<Vec<Counts>, Error> {
+    let model = fold_model.model.runtime();
+    let groups = data.groups.as_ref().expect("they are named");
     let mut members = BTreeMap::<_, BTreeMap<_, Vec<usize>>>::new();
     let held =
         Vec::from_iter((0..data.rows()).filter(|&row| fold_model.held_out.contains(&groups[row])));
     for &row in &held {
-        members
-            .entry(groups[row])
-            .or_default()
-            .entry(data.target.stratum(row))
-            .or_default()
-            .push(row);
+        let classes = members.entry(groups[row]).or_default();
+        classes.entry(data.target.stratum(row)).or_default().push(row);
     }
-    let step = (held.len() * crate::search::split::FOLDS).div_ceil(SCORED).max(1);
+    let step = (held.len() * FOLDS).div_ceil(SCORED).max(1);
     let sessions =
         Vec::from_iter(members.values().flat_map(|classes| sessions(data, classes, step)));
 
-    let used = sessions
-        .iter()
-        .flat_map(|session| session.shown.iter().map(|shown| &shown.0).chain(&session.scored));
+    let shown = sessions.iter().flat_map(|session| &session.shown).map(|(row, _)| row);
+    let used = shown.chain(sessions.iter().flat_map(|session| &session.scored));
     let mut works = BTreeMap::from_iter(used.map(|&row| (row, Vec::new())));
     let mut answers = BTreeMap::<usize, Prediction>::new();
     for (&row, work) in &mut works {
@@ -162,8 +151,8 @@ fn simulate(
                 let class =
                     block.adapt(&memory, &answers[row], &mut scores).unwrap_or(answers[row]).class;
                 let [right, all] = &mut counts[*scenario as usize];
-                (*right, *all) =
-                    (*right + f64::from(class == data.target.stratum(*row)), *all + 1.0);
+                *right += f64::from(class == data.target.stratum(*row));
+                *all += 1.0;
             }
         }
         Ok(counts)
@@ -181,10 +170,8 @@ fn sessions(data: &Dataset, classes: &BTreeMap<usize, Vec<usize>>, step: usize) 
             let mut takes = Vec::from_iter(rows.chunk_by(|a, b| file(a) == file(b)));
             if let [only] = takes[..] {
                 // Halves of a recording stand in for two, with a gap between them.
-                takes = vec![
-                    &only[..only.len() / 2],
-                    &only[(only.len() / 2 + 1).min(only.len() - 1)..],
-                ];
+                let middle = only.len() / 2;
+                takes = vec![&only[..middle], &only[(middle + 1).min(only.len() - 1)..]];
             }
             let take = takes.remove(turn * (takes.len() - 1));
             shown.extend(take.first().map(|&row| (row, class)));
@@ -192,20 +179,14 @@ fn sessions(data: &Dataset, classes: &BTreeMap<usize, Vec<usize>>, step: usize) 
         }
         let partial = Vec::from_iter(shown.iter().copied().skip(turn).step_by(3));
         let mut mistaken = shown.clone();
-        if let Some(count) = Some(shown.len()).filter(|&count| count > 0) {
-            let at = (shown[0].0 + turn) % count;
-            mistaken[at].1 = shown[(at + 1) % count].1;
+        if !shown.is_empty() {
+            let at = (shown[0].0 + turn) % shown.len();
+            mistaken[at].1 = shown[(at + 1) % shown.len()].1;
         }
-        let scenarios = [
-            (shown, Scenario::Thorough),
-            (partial, Scenario::Partial),
-            (mistaken, Scenario::Mistaken),
-        ];
-        sessions.extend(scenarios.map(|(shown, scenario)| Session {
-            shown,
-            scored: scored.clone(),
-            scenario,
-        }));
+        let session = |shown, scenario| Session { shown, scored: scored.clone(), scenario };
+        sessions.push(session(shown, Scenario::Thorough));
+        sessions.push(session(partial, Scenario::Partial));
+        sessions.push(session(mistaken, Scenario::Mistaken));
     }
     sessions
 }

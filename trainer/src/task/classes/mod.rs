@@ -11,10 +11,7 @@ use crate::diagnostic::{Diagnostic, Setting};
 use crate::error::Error;
 use crate::front;
 use crate::pipeline::TaskHead;
-use crate::search::ignored;
-use crate::search::objective::{Goal, SuspectLabel};
-use crate::search::result::{Trained, Validation};
-use crate::search::run::Run;
+use crate::search::{Goal, Run, SuspectLabel, Trained, ignored};
 use crate::settings::Method;
 
 pub struct Classes<'a> {
@@ -23,7 +20,12 @@ pub struct Classes<'a> {
     method: Option<Method>,
 }
 
-impl Classes<'_> {
+impl<'a> Classes<'a> {
+    pub fn new(run: Run<'a>) -> Result<Self, Error> {
+        CrossEntropy::check(run.data)?;
+        Ok(Self { run, method: run.params.paper_method(Method::SrLsptsvm)? })
+    }
+
     /// Whether a device's learner could adapt the model.
     fn can_learn(&self) -> bool {
         self.method.is_none() && self.run.params.is_integer()
@@ -42,25 +44,14 @@ impl Classes<'_> {
     }
 }
 
-impl<'a> Task<'a> for Classes<'a> {
-    type HeldOut = Validation;
-
-    fn new(run: Run<'a>) -> Result<Self, Error> {
-        CrossEntropy::check(run.data)?;
-        Ok(Self { run, method: run.params.paper_method(Method::SrLsptsvm)? })
-    }
-
-    fn examples(&self) -> Vec<usize> {
-        self.run.rows(usize::MAX)
-    }
-
-    fn fit(&self, examples: Vec<usize>) -> Result<(Trained, Validation), Error> {
-        front::fit(self.run, &self.goal(), self.method, &examples)
-    }
-
-    fn calibrate(&self, trained: &mut Trained, of_rows: Validation) -> Result<Validation, Error> {
-        let adaptation = if self.is_adaptable() { learner::tune(self.run, trained)? } else { None };
-        Ok(Validation { adaptation, ..of_rows })
+impl Task for Classes<'_> {
+    fn train(&self) -> Result<Trained, Error> {
+        let rows = self.run.rows(usize::MAX);
+        let mut trained = front::fit(self.run, &self.goal(), self.method, &rows)?;
+        if self.is_adaptable() {
+            learner::tune(self.run, &mut trained)?;
+        }
+        Ok(trained)
     }
 
     fn ignored(&self) -> Vec<Diagnostic> {
@@ -79,9 +70,8 @@ impl<'a> Task<'a> for Classes<'a> {
 pub fn ignored_by_classifier(run: Run, method: Option<Method>) -> Vec<Diagnostic> {
     let mut warnings = ignored::warnings(run, method);
     if objective::classes(run.data).0.len() == 2 && run.params.storage.fold == Some(true) {
-        warnings.extend(
-            run.params.ignoring(&[Setting::FOLD], "with two classes, which keep both axes"),
-        );
+        let when = "with two classes, which keep both axes";
+        warnings.extend(run.params.ignoring(&[Setting::FOLD], when));
     }
     warnings
 }

@@ -1,9 +1,9 @@
 //! What a classifier minimises: the twin solution first, and then a bounded cross-entropy.
 
-use super::confidence::{Scored, Softmax};
 use nalgebra::DMatrix;
 use tinytwin_runtime::internal::format::Head;
 
+use super::confidence::{Scored, Softmax};
 use crate::data::{Dataset, Target, Truth};
 use crate::diagnostic::text::quoted;
 use crate::diagnostic::{Message, Setting, message};
@@ -12,10 +12,10 @@ use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Output};
 use crate::fit::solve::{Moments, Solution, TwinSettings, trimmed_twin, twin};
 use crate::metrics::{Confusion, Guess, Metrics};
-use crate::search::estimate::{Figure, FigureKind};
-use crate::search::objective::{Objective, SearchDefaults, SuspectLabel};
-use crate::search::run::Run;
-use crate::search::scores::{Answer, HeldOutScores, RowCosts};
+use crate::search::{
+    Answer, Figure, FigureKind, HeldOutScores, Objective, RowCosts, Run, SearchDefaults,
+    SuspectLabel,
+};
 use crate::settings::TaskKind;
 
 /// A loss of accuracy that nobody would notice.
@@ -41,10 +41,9 @@ impl CrossEntropy<'_> {
     /// Fails unless there are classes to tell apart.
     pub fn check(data: &Dataset) -> Result<(), Error> {
         let [only] = classes(data).0 else { return Ok(()) };
-        let (only, anomaly) = (
-            quoted(only),
-            message!("pass {}", TaskKind::Anomaly).in_python(message!("use {}", TaskKind::Anomaly)),
-        );
+        let only = quoted(only);
+        let anomaly =
+            message!("pass {}", TaskKind::Anomaly).in_python(message!("use {}", TaskKind::Anomaly));
         Err(Error::Unlearnable(message!(
             "every row has the label {only}; a classifier needs at least two classes; if all the rows are normal, {}",
             anomaly
@@ -57,12 +56,8 @@ impl CrossEntropy<'_> {
         labels.iter().for_each(|&label| counts[usize::from(label)] += 1.0);
         let equal_share = labels.len() as f64 / names.len() as f64;
         let weight = |count: f64| if balanced { equal_share / count.max(1.0) } else { 1.0 };
-        Box::new(CrossEntropy {
-            names,
-            labels,
-            weights: counts.into_iter().map(weight).collect(),
-            balanced,
-        })
+        let weights = counts.into_iter().map(weight).collect();
+        Box::new(CrossEntropy { names, labels, weights, balanced })
     }
 
     fn label(&self, row: usize) -> usize {
@@ -202,12 +197,10 @@ impl Objective for CrossEntropy<'_> {
             true => message!("a larger {}", Setting::BUDGET),
             false => Setting::CLASS_WEIGHT.set_to("balanced"),
         };
-        let never = names.into_iter().flatten().map(|name| quoted(name));
-        never
-            .map(|class| {
-                message!("class {class} is never predicted; record more of it, or try {}", remedy)
-            })
-            .collect()
+        let never = |class: String| {
+            message!("class {class} is never predicted; record more of it, or try {}", remedy)
+        };
+        names.into_iter().flatten().map(|name| never(quoted(name))).collect()
     }
 
     /// Those likelier wrong than right.
@@ -217,7 +210,7 @@ impl Objective for CrossEntropy<'_> {
             let (label, name) = (self.label(row), |class: usize| self.names[class].clone());
             let score = softmax.chance_mislabelled(scores, label);
             (class != label && score > 0.5)
-                .then(|| SuspectLabel::new(data, row, name(label), name(class), score))
+                .then(|| SuspectLabel::new(data, row, [label, class].map(name), score))
         };
         scores.answers.iter().filter_map(suspect).collect()
     }

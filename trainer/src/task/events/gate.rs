@@ -44,16 +44,16 @@ pub fn learn(window: &Window, data: &Dataset, background: usize, recordings: &mu
 
     let movements = |channels: u8, windows: &Ranges| -> Vec<f64> {
         let gate = Gate { channels, ..Gate::default() };
-        windows
-            .iter()
-            .map(|ranges| gate.places().map(|place| f64::from(ranges[usize::from(place)])).sum())
-            .collect()
+        let sum = |ranges: &[u16; 8]| {
+            gate.places().map(|place| f64::from(ranges[usize::from(place)])).sum()
+        };
+        windows.iter().map(sum).collect()
     };
     // The gate on some channels, and how far it lies above the stillest hops.
     let on = |channels: u8| {
         let least = classes.iter().map(|class| quantile(&mut movements(channels, class), STILLEST));
-        let (range, mut seen) =
-            ((MARGIN * least.fold(f64::MAX, f64::min)) as u16, movements(channels, &hops));
+        let range = (MARGIN * least.fold(f64::MAX, f64::min)) as u16;
+        let mut seen = movements(channels, &hops);
         let idle = seen.iter().filter(|&&seen| seen < range.into()).count();
         seen.push(f64::MAX);
         let gate = Gate { channels, range, idle_share: (256 * idle / seen.len()) as u8 };
@@ -72,9 +72,10 @@ pub fn learn(window: &Window, data: &Dataset, background: usize, recordings: &mu
     }
 
     let (gate, answers) = (best.0, recordings.iter_mut().flat_map(|hops| &mut hops.shares));
-    let idle = answers
-        .zip(movements(gate.channels, &hops))
-        .filter(|(_, moved)| *moved < gate.range.into());
-    idle.for_each(|(shares, _)| shares.clear());
+    for (shares, moved) in answers.zip(movements(gate.channels, &hops)) {
+        if moved < gate.range.into() {
+            shares.clear();
+        }
+    }
     gate
 }

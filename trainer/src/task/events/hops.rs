@@ -24,8 +24,8 @@ pub struct Hops<'a> {
 
 impl<'a> Hops<'a> {
     pub fn of(model: &Model, data: &Dataset, recording: &'a Recording) -> Result<Self, Error> {
-        let (runtime, framing) =
-            (model.runtime(), model.expected().framing.expect("the model takes windows"));
+        let runtime = model.runtime();
+        let framing = model.expected().framing.expect("the model takes windows");
         let mut hops = Self { recording, shares: Vec::new(), framing, classes: runtime.classes() };
         hops.shares = predict_each(&runtime, hops.windows(data).into_par_iter(), shares)?;
         Ok(hops)
@@ -56,8 +56,8 @@ impl<'a> Hops<'a> {
         let is_active = |hop: &usize| {
             self.shares[*hop].get(background).is_some_and(|&share| !share >> 8 >= active.into())
         };
-        let (mut runs, tail) =
-            (Vec::<Range<usize>>::new(), SETTLING + self.framing.length / self.framing.hop);
+        let mut runs = Vec::<Range<usize>>::new();
+        let tail = SETTLING + self.framing.length / self.framing.hop;
         for hop in (0..self.shares.len()).filter(is_active) {
             let around = hop.saturating_sub(SETTLING)..self.shares.len().min(hop + 1 + tail);
             match runs.last_mut().filter(|last| last.end >= around.start) {
@@ -72,17 +72,9 @@ impl<'a> Hops<'a> {
     pub fn track(&self, model: &Model, data: &Dataset, rules: Rules) -> Track {
         let window = model.runtime().window().expect("the model takes windows");
         let Recording { name, samples, events, .. } = self.recording.clone();
-        let outline = self
-            .windows(data)
-            .into_iter()
-            .map(|readings| outline(&window, rules, readings))
-            .collect();
-        Track {
-            name,
-            samples: samples.len(),
-            events,
-            calls: self.calls_in(rules, 0..self.shares.len()).collect(),
-            outline,
-        }
+        let outlines =
+            self.windows(data).into_iter().map(|readings| outline(&window, rules, readings));
+        let calls = self.calls_in(rules, 0..self.shares.len()).collect();
+        Track { name, samples: samples.len(), events, calls, outline: outlines.collect() }
     }
 }

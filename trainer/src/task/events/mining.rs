@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use crate::data::Dataset;
 use crate::error::Error;
 use crate::model::predict_each;
-use crate::search::result::Trained;
+use crate::search::Trained;
 
 /// A window of the background is hard if it gets a lower probability than this.
 const UNSURE: u16 = u16::MAX / 10 * 9;
@@ -18,8 +18,8 @@ pub fn hard_negatives(
     rows: &[usize],
     first: &Trained,
 ) -> Result<Vec<usize>, Error> {
-    let (groups, whole) =
-        (data.groups.as_ref().expect("windows have groups"), first.pipeline.untested()?);
+    let groups = data.groups.as_ref().expect("windows have groups");
+    let whole = first.pipeline.untested()?;
     let folds = &first.fold_models;
     let judge = |row: usize| {
         folds.iter().position(|fold| fold.held_out.contains(&groups[row])).unwrap_or(folds.len())
@@ -31,9 +31,8 @@ pub fn hard_negatives(
         let probabilities = predict_each(&model.runtime(), windows, |answer| {
             answer.probabilities().nth(background).unwrap_or(0)
         })?;
-        hard.extend(
-            probabilities.into_iter().zip(rows).filter(|&(probability, _)| probability < UNSURE),
-        );
+        let judged = probabilities.into_iter().zip(rows);
+        hard.extend(judged.filter(|&(probability, _)| probability < UNSURE));
     }
     hard.sort_unstable();
     Ok(hard.into_iter().map(|(_, row)| row).collect())

@@ -5,8 +5,6 @@ mod hops;
 mod mining;
 mod tuning;
 
-use std::collections::BTreeSet;
-
 use hops::Hops;
 use tinytwin_runtime::internal::format::rules::Rules;
 use tinytwin_runtime::internal::format::sections;
@@ -22,12 +20,10 @@ use crate::front;
 use crate::metrics::{Detections, Metrics, Track, matches};
 use crate::model::Model;
 use crate::pipeline::TaskHead;
-use crate::search::estimate::{AccuracyEstimate, ErrorSample, Figure, FigureKind};
-use crate::search::objective::{Goal, StreamScorer, SuspectLabel};
-use crate::search::result::{FoldModel, Trained, Validation};
-use crate::search::run::Run;
-use crate::search::scores::RowCosts;
-use crate::search::split::FOLDS;
+use crate::search::{
+    AccuracyEstimate, ErrorSample, FOLDS, Figure, FigureKind, FoldModel, Goal, RowCosts, Run,
+    StreamScorer, SuspectLabel, Trained,
+};
 use crate::settings::TaskKind;
 
 /// The first fit sees this many windows of the background for each of an event, and at least so many.
@@ -51,42 +47,9 @@ struct Decoded {
     detections: Detections,
 }
 
-impl<'a> Task<'a> for Events<'a> {
-    /// The validation of single windows, which only tells whether any could be held out.
-    type HeldOut = Validation;
-
-    fn new(run: Run<'a>) -> Result<Self, Error> {
-        run.params.refuse_papers(TaskKind::Events)?;
-        CrossEntropy::check(run.data)?;
-        Ok(Self { run, timeline: run.data.timeline().expect("it is what makes the task events") })
-    }
-
-    /// Every window of an event, and a sample of the background.
-    fn examples(&self) -> Vec<usize> {
-        let (background, events) = self.windows();
-        let mut rows = [self.run.thin(&background, background_allowed(&events)), events].concat();
-        rows.sort_unstable();
-        rows
-    }
-
-    fn fit(&self, examples: Vec<usize>) -> Result<(Trained, Validation), Error> {
-        let first = front::fit(self.run, &self.goal(), None, &examples)?;
-        let ((mut unseen, events), mut rows) = (self.windows(), BTreeSet::from_iter(examples));
-        unseen.retain(|row| !rows.contains(row));
-        let hard =
-            mining::hard_negatives(self.run.data, self.timeline.background, &unseen, &first.0)?;
-        if hard.is_empty() {
-            return Ok(first);
-        }
-        rows.extend(hard.into_iter().take(background_allowed(&events)));
-        front::fit(self.run, &self.goal(), None, &Vec::from_iter(rows))
-    }
-
-    fn calibrate(
-        &self,
-        trained: &mut Trained,
-        of_windows: Validation,
-    ) -> Result<Validation, Error> {
+impl Task for Events<'_> {
+    fn train(&self) -> Result<Trained, Error> {
+        let mut trained = self.fit_classifier()?;
         self.run.progress.stage("choosing the decoder", 1);
         let model = trained.pipeline.untested()?;
         let Decoded { rules, tracks, detections } = self.decode(&model, &trained.fold_models)?;
@@ -102,26 +65,21 @@ impl<'a> Task<'a> for Events<'a> {
         // 1 − F1 is the share of the answers and the events that have no partner.
         let mut errors = Vec::new();
         for (group, track) in &tracks {
-            let (right, all) = (
-                self.matches(track).iter().flatten().count(),
-                track.calls.len() + track.events.len(),
-            );
+            let right = self.matches(track).iter().flatten().count();
+            let all = track.calls.len() + track.events.len();
             errors.extend((0..all).map(|at| (*group, f64::from(at < all - 2 * right))));
         }
         // A right answer and its event count twice, and are one piece of evidence.
         let figure = Figure { name: "an F1", kind: FigureKind::ShareRight };
         let sample =
             ErrorSample { errors: &errors, independent_share: 0.5, is_grouped: true, figure };
-        let estimate =
-            (of_windows.estimate.is_some() && detections.total().events() > 0).then(|| {
-                AccuracyEstimate::new(
-                    self.run.data,
-                    &sample,
-                    0.0,
-                    advice(&detections, self.timeline),
-                )
-            });
-        Ok(Validation { metrics: Metrics::Events(detections), estimate, adaptation: None })
+        // The estimate for single windows only tells whether any could be held out.
+        let is_validated = trained.estimate.is_some() && detections.total().events() > 0;
+        let estimate = is_validated.then(|| AccuracyEstimate {
+            advice: advice(&detections, self.timeline),
+            ..AccuracyEstimate::new(self.run.data, &sample, 0.0)
+        });
+        Ok(Trained { metrics: Metrics::Events(detections), estimate, ..trained })
     }
 
     fn ignored(&self) -> Vec<Diagnostic> {
@@ -144,12 +102,10 @@ impl StreamScorer for Events<'_> {
             most += own.iter().sum::<f64>() + track.calls.len() as f64;
             own.push(0.0);
             for (&(sample, _), event) in track.calls.iter().zip(self.matches(track)) {
+                let next = || track.events.partition_point(|event| event.samples.end <= sample);
                 match event {
                     Some(event) => own[event] -= self.miss_cost(),
-                    None => {
-                        own[track.events.partition_point(|event| event.samples.end <= sample)] +=
-                            1.0
-                    }
+                    None => own[next()] += 1.0,
                 }
             }
             costs.extend(own);
@@ -163,7 +119,32 @@ impl StreamScorer for Events<'_> {
     }
 }
 
-impl Events<'_> {
+impl<'a> Events<'a> {
+    pub fn new(run: Run<'a>) -> Result<Self, Error> {
+        run.params.refuse_papers(TaskKind::Events)?;
+        CrossEntropy::check(run.data)?;
+        Ok(Self { run, timeline: run.data.timeline().expect("it is what makes the task events") })
+    }
+
+    /// Fits every window of an event and a sample of the background, and then again with the hard negatives.
+    fn fit_classifier(&self) -> Result<Trained, Error> {
+        let (data, background) = (self.run.data, self.timeline.background);
+        let (mut unseen, events): (Vec<usize>, Vec<usize>) =
+            (0..data.rows()).partition(|&row| data.target.stratum(row) == background);
+        let allowed = (BACKGROUND_PER_EVENT * events.len()).max(LEAST_BACKGROUND);
+        let mut rows = [self.run.thin(&unseen, allowed), events].concat();
+        rows.sort_unstable();
+        let first = front::fit(self.run, &self.goal(), None, &rows)?;
+        unseen.retain(|row| rows.binary_search(row).is_err());
+        let hard = mining::hard_negatives(data, background, &unseen, &first)?;
+        if hard.is_empty() {
+            return Ok(first);
+        }
+        rows.extend(hard.into_iter().take(allowed));
+        rows.sort_unstable();
+        front::fit(self.run, &self.goal(), None, &rows)
+    }
+
     fn goal(&self) -> Goal<'_> {
         let head = TaskHead::Events { background: self.timeline.background as u16 };
         Goal { objective: CrossEntropy::boxed, head, scorer: Some(self) }
@@ -174,19 +155,10 @@ impl Events<'_> {
         self.run.params.calibration.miss_cost.unwrap_or(1.0)
     }
 
-    /// The rows of the background, and those of events.
-    fn windows(&self) -> (Vec<usize>, Vec<usize>) {
-        let data = self.run.data;
-        (0..data.rows()).partition(|&row| data.target.stratum(row) == self.timeline.background)
-    }
-
     /// For each announcement, the event that it answers.
     fn matches(&self, track: &Track) -> Vec<Option<usize>> {
-        matches(
-            &track.events,
-            &track.calls,
-            self.run.data.framing().map_or(0, |framing| framing.length),
-        )
+        let length = self.run.data.framing().map_or(0, |framing| framing.length);
+        matches(&track.events, &track.calls, length)
     }
 
     /// Chooses the gate for `model`'s channels and the decoder's rules, on the folds' answers.
@@ -195,9 +167,8 @@ impl Events<'_> {
         let (mut recordings, mut folds) = (Vec::new(), Vec::new());
         for recording in &self.timeline.recordings {
             // A recording that no fold holds out could only flatter the rules.
-            if let Some(fold) =
-                fold_models.iter().position(|fold| fold.held_out.contains(&recording.group))
-            {
+            let holds_out = |fold: &FoldModel| fold.held_out.contains(&recording.group);
+            if let Some(fold) = fold_models.iter().position(holds_out) {
                 recordings.push(Hops::of(&fold_models[fold].model, data, recording)?);
                 folds.push(fold);
             }
@@ -205,13 +176,12 @@ impl Events<'_> {
         let window = model.runtime().window().expect("the model takes windows");
         let gate = gate::learn(&window, data, background, &mut recordings);
         let plain = Rules { background: background as u16, gate, ..Rules::default() };
-        let hops = window.length() as f64 / window.hop() as f64;
-        let search = RuleSearch::new(plain, &recordings, window.length(), hops, self.miss_cost());
+        let search = RuleSearch::new(plain, &recordings, &window, self.miss_cost());
         let rules = search.best(|_| true);
 
         let of_folds = Vec::from_iter((0..FOLDS).map(|fold| search.best(|at| folds[at] != fold)));
-        let (mut detections, mut tracks) =
-            (Detections::new(&model.classes(), background, &window), Vec::new());
+        let mut detections = Detections::new(&model.classes(), background, &window);
+        let mut tracks = Vec::new();
         for (hops, &fold) in recordings.iter().zip(&folds) {
             let track =
                 hops.track(model, data, if fold_models.len() > 1 { of_folds[fold] } else { rules });
@@ -223,18 +193,11 @@ impl Events<'_> {
     }
 }
 
-fn background_allowed(events: &[usize]) -> usize {
-    (BACKGROUND_PER_EVENT * events.len()).max(LEAST_BACKGROUND)
-}
-
 fn advice(detections: &Detections, timeline: &Timeline) -> Vec<String> {
     let (total, mut advice) = (detections.total(), Vec::new());
-    let worst = detections
-        .classes()
-        .filter(|(_, counts)| counts.events() > 0)
-        .min_by(|a, b| a.1.f1().total_cmp(&b.1.f1()));
-    if let Some((name, counts)) =
-        worst.filter(|(_, counts)| counts.missed + counts.false_alarms > 1)
+    let seen = detections.classes().filter(|(_, counts)| counts.events() > 0);
+    if let Some((name, counts)) = seen.min_by(|a, b| a.1.f1().total_cmp(&b.1.f1()))
+        && counts.missed + counts.false_alarms > 1
     {
         let (name, events) = (quoted(name), counts.events());
         advice.push(format!(

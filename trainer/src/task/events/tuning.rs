@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
+use tinytwin_runtime::Window;
 use tinytwin_runtime::internal::format::rules::Rules;
 
 use super::hops::Hops;
@@ -48,14 +49,10 @@ fn indexes(mut at: usize) -> [(usize, usize); 6] {
 }
 
 impl RuleSearch {
-    /// `plain` has the background and the gate. A window is `hops` long.
-    pub fn new(
-        plain: Rules,
-        recordings: &[Hops],
-        window: usize,
-        hops: f64,
-        miss_cost: f64,
-    ) -> Self {
+    /// `plain` has the background and the gate.
+    pub fn new(plain: Rules, recordings: &[Hops], window: &Window, miss_cost: f64) -> Self {
+        let length = window.length();
+        let hops = length as f64 / window.hop() as f64;
         let rules = |at: usize| {
             let [smoothing, active, fade, enough, ample, rest] = indexes(at).map(|index| index.0);
             let enough = (16.0 * hops * ENOUGH[enough]).max(4.0);
@@ -70,20 +67,15 @@ impl RuleSearch {
             }
         };
         let rules: Vec<Rules> = (0..AXES.iter().product()).map(rules).collect();
-        let active_runs: Vec<Vec<Range<usize>>> = recordings
-            .iter()
-            .map(|hops| hops.active_runs(plain.background.into(), ACTIVE[0]))
-            .collect();
+        let active = |hops: &Hops| hops.active_runs(plain.background.into(), ACTIVE[0]);
+        let active_runs = Vec::from_iter(recordings.iter().map(active));
         let score = |rules: &Rules| {
-            let of = |(hops, active_runs): (&Hops, &Vec<Range<usize>>)| {
-                let calls: Vec<_> = active_runs
-                    .iter()
-                    .flat_map(|part| hops.calls_in(*rules, part.clone()))
-                    .collect();
-                [
-                    matches(&hops.recording.events, &calls, window).iter().flatten().count() as u32,
-                    calls.len() as u32,
-                ]
+            let of = |(hops, runs): (&Hops, &Vec<Range<usize>>)| {
+                let calls = runs.iter().flat_map(|run| hops.calls_in(*rules, run.clone()));
+                let calls = Vec::from_iter(calls);
+                let right =
+                    matches(&hops.recording.events, &calls, length).iter().flatten().count();
+                [right as u32, calls.len() as u32]
             };
             recordings.iter().zip(&active_runs).map(of).collect()
         };
@@ -114,7 +106,7 @@ impl RuleSearch {
                 - DEPARTURE_COST * departures.sum::<usize>() as f64
         };
         let smoothed: Vec<f64> = (0..f_scores.len()).map(smoothed).collect();
-        self.rules
-            [(0..smoothed.len()).min_by(|&a, &b| smoothed[b].total_cmp(&smoothed[a])).unwrap_or(0)]
+        let best = (0..smoothed.len()).min_by(|&a, &b| smoothed[b].total_cmp(&smoothed[a]));
+        self.rules[best.unwrap_or(0)]
     }
 }

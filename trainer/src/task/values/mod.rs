@@ -9,14 +9,14 @@ use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::error::Error;
 use crate::front;
 use crate::pipeline::TaskHead;
-use crate::search::ignored;
-use crate::search::objective::{Goal, SuspectLabel};
-use crate::search::result::{Trained, Validation};
-use crate::search::run::Run;
+use crate::search::{Goal, Run, SuspectLabel, Trained, ignored};
 use crate::settings::method::Family;
 use crate::settings::{Method, word};
 
 const GOAL: Goal = Goal { objective: BoundedError::boxed, head: TaskHead::Plain, scorer: None };
+/// The settings of the twin solution, which a ridge fit has no use for.
+const TWIN_SETTINGS: [Setting; 6] =
+    [Setting::C1, Setting::C2, Setting::C4, Setting::TAU, Setting::FOLD, Setting::TOLERANCE];
 
 pub struct Values<'a> {
     run: Run<'a>,
@@ -24,10 +24,8 @@ pub struct Values<'a> {
     method: Option<Method>,
 }
 
-impl<'a> Task<'a> for Values<'a> {
-    type HeldOut = Validation;
-
-    fn new(run: Run<'a>) -> Result<Self, Error> {
+impl<'a> Values<'a> {
+    pub fn new(run: Run<'a>) -> Result<Self, Error> {
         let method = run.params.paper_method(Method::SrLssvm)?;
         if let Some(name) = method.filter(|method| method.form().family == Family::Twin).map(word) {
             return Err(Setting::METHOD.refused(format!(
@@ -38,18 +36,11 @@ impl<'a> Task<'a> for Values<'a> {
             .refuse_if(run.params.common.is_balanced(), "has no meaning in regression")?;
         Ok(Self { run, method })
     }
+}
 
-    fn examples(&self) -> Vec<usize> {
-        self.run.rows(usize::MAX)
-    }
-
-    fn fit(&self, examples: Vec<usize>) -> Result<(Trained, Validation), Error> {
-        front::fit(self.run, &GOAL, self.method, &examples)
-    }
-
-    /// The output is the answer, so the head has no constants.
-    fn calibrate(&self, _: &mut Trained, of_rows: Validation) -> Result<Validation, Error> {
-        Ok(of_rows)
+impl Task for Values<'_> {
+    fn train(&self) -> Result<Trained, Error> {
+        front::fit(self.run, &GOAL, self.method, &self.run.rows(usize::MAX))
     }
 
     fn ignored(&self) -> Vec<Diagnostic> {
@@ -60,27 +51,14 @@ impl<'a> Task<'a> for Values<'a> {
             return warnings;
         }
         if params.refinement.enabled == Some(false) && params.solver.robust == Some(true) {
-            warnings.extend(
-                params.ignoring(
-                    &[Setting::ROBUST],
-                    message!("with {}", Setting::REFINE.set_to("off")),
-                ),
-            );
+            let when = message!("with {}", Setting::REFINE.set_to("off"));
+            warnings.extend(params.ignoring(&[Setting::ROBUST], when));
         }
-        warnings.extend(params.ignoring(
-            &[
-                Setting::C1,
-                Setting::C2,
-                Setting::C4,
-                Setting::TAU,
-                Setting::FOLD,
-                Setting::TOLERANCE,
-            ],
-            message!(
-                "in regression, which starts from a ridge fit unless {} is paper",
-                Setting::PRESET
-            ),
-        ));
+        let when = message!(
+            "in regression, which starts from a ridge fit unless {} is paper",
+            Setting::PRESET
+        );
+        warnings.extend(params.ignoring(&TWIN_SETTINGS, when));
         warnings
     }
 

@@ -4,16 +4,15 @@ use nalgebra::DMatrix;
 use tinytwin_runtime::internal::format::Head;
 
 use crate::data::{Dataset, Target, Truth};
-use crate::diagnostic::Message;
 use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Output};
 use crate::fit::solve::{Solution, TwinSettings, ridge};
 use crate::math::statistics::{quantile, robust_deviation};
 use crate::metrics::{Metrics, Residuals};
-use crate::search::estimate::{Figure, FigureKind};
-use crate::search::objective::{Objective, SearchDefaults, SuspectLabel};
-use crate::search::run::Run;
-use crate::search::scores::{Answer, HeldOutScores, RowCosts};
+use crate::search::{
+    Answer, Figure, FigureKind, HeldOutScores, Objective, RowCosts, Run, SearchDefaults,
+    SuspectLabel,
+};
 
 /// The first fit sees no target further out than this many robust deviations.
 const FIRST_LIMIT: f64 = 3.0;
@@ -36,6 +35,7 @@ impl BoundedError<'_> {
     }
 }
 
+/// It has no ensemble: the best fit's estimates are finer than the mean of its peers'.
 impl Objective for BoundedError<'_> {
     /// An error tells more than right or wrong does, so fewer rows are held out. Its last digits come late
     /// in descent, so fits are longer.
@@ -45,7 +45,6 @@ impl Objective for BoundedError<'_> {
             step_factor: 3,
             decay: 0.15,
             memorises_few_rows: false,
-
             wide_coefficients: true,
             window_jitter: 0.2,
             // Groups differ in their targets, so their drift is no noise.
@@ -53,10 +52,6 @@ impl Objective for BoundedError<'_> {
             truncates: false,
             figure: Figure { name: "a mean absolute error", kind: FigureKind::MeanError },
         }
-    }
-
-    fn class_weights(&self) -> &[f64] {
-        &[]
     }
 
     fn head(&self, _: bool) -> Head {
@@ -101,11 +96,6 @@ impl Objective for BoundedError<'_> {
         HeldOutScores { losses: errors.clone(), errors, answers }
     }
 
-    /// The best fit's estimates are finer than the mean of its peers'.
-    fn ensemble_labels(&self, _: &[Vec<Answer>]) -> Option<Vec<u16>> {
-        None
-    }
-
     fn negligible(&self, scores: &HeldOutScores) -> f64 {
         NEGLIGIBLE * scores.errors.mean()
     }
@@ -122,16 +112,8 @@ impl Objective for BoundedError<'_> {
         Metrics::Values(residuals)
     }
 
-    fn sharpness(&self, _: &HeldOutScores) -> f64 {
-        1.0
-    }
-
     fn agrees(&self, machine: &Machine, exact: &[f64], answer: &Answer) -> bool {
         (machine.output().of(answer.scores[0]) - exact[0]).abs() <= VISIBLE_CHANGE
-    }
-
-    fn warnings(&self, _: &[Answer]) -> Vec<Message> {
-        Vec::new()
     }
 
     fn suspects(&self, scores: &HeldOutScores, data: &Dataset) -> Vec<SuspectLabel> {
@@ -139,9 +121,8 @@ impl Objective for BoundedError<'_> {
         let deviation = robust_deviation(scores.answers.iter().map(error)).max(1e-30);
         let outlying = |answer: &Answer| {
             let (row, score) = (answer.row, error(answer).abs() / deviation);
-            let [given, suggested] = [self.0[row], answer.scores[0]].map(|value| value.to_string());
-            (score > OUTLIER_DEVIATIONS)
-                .then(|| SuspectLabel::new(data, row, given, suggested, score))
+            let labels = [self.0[row], answer.scores[0]].map(|value| value.to_string());
+            (score > OUTLIER_DEVIATIONS).then(|| SuspectLabel::new(data, row, labels, score))
         };
         scores.answers.iter().filter_map(outlying).collect()
     }
