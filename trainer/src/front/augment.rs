@@ -2,6 +2,7 @@
 
 use nalgebra::{Rotation3, Vector3};
 use rand::Rng;
+use rand::seq::index::sample;
 use tinytwin_runtime::Window;
 
 use crate::math::random::{Random, approx_normal, stream};
@@ -12,7 +13,7 @@ const WARP: f32 = 0.02;
 const SHIFT: f32 = 0.03;
 const GAIN: f32 = 0.1;
 const DEGREES: f32 = 10.0;
-/// Each window gets so many of [`MixedCopy`], but all together get at least and at most so many.
+/// Each window gets so many of the mixed copies, but all together get at least and at most so many.
 const MIXED_EACH: usize = 10;
 const LEAST_MIXED: usize = 800;
 const MOST_MIXED: usize = 6000;
@@ -105,53 +106,44 @@ fn resampled(readings: &[f32], channels: usize, source: impl Fn(f32) -> f32) -> 
     (0..=last).flat_map(sample).collect()
 }
 
-/// A copy with one augmentation. It is made again from its seed whenever it is needed.
-#[derive(Clone, Copy, Debug)]
-pub struct SingleCopy {
-    /// Its original's place among the windows that were copied.
+/// An augmented window. It is made again from its seed whenever it is needed.
+pub struct WindowCopy {
+    /// Its original's number.
     pub of: usize,
-    pub augmentation: Augmentation,
+    pub changes: Vec<Augmentation>,
     seed: u64,
 }
 
-impl SingleCopy {
-    /// `count` copies for each change, spread evenly over some `originals`.
-    pub fn draw(window: &Window, originals: usize, count: usize, random: &mut Random) -> Vec<Self> {
+impl WindowCopy {
+    /// `count` copies for each change alone, spread evenly over `0..originals`.
+    pub fn single(
+        window: &Window,
+        originals: usize,
+        count: usize,
+        random: &mut Random,
+    ) -> Vec<Self> {
         let mut copies = Vec::new();
         for change in Augmentation::all(window) {
-            let turns =
-                rand::seq::index::sample(random, originals, originals.min(count)).into_vec();
-            let copy = |&of: &usize| Self { of, augmentation: change, seed: random.random() };
+            let turns = sample(random, originals, originals.min(count)).into_vec();
+            let copy = |&of: &usize| Self { of, changes: vec![change], seed: random.random() };
             copies.extend(turns.iter().cycle().take(count).map(copy));
         }
         copies
     }
 
-    pub fn readings(self, window: &Window, original: &[f32]) -> Vec<f32> {
-        self.augmentation.apply(window, original, &mut stream(self.seed, 0))
-    }
-}
-
-/// A copy with every change that the teacher found harmless, all at once.
-#[derive(Clone, Copy, Debug)]
-pub struct MixedCopy {
-    /// Its original's row.
-    pub of: usize,
-    seed: u64,
-}
-
-impl MixedCopy {
-    /// Copies that are spread evenly over `rows`. There are none without `changes`.
-    pub fn draw(rows: &[usize], changes: &[Augmentation], random: &mut Random) -> Vec<Self> {
+    /// Copies with all the `changes` at once, spread evenly over `rows`. There are none without changes.
+    pub fn mixed(rows: &[usize], changes: &[Augmentation], random: &mut Random) -> Vec<Self> {
         let count = (MIXED_EACH * rows.len()).clamp(LEAST_MIXED, MOST_MIXED);
-        let copy = |at| Self { of: rows[at * rows.len() / count], seed: random.random() };
-        (0..if changes.is_empty() { 0 } else { count }).map(copy).collect()
+        let originals = (0..count).map(|at| rows[at * rows.len() / count]);
+        let copy = |of| Self { of, changes: changes.to_vec(), seed: random.random() };
+        originals.filter(|_| !changes.is_empty()).map(copy).collect()
     }
 
-    pub fn readings(self, window: &Window, changes: &[Augmentation], original: &[f32]) -> Vec<f32> {
+    pub fn readings(&self, window: &Window, original: &[f32]) -> Vec<f32> {
         let mut random = stream(self.seed, 0);
-        changes.iter().fold(original.to_vec(), |readings, change| {
+        let apply = |readings: Vec<f32>, change: &Augmentation| {
             change.apply(window, &readings, &mut random)
-        })
+        };
+        self.changes.iter().fold(original.to_vec(), apply)
     }
 }

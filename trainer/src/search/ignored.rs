@@ -28,10 +28,7 @@ pub fn warnings(run: Run, method: Option<Method>) -> Vec<Diagnostic> {
     ignore(!params.is_integer(), &[Setting::COEFFICIENT_BITS], with(Setting::PRECISION, "f32"));
     let asked = params.inputs.projection.zip(params.inputs.features);
     let is_wider = asked.is_some_and(|(dims, features)| dims > features);
-    ignore(
-        is_wider,
-        &[Setting::PROJECTION],
-        message!("beyond the number of {}", Setting::FEATURES),
-    );
+    let when = message!("beyond the number of {}", Setting::FEATURES);
+    ignore(is_wider, &[Setting::PROJECTION], when);
     warnings
 }

@@ -104,14 +104,13 @@ pub trait Objective: Sync {
     fn output(&self, rows: &[usize]) -> Output;
 
     /// What pivots and directions should explain: a row of numbers for each of `rows`.
-    fn guide(&self, rows: &[usize], output: Output) -> DMatrix<f64>;
+    fn guide(&self, rows: &[usize]) -> DMatrix<f64>;
 
     /// The first solution on the factor of `rows`. `None` if it is singular.
     fn solve(
         &self,
         factor: &Factor,
         rows: &[usize],
-        output: Output,
         settings: &TwinSettings,
         robust: bool,
     ) -> Option<Solution>;

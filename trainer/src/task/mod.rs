@@ -1,4 +1,4 @@
-//! The jobs that a model can do. Each is a folder here that implements [`Task`], and a line in [`task`].
+//! The jobs that a model can do. Each is a folder here that implements [`Task`], and a line in `task`.
 
 mod anomalies;
 mod classes;

@@ -10,11 +10,11 @@ use crate::diagnostic::{Setting, message};
 use crate::error::Error;
 use crate::fit::scale::{Profile, Scaler};
 use crate::search::compact::{
-    self, CLEAR_LEAD, Candidate, FeatureRanking, FittedMachine, HillClimb, Hyperparameters,
-    MIN_ROWS, STRONG_LEAD, Schedule, SearchSpace, Steps, Trial, Winner, cross_validate, ladder,
-    leads_by, spacing,
+    CLEAR_LEAD, Candidate, FeatureRanking, FittedMachine, HillClimb, Hyperparameters, MIN_ROWS,
+    STRONG_LEAD, Schedule, SearchSpace, Steps, Trial, Winner, cross_validate, ladder, leads_by,
+    spacing,
 };
-use crate::search::{Fold, Goal, Problem, Purpose, Run, SuspectLabel, Trained, searching};
+use crate::search::{Fold, Goal, Problem, Purpose, Run, SuspectLabel, Trained};
 use crate::settings::Scale;
 
 /// Refinement draws about a million rows in all, so many more than this would go unseen.
@@ -37,7 +37,7 @@ const MANY_FEATURES: usize = 20;
 
 pub fn fit(run: Run, goal: &Goal, rows: &[usize]) -> Result<Trained, Error> {
     let search = ColumnSearch::new(Problem::new(run, goal)?, rows)?;
-    compact::fit(&search, &ladder::sizes(run.params, |size| search.least_size(size)))
+    ladder::fit(&search, &ladder::sizes(run.params, |size| search.least_size(size)))
 }
 
 /// The rows that a good model contradicts, when it has not trained on them.
@@ -55,7 +55,7 @@ pub fn suspects(run: Run, goal: &Goal) -> Result<Vec<SuspectLabel>, Error> {
     folds.iter_mut().for_each(|fold| fold.train = run.thin(&fold.train, search.rows.len()));
     let candidate =
         Candidate { hyper, steps: (search.steps.long / 3).max(search.steps.short), attempt: 0 };
-    let space = SearchSpace::new(&search.problem, size, &search.rankings[0], &[]);
+    let space = SearchSpace::new(&search.problem, size, &search.rankings[0]);
     let trial = cross_validate(&space, &[candidate], &folds)?.pop().expect("it fitted before");
     Ok(search.problem.objective.suspects(&trial.scores, run.data))
 }
@@ -76,7 +76,7 @@ impl<'a> ColumnSearch<'a> {
         let (run, features) = (problem.run, problem.profiles.len());
         let (params, budget) = (run.params, run.params.budget);
         let in_order = || FeatureRanking { order: Vec::from_iter(0..features), teacher: None };
-        let least = |size| SearchSpace::new(&problem, size, &in_order(), &[]).least();
+        let least = |size| SearchSpace::new(&problem, size, &in_order()).least();
         if least(0).is_none() {
             let problem =
                 message!("0 needs at most {MAX_INT_DIMS} features; see {}", Setting::FEATURES);
@@ -142,8 +142,7 @@ impl<'a> ColumnSearch<'a> {
         }
         let shapes = Self::shapes(space, first);
         let least = space.least().expect("checked at the start").0;
-        let mut climb =
-            HillClimb::new(space, searching(&self.folds), self.steps.short, shapes, least)?;
+        let mut climb = HillClimb::new(space, self.steps.short, shapes, least)?;
         let clear = leads_by(CLEAR_LEAD);
         let heavy_tails = profiles.iter().any(Profile::is_heavy_tailed);
         climb.pursue(clear, 1, |hyper| {
@@ -175,12 +174,9 @@ impl<'a> ColumnSearch<'a> {
 impl Schedule for ColumnSearch<'_> {
     const STAGES: u64 = 8;
 
-    fn folds(&self) -> &[Fold] {
-        &self.folds
-    }
-
     fn space(&self, size: usize) -> SearchSpace<'_> {
-        SearchSpace::new(&self.problem, size, &self.rankings[0], &self.rankings)
+        SearchSpace::new(&self.problem, size, &self.rankings[0])
+            .with_folds(&self.folds, &self.rankings)
     }
 
     /// The climb ends with longer fits: from other pivots, and at the full rank. More basis vectors
@@ -189,10 +185,11 @@ impl Schedule for ColumnSearch<'_> {
         let (mut climb, long) = (self.climb(space)?, self.steps.long);
         let hyper = climb.best.hyper();
         let rank = |hyper| space.rank(&space.settle(hyper)).unwrap_or(1);
-        let (own, most) = (rank(hyper), rank(hyper.at_full_rank()));
+        let unlimited = Hyperparameters { max_rank: usize::MAX, ..hyper };
+        let (own, most) = (rank(hyper), rank(unlimited));
         // A coefficient shared among k basis vectors pays 1/k of its penalty.
         let decay = hyper.decay * most as f64 / own as f64;
-        let full = space.settle(Hyperparameters { decay, ..hyper.at_full_rank() });
+        let full = space.settle(Hyperparameters { decay, ..unlimited });
         let mut candidates = vec![Candidate { hyper: full, steps: long, attempt: 0 }];
         if hyper.refined {
             let steps = if space.params.refinement.steps.is_none() { long / 2 } else { long };

@@ -30,7 +30,7 @@ pub fn by_usefulness(
 ) -> Result<FeatureRanking, Error> {
     let order = by_correlation(problem, &problem.run.thin(rows, SCREENING_ROWS));
     let mut ranking = FeatureRanking { order, teacher: None };
-    let space = SearchSpace::new(problem, usize::MAX, &ranking, &[]);
+    let space = SearchSpace::new(problem, usize::MAX, &ranking);
     let features = ranking.order.len().min(PROBE_FEATURES);
     let hyper = Hyperparameters {
         projection: Some(PROBE_DIMS.min(features)),
@@ -62,7 +62,7 @@ fn by_correlation(problem: &Problem, rows: &[usize]) -> Vec<usize> {
         Scaler::saturating(&problem.profiles, Scale::Standard).points(problem.run.data, rows);
     let mean = points.column_mean();
     points.column_iter_mut().for_each(|mut point| point -= &mean);
-    let mut targets = problem.objective.guide(rows, problem.objective.output(rows));
+    let mut targets = problem.objective.guide(rows);
     targets.column_iter_mut().for_each(|mut target| target /= target.norm().max(1e-30));
     let explained =
         product(View::of(&points), View::of(&targets)).map(|sum| sum * sum).column_sum();

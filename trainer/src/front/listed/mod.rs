@@ -10,9 +10,9 @@ mod select;
 mod table;
 mod teacher;
 
-pub use search::{fit, suspects};
 use std::collections::BTreeSet;
 
+pub use search::{fit, suspects};
 use tinytwin_runtime::internal::features::{Feature, Kind, Source, write_list};
 use tinytwin_runtime::internal::format::sections;
 

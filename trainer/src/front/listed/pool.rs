@@ -7,6 +7,7 @@ use tinytwin_runtime::internal::features::{
     CORRELATED, Feature, Frames, Kind, MAX_LEVEL, Part, Samples, Source, Taps, spectrum_size,
 };
 
+use crate::front::sampling::kept;
 use crate::math::random::Random;
 
 /// More filters than this find little that is new.
@@ -121,8 +122,7 @@ fn filter(
     let part = Part(*[1, 1, 1, 1, 2, 3].choose(random)?);
     let kind = *[Kind::Share, Kind::Share, Kind::Excess].choose(random)?;
 
-    let (samples, mut signal) =
-        (crate::front::sampling::kept(window, example), vec![0; window.length()]);
+    let (samples, mut signal) = (kept(window, example), vec![0; window.length()]);
     Frames { runs: [&samples[..], &[]], channels: window.channels() }.load(source, &mut signal);
     for _ in dilation..scale {
         signal = signal.as_chunks().0.iter().map(|&[a, b]| i16::midpoint(a, b)).collect();

@@ -10,10 +10,10 @@ use crate::data::Framing;
 use crate::error::Error;
 use crate::pipeline::TaskHead;
 use crate::search::compact::{
-    self, FeatureRanking, FittedMachine, HillClimb, Hyperparameters, MIN_ROWS, STRONG_LEAD,
-    Schedule, SearchSpace, Trial, Winner, ladder, leads_by,
+    FeatureRanking, FittedMachine, HillClimb, Hyperparameters, MIN_ROWS, STRONG_LEAD, Schedule,
+    SearchSpace, Trial, Winner, ladder, leads_by,
 };
-use crate::search::{Fold, Goal, Problem, Purpose, Run, SuspectLabel, Trained, searching};
+use crate::search::{Goal, Problem, Purpose, Run, SuspectLabel, Trained};
 use crate::settings::Core;
 
 /// More windows than this add little to a model of a few kilobytes.
@@ -47,7 +47,7 @@ pub fn fit(run: Run, goal: &Goal, framing: Framing, rows: &[usize]) -> Result<Tr
     // A learning curve is of single rows, and says nothing of a task that has its own scorer.
     let folds = if goal.scorer.is_some() { folds } else { run.with_halves(folds) };
     let features = FoldFeatureTable::new(&limits, sizes[sizes.len() - 1], rows, &folds)?;
-    let mut trained = compact::fit(&ListedSearch::new(&limits, &features)?, &sizes)?;
+    let mut trained = ladder::fit(&ListedSearch::new(&limits, &features)?, &sizes)?;
     trained.augmentations = features.augmentations.iter().map(|kind| kind.name()).collect();
     Ok(trained)
 }
@@ -121,13 +121,9 @@ impl<'a> ListedSearch<'a> {
 impl Schedule for ListedSearch<'_> {
     const STAGES: u64 = 4;
 
-    fn folds(&self) -> &[Fold] {
-        &self.features.folds
-    }
-
     fn space(&self, size: usize) -> SearchSpace<'_> {
         let (all, of_folds) = self.rankings.split_last().expect("there is one for all rows");
-        SearchSpace::new(&self.problem, size, all, of_folds)
+        SearchSpace::new(&self.problem, size, all).with_folds(&self.features.folds, of_folds)
     }
 
     /// It leaves the smooth start only on strong evidence.
@@ -136,8 +132,7 @@ impl Schedule for ListedSearch<'_> {
         let steps = Hyperparameters::steps(space.params, &*self.problem.objective, rows);
         let first = self.first(space);
         let least = Hyperparameters { max_rank: space.least_rank(), projection: Some(1), ..first };
-        let mut climb =
-            HillClimb::new(space, searching(self.folds()), steps.short, vec![first], least)?;
+        let mut climb = HillClimb::new(space, steps.short, vec![first], least)?;
         climb.pursue(leads_by(STRONG_LEAD), 4, |hyper| vec![hyper.closer()])?;
 
         // Only far fewer errors justify more instructions.

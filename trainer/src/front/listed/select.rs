@@ -10,11 +10,11 @@ use nalgebra::{DMatrix, DVector};
 use tinytwin_runtime::internal::features::{Feature, Kind, Shared, Source};
 
 use super::Decimation;
+use super::limits::Limits;
 use crate::budget::column;
 use crate::budget::work::{self, Need, Work};
-use crate::data::Framing;
 use crate::math::{View, axpy, dot, gram, product, vectorised};
-use crate::settings::Budget;
+use crate::search::compact::TeacherOutputs;
 
 /// Added to each feature's variance of 1. It favours several noisy features that agree over one alone.
 const RIDGE: f32 = 0.15;
@@ -23,18 +23,11 @@ const RIDGE: f32 = 0.15;
 const DISCOUNT: f64 = 4.0;
 /// Under a cap, they are priced this many times below their share of it.
 const CAPPED_DISCOUNT: f64 = 2.0;
+/// With no cap, the allowance is this many filters on every sample of the window, so a long window may
+/// spend more. A feature's bytes cost one part in this many.
+const USUAL_FEATURES: f64 = 128.0;
 /// After so many features in a row have not fitted, the budget counts as spent.
 const MAX_MISFITS: usize = 100;
-
-/// What one feature, one instruction and one byte of RAM cost, in a common unit.
-#[derive(Clone, Copy, Debug)]
-pub struct Prices {
-    pub feature: f64,
-    pub instruction: f64,
-    pub ram_byte: f64,
-    /// The core's column in the runtime's prices.
-    pub core: usize,
-}
 
 /// The covariances of some examples' features, with each other and with the outputs to match.
 pub struct Covariances {
@@ -53,13 +46,9 @@ impl Covariances {
         total
     }
 
-    /// `examples` are columns of `points` in rising order, and `outputs` has a row for each.
-    pub fn new(
-        points: &DMatrix<f32>,
-        total: &DMatrix<f32>,
-        examples: &[usize],
-        outputs: &DMatrix<f64>,
-    ) -> Self {
+    /// The `taught` rows are columns of `points`, in rising order.
+    pub fn new(points: &DMatrix<f32>, total: &DMatrix<f32>, taught: &TeacherOutputs) -> Self {
+        let TeacherOutputs { rows: examples, outputs } = taught;
         let others: Vec<usize> =
             (0..points.ncols()).filter(|e| examples.binary_search(e).is_err()).collect();
         let (mut products, count) = (total.clone(), examples.len() as f32);
@@ -120,14 +109,19 @@ pub struct Selection {
 }
 
 impl PricedPool {
-    pub fn new(pool: &[Feature], framing: Framing, decimation: Decimation, prices: Prices) -> Self {
-        let stride = usize::from(decimation.stride);
-        let length = (framing.length / stride) >> decimation.averagings;
-        let read = framing.hop.div_ceil(stride);
-        let of_work =
-            |work: Work, elements| prices.instruction * work.instructions(elements, prices.core);
+    /// Features, instructions and bytes of RAM are priced in a common unit.
+    pub fn new(pool: &[Feature], limits: &Limits, decimation: Decimation) -> Self {
+        let (budget, core) = (limits.run.params.budget, column(limits.run.params.budget.core));
+        let usual =
+            USUAL_FEATURES * Work::Own(Kind::Share).instructions(limits.length(), core) * DISCOUNT;
+        let capped = |cap: u64| usual.min(cap as f64 * CAPPED_DISCOUNT);
+        let of_instruction = budget.instructions.map_or(usual, capped).recip();
+        let of_byte = budget.ram.map_or(0.0, |cap| (cap as f64).recip());
+        let length = limits.length() >> decimation.averagings;
+        let read = limits.sampling.framing.hop.div_ceil(decimation.stride.into());
+        let of_work = |work: Work, elements| of_instruction * work.instructions(elements, core);
         let push = |channels| read as f64 * of_work(Work::Shared(Shared::Push), channels);
-        let of_channel = push(1) - push(0) + prices.ram_byte * (size_of::<i16>() * length) as f64;
+        let of_channel = push(1) - push(0) + of_byte * (size_of::<i16>() * length) as f64;
         let (mut numbers, mut shared_costs, mut candidates) =
             (BTreeMap::new(), Vec::new(), Vec::new());
         let at_rate = |(_, feature): &(usize, &Feature)| feature.level >= decimation.averagings;
@@ -139,8 +133,7 @@ impl PricedPool {
             let channels =
                 super::channels(&feature).into_iter().map(|c| (SharedCost::Channel(c), of_channel));
             let words = feature.spare_len(length);
-            let spare =
-                (SharedCost::Spare(words), prices.ram_byte * (size_of::<i32>() * words) as f64);
+            let spare = (SharedCost::Spare(words), of_byte * (size_of::<i32>() * words) as f64);
             let number = |(shared_cost, price)| {
                 *numbers.entry(shared_cost).or_insert_with(|| {
                     shared_costs.push(price);
@@ -150,7 +143,7 @@ impl PricedPool {
             let shared_costs = shared.chain(channels).chain([spare]).map(number).collect();
             let own = work::own(&feature, length).into_iter();
             let own: f64 = own.map(|(work, elements)| of_work(work, elements)).sum();
-            let price = prices.feature + own;
+            let price = USUAL_FEATURES.recip() + own;
             candidates.push(PricedFeature { place, feature, price, shared_costs });
         }
         Self { candidates, shared_costs }
@@ -184,9 +177,7 @@ impl PricedPool {
                 (at, gain, gain / price)
             };
             let rated = (0..places.len()).filter(|&at| open[at]).map(value);
-            let Some((pivot, gain, _)) = rated.max_by(|a, b| a.2.total_cmp(&b.2)) else {
-                break;
-            };
+            let Some((pivot, gain, _)) = rated.max_by(|a, b| a.2.total_cmp(&b.2)) else { break };
             open[pivot] = false;
             chosen.features.push(self.candidates[pivot].feature);
             if !fit(&chosen.features) {
@@ -217,18 +208,5 @@ impl PricedPool {
             factor.push(column);
         }
         chosen
-    }
-}
-
-impl Prices {
-    /// With no cap, the allowance is `count` filters on every sample of the window, so a long window may
-    /// spend more. A feature's bytes cost one part in `count`.
-    pub fn new(length: usize, count: usize, budget: Budget) -> Self {
-        let (Budget { instructions, ram, .. }, core) = (budget, column(budget.core));
-        let usual = count as f64 * (Work::Own(Kind::Share).instructions(length, core)) * DISCOUNT;
-        let instruction =
-            instructions.map_or(usual, |cap| usual.min(cap as f64 * CAPPED_DISCOUNT)).recip();
-        let ram_byte = ram.map_or(0.0, |cap| (cap as f64).recip());
-        Self { feature: (count as f64).recip(), instruction, ram_byte, core }
     }
 }

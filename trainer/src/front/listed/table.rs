@@ -1,19 +1,18 @@
 //! From windows to a table that every fold can use: each chooses its own features, and the table has
 //! them all.
 
-use nalgebra::DMatrix;
 use rayon::prelude::*;
 use tinytwin_runtime::internal::features::Feature;
 use tinytwin_runtime::internal::format::MAX_INT_DIMS;
 
 use super::limits::Limits;
-use super::select::{Covariances, PricedPool, Prices, Selection};
+use super::select::{Covariances, PricedPool, Selection};
 use super::teacher::{FoldMask, Teacher};
 use super::{Decimation, Listed, pool};
 use crate::data::Dataset;
 use crate::error::Error;
 use crate::fit::scale::Profile;
-use crate::front::augment::{Augmentation, MixedCopy, SingleCopy};
+use crate::front::augment::{Augmentation, WindowCopy};
 use crate::search::compact::{FeatureRanking, TeacherOutputs};
 use crate::search::{Fold, Purpose, Role, Run};
 
@@ -22,9 +21,8 @@ const TEACHER_WINDOWS: usize = 1600;
 /// It sees two copies of each for each augmentation, but at least and at most this many.
 const LEAST_COPIES: usize = 200;
 const MOST_COPIES: usize = 700;
-/// The features that are chosen at most, and the number that their prices are set for.
+/// The features that are chosen at most.
 const MOST_FEATURES: usize = 192;
-const USUAL_FEATURES: usize = 128;
 /// A lower rate is taken if it explains at most this much less of the teacher's outputs.
 const RATE_TOLERANCE: f64 = 0.003;
 /// The calls that advance the progress bar in [`FoldFeatureTable::new`].
@@ -33,8 +31,7 @@ const STAGES: u64 = 4;
 /// One fold's features, the most useful first, and the teacher's outputs that they were chosen for.
 struct FoldSelection {
     features: Vec<Feature>,
-    examples: Vec<usize>,
-    outputs: DMatrix<f64>,
+    taught: TeacherOutputs,
 }
 
 pub struct FoldFeatureTable {
@@ -68,7 +65,7 @@ impl FoldFeatureTable {
         let pool = pool::draw(&sampling.strided(*stride).window(), &read, &mut random);
         drop(read);
         let count = (2 * shown.len()).clamp(LEAST_COPIES, MOST_COPIES);
-        let copies = SingleCopy::draw(&window, shown.len(), count, &mut random);
+        let copies = WindowCopy::single(&window, shown.len(), count, &mut random);
         let with_copies = |front: &Listed, rows: &[usize]| {
             front.tabulate(rows.len() + copies.len(), |index| match index.checked_sub(rows.len()) {
                 None => data.row(rows[index]).to_vec(),
@@ -85,7 +82,7 @@ impl FoldFeatureTable {
             |fold: &Fold| FoldMask { trained: flags(&fold.train), held_out: flags(&fold.held_out) };
         let masks = Vec::from_iter(folds.iter().map(mask));
         let whole = folds.partition_point(|fold| !matches!(fold.role, Role::Halved(_)));
-        let targets = objective.guide(&shown, objective.output(&shown));
+        let targets = objective.guide(&shown);
         let teacher = Teacher::new(&pool, table, targets, &copies, &masks[..whole]);
         progress.advance(1);
 
@@ -99,20 +96,20 @@ impl FoldFeatureTable {
         if features.is_empty() {
             return Err(all_alike());
         }
-        let (front, augmentations) = (limits.front(decimation, features), teacher.augmentations);
-        let mixed = MixedCopy::draw(&windows, &augmentations, &mut random);
+        let front = limits.front(decimation, features);
+        let augmentations = teacher.tuning.augmentations;
+        let mixed = WindowCopy::mixed(&windows, &augmentations, &mut random);
         let originals = windows.iter().copied().chain(copies.iter().map(|copy| shown[copy.of]));
         let originals = Vec::from_iter(originals.chain(mixed.iter().map(|copy| copy.of)));
         let mut values = with_copies(&front, &windows);
-        values.extend(front.tabulate(mixed.len(), |at| {
-            mixed[at].readings(&window, &augmentations, data.row(mixed[at].of))
-        }));
+        let readings = |at: usize| mixed[at].readings(&window, data.row(mixed[at].of));
+        values.extend(front.tabulate(mixed.len(), readings));
         let table = data.described(&originals, values)?;
         progress.advance(1);
 
         // From here on, rows are numbered as in the table.
         let place = |row: &usize| windows.partition_point(|other| other < row);
-        for example in selections.iter_mut().flat_map(|selection| &mut selection.examples) {
+        for example in selections.iter_mut().flat_map(|selection| &mut selection.taught.rows) {
             *example =
                 shown.get(*example).map_or_else(|| *example - shown.len() + windows.len(), place);
         }
@@ -137,9 +134,9 @@ impl FoldFeatureTable {
             let input = self.front.features.binary_search(feature).ok()?;
             profiles.binary_search_by_key(&input, |profile| profile.input).ok()
         };
-        let ranking = |FoldSelection { features, examples, outputs }: &FoldSelection| {
+        let ranking = |FoldSelection { features, taught }: &FoldSelection| {
             let order = Vec::from_iter(features.iter().filter_map(position));
-            let teacher = Some(TeacherOutputs { rows: examples.clone(), outputs: outputs.clone() });
+            let teacher = Some(taught.clone());
             if order.is_empty() { Err(all_alike()) } else { Ok(FeatureRanking { order, teacher }) }
         };
         self.selections.iter().map(ranking).collect()
@@ -154,18 +151,16 @@ fn select(
     teacher: &Teacher,
     masks: &[FoldMask],
 ) -> (Decimation, Vec<FoldSelection>) {
-    let (budget, inputs) = (limits.run.params.budget, &limits.run.params.inputs);
-    let prices = Prices::new(limits.length(), USUAL_FEATURES, budget);
+    let inputs = &limits.run.params.inputs;
     let asked = inputs.features.unwrap_or(MOST_FEATURES);
     let most = if inputs.projection == Some(0) { MAX_INT_DIMS } else { asked };
     let total = Covariances::total(&teacher.points);
     let teach = |originals: &[bool]| {
-        let examples = teacher.examples_of(originals);
-        let outputs = teacher.outputs(&examples);
-        (Covariances::new(&teacher.points, &total, &examples, &outputs), examples, outputs)
+        let taught = teacher.outputs(originals);
+        (Covariances::new(&teacher.points, &total, &taught), taught)
     };
     let choose = |covariances: &Covariances, decimation: Decimation| {
-        let priced = PricedPool::new(pool, limits.sampling.framing, decimation, prices);
+        let priced = PricedPool::new(pool, limits, decimation);
         let beside = |machine| {
             let fit = |features: &[Feature]| limits.allow(decimation, features, &machine);
             priced.select(covariances, most, fit)
@@ -174,21 +169,21 @@ fn select(
         if first.features.is_empty() { beside(limits.least_machine()) } else { first }
     };
 
-    let (covariances, examples, outputs) = teach(&vec![true; masks[0].trained.len()]);
+    let (covariances, taught) = teach(&vec![true; masks[0].trained.len()]);
     let decimations = Vec::from_iter(limits.decimations()).into_par_iter();
     let at_rates = decimations.map(|decimation| (decimation, choose(&covariances, decimation)));
     let (decimation, all) = lowest_rate(at_rates.collect());
     drop(covariances);
     let of_fold = |mask: &FoldMask| {
         // A fold whose every window was thinned out learns from them all.
-        let (covariances, examples, outputs) =
+        let (covariances, taught) =
             teach(if mask.trained.contains(&true) { &mask.trained } else { &mask.held_out });
-        FoldSelection { features: choose(&covariances, decimation).features, examples, outputs }
+        FoldSelection { features: choose(&covariances, decimation).features, taught }
     };
     // Each holds a matrix of pool × pool, so two run at once.
     let mut selections: Vec<_> =
         masks.par_iter().with_min_len(masks.len().div_ceil(2)).map(of_fold).collect();
-    selections.push(FoldSelection { features: all.features, examples, outputs });
+    selections.push(FoldSelection { features: all.features, taught });
     (decimation, selections)
 }
 

@@ -5,8 +5,9 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 use tinytwin_runtime::internal::features::{Feature, Kind};
 
-use crate::front::augment::{Augmentation, SingleCopy};
+use crate::front::augment::{Augmentation, WindowCopy};
 use crate::math::{Cholesky, View, gram, product};
+use crate::search::compact::TeacherOutputs;
 
 /// The penalties that are tried, against a kernel whose diagonal is about 1.
 const PENALTIES: [f64; 2] = [0.2, 0.8];
@@ -24,11 +25,13 @@ pub struct FoldMask {
     pub held_out: Vec<bool>,
 }
 
-#[derive(Clone, Copy)]
-struct Tuning {
+#[derive(Default)]
+pub struct Tuning {
     /// The statistics' share of the kernel. The filters have the rest.
     statistics: f32,
     penalty: f64,
+    /// The augmentations whose copies it learns from.
+    pub augmentations: Vec<Augmentation>,
 }
 
 pub struct Teacher {
@@ -40,9 +43,7 @@ pub struct Teacher {
     examples: Vec<(usize, Option<Augmentation>)>,
     /// A row for each original, with a mean of zero.
     targets: DMatrix<f64>,
-    tuning: Tuning,
-    /// The augmentations whose copies it learns from.
-    pub augmentations: Vec<Augmentation>,
+    pub tuning: Tuning,
 }
 
 impl Teacher {
@@ -52,7 +53,7 @@ impl Teacher {
         pool: &[Feature],
         table: Vec<f32>,
         mut targets: DMatrix<f64>,
-        copies: &[SingleCopy],
+        copies: &[WindowCopy],
         folds: &[FoldMask],
     ) -> Self {
         let originals = targets.nrows();
@@ -67,46 +68,43 @@ impl Teacher {
             products
         });
         targets.column_iter_mut().for_each(|mut column| column.add_scalar_mut(-column.mean()));
-        let of_copies = copies.iter().map(|copy| (copy.of, Some(copy.augmentation)));
+        let of_copies = copies.iter().map(|copy| (copy.of, Some(copy.changes[0])));
         let examples = (0..originals).map(|row| (row, None)).chain(of_copies).collect();
-        let tuning = Tuning { statistics: 0.0, penalty: 0.0 };
-        let mut teacher =
-            Self { points, products, examples, targets, tuning, augmentations: Vec::new() };
+        let teacher = Self { points, products, examples, targets, tuning: Tuning::default() };
 
-        let tunings = SHARES
-            .iter()
-            .flat_map(|&statistics| PENALTIES.map(|penalty| Tuning { statistics, penalty }));
-        let fits = tunings.map(|tuning| (teacher.agreement(&[], tuning, folds), tuning));
-        let (plain, tuning) = fits.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are some");
-        let mut augmentations: Vec<Augmentation> =
-            copies.iter().map(|copy| copy.augmentation).collect();
+        let plain = |statistics| {
+            PENALTIES.map(|penalty| Tuning { statistics, penalty, augmentations: Vec::new() })
+        };
+        let tunings = SHARES.into_iter().flat_map(plain);
+        let fits = tunings.map(|tuning| (teacher.agreement(&tuning, folds), tuning));
+        let (best, tuning) = fits.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are some");
+        let mut augmentations = Vec::from_iter(copies.iter().map(|copy| copy.changes[0]));
         augmentations.dedup();
-        let bar = plain - TOLERATED_HARM * (1.0 - plain);
-        augmentations
-            .retain(|&augmentation| teacher.agreement(&[augmentation], tuning, folds) > bar);
-        (teacher.tuning, teacher.augmentations) = (tuning, augmentations);
-        teacher
+        let bar = best - TOLERATED_HARM * (1.0 - best);
+        let with = |augmentations| Tuning { augmentations, ..tuning };
+        augmentations.retain(|&kind| teacher.agreement(&with(vec![kind]), folds) > bar);
+        Self { tuning: with(augmentations), ..teacher }
     }
 
     /// The examples whose originals are flagged.
-    pub fn examples_of(&self, originals: &[bool]) -> Vec<usize> {
+    fn examples_of(&self, originals: &[bool]) -> Vec<usize> {
         (0..self.examples.len()).filter(|&example| originals[self.examples[example].0]).collect()
     }
 
-    /// Its outputs for some examples, a row for each, when it has learnt from those alone. A copy
+    /// Its outputs for the examples whose originals are flagged, when it has learnt from those alone. A copy
     /// that it does not learn from still shows how it would answer near the original.
-    pub fn outputs(&self, examples: &[usize]) -> DMatrix<f64> {
-        self.predict(examples, &self.augmentations, self.tuning, examples)
+    pub fn outputs(&self, originals: &[bool]) -> TeacherOutputs {
+        let rows = self.examples_of(originals);
+        TeacherOutputs { outputs: self.predict(&rows, &self.tuning, &rows), rows }
     }
 
     /// The cosine between the targets and the held-out outputs. It ignores their scale, which the
     /// penalty changes and the kernel machine does not care about.
-    fn agreement(&self, augmentations: &[Augmentation], tuning: Tuning, folds: &[FoldMask]) -> f64 {
+    fn agreement(&self, tuning: &Tuning, folds: &[FoldMask]) -> f64 {
         let sums = |fold: &FoldMask| {
             let held: Vec<usize> =
                 (0..self.targets.nrows()).filter(|&row| fold.held_out[row]).collect();
-            let outputs =
-                self.predict(&self.examples_of(&fold.trained), augmentations, tuning, &held);
+            let outputs = self.predict(&self.examples_of(&fold.trained), tuning, &held);
             (outputs.dot(&self.targets.select_rows(&held)), outputs.norm_squared())
         };
         let sums: Vec<(f64, f64)> = folds.par_iter().map(sums).collect();
@@ -115,15 +113,9 @@ impl Teacher {
         along / (squared.sqrt() * self.targets.norm()).max(1e-30)
     }
 
-    fn predict(
-        &self,
-        known: &[usize],
-        augmentations: &[Augmentation],
-        tuning: Tuning,
-        asked: &[usize],
-    ) -> DMatrix<f64> {
+    fn predict(&self, known: &[usize], tuning: &Tuning, asked: &[usize]) -> DMatrix<f64> {
         let is_learnt = |&example: &usize| {
-            self.examples[example].1.is_none_or(|kind| augmentations.contains(&kind))
+            self.examples[example].1.is_none_or(|kind| tuning.augmentations.contains(&kind))
         };
         let learnt: Vec<usize> = known.iter().copied().filter(is_learnt).collect();
         if learnt.is_empty() || asked.is_empty() {

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{FittedMachine, Hyperparameters, SearchSpace};
 use crate::error::Error;
 use crate::search::trial::{self, Measure};
-use crate::search::{Fold, HeldOutScores, Purpose, Role};
+use crate::search::{Fold, HeldOutScores, Purpose, Role, searching};
 
 /// A change must lead by this many standard errors, or it is likelier luck than progress.
 pub const CLEAR_LEAD: f64 = 0.5;
@@ -79,7 +79,6 @@ pub fn cross_validate(
 /// A walk through hyperparameters by short fits, which only ever moves to clearly better ones.
 pub struct HillClimb<'a> {
     space: &'a SearchSpace<'a>,
-    folds: &'a [Fold],
     steps: usize,
     tried: Vec<Hyperparameters>,
     pub best: Trial,
@@ -93,12 +92,11 @@ impl<'a> HillClimb<'a> {
     /// Starts from the best of `proposals`, or from the `least` model if none of them fits.
     pub fn new(
         space: &'a SearchSpace<'a>,
-        folds: &'a [Fold],
         steps: usize,
         proposals: Vec<Hyperparameters>,
         least: Hyperparameters,
     ) -> Result<Self, Error> {
-        let mut tried = Vec::new();
+        let (folds, mut tried) = (searching(space.folds), Vec::new());
         let candidates = untried(space, &mut tried, proposals, steps);
         let mut trials = cross_validate(space, &candidates, folds)?;
         if trials.is_empty() {
@@ -107,7 +105,7 @@ impl<'a> HillClimb<'a> {
         }
         space.problem.run.progress.advance(1);
         let best = trials.remove(0);
-        Ok(Self { space, folds, steps, tried, best, beaten: trials, before_savings: None })
+        Ok(Self { space, steps, tried, best, beaten: trials, before_savings: None })
     }
 
     /// Tries the changes that `propose` makes to the best hyperparameters, and moves to the best of
@@ -131,7 +129,7 @@ impl<'a> HillClimb<'a> {
         candidates: &[Candidate],
         is_better: impl Fn(&Trial, &Trial) -> bool,
     ) -> Result<bool, Error> {
-        let mut trials = cross_validate(self.space, candidates, self.folds)?;
+        let mut trials = cross_validate(self.space, candidates, searching(self.space.folds))?;
         let better = trials.iter_mut().find(|trial| is_better(trial, &self.best));
         let moved = better.map(|trial| std::mem::swap(trial, &mut self.best)).is_some();
         self.beaten.extend(trials);

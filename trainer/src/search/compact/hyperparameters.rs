@@ -242,16 +242,10 @@ impl Hyperparameters {
         ]
     }
 
-    pub fn at_full_rank(self) -> Self {
-        Self { max_rank: usize::MAX, ..self }
-    }
-
-    /// Other settings for the twin solver.
+    /// The paper's truncation, and other penalties.
     pub fn other_solver_settings(self) -> Vec<Self> {
-        vec![
-            Self { tau: 1.0, ..self },
-            Self { penalty: self.penalty / PENALTY_STRIDE, ..self },
-            Self { penalty: self.penalty * PENALTY_STRIDE, ..self },
-        ]
+        let penalties = [self.penalty / PENALTY_STRIDE, self.penalty * PENALTY_STRIDE];
+        let [less, more] = penalties.map(|penalty| Self { penalty, ..self });
+        vec![Self { tau: 1.0, ..self }, less, more]
     }
 }

@@ -2,11 +2,11 @@
 
 use rayon::prelude::*;
 
-use super::outcome::{fold_models, on_all_folds};
+use super::outcome::{conclude, fold_models, on_all_folds};
 use super::{Schedule, SearchSpace, Trial, Winner};
 use crate::error::Error;
 use crate::metrics::Metrics;
-use crate::search::RowCosts;
+use crate::search::{RowCosts, Trained};
 use crate::settings::Params;
 
 /// The sizes that a sweep tries, and that the model's is chosen from when there is no budget.
@@ -47,12 +47,9 @@ pub fn audit_size(classes: usize, least: impl Fn(usize) -> usize) -> usize {
     if least(size) > size / 2 { least(size) + size } else { size }
 }
 
-/// The rungs that were searched, and the index of the one to ship. With no budget, the choice is made
-/// once larger sizes stop helping, and only a sweep goes further.
-pub(super) fn climb<'a, S: Schedule>(
-    schedule: &'a S,
-    sizes: &[usize],
-) -> Result<(Vec<Rung<'a>>, usize), Error> {
+/// Searches the `sizes`, smallest first, and trains a model of the best. With no budget, the choice is
+/// made once larger sizes stop helping, and only a sweep goes further.
+pub fn fit<S: Schedule>(schedule: &S, sizes: &[usize]) -> Result<Trained, Error> {
     let problem = schedule.space(sizes[0]).problem;
     let (params, scorer) = (problem.run.params, problem.goal.scorer.filter(|_| sizes.len() > 1));
     let search = |&size: &usize| {
@@ -62,8 +59,8 @@ pub(super) fn climb<'a, S: Schedule>(
             let errors = winner.best.scores.errors.clone();
             return Ok(Rung { space, winner, errors, scored: None });
         };
-        let whole = on_all_folds(&space, &winner.best, schedule.folds())?;
-        let (metrics, errors) = scorer.score(&fold_models(&space, &whole, schedule.folds())?)?;
+        let whole = on_all_folds(&space, &winner.best)?;
+        let (metrics, errors) = scorer.score(&fold_models(&space, &whole)?)?;
         Ok(Rung { space, winner, errors, scored: Some((whole, metrics)) })
     };
 
@@ -91,7 +88,7 @@ pub(super) fn climb<'a, S: Schedule>(
         Some(_) => rungs.len() - 1,
         None => smallest_as_good_as_any(&rungs[..settled.unwrap_or(rungs.len())]),
     };
-    Ok((rungs, chosen))
+    conclude(schedule, &rungs, chosen)
 }
 
 impl Rung<'_> {

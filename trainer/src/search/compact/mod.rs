@@ -21,7 +21,6 @@ pub use ranking::{FeatureRanking, TeacherOutputs};
 pub use space::{SearchSpace, least_rank, room};
 pub use start::{Start, spacing, start};
 
-use super::{Fold, Trained};
 use crate::error::Error;
 
 /// However little memory there is, fewer rows than this are not worth fitting.
@@ -32,8 +31,6 @@ pub trait Schedule: Sync {
     /// The calls that advance the progress bar in [`search`](Self::search).
     const STAGES: u64;
 
-    fn folds(&self) -> &[Fold];
-
     /// What fits in a file of `size` bytes.
     fn space(&self, size: usize) -> SearchSpace<'_>;
 
@@ -42,10 +39,4 @@ pub trait Schedule: Sync {
 
     /// Fits them on all rows.
     fn refit(&self, space: &SearchSpace, winner: &Winner) -> Result<FittedMachine, Error>;
-}
-
-/// Searches the `sizes`, smallest first, and trains a model of the best.
-pub fn fit(schedule: &impl Schedule, sizes: &[usize]) -> Result<Trained, Error> {
-    let (rungs, chosen) = ladder::climb(schedule, sizes)?;
-    outcome::conclude(schedule, &rungs, chosen)
 }

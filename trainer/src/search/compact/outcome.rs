@@ -16,21 +16,22 @@ use crate::settings::word;
 
 /// Fits the `chosen` rung's winner on all rows, and scores each rung on the folds that did not choose it.
 pub fn conclude(schedule: &impl Schedule, rungs: &[Rung], chosen: usize) -> Result<Trained, Error> {
-    let (Rung { space, winner, .. }, folds) = (&rungs[chosen], schedule.folds());
+    let Rung { space, winner, .. } = &rungs[chosen];
     let (problem, best) = (space.problem, &winner.best);
     problem.run.progress.stage("fitting on all rows", 1);
     let score = |rung: &Rung| {
         if let Some(scored) = &rung.scored {
             return Ok(scored.clone());
         }
-        let whole = on_all_folds(&rung.space, &rung.winner.best, folds)?;
+        let whole = on_all_folds(&rung.space, &rung.winner.best)?;
         let metrics = problem.objective.metrics(&whole.scores, problem.run.data);
         Ok((whole, metrics))
     };
-    let curve = |cut| learning_curve(space, best, folds, cut).transpose();
     let scores = || rungs.par_iter().map(score).collect::<Result<Vec<_>, Error>>();
-    let curves = || [Cut::Groups, Cut::Examples].into_par_iter().filter_map(curve).collect();
-    let (fitted, (scored, curves)): (_, (_, Result<Vec<_>, _>)) =
+    let curve = |cut| curve(space, best, cut).transpose();
+    let cuts = [Cut::Groups, Cut::Examples].into_par_iter();
+    let curves = || cuts.filter_map(curve).collect::<Result<Vec<_>, Error>>();
+    let (fitted, (scored, curves)) =
         rayon::join(|| schedule.refit(space, winner), || rayon::join(scores, curves));
     let (fitted, scored) = (fitted?, scored?);
     let whole = &scored[chosen].0;
@@ -42,11 +43,16 @@ pub fn conclude(schedule: &impl Schedule, rungs: &[Rung], chosen: usize) -> Resu
         kernel: &fitted.kernel,
         builder: &space.builder,
         choices: choices(space, &fitted),
-        evidence: Evidence { folds, scores: &whole.scores, optimism, curves: &curves? },
+        evidence: Evidence {
+            folds: space.folds,
+            scores: &whole.scores,
+            optimism,
+            curves: &curves?,
+        },
         validated: Some(&best.fits[0].kernel),
     };
     let mut trained = finalist.finish(problem)?;
-    trained.fold_models = fold_models(space, whole, folds)?;
+    trained.fold_models = fold_models(space, whole)?;
     let others = rungs.iter().zip(scored).filter(|(rung, _)| rung.space.size != space.size);
     for (rung, (whole, metrics)) in others {
         let model = rung.space.builder.build(&whole.fits[0].kernel).untested()?;
@@ -56,11 +62,7 @@ pub fn conclude(schedule: &impl Schedule, rungs: &[Rung], chosen: usize) -> Resu
 }
 
 /// Each fit of a trial [`on_all_folds`], as a calibrated model.
-pub fn fold_models(
-    space: &SearchSpace,
-    whole: &Trial,
-    folds: &[Fold],
-) -> Result<Vec<FoldModel>, Error> {
+pub fn fold_models(space: &SearchSpace, whole: &Trial) -> Result<Vec<FoldModel>, Error> {
     let sharpness = space.problem.objective.sharpness(&whole.scores);
     let groups = |rows: &[usize]| -> BTreeSet<u32> {
         let groups = space.problem.run.data.groups.iter();
@@ -72,26 +74,21 @@ pub fn fold_models(
         // A class that one group alone has is trained on even there.
         Ok(FoldModel { model, held_out: &groups(&fold.held_out) - &groups(&fold.train) })
     };
-    whole.fits.iter().zip(folds).map(fold_model).collect()
+    whole.fits.iter().zip(space.folds).map(fold_model).collect()
 }
 
 /// The trial's hyperparameters on the folds that have a `role`, if there are some and they fit there.
-fn again(
-    space: &SearchSpace,
-    trial: &Trial,
-    folds: &[Fold],
-    role: Role,
-) -> Result<Option<Trial>, Error> {
-    let of_role = folds.chunk_by(|a, b| a.role == b.role).find(|run| run[0].role == role);
+fn again(space: &SearchSpace, trial: &Trial, role: Role) -> Result<Option<Trial>, Error> {
+    let of_role = space.folds.chunk_by(|a, b| a.role == b.role).find(|run| run[0].role == role);
     let Some(folds) = of_role else { return Ok(None) };
     let candidate = Candidate { hyper: trial.hyper(), steps: trial.fits[0].steps, attempt: 0 };
     Ok(cross_validate(space, &[candidate], folds)?.pop())
 }
 
 /// Adds the spare folds to a trial of the search.
-pub fn on_all_folds(space: &SearchSpace, trial: &Trial, folds: &[Fold]) -> Result<Trial, Error> {
+pub fn on_all_folds(space: &SearchSpace, trial: &Trial) -> Result<Trial, Error> {
     let mut whole = trial.clone();
-    if let Some(spare) = again(space, trial, folds, Role::Spare)? {
+    if let Some(spare) = again(space, trial, Role::Spare)? {
         whole.fits.extend(spare.fits);
         whole.scores =
             space.problem.objective.judge([whole.scores.answers, spare.scores.answers].concat());
@@ -99,21 +96,16 @@ pub fn on_all_folds(space: &SearchSpace, trial: &Trial, folds: &[Fold]) -> Resul
     Ok(whole)
 }
 
-fn learning_curve(
-    space: &SearchSpace,
-    trial: &Trial,
-    folds: &[Fold],
-    cut: Cut,
-) -> Result<Option<LearningCurve>, Error> {
+fn curve(space: &SearchSpace, trial: &Trial, cut: Cut) -> Result<Option<LearningCurve>, Error> {
+    let Some(halved) = again(space, trial, Role::Halved(cut))? else { return Ok(None) };
     let rows = |role: Role| {
-        let trained = folds.iter().filter(|fold| fold.role == role).flat_map(|fold| &fold.train);
+        let trained =
+            space.folds.iter().filter(|fold| fold.role == role).flat_map(|fold| &fold.train);
         trained.filter(|&&row| row < space.problem.originals).count() as f64
     };
-    Ok(again(space, trial, folds, Role::Halved(cut))?.map(|halved| {
-        let (gain, standard_error) = trial.scores.errors.lead_and_error(&halved.scores.errors);
-        let share = rows(Role::Halved(cut)) / rows(Role::Search);
-        LearningCurve { cut, share, gain, standard_error }
-    }))
+    let share = rows(Role::Halved(cut)) / rows(Role::Search);
+    let (gain, standard_error) = trial.scores.errors.lead_and_error(&halved.scores.errors);
+    Ok(Some(LearningCurve { cut, share, gain, standard_error }))
 }
 
 fn choices(space: &SearchSpace, fitted: &FittedMachine) -> Choices {

@@ -20,6 +20,7 @@ pub struct FeatureRanking {
 }
 
 /// The rows that the teacher has answered, and a row of its outputs for each.
+#[derive(Clone)]
 pub struct TeacherOutputs {
     pub rows: Vec<usize>,
     pub outputs: DMatrix<f64>,

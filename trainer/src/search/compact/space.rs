@@ -6,7 +6,7 @@ use super::{FeatureRanking, Hyperparameters};
 use crate::budget::{estimate, largest};
 use crate::fit::scale::Scaler;
 use crate::pipeline::{Pipeline, PipelineBuilder};
-use crate::search::Problem;
+use crate::search::{Fold, Problem};
 use crate::settings::{Budget, Core, Params};
 
 /// A model keeps at least this many features, if the data has them.
@@ -38,17 +38,18 @@ pub struct SearchSpace<'a> {
     pub ranking: &'a FeatureRanking,
     /// The ranking that each fold made of its own rows. If there are none, all use the one above.
     of_folds: &'a [FeatureRanking],
+    pub folds: &'a [Fold],
 }
 
 impl<'a> SearchSpace<'a> {
-    pub fn new(
-        problem: &'a Problem<'a>,
-        size: usize,
-        ranking: &'a FeatureRanking,
-        of_folds: &'a [FeatureRanking],
-    ) -> Self {
+    pub fn new(problem: &'a Problem<'a>, size: usize, ranking: &'a FeatureRanking) -> Self {
         let (params, builder) = (problem.run.params, problem.builder(size));
-        Self { problem, params, size, builder, ranking, of_folds }
+        Self { problem, params, size, builder, ranking, of_folds: &[], folds: &[] }
+    }
+
+    /// Validated on `folds`, which each have their own ranking.
+    pub fn with_folds(self, folds: &'a [Fold], of_folds: &'a [FeatureRanking]) -> Self {
+        Self { folds, of_folds, ..self }
     }
 
     /// The space that knows only what one fold trains on.

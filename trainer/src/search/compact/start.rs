@@ -44,7 +44,7 @@ pub fn start(
     let rows = problem.run.thin(rows, limit);
     let scaled = scaler.points(problem.run.data, &rows);
     let output = problem.objective.output(&rows);
-    let targets = problem.objective.guide(&rows, output);
+    let targets = problem.objective.guide(&rows);
 
     let metric = match hyper.projection {
         Some(dims) => {
@@ -87,7 +87,7 @@ pub fn start(
         tolerance: solver.tolerance(),
         max_iterations: TRUNCATION_ITERATIONS,
     };
-    let solution = problem.objective.solve(&factor, &rows, output, &settings, hyper.robust);
+    let solution = problem.objective.solve(&factor, &rows, &settings, hyper.robust);
     let machine = machine.solved(&lower, solution.ok_or(Error::Singular)?);
     let machine = match (hyper.folded, hyper.refined) {
         (true, _) => machine.folded(),

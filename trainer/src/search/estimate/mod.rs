@@ -2,7 +2,6 @@
 
 mod range;
 
-pub use range::ErrorSample;
 use std::fmt;
 
 use super::{Answer, Cut, Fold, HeldOutScores, Problem, cluster, searching};
@@ -10,6 +9,7 @@ use crate::data::{Dataset, Framing};
 use crate::diagnostic::text::quoted;
 use crate::diagnostic::{Message, Setting, message};
 use crate::metrics::{Confusion, Metrics};
+pub use range::ErrorSample;
 
 /// A gain of this many standard errors is taken as real.
 const EVIDENT: f64 = 1.5;
@@ -19,21 +19,24 @@ const CONFUSED_SHARE: f64 = 0.1;
 const MOST_PAIRS: usize = 3;
 
 /// The figure that a task is judged by.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Figure {
-    /// With its article: "an accuracy".
-    pub name: &'static str,
-    pub kind: FigureKind,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Figure {
+    Accuracy,
+    F1,
+    FalseAlarmRate,
+    MeanAbsoluteError,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum FigureKind {
-    /// One less the mean of errors that are each 0 or 1.
-    ShareRight,
-    /// The mean of such errors.
-    ShareWrong,
-    /// The mean of errors in the label's units.
-    MeanError,
+impl Figure {
+    /// Whether it is one less the mean error, and not the mean error itself.
+    fn is_share_right(self) -> bool {
+        matches!(self, Self::Accuracy | Self::F1)
+    }
+
+    /// Whether each error is 0 or 1.
+    fn is_share(self) -> bool {
+        self != Self::MeanAbsoluteError
+    }
 }
 
 /// What to expect on new data. It prints as a sentence.
@@ -53,16 +56,20 @@ pub struct AccuracyEstimate {
     pub caveat: Message,
     /// What to do next, as sentences.
     pub advice: Vec<String>,
-    pub(crate) figure: Figure,
+    figure: Figure,
     /// Of `expected`.
-    pub(crate) decimals: i32,
+    decimals: i32,
 }
 
 impl AccuracyEstimate {
     /// From a sample of errors, whose mean is too low by `bias`.
-    pub(crate) fn new(data: &Dataset, sample: &ErrorSample, bias: f64) -> Self {
-        let figure = sample.figure;
-        let is_share_right = sample.figure.kind == FigureKind::ShareRight;
+    pub(crate) fn new(
+        data: &Dataset,
+        sample: &ErrorSample,
+        bias: f64,
+        advice: Vec<String>,
+    ) -> Self {
+        let (figure, is_share_right) = (sample.figure, sample.figure.is_share_right());
         let [least, likeliest, most] = sample.range(bias);
         let (expected, interval) = match is_share_right {
             true => (1.0 - likeliest, [1.0 - most, 1.0 - least]),
@@ -71,7 +78,7 @@ impl AccuracyEstimate {
 
         // The last digit is the first that the range leaves in doubt, and a percentage is whole at least.
         let doubtful = (-((most - least) / 2.0).log10()).ceil().min(12.0) as i32;
-        let decimals = if sample.is_share() { doubtful.max(2) } else { doubtful };
+        let decimals = if figure.is_share() { doubtful.max(2) } else { doubtful };
         let rounded = |value: f64, round: fn(f64) -> f64| {
             round(value * 10f64.powi(decimals)) / 10f64.powi(decimals)
         };
@@ -82,7 +89,7 @@ impl AccuracyEstimate {
             interval: [rounded(interval[0], f64::floor), rounded(interval[1], f64::ceil)],
             held_out: data.grouping.held_out(),
             caveat: caveat(data),
-            advice: Vec::new(),
+            advice,
             figure,
             decimals,
         }
@@ -90,8 +97,7 @@ impl AccuracyEstimate {
 
     /// The expected figure, and its range, as text.
     pub fn figures(&self) -> [String; 2] {
-        let (scale, sign) =
-            if self.figure.kind != FigureKind::MeanError { (2, "%") } else { (0, "") };
+        let (scale, sign) = if self.figure.is_share() { (2, "%") } else { (0, "") };
         let decimals = (self.decimals - scale).max(0) as usize;
         let [expected, least, most] = [self.expected, self.interval[0], self.interval[1]]
             .map(|value| format!("{:.decimals$}", value * 10f64.powi(scale)));
@@ -113,7 +119,12 @@ fn caveat(data: &Dataset) -> Message {
 impl fmt::Display for AccuracyEstimate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [expected, range] = self.figures();
-        let figure = self.figure.name;
+        let figure = match self.figure {
+            Figure::Accuracy => "an accuracy",
+            Figure::F1 => "an F1",
+            Figure::FalseAlarmRate => "a false alarm rate",
+            Figure::MeanAbsoluteError => "a mean absolute error",
+        };
         write!(f, "Expect {figure} of about {expected} on new data: {range}, nine times in ten")
     }
 }
@@ -165,7 +176,7 @@ impl Evidence<'_> {
             advice.extend(self.curves.iter().map(|curve| curve.advice(figure, negligible)));
         }
         let gain = self.still_to_gain(problem.originals, sample.mean());
-        Some(AccuracyEstimate { advice, ..AccuracyEstimate::new(data, &sample, optimism - gain) })
+        Some(AccuracyEstimate::new(data, &sample, optimism - gain, advice))
     }
 
     /// The model trains on more than a fold did. Errors are taken to fall as a + b / rows, and as a is never
@@ -183,7 +194,7 @@ impl LearningCurve {
     fn advice(&self, figure: Figure, negligible: f64) -> String {
         let (gain, error) = (self.gain, self.standard_error);
         let what = if self.cut == Cut::Groups { "groups" } else { "examples" };
-        let worse = if figure.kind == FigureKind::ShareRight {
+        let worse = if figure.is_share_right() {
             format!("accuracy was {:.1$} points lower", 100.0 * gain, usize::from(error < 0.01))
         } else {
             format!("the mean error was {} higher", format!("{gain:.1e}").parse().unwrap_or(gain))

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::math::statistics::Z;
-use crate::search::{Figure, FigureKind};
+use crate::search::Figure;
 
 /// The groups that were seen may agree by luck, so none counts for more than this many rows.
 const ROWS_PER_GROUP: f64 = 40.0;
@@ -19,11 +19,6 @@ pub struct ErrorSample<'a> {
 }
 
 impl ErrorSample<'_> {
-    /// Whether each error is 0 or 1.
-    pub fn is_share(&self) -> bool {
-        self.figure.kind != FigureKind::MeanError
-    }
-
     pub fn mean(&self) -> f64 {
         self.errors.iter().map(|row| row.1).sum::<f64>() / self.errors.len() as f64
     }
@@ -50,7 +45,7 @@ impl ErrorSample<'_> {
         }
         // The new data has luck of its own, which doubles the variance.
         let spread = 2.0 * student(freedom).powi(2) / effective_rows;
-        if !self.is_share() {
+        if !self.figure.is_share() {
             let (mean, half) = ((mean + bias).max(0.0), (spread * within).sqrt());
             return [(mean - half).max(0.0), mean, mean + half];
         }
@@ -104,12 +99,8 @@ mod tests {
                 errors
             };
             let sample = |errors: &[_]| {
-                let sample = ErrorSample {
-                    errors,
-                    independent_share: 1.0 / alike as f64,
-                    is_grouped: true,
-                    figure: Figure { name: "", kind: FigureKind::ShareWrong },
-                };
+                let (independent_share, figure) = (1.0 / alike as f64, Figure::FalseAlarmRate);
+                let sample = ErrorSample { errors, independent_share, is_grouped: true, figure };
                 (sample.range(0.0), sample.mean())
             };
             let holds = |_: &usize| {

@@ -148,8 +148,9 @@ impl<'a> GammaSearch<'a> {
         self.rungs.truncate(FINALISTS);
         for rung in &mut self.rungs {
             let judge = |(solution, fold): (&Solution, &Fold)| {
-                let machine = rung.unsolved.machine(solution.clone());
-                Ok((solution.clone(), plan.answers(&rung.unsolved, &machine, &fold.held_out)?))
+                let kernel = plan.encode(&rung.unsolved, &rung.unsolved.machine(solution.clone()));
+                let answers = plan.problem.answers(&plan.builder, &kernel, &fold.held_out)?;
+                Ok((solution.clone(), answers))
             };
             let fits = rung.trial.fits.par_iter().zip(&self.subset.folds).with_max_len(1);
             let results = fits.map(judge).collect::<Result<_, Error>>()?;

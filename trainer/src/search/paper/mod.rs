@@ -30,17 +30,17 @@ pub fn fit(problem: &Problem, method: Method) -> Result<Trained, Error> {
         problem.run.progress.stage("fitting", 3 * plan.rank as u64 / 2);
         let basis = subset.basis(choice.gamma, problem.run.progress).ok_or(Error::Singular)?;
         let settings = subset.settings(choice, MAX_ITERATIONS);
-        let fit = |moments: &Moments, form| {
-            let solution = subset.solve(&basis, moments, form, &settings).ok_or(Error::Singular)?;
-            Ok::<_, Error>(basis.unsolved.machine(solution))
+        let solve = |moments: &Moments, form| {
+            subset.solve(&basis, moments, form, &settings).ok_or(Error::Singular)
         };
         let mut candidates: Vec<_> = plan.forms().map(|form| (form, Vec::new())).collect();
         let mut validate = |moments: &Moments, fold: &Fold| {
-            candidates.iter_mut().try_for_each(|(form, results)| {
-                let machine = fit(moments, *form)?;
-                results.push((*form, plan.answers(&basis.unsolved, &machine, &fold.held_out)?));
-                Ok::<_, Error>(())
-            })
+            for (form, results) in &mut candidates {
+                let machine = basis.unsolved.machine(solve(moments, *form)?);
+                let kernel = plan.encode(&basis.unsolved, &machine);
+                results.push((*form, problem.answers(&plan.builder, &kernel, &fold.held_out)?));
+            }
+            Ok::<_, Error>(())
         };
 
         // The first fold's sums are most of the final ones, so no row is multiplied twice.
@@ -54,7 +54,7 @@ pub fn fit(problem: &Problem, method: Method) -> Result<Trained, Error> {
         let trial = |(_, results)| Trial::new(&*problem.objective, MEASURE, results);
         let trials = candidates.into_iter().map(trial);
         let best = trials.min_by(Trial::order).expect("there is always a form");
-        let machine = fit(&moments, best.fits[0])?;
+        let machine = basis.unsolved.machine(solve(&moments, best.fits[0])?);
         let kernel = plan.encode(&basis.unsolved, &machine);
         (machine, kernel, best.scores, basis.factor.rank())
     };

@@ -14,7 +14,7 @@ use crate::fit::{Kernel, solve};
 use crate::pipeline::PipelineBuilder;
 use crate::pipeline::kernel::{KernelShape, NumberFormat, QuantisedKernel};
 use crate::search::finish::CHECKED;
-use crate::search::{Answer, Choices, Problem, figure};
+use crate::search::{Choices, Problem, figure};
 use crate::settings::method::{Family, Form, Loss};
 use crate::settings::{Method, Params, Scale};
 
@@ -148,16 +148,6 @@ impl<'a> Plan<'a> {
     pub fn encode(&self, unsolved: &Unsolved, machine: &Machine) -> QuantisedKernel {
         let Unsolved { grid, extremes, .. } = unsolved;
         QuantisedKernel::new(&self.scaler, machine, grid.as_ref(), true, extremes.clone())
-    }
-
-    /// The runtime's answers for some rows of the data.
-    pub fn answers(
-        &self,
-        unsolved: &Unsolved,
-        machine: &Machine,
-        rows: &[usize],
-    ) -> Result<Vec<Answer>, Error> {
-        self.problem.answers(&self.builder, &self.encode(unsolved, machine), rows)
     }
 
     /// The settings that give this model again.

@@ -13,45 +13,36 @@ const STATISTICS: [Kind; 3] = [Kind::Mean, Kind::Deviation, Kind::Crossings];
 /// The spectrum is cut into one of these numbers of bands, of three bins or more on average.
 const BANDS: [usize; 5] = [32, 16, 8, 6, 4];
 
-/// The front ends to choose from.
-pub struct FeatureLists {
-    /// The one that sees most is first.
-    pub rich: Vec<Listed>,
-    /// Only a mean and a spread, from the highest rate to the lowest. With many channels, they have more
-    /// features than a model can.
-    pub plain: Vec<Listed>,
-}
+/// The front ends to choose from. The rich ones come first, starting with the one that sees most. The
+/// plain ones have only a mean and a spread, from the highest rate to the lowest, and with many channels
+/// they have more features than a model can.
+pub fn rich_and_plain(sampling: &Sampling) -> (Vec<Listed>, Vec<Listed>) {
+    let window = sampling.window();
+    let rates = (1..=MAX_STRIDE).flat_map(|stride| {
+        (0..=MAX_HALVINGS).map(move |averagings| Decimation { stride, averagings })
+    });
+    let mut rates =
+        Vec::from_iter(rates.filter(|rate| window.can_thin(rate.stride, rate.averagings)));
+    let block = |rate: Decimation| usize::from(rate.stride) << rate.averagings;
+    rates.sort_by_key(|&rate| block(rate));
+    let list = |rate: Decimation, of: &dyn Fn(Source) -> Vec<Feature>| {
+        let channels = (0..window.channels() as u8).map(Source::Channel);
+        let mut features: Vec<Feature> = channels.flat_map(of).collect();
+        features.sort_unstable();
+        Listed { sampling: sampling.clone(), decimation: rate, features }
+    };
 
-impl FeatureLists {
-    pub fn of(sampling: &Sampling) -> Self {
-        let window = sampling.window();
-        let rates = (1..=MAX_STRIDE).flat_map(|stride| {
-            (0..=MAX_HALVINGS).map(move |averagings| Decimation { stride, averagings })
-        });
-        let mut rates =
-            Vec::from_iter(rates.filter(|rate| window.can_thin(rate.stride, rate.averagings)));
-        let block = |rate: Decimation| usize::from(rate.stride) << rate.averagings;
-        rates.sort_by_key(|&rate| block(rate));
-        let list = |rate: Decimation, of: &dyn Fn(Source) -> Vec<Feature>| {
-            let channels = (0..window.channels() as u8).map(Source::Channel);
-            let mut features: Vec<Feature> = channels.flat_map(of).collect();
-            features.sort_unstable();
-            Listed { sampling: sampling.clone(), decimation: rate, features }
-        };
-
-        let bins = spectrum_size(window.length()) / 2;
-        let spectral = BANDS.into_iter().filter(|bands| 3 * bands <= bins.min(window.length() / 2));
-        let spectral =
-            spectral.map(|bands| list(rates[0], &|source| spectrum(source, bins, bands)));
-        let temporal = rates.iter().filter_map(|&rate| {
-            let top = pool::top_level(window.length() / block(rate));
-            (top > 0 || block(rate) == 1).then(|| list(rate, &|source| time_domain(source, top)))
-        });
-        let rich =
-            spectral.chain(temporal).filter(|list| list.features.len() <= MAX_INT_DIMS).collect();
-        let plain = rates.iter().map(|&rate| list(rate, &|source| whole(source, &CHEAPEST)));
-        Self { rich, plain: plain.collect() }
-    }
+    let bins = spectrum_size(window.length()) / 2;
+    let spectral = BANDS.into_iter().filter(|bands| 3 * bands <= bins.min(window.length() / 2));
+    let spectral = spectral.map(|bands| list(rates[0], &|source| spectrum(source, bins, bands)));
+    let temporal = rates.iter().filter_map(|&rate| {
+        let top = pool::top_level(window.length() / block(rate));
+        (top > 0 || block(rate) == 1).then(|| list(rate, &|source| time_domain(source, top)))
+    });
+    let rich =
+        spectral.chain(temporal).filter(|list| list.features.len() <= MAX_INT_DIMS).collect();
+    let plain = rates.iter().map(|&rate| list(rate, &|source| whole(source, &CHEAPEST)));
+    (rich, plain.collect())
 }
 
 fn whole(source: Source, kinds: &[Kind]) -> Vec<Feature> {

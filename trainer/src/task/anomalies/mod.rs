@@ -34,8 +34,8 @@ use crate::metrics::{Alarms, Health, Metrics};
 use crate::model::predict_each;
 use crate::search::split::{contiguous_folds, interleaved_folds};
 use crate::search::{
-    AccuracyEstimate, Choices, ErrorSample, FOLDS, Figure, FigureKind, Purpose, Run, SuspectLabel,
-    Trained, cluster, independent_share,
+    AccuracyEstimate, Choices, ErrorSample, FOLDS, Figure, Purpose, Run, SuspectLabel, Trained,
+    cluster, independent_share,
 };
 use crate::settings::{Precision, Stage, TaskKind};
 
@@ -140,11 +140,11 @@ impl<'a> Anomalies<'a> {
                 let scores = plan.scores(&quantiser.quantise(&patterns), &rows(&own))?;
                 Ok(own.into_iter().zip(scores).collect())
             };
-            let mut all =
-                (0..FOLDS).into_par_iter().map(fold).collect::<Result<Vec<_>, Error>>()?.concat();
-            all.sort_by_key(|&(place, _)| place);
+            let mut scores = vec![0.0; kept.len()];
+            let scored = (0..FOLDS).into_par_iter().map(fold).collect::<Result<Vec<_>, Error>>()?;
+            scored.into_iter().flatten().for_each(|(place, score)| scores[place] = score);
             progress.advance(1);
-            Ok::<_, Error>(Vec::from_iter(all.into_iter().map(|(_, score)| score)))
+            Ok::<_, Error>(scores)
         };
         let interleaved = interleaved_folds(kept.len());
         let mut folds = contiguous_folds(&plan.table, &kept);
@@ -199,10 +199,9 @@ impl Task for Anomalies<'_> {
             errors: &errors,
             independent_share: independent_share(self.run.data.framing()),
             is_grouped: false,
-            figure: Figure { name: "a false alarm rate", kind: FigureKind::ShareWrong },
+            figure: Figure::FalseAlarmRate,
         };
-        let mut estimate = AccuracyEstimate::new(self.run.data, &sample, 0.0);
-        estimate.advice = self.advice(&held_out);
+        let estimate = AccuracyEstimate::new(self.run.data, &sample, 0.0, self.advice(&held_out));
         let (metrics, warnings) = (Metrics::Anomalies(alarms), self.warnings(plan, kept.len()));
         let trained = Trained::new(plan.pipeline(&detector), metrics, choices.clone(), warnings);
         Ok(Trained { estimate: Some(estimate), ..trained })

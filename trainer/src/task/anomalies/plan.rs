@@ -6,7 +6,7 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 use tinytwin_runtime::internal::format::{MAX_INT_DIMS, MAX_INT_RANK};
 
-use super::features::FeatureLists;
+use super::features::rich_and_plain;
 use super::quantiser::Detector;
 use crate::data::{Dataset, Framing};
 use crate::diagnostic::Setting;
@@ -135,7 +135,7 @@ fn richest_front_end(
     };
     let fits_whole =
         |front: &Listed, rank: usize| fits(front, front.features.len(), wanted.min(rank));
-    let FeatureLists { rich, plain } = FeatureLists::of(&Sampling::fit(data, framing));
+    let (rich, plain) = rich_and_plain(&Sampling::fit(data, framing));
     let mut short = rich.iter().filter(|front| front.features.len() <= most);
     let found = short
         .find(|front| fits_whole(front, RANK_BEFORE_DETAIL))

@@ -39,17 +39,10 @@ struct Margin {
 
 /// A wearer's examples, each a row with its label, and the rows that are then scored.
 struct Session {
-    shown: Vec<(usize, usize)>,
+    /// Three scenarios: every class is shown, only some are, or one is labelled wrongly. Wearers do
+    /// all of these, and must not be punished for it.
+    scenarios: [Vec<(usize, usize)>; 3],
     scored: Vec<usize>,
-    scenario: Scenario,
-}
-
-/// Wearers do not all show every class, or label each rightly, and must not be punished for it.
-#[derive(Clone, Copy, PartialEq)]
-enum Scenario {
-    Thorough,
-    Partial,
-    Mistaken,
 }
 
 /// Gives the pipeline its learner's constants. Without named groups they are the usual ones, and
@@ -127,8 +120,8 @@ fn simulate(data: &Dataset, fold_model: &FoldModel, variance: f64) -> Result<Vec
     let sessions =
         Vec::from_iter(members.values().flat_map(|classes| sessions(data, classes, step)));
 
-    let shown = sessions.iter().flat_map(|session| &session.shown).map(|(row, _)| row);
-    let used = shown.chain(sessions.iter().flat_map(|session| &session.scored));
+    let shown = sessions.iter().flat_map(|session| session.scenarios.iter().flatten());
+    let used = shown.map(|(row, _)| row).chain(sessions.iter().flat_map(|session| &session.scored));
     let mut works = BTreeMap::from_iter(used.map(|&row| (row, Vec::new())));
     let mut answers = BTreeMap::<usize, Prediction>::new();
     for (&row, work) in &mut works {
@@ -142,15 +135,16 @@ fn simulate(data: &Dataset, fold_model: &FoldModel, variance: f64) -> Result<Vec
     let mut score = |constants: Option<Constants>| {
         let mut counts = [[0.0; 2]; 3];
         block.rule.constants = constants.unwrap_or(block.rule.constants);
-        for Session { shown, scored, scenario } in &sessions {
+        let scenarios = sessions.iter().flat_map(|session| (0..3).map(move |at| (session, at)));
+        for (Session { scenarios, scored }, scenario) in scenarios {
             block.clear();
-            for (row, class) in shown.iter().filter(|_| constants.is_some()) {
+            for (row, class) in scenarios[scenario].iter().filter(|_| constants.is_some()) {
                 block.learn(&mut memory, &answers[row], *class)?;
             }
             for row in scored {
                 let class =
                     block.adapt(&memory, &answers[row], &mut scores).unwrap_or(answers[row]).class;
-                let [right, all] = &mut counts[*scenario as usize];
+                let [right, all] = &mut counts[scenario];
                 *right += f64::from(class == data.target.stratum(*row));
                 *all += 1.0;
             }
@@ -183,10 +177,7 @@ fn sessions(data: &Dataset, classes: &BTreeMap<usize, Vec<usize>>, step: usize) 
             let at = (shown[0].0 + turn) % shown.len();
             mistaken[at].1 = shown[(at + 1) % shown.len()].1;
         }
-        let session = |shown, scenario| Session { shown, scored: scored.clone(), scenario };
-        sessions.push(session(shown, Scenario::Thorough));
-        sessions.push(session(partial, Scenario::Partial));
-        sessions.push(session(mistaken, Scenario::Mistaken));
+        sessions.push(Session { scenarios: [shown, partial, mistaken], scored });
     }
     sessions
 }

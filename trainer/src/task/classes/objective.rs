@@ -13,8 +13,7 @@ use crate::fit::machine::{Machine, Output};
 use crate::fit::solve::{Moments, Solution, TwinSettings, trimmed_twin, twin};
 use crate::metrics::{Confusion, Guess, Metrics};
 use crate::search::{
-    Answer, Figure, FigureKind, HeldOutScores, Objective, RowCosts, Run, SearchDefaults,
-    SuspectLabel,
+    Answer, Figure, HeldOutScores, Objective, RowCosts, Run, SearchDefaults, SuspectLabel,
 };
 use crate::settings::TaskKind;
 
@@ -90,7 +89,7 @@ impl Objective for CrossEntropy<'_> {
             window_jitter: 0.7,
             drift: 1.0,
             truncates: true,
-            figure: Figure { name: "an accuracy", kind: FigureKind::ShareRight },
+            figure: Figure::Accuracy,
         }
     }
 
@@ -108,7 +107,7 @@ impl Objective for CrossEntropy<'_> {
     }
 
     /// Class indicators.
-    fn guide(&self, rows: &[usize], _: Output) -> DMatrix<f64> {
+    fn guide(&self, rows: &[usize]) -> DMatrix<f64> {
         DMatrix::from_fn(rows.len(), self.names.len(), |index, class| {
             if self.label(rows[index]) == class { self.weights[class].sqrt() } else { 0.0 }
         })
@@ -118,7 +117,6 @@ impl Objective for CrossEntropy<'_> {
         &self,
         factor: &Factor,
         rows: &[usize],
-        _: Output,
         settings: &TwinSettings,
         robust: bool,
     ) -> Option<Solution> {

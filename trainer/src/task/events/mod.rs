@@ -21,15 +21,11 @@ use crate::metrics::{Detections, Metrics, Track, matches};
 use crate::model::Model;
 use crate::pipeline::TaskHead;
 use crate::search::{
-    AccuracyEstimate, ErrorSample, FOLDS, Figure, FigureKind, FoldModel, Goal, RowCosts, Run,
-    StreamScorer, SuspectLabel, Trained,
+    AccuracyEstimate, ErrorSample, FOLDS, Figure, FoldModel, Goal, RowCosts, Run, StreamScorer,
+    SuspectLabel, Trained,
 };
 use crate::settings::TaskKind;
 
-/// The first fit sees this many windows of the background for each of an event, and at least so many.
-/// The second sees up to as many hard ones again.
-const BACKGROUND_PER_EVENT: usize = 2;
-const LEAST_BACKGROUND: usize = 1000;
 /// With fewer held-out events than this, the choice of rules is mostly luck.
 const FEW_EVENTS: u64 = 30;
 
@@ -70,15 +66,13 @@ impl Task for Events<'_> {
             errors.extend((0..all).map(|at| (*group, f64::from(at < all - 2 * right))));
         }
         // A right answer and its event count twice, and are one piece of evidence.
-        let figure = Figure { name: "an F1", kind: FigureKind::ShareRight };
+        let (figure, advice) = (Figure::F1, advice(&detections, self.timeline));
         let sample =
             ErrorSample { errors: &errors, independent_share: 0.5, is_grouped: true, figure };
         // The estimate for single windows only tells whether any could be held out.
         let is_validated = trained.estimate.is_some() && detections.total().events() > 0;
-        let estimate = is_validated.then(|| AccuracyEstimate {
-            advice: advice(&detections, self.timeline),
-            ..AccuracyEstimate::new(self.run.data, &sample, 0.0)
-        });
+        let estimate =
+            is_validated.then(|| AccuracyEstimate::new(self.run.data, &sample, 0.0, advice));
         Ok(Trained { metrics: Metrics::Events(detections), estimate, ..trained })
     }
 
@@ -124,25 +118,6 @@ impl<'a> Events<'a> {
         run.params.refuse_papers(TaskKind::Events)?;
         CrossEntropy::check(run.data)?;
         Ok(Self { run, timeline: run.data.timeline().expect("it is what makes the task events") })
-    }
-
-    /// Fits every window of an event and a sample of the background, and then again with the hard negatives.
-    fn fit_classifier(&self) -> Result<Trained, Error> {
-        let (data, background) = (self.run.data, self.timeline.background);
-        let (mut unseen, events): (Vec<usize>, Vec<usize>) =
-            (0..data.rows()).partition(|&row| data.target.stratum(row) == background);
-        let allowed = (BACKGROUND_PER_EVENT * events.len()).max(LEAST_BACKGROUND);
-        let mut rows = [self.run.thin(&unseen, allowed), events].concat();
-        rows.sort_unstable();
-        let first = front::fit(self.run, &self.goal(), None, &rows)?;
-        unseen.retain(|row| rows.binary_search(row).is_err());
-        let hard = mining::hard_negatives(data, background, &unseen, &first)?;
-        if hard.is_empty() {
-            return Ok(first);
-        }
-        rows.extend(hard.into_iter().take(allowed));
-        rows.sort_unstable();
-        front::fit(self.run, &self.goal(), None, &rows)
     }
 
     fn goal(&self) -> Goal<'_> {

@@ -10,8 +10,7 @@ use crate::fit::solve::{Solution, TwinSettings, ridge};
 use crate::math::statistics::{quantile, robust_deviation};
 use crate::metrics::{Metrics, Residuals};
 use crate::search::{
-    Answer, Figure, FigureKind, HeldOutScores, Objective, RowCosts, Run, SearchDefaults,
-    SuspectLabel,
+    Answer, Figure, HeldOutScores, Objective, RowCosts, Run, SearchDefaults, SuspectLabel,
 };
 
 /// The first fit sees no target further out than this many robust deviations.
@@ -50,7 +49,7 @@ impl Objective for BoundedError<'_> {
             // Groups differ in their targets, so their drift is no noise.
             drift: 0.0,
             truncates: false,
-            figure: Figure { name: "a mean absolute error", kind: FigureKind::MeanError },
+            figure: Figure::MeanAbsoluteError,
         }
     }
 
@@ -70,7 +69,8 @@ impl Objective for BoundedError<'_> {
         Output { head: Head::Regression { offset }, scale: spread.max(1e-30) }
     }
 
-    fn guide(&self, rows: &[usize], output: Output) -> DMatrix<f64> {
+    fn guide(&self, rows: &[usize]) -> DMatrix<f64> {
+        let output = self.output(rows);
         let clipped = |&row: &usize| output.of(self.0[row]).clamp(-FIRST_LIMIT, FIRST_LIMIT);
         DMatrix::from_iterator(rows.len(), 1, rows.iter().map(clipped))
     }
@@ -79,11 +79,10 @@ impl Objective for BoundedError<'_> {
         &self,
         factor: &Factor,
         rows: &[usize],
-        output: Output,
         settings: &TwinSettings,
         _: bool,
     ) -> Option<Solution> {
-        ridge(factor, self.guide(rows, output).as_slice(), settings.penalties[0])
+        ridge(factor, self.guide(rows).as_slice(), settings.penalties[0])
     }
 
     fn truth(&self, rows: &[usize], output: Output) -> (Truth, Vec<f32>) {
