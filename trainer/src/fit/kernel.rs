@@ -3,26 +3,22 @@
 use nalgebra::DMatrix;
 use tinytwin_runtime::internal::format;
 
-use crate::math::{View, dot, exp_f64, gemm, vectorised};
+use crate::math::{View, dot, exp_f64, product, vectorised};
 use crate::settings::{Basis, KernelKind};
 
 /// The similarity between two inputs.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kernel {
     /// exp(−γ‖x − z‖²)
-    #[default]
     Gaussian,
     /// γ x·z
     Linear,
-    /// (γ x·z + 1)^degree
-    Polynomial {
-        /// At least 1.
-        degree: u8,
-    },
+    /// (γ x·z + 1)^degree, where the degree is at least 1.
+    Polynomial { degree: u8 },
 }
 
 impl Kernel {
-    pub(crate) fn of(basis: &Basis) -> Self {
+    pub fn of(basis: &Basis) -> Self {
         match basis.kernel {
             KernelKind::Gaussian => Self::Gaussian,
             KernelKind::Linear => Self::Linear,
@@ -30,7 +26,7 @@ impl Kernel {
         }
     }
 
-    pub(crate) fn stored(self) -> format::Kernel {
+    pub fn stored(self) -> format::Kernel {
         match self {
             Self::Gaussian => format::Kernel::Gaussian,
             Self::Linear => format::Kernel::Linear,
@@ -40,7 +36,7 @@ impl Kernel {
 
     /// k(x, z), given x·z and ‖x‖² + ‖z‖².
     #[inline(always)]
-    pub(crate) fn at(self, gamma: f64, product: f64, norms: f64) -> f64 {
+    pub fn at(self, gamma: f64, product: f64, norms: f64) -> f64 {
         match self {
             Self::Gaussian => exp_f64(gamma * (2.0 * product - norms).min(0.0)),
             Self::Linear => gamma * product,
@@ -49,10 +45,9 @@ impl Kernel {
     }
 
     /// The matrix of k(aᵢ, bⱼ), where `b` holds whole points end to end and `gammas[i]` goes with aᵢ.
-    pub(crate) fn block(self, gammas: &[f64], a: &DMatrix<f64>, b: &[f64]) -> DMatrix<f64> {
+    pub fn block(self, gammas: &[f64], a: &DMatrix<f64>, b: &[f64]) -> DMatrix<f64> {
         let (dims, count) = a.shape();
-        let mut out = DMatrix::zeros(count, b.len() / dims);
-        gemm(1.0, View::of(a).t(), View::new(b, dims), 0.0, out.as_mut_slice(), count);
+        let mut out = product(View::of(a).t(), View::new(b, dims));
         let norms: Vec<f64> = a.column_iter().map(|point| point.norm_squared()).collect();
         vectorised(
             #[inline(always)]

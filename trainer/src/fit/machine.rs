@@ -71,34 +71,20 @@ impl Machine {
         gamma: f64,
         head: Head,
     ) -> Self {
-        let rank = basis.ncols();
-        let (coefficients, biases) =
-            (DMatrix::zeros(rank, head.outputs()), vec![0.0; head.outputs()]);
-        Self {
-            metric,
-            kernel,
-            basis,
-            gammas: vec![gamma; rank],
-            coefficients,
-            biases,
-            head,
-            output_scale: 1.0,
-        }
+        let gammas = vec![gamma; basis.ncols()];
+        let coefficients = DMatrix::zeros(basis.ncols(), head.outputs());
+        let biases = vec![0.0; head.outputs()];
+        Self { metric, kernel, basis, gammas, coefficients, biases, head, output_scale: 1.0 }
     }
 
     pub fn output(&self) -> Output {
         Output { head: self.head, scale: self.output_scale }
     }
 
-    /// Takes the outputs from a solution on this basis's factor, whose P_B is `lower`: α_B = P_B⁻ᵀ v.
-    pub fn solved(mut self, lower: &Cholesky, solution: Solution) -> Self {
-        self.coefficients = solution.directions;
-        self.coefficients
-            .as_mut_slice()
-            .chunks_mut(self.gammas.len())
-            .for_each(|column| lower.backward(column));
-        self.biases = solution.biases;
-        self
+    /// Takes the outputs from a solution on this basis's factor, whose P_B is `lower`.
+    pub fn solved(self, lower: &Cholesky, solution: Solution) -> Self {
+        let Solution { directions, biases, .. } = solution.on_kernel(lower);
+        Self { coefficients: directions, biases, ..self }
     }
 
     /// One axis a class, −(d₁ + d₂). That is |d₂| − |d₁| wherever d₂ ≤ 0 ≤ d₁, as with the Gaussian
@@ -115,8 +101,8 @@ impl Machine {
         self
     }
 
-    /// Both axes again, sharing the folded score, each moved a unit clear of zero. The solver leaves
-    /// each class on the kink of one |d|, from where descent fits wrong labels with folds of the axis.
+    /// Splits the folded score evenly between both axes, each moved a unit clear of zero. The solver
+    /// leaves each class on the kink of one |d|, where descent would fold the axis to fit wrong labels.
     pub fn parted(self) -> Self {
         let Head::Twin { .. } = self.head else { return self };
         let Self { coefficients, biases, .. } = self.clone().folded();
@@ -137,10 +123,9 @@ impl Machine {
     pub fn outputs(&self, points: DMatrix<f64>) -> DMatrix<f64> {
         let kernel = self.kernel_values(points);
         let mut outputs = product(View::of(&self.coefficients).t(), View::of(&kernel));
-        outputs
-            .row_iter_mut()
-            .zip(&self.biases)
-            .for_each(|(mut row, &bias)| row.add_scalar_mut(bias));
+        for (mut row, &bias) in outputs.row_iter_mut().zip(&self.biases) {
+            row.add_scalar_mut(bias);
+        }
         outputs
     }
 }

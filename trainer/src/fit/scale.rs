@@ -35,10 +35,9 @@ impl Profile {
     pub fn all(data: &Dataset) -> Vec<Self> {
         let mut bounds = vec![(f32::MAX, f32::MIN); data.features];
         for row in data.values.chunks(data.features) {
-            bounds
-                .iter_mut()
-                .zip(row)
-                .for_each(|((min, max), &x)| (*min, *max) = (min.min(x), max.max(x)));
+            for ((min, max), &x) in bounds.iter_mut().zip(row) {
+                (*min, *max) = (min.min(x), max.max(x));
+            }
         }
         let profile = |(input, (min, max)): (usize, (f32, f32))| {
             // Multiples of the golden ratio do not fall in step with any period in the log.
@@ -54,15 +53,11 @@ impl Profile {
             let robust = clipped_spread(&sorted, ROBUST_TAIL).unwrap_or(standard);
             Self { input, median: data.medians[input].into(), min, max, standard, robust }
         };
-        bounds
-            .into_par_iter()
-            .enumerate()
-            .filter(|(_, (min, max))| min < max)
-            .map(profile)
-            .collect()
+        let varying = bounds.into_par_iter().enumerate().filter(|(_, (min, max))| min < max);
+        varying.map(profile).collect()
     }
 
-    /// Whether [`Scale::Robust`] would treat this feature much otherwise than [`Scale::Standard`].
+    /// Whether [`Scale::Robust`] and [`Scale::Standard`] would scale this feature very differently.
     pub fn is_heavy_tailed(&self) -> bool {
         self.standard > 1.5 * self.robust
     }
@@ -120,12 +115,9 @@ pub struct Scaler {
 impl Scaler {
     /// For `count` features that are not known yet. No scaler of that many takes more to store or to run.
     pub fn worst_case(count: usize) -> Self {
-        let column = |input| Column {
-            input,
-            centre: 1e3,
-            range: (1 + input % 2) as f64,
-            spread: (1 + input % 2) as f64,
-            shift: 0.0,
+        let column = |input| {
+            let range = (1 + input % 2) as f64;
+            Column { input, centre: 1e3, range, spread: range, shift: 0.0 }
         };
         Self { columns: (0..count).map(column).collect(), limit: 1.0 }
     }
@@ -134,13 +126,8 @@ impl Scaler {
     pub fn to_unit_interval(profiles: &[Profile]) -> Self {
         let column = |&Profile { input, median, min, max, .. }: &Profile| {
             let half = (max - min) / 2.0;
-            Column {
-                input,
-                centre: median,
-                range: half,
-                spread: half,
-                shift: (median - min) / half - 1.0,
-            }
+            let shift = (median - min) / half - 1.0;
+            Column { input, centre: median, range: half, spread: half, shift }
         };
         Self { columns: profiles.iter().map(column).collect(), limit: NO_LIMIT }
     }
@@ -155,11 +142,8 @@ impl Scaler {
         };
         // One factor for all makes a typical feature's deviation 1, whichever the scale.
         let squares = profiles.iter().map(|profile| (profile.standard / unit(profile)).powi(2));
-        let common = if scale == Scale::Robust {
-            1.0
-        } else {
-            (squares.sum::<f64>() / profiles.len() as f64).sqrt()
-        };
+        let mean_square = squares.sum::<f64>() / profiles.len() as f64;
+        let common = if scale == Scale::Robust { 1.0 } else { mean_square.sqrt() };
         let column = |profile: &Profile| {
             let Profile { input, median, min, max, .. } = *profile;
             let bulk = if scale == Scale::Robust { profile.robust } else { profile.standard };
@@ -200,13 +184,11 @@ impl Scaler {
             column.range = f64::from(INT_LIMIT) * step;
             column.centre = f64::from((column.centre as f32).to_fixed(exponent)) * step;
         }
-        let coarse = |column: &Column| {
-            (f64::from(column.offset()) / f64::from(1 << COARSE_OFFSET_BITS)).round()
-        };
+        let coarse_step = f64::from(1 << COARSE_OFFSET_BITS);
+        let coarse = |column: &Column| (f64::from(column.offset()) / coarse_step).round();
         if save_bytes && self.columns.iter().all(|column| coarse(column).abs() <= 127.0) {
             for column in &mut self.columns {
-                column.centre = coarse(column) * f64::from(1 << COARSE_OFFSET_BITS) * column.range
-                    / f64::from(INT_LIMIT);
+                column.centre = coarse(column) * coarse_step * column.range / f64::from(INT_LIMIT);
             }
         }
         self
@@ -214,8 +196,7 @@ impl Scaler {
 
     /// This scaler with only the columns at these positions.
     pub fn keeping(&self, positions: &[usize]) -> Self {
-        let mut columns: Vec<Column> =
-            positions.iter().map(|&position| self.columns[position]).collect();
+        let mut columns = Vec::from_iter(positions.iter().map(|&at| self.columns[at]));
         columns.sort_by_key(|column| column.input);
         Self { columns, ..*self }
     }
@@ -231,10 +212,7 @@ impl Scaler {
 
     /// The scaled features of some rows, a column for each.
     pub fn points(&self, data: &Dataset, rows: &[usize]) -> DMatrix<f64> {
-        DMatrix::from_iterator(
-            self.columns.len(),
-            rows.len(),
-            rows.iter().flat_map(|&row| self.apply(data.row(row))),
-        )
+        let entries = rows.iter().flat_map(|&row| self.apply(data.row(row)));
+        DMatrix::from_iterator(self.columns.len(), rows.len(), entries)
     }
 }

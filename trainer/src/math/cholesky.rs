@@ -94,20 +94,15 @@ impl Cholesky {
         });
         let corners: Vec<_> = corners.collect();
         columns.as_mut_slice().par_chunks_mut(PANEL * size).for_each(|panel| {
-            for (first, inverse) in &corners {
-                let (rows, width) = (*first..first + inverse.nrows(), inverse.nrows());
+            for &(first, ref inverse) in &corners {
+                let width = inverse.nrows();
+                let rows = first..first + width;
                 let mut left: Vec<f64> =
                     panel.chunks(size).flat_map(|column| &column[rows.clone()]).copied().collect();
-                let done = View::new(panel, size).rows(0..*first);
-                gemm(-1.0, lower.rows(rows).columns(0..*first), done, 1.0, &mut left, width);
-                gemm(
-                    1.0,
-                    View::of(inverse),
-                    View::new(&left, width),
-                    0.0,
-                    &mut panel[*first..],
-                    size,
-                );
+                let done = View::new(panel, size).rows(0..first);
+                gemm(-1.0, lower.rows(rows).columns(0..first), done, 1.0, &mut left, width);
+                let left = View::new(&left, width);
+                gemm(1.0, View::of(inverse), left, 0.0, &mut panel[first..], size);
             }
         });
     }
@@ -115,19 +110,15 @@ impl Cholesky {
     /// `L x`
     pub fn times(&self, x: &DVector<f64>) -> DVector<f64> {
         let mut out = DVector::zeros(x.len());
-        for (j, column) in self.0.as_slice().chunks(x.len()).enumerate() {
-            axpy(x[j], &column[j..], &mut out.as_mut_slice()[j..]);
+        for (j, &entry) in x.iter().enumerate() {
+            axpy(entry, self.column(j), &mut out.as_mut_slice()[j..]);
         }
         out
     }
 
     /// `Lᵀ x`
     pub fn transposed_times(&self, x: &DVector<f64>) -> DVector<f64> {
-        let columns = self.0.as_slice().chunks(x.len()).enumerate();
-        DVector::from_iterator(
-            x.len(),
-            columns.map(|(j, column)| dot(&column[j..], &x.as_slice()[j..])),
-        )
+        DVector::from_fn(x.len(), |j, _| dot(self.column(j), &x.as_slice()[j..]))
     }
 
     /// `L A Lᵀ`, from the lower triangle of a symmetric `A`.
@@ -136,21 +127,13 @@ impl Cholesky {
         let mut half = DMatrix::zeros(size, size);
         // Multiplies by Lᵀ on the right, a panel of L's rows at a time, as far as they reach.
         let times_transposed = |left: View<f64>, out: &mut DMatrix<f64>| {
-            out.as_mut_slice().par_chunks_mut(PANEL * size).enumerate().for_each(
-                |(index, panel)| {
-                    let (first, count) = (index * PANEL, panel.len() / size);
-                    let mut rows = self.0.view((first, 0), (count, first + count)).into_owned();
-                    rows.fill_upper_triangle(0.0, first + 1);
-                    gemm(
-                        1.0,
-                        left.columns(0..first + count),
-                        View::of(&rows).t(),
-                        0.0,
-                        panel,
-                        size,
-                    );
-                },
-            );
+            let panels = out.as_mut_slice().par_chunks_mut(PANEL * size).enumerate();
+            panels.for_each(|(index, panel)| {
+                let (first, count) = (index * PANEL, panel.len() / size);
+                let mut rows = self.0.view((first, 0), (count, first + count)).into_owned();
+                rows.fill_upper_triangle(0.0, first + 1);
+                gemm(1.0, left.columns(0..first + count), View::of(&rows).t(), 0.0, panel, size);
+            });
         };
         matrix.fill_upper_triangle_with_lower_triangle();
         times_transposed(View::of(&matrix), &mut half);

@@ -17,5 +17,4 @@ pub use packed::{Packed, gram};
 pub use product::{View, gemm, product};
 pub use real::Real;
 pub use simd::{axpy, dot, exp_f32, exp_f64, vectorised};
-
 pub use small::multiply;

@@ -40,7 +40,7 @@ struct Block<T> {
 
 impl<'a, T: Real> Packed<'a, T> {
     pub fn new(source: View<'a, T>) -> Self {
-        let (rows, columns) = source.shape();
+        let (rows, columns) = source.shape;
         let pack = |index: usize| {
             let bands = rows.div_ceil(BAND);
             let (top, left) = (index % bands * BAND, index / bands * DEPTH);
@@ -56,8 +56,8 @@ impl<'a, T: Real> Packed<'a, T> {
         self.add_from(None, alpha, b, out, stride);
     }
 
-    /// Like [`add_product`](Self::add_product). Given a `diagonal`, which starts a band, `out` starts at that row and only its
-    /// lower triangle is wanted.
+    /// Like [`add_product`](Self::add_product). Given a `diagonal`, which starts a band, `out`
+    /// starts at that row and only its lower triangle is wanted.
     fn add_from(
         &self,
         diagonal: Option<usize>,
@@ -66,9 +66,9 @@ impl<'a, T: Real> Packed<'a, T> {
         out: &mut [T],
         stride: usize,
     ) {
-        let ((rows, depth), first) = (self.source.shape(), diagonal.unwrap_or(0));
-        let columns = b.shape().1;
-        assert_eq!(b.shape().0, depth);
+        let ((rows, depth), first) = (self.source.shape, diagonal.unwrap_or(0));
+        let columns = b.shape.1;
+        assert_eq!(b.shape.0, depth);
         if is_thin(rows - first, columns) {
             return gemm(alpha, self.source.rows(first..rows), b, T::one(), out, stride);
         }
@@ -86,7 +86,7 @@ impl<'a, T: Real> Packed<'a, T> {
 
 /// Adds `weight a aᵀ` to the lower triangle of `out`. What lies above the diagonal is left undefined.
 pub fn gram<T: Real>(weight: T, a: View<T>, out: &mut DMatrix<T>) {
-    gram_columns(weight, a, out.as_mut_slice(), a.shape().0);
+    gram_columns(weight, a, out.as_mut_slice(), a.shape.0);
 }
 
 /// A Gram update for as many columns as `out` has, which start `stride` elements apart.
@@ -112,7 +112,7 @@ impl<T: Real> WithSimd for Packing<'_, T> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, _: S) -> Block<T> {
-        let ((rows, depth), height) = (self.0.shape(), height::<T, S>());
+        let ((rows, depth), height) = (self.0.shape, height::<T, S>());
         let (count, len) = (rows.div_ceil(height), height * depth);
         let mut entries = vec![T::zero(); count * len + LINE / size_of::<T>()];
         let start = entries.as_ptr().addr().wrapping_neg() % LINE / size_of::<T>();
@@ -156,7 +156,7 @@ impl<T: Real> WithSimd for Tiling<'_, T> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { alpha, block, rows, b, is_lower, out, stride } = self;
-        let (columns, height) = (b.shape().1, height::<T, S>());
+        let (columns, height) = (b.shape.1, height::<T, S>());
         for left in (0..columns).step_by(COLUMNS) {
             // A last tile that is too wide repeats its last column, and drops those sums.
             let across = array::from_fn(|index| b.column((left + index).min(columns - 1)));
@@ -184,10 +184,9 @@ impl<T: Real> WithSimd for Tiling<'_, T> {
 fn tile<T: Real, S: Simd>(
     simd: S,
     strip: &[T::Vector<S>],
-    across: [&[T]; COLUMNS],
+    mut across: [&[T]; COLUMNS],
 ) -> [[T::Vector<S>; VECTORS]; COLUMNS] {
     let strip = strip.as_chunks::<VECTORS>().0;
-    let mut across = across;
     for column in &mut across {
         *column = &column[..strip.len()];
     }

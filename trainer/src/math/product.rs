@@ -42,10 +42,6 @@ impl<'a, T: Real> View<'a, T> {
         self.t().rows(range).t()
     }
 
-    pub(super) fn shape(self) -> (usize, usize) {
-        self.shape
-    }
-
     /// This matrix with each column in one piece, which may take a `copy`.
     #[inline(always)]
     pub(super) fn by_columns(self, copy: &'a mut Vec<T>) -> Self {

@@ -17,7 +17,7 @@ type Gemm<T> = unsafe fn(
 pub trait Real: RealField + Pod + Default + Into<f64> {
     const GEMM: Gemm<Self>;
 
-    /// As many as fill a register.
+    /// A SIMD register of this type.
     type Vector<S: Simd>: Pod;
 
     fn broadcast<S: Simd>(simd: S, value: Self) -> Self::Vector<S>;

@@ -1,5 +1,7 @@
 //! Element-wise loops, written so that the compiler vectorises them.
 
+use super::Real;
+
 /// Runs `work` compiled for the widest vector instructions that this processor has. Only code that
 /// is inlined into it gains, so mark the closure and what it calls `#[inline(always)]`.
 #[inline(always)]
@@ -9,11 +11,7 @@ pub fn vectorised<T>(work: impl FnOnce() -> T) -> T {
 
 /// `a · b`, in independent lanes because a single running sum cannot be vectorised.
 #[inline(always)]
-pub fn dot<T, B>(a: &[T], b: &[B]) -> T
-where
-    T: Copy + Default + std::ops::Add<Output = T> + std::ops::Mul<Output = T>,
-    B: Copy + Into<T>,
-{
+pub fn dot<T: Real, B: Copy + Into<T>>(a: &[T], b: &[B]) -> T {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<16>(), b[..a.len()].as_chunks::<16>());
     let rest = a_rest.iter().zip(b_rest).fold(T::default(), |sum, (&a, &b)| sum + a * b.into());
     if a.is_empty() {
@@ -22,14 +20,14 @@ where
     let mut lanes = [T::default(); 16];
     for (a, b) in a.iter().zip(b) {
         for lane in 0..16 {
-            lanes[lane] = lanes[lane] + a[lane] * b[lane].into();
+            lanes[lane] += a[lane] * b[lane].into();
         }
     }
     // A compiler that sees the sum below shapes the loop above to suit it, two lanes to a vector.
     let mut lanes = std::hint::black_box(lanes);
     for width in [8, 4, 2, 1] {
         for lane in 0..width {
-            lanes[lane] = lanes[lane] + lanes[lane + width];
+            lanes[lane] += lanes[lane + width];
         }
     }
     lanes[0] + rest
@@ -37,12 +35,9 @@ where
 
 /// `y += a x`
 #[inline(always)]
-pub fn axpy<T>(a: T, x: &[T], y: &mut [T])
-where
-    T: Copy + std::ops::Add<Output = T> + std::ops::Mul<Output = T>,
-{
+pub fn axpy<T: Real>(a: T, x: &[T], y: &mut [T]) {
     for (y, &x) in y.iter_mut().zip(x) {
-        *y = *y + a * x;
+        *y += a * x;
     }
 }
 
@@ -51,7 +46,7 @@ where
 #[inline(always)]
 pub fn exp_f64(x: f64) -> f64 {
     const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
-    const FACTORIALS: [f64; 13] = {
+    const INVERSE_FACTORIALS: [f64; 13] = {
         let mut inverse = [1.0; 13];
         let mut n = 1;
         while n < 13 {
@@ -63,7 +58,7 @@ pub fn exp_f64(x: f64) -> f64 {
     let x = if x > -100.0 { x } else { -100.0 };
     let rounded = x * std::f64::consts::LOG2_E + ROUNDER;
     let f = x - (rounded - ROUNDER) * std::f64::consts::LN_2;
-    let series = FACTORIALS.iter().rev().fold(0.0, |sum, term| sum * f + term);
+    let series = INVERSE_FACTORIALS.iter().rev().fold(0.0, |sum, term| sum * f + term);
     f64::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 52))
 }
 

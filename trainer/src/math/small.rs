@@ -1,4 +1,4 @@
-//! Products of matrices that fit in the cache, as each step of a descent takes eight of.
+//! Products of matrices that fit in the cache, such as those of a step of gradient descent.
 //!
 //! A GEMM library spends as long copying such operands as multiplying them. Here the right side is
 //! read where it lies, and the left is copied only if its columns are not whole vectors.
@@ -14,7 +14,7 @@ const COLUMNS: usize = 6;
 
 /// `out = a b`, where the columns of `out` start `stride` elements apart. `copy` is scratch space.
 pub fn multiply(a: View<f32>, b: View<f32>, out: &mut [f32], stride: usize, copy: &mut Vec<f32>) {
-    assert!(a.shape().1 == b.shape().0 && b.is_in_bounds());
+    assert!(a.shape.1 == b.shape.0 && b.is_in_bounds());
     Arch::new().dispatch(Product { a, b, out, stride, copy });
 }
 
@@ -44,10 +44,8 @@ impl WithSimd for Product<'_> {
                 if a.strides.0 == 1 {
                     column[..rows].copy_from_slice(&source[..rows]);
                 } else {
-                    column[..rows]
-                        .iter_mut()
-                        .enumerate()
-                        .for_each(|(row, x)| *x = source[row * a.strides.0]);
+                    let entries = column[..rows].iter_mut().enumerate();
+                    entries.for_each(|(row, x)| *x = source[row * a.strides.0]);
                 }
             }
             copy
@@ -56,31 +54,19 @@ impl WithSimd for Product<'_> {
         for left in (0..b.shape.1).step_by(COLUMNS) {
             for top in (0..count).step_by(2) {
                 let (strip, out) = (&vectors[top..], &mut out[left * stride + top * lanes..]);
-                let rows = rows - top * lanes;
+                let room = (rows - top * lanes, b.shape.1 - left);
                 if top + 1 < count {
-                    store::<S, 2>(
-                        simd,
-                        tile(simd, strip, count, b, left),
-                        (rows, b.shape.1 - left),
-                        out,
-                        stride,
-                    );
+                    store::<S, 2>(simd, tile(simd, strip, count, b, left), room, out, stride);
                 } else {
-                    store::<S, 1>(
-                        simd,
-                        tile(simd, strip, count, b, left),
-                        (rows, b.shape.1 - left),
-                        out,
-                        stride,
-                    );
+                    store::<S, 1>(simd, tile(simd, strip, count, b, left), room, out, stride);
                 }
             }
         }
     }
 }
 
-/// The product of `N` vectors, from every `count`, and the columns of `b` from `left` on. A last tile
-/// that is too wide repeats its last column.
+/// The product of `N` vectors of each column of `strip` and the columns of `b` from `left` on. The
+/// strip's columns are `count` vectors apart. A last tile that is too wide repeats its last column.
 #[inline(always)]
 fn tile<S: Simd, const N: usize>(
     simd: S,

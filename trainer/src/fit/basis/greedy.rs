@@ -38,7 +38,7 @@ pub fn greedy(
     rank: usize,
     progress: &dyn Progress,
 ) -> Factor {
-    State::new(points, kernel, gamma, rank, false).complete(progress)
+    Pivoting::new(points, kernel, gamma, rank, false).complete(progress)
 }
 
 /// Like [`greedy`], with the late columns in `f32` if the factor is large and the kernel Gaussian.
@@ -50,10 +50,10 @@ pub fn greedy_in_mixed_precision(
     progress: &dyn Progress,
 ) -> Factor {
     let mixed = kernel == Kernel::Gaussian && Factor::is_large(points.ncols(), rank);
-    State::new(points, kernel, gamma, rank, mixed).complete(progress)
+    Pivoting::new(points, kernel, gamma, rank, mixed).complete(progress)
 }
 
-struct State<'a> {
+struct Pivoting<'a> {
     points: &'a DMatrix<f64>,
     kernel: Kernel,
     gamma: f64,
@@ -69,7 +69,7 @@ fn precedence(a: &(f64, usize), b: &(f64, usize)) -> Ordering {
     b.0.total_cmp(&a.0).then(a.1.cmp(&b.1))
 }
 
-impl<'a> State<'a> {
+impl<'a> Pivoting<'a> {
     fn new(points: &'a DMatrix<f64>, kernel: Kernel, gamma: f64, rank: usize, mixed: bool) -> Self {
         let rank = rank.min(points.ncols());
         let norms = points.column_iter().map(|point| point.norm_squared());
@@ -90,14 +90,10 @@ impl<'a> State<'a> {
             if pivots.is_empty() {
                 break;
             }
-            if is_late {
-                self.extend_late(&pivots, lower);
-            } else {
-                if self.factor.rank() + pivots.len() > self.factor.early.stride {
-                    self.factor.widen(self.rank);
-                }
-                self.extend_early(&pivots, lower);
+            if !is_late && self.factor.rank() + pivots.len() > self.factor.early.stride {
+                self.factor.widen(self.rank);
             }
+            self.append(&pivots, lower, is_late);
             // A pivot is never chosen twice.
             pivots.iter().for_each(|&pivot| self.residuals[pivot] = 0.0);
             self.factor.pivots.extend(&pivots);
@@ -133,9 +129,7 @@ impl<'a> State<'a> {
                 .collect();
             vectorised(
                 #[inline(always)]
-                || {
-                    columns.iter().for_each(|earlier| axpy(-earlier[best], earlier, &mut column));
-                },
+                || columns.iter().for_each(|earlier| axpy(-earlier[best], earlier, &mut column)),
             );
             for (value, (left, _)) in column.iter_mut().zip(&mut pool) {
                 *value /= residual.sqrt();
@@ -165,25 +159,21 @@ impl<'a> State<'a> {
     }
 
     /// Appends the columns (K − P Pᵀ)[:, pivots] L⁻ᵀ to P.
-    fn extend_early(&mut self, pivots: &[usize], lower: DMatrix<f64>) {
+    fn append(&mut self, pivots: &[usize], lower: DMatrix<f64>, is_late: bool) {
         let Self { points, kernel, gamma, .. } = *self;
         let span = |rows: Range<usize>| rows.start * points.nrows()..rows.end * points.nrows();
         let (basis, gammas) = (points.select_columns(pivots), vec![gamma; pivots.len()]);
-        let block = |rows| kernel.block(&gammas, &basis, &points.as_slice()[span(rows)]);
-        extend(&mut self.factor.early, &mut self.residuals, pivots, lower, block, |entry| entry);
-    }
-
-    /// Appends columns in `f32`. The early columns first take off all that single precision could not hold.
-    fn extend_late(&mut self, pivots: &[usize], lower: DMatrix<f64>) {
-        let Self { points, kernel, gamma, .. } = *self;
-        let span = |rows: Range<usize>| rows.start * points.nrows()..rows.end * points.nrows();
-        let (basis, gammas) = (points.select_columns(pivots), vec![gamma; pivots.len()]);
+        let kernel_block = |rows| kernel.block(&gammas, &basis, &points.as_slice()[span(rows)]);
         let Factor { early, late, .. } = &mut self.factor;
+        if !is_late {
+            return extend(early, &mut self.residuals, pivots, lower, kernel_block, |entry| entry);
+        }
+        // The early columns are subtracted in `f64` first, which leaves what `f32` can hold.
         let known = rows_of(early, pivots);
         let known = Packed::new(View::of(&known).t());
         let block = |rows: Range<usize>| {
             let so_far = View::new(&early.entries, early.stride).columns(rows.clone());
-            let mut block = kernel.block(&gammas, &basis, &points.as_slice()[span(rows)]);
+            let mut block = kernel_block(rows);
             known.add_product(-1.0, so_far, block.as_mut_slice(), pivots.len());
             let rounded = block.as_slice().iter().map(|&entry| single(entry));
             let rounded = vectorised(
@@ -217,27 +207,26 @@ fn extend<T: Real>(
     let inverse = Cholesky::from_factor(lower.clone()).inverse_factor().map(&round);
     let (known, inverse) = (Packed::new(View::of(&known).t()), Packed::new(View::of(&inverse)));
     let tasks = columns.entries.par_chunks_mut(ROWS_PER_TASK * stride);
-    tasks.zip(residuals.par_chunks_mut(ROWS_PER_TASK)).enumerate().for_each(
-        |(task, (rows, residuals))| {
-            let mut block = block(task * ROWS_PER_TASK..task * ROWS_PER_TASK + residuals.len());
-            let so_far = View::new(rows, stride).rows(0..old);
-            known.add_product(-T::one(), so_far, block.as_mut_slice(), new);
-            let mut solved = vec![T::zero(); block.len()];
-            inverse.add_product(T::one(), View::of(&block), &mut solved, new);
-            vectorised(
-                #[inline(always)]
-                || {
-                    let rows = rows.chunks_mut(stride).zip(solved.chunks(new));
-                    for ((row, solved), residual) in rows.zip(residuals) {
-                        for (entry, &solved) in row[old..].iter_mut().zip(solved) {
-                            *entry = round(solved.into());
-                        }
-                        *residual -= dot(solved, solved).into();
+    let tasks = tasks.zip(residuals.par_chunks_mut(ROWS_PER_TASK));
+    tasks.enumerate().for_each(|(task, (rows, residuals))| {
+        let mut block = block(task * ROWS_PER_TASK..task * ROWS_PER_TASK + residuals.len());
+        let so_far = View::new(rows, stride).rows(0..old);
+        known.add_product(-T::one(), so_far, block.as_mut_slice(), new);
+        let mut solved = vec![T::zero(); block.len()];
+        inverse.add_product(T::one(), View::of(&block), &mut solved, new);
+        vectorised(
+            #[inline(always)]
+            || {
+                let rows = rows.chunks_mut(stride).zip(solved.chunks(new));
+                for ((row, solved), residual) in rows.zip(residuals) {
+                    for (entry, &solved) in row[old..].iter_mut().zip(solved) {
+                        *entry = round(solved.into());
                     }
-                },
-            );
-        },
-    );
+                    *residual -= dot(solved, solved).into();
+                }
+            },
+        );
+    });
     // P_B is exactly triangular.
     for (index, &pivot) in pivots.iter().enumerate() {
         let row = &mut columns.entries[pivot * stride + old..][..new];

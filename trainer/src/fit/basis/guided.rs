@@ -1,6 +1,8 @@
 //! Label-aware pivots: of a few candidates drawn by residual, take the one that most lowers the
 //! squared error of a fit to the targets. Greedy pivots are extreme points, which small models cannot afford.
 
+use std::iter::zip;
+
 use nalgebra::DMatrix;
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
@@ -39,21 +41,16 @@ pub fn guided(
         // Points that are both uncovered and badly fitted are the likeliest to help.
         let misfit = errors.map(|error| error * error).column_sum();
         let floor = 0.1 * misfit.mean() + f64::MIN_POSITIVE;
-        let odds = residuals
-            .iter()
-            .zip(&misfit)
-            .map(|(&left, misfit)| if left > PIVOT_FLOOR { left * (misfit + floor) } else { 0.0 });
-        let Ok(odds) = WeightedIndex::new(odds) else { break };
+        let odds = |(&left, misfit)| if left > PIVOT_FLOOR { left * (misfit + floor) } else { 0.0 };
+        let Ok(odds) = WeightedIndex::new(zip(&residuals, &misfit).map(odds)) else { break };
         let drawn: Vec<usize> =
             odds.sample_iter(&mut *random).take(CANDIDATES.max(3 * per_draw)).collect();
 
         // Each candidate's column of K − P Pᵀ, and the part of it that the fit cannot yet express.
-        let mut columns = Kernel::Gaussian
-            .block(&vec![gamma; drawn.len()], &points.select_columns(&drawn), points.as_slice())
-            .transpose();
-        let known = DMatrix::from_fn(pivots.len(), drawn.len(), |j, candidate| {
-            p[j * rows + drawn[candidate]]
-        });
+        let (candidates, gammas) = (points.select_columns(&drawn), vec![gamma; drawn.len()]);
+        let mut columns =
+            Kernel::Gaussian.block(&gammas, &candidates, points.as_slice()).transpose();
+        let known = DMatrix::from_fn(pivots.len(), drawn.len(), |j, at| p[j * rows + drawn[at]]);
         gemm(-1.0, View::new(&p, rows), View::of(&known), 1.0, columns.as_mut_slice(), rows);
         let mut news = columns.clone();
         let overlap = product(View::new(&q, rows).t(), View::of(&columns));
@@ -61,18 +58,12 @@ pub fn guided(
         let mut gains = product(View::of(&errors).t(), View::of(&news));
 
         for _ in 0..per_draw.min(rank - pivots.len()) {
-            let fall = |candidate: usize| {
-                gains.column(candidate).norm_squared()
-                    / (news.column(candidate).norm_squared() + 1e-9)
+            let fall = |at: usize| {
+                gains.column(at).norm_squared() / (news.column(at).norm_squared() + 1e-9)
             };
-            let open =
-                (0..drawn.len()).filter(|&candidate| residuals[drawn[candidate]] > PIVOT_FLOOR);
-            let Some((_, best)) = open
-                .map(|candidate| (fall(candidate), candidate))
-                .max_by(|a, b| a.0.total_cmp(&b.0))
-            else {
-                break;
-            };
+            let open = (0..drawn.len()).filter(|&at| residuals[drawn[at]] > PIVOT_FLOOR);
+            let best = open.map(|at| (fall(at), at)).max_by(|a, b| a.0.total_cmp(&b.0));
+            let Some((_, best)) = best else { break };
             let column = columns.column(best) / residuals[drawn[best]].sqrt();
             let length = news.column(best).norm().max(1e-9);
             let (direction, gain) = (news.column(best) / length, gains.column(best) / length);
@@ -80,20 +71,16 @@ pub fn guided(
             vectorised(
                 #[inline(always)]
                 || {
-                    let others = columns
-                        .as_mut_slice()
-                        .chunks_mut(rows)
-                        .zip(news.as_mut_slice().chunks_mut(rows));
-                    for (candidate, (other, new)) in others.enumerate() {
+                    let others = columns.as_mut_slice().chunks_mut(rows);
+                    let news = news.as_mut_slice().chunks_mut(rows);
+                    for (candidate, (other, new)) in zip(others, news).enumerate() {
                         axpy(-column[drawn[candidate]], column, other);
                         let shared = dot(direction, new);
                         axpy(-shared, direction, new);
                         gains.column_mut(candidate).axpy(-shared, &gain, 1.0);
                     }
-                    errors
-                        .as_mut_slice()
-                        .chunks_mut(rows)
-                        .for_each(|error| remove(direction, error));
+                    let errors = errors.as_mut_slice().chunks_mut(rows);
+                    errors.for_each(|error| remove(direction, error));
                 },
             );
             residuals.iter_mut().zip(column).for_each(|(left, entry)| *left -= entry * entry);

@@ -3,6 +3,8 @@
 //! −γ‖z − b‖² is the product of the lifted point (z, ‖z‖², 1) with the lifted basis vector
 //! γ(2b, −1, −‖b‖²), so both directions are matrix products. Each column is one row of the batch.
 
+use std::iter::zip;
+
 use super::Trainable;
 use super::network::{Network, Part};
 use crate::math::{View, axpy, dot, exp_f32, multiply};
@@ -43,27 +45,18 @@ impl Workspace {
 
     #[inline(always)]
     pub fn forward(&mut self, network: &Network) {
-        let Network { features, dims, rank, outputs, limit, .. } = *network;
+        let Self { inputs, outputs, points, basis, kernel, copy, .. } = self;
+        let Network { features, dims, rank, limit, .. } = *network;
         let (lifted, metric) = (network.lifted(), network.part(Part::Metric));
         if network.projected {
-            multiply(
-                View::new(metric, dims),
-                View::new(&self.inputs, features),
-                &mut self.points,
-                lifted,
-                &mut self.copy,
-            );
+            multiply(View::new(metric, dims), View::new(inputs, features), points, lifted, copy);
         } else {
             let weights: Vec<f32> = metric.iter().map(|weight| weight.exp()).collect();
-            for (point, input) in self.points.chunks_mut(lifted).zip(self.inputs.chunks(features)) {
-                point
-                    .iter_mut()
-                    .zip(input)
-                    .zip(&weights)
-                    .for_each(|((z, x), weight)| *z = x * weight);
+            for (point, input) in points.chunks_mut(lifted).zip(inputs.chunks(features)) {
+                zip(point, input).zip(&weights).for_each(|((z, x), weight)| *z = x * weight);
             }
         }
-        for point in self.points.chunks_mut(lifted) {
+        for point in points.chunks_mut(lifted) {
             let (z, rest) = point.split_at_mut(dims);
             if limit.is_finite() {
                 z.iter_mut().for_each(|z| *z = z.clamp(-limit, limit));
@@ -71,77 +64,49 @@ impl Workspace {
             (rest[0], rest[1]) = (dot(z, z), 1.0);
         }
         let vectors = network.part(Part::Basis).chunks(dims).zip(network.part(Part::Widths));
-        for (lift, (vector, width)) in self.basis.chunks_mut(lifted).zip(vectors) {
+        for (lift, (vector, width)) in basis.chunks_mut(lifted).zip(vectors) {
             let gamma = exp_f32(*width);
             lift.iter_mut().zip(vector).for_each(|(lift, b)| *lift = 2.0 * gamma * b);
             (lift[dims], lift[dims + 1]) = (-gamma, -gamma * dot(vector, vector));
         }
 
-        multiply(
-            View::new(&self.basis, lifted).t(),
-            View::new(&self.points, lifted),
-            &mut self.kernel,
-            rank,
-            &mut self.copy,
-        );
-        for entry in &mut self.kernel {
+        multiply(View::new(basis, lifted).t(), View::new(points, lifted), kernel, rank, copy);
+        for entry in kernel.iter_mut() {
             *entry = exp_f32(*entry);
         }
         let coefficients = View::new(network.part(Part::Coefficients), rank);
-        multiply(
-            coefficients.t(),
-            View::new(&self.kernel, rank),
-            &mut self.outputs,
-            outputs,
-            &mut self.copy,
-        );
-        self.outputs
-            .chunks_mut(outputs)
-            .for_each(|column| axpy(1.0, network.part(Part::Biases), column));
+        multiply(coefficients.t(), View::new(kernel, rank), outputs, network.outputs, copy);
+        let biases = network.part(Part::Biases);
+        outputs.chunks_mut(network.outputs).for_each(|column| axpy(1.0, biases, column));
     }
 
     /// Fills the gradient of the parts that are free.
     #[inline(always)]
     pub fn backward(&mut self, network: &Network, free: Trainable) {
+        let Self { gradient, points, basis, kernel, by_exponent, by_basis, copy, .. } = self;
         let Network { dims, rank, outputs, .. } = *network;
         let (lifted, by_output) = (network.lifted(), View::new(&self.outputs, outputs));
-        multiply(
-            View::new(&self.kernel, rank),
-            by_output.t(),
-            &mut self.gradient[network.range(Part::Coefficients)],
-            rank,
-            &mut self.copy,
-        );
-        let biases = &mut self.gradient[network.range(Part::Biases)];
+        let by_coefficient = &mut gradient[network.range(Part::Coefficients)];
+        multiply(View::new(kernel, rank), by_output.t(), by_coefficient, rank, copy);
+        let biases = &mut gradient[network.range(Part::Biases)];
         biases.fill(0.0);
-        self.outputs.chunks(outputs).for_each(|column| {
-            biases.iter_mut().zip(column).for_each(|(sum, slope)| *sum += slope)
-        });
+        for column in self.outputs.chunks(outputs) {
+            biases.iter_mut().zip(column).for_each(|(sum, slope)| *sum += slope);
+        }
         if free == Trainable::Coefficients {
             return;
         }
 
-        multiply(
-            View::new(network.part(Part::Coefficients), rank),
-            by_output,
-            &mut self.by_exponent,
-            rank,
-            &mut self.copy,
-        );
-        for (slope, kernel) in self.by_exponent.iter_mut().zip(&self.kernel) {
+        let coefficients = View::new(network.part(Part::Coefficients), rank);
+        multiply(coefficients, by_output, by_exponent, rank, copy);
+        for (slope, kernel) in by_exponent.iter_mut().zip(kernel.iter()) {
             *slope *= kernel;
         }
-        let by_exponent = View::new(&self.by_exponent, rank);
-        multiply(
-            View::new(&self.points, lifted),
-            by_exponent.t(),
-            &mut self.by_basis,
-            lifted,
-            &mut self.copy,
-        );
+        let by_exponent = View::new(by_exponent, rank);
+        multiply(View::new(points, lifted), by_exponent.t(), by_basis, lifted, copy);
         let moving = network.range(Part::Basis).start..network.range(Part::Widths).end;
-        let (vectors, widths) = self.gradient[moving].split_at_mut(dims * rank);
-        let lifts = self.by_basis.chunks(lifted).zip(self.basis.chunks(lifted));
+        let (vectors, widths) = gradient[moving].split_at_mut(dims * rank);
+        let lifts = by_basis.chunks(lifted).zip(basis.chunks(lifted));
         for ((vector, width), (slopes, lift)) in vectors.chunks_mut(dims).zip(widths).zip(lifts) {
             // The lift is linear in γ, and holds 2γb and −γ.
             *width = dot(slopes, lift);
@@ -150,13 +115,7 @@ impl Workspace {
             }
         }
         if free == Trainable::Everything {
-            multiply(
-                View::new(&self.basis, lifted),
-                by_exponent,
-                &mut self.by_point,
-                lifted,
-                &mut self.copy,
-            );
+            multiply(View::new(basis, lifted), by_exponent, &mut self.by_point, lifted, copy);
             self.metric_gradient(network);
         }
     }
@@ -171,22 +130,14 @@ impl Workspace {
             let (slopes, by_norm) = slopes.split_at_mut(dims);
             slopes.iter_mut().zip(point).for_each(|(slope, z)| *slope += 2.0 * z * by_norm[0]);
             if !network.projected {
-                gradient
-                    .iter_mut()
-                    .zip(slopes)
-                    .zip(point)
-                    .for_each(|((sum, slope), z)| *sum += *slope * z);
+                let terms = gradient.iter_mut().zip(slopes).zip(point);
+                terms.for_each(|((sum, slope), z)| *sum += *slope * z);
             }
         }
         if network.projected {
             let by_point = View::new(&self.by_point, lifted).rows(0..dims);
-            multiply(
-                by_point,
-                View::new(&self.inputs, network.features).t(),
-                gradient,
-                dims,
-                &mut self.copy,
-            );
+            let inputs = View::new(&self.inputs, network.features);
+            multiply(by_point, inputs.t(), gradient, dims, &mut self.copy);
         }
     }
 }
@@ -215,13 +166,9 @@ mod tests {
             }
             Truth::Classes(labels) => {
                 let d = outputs.column(row);
-                let score = |p: usize| {
-                    if matches!(machine.head, Head::Twin { .. }) {
-                        d[2 * p + 1].abs() - d[2 * p].abs()
-                    } else {
-                        d[p]
-                    }
-                };
+                let is_twin = matches!(machine.head, Head::Twin { .. });
+                let score =
+                    |p: usize| if is_twin { d[2 * p + 1].abs() - d[2 * p].abs() } else { d[p] };
                 let classes = machine.head.classes();
                 let logits: Vec<f64> = if classes == 2 {
                     vec![4.0 * score(0), -4.0 * score(0)]
@@ -247,9 +194,9 @@ mod tests {
             Head::Regression { offset: 0.0 },
         ];
         let diagonal = Metric::Diagonal(random_points(1, 5, 1).column(0).add_scalar(1.5));
-        for (head, (metric, dims)) in heads.into_iter().flat_map(|head| {
-            [(head, (diagonal.clone(), 5)), (head, (Metric::Projection(random_points(2, 3, 5)), 3))]
-        }) {
+        let metrics = [(diagonal, 5), (Metric::Projection(random_points(2, 3, 5)), 3)];
+        let cases = heads.into_iter().flat_map(|head| metrics.clone().map(|metric| (head, metric)));
+        for (head, (metric, dims)) in cases {
             let mut machine =
                 Machine::new(metric, Kernel::Gaussian, random_points(3, dims, 7), 0.3, head);
             machine.coefficients = random_points(4, 7, head.outputs()) * 0.4;
@@ -276,10 +223,8 @@ mod tests {
                     loss(&machine, &points, &targets, &state)
                 };
                 let numeric = (at(2e-4) - at(-2e-4)) / 4e-4;
-                assert!(
-                    (numeric - f64::from(analytic)).abs() < 5e-3 * (0.2 + numeric.abs()),
-                    "{head:?} {index}: {analytic} for {numeric}"
-                );
+                let error = (numeric - f64::from(analytic)).abs() / (0.2 + numeric.abs());
+                assert!(error < 5e-3, "{head:?} {index}: {analytic} for {numeric}");
             }
         }
     }

@@ -125,10 +125,9 @@ fn odds(head: Head, outputs: &[f32], height: usize) -> Vec<f32> {
     for (scores, column) in odds.chunks_mut(head.classes()).zip(outputs.chunks(height)) {
         let problems = &mut scores[..head.problems()];
         if matches!(head, Head::Twin { .. }) {
-            problems
-                .iter_mut()
-                .zip(column.as_chunks().0)
-                .for_each(|(score, [d1, d2])| *score = d2.abs() - d1.abs());
+            for (score, [d1, d2]) in problems.iter_mut().zip(column.as_chunks().0) {
+                *score = d2.abs() - d1.abs();
+            }
         } else {
             problems.copy_from_slice(&column[..head.problems()]);
         }

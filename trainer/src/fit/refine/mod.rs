@@ -14,7 +14,6 @@ use rand::Rng;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use sampler::Sampler;
-use tinytwin_runtime::internal::format::Head;
 
 use super::machine::Machine;
 use crate::data::Truth;
@@ -24,13 +23,13 @@ use crate::math::{axpy, vectorised};
 
 /// Rows in a step.
 const BATCH: usize = 128;
-/// A phase of this many batches takes them two at a time, so that a second thread can help. That
-/// holds for any number of threads, since the result must not depend on it.
+/// A phase of at least this many batches takes them two at a time, so that a second thread can help.
+/// It does so on one thread too, since the result must not depend on the number of threads.
 const PAIRED_STEPS: usize = 2000;
 /// The penalty on ½γ‖projection‖², relative to that on the coefficients. Without it a projection
 /// can memorise rows however small the coefficients are.
 const METRIC_DECAY: f32 = 20.0;
-/// It stops rising at this decay. More would shrink a projection to nothing.
+/// That penalty stops rising at this decay. More would shrink a projection to nothing.
 const MAX_METRIC_DECAY: f64 = 8.0;
 /// The rate starts at this share of its peak, and reaches that within a thirtieth of the steps:
 /// Adam's first estimates of scale are poor.
@@ -38,7 +37,7 @@ const FIRST_RATE: f32 = 0.05;
 const WARM_UP_SLOPE: f32 = 30.0;
 /// Noise is read from a pool of this many rows, from a random place each step.
 const NOISE_ROWS: usize = 2048;
-/// The groups whose drifts make up one row of it.
+/// Each row of the pool mixes the drifts of this many groups.
 const MIXED_DRIFTS: usize = 2;
 
 /// The rows to learn from.
@@ -123,44 +122,32 @@ impl Descent {
         let drifts: Vec<&[f32]> = examples.drifts.chunks(features).collect();
         for row in noise.chunks_mut(features) {
             for drift in drifts.choose_multiple(&mut random, MIXED_DRIFTS) {
-                axpy(
-                    approx_normal(&mut random) * regularisation.drift as f32
-                        / (MIXED_DRIFTS as f32).sqrt(),
-                    drift,
-                    row,
-                );
+                let size = approx_normal(&mut random) * regularisation.drift as f32;
+                axpy(size / (MIXED_DRIFTS as f32).sqrt(), drift, row);
             }
         }
-        let sampler = Sampler::new(&examples.weights);
-        Self {
-            loss: Loss::new(regularisation.robust),
-            examples,
-            regularisation,
-            sampler,
-            noise,
-            random,
-        }
+        let (loss, sampler) = (Loss::new(regularisation.robust), Sampler::new(&examples.weights));
+        Self { examples, regularisation, loss, sampler, noise, random }
     }
 
     pub fn run(&mut self, machine: &mut Machine, phase: Phase) {
         let mut network = Network::new(machine, phase.limit as f32);
         let width = if phase.steps >= PAIRED_STEPS { 2 } else { 1 };
-        let lane = || Lane {
+        let lane = |_| Lane {
             work: Workspace::new(&network, BATCH),
             loss: self.loss.clone(),
             batch: Vec::new(),
             pulls: Vec::new(),
         };
-        let (mut lanes, steps) = (Vec::from_iter((0..width).map(|_| lane())), phase.steps / width);
+        let (mut lanes, steps) = (Vec::from_iter((0..width).map(lane)), phase.steps / width);
         // A gradient that is the mean of more rows is steadier, and bears a higher rate.
         let peak = phase.rate_factor * (width as f32).sqrt();
         let rates = network.rates(&self.examples.targets);
         let mut moments = [vec![0.0f32; network.values.len()], vec![0.0; network.values.len()]];
-        // A few heavy rows are no more evidence than a few rows.
+        // Uneven weights make the rows count as fewer.
         let rows = effective_count(self.examples.weights.iter().map(|&weight| weight.into()));
         let decay = (self.regularisation.decay / rows) as f32;
-
-        let steepest = (MAX_METRIC_DECAY / rows) as f32;
+        let metric_decay = decay.min((MAX_METRIC_DECAY / rows) as f32) * METRIC_DECAY;
         let parts: &[Part] = match phase.free {
             Trainable::Everything => &Part::ALL,
             Trainable::AllButMetric => &Part::ALL[1..],
@@ -174,41 +161,37 @@ impl Descent {
                 self.gather(&lane.batch, &mut lane.work.inputs);
             }
             let targets = &self.examples.targets;
-            lanes
-                .par_iter_mut()
-                .for_each(|lane| lane.differentiate(&network, machine.head, targets, phase.free));
+            lanes.par_iter_mut().for_each(|Lane { work, loss, batch, pulls }| {
+                vectorised(
+                    #[inline(always)]
+                    || {
+                        work.forward(&network);
+                        *pulls = loss.backward(machine.head, targets, batch, &mut work.outputs);
+                        work.backward(&network, phase.free);
+                    },
+                );
+            });
             lanes.iter().for_each(|lane| self.sampler.report(&lane.batch, &lane.pulls));
             let (first, others) = lanes.split_first_mut().expect("there is a lane");
             let gradient = &mut first.work.gradient;
             others.iter().for_each(|other| axpy(1.0, &other.work.gradient, gradient));
 
             let done = step as f32 / steps as f32;
-            let rate_factor = peak
-                * (done * WARM_UP_SLOPE + FIRST_RATE).min(1.0)
-                * (1.0 + (done * std::f32::consts::PI).cos())
-                / 2.0;
+            let warm_up = (done * WARM_UP_SLOPE + FIRST_RATE).min(1.0);
+            let rate_factor = peak * warm_up * (1.0 + (done * std::f32::consts::PI).cos()) / 2.0;
+            let rate = |part: Part| rate_factor * rates[part as usize];
             for &part in parts {
-                let range = network.range(part);
-                let [first, second] = moments.each_mut().map(|moment| &mut moment[range.clone()]);
-                let update = Adam {
-                    step,
-                    rate: rate_factor * rates[part as usize],
-                    decay: width as f32
-                        * match part {
-                            Part::Coefficients => decay,
-                            Part::Metric if network.projected => {
-                                decay.min(steepest) * METRIC_DECAY * network.typical_gamma()
-                            }
-                            _ => 0.0,
-                        },
+                let decay = match part {
+                    Part::Coefficients => decay,
+                    Part::Metric if network.projected => metric_decay * network.typical_gamma(),
+                    _ => 0.0,
                 };
-                update.apply(&mut network.values[range.clone()], &gradient[range], first, second);
+                let range = network.range(part);
+                let moments = moments.each_mut().map(|moment| &mut moment[range.clone()]);
+                let adam = Adam { step, rate: rate(part), decay: width as f32 * decay };
+                adam.apply(&mut network.values[range.clone()], &gradient[range], moments);
             }
-            network.constrain(if self.regularisation.sparse {
-                rate_factor * rates[Part::Metric as usize]
-            } else {
-                0.0
-            });
+            network.constrain(if self.regularisation.sparse { rate(Part::Metric) } else { 0.0 });
         }
         self.loss = lanes.swap_remove(0).loss;
         network.store(machine, parts);
@@ -232,17 +215,4 @@ struct Lane {
     loss: Loss,
     batch: Vec<(usize, f32)>,
     pulls: Vec<f32>,
-}
-
-impl Lane {
-    fn differentiate(&mut self, network: &Network, head: Head, targets: &Truth, free: Trainable) {
-        vectorised(
-            #[inline(always)]
-            || {
-                self.work.forward(network);
-                self.pulls = self.loss.backward(head, targets, &self.batch, &mut self.work.outputs);
-                self.work.backward(network, free);
-            },
-        );
-    }
 }

@@ -12,7 +12,7 @@ const GAMMA_SPAN: f32 = 4.5;
 /// How hard a sparse projection is shrunk, relative to Adam's step.
 const SHRINKAGE: f32 = 0.05;
 
-/// In the order that they are stored, and frozen.
+/// In the order that they are stored. Training freezes them in this order too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Part {
     /// The projection, or the logarithms of the diagonal.
@@ -49,9 +49,7 @@ impl Network {
         let outputs = machine.biases.len().next_multiple_of(PANEL);
         let (features, metric): (usize, Vec<f64>) = match &machine.metric {
             Metric::Identity => (dims, vec![0.0; dims]),
-            Metric::Diagonal(weights) => {
-                (dims, weights.iter().map(|weight| weight.max(1e-9).ln()).collect())
-            }
+            Metric::Diagonal(weights) => (dims, weights.iter().map(|w| w.max(1e-9).ln()).collect()),
             Metric::Projection(matrix) => (matrix.ncols(), matrix.as_slice().to_vec()),
         };
         let widths: Vec<f64> = machine.gammas.iter().map(|gamma| gamma.ln()).collect();
@@ -64,10 +62,10 @@ impl Network {
         ];
         let mut values = Vec::new();
         let ends = parts.map(|(part, len)| {
-            values.extend(
-                part.iter().map(|&value| value as f32).chain(std::iter::repeat(0.0)).take(len),
-            );
-            values.len()
+            let end = values.len() + len;
+            values.extend(part.iter().map(|&value| value as f32));
+            values.resize(end, 0.0);
+            end
         });
         let projected = matches!(machine.metric, Metric::Projection(_));
         Self { values, ends, features, projected, dims, rank, outputs, limit }
@@ -114,10 +112,8 @@ impl Network {
     pub fn rates(&self, targets: &Truth) -> [f32; 5] {
         let gamma = self.typical_gamma();
         let weights = self.part(Part::Metric);
-        let size = (weights.iter().map(|weight| weight * weight).sum::<f32>()
-            / weights.len() as f32)
-            .sqrt();
-        let metric = if self.projected { 0.03 * size } else { 0.01 };
+        let mean_square = weights.iter().map(|w| w * w).sum::<f32>() / weights.len() as f32;
+        let metric = if self.projected { 0.03 * mean_square.sqrt() } else { 0.01 };
         let coefficients = match targets {
             Truth::Classes(_) => 0.02,
             // A value is judged on finer digits than a class is.
@@ -132,9 +128,8 @@ impl Network {
         let range = self.range(Part::Widths);
         let widths = &mut self.values[range];
         let centre = widths.iter().sum::<f32>() / widths.len() as f32;
-        widths.iter_mut().for_each(|width| {
-            *width = width.clamp(centre - GAMMA_SPAN / 2.0, centre + GAMMA_SPAN / 2.0)
-        });
+        let (low, high) = (centre - GAMMA_SPAN / 2.0, centre + GAMMA_SPAN / 2.0);
+        widths.iter_mut().for_each(|width| *width = width.clamp(low, high));
         if shrink > 0.0 && self.projected {
             let shrink = shrink * SHRINKAGE * (self.dims as f32).sqrt();
             for column in self.values[..self.ends[0]].chunks_mut(self.dims) {

@@ -35,7 +35,7 @@ impl Sampler {
 
     pub fn report(&mut self, batch: &[(usize, f32)], pulls: &[f32]) {
         for (&(row, _), &pull) in batch.iter().zip(pulls) {
-            // A row that was hard once is given time to prove that it no longer is.
+            // A row's pull at most halves at a time, so one easy visit does not hide a hard row.
             let old = self.pulls[row];
             self.pulls[row] = if old == 1.0 { pull } else { pull.max(0.5 * old) };
         }
@@ -44,15 +44,11 @@ impl Sampler {
     /// Systematic sampling: evenly spaced draws along the running sum of the odds.
     fn refill(&mut self, size: usize, random: &mut Random) {
         let count = (self.weights.len() / 4).max(MIN_BATCHES * size);
-        let mean: f64 = self
-            .weights
-            .iter()
-            .zip(&self.pulls)
-            .map(|(weight, &pull)| weight * f64::from(pull))
-            .sum();
+        let rows = self.weights.iter().zip(&self.pulls);
+        let mean: f64 = rows.clone().map(|(weight, &pull)| weight * f64::from(pull)).sum();
         let floor = FLOOR * mean + 1e-12;
         let (total, mut due) = (mean + floor, random.random::<f64>());
-        for (row, (weight, &pull)) in self.weights.iter().zip(&self.pulls).enumerate() {
+        for (row, (weight, &pull)) in rows.enumerate() {
             let odds = (f64::from(pull) + floor) / total;
             due += weight * odds * count as f64;
             while due >= 1.0 {
@@ -78,12 +74,8 @@ mod tests {
             sums[row] += weight / 1000.0;
             counts[row] += 1;
         }
-        assert!(
-            sums.iter()
-                .zip([0.125, 0.125, 0.25, 0.5])
-                .all(|(sum, share)| (sum - share).abs() < 0.01),
-            "{sums:?}"
-        );
+        let mut shares = sums.iter().zip([0.125, 0.125, 0.25, 0.5]);
+        assert!(shares.all(|(sum, share)| (sum - share).abs() < 0.01), "{sums:?}");
         assert!(counts[0] > 10 * counts[1]);
     }
 }

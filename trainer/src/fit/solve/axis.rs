@@ -15,30 +15,19 @@ use crate::settings::method::Family;
 #[derive(Clone, Copy)]
 pub enum Targets<'a> {
     /// The labels of the moments. A single function counts a row of each class for its weight.
-    Classes {
-        weights: &'a [f64],
-    },
+    Classes { weights: &'a [f64] },
+    /// A value for each row.
     Values(&'a [f64]),
 }
 
 #[derive(Clone, Copy)]
 pub enum AxisKind<'a> {
     /// On side 0 `class` is the own class, and on side 1 the other.
-    Twin {
-        class: u16,
-        side: usize,
-        weight: f64,
-    },
+    Twin { class: u16, side: usize },
     /// +1 on `class` and −1 on the rest.
-    Sign {
-        class: u16,
-        weight: f64,
-        class_weights: &'a [f64],
-    },
-    Value {
-        values: &'a [f64],
-        weight: f64,
-    },
+    Sign { class: u16, class_weights: &'a [f64] },
+    /// A regression's targets.
+    Value(&'a [f64]),
 }
 
 /// A row's part in the loss.
@@ -59,10 +48,13 @@ pub struct TargetSums {
 pub struct Axis<'a> {
     pub moments: &'a Moments<'a>,
     pub kind: AxisKind<'a>,
+    /// The weight of each row's loss, before any class weight.
+    weight: f64,
     /// The rows whose scatter is S. A single function has none.
     pub own: WeightedSum<'a>,
     /// The rows of the loss, with their weights.
     pub loss: WeightedSum<'a>,
+    /// Over the rows of the loss.
     pub pull: TargetSums,
     /// μ
     pub centre: DVector<f64>,
@@ -88,18 +80,17 @@ impl<'a> Axis<'a> {
         family: Family,
         settings: &TwinSettings,
     ) -> Vec<Self> {
-        let single_weight = settings.loss_weights[0].unwrap_or(1.0);
+        let (weight, penalty) = (settings.loss_weights[0].unwrap_or(1.0), settings.penalties[0]);
         let single = |kind, loss: WeightedSum<'a>, pull| {
-            let (own, penalty) = (WeightedSum::default(), settings.penalties[0]);
-            Self { moments, kind, own, centre: loss.mean(), loss, pull, penalty }
+            let own = WeightedSum::default();
+            Self { moments, kind, weight, own, centre: loss.mean(), loss, pull, penalty }
         };
         let class_weights = match targets {
             Targets::Classes { weights } => weights,
             Targets::Values(values) => {
-                let kind = AxisKind::Value { values, weight: single_weight };
-                let loss = WeightedSum(vec![(single_weight, &moments.classes[0])]);
+                let loss = WeightedSum(vec![(weight, &moments.classes[0])]);
                 let none = TargetSums { total: 0.0, sum: DVector::zeros(moments.factor.rank()) };
-                let mut axis = single(kind, loss, none);
+                let mut axis = single(AxisKind::Value(values), loss, none);
                 axis.pull = axis.shifted(axis.terms().map(|(row, term)| (row, -term.target)));
                 return vec![axis];
             }
@@ -118,24 +109,18 @@ impl<'a> Axis<'a> {
             };
             let class = class as u16;
             if family == Family::Single {
-                let kind = AxisKind::Sign { class, weight: single_weight, class_weights };
-                let pull = TargetSums::of(&inside.plus(&outside.times(-1.0)).times(single_weight));
-                axes.push(single(kind, inside.plus(&outside).times(single_weight), pull));
+                let kind = AxisKind::Sign { class, class_weights };
+                let pull = TargetSums::of(&inside.plus(&outside.times(-1.0)).times(weight));
+                axes.push(single(kind, inside.plus(&outside).times(weight), pull));
                 continue;
             }
             for (side, (own, other)) in (0..).zip([(&inside, &outside), (&outside, &inside)]) {
                 let weight =
                     settings.loss_weights[side].unwrap_or(own.count()) / other.count().max(1.0);
                 let loss = other.times(weight);
-                axes.push(Self {
-                    moments,
-                    kind: AxisKind::Twin { class, side, weight },
-                    centre: own.mean(),
-                    own: own.clone(),
-                    pull: TargetSums::of(&loss),
-                    loss,
-                    penalty: settings.penalties[side],
-                });
+                let (kind, penalty) = (AxisKind::Twin { class, side }, settings.penalties[side]);
+                let (own, centre, pull) = (own.clone(), own.mean(), TargetSums::of(&loss));
+                axes.push(Self { moments, kind, weight, own, loss, pull, centre, penalty });
             }
         }
         axes
@@ -152,16 +137,16 @@ impl<'a> Axis<'a> {
     /// `None` for a row that is not in this axis's loss.
     #[inline(always)]
     pub fn term(&self, row: usize) -> Option<Term> {
-        let label = self.moments.labels[row]?;
+        let (label, weight) = (self.moments.labels[row]?, self.weight);
         match self.kind {
-            AxisKind::Twin { class, side, weight } => {
+            AxisKind::Twin { class, side } => {
                 ((label == class) == (side == 1)).then_some(Term { weight, target: 1.0 })
             }
-            AxisKind::Sign { class, weight, class_weights } => Some(Term {
+            AxisKind::Sign { class, class_weights } => Some(Term {
                 weight: weight * class_weights[usize::from(label)],
                 target: if label == class { 1.0 } else { -1.0 },
             }),
-            AxisKind::Value { values, weight } => Some(Term { weight, target: values[row] }),
+            AxisKind::Value(values) => Some(Term { weight, target: values[row] }),
         }
     }
 
@@ -171,12 +156,8 @@ impl<'a> Axis<'a> {
 
     /// The least weight that a row has.
     pub fn least_weight(&self) -> f64 {
-        match self.kind {
-            AxisKind::Twin { weight, .. } | AxisKind::Value { weight, .. } => weight,
-            AxisKind::Sign { weight, class_weights, .. } => {
-                weight * class_weights.iter().copied().fold(f64::MAX, f64::min)
-            }
-        }
+        let AxisKind::Sign { class_weights, .. } = self.kind else { return self.weight };
+        self.weight * class_weights.iter().copied().fold(f64::MAX, f64::min)
     }
 
     /// ξ of each row of the loss, in the order of [`terms`](Self::terms).
@@ -262,12 +243,11 @@ pub fn systems(axes: &[Axis]) -> Option<Vec<Arc<Cholesky>>> {
     if axes[0].is_twin() {
         axes.par_iter().map(|axis| axis.system().map(Arc::new)).collect()
     } else {
-        let shared = Arc::new(axes[0].system()?);
-        Some(vec![shared; axes.len()])
+        Some(vec![Arc::new(axes[0].system()?); axes.len()])
     }
 }
 
 /// Each axis under the squared loss.
-pub fn plain(axes: &[Axis], systems: &[Arc<Cholesky>]) -> Vec<LinearFit> {
-    axes.par_iter().zip(systems).map(|(axis, system)| axis.solve(system)).collect()
+pub fn least_squares(axes: &[Axis]) -> Option<Vec<LinearFit>> {
+    Some(axes.par_iter().zip(systems(axes)?).map(|(axis, system)| axis.solve(&system)).collect())
 }

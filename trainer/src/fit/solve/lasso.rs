@@ -1,6 +1,6 @@
 //! The 1-norm penalty: minimises ½ αᵀHα − q·α + c₃‖α‖₁, where v = P_Bᵀα.
 //!
-//! Kernel columns are too alike for coordinate descent. So the coefficient that most wants to move
+//! Kernel columns are too alike for coordinate descent. So the coefficient with the steepest gradient
 //! joins an active set, which is then solved exactly for its present signs.
 
 use nalgebra::{DMatrix, DVector};
@@ -12,32 +12,33 @@ use crate::math::{Cholesky, axpy, vectorised};
 /// Added to H's diagonal, relative to it, so that nearly equal columns can be factored.
 const JITTER: f64 = 1e-12;
 /// Coefficients that may join, for each iteration allowed.
-const STEPS: usize = 4;
+const STEPS_PER_ITERATION: usize = 4;
 
 /// The line's direction is α, a function of kernel values and not of a row of P. It comes with
 /// whether the steps sufficed.
 pub fn solve(axis: &Axis, lower: &Cholesky, settings: &TwinSettings) -> (LinearFit, bool) {
     let hessian = lower.congruent(axis.matrix(0.0));
     let linear = lower.times(&axis.right_side(&axis.pull));
-    let mut active = Active::default();
-    let mut steps = STEPS * settings.max_iterations;
+    let factor = nalgebra::Cholesky::pack_dirty(DMatrix::zeros(0, 0));
+    let mut active = Active { members: Vec::new(), factor };
+    let mut steps = STEPS_PER_ITERATION * settings.max_iterations;
     while steps > 0 {
-        let mut pull = linear.clone();
+        let mut slopes = linear.clone();
         vectorised(
             #[inline(always)]
             || {
                 for member in &active.members {
                     let column = &hessian.as_slice()[member.index * linear.len()..];
-                    axpy(-member.value, column, pull.as_mut_slice());
+                    axpy(-member.value, column, slopes.as_mut_slice());
                 }
             },
         );
-        active.members.iter().for_each(|member| pull[member.index] = 0.0);
-        let index = pull.iamax();
-        if pull[index].abs() <= axis.penalty * (1.0 + settings.tolerance) {
+        active.members.iter().for_each(|member| slopes[member.index] = 0.0);
+        let index = slopes.iamax();
+        if slopes[index].abs() <= axis.penalty * (1.0 + settings.tolerance) {
             break;
         }
-        let newcomer = Member { index, sign: pull[index].signum(), value: 0.0 };
+        let newcomer = Member { index, sign: slopes[index].signum(), value: 0.0 };
         if active.join(newcomer, &hessian).is_none() {
             break;
         }
@@ -65,12 +66,6 @@ struct Member {
 struct Active {
     members: Vec<Member>,
     factor: nalgebra::Cholesky<f64, nalgebra::Dyn>,
-}
-
-impl Default for Active {
-    fn default() -> Self {
-        Self { members: Vec::new(), factor: nalgebra::Cholesky::pack_dirty(DMatrix::zeros(0, 0)) }
-    }
 }
 
 impl Active {

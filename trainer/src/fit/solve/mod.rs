@@ -46,6 +46,14 @@ pub struct TwinSettings {
     pub max_iterations: usize,
 }
 
+impl TwinSettings {
+    /// The plain squared loss, which one step solves.
+    fn ridge(penalty: f64) -> Self {
+        let (loss_weights, penalties) = ([None; 2], [penalty; 2]);
+        Self { loss_weights, penalties, tau: f64::INFINITY, tolerance: 0.0, max_iterations: 1 }
+    }
+}
+
 /// Outputs as linear functions of a row p of P: `p · directions[:, o] + biases[o]`.
 #[derive(Clone, Debug)]
 pub struct Solution {
@@ -57,7 +65,7 @@ pub struct Solution {
 
 impl Solution {
     /// These outputs as functions of kernel values, where `lower` is P_B: α_B = P_B⁻ᵀv.
-    fn on_kernel(mut self, lower: &Cholesky) -> Self {
+    pub(super) fn on_kernel(mut self, lower: &Cholesky) -> Self {
         let rank = self.directions.nrows();
         self.directions.as_mut_slice().par_chunks_mut(rank).for_each(|v| lower.backward(v));
         self
@@ -73,11 +81,9 @@ struct LinearFit {
 
 /// Each problem's second twin axis is negated, as d₂ is (eq. 21).
 fn collect(axes: &[Axis], lines: Vec<LinearFit>) -> Solution {
-    let signed = axes.iter().zip(lines).map(|(axis, line)| {
-        let sign = axis.sign();
-        (line.direction * sign, line.bias * sign)
-    });
-    let (directions, biases): (Vec<_>, _) = signed.unzip();
+    let signed =
+        |(axis, line): (&Axis, LinearFit)| (line.direction * axis.sign(), line.bias * axis.sign());
+    let (directions, biases): (Vec<_>, _) = axes.iter().zip(lines).map(signed).unzip();
     Solution { directions: DMatrix::from_columns(&directions), biases, is_cut_short: false }
 }
 
@@ -113,14 +119,14 @@ pub fn workspace(form: Form, rows: usize, rank: usize, head: Head) -> u64 {
     // Each class's moments, those of a fold, their total, and P_B.
     let squares = squares + 2 * classes.max(1) + 2;
     let [rows, rank, squares, copied, axes] = [rows, rank, squares, copied, axes].map(|n| n as u64);
-    // Each row has, on each axis, a due travel and at worst two copies of two slopes.
+    // For each row and axis, truncation keeps its `due` entry, and at worst two copies of two slopes.
     rank * (squares * rank + copied) + rows * axes * 7
 }
 
 /// The solution under the squared penalty.
 fn regularised(axes: &[Axis], loss: Loss, settings: &TwinSettings) -> Option<Solution> {
     let lines = match loss {
-        Loss::Squared => axis::plain(axes, &axis::systems(axes)?),
+        Loss::Squared => axis::least_squares(axes)?,
         Loss::Truncated | Loss::Screened => truncation::solve(axes, loss, settings)?,
         Loss::Weighted => weights::solve(axes, 1, settings.tolerance)?,
         Loss::Reweighted => weights::solve(axes, settings.max_iterations, settings.tolerance)?,
@@ -163,13 +169,7 @@ pub fn twin(moments: &Moments, settings: &TwinSettings) -> Option<Solution> {
 /// Minimises `Σ (p·v + b − target)² + penalty ‖v‖²`. `None` if that is singular.
 pub fn ridge(factor: &Factor, targets: &[f64], penalty: f64) -> Option<Solution> {
     let moments = Moments::new(factor, &vec![0; factor.rows()], 1);
-    let settings = TwinSettings {
-        loss_weights: [None; 2],
-        penalties: [penalty; 2],
-        tau: f64::INFINITY,
-        tolerance: 0.0,
-        max_iterations: 1,
-    };
+    let settings = TwinSettings::ridge(penalty);
     let axes = Axis::all(&moments, None, Targets::Values(targets), Family::Single, &settings);
     regularised(&axes, Loss::Squared, &settings)
 }

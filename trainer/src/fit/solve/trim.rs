@@ -46,27 +46,17 @@ mod tests {
     fn flipped_rows_leave_every_term() {
         let mut points = random_points(0, 2, 100) * 0.2;
         let mut labels: Vec<u16> = (0..100).map(|row| row % 2).collect();
-        points
-            .row_mut(0)
-            .iter_mut()
-            .zip(&labels)
-            .for_each(|(x, &label)| *x += f64::from(label) * 2.0);
+        for (x, &label) in points.row_mut(0).iter_mut().zip(&labels) {
+            *x += f64::from(label) * 2.0;
+        }
         let flipped: Vec<usize> = (0..10).collect();
         flipped.iter().for_each(|&row| labels[row] ^= 1);
         let factor = greedy(&points, Kernel::Gaussian, 0.5, 3, &());
         let moments = Moments::new(&factor, &labels, 2);
-        let settings = TwinSettings {
-            loss_weights: [None; 2],
-            penalties: [0.1; 2],
-            tau: f64::INFINITY,
-            tolerance: 0.01,
-            max_iterations: 1,
-        };
+        let settings = TwinSettings::ridge(0.1);
         let clean = twin(&moments.without(&flipped), &settings).unwrap();
-        assert!(
-            (trimmed_twin(&moments, &settings).unwrap().directions - &clean.directions).amax()
-                < 1e-9
-        );
+        let trimmed = trimmed_twin(&moments, &settings).unwrap();
+        assert!((trimmed.directions - &clean.directions).amax() < 1e-9);
         assert!((twin(&moments, &settings).unwrap().directions - clean.directions).amax() > 0.05);
     }
 }

@@ -19,9 +19,9 @@ use crate::settings::method::Loss;
 const SMOOTHING: f64 = 1e4;
 /// Beyond this, the logistic function is 0 or 1 to within 1e-17.
 const SATURATED: f64 = 40.0;
-/// A τ that follows the errors lies at this many robust deviations, and follows while it falls to
-/// this share.
+/// An adaptive τ lies at this many robust deviations of the errors.
 const DEVIATIONS: f64 = 5.0;
+/// It is final once a new estimate is at least this share of the last.
 const FALL: f64 = 0.8;
 /// Errors below this are rounding in a stored model, whose targets have a spread of 1.
 const MIN_TAU: f64 = 1e-5;
@@ -30,7 +30,7 @@ const ROWS_PER_TASK: usize = 512;
 pub fn solve(axes: &[Axis], loss: Loss, settings: &TwinSettings) -> Option<Vec<LinearFit>> {
     let systems = systems(axes)?;
     let TwinSettings { tau, tolerance, max_iterations, .. } = *settings;
-    if let AxisKind::Value { .. } = axes[0].kind {
+    if let AxisKind::Value(_) = axes[0].kind {
         return Some(vec![regression(&axes[0], &systems[0], loss, settings)?]);
     }
     let start = |(axis, system)| Iteration::new(axis, Arc::as_ref(system), Slopes::new());
@@ -59,8 +59,8 @@ fn regression(
         tau = next;
         settle_at(run, tau);
     };
-    let (mut slopes, mut tau) =
-        (Slopes::new(), if settings.tau > 0.0 { settings.tau } else { f64::INFINITY });
+    let mut slopes = Slopes::new();
+    let mut tau = if settings.tau > 0.0 { settings.tau } else { f64::INFINITY };
     if loss == Loss::Screened {
         // A supple fit bends to a lone outlier and keeps it. With C at most 1, no row can draw a
         // Gaussian fit more than halfway, so the first outliers are found there.
@@ -100,45 +100,43 @@ impl Corner {
     }
 }
 
-/// One axis on its way to its own end.
+/// The state of one axis. Each converges by itself.
 struct Iteration<'a> {
     axis: &'a Axis<'a>,
     system: &'a Cholesky,
     slopes: Slopes,
     line: LinearFit,
-    /// Lᵀv, where T = LLᵀ, and b.
-    position: (DVector<f64>, f64),
+    /// Lᵀv, where T = LLᵀ.
+    whitened: DVector<f64>,
+    /// b
+    level: f64,
     /// No row's error has moved further than this since the start.
     travel: f64,
     active: bool,
 }
 
 impl<'a> Iteration<'a> {
+    /// Solves v = T⁻¹ Σ w (t − g)(p − μ) (eq. 20).
     fn new(axis: &'a Axis<'a>, system: &'a Cholesky, slopes: Slopes) -> Self {
-        let (line, position) = Self::solve(axis, system, &slopes);
-        Self { axis, system, slopes, line, position, travel: 0.0, active: true }
-    }
-
-    /// v = T⁻¹ Σ w (t − g)(p − μ) (eq. 20), and its position.
-    fn solve(axis: &Axis, system: &Cholesky, slopes: &Slopes) -> (LinearFit, (DVector<f64>, f64)) {
         let pull = axis.shifted(slopes.iter().copied());
-        let mut halfway = axis.right_side(&pull);
-        system.forward(halfway.as_mut_slice());
-        let mut direction = halfway.clone();
+        let mut whitened = axis.right_side(&pull);
+        system.forward(whitened.as_mut_slice());
+        let mut direction = whitened.clone();
         system.backward(direction.as_mut_slice());
-        (axis.line(direction, &pull), (halfway, axis.level(&pull)))
+        let (line, level) = (axis.line(direction, &pull), axis.level(&pull));
+        Self { axis, system, slopes, line, whitened, level, travel: 0.0, active: true }
     }
 
     /// Moves on, unless g has settled.
     fn step(&mut self, slopes: Slopes, tolerance: f64) {
         self.active &= distance(&slopes, &self.slopes) >= tolerance;
         if self.active {
-            let (line, position) = Self::solve(self.axis, self.system, &slopes);
+            let next = Self::new(self.axis, self.system, slopes);
             // Σ w Δξ² ≤ ΔvᵀTΔv + Δb² Σ w, which bounds every single Δξ.
-            let change = (&position.0 - &self.position.0).norm_squared()
-                + (position.1 - self.position.1).powi(2) * self.axis.loss.count();
-            self.travel += (change / self.axis.least_weight()).sqrt();
-            (self.line, self.position, self.slopes) = (line, position, slopes);
+            let change = (&next.whitened - &self.whitened).norm_squared()
+                + (next.level - self.level).powi(2) * self.axis.loss.count();
+            let travel = self.travel + (change / self.axis.least_weight()).sqrt();
+            *self = Self { travel, ..next };
         }
     }
 }
@@ -208,26 +206,19 @@ mod tests {
 
     use super::*;
     use crate::fit::Kernel;
-    use crate::fit::basis::{Factor, greedy};
+    use crate::fit::basis::greedy;
     use crate::fit::solve::{Moments, Solution, twin};
     use crate::testing::{random_points, seeded};
 
     /// Eq. 9 with the smoothed loss, straight from the rows, for one output of the solution.
-    fn objective(
-        factor: &Factor,
-        labels: &[u16],
-        solution: &Solution,
-        output: usize,
-        c1: f64,
-        c3: f64,
-        tau: f64,
-    ) -> f64 {
-        let v = solution.directions.column(output);
+    fn objective(moments: &Moments, settings: &TwinSettings, fit: &Solution, output: usize) -> f64 {
+        let TwinSettings { loss_weights: [c1, _], penalties: [c3, _], tau, .. } = *settings;
+        let v = fit.directions.column(output);
         let sign = if output.is_multiple_of(2) { 1.0 } else { -1.0 };
         let (mut scatter, mut loss, mut others) = (0.0, 0.0, 0.0);
-        for (row, &label) in labels.iter().enumerate() {
-            let d = sign * (factor.row(row).dot(v.as_slice()) + solution.biases[output]);
-            if (usize::from(label) == output / 2) == (sign > 0.0) {
+        for (row, label) in moments.labels.iter().enumerate() {
+            let d = sign * (moments.factor.row(row).dot(v.as_slice()) + fit.biases[output]);
+            if (*label == Some(output as u16 / 2)) == (sign > 0.0) {
                 scatter += d * d;
             } else {
                 let square = (1.0 - d).powi(2);
@@ -236,7 +227,7 @@ mod tests {
                 others += 1.0;
             }
         }
-        (scatter + c3 * v.norm_squared() + c1 * loss / others) / 2.0
+        (scatter + c3 * v.norm_squared() + c1.unwrap() * loss / others) / 2.0
     }
 
     proptest! {
@@ -252,7 +243,7 @@ mod tests {
             let objectives = |max_iterations| {
                 let settings = TwinSettings { loss_weights: [Some(c1); 2], penalties: [c3; 2], tau, tolerance: 1e-9, max_iterations };
                 let solution = twin(&moments, &settings).unwrap();
-                DVector::from_fn(solution.biases.len(), |output, _| objective(&factor, &labels, &solution, output, c1, c3, tau))
+                DVector::from_fn(solution.biases.len(), |output, _| objective(&moments, &settings, &solution, output))
             };
             let history: Vec<_> = (1..12).map(objectives).collect();
             for pair in history.windows(2) {

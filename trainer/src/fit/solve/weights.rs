@@ -1,6 +1,6 @@
 //! Weighted least squares, with the weights of section 3.3.1 of Zhou et al. (2023).
 
-use super::axis::{Axis, AxisKind, plain, systems};
+use super::axis::{Axis, AxisKind, least_squares};
 use super::moments::Moment;
 use super::{LinearFit, in_turns};
 use crate::math::statistics::quantile;
@@ -14,7 +14,7 @@ const MAX_ROUNDS: usize = 30;
 
 /// Fits, and then refits with weights from the errors, until the weights settle or for `rounds`.
 pub fn solve(axes: &[Axis], rounds: usize, tolerance: f64) -> Option<Vec<LinearFit>> {
-    let lines = plain(axes, &systems(axes)?);
+    let lines = least_squares(axes)?;
     in_turns(axes.len(), |index| {
         let (axis, mut line) = (&axes[index], lines[index].clone());
         let mut used = vec![1.0; axis.terms().count()];
