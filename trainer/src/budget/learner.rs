@@ -38,16 +38,13 @@ impl Model {
 }
 
 /// For a learner of so many `examples`. `None` if `model` cannot learn.
-pub fn learning(model: &Model, examples: usize, board: Core) -> Option<Learning> {
+pub fn learning(model: &Model, examples: usize, core: Core) -> Option<Learning> {
     let rule = Rule::of(&model.runtime())?;
-    let (bytes, classes) = (
-        BLOCK_OVERHEAD + examples * rule.example_len(),
-        if rule.classes == 0 { ANOMALY_CLASSES } else { rule.classes },
-    );
+    let bytes = BLOCK_OVERHEAD + examples * rule.example_len();
+    let classes = if rule.classes == 0 { ANOMALY_CLASSES } else { rule.classes };
     let weighed = |steps: Vec<(Step, usize)>| {
-        weigh(steps.into_iter().map(|(step, count)| (step, count as f64)).collect(), |step| {
-            weights::of(step, board)
-        })
+        let steps = steps.into_iter().map(|(step, count)| (step, count as f64));
+        weigh(steps, |step| weights::of(step, core))
     };
     let learn = vec![
         (Step::LearnClass, rule.classes),
@@ -68,11 +65,8 @@ pub fn learning(model: &Model, examples: usize, board: Core) -> Option<Learning>
 /// The steps that take so many examples into account.
 pub(super) fn recall(rule: &Rule, examples: usize, classes: usize) -> Vec<(Step, usize)> {
     // An anomaly model goes over the nearest example twice more.
-    let (passes, each) = if classes == 0 {
-        (examples + 3, Step::RecallNormal)
-    } else {
-        (examples, Step::RecallExample)
-    };
+    let passes = if classes == 0 { examples + 3 } else { examples };
+    let each = if classes == 0 { Step::RecallNormal } else { Step::RecallExample };
     vec![
         (Step::RecallCall, 1),
         (Step::RecallClass, classes),

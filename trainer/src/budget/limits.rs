@@ -1,4 +1,4 @@
-//! The one solver of budgets: whether a pipeline fits, and the largest that does.
+//! Whether a pipeline fits a budget, and the largest that does.
 
 use std::ops::RangeInclusive;
 
@@ -78,13 +78,10 @@ impl Budget {
             return Ok(());
         }
         let (instructions, ram) = ceiling(&pipeline.untested()?, self.core);
-        let least = Self {
-            instructions: self
-                .instructions
-                .and_then(|cap| (instructions > cap).then_some(instructions)),
-            ram: self.ram.and_then(|cap| (ram > cap).then_some(ram)),
-            ..self.caps()
-        };
+        let instructions =
+            self.instructions.and_then(|cap| (instructions > cap).then_some(instructions));
+        let ram = self.ram.and_then(|cap| (ram > cap).then_some(ram));
+        let least = Self { instructions, ram, ..self.caps() };
         if least.is_capped() { Err(Error::Budget { given: self, least }) } else { Ok(()) }
     }
 }

@@ -12,7 +12,7 @@ pub mod work;
 use serde::Serialize;
 pub use steps::{Stage, Step, steps};
 use tinytwin_runtime::internal::format::Arithmetic;
-use tinytwin_runtime::internal::format::rules::Rules;
+use weights::Footprint;
 pub(crate) use weights::column;
 
 use crate::model::Model;
@@ -43,61 +43,48 @@ pub struct Estimate {
     pub instructions_mean: Option<u64>,
 }
 
-/// Estimates what `model` takes on `board`'s core.
-pub fn estimate(model: &Model, board: Core) -> Estimate {
-    let (runtime, features) = (model.runtime(), runtime_features(model));
-    let build = weights::build(board, features[0] == "f32", runtime.window().is_some());
+/// Estimates what `model` takes on `core`.
+pub fn estimate(model: &Model, core: Core) -> Estimate {
+    let runtime = model.runtime();
+    let Footprint { code, stack, ram } = weights::footprint(model, core);
     let samples = runtime.window().map_or(0, |window| window.stream_len().next_multiple_of(2));
     let rules = runtime.rules();
-    let more = match model.task() {
-        TaskKind::Events => weights::events(board, runtime.classes()),
-        TaskKind::Anomaly => weights::anomaly(board),
-        TaskKind::Classification | TaskKind::Regression => Default::default(),
-    };
-    let more = if runtime.learnt().is_some() {
-        more.and(weights::adapt(board, runtime.finds_anomalies()))
-    } else {
-        more
-    };
-    let weighed = |steps| weigh(steps, |step| weights::of(step, board));
+    let weighed = |steps| weigh(steps, |step| weights::of(step, core));
     let instructions = weighed(steps(model));
     let idle = rules.map(|_| steps::idle_steps(model).map_or(instructions, weighed));
-    let saved = |(rules, idle): (Rules, u64)| {
-        (instructions - idle) * u64::from(rules.gate.idle_share) / 256
-    };
+    let idle_share = rules.map_or(0, |rules| u64::from(rules.gate.idle_share));
     Estimate {
-        code_bytes: build.code + more.code,
-        flash_bytes: build.code + more.code + model.as_bytes().len(),
-        stack_bytes: build.stack + more.stack,
-        ram_bytes: build.ram + more.ram + 4 * runtime.work_len() + 2 * samples,
+        code_bytes: code,
+        flash_bytes: code + model.as_bytes().len(),
+        stack_bytes: stack,
+        ram_bytes: ram + 4 * runtime.work_len() + 2 * samples,
         instructions,
         instructions_idle: idle,
-        instructions_mean: rules.zip(idle).map(|idle| instructions - saved(idle)),
+        instructions_mean: idle.map(|idle| instructions - (instructions - idle) * idle_share / 256),
     }
 }
 
 /// What QEMU's count of instructions, and the RAM, never exceed: on any readings, of any type.
-pub fn ceiling(model: &Model, board: Core) -> (u64, usize) {
-    let worst = |step: Step| weights::of(step, board) * weights::worst(step.stage(), board);
-    (weigh(steps(model), worst), estimate(model, board).ram_bytes)
+pub fn ceiling(model: &Model, core: Core) -> (u64, usize) {
+    let worst = |step: Step| weights::of(step, core) * weights::worst(step.stage(), core);
+    (weigh(steps(model), worst), estimate(model, core).ram_bytes)
 }
 
-fn weigh(steps: Vec<(Step, f64)>, weight: impl Fn(Step) -> f64) -> u64 {
+fn weigh(steps: impl IntoIterator<Item = (Step, f64)>, weight: impl Fn(Step) -> f64) -> u64 {
     steps.into_iter().map(|(step, count)| weight(step) * count).sum::<f64>().round() as u64
 }
 
 /// The Cargo features of the runtime that `model` needs.
 pub fn runtime_features(model: &Model) -> Vec<&'static str> {
     let message = model.message();
-    let arithmetic = if matches!(message.arithmetic, Arithmetic::Int(_)) { "int" } else { "f32" };
-    let others = [
+    let is_int = matches!(message.arithmetic, Arithmetic::Int(_));
+    let features = [
+        ("int", is_int),
+        ("f32", !is_int),
         ("window", !message.window.is_empty()),
         ("events", model.task() == TaskKind::Events),
         ("anomaly", model.task() == TaskKind::Anomaly),
         ("adapt", model.runtime().learnt().is_some()),
     ];
-    [arithmetic]
-        .into_iter()
-        .chain(others.into_iter().filter_map(|(name, needed)| needed.then_some(name)))
-        .collect()
+    features.into_iter().filter_map(|(name, needed)| needed.then_some(name)).collect()
 }

@@ -2,16 +2,14 @@
 //! one whole hop.
 
 use tinytwin_runtime::Window;
+use tinytwin_runtime::internal::KERNEL_BLOCK;
 use tinytwin_runtime::internal::adapt::Learnt;
 use tinytwin_runtime::internal::features::{Feature, Kind, Shared};
 use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Kernel, Message, Metric};
 
-use crate::budget::work;
-use crate::budget::work::Work;
+use super::work::{self, Work};
 use crate::model::Model;
 
-/// Kernel values that an integer model computes at once.
-const BLOCK: usize = 48;
 /// A window's feature is below 2²⁰, and a shifted input saturates at 2³⁰.
 const SAFE_SHIFT: i8 = 10;
 /// The share of a [`Step::DecodeClass`] that an idle hop takes.
@@ -147,7 +145,7 @@ fn events(model: &Model) -> Vec<(Step, usize)> {
     let check = rules.gate.places().filter(|_| rules.gate.range > 0).flat_map(|_| check);
     let steps =
         check.flat_map(|work| [(Step::Fixed(work), 1), (Step::Each(work), window.kept_length())]);
-    // The two are taken in one visit.
+    // The minimum and the maximum are found in one pass.
     let steps = steps.filter(|(step, _)| *step != Step::Fixed(Work::Own(Kind::Maximum)));
     steps.chain([(Step::Decode, 1), (Step::DecodeClass, model.classes())]).collect()
 }
@@ -210,7 +208,7 @@ fn evaluation(message: &Message, is_nearest: bool) -> Vec<(Step, usize)> {
             ]);
             for (rows, columns) in [(projected * dims, used), (sums, rank)] {
                 steps.extend([
-                    (Step::IntRow, rows * columns.div_ceil(BLOCK)),
+                    (Step::IntRow, rows * columns.div_ceil(KERNEL_BLOCK)),
                     (Step::IntProduct, rows * columns),
                     (Step::IntProductGroup, rows * columns.div_ceil(4)),
                 ]);

@@ -1,10 +1,15 @@
 //! Measurements under QEMU. `docs/device.md` says how to take them again.
 
-use super::{Stage, Step};
-use crate::settings::Core;
+use std::array;
 
-/// What depends only on the runtime's features.
-#[derive(Default)]
+use tinytwin_runtime::internal::Tally;
+use tinytwin_runtime::internal::format::Arithmetic;
+
+use super::{Stage, Step};
+use crate::model::Model;
+use crate::settings::{Core, TaskKind};
+
+/// What a set of the runtime's features takes, in bytes.
 pub struct Footprint {
     pub code: usize,
     /// The deepest while loading or predicting.
@@ -13,64 +18,51 @@ pub struct Footprint {
     pub ram: usize,
 }
 
-impl Footprint {
-    pub fn and(self, more: Self) -> Self {
-        Self {
-            code: self.code + more.code,
-            stack: self.stack + more.stack,
-            ram: self.ram + more.ram,
-        }
-    }
-}
+/// The fields of a [`Footprint`], each for every core.
+type Figures = [[usize; 3]; 3];
+
+/// What the `events` and `anomaly` features add.
+const EVENTS: Figures = [[2424, 2396, 2468], [16, 16, 16], [64, 64, 64]];
+const ANOMALY: Figures = [[990, 970, 1000], [100, 60, 0], [108, 68, 0]];
+/// What the `adapt` feature adds to a model that has examples, and to one that finds anomalies.
+const ADAPT: Figures = [[4020, 3870, 2900], [540, 460, 228], [610, 520, 288]];
+const ADAPT_ANOMALY: Figures = [[6020, 6410, 4070], [448, 400, 228], [520, 452, 288]];
 
 /// A learner's bytes beside its examples and its scores.
 pub const LEARNER_HANDLE: usize = 44;
 
-pub fn column(board: Core) -> usize {
-    match board {
+/// A core's place in each row of figures.
+pub fn column(core: Core) -> usize {
+    match core {
         Core::M0 => 0,
         Core::M4f => 1,
         Core::Rv32 => 2,
     }
 }
 
-pub fn build(board: Core, float: bool, window: bool) -> Footprint {
-    let figures: [[usize; 3]; 3] = match (float, window) {
+/// The runtime, with only the features that `model` needs.
+pub fn footprint(model: &Model, core: Core) -> Footprint {
+    let runtime = model.runtime();
+    let is_float = matches!(model.message().arithmetic, Arithmetic::Float(_));
+    let mut parts = vec![match (is_float, runtime.window().is_some()) {
         (false, false) => [[4472, 4048, 5448], [288, 328, 500], [440, 456, 628]],
         (false, true) => [[12759, 12469, 13617], [472, 392, 548], [676, 596, 752]],
         (true, false) => [[5056, 3616, 5968], [404, 272, 308], [520, 396, 440]],
         (true, true) => [[12748, 11764, 13916], [524, 392, 356], [716, 584, 564]],
-    };
-    let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
-    Footprint { code, stack, ram }
-}
-
-/// What the `events` feature adds, for a model of so many classes.
-pub fn events(board: Core, classes: usize) -> Footprint {
-    let figures: [[usize; 3]; 3] = [[2424, 2396, 2468], [16, 16, 16], [64, 64, 64]];
-    let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
-    Footprint { code, stack, ram: ram + size_of::<tinytwin_runtime::internal::Tally>() * classes }
-}
-
-/// What the `anomaly` feature adds.
-pub fn anomaly(board: Core) -> Footprint {
-    let figures: [[usize; 3]; 3] = [[990, 970, 1000], [100, 60, 0], [108, 68, 0]];
-    let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
-    Footprint { code, stack, ram }
-}
-
-/// What the `adapt` feature adds, to a model that has examples.
-pub fn adapt(board: Core, finds_anomalies: bool) -> Footprint {
-    let figures: [[usize; 3]; 3] = match finds_anomalies {
-        false => [[4020, 3870, 2900], [540, 460, 228], [610, 520, 288]],
-        true => [[6020, 6410, 4070], [448, 400, 228], [520, 452, 288]],
-    };
-    let [code, stack, ram] = figures.map(|figure| figure[column(board)]);
-    Footprint { code, stack, ram }
+    }];
+    let has_events = model.task() == TaskKind::Events;
+    parts.extend(has_events.then_some(EVENTS));
+    parts.extend((model.task() == TaskKind::Anomaly).then_some(ANOMALY));
+    let adapt = if runtime.finds_anomalies() { ADAPT_ANOMALY } else { ADAPT };
+    parts.extend(runtime.learnt().map(|_| adapt));
+    let [code, stack, ram] =
+        array::from_fn(|field| parts.iter().map(|part| part[field][column(core)]).sum::<usize>());
+    let tallies = if has_events { size_of::<Tally>() * runtime.classes() } else { 0 };
+    Footprint { code, stack, ram: ram + tallies }
 }
 
 /// The most that a stage takes, on any readings of any type, for each instruction of its estimate.
-pub fn worst(stage: Stage, board: Core) -> f64 {
+pub fn worst(stage: Stage, core: Core) -> f64 {
     let factors: [f64; 3] = match stage {
         Stage::Pushes => [1.072, 1.098, 1.119],
         Stage::Features => [1.057, 1.070, 1.063],
@@ -80,11 +72,11 @@ pub fn worst(stage: Stage, board: Core) -> f64 {
         Stage::IntKernels => [1.069, 1.065, 1.054],
         Stage::Floats => [1.147, 1.078, 1.141],
     };
-    factors[column(board)]
+    factors[column(core)]
 }
 
 /// The instructions in one step.
-pub fn of(step: Step, board: Core) -> f64 {
+pub fn of(step: Step, core: Core) -> f64 {
     let weights: [f64; 3] = match step {
         Step::Fixed(work) => work.price().fixed.map(f64::from),
         Step::Each(work) => work.price().each.map(f64::from),
@@ -134,5 +126,5 @@ pub fn of(step: Step, board: Core) -> f64 {
         Step::FloatPower => [191.73, 5.29, 99.06],
         Step::FloatCoefficient => [232.06, 5.94, 124.71],
     };
-    weights[column(board)]
+    weights[column(core)]
 }

@@ -54,8 +54,8 @@ pub fn needs(feature: &Feature, length: usize) -> Vec<(Need, usize)> {
     if feature.kind.is_spectral() {
         let points = spectrum_size(len);
         let butterflies = points / 2 * points.ilog2() as usize;
-        needs
-            .extend([((Shared::Points, level), points), ((Shared::Transform, level), butterflies)]);
+        needs.push(((Shared::Points, level), points));
+        needs.push(((Shared::Transform, level), butterflies));
     }
     needs
 }
@@ -67,12 +67,8 @@ pub fn own(feature: &Feature, length: usize) -> Vec<(Work, usize)> {
     let mut work = vec![(Work::Own(feature.kind), read)];
     match feature.kind {
         Kind::Correlation => {
-            let other = Feature::of_part(
-                Source::Channel(feature.other()),
-                feature.level,
-                Kind::Rms,
-                Part::WHOLE,
-            );
+            let source = Source::Channel(feature.other());
+            let other = Feature::of_part(source, feature.level, Kind::Rms, Part::WHOLE);
             let loading = needs(&other, length).into_iter();
             work.extend(loading.map(|((shared, _), elements)| (Work::Shared(shared), elements)));
         }

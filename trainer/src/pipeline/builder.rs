@@ -84,10 +84,9 @@ impl PipelineBuilder {
 
     /// The whole pipeline, not yet calibrated.
     pub fn build(&self, kernel: &QuantisedKernel) -> Pipeline {
-        let StoredFrontEnd { window, section, channels } = match &self.front {
-            Some(front) => front.store(&kernel.used),
-            None => StoredFrontEnd { window: Vec::new(), section: None, channels: 1 },
-        };
+        let none = StoredFrontEnd { window: Vec::new(), section: None, channels: 1 };
+        let StoredFrontEnd { window, section, channels } =
+            self.front.as_ref().map_or(none, |front| front.store(&kernel.used));
         let inputs = if section.is_some() { kernel.used.len() } else { self.inputs };
         let mut mask = Vec::new();
         if kernel.used.len() < inputs {

@@ -28,10 +28,8 @@ pub fn write(message: &Message, named: &[Section]) -> Vec<u8> {
         let words = message.laid_out().1;
         let padded =
             |padding| body(&Message { arrays: &[&vec![0; padding], words].concat(), ..*message });
-        file = (0..8)
-            .map(padded)
-            .find(|file| file.len() % 4 == 0)
-            .expect("7 bytes reach any alignment");
+        let aligned = (0..8).map(padded).find(|file| file.len() % 4 == 0);
+        file = aligned.expect("7 bytes reach any alignment");
     }
     let length = (file.len() + CHECKSUM_LEN) as u32;
     file[..HEADER_LEN]

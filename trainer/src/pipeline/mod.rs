@@ -48,22 +48,13 @@ impl Pipeline {
             named.push(Section { name, bytes: bytes.into() })
         });
         let Message { head, metric, arithmetic, unit, .. } = message;
-        let (dims, rank, arrays) =
-            (message.dims as usize, message.rank as usize, message.arrays.into());
+        let (dims, rank) = (message.dims as usize, message.rank as usize);
+        let (used, arrays) = (Vec::new(), message.arrays.into());
         Self {
             inputs: message.inputs as usize,
             mask: message.mask.into(),
             window: message.window.into(),
-            kernel: QuantisedKernel {
-                used: Vec::new(),
-                dims,
-                rank,
-                head,
-                metric,
-                arithmetic,
-                unit,
-                arrays,
-            },
+            kernel: QuantisedKernel { used, dims, rank, head, metric, arithmetic, unit, arrays },
             sharpness: message.sharpness,
             novelty: message.familiar,
             names: message.names.into(),
@@ -75,16 +66,14 @@ impl Pipeline {
 
     /// Probabilities become the softmax of `sharpness` times the scores.
     pub fn calibrated(self, sharpness: f64, novelty: NoveltyBounds) -> Self {
-        let max_reach = if self.kernel.is_integer() { format::INT_LIMIT as u32 } else { u32::MAX };
-        Self {
-            sharpness: decay(sharpness * f64::from(self.kernel.unit)),
-            novelty: NoveltyBounds {
-                max_reach: novelty.max_reach.min(max_reach),
-                min_support: novelty.min_support.min(MAX_SUPPORT),
-                min_score: novelty.min_score.clamp(-MAX_SCORE - 1, MAX_SCORE),
-            },
-            ..self
-        }
+        let is_integer = matches!(self.kernel.arithmetic, Arithmetic::Int(_));
+        let max_reach = if is_integer { format::INT_LIMIT as u32 } else { u32::MAX };
+        let novelty = NoveltyBounds {
+            max_reach: novelty.max_reach.min(max_reach),
+            min_support: novelty.min_support.min(MAX_SUPPORT),
+            min_score: novelty.min_score.clamp(-MAX_SCORE - 1, MAX_SCORE),
+        };
+        Self { sharpness: decay(sharpness * f64::from(self.kernel.unit)), novelty, ..self }
     }
 
     /// Replaces the section of this name, or adds it last.
@@ -105,10 +94,8 @@ impl Pipeline {
         let untested = self.untested()?;
         let runtime = untested.runtime();
         let self_test = runtime.digest(&mut vec![0; runtime.work_len()])?;
-        Ok(Model::from_bytes(&file::write(
-            &Message { self_test, ..self.message() },
-            &self.sections,
-        ))?)
+        let message = Message { self_test, ..self.message() };
+        Ok(Model::from_bytes(&file::write(&message, &self.sections))?)
     }
 
     /// The model without its self-test, which is enough to run it and to tell what it costs.
@@ -166,8 +153,7 @@ mod tests {
     fn every_stored_model_is_written_again_byte_for_byte() {
         let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/golden"));
         let paths = folder.unwrap().map(|entry| entry.unwrap().path());
-        let paths =
-            Vec::from_iter(paths.filter(|path| path.extension().is_some_and(|end| end == "model")));
+        let paths = Vec::from_iter(paths.filter(|path| path.extension() == Some("model".as_ref())));
         assert!(paths.len() >= 16);
         for path in paths {
             let model = Model::open(&path).unwrap();

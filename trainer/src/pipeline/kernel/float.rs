@@ -1,9 +1,8 @@
 //! The arrays of an `f32` model.
 
-use tinytwin_runtime::internal::format;
 use tinytwin_runtime::internal::format::{Arithmetic, FloatLayout};
 
-use super::{QuantisedKernel, used};
+use super::QuantisedKernel;
 use crate::fit::Kernel;
 use crate::fit::machine::{Machine, Metric};
 use crate::fit::scale::Scaler;
@@ -19,22 +18,15 @@ pub fn quantise(scaler: &Scaler, machine: &Machine, peak: f64) -> QuantisedKerne
     let mut words: Vec<f64> =
         columns.iter().flat_map(|column| [column.centre, column.range.recip()]).collect();
     let gains = columns.iter().map(|column| column.range / column.spread);
-    let metric = match &machine.metric {
-        Metric::Identity => {
-            words.extend(columns.iter().map(|column| column.shift));
-            format::Metric::Shift
-        }
-        Metric::Diagonal(weights) => {
-            words.extend(gains.zip(weights).map(|(gain, weight)| gain * weight));
-            format::Metric::Diagonal
-        }
+    match &machine.metric {
+        Metric::Identity => words.extend(columns.iter().map(|column| column.shift)),
+        Metric::Diagonal(weights) => words.extend(gains.zip(weights).map(|(gain, w)| gain * w)),
         Metric::Projection(matrix) => {
             for row in matrix.row_iter() {
-                words.extend(gains.clone().zip(&row).map(|(gain, weight)| gain * weight));
+                words.extend(gains.clone().zip(&row).map(|(gain, w)| gain * w));
             }
-            format::Metric::Projection
         }
-    };
+    }
     words.extend(machine.biases.iter().map(|bias| bias * steps));
     let base_change =
         if machine.kernel == Kernel::Gaussian { std::f64::consts::LOG2_E } else { 1.0 };
@@ -43,17 +35,8 @@ pub fn quantise(scaler: &Scaler, machine: &Machine, peak: f64) -> QuantisedKerne
         words.push(gamma * base_change);
         words.extend(machine.coefficients.row(index).iter().map(|coefficient| coefficient * steps));
     }
-    QuantisedKernel {
-        used: used(scaler),
-        dims: machine.basis.nrows(),
-        rank: machine.basis.ncols(),
-        head: machine.head,
-        metric,
-        arithmetic: Arithmetic::Float(FloatLayout {
-            limit: scaler.limit as f32,
-            kernel: machine.kernel.stored(),
-        }),
-        unit: (machine.output_scale / steps) as f32,
-        arrays: words.into_iter().flat_map(|word| (word as f32).to_le_bytes()).collect(),
-    }
+    let layout = FloatLayout { limit: scaler.limit as f32, kernel: machine.kernel.stored() };
+    let arrays = words.into_iter().flat_map(|word| (word as f32).to_le_bytes()).collect();
+    let unit = machine.output_scale / steps;
+    QuantisedKernel::of(scaler, machine, Arithmetic::Float(layout), unit, arrays)
 }

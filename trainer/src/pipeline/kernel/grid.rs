@@ -1,6 +1,8 @@
 //! The values that an integer model can store. A machine is rounded to them a part at a time, and
 //! the parts that are still free are fitted again, which undoes most of the harm.
 
+use std::f64::consts::LN_2;
+
 use nalgebra::DMatrix;
 use tinytwin_runtime::internal::format::{FINE_BITS, INT_LIMIT};
 
@@ -77,12 +79,10 @@ impl Grid {
     }
 
     fn gamma_step(&self) -> f64 {
-        std::f64::consts::LN_2
-            / self.point_step().powi(2)
-            / (f64::from(self.distance_shift) + 16.0).exp2()
+        LN_2 / self.point_step().powi(2) / (f64::from(self.distance_shift) + 16.0).exp2()
     }
 
-    /// Visits the metric's weights in the file's order, each with its step and its most steps.
+    /// Visits the metric's weights in the file's order, each with its step and its largest count.
     fn for_each_weight(
         &self,
         scaler: &Scaler,
@@ -96,16 +96,15 @@ impl Grid {
         match metric {
             Metric::Identity => unreachable!("only the paper's f32 models have no weights"),
             Metric::Diagonal(weights) => {
-                weights
-                    .iter_mut()
-                    .zip(&scaler.columns)
-                    .for_each(|(weight, column)| visit(weight, step(column), 255.0));
+                for (weight, column) in weights.iter_mut().zip(&scaler.columns) {
+                    visit(weight, step(column), 255.0);
+                }
             }
             Metric::Projection(matrix) => {
                 for mut row in matrix.row_iter_mut() {
-                    row.iter_mut()
-                        .zip(&scaler.columns)
-                        .for_each(|(weight, column)| visit(weight, step(column), 127.0));
+                    for (weight, column) in row.iter_mut().zip(&scaler.columns) {
+                        visit(weight, step(column), 127.0);
+                    }
                 }
             }
         }
@@ -122,23 +121,13 @@ impl Grid {
 
     /// Rounds the basis vectors and their γ in place, and returns both as counts of steps.
     pub fn round_basis(&self, machine: &mut Machine) -> (Vec<i32>, Vec<i32>) {
-        let basis = machine
-            .basis
-            .iter_mut()
-            .map(|value| round(value, self.basis_step, -128.0, 127.0))
-            .collect();
-        (
-            basis,
-            machine
-                .gammas
-                .iter_mut()
-                .map(|gamma| round(gamma, self.gamma_step(), 1.0, 255.0))
-                .collect(),
-        )
+        let basis = machine.basis.iter_mut().map(|x| round(x, self.basis_step, -128.0, 127.0));
+        let gammas = machine.gammas.iter_mut().map(|x| round(x, self.gamma_step(), 1.0, 255.0));
+        (basis.collect(), gammas.collect())
     }
 }
 
-/// The most doublings that there is `room` for.
+/// The largest shift whose power of two is at most `room`.
 fn shift(room: f64) -> u8 {
     room.log2().floor().clamp(0.0, 31.0) as u8
 }

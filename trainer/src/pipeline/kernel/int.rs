@@ -1,12 +1,11 @@
 //! The arrays of an integer model.
 
 use nalgebra::DMatrix;
-use tinytwin_runtime::internal::format;
 use tinytwin_runtime::internal::format::{
     Arithmetic, BIAS_SHIFT, COARSE_OFFSET_BITS, IntLayout, KERNEL_ONE, OUTPUT_SHIFT,
 };
 
-use super::{Grid, QuantisedKernel, rounding, used};
+use super::{Grid, QuantisedKernel, rounding};
 use crate::fit::machine::{Machine, Metric};
 use crate::fit::scale::{Column, Scaler};
 
@@ -47,26 +46,14 @@ pub fn quantise(
     };
     arrays.extend(counts.iter().map(|count| excess(count.round() as i32)));
     if wide_coefficients {
-        arrays.extend(
-            counts
-                .iter()
-                .map(|count| excess(((count - count.round()) * 256.0).round().min(127.0) as i32)),
-        );
+        let low_byte = |count: &f64| ((count - count.round()) * 256.0).round().min(127.0) as i32;
+        arrays.extend(counts.iter().map(low_byte).map(excess));
     }
-    arrays.extend(
-        biases.iter().flat_map(|bias| ((bias / step * bias_steps).round() as i16).to_le_bytes()),
-    );
+    let biases = biases.iter().map(|bias| (bias / step * bias_steps).round() as i16);
+    arrays.extend(biases.flat_map(i16::to_le_bytes));
 
-    QuantisedKernel {
-        used: used(scaler),
-        dims: machine.basis.nrows(),
-        rank: machine.basis.ncols(),
-        head: machine.head,
-        metric: if projected { format::Metric::Projection } else { format::Metric::Diagonal },
-        arithmetic: Arithmetic::Int(layout),
-        unit: (machine.output_scale * step / output_steps) as f32,
-        arrays,
-    }
+    let unit = machine.output_scale * step / output_steps;
+    QuantisedKernel::of(scaler, machine, Arithmetic::Int(layout), unit, arrays)
 }
 
 /// The shifts and the offsets, each in the shortest form that holds them exactly.
@@ -91,15 +78,12 @@ pub fn scaling(scaler: &Scaler, wide_coefficients: bool) -> (IntLayout, Vec<u8>)
     arrays.extend(offsets.iter().flat_map(|offset| {
         (offset >> dropped).to_le_bytes().into_iter().take(offset_bytes.into())
     }));
-    let coefficient_bytes = 1 + u8::from(wide_coefficients);
-    (
-        IntLayout {
-            own_shifts: own_shifts.into(),
-            offset_bytes,
-            coefficient_bytes,
-            metric_shift: 0,
-            distance_shift: 0,
-        },
-        arrays,
-    )
+    let layout = IntLayout {
+        own_shifts: own_shifts.into(),
+        offset_bytes,
+        coefficient_bytes: 1 + u8::from(wide_coefficients),
+        metric_shift: 0,
+        distance_shift: 0,
+    };
+    (layout, arrays)
 }

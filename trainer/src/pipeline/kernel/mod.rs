@@ -12,7 +12,7 @@ use tinytwin_runtime::internal::format::{
 };
 
 use crate::fit::Kernel;
-use crate::fit::machine::Machine;
+use crate::fit::machine::{self, Machine};
 use crate::fit::scale::Scaler;
 
 /// Scaling, metric, basis vectors and coefficients, as stored.
@@ -46,8 +46,21 @@ impl QuantisedKernel {
         }
     }
 
-    pub fn is_integer(&self) -> bool {
-        matches!(self.arithmetic, Arithmetic::Int(_))
+    /// `machine`, whose numbers are in `arrays`. One step of an output is worth `unit`.
+    fn of(
+        scaler: &Scaler,
+        machine: &Machine,
+        arithmetic: Arithmetic,
+        unit: f64,
+        arrays: Vec<u8>,
+    ) -> Self {
+        let metric = match machine.metric {
+            machine::Metric::Identity => Metric::Shift,
+            machine::Metric::Diagonal(_) => Metric::Diagonal,
+            machine::Metric::Projection(_) => Metric::Projection,
+        };
+        let (used, (dims, rank)) = (used(scaler), machine.basis.shape());
+        Self { used, dims, rank, head: machine.head, metric, arithmetic, unit: unit as f32, arrays }
     }
 }
 

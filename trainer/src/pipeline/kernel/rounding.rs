@@ -46,13 +46,8 @@ mod tests {
 
     #[test]
     fn beats_rounding_each_coefficient_alone() {
-        let mut machine = Machine::new(
-            Metric::Identity,
-            Kernel::Gaussian,
-            random_points(0, 2, 40),
-            1.0,
-            Head::Folded { classes: 4 },
-        );
+        let (basis, head) = (random_points(0, 2, 40), Head::Folded { classes: 4 });
+        let mut machine = Machine::new(Metric::Identity, Kernel::Gaussian, basis, 1.0, head);
         machine.coefficients = random_points(1, 40, 4);
         let unseen = random_points(2, 2, 200);
         let error = |counts: DMatrix<f64>, biases| {
@@ -61,9 +56,7 @@ mod tests {
         };
         let (counts, biases) = nearest(&machine, 0.01, random_points(3, 2, 200));
         assert!(counts.iter().all(|count| count.fract() == 0.0));
-        assert!(
-            3.0 * error(counts, biases)
-                < error((&machine.coefficients * 100.0).map(f64::round), vec![0.0; 4])
-        );
+        let alone = (&machine.coefficients * 100.0).map(f64::round);
+        assert!(3.0 * error(counts, biases) < error(alone, vec![0.0; 4]));
     }
 }
