@@ -26,47 +26,30 @@ pub(super) struct Chip {
 const RP2350: u32 = 0xE48B_FF57;
 const BELOW_RP2: &str = "the chip boots from the sector below";
 const BELOW_SAMD: &str = "below lie the bootloader and the firmware's vector table";
+const BEYOND_NRF: &str = "below lie the SoftDevice and the firmware's vector table, and above, the bootloader drops blocks or is erased";
 
 static CHIPS: [Chip; 5] = [
-    Chip {
-        name: "rp2040",
-        id: 0xE48B_FF56,
-        sector: 4096,
-        flash: 0x1000_1000..0x1100_0000,
-        beyond: BELOW_RP2,
-    },
+    Chip::new("rp2040", 0xE48B_FF56, 4096, 0x1000_1000..0x1100_0000, BELOW_RP2),
     // The "absolute" family: the boot ROM moves those of the others into a partition.
-    Chip {
-        name: "rp2350",
-        id: RP2350,
-        sector: 4096,
-        flash: 0x1000_1000..0x1200_0000,
-        beyond: BELOW_RP2,
-    },
+    Chip::new("rp2350", RP2350, 4096, 0x1000_1000..0x1200_0000, BELOW_RP2),
     // Adafruit's bootloader starts at 0xF4000, and keeps ten pages below itself for the firmware's data.
-    Chip {
-        name: "nrf52840",
-        id: 0xADA5_2840,
-        sector: 4096,
-        flash: 0x2_8000..0xE_A000,
-        beyond: "below lie the SoftDevice and the firmware's vector table, and above, the bootloader drops blocks or is erased",
-    },
+    Chip::new("nrf52840", 0xADA5_2840, 4096, 0x2_8000..0xE_A000, BEYOND_NRF),
     // Firmware starts at 0x2000 and at 0x4000.
-    Chip {
-        name: "samd21",
-        id: 0x68ED_2B88,
-        sector: 256,
-        flash: 0x3000..0x4_0000,
-        beyond: BELOW_SAMD,
-    },
-    Chip {
-        name: "samd51",
-        id: 0x5511_4460,
-        sector: 8192,
-        flash: 0x6000..0x10_0000,
-        beyond: BELOW_SAMD,
-    },
+    Chip::new("samd21", 0x68ED_2B88, 256, 0x3000..0x4_0000, BELOW_SAMD),
+    Chip::new("samd51", 0x5511_4460, 8192, 0x6000..0x10_0000, BELOW_SAMD),
 ];
+
+impl Chip {
+    const fn new(
+        name: &'static str,
+        id: u32,
+        sector: u32,
+        flash: Range<u64>,
+        beyond: &'static str,
+    ) -> Self {
+        Self { name, id, sector, flash, beyond }
+    }
+}
 
 impl Family {
     /// The number that each block of a UF2 file carries.

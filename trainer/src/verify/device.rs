@@ -14,9 +14,7 @@ use super::{Error, image};
 use crate::settings::Core;
 
 /// A board running the harness firmware, real or emulated. Dropping it stops the emulator.
-pub struct Device {
-    link: Link,
-}
+pub struct Device(Link);
 
 enum Link {
     // A panic leaves a port as usable as any other interruption does.
@@ -54,17 +52,14 @@ impl Device {
             // Close this side's copies of QEMU's ends, or its exit would go unseen.
             command.stdin(Stdio::null()).stdout(Stdio::null());
             // Pipes have no time-outs, so each direction has a thread. Both end with the process.
-            let ((outgoing, requests), (replies, incoming)) =
-                (mpsc::channel::<Vec<u8>>(), mpsc::channel());
+            let (outgoing, requests) = mpsc::channel::<Vec<u8>>();
+            let (replies, incoming) = mpsc::channel();
             thread::spawn(move || requests.iter().try_for_each(|bytes| writer.write_all(&bytes)));
-            thread::spawn(move || {
-                let (mut decoder, bytes) = (Decoder::default(), BufReader::new(reader).bytes());
-                bytes
-                    .map_while(Result::ok)
-                    .filter_map(|byte| decoder.push(byte))
-                    .try_for_each(|frame| replies.send(frame))
-            });
-            Ok(Self { link: Link::Emulator(Emulator { board, process, log, outgoing, incoming }) })
+            let mut decoder = Decoder::default();
+            let bytes = BufReader::new(reader).bytes().map_while(Result::ok);
+            let mut frames = bytes.filter_map(move |byte| decoder.push(byte));
+            thread::spawn(move || frames.try_for_each(|frame| replies.send(frame)));
+            Ok(Self(Link::Emulator(Emulator { board, process, log, outgoing, incoming })))
         };
         start().map_err(|cause| Error::Emulator { program, cause })
     }
@@ -73,17 +68,17 @@ impl Device {
     pub fn open(port: &str, baud: u32) -> Result<Self, Error> {
         let serial =
             Serial::open(port, baud).map_err(|cause| Error::Open { path: port.into(), cause })?;
-        Ok(Self { link: Link::Serial(AssertUnwindSafe(serial)) })
+        Ok(Self(Link::Serial(AssertUnwindSafe(serial))))
     }
 
     /// The board, if it is emulated. Only then are ticks instructions.
     pub(super) fn emulated(&self) -> Option<Core> {
-        if let Link::Emulator(emulator) = &self.link { Some(emulator.board) } else { None }
+        if let Link::Emulator(emulator) = &self.0 { Some(emulator.board) } else { None }
     }
 
     pub(super) fn send(&mut self, kind: u32, words: &[u32]) {
         let request = frames::encode(kind, words);
-        match &mut self.link {
+        match &mut self.0 {
             Link::Serial(serial) => serial.queue(request),
             // If QEMU has stopped, `receive` says why.
             Link::Emulator(emulator) => _ = emulator.outgoing.send(request),
@@ -92,7 +87,7 @@ impl Device {
 
     /// The next reply, or `None` at the deadline.
     pub(super) fn receive(&mut self, deadline: Instant) -> Result<Option<Reply>, Error> {
-        let Emulator { incoming, log, .. } = match &mut self.link {
+        let Emulator { incoming, log, .. } = match &mut self.0 {
             Link::Serial(serial) => {
                 return serial.exchange(deadline).map_err(|error| Error::Lost(error.to_string()));
             }
@@ -104,10 +99,8 @@ impl Device {
             Err(RecvTimeoutError::Disconnected) => {
                 let log = log.rewind().and_then(|()| io::read_to_string(log)).unwrap_or_default();
                 let complaint = log.lines().find(|line| !line.contains("warning:"));
-                Err(Error::Lost(format!(
-                    "QEMU stopped: {}",
-                    complaint.unwrap_or("it gave no reason")
-                )))
+                let reason = complaint.unwrap_or("it gave no reason");
+                Err(Error::Lost(format!("QEMU stopped: {reason}")))
             }
         }
     }

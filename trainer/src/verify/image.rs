@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use object::{Architecture, Object, ObjectSection, SectionKind};
+use object::SectionKind::{Data, ReadOnlyData, ReadOnlyString, Text};
+use object::{Architecture, Object, ObjectSection};
 
 use super::Error;
 use crate::settings::Core;
@@ -15,13 +16,8 @@ pub fn flash_bytes(path: &Path, board: Core) -> Result<u64, Error> {
     let file = object::File::parse(&*bytes).ok().filter(|file| file.architecture() == architecture);
     let file = file.ok_or_else(|| Error::NotFirmware { path: path.into(), board })?;
     let stored = file.sections().filter(|section| {
-        matches!(
-            section.kind(),
-            SectionKind::Text
-                | SectionKind::Data
-                | SectionKind::ReadOnlyData
-                | SectionKind::ReadOnlyString
-        ) && !section.name().is_ok_and(|name| name.starts_with(".eh_frame"))
+        matches!(section.kind(), Text | Data | ReadOnlyData | ReadOnlyString)
+            && !section.name().is_ok_and(|name| name.starts_with(".eh_frame"))
     });
     Ok(stored.map(|section| section.size()).sum())
 }

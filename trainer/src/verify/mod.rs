@@ -65,6 +65,16 @@ pub struct Report {
     pub fallback: Option<String>,
 }
 
+/// What the device's stream has had since its last restart.
+#[derive(Default)]
+struct Stream {
+    /// For a model of windows, the last one.
+    window: Vec<f32>,
+    /// For a model of events, the host's decoder.
+    decoding: Option<Decoding>,
+    samples: usize,
+}
+
 /// A comparison in progress.
 pub struct Verifier<'a> {
     device: Device,
@@ -72,13 +82,8 @@ pub struct Verifier<'a> {
     timeout: Duration,
     /// The most readings to send at once: a row, or whole samples.
     request_len: usize,
-    /// For a model of windows, the last one, which the device's stream now holds.
-    streamed: Vec<f32>,
+    stream: Stream,
     work: Vec<i32>,
-    /// For a model of events, the host's decoder.
-    decoding: Option<Decoding>,
-    /// The samples that the device has had since its last restart.
-    pushed: usize,
     /// The sum over the rows so far.
     instructions: u64,
     report: Report,
@@ -93,15 +98,12 @@ impl<'a> Verifier<'a> {
             return Err(Error::Protocol);
         };
         let fallback = Some(identity.text(5)).filter(|reason| !reason.is_empty());
-        if checksum != model.checksum() {
-            return Err(Error::DifferentModel {
-                device: checksum,
-                host: model.checksum(),
-                fallback,
-            });
+        let host = model.checksum();
+        if checksum != host {
+            return Err(Error::DifferentModel { device: checksum, host, fallback });
         }
-        let (capacity, needed) =
-            (capacity as usize, model.window().map_or(model.input_len(), |w| w.channels()));
+        let capacity = capacity as usize;
+        let needed = model.window().map_or(model.input_len(), |window| window.channels());
         if capacity < needed {
             return Err(Error::TooWide { capacity, needed });
         }
@@ -110,19 +112,9 @@ impl<'a> Verifier<'a> {
         let report =
             Report { events, instructions_load, stack_bytes, fallback, ..Report::default() };
         let (request_len, work) = (capacity - capacity % needed, vec![0; model.work_len()]);
-        let streamed = Vec::new();
-        let mut verifier = Self {
-            device,
-            model,
-            timeout,
-            request_len,
-            streamed,
-            work,
-            decoding: None,
-            pushed: 0,
-            instructions: 0,
-            report,
-        };
+        let stream = Stream::default();
+        let mut verifier =
+            Self { device, model, timeout, request_len, stream, work, instructions: 0, report };
         verifier.restart()?;
         Ok(verifier)
     }
@@ -158,15 +150,14 @@ impl<'a> Verifier<'a> {
         let host = self.model.predict(readings, &mut self.work).map_err(refused)?;
 
         let mut event = Vec::new();
-        if let Some(decoding) = &mut self.decoding {
+        if let Some(decoding) = &mut self.stream.decoding {
             let found = decoding.push(&shares(host));
             self.report.events =
                 self.report.events.map(|events| events + u64::from(found.is_some()));
-            event = wire::event_words((self.pushed - 1) as u32, found).into();
+            event = wire::event_words((self.stream.samples - 1) as u32, found).into();
         }
 
-        let words = reply.words();
-        let difference = match (reply.kind, &words[..]) {
+        let difference = match (reply.kind, &reply.words()[..]) {
             (wire::ANSWER, &[ticks, stack_bytes, ref device @ ..]) => {
                 let instructions = self.device.emulated().map(|board| board.instructions(ticks));
                 self.report.instructions_max = self.report.instructions_max.max(instructions);
@@ -189,7 +180,8 @@ impl<'a> Verifier<'a> {
 
     /// Sends readings in as many requests as they take, and returns the reply that ends them.
     fn exchange(&mut self, kind: u32, readings: &[u32]) -> Result<Reply, Error> {
-        self.pushed += readings.len() / self.model.window().map_or(1, |window| window.channels());
+        let channels = self.model.window().map_or(1, |window| window.channels());
+        self.stream.samples += readings.len() / channels;
         let mut requests = readings.chunks(self.request_len).peekable();
         loop {
             self.device.send(kind, requests.next().unwrap_or_default());
@@ -205,9 +197,8 @@ impl<'a> Verifier<'a> {
         let Some(board) = self.device.emulated() else { return Ok(()) };
         self.device.send(wire::ASK_COSTS, &[]);
         let reply = self.reply(after(self.timeout))?;
-        let words = reply.words();
         if let (wire::COSTS, &[push, self_test_stack, handle, ref more @ ..]) =
-            (reply.kind, &words[..])
+            (reply.kind, &reply.words()[..])
         {
             let work = more.first().map_or(4 * self.work.len(), |&bytes| bytes as usize);
             let stack = self.report.stack_bytes.max(self_test_stack);
@@ -219,7 +210,7 @@ impl<'a> Verifier<'a> {
 
     /// Says that the next row starts a recording, even if it happens to follow on from the last.
     pub fn start_recording(&mut self) {
-        self.streamed.clear();
+        self.stream.window.clear();
     }
 
     /// What has been found so far.
@@ -230,7 +221,7 @@ impl<'a> Verifier<'a> {
     /// How many of a window's first readings the device's stream has. Restarts it if it has others.
     fn already_streamed(&mut self, readings: &[f32]) -> Result<usize, Error> {
         let Some(window) = self.model.window() else { return Ok(0) };
-        let last = std::mem::replace(&mut self.streamed, readings.to_vec());
+        let last = std::mem::replace(&mut self.stream.window, readings.to_vec());
         match last.get(window.hop() * window.channels()..) {
             Some(overlap) if readings.starts_with(overlap) => Ok(overlap.len()),
             _ => self.restart().map(|()| 0),
@@ -239,8 +230,9 @@ impl<'a> Verifier<'a> {
 
     /// Empties the device's stream. The reply also marks the end of those to repeated greetings.
     fn restart(&mut self) -> Result<(), Error> {
-        self.decoding = self.model.rules().map(|rules| Decoding::new(rules, self.model.classes()));
-        self.pushed = 0;
+        let decoding = |rules| Decoding::new(rules, self.model.classes());
+        self.stream.decoding = self.model.rules().map(decoding);
+        self.stream.samples = 0;
         self.device.send(wire::RESTART, &[]);
         let deadline = after(self.timeout);
         while self.reply(deadline)?.kind != wire::PENDING {}

@@ -43,7 +43,7 @@ pub fn send(
     Ok(Some(previous).filter(|&checksum| checksum != 0))
 }
 
-/// Every step can be repeated without harm, so one whose request or reply is damaged is.
+/// A step is idempotent, so it is sent again if its request or its reply is damaged.
 fn step(device: &mut Device, kind: u32, words: &[u32], timeout: Duration) -> Result<(), Error> {
     for _ in 0..TRIES {
         device.send(kind, words);

@@ -2,7 +2,8 @@
 //! reads would hold up the writes.
 
 use std::collections::VecDeque;
-use std::io::{self, ErrorKind};
+use std::io;
+use std::io::ErrorKind::{Interrupted, TimedOut};
 use std::time::{Duration, Instant};
 
 use serialport::SerialPort;
@@ -41,27 +42,18 @@ impl Serial {
     /// Writes the requests so far, and then reads until the next reply. `None` at the deadline.
     pub fn exchange(&mut self, deadline: Instant) -> io::Result<Option<Reply>> {
         let mut buffer = [0; 4096];
-        while !self.unsent.is_empty() || self.replies.is_empty() {
-            if Instant::now() >= deadline {
-                break;
-            }
+        while (!self.unsent.is_empty() || self.replies.is_empty()) && Instant::now() < deadline {
             let piece = self.unsent.as_slices().0;
             let moved = match piece.len().min(PIECE) {
                 0 => self.port.read(&mut buffer).inspect(|&len| {
-                    self.replies
-                        .extend(buffer[..len].iter().filter_map(|&byte| self.decoder.push(byte)));
+                    let bytes = buffer[..len].iter();
+                    self.replies.extend(bytes.filter_map(|&byte| self.decoder.push(byte)));
                 }),
-                len => {
-                    self.port.write(&piece[..len]).inspect(|&len| drop(self.unsent.drain(..len)))
-                }
+                len => self.port.write(&piece[..len]).inspect(|&len| _ = self.unsent.drain(..len)),
             };
             match moved {
                 Ok(0) if self.unsent.is_empty() => return Err(io::Error::other("it closed")),
-                Err(error)
-                    if !matches!(error.kind(), ErrorKind::TimedOut | ErrorKind::Interrupted) =>
-                {
-                    return Err(error);
-                }
+                Err(error) if !matches!(error.kind(), TimedOut | Interrupted) => return Err(error),
                 _ => {}
             }
         }

@@ -47,14 +47,12 @@ pub fn arduino_library(model: &Model, name: &Name) -> Vec<u8> {
     }));
     let rate = model.sample_rate().unwrap_or(USUAL_RATE);
     let sensor = render(File::Sensor { columns, rate, width });
+    let run_model = render(File::RunModel { name, width, task, has_window });
     let files = [
         ("library.properties", render(File::Properties { name })),
         ("examples/LogData/LogData.ino", render(File::LogData { name, width, heading, label })),
         ("examples/LogData/sensor.h", sensor.clone()),
-        (
-            "examples/RunModel/RunModel.ino",
-            render(File::RunModel { name, width, task, has_window }),
-        ),
+        ("examples/RunModel/RunModel.ino", run_model),
         ("examples/RunModel/sensor.h", sensor),
         ("examples/Verify/Verify.ino", render(File::Verify { name })),
         (&format!("src/{name}.h"), c_header(model, name)),

@@ -1,6 +1,6 @@
 //! Joins the C runtime's files into one text, without the code that a model has no use for.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 /// Each header's path within `c`, and its text.
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/c_runtime.rs"));
@@ -94,21 +94,19 @@ fn prune(text: &str) -> String {
         ends = is_directive || line.is_empty() && !is_in_body;
     }
     loop {
-        let mut uses = HashMap::<String, usize>::new();
-        for paragraph in &paragraphs {
-            let own = defined(paragraph);
-            let words = paragraph.split(|letter| !is_in_word(letter));
-            for word in words.filter(|&word| word.starts_with("tt_") && Some(word) != own) {
-                *uses.entry(word.into()).or_default() += 1;
-            }
-        }
+        let used: HashSet<String> = paragraphs.iter().flat_map(|text| uses(text)).collect();
         let before = paragraphs.len();
-        paragraphs
-            .retain(|paragraph| defined(paragraph).is_none_or(|name| uses.contains_key(name)));
+        paragraphs.retain(|paragraph| defined(paragraph).is_none_or(|name| used.contains(name)));
         if paragraphs.len() == before {
             return paragraphs.concat();
         }
     }
+}
+
+/// The runtime's identifiers in a paragraph, apart from the one that it defines.
+fn uses(paragraph: &str) -> impl Iterator<Item = String> {
+    let (own, words) = (defined(paragraph), paragraph.split(|letter| !is_in_word(letter)));
+    words.filter(move |&word| word.starts_with("tt_") && Some(word) != own).map(String::from)
 }
 
 /// The private function or table that a paragraph defines.

@@ -100,14 +100,12 @@ fn work_len(message: &Message, fields: &Fields, core: &str) -> usize {
 pub fn c_parts(model: &Model) -> Vec<String> {
     let (has, message) = (Fields::of(model).has, model.message());
     let any = |parts: &[&str]| parts.iter().any(|&part| has.contains(part));
+    let averages = ["MEAN", "DEVIATION", "CROSSINGS", "SEGMENT", "CENTROID", "BAND", "CORRELATION"];
     let shared = [
         ("PROJECTION", message.metric == Metric::Projection),
         ("BLOCKS", any(&["INT"]) && message.rank as usize > KERNEL_BLOCK),
         ("SPECTRUM", any(&["CENTROID", "BAND"])),
-        (
-            "AVERAGE",
-            any(&["MEAN", "DEVIATION", "CROSSINGS", "SEGMENT", "CENTROID", "BAND", "CORRELATION"]),
-        ),
+        ("AVERAGE", any(&averages)),
     ];
     let shared = shared.into_iter().filter(|part| part.1).map(|part| part.0.into());
     // A learner's code is linked only by firmware that uses one.

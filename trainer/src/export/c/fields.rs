@@ -44,11 +44,11 @@ impl Fields {
         fields.count("channels", window.map_or(runtime.input_len(), |window| window.channels()));
         // The features of a window are listed, even if the model selects them from the catalogue.
         let mask = if window.is_some() { &[] } else { message.mask };
-        fields.flag("is_masked", !mask.is_empty()).array("mask", mask);
-        window.into_iter().for_each(|window| fields.window(&window, &message));
+        fields.set("is_masked", !mask.is_empty()).array("mask", mask);
+        window.iter().for_each(|window| fields.window(window, &message));
         let head = runtime.head();
         let has_events = matches!(head, TaskHead::Events(_)) && window.is_some();
-        fields.flag("has_events", has_events);
+        fields.set("has_events", has_events);
         match head {
             TaskHead::Events(head) if has_events => fields.events(head.rules),
             TaskHead::Anomalies(head) => fields.anomaly(head.scoring()),
@@ -73,7 +73,7 @@ impl Fields {
         match message.arithmetic {
             Arithmetic::Int(layout) => {
                 self.bytes.extend([0; OVERREAD]);
-                self.need("INT", true).flag("is_float", false);
+                self.need("INT", true).set("is_float", false);
                 self.sums *= usize::from(layout.coefficient_bytes);
                 self.count("own_shifts", layout.own_shifts);
                 self.count("offset_bytes", layout.offset_bytes);
@@ -89,7 +89,7 @@ impl Fields {
                     Kernel::Linear => ("TT_LINEAR", 0),
                     Kernel::Polynomial { degree } => ("TT_POLYNOMIAL", degree),
                 };
-                self.need("F32", true).flag("is_float", true);
+                self.need("F32", true).set("is_float", true);
                 self.set("kernel", kernel).count("degree", degree);
                 self.word("limit", layout.limit.to_bits());
                 self.place("scaling", places.scaling.start).place("records", places.records.start);
@@ -108,9 +108,8 @@ impl Fields {
                 "TT_REGRESSION"
             }
         };
-        self.set("head", name)
-            .set("own_classes", head.classes())
-            .need("CLASSES", head.classes() > 0);
+        self.set("head", name).set("own_classes", head.classes());
+        self.need("CLASSES", head.classes() > 0);
         self.count("sharpness_shift", sharpness.shift).count("sharpness_rate", sharpness.rate);
         self.word("max_reach", familiar.max_reach).word("min_support", familiar.min_support);
         // C has no negative literals, and 2³¹ does not fit the type. No score is that low.
@@ -125,16 +124,16 @@ impl Fields {
         self.count("kept_length", length).count("kept_channels", window.kept_channels());
         let kept: Vec<u8> = (0..window.kept_channels()).map(|at| window.kept(at) as u8).collect();
         let picks = !kept.iter().map(|&channel| usize::from(channel)).eq(0..kept.len());
-        self.flag("picks_channels", picks).array("kept", if picks { &kept } else { &[] });
+        self.set("picks_channels", picks).array("kept", if picks { &kept } else { &[] });
         // The field is the length, the hop and two counts, then shifts, groups and offsets.
         let (shifts, rest) = message.window[6..].split_at(channels);
         let offsets = &rest[window.groups().len()..];
         self.array("channel_shifts", shifts).array("channel_offsets", offsets);
-        self.flag("has_channel_offsets", window.has_offsets());
+        self.set("has_channel_offsets", window.has_offsets());
 
         let (features, mut list) = (Vec::from_iter(window.selected(message.mask)), Vec::new());
         write_list(&features, |bytes| list.extend_from_slice(bytes));
-        self.flag("is_listed", window.is_listed()).array("list", &list);
+        self.set("is_listed", window.is_listed()).array("list", &list);
         let spare = features.iter().map(|feature| feature.spare_len(length)).max().unwrap_or(0);
         for Feature { source, level, kind, .. } in features {
             self.need(&kind.about().name.to_uppercase(), true);
@@ -154,13 +153,13 @@ impl Fields {
     }
 
     fn anomaly(&mut self, Scoring { gain, emphasis }: Scoring) {
-        self.need("ANOMALY", true).flag("finds_anomalies", true);
+        self.need("ANOMALY", true).set("finds_anomalies", true);
         self.count("gain", gain).count("emphasis", emphasis);
         (self.outputs, self.sums) = (anomaly::OUTPUTS, anomaly::OUTPUTS);
     }
 
     fn learning(&mut self, model: &tinytwin_runtime::Model) {
-        self.set("classes", model.classes()).flag("has_learnt", model.learnt().is_some());
+        self.set("classes", model.classes()).set("has_learnt", model.learnt().is_some());
         let Some(rule) = Rule::of(model) else { return };
         let Constants { decay, base, trust, floor } = rule.constants;
         self.need("LEARNER", true).count("base", base).count("trust", trust).count("floor", floor);
@@ -179,10 +178,6 @@ impl Fields {
     fn set(&mut self, field: &str, value: impl Display) -> &mut Self {
         writeln!(self.definitions, "#define TT_IS_{field} {value}").expect("a string grows");
         self
-    }
-
-    fn flag(&mut self, field: &str, value: bool) -> &mut Self {
-        self.set(field, value)
     }
 
     /// A number below 2¹⁶.

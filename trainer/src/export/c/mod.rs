@@ -16,6 +16,10 @@ use crate::model::Model;
 
 /// avr-gcc's largest object. A table past it would also risk lying beyond 16-bit pointers.
 const AVR_BYTES: usize = i16::MAX as usize;
+const AVR_REFUSAL: &str = "#if defined(__AVR__)
+#error \"this model is too large for an AVR's pointers; train it with a smaller --budget\"
+#endif
+";
 const BYTES_A_LINE: usize = 24;
 
 /// The model as a C99 header whose functions begin with `name`. `docs/c.md` describes them.
@@ -100,15 +104,7 @@ fn table(fields: &Fields) -> String {
     let line = |bytes: &[u8]| String::from_iter(bytes.iter().map(|byte| format!(" {byte},")));
     let lines = fields.bytes.chunks(BYTES_A_LINE).map(|bytes| format!("   {}\n", line(bytes)));
     let (len, lines) = (fields.bytes.len(), String::from_iter(lines));
-    let limit = match len {
-        ..=AVR_BYTES => "",
-        _ => {
-            "#if defined(__AVR__)
-#error \"this model is too large for an AVR's pointers; train it with a smaller --budget\"
-#endif
-"
-        }
-    };
+    let limit = if len > AVR_BYTES { AVR_REFUSAL } else { "" };
     format!(
         "typedef struct tt_model tt_model;
 #define TT(field) ((void)model, TT_IS_##field)
