@@ -55,7 +55,7 @@ fn what_would_fail_in_silence_is_refused() {
         ("--format hex --address 0x30002", "multiple of 4"),
         ("--format hex --address 0xFFFFFFF0", "between"),
         ("--format hex --address 08040000", "0x08040000"),
-        ("--format c --address 0x30000", "hex or uf2"),
+        ("--format c --address 0x30000", "--format hex or --format uf2"),
         ("--format c --name my-model", "--name"),
         ("", "--format"),
     ] {

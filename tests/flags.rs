@@ -58,7 +58,7 @@ fn the_other_commands_name_what_they_do_not_heed() {
         ("eval m t.csv --ignore label --label label", ["--ignore", "--label"]),
         ("eval m t.csv --force", ["--force", "--report"]),
         ("export m --name pump --address 0x30000 -o m.hex", ["--name", "--format hex"]),
-        ("export m --format c -o m.rs", ["--format c", "-o"]),
+        ("export m --format c -o m.rs", ["--format c", "named for rust"]),
     ] {
         warns_once(&scratch, 0, arguments, &parts);
     }
