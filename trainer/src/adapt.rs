@@ -11,7 +11,7 @@ use crate::pipeline::Pipeline;
 use crate::read::Batches;
 use crate::settings::TaskKind;
 
-/// A section has room for fewer than 2¹⁶ bytes, of which this many are left for names.
+/// The most bytes of examples. A section holds fewer than 2¹⁶, and the rest are left for names.
 const MOST_BYTES: usize = 48 << 10;
 
 /// Shows a model examples, as firmware shows them to a [`Learner`](tinytwin_runtime::Learner).
@@ -37,7 +37,7 @@ pub struct Adapter {
 }
 
 impl Adapter {
-    /// With room for `capacity` examples: if open, [`Model::usual_examples`]. A model that has been
+    /// With room for `capacity` examples: by default, [`Model::usual_examples`]. A model that has been
     /// adapted before keeps its examples.
     pub fn new(model: &Model, capacity: Option<usize>) -> Result<Self, Error> {
         let mut pipeline = Pipeline::read(model);
@@ -49,9 +49,8 @@ impl Adapter {
         let (least, most) = ((earlier.len() / len).max(1), MOST_BYTES / len);
         let capacity = capacity.unwrap_or(model.usual_examples().min(most).max(least));
         if !(least..=most).contains(&capacity) {
-            return Err(
-                Setting::EXAMPLES.refused(format!("must be from {least} to {most} for this model"))
-            );
+            let range = format!("must be from {least} to {most} for this model");
+            return Err(Setting::EXAMPLES.refused(range));
         }
         let mut memory = vec![0; BLOCK_OVERHEAD + capacity * len];
         let mut block = Block::new(&runtime, memory.len(), MAX_CLASSES)?;
@@ -127,9 +126,8 @@ impl Adapter {
             section.extend(name.bytes().chain([0]));
         }
         if section.len() > u16::MAX.into() {
-            return Err(
-                DataError::new("the new classes' names are too long", "shorten them").into()
-            );
+            let cause = "the new classes' names are too long";
+            return Err(DataError::new(cause, "shorten them").into());
         }
         let mut pipeline = Pipeline::read(&self.base);
         if self.examples() > 0 {

@@ -1,6 +1,6 @@
 //! Rows on their way to a model that exists.
 
-use super::{DataError, Framing, Schema};
+use super::{DataError, Framing, Result, Schema};
 use crate::diagnostic::text::{counted, listed, quoted};
 use crate::settings::TaskKind;
 
@@ -22,11 +22,7 @@ pub struct InputSchema {
 
 impl InputSchema {
     /// Fails unless the model takes rows of so many `columns`, in captures of so many samples.
-    pub(crate) fn check_shape(
-        &self,
-        columns: usize,
-        capture: Option<usize>,
-    ) -> Result<(), DataError> {
+    pub(crate) fn check_shape(&self, columns: usize, capture: Option<usize>) -> Result<()> {
         let noun = if self.framing.is_some() { "channel" } else { "feature" };
         let (given, taken) = match (capture, self.framing) {
             (Some(_), None) => ("windows".into(), "rows".into()),
@@ -43,7 +39,7 @@ impl InputSchema {
     }
 
     /// Where each of the model's columns is among these `names`, or `None` if it knows no names.
-    pub fn locate(&self, names: &[String]) -> Result<Option<Vec<usize>>, DataError> {
+    pub fn locate(&self, names: &[String]) -> Result<Option<Vec<usize>>> {
         let Schema { names: wanted, fingerprint, .. } = &self.schema;
         let found = match fingerprint {
             Some(print) => print.locate(names, self.features, &[Vec::new()]),

@@ -4,11 +4,8 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::error::{Remarks, place};
-use super::origins::Origins;
 use super::target::pick;
-use super::words::Words;
-use super::{DataError, Target};
+use super::{DataError, Origins, Remarks, Result, Target, Words, place};
 use crate::settings::MAX_FEATURES;
 
 /// Blocks of fewer rows than this between blank lines are a log's spacing, not captures.
@@ -80,7 +77,7 @@ impl Chunk {
     }
 
     /// Fails unless it can be trained on.
-    pub fn check(&self) -> Result<(), DataError> {
+    pub fn check(&self) -> Result<()> {
         let (Self { channels, values, target, .. }, rows) = (self, self.rows());
         let targets = if let Target::Values(targets) = target { &targets[..] } else { &[] };
         Err(if !(1..=MAX_FEATURES).contains(channels) {

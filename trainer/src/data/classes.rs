@@ -4,10 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::codes::Codes;
-use super::{DataError, MAX_CLASSES};
+use super::{DataError, MAX_CLASSES, Result, Target, Words};
 use crate::diagnostic::text::{listed, quoted};
-use crate::diagnostic::{Diagnostic, Setting, message};
+use crate::diagnostic::{Diagnostic, Message, Setting, message};
 use crate::settings::TaskKind;
 
 /// The code of a row that has no label.
@@ -55,32 +54,25 @@ pub(crate) fn sort(names: &mut [String]) {
 
 pub(crate) fn too_many() -> DataError {
     let cause = format!("there are more labels than the limit of {MAX_CLASSES} classes");
-    let task = TaskKind::Regression;
-    let remedy = message!(
-        "pass {} to estimate a number, or name another column with {}",
-        task,
-        Setting::LABEL
-    );
-    DataError::new(cause, remedy.in_python(message!("use {} to estimate a number", task)))
+    let estimate = message!("{} to estimate a number", TaskKind::Regression);
+    let remedy = message!("pass {}, or name another column with {}", estimate, Setting::LABEL);
+    DataError::new(cause, remedy.in_python(message!("use {}", estimate)))
 }
 
 /// The sorted class names and each row's class. A class takes its most common spelling.
 pub(crate) fn assign(
-    spellings: &[String],
-    codes: &Codes,
+    Words { spellings, codes, .. }: &Words,
     case_sensitive: bool,
     notices: &mut Vec<Diagnostic>,
-) -> Result<(Vec<String>, Vec<u16>), DataError> {
+) -> Result<Target> {
     let mut counts = vec![0usize; spellings.len()];
     codes.iter().for_each(|code| counts[code as usize] += 1);
     let among_numbers = all_numbers(spellings);
     let mut alike: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for (code, spelling) in spellings.iter().enumerate() {
         if spelling.contains('\u{fffd}') {
-            let cause = format!(
-                "the label {} is in another encoding than the file's start",
-                quoted(spelling)
-            );
+            let label = quoted(spelling);
+            let cause = format!("the label {label} is in another encoding than the file's start");
             return Err(DataError::new(cause, "save the file as UTF-8"));
         }
         if counts[code] > 0 && !is_absent(spelling, among_numbers) {
@@ -100,21 +92,15 @@ pub(crate) fn assign(
         let name = &spellings[codes[0]];
         let class = names.iter().position(|other| other == name).unwrap_or_default();
         codes.iter().for_each(|&code| classes[code] = class as u16);
-        merged.extend(
-            codes[1..]
-                .iter()
-                .map(|&code| format!("{} as {}", quoted(&spellings[code]), quoted(name))),
-        );
+        let others = codes[1..].iter().map(|&code| quoted(&spellings[code]));
+        merged.extend(others.map(|other| format!("{other} as {}", quoted(name))));
     }
     if !merged.is_empty() {
-        let merged = listed(merged, 6);
-        notices.push(Diagnostic::note(match among_numbers {
-            true => message!("read the label {merged}"),
-            false => message!(
-                "read the label {merged}; {} keeps letter cases apart",
-                Setting::CASE_SENSITIVE
-            ),
-        }));
+        let mut note = Message::from(format!("read the label {}", listed(merged, 6)));
+        if !among_numbers {
+            note = message!("{}; {} keeps letter cases apart", note, Setting::CASE_SENSITIVE);
+        }
+        notices.push(Diagnostic::note(note));
     }
-    Ok((names, codes.iter().map(|code| classes[code as usize]).collect()))
+    Ok(Target::Classes { names, labels: codes.look_up(&classes) })
 }

@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use super::chunk::{Chunk, NamedGroups};
-use super::origins::Origins;
 use super::target::pick;
-use super::timeline::Timeline;
-use super::words::Words;
-use super::{DataError, Framing, Grouping, MAX_CLASSES, Schema, Target, missing};
+use super::{
+    Chunk, Framing, MAX_CLASSES, NamedGroups, Origins, Result, Schema, Target, Timeline, Words,
+    classes, missing,
+};
+use crate::diagnostic::text::{listed, printable};
 use crate::settings::TaskKind;
 
 /// How the rows of a [`Dataset`] lie in its values.
@@ -54,43 +54,35 @@ impl Dataset {
         features: usize,
         values: Vec<f32>,
         labels: &[impl AsRef<str>],
-    ) -> Result<Self, DataError> {
+    ) -> Result<Self> {
         let mut words = Words::up_to(MAX_CLASSES);
         labels.iter().for_each(|label| words.push(label.as_ref().trim()));
-
         Self::table(Chunk::new(features, values, Target::of_words(words)?))
     }
 
     /// A table for regression. `values` holds row after row, with NaN for a missing reading.
-    pub fn from_values(
-        features: usize,
-        values: Vec<f32>,
-        targets: Vec<f32>,
-    ) -> Result<Self, DataError> {
+    pub fn from_values(features: usize, values: Vec<f32>, targets: Vec<f32>) -> Result<Self> {
         Self::table(Chunk::new(features, values, Target::Values(targets)))
     }
 
     /// A table of normal rows, for a model that finds anomalies. `values` holds row after row, with NaN
     /// for a missing reading.
-    pub fn from_normal(features: usize, values: Vec<f32>) -> Result<Self, DataError> {
+    pub fn from_normal(features: usize, values: Vec<f32>) -> Result<Self> {
         let rows = values.len().div_ceil(features.max(1));
         Self::table(Chunk::new(features, values, Target::Normal { rows }))
     }
 
     /// Checks the shape of a chunk whose rows all have labels, and fills its missing cells.
-    pub(crate) fn table(chunk: Chunk) -> Result<Self, DataError> {
+    pub(crate) fn table(chunk: Chunk) -> Result<Self> {
         chunk.check()?;
         let Chunk { channels, mut values, target, groups, origins, .. } = chunk;
         let medians = missing::medians(&values, channels);
         let layout = Layout::Table { filled: missing::fill(&mut values, &medians) };
-        let (groups, grouping) = groups.map(|own| (own.codes, Grouping::Named(own.names))).unzip();
-        Ok(Self {
-            groups,
-            grouping: grouping.unwrap_or_default(),
-            medians,
-            origins,
-            ..Self::new(channels, values, layout, target)
-        })
+        let mut data = Self { medians, origins, ..Self::new(channels, values, layout, target) };
+        if let Some(NamedGroups { codes, names }) = groups {
+            (data.groups, data.grouping) = (Some(codes), Grouping::Named(names));
+        }
+        Ok(data)
     }
 
     /// Windows of the `samples` from each of the `starts`, as yet with no groups or origins.
@@ -120,25 +112,8 @@ impl Dataset {
         }
     }
 
-    /// Takes a table's rows as consecutive samples, and has `cut` make windows of them.
-    pub(crate) fn cut_by(
-        self,
-        cut: impl FnOnce(Chunk) -> Result<Self, DataError>,
-    ) -> Result<Self, DataError> {
-        if let Layout::Windows { .. } = self.layout {
-            return Err(DataError::new("the rows are windows already", "cut the samples once"));
-        }
-        let groups = self.groups.zip(self.grouping.names());
-        let chunk = Chunk {
-            groups: groups.map(|(codes, names)| NamedGroups { codes, names: names.to_vec() }),
-            origins: self.origins,
-            ..Chunk::new(self.features, self.values, self.target)
-        };
-        Ok(Self { schema: self.schema, label: self.label, ..cut(chunk)? })
-    }
-
     /// Some of the rows, with their targets, groups and origins, described by other features.
-    pub(crate) fn described(&self, rows: &[usize], values: Vec<f32>) -> Result<Self, DataError> {
+    pub(crate) fn described(&self, rows: &[usize], values: Vec<f32>) -> Result<Self> {
         let target = self.target.of(rows);
         Ok(Self {
             groups: self.groups.as_ref().map(|groups| pick(groups, rows)),
@@ -225,5 +200,44 @@ impl Dataset {
     /// memory gives an empty name and the row's number.
     pub fn origin(&self, row: usize) -> (&str, u64) {
         self.origins.get(row)
+    }
+}
+
+/// The most names that a sentence lists.
+const MOST_NAMED: usize = 8;
+
+/// What keeps rows together in validation, which decides what its figures cover.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) enum Grouping {
+    /// A table has no groups, so neighbouring rows stay together.
+    #[default]
+    Stretches,
+    /// Some class has so few recordings that they were cut.
+    PartsOfRecordings,
+    Recordings,
+    Files,
+    /// The user's groups, by their numbers.
+    Named(Vec<String>),
+}
+
+impl Grouping {
+    /// What validation holds out.
+    pub fn held_out(&self) -> String {
+        match self {
+            Self::Stretches => "stretches of neighbouring rows".into(),
+            Self::PartsOfRecordings => "parts of the recordings".into(),
+            Self::Recordings => "whole recordings".into(),
+            Self::Files => "whole files".into(),
+            Self::Named(names) => {
+                let mut names = Vec::from_iter(names.iter().map(|name| printable(name).into()));
+                classes::sort(&mut names);
+                format!("whole groups ({})", listed(names, MOST_NAMED))
+            }
+        }
+    }
+
+    /// Each group's name, if the user named them.
+    pub fn names(&self) -> Option<&[String]> {
+        if let Self::Named(names) = self { Some(names) } else { None }
     }
 }

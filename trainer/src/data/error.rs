@@ -64,13 +64,9 @@ impl DataError {
         };
         let at = at.into_iter().chain(column.clone().map(Message::from));
         let at = at.reduce(|a, b| message!("{}, {}", a, b)).map(|at| message!("{}: ", at));
-        let whole = message!("{}{}; {}", at.clone().unwrap_or_default(), cause, remedy);
+        let at = at.unwrap_or_default();
+        let whole = message!("{}{}; {}", at, cause, remedy);
         Message::of(|interface| printable(&whole.spelled(interface)).into())
-    }
-
-    /// The file at fault, if one is.
-    pub fn file(&self) -> Option<&str> {
-        self.0.file.as_deref()
     }
 
     /// The line at fault, counted from 1, if one is.

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use tinytwin_runtime::internal::features::{MAX_CHANNELS, MAX_LENGTH, MIN_LENGTH};
 
-use super::DataError;
+use super::{DataError, Result};
 use crate::diagnostic::{Setting, message};
 use crate::settings::MAX_FEATURES;
 
@@ -23,24 +23,19 @@ pub struct Framing {
 
 impl Framing {
     /// Checks the runtime's limits.
-    pub(crate) fn new(length: usize, hop: usize, channels: usize) -> Result<Self, DataError> {
+    pub(crate) fn new(length: usize, hop: usize, channels: usize) -> Result<Self> {
         let (cause, remedy) = if channels > MAX_CHANNELS {
-            let cause =
-                format!("{channels} channels are over the limit of {MAX_CHANNELS} for windows");
+            let most = MAX_CHANNELS;
+            let cause = format!("{channels} channels are over the limit of {most} for windows");
             (cause, message!("leave some out with {}", Setting::IGNORE).in_python("leave some out"))
         } else if !(MIN_LENGTH..=MAX_LENGTH).contains(&length) || length * channels > MAX_FEATURES {
             let most = MAX_LENGTH.min(MAX_FEATURES / channels);
-            let remedy = message!(
-                "with {channels} channels, pass a {} from {MIN_LENGTH} to {most}",
-                Setting::WINDOW
-            );
+            let pass = message!("pass a {} from {MIN_LENGTH} to {most}", Setting::WINDOW);
+            let remedy = message!("with {channels} channels, {}", pass);
             (format!("a window cannot have {length} samples"), remedy)
         } else if hop == 0 || hop > usize::from(u16::MAX) {
-            let most = u16::MAX;
-            (
-                format!("a hop cannot have {hop} samples"),
-                message!("pass a {} from 1 to {most}", Setting::HOP),
-            )
+            let remedy = message!("pass a {} from 1 to {}", Setting::HOP, u16::MAX.to_string());
+            (format!("a hop cannot have {hop} samples"), remedy)
         } else {
             return Ok(Self { length, hop, channels });
         };

@@ -14,11 +14,8 @@ pub(super) fn medians(values: &[f32], features: usize) -> Vec<f32> {
             return 0.0;
         }
         let (below, &mut upper, _) = present.select_nth_unstable_by(count / 2, f32::total_cmp);
-        if count % 2 == 1 {
-            upper
-        } else {
-            below.iter().copied().fold(f32::MIN, f32::max).midpoint(upper)
-        }
+        let lower = || below.iter().copied().fold(f32::MIN, f32::max);
+        if count % 2 == 1 { upper } else { lower().midpoint(upper) }
     };
     // Each task copies a column, so at most four run at once.
     (0..features).into_par_iter().with_min_len(features.div_ceil(4)).map(median).collect()

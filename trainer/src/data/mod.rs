@@ -2,29 +2,37 @@
 //! a model that exists.
 
 mod batch;
-pub(crate) mod chunk;
+mod chunk;
 pub(crate) mod classes;
-pub(crate) mod codes;
-pub(crate) mod dataset;
+mod dataset;
 pub(crate) mod error;
-pub(crate) mod fingerprint;
-pub(crate) mod framing;
-mod grouping;
+mod fingerprint;
+mod framing;
 pub(crate) mod missing;
-pub(crate) mod origins;
-pub(crate) mod schema;
+mod origins;
+mod schema;
 mod summary;
 mod target;
 pub(crate) mod timeline;
-pub(crate) mod words;
+mod words;
 
 pub use batch::{Batch, InputSchema, Truth};
+pub(crate) use chunk::{Chunk, MIN_CAPTURE, NamedGroups, UNLABELLED_ROWS, is_uniform, split};
+pub(crate) use classes::UNLABELLED;
 pub use dataset::Dataset;
+pub(crate) use dataset::{Grouping, Layout};
 pub use error::DataError;
+pub(crate) use error::{Remarks, place};
+pub(crate) use fingerprint::Fingerprint;
 pub use framing::Framing;
-pub(crate) use grouping::Grouping;
-pub(crate) use schema::Schema;
+pub(crate) use origins::Origins;
+pub(crate) use schema::{LabelPlace, Schema};
 pub use target::Target;
+pub(crate) use timeline::{Recording, Span, Timeline};
+pub(crate) use words::{Words, folded};
+
+/// The result of reading data.
+pub(crate) type Result<T, E = DataError> = std::result::Result<T, E>;
 
 /// The most classes that a table may have.
 pub const MAX_CLASSES: usize = 1_000;

@@ -11,6 +11,12 @@ struct EvenLines {
     step: u32,
 }
 
+impl EvenLines {
+    fn line_of(&self, row: usize) -> u64 {
+        self.line + (row - self.row) as u64 * u64::from(self.step)
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Origins {
     pub files: Vec<String>,
@@ -31,28 +37,25 @@ impl Origins {
             if row == run.row + 1 {
                 run.step = line.saturating_sub(run.line) as u32;
             }
-            if line == run.line + (row - run.row) as u64 * u64::from(run.step) {
+            if line == run.line_of(row) {
                 return;
             }
         }
         self.runs.push(EvenLines { row, line, file, step: 1 });
     }
 
-    /// Records all of `other`'s rows, whose files are numbered as here.
+    /// Records all of `other`'s rows as those of the last of the `files`.
     pub fn append(&mut self, other: &Self) {
-        self.runs
-            .extend(other.runs.iter().map(|run| EvenLines { row: run.row + self.rows, ..*run }));
+        let (before, file) = (self.rows, self.files.len() as u32 - 1);
+        let moved = |run: &EvenLines| EvenLines { row: before + run.row, file, ..*run };
+        self.runs.extend(other.runs.iter().map(moved));
         self.rows += other.rows;
     }
 
     /// The file's index and the line. Rows that came from no file count from 1.
     pub fn locate(&self, row: usize) -> (usize, u64) {
-        match self.runs[..self.runs.partition_point(|run| run.row <= row)].last() {
-            Some(run) => {
-                (run.file as usize, run.line + (row - run.row) as u64 * u64::from(run.step))
-            }
-            None => (0, row as u64 + 1),
-        }
+        let run = self.runs[..self.runs.partition_point(|run| run.row <= row)].last();
+        run.map_or((0, row as u64 + 1), |run| (run.file as usize, run.line_of(row)))
     }
 
     pub fn get(&self, row: usize) -> (&str, u64) {

@@ -1,6 +1,6 @@
 //! What the host remembers about the training file's columns.
 
-use super::fingerprint::Fingerprint;
+use super::Fingerprint;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum LabelPlace {
@@ -29,25 +29,24 @@ pub struct Schema {
 }
 
 impl Schema {
+    /// Of a file that has `width` columns, with these `names` or none.
     pub(crate) fn new(
-        (names, width): (&[String], usize),
+        names: &[String],
+        width: usize,
         features: &[usize],
         label: Option<usize>,
-        zero_based: bool,
     ) -> Self {
         let is_skipped = |c: &usize| Some(*c) != label && features.binary_search(c).is_err();
         Self {
             names: features.iter().filter_map(|&c| names.get(c).cloned()).collect(),
-            fingerprint: None,
             label: match label {
                 Some(column) if column + 1 == width => LabelPlace::Last,
                 Some(column) => LabelPlace::At(column),
                 None => LabelPlace::Path,
             },
             skipped: (0..width).filter(is_skipped).collect(),
-            zero_based,
-            rate: None,
             target: label.and_then(|column| names.get(column)).cloned(),
+            ..Self::default()
         }
     }
 

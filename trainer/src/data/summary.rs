@@ -10,38 +10,28 @@ impl Dataset {
         let shape = match self.framing() {
             None => format!("{}, {features}", counted(self.rows(), "row")),
             Some(Framing { length, hop, channels }) => {
-                let (windows, channels) =
-                    (counted(self.rows(), "window"), counted(channels, "channel"));
-                let rate =
-                    self.schema.rate.map(|rate| format!(" at {rate} Hz")).unwrap_or_default();
+                let windows = counted(self.rows(), "window");
+                let channels = counted(channels, "channel");
+                let rate = self.schema.rate.map_or(String::new(), |rate| format!(" at {rate} Hz"));
                 format!("{windows}, {features} ({length} samples of {channels}{rate}, hop {hop})")
             }
         };
-        let source =
-            self.label.as_ref().map(|label| format!(", label from {label}")).unwrap_or_default();
+        let source = self.label.as_ref().map(|label| format!(", label from {label}"));
+        let source = source.unwrap_or_default();
+        let tally = |name: &str, count: usize| format!("{} ({count})", printable(name));
         let target = match &self.target {
             Target::Classes { names, .. } if let Some(timeline) = &self.timeline => {
                 let events = || timeline.recordings.iter().flat_map(|recording| &recording.events);
-                let each =
-                    (0..names.len()).filter(|&class| class != timeline.background).map(|class| {
-                        format!(
-                            "{} ({})",
-                            printable(&names[class]),
-                            events().filter(|event| event.class == class).count()
-                        )
-                    });
-                format!(
-                    "{} amid {}: {}",
-                    counted(events().count(), "event"),
-                    printable(&names[timeline.background]),
-                    listed(each, 40)
-                )
+                let count = |class| events().filter(|event| event.class == class).count();
+                let kinds = (0..names.len()).filter(|&class| class != timeline.background);
+                let each = listed(kinds.map(|class| tally(&names[class], count(class))), 40);
+                let background = printable(&names[timeline.background]);
+                format!("{} amid {background}: {each}", counted(events().count(), "event"))
             }
             Target::Classes { names, labels } => {
                 let mut counts = vec![0usize; names.len()];
                 labels.iter().for_each(|&label| counts[usize::from(label)] += 1);
-                let each =
-                    names.iter().zip(counts).map(|(name, n)| format!("{} ({n})", printable(name)));
+                let each = names.iter().zip(counts).map(|(name, count)| tally(name, count));
                 format!("{}: {}", counted(names.len(), "class"), listed(each, 40))
             }
             Target::Values(values) => {

@@ -1,8 +1,6 @@
 //! The right answer for each row.
 
-use super::classes::UNLABELLED;
-use super::words::Words;
-use super::{DataError, MAX_CLASSES, Truth, classes};
+use super::{MAX_CLASSES, Result, Truth, UNLABELLED, Words, classes};
 
 /// What each row should be predicted as.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,7 +28,7 @@ pub(super) fn pick<T: Copy>(all: &[T], rows: &[usize]) -> Vec<T> {
 
 impl Target {
     /// A class for each spelling.
-    pub(crate) fn of_words(mut words: Words) -> Result<Self, DataError> {
+    pub(crate) fn of_words(mut words: Words) -> Result<Self> {
         if words.spellings.len() > MAX_CLASSES {
             return Err(classes::too_many());
         }
@@ -38,13 +36,12 @@ impl Target {
         classes::sort(&mut names);
         let mut class = vec![0; names.len()];
         (0..).zip(&names).for_each(|(index, name)| class[words.code(name) as usize] = index);
-        let labels = words.codes.iter().map(|code| class[code as usize]).collect();
-        Ok(Self::Classes { names, labels })
+        Ok(Self::Classes { names, labels: words.codes.look_up(&class) })
     }
 
-    /// So many rows that have no label.
-    pub(crate) fn unlabelled(rows: usize) -> Self {
-        Self::Classes { names: Vec::new(), labels: vec![UNLABELLED; rows] }
+    /// Indexes into the classes of a model that exists, which has their names.
+    pub(crate) fn of_indexes(labels: Vec<u16>) -> Self {
+        Self::Classes { names: Vec::new(), labels }
     }
 
     pub(crate) fn rows(&self) -> usize {

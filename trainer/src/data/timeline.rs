@@ -34,13 +34,10 @@ impl Recording {
         for run in labels.chunk_by(|a, b| a == b) {
             let (class, start) = (usize::from(run[0]), self.samples.len());
             self.samples.end += run.len();
-            match self.events.last_mut() {
+            let continues = |last: &&mut Span| (last.class, last.samples.end) == (class, start);
+            match self.events.last_mut().filter(continues) {
                 _ if class == background => {}
-                Some(last)
-                    if !follows_break && (last.class, last.samples.end) == (class, start) =>
-                {
-                    last.samples.end += run.len()
-                }
+                Some(last) if !follows_break => last.samples.end += run.len(),
                 _ => self.events.push(Span { class, samples: start..start + run.len() }),
             }
         }

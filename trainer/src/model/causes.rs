@@ -3,6 +3,7 @@
 use tinytwin_runtime::{Cause, Measure};
 
 use super::Model;
+use crate::data::InputSchema;
 
 /// Puts a model's [`Cause`]s into words, with the training data's column names if it kept them.
 #[derive(Clone, Debug)]
@@ -15,18 +16,16 @@ pub struct Causes {
 impl Model {
     /// For the causes that [`runtime::Model::cause`](tinytwin_runtime::Model::cause) gives.
     pub fn causes(&self) -> Causes {
-        let expected = self.expected();
-        let (names, rate) = (expected.schema.names, expected.schema.rate);
-        Causes { names, rate, is_windowed: expected.framing.is_some() }
+        let InputSchema { schema, framing, .. } = self.expected();
+        Causes { names: schema.names, rate: schema.rate, is_windowed: framing.is_some() }
     }
 }
 
 impl Causes {
     /// Such as `pressure is high`, or `acc_x varies more widely`.
     pub fn words(&self, Cause { channel, measure, is_high, .. }: Cause) -> String {
-        let unnamed =
-            || format!("{} {}", if self.is_windowed { "channel" } else { "feature" }, channel + 1);
-        let name = self.names.get(channel).cloned().unwrap_or_else(unnamed);
+        let noun = if self.is_windowed { "channel" } else { "feature" };
+        let name = self.names.get(channel).cloned().unwrap_or(format!("{noun} {}", channel + 1));
         let either = |high, low| if is_high { high } else { low };
         match measure {
             Measure::Spread => format!("{name} varies {} widely", either("more", "less")),

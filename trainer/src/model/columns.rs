@@ -1,8 +1,6 @@
 //! A model's `schema` section: the training file's columns, as bytes. docs/format.md specifies them.
 
-use crate::data::fingerprint::Fingerprint;
-use crate::data::schema::LabelPlace;
-use crate::data::{MAX_COLUMNS, Schema};
+use crate::data::{Fingerprint, LabelPlace, MAX_COLUMNS, Schema};
 
 // The first byte. Bits 0 and 1 say how names are stored, bits 2 and 3 where the label was.
 const FULL_NAMES: u8 = 1;
@@ -24,14 +22,13 @@ impl Schema {
     /// The fullest encoding within `allowance` bytes, or the shortest when none is.
     pub fn to_bytes(&self, allowance: usize) -> Vec<u8> {
         if self.names.is_empty() {
-            return self
-                .encode(self.fingerprint.as_ref().map_or((0, Vec::new()), encode_fingerprint));
+            let print = self.fingerprint.as_ref().map(encode_fingerprint);
+            return self.encode(print.unwrap_or_default());
         }
         let full = encode_names(&self.names).map(|bytes| (FULL_NAMES, bytes));
-        let prints = [true, false]
-            .map(|reorder| encode_fingerprint(&Fingerprint::new(&self.names, reorder)));
-        let forms: Vec<Vec<u8>> =
-            full.into_iter().chain(prints).map(|form| self.encode(form)).collect();
+        let print = |reorder| encode_fingerprint(&Fingerprint::new(&self.names, reorder));
+        let forms = full.into_iter().chain([print(true), print(false)]);
+        let forms = Vec::from_iter(forms.map(|form| self.encode(form)));
         let fitting = forms.iter().find(|form| form.len() <= allowance);
         fitting.or(forms.iter().min_by_key(|form| form.len())).cloned().unwrap_or_default()
     }
@@ -96,8 +93,7 @@ impl Schema {
             _ if !sound => return None,
             (0, []) => {}
             (FULL_NAMES, _) => schema.names = decode_names(rest, columns)?,
-            (form @ SET_AND_ORDER, &[a, b, c, ref order @ ..])
-            | (form @ SEQUENCE, &[a, b, c, ref order @ ..])
+            (form @ (SET_AND_ORDER | SEQUENCE), &[a, b, c, ref order @ ..])
                 if order.len() <= if form == SEQUENCE { 0 } else { columns } =>
             {
                 schema.fingerprint = Some(Fingerprint {

@@ -2,7 +2,7 @@
 
 use tinytwin_runtime::internal::format::rules::Rules;
 use tinytwin_runtime::internal::{Decoder, Tally};
-use tinytwin_runtime::{Event, Prediction};
+use tinytwin_runtime::{Event, Prediction, Window};
 
 use super::Model;
 use crate::data::Batch;
@@ -44,8 +44,8 @@ impl Decoding {
     }
 
     pub fn push(&mut self, shares: &[u16]) -> Option<Event> {
-        self.decoder
-            .step(&mut self.tallies, (!shares.is_empty()).then_some(&mut shares.iter().copied()))
+        let mut rest = shares.iter().copied();
+        self.decoder.step(&mut self.tallies, (!shares.is_empty()).then_some(&mut rest))
     }
 
     /// The events that a device would announce during the next batch. It is reset at the start of each file.
@@ -66,14 +66,10 @@ impl Decoding {
 }
 
 /// The lowest and the highest reading in a window's last hop, of a channel that the gate watches.
-pub(crate) fn outline(
-    window: &tinytwin_runtime::Window,
-    rules: Rules,
-    readings: &[f32],
-) -> [f32; 2] {
+pub(crate) fn outline(window: &Window, rules: Rules, readings: &[f32]) -> [f32; 2] {
     let channel = window.kept(rules.gate.places().next().unwrap_or(0).into());
-    let latest =
-        readings.chunks(window.channels()).rev().take(window.hop()).map(|sample| sample[channel]);
+    let latest = readings.chunks(window.channels()).rev().take(window.hop());
+    let latest = latest.map(|sample| sample[channel]);
     latest.fold([f32::MAX, f32::MIN], |[low, high], reading| [low.min(reading), high.max(reading)])
 }
 

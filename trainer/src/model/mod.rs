@@ -109,7 +109,7 @@ impl Model {
         rate.filter(|rate| rate.is_normal() && *rate > 0.0)
     }
 
-    /// What [`Batches`](crate::data::Batches) needs to read rows for this model.
+    /// What [`Batches`](crate::Batches) needs to read rows for this model.
     pub fn expected(&self) -> InputSchema {
         let model = self.runtime();
         let framing = model.window().map(|window| Framing {
@@ -118,12 +118,10 @@ impl Model {
             channels: window.channels(),
         });
         let features = framing.map_or(model.input_len(), |framing| framing.channels);
+        let schema = Schema::from_bytes(self.message().schema, features).unwrap_or_default();
         InputSchema {
             features,
-            schema: Schema {
-                rate: self.sample_rate(),
-                ..Schema::from_bytes(self.message().schema, features).unwrap_or_default()
-            },
+            schema: Schema { rate: self.sample_rate(), ..schema },
             medians: (0..features).map(|feature| model.typical(feature).unwrap_or(0.0)).collect(),
             task: self.task(),
             classes: if model.finds_anomalies() { Alarms::names() } else { self.classes() },
@@ -148,13 +146,9 @@ pub(crate) fn predict_each<'a, T: Send>(
     rows: impl IndexedParallelIterator<Item = &'a [f32]>,
     keep: impl Fn(Prediction) -> T + Sync,
 ) -> Result<Vec<T>, runtime::Error> {
-    rows.with_min_len(ROWS_PER_TASK)
-        .map_init(
-            || vec![0; model.work_len()],
-            |work, row| {
-                crate::stop::checkpoint();
-                model.predict(row, work).map(&keep)
-            },
-        )
-        .collect()
+    let predict = |work: &mut Vec<_>, row| {
+        crate::stop::checkpoint();
+        model.predict(row, work).map(&keep)
+    };
+    rows.with_min_len(ROWS_PER_TASK).map_init(|| vec![0; model.work_len()], predict).collect()
 }

@@ -5,7 +5,7 @@
 //! those mean, which makes a `Chunk` of them. An `array` is a chunk from the start. For training, `collect`
 //! makes one chunk of all the files. For a model that exists, `stream` takes them a chunk at a time.
 //!
-//! A folder uses only those above it here:
+//! A module uses only those above it here:
 //!
 //! 1. `sheet`, `array`
 //! 2. `table`, `wav`, `impulse`
@@ -22,7 +22,6 @@ mod collect;
 mod columns;
 mod impulse;
 mod labels;
-mod options;
 mod sensors;
 mod sheet;
 mod source;
@@ -33,8 +32,29 @@ mod wav;
 
 pub use array::{Array, Coded};
 pub use collect::{read_bytes, read_files};
-pub use options::ReadOptions;
-pub use sheet::cell::csv_cell;
-pub use source::list::files;
-pub use stream::Batches;
-pub use stream::coverage::Coverage;
+pub use sheet::csv_cell;
+pub use source::files;
+pub use stream::{Batches, Coverage};
+
+use crate::settings::{FileOptions, TaskKind, WindowOptions};
+
+/// How to read data files. The default works everything out from the files.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct ReadOptions {
+    /// What training will learn. A model that exists overrules it.
+    pub task: TaskKind,
+    /// What the columns are, and how they are written.
+    pub files: FileOptions,
+    /// How training cuts samples into windows.
+    pub windows: WindowOptions,
+    /// For [`Batches`]: a file without labels is an error and a row without one is
+    /// left out, so that every batch has its truth.
+    pub require_labels: bool,
+    /// For [`Batches`] that requires labels: a file that has no other takes its name as its
+    /// class, although no file is named for a class of the model.
+    pub new_classes: bool,
+    /// For [`Batches`], unless labels are required: they are passed over, so that
+    /// no batch has its truth and windows lie where a device's would.
+    pub ignore_labels: bool,
+}

@@ -4,10 +4,9 @@
 use std::collections::HashMap;
 
 use super::windower::{Run, Windower};
-use crate::data::chunk::{Chunk, NamedGroups};
-use crate::data::error::Remarks;
-use crate::data::words::Words;
-use crate::data::{DataError, Dataset, Framing, Grouping, Target};
+use crate::data::{
+    Chunk, DataError, Dataset, Framing, Grouping, NamedGroups, Remarks, Result, Target, Words,
+};
 use crate::diagnostic::text::quoted;
 use crate::diagnostic::{Setting, message};
 
@@ -26,21 +25,23 @@ impl Dataset {
     /// assert_eq!((windows.rows(), windows.row(2)), (3, &[7.0, 9.0][..]));
     /// # Ok::<(), tinytwin::DataError>(())
     /// ```
-    pub fn windows(self, length: usize, hop: usize) -> Result<Self, DataError> {
-        self.cut_by(|chunk| {
-            let framing = Framing::new(length, hop, chunk.channels)?;
-            cut(chunk, framing, &mut Remarks::default())
-        })
+    pub fn windows(self, length: usize, hop: usize) -> Result<Self> {
+        if self.framing().is_some() {
+            return Err(DataError::new("the rows are windows already", "cut the samples once"));
+        }
+        let framing = Framing::new(length, hop, self.features)?;
+        let mut chunk = Chunk::new(self.features, self.values, self.target);
+        let groups = self.groups.zip(self.grouping.names());
+        chunk.groups = groups.map(|(codes, names)| NamedGroups { codes, names: names.to_vec() });
+        chunk.origins = self.origins;
+        let windows = cut(chunk, framing, &mut Remarks::default())?;
+        Ok(Self { schema: self.schema, label: self.label, ..windows })
     }
 }
 
 /// Cuts a chunk that has all its labels and readings. A change of group ends a recording here, which it
 /// does not on a device, because validation holds out whole groups.
-pub(crate) fn cut(
-    mut chunk: Chunk,
-    framing: Framing,
-    remarks: &mut Remarks,
-) -> Result<Dataset, DataError> {
+pub(crate) fn cut(mut chunk: Chunk, framing: Framing, remarks: &mut Remarks) -> Result<Dataset> {
     chunk.breaks.extend([chunk.origins.file_changes(), chunk.group_changes()].concat());
     chunk.breaks.sort_unstable();
     let mut windower = Windower::new(framing);
@@ -49,17 +50,14 @@ pub(crate) fn cut(
     windower.end_segment(remarks);
 
     let class = |run: &Run| chunk.target.stratum(run.rows.start);
-    if let Some(lost) =
-        short.iter().find(|run| recordings.iter().all(|kept| class(kept) != class(run)))
-    {
+    let is_lost = |run: &&Run| recordings.iter().all(|kept| class(kept) != class(run));
+    if let Some(lost) = short.iter().find(is_lost) {
         let alike = short.iter().filter(|run| class(run) == class(lost));
         let longest = alike.map(|run| run.rows.len()).max().unwrap_or(0);
         let name = class_name(&chunk, lost.rows.start);
         let of = name.map(|name| format!(" of {}", quoted(name))).unwrap_or_default();
-        let cause = format!(
-            "the longest recording{of} has {longest} of the {} samples in a window",
-            framing.length
-        );
+        let has = format!("has {longest} of the {} samples in a window", framing.length);
+        let cause = format!("the longest recording{of} {has}");
         let remedy = message!("pass a shorter {}, or record for longer", Setting::WINDOW);
         return Err(DataError::new(cause, remedy).at(chunk.origins.get(lost.rows.start)));
     }
@@ -102,9 +100,8 @@ fn group_by_time(
         let wanted =
             if count * STRETCHES > total * 2 { (STRETCHES * count).div_ceil(total) } else { 1 };
         let stretches = wanted.min(count / (2 * overlapping + 1)).max(1);
-        let is_file = files
-            .binary_search_by_key(&rows.start, |file| file.start)
-            .is_ok_and(|at| files[at] == *rows);
+        let file = files.binary_search_by_key(&rows.start, |file| file.start);
+        let is_file = file.is_ok_and(|at| files[at] == *rows);
         (are_whole, are_files) = (are_whole && stretches == 1, are_files && is_file);
         for stretch in 0..stretches {
             let session = session(chunk, rows.start).filter(|_| is_file && wanted == 1);
@@ -150,11 +147,8 @@ mod tests {
         let groups = data.groups.as_ref().unwrap();
         let mut owners = HashMap::new();
         for (row, group) in groups.iter().enumerate() {
-            assert!(
-                data.row(row)
-                    .iter()
-                    .all(|&time| *owners.entry(time as u16).or_insert(group) == group)
-            );
+            let mut times = data.row(row).iter();
+            assert!(times.all(|&time| *owners.entry(time as u16).or_insert(group) == group));
         }
         assert_eq!(groups.chunk_by(|a, b| a == b).count(), 2 * STRETCHES);
     }

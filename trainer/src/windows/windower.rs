@@ -3,10 +3,7 @@
 use std::iter::StepBy;
 use std::ops::Range;
 
-use crate::data::chunk::{Chunk, UNLABELLED_ROWS, split};
-
-use crate::data::Framing;
-use crate::data::error::{Remarks, place};
+use crate::data::{Chunk, Framing, Remarks, UNLABELLED_ROWS, place, split};
 use crate::diagnostic::Message;
 
 const SHORT: &str = "recordings left out as shorter than a window";
@@ -104,12 +101,8 @@ impl Windower {
                     self.segment.short_from = (rows.len() < framing.length).then(here);
                     self.is_shifted |= !elapsed.is_multiple_of(framing.hop);
                 }
-                let ends = self.extend_segment(&rows);
-                runs.push(Run {
-                    rows,
-                    ends,
-                    follows_break: std::mem::take(&mut self.follows_break),
-                });
+                let follows_break = std::mem::take(&mut self.follows_break);
+                runs.push(Run { ends: self.extend_segment(&rows), rows, follows_break });
             }
         }
         if chunk.breaks.last() == Some(&chunk.rows()) {
@@ -160,7 +153,7 @@ mod tests {
             windower.needs_labels = true;
             let (mut ends, mut remarks) = (Vec::new(), Remarks::default());
             for (labels, first) in labels.chunks(size).zip((0..).step_by(size)) {
-                let target = Target::Classes { names: Vec::new(), labels: labels.to_vec() };
+                let target = Target::of_indexes(labels.to_vec());
                 let mut chunk = Chunk::new(1, vec![0.0; labels.len()], target);
                 chunk.breaks.extend(21usize.checked_sub(first).filter(|&row| row <= labels.len()));
                 let runs = windower.cut(&chunk, &mut remarks);

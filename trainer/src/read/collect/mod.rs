@@ -1,57 +1,40 @@
 //! Reading for training: all the rows as one chunk, and then a [`Dataset`].
 
-mod array;
 mod files;
+mod labels;
 
 use std::path::PathBuf;
 
-use crate::data::chunk::Chunk;
-use crate::data::error::Remarks;
-use crate::data::{DataError, Dataset, Framing, missing};
+use super::{Array, ReadOptions};
+use crate::data::{Chunk, DataError, Dataset, Framing, Remarks, Result, Schema, Target, missing};
 use crate::diagnostic::Diagnostic;
 use crate::read::columns::joined::JoinedFiles;
-use crate::read::options::ReadOptions;
-use crate::read::source::list::{ExportSet, list};
-use crate::read::source::{Source, form};
-use crate::read::times::captures;
+use crate::read::source::{ExportSet, Source, form, list};
+use crate::read::times::{captures, signal};
 use crate::settings::TaskKind;
 use crate::windows;
 
+/// A dataset, and all that the user should know of how it was read.
+type Loaded = (Dataset, Vec<Diagnostic>);
+
 /// Reads labelled rows from files and folders; the path `-` is standard input.
-pub fn read_files(
-    paths: &[PathBuf],
-    options: &ReadOptions,
-) -> Result<(Dataset, Vec<Diagnostic>), DataError> {
+pub fn read_files(paths: &[PathBuf], options: &ReadOptions) -> Result<Loaded> {
     let mut remarks = Remarks::default();
     let sources = list(paths, &options.files, ExportSet::Training, &mut remarks)?;
     let (windowed, notice) = form::windowed(&sources, options)?.unzip();
     let mut joined = JoinedFiles::new(&sources, windowed.as_ref().unwrap_or(options), remarks);
-    joined.notices.extend(notice);
-    for (file, source) in sources.iter().enumerate() {
-        joined.add(file, source.open()?)?;
+    for source in &sources {
+        joined.add(source, source.open()?)?;
     }
-    files::finish(joined)
+    files::finish(joined, Vec::from_iter(notice))
 }
 
 /// Reads labelled rows from the contents of one file, which messages call `name`.
-///
-/// ```
-/// use tinytwin::ReadOptions;
-/// use tinytwin::read_bytes;
-/// let text = "rms;peak;state\n0,5;1,25;idle\n2,5;7;running\n";
-/// let (data, _notices) = read_bytes("pump.csv", text.as_bytes(), &ReadOptions::default())?;
-/// assert_eq!(data.row(0), [0.5, 1.25]);
-/// # Ok::<(), tinytwin::DataError>(())
-/// ```
-pub fn read_bytes(
-    name: &str,
-    bytes: &[u8],
-    options: &ReadOptions,
-) -> Result<(Dataset, Vec<Diagnostic>), DataError> {
+pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Loaded> {
     let sources = [Source::named(name)];
     let mut joined = JoinedFiles::new(&sources, options, Remarks::default());
-    joined.add(0, Box::new(bytes))?;
-    files::finish(joined)
+    joined.add(&sources[0], Box::new(bytes))?;
+    files::finish(joined, Vec::new())
 }
 
 /// How a chunk becomes the rows that training learns from.
@@ -75,7 +58,7 @@ impl Cut<'_> {
         mut chunk: Chunk,
         remarks: &mut Remarks,
         notices: &mut Vec<Diagnostic>,
-    ) -> Result<Dataset, DataError> {
+    ) -> Result<Dataset> {
         if !self.makes_windows() {
             return Dataset::table(chunk);
         }
@@ -97,5 +80,39 @@ impl Cut<'_> {
         }
         chunk.breaks.extend(self.skips);
         windows::training::cut(chunk, framing, remarks)
+    }
+}
+
+impl Array {
+    /// Reads it for training. Of the options, only the task and the windows apply.
+    pub fn read(self, options: &ReadOptions) -> Result<Loaded> {
+        let (rows, task, wanted) = (self.rows()?, options.task, &options.windows);
+        let target = match (task, &self.classes, &self.targets) {
+            (TaskKind::Anomaly, ..) => Target::Normal { rows },
+            (TaskKind::Regression, _, Some(targets)) => Target::Values(self.each_row(targets)),
+            (_, Some(classes), _) if task.has_classes() => Target::of_words(self.words(classes))?,
+            _ => return Err(DataError::new("there are no labels", "give one for each case")),
+        };
+        // The columns of the file that it stands for.
+        let (columns, has_label) = (self.columns, task != TaskKind::Anomaly);
+        let unlabelled = columns + usize::from(self.groups.is_some());
+        let (width, label) = (unlabelled + usize::from(has_label), has_label.then_some(unlabelled));
+        let mut schema = Schema::new(&self.names, width, &Vec::from_iter(0..columns), label);
+        schema.rate = wanted.rate.map(|rate| rate as f32);
+
+        let (capture, chunk) = (self.capture, self.into_chunk(target));
+        if chunk.groups.as_ref().is_some_and(|groups| groups.names.len() < 2) {
+            let remedy = "give several, such as the people or the recordings, or none";
+            return Err(DataError::new("there is only one group", remedy));
+        }
+        let length = wanted.window.or(capture).filter(|_| task != TaskKind::Events);
+        let hop = |length: usize| wanted.hop.or(capture).unwrap_or(length.div_ceil(2));
+        let framing = length.map(|length| Framing::new(length, hop(length), columns));
+        let framing = framing.transpose()?;
+        let (mut remarks, mut notices) = (Remarks::default(), Vec::new());
+        let cut = Cut { options, framing, has_sure_breaks: true, skips: Vec::new() };
+        let data = Dataset { schema, ..cut.dataset(chunk, &mut remarks, &mut notices)? };
+        notices.extend(signal::warning(&data, wanted.rate));
+        Ok((data, remarks.notices().chain(notices).collect()))
     }
 }

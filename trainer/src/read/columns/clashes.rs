@@ -1,69 +1,47 @@
 //! Warnings about flags for reading that contradict each other, or that a file leaves without effect.
 
 use crate::diagnostic::text::quoted;
-use crate::diagnostic::{Diagnostic, Setting, message};
-use crate::read::labels::paths::PathPart;
-use crate::read::options::ReadOptions;
-use crate::read::sheet::names::Names;
-use crate::read::table::dialect::{Dialect, Format};
+use crate::diagnostic::{Diagnostic, Message, Setting, message};
+use crate::read::ReadOptions;
+use crate::read::labels::PathPart;
+use crate::read::sheet::Names;
+use crate::read::table::Dialect;
 use crate::settings::TaskKind;
 
 /// For any table with these columns.
 pub(crate) fn clashes(names: &Names, sparse: bool, options: &ReadOptions) -> Vec<Diagnostic> {
-    let files = &options.files;
-    let other_label = files.label.as_ref().is_some_and(|label| names.find(label) != Some(0));
-    let regression = TaskKind::Regression;
-    let idle = [
-        (
-            sparse && other_label,
-            Setting::LABEL,
-            message!("on a LIBSVM file, whose label comes first"),
-        ),
-        (sparse && files.header, Setting::HEADER, message!("on a LIBSVM file, which has none")),
-        (
-            options.task == regression && files.case_sensitive,
-            Setting::CASE_SENSITIVE,
-            message!("with {}", regression),
-        ),
-    ];
-    let mut warnings: Vec<Diagnostic> = idle
-        .into_iter()
-        .filter(|(is_idle, ..)| *is_idle)
-        .map(|(_, setting, reason)| {
-            Diagnostic::warning(message!("{} has no effect {}", setting, reason))
-        })
-        .collect();
+    let (files, mut warnings) = (&options.files, Vec::new());
+    let mut no_effect = |setting: Setting, reason: Message| {
+        warnings.push(Diagnostic::warning(message!("{} has no effect {}", setting, reason)));
+    };
+    let label = names.find_optional(&files.label);
+    if sparse && files.label.is_some() && label != Some(0) {
+        no_effect(Setting::LABEL, "on a LIBSVM file, whose label comes first".into());
+    }
+    if sparse && files.header {
+        no_effect(Setting::HEADER, "on a LIBSVM file, which has none".into());
+    }
+    if options.task == TaskKind::Regression && files.case_sensitive {
+        no_effect(Setting::CASE_SENSITIVE, message!("with {}", options.task));
+    }
 
-    let label = (
-        Setting::LABEL,
-        column(names, &options.files.label).filter(|_| !sparse).into_iter().collect(),
-    );
-    let group = (Setting::GROUP, column(names, &options.files.group).into_iter().collect());
-    let ignore = (Setting::IGNORE, names.find_all(&options.files.ignore));
-    let keep = (Setting::KEEP, names.find_all(&options.files.keep));
-    for ((weaker, columns), (stronger, taken)) in
-        [(&ignore, &label), (&keep, &label), (&keep, &group), (&keep, &ignore)]
-    {
-        warnings.extend(columns.iter().filter(|column| taken.contains(column)).map(|&column| {
+    let label = (Setting::LABEL, Vec::from_iter(label.filter(|_| !sparse)));
+    let group = (Setting::GROUP, Vec::from_iter(names.find_optional(&files.group)));
+    let ignore = (Setting::IGNORE, names.find_all(&files.ignore));
+    let keep = (Setting::KEEP, names.find_all(&files.keep));
+    let pairs = [(&ignore, &label), (&keep, &label), (&keep, &group), (&keep, &ignore)];
+    for ((weaker, columns), (stronger, taken)) in pairs {
+        for &column in columns.iter().filter(|column| taken.contains(column)) {
             let title = names.title(column);
-            Diagnostic::warning(message!(
-                "{} has no effect on {title}, which {} names too",
-                weaker,
-                stronger
-            ))
-        }));
+            no_effect(*weaker, message!("on {title}, which {} names too", stronger));
+        }
     }
     warnings
 }
 
 /// The [`clashes`], and the flags that a model overrules: it takes the columns `features`, and no others.
-pub(crate) fn overruled(
-    dialect: &Dialect,
-    features: &[usize],
-
-    options: &ReadOptions,
-) -> Vec<Diagnostic> {
-    let sparse = matches!(dialect.format, Format::Sparse { .. });
+pub fn overruled(dialect: &Dialect, features: &[usize], options: &ReadOptions) -> Vec<Diagnostic> {
+    let sparse = dialect.format.is_sparse();
     let widened = Names::unnamed(features.last().map_or(1, |last| last + 1));
     let names = if sparse { &widened } else { &dialect.names };
     let mut warnings = clashes(names, sparse, options);
@@ -88,8 +66,4 @@ pub(crate) fn overruled(
         warnings.push(Diagnostic::warning(message!("{} {problem}", setting)));
     }
     warnings
-}
-
-fn column(names: &Names, wanted: &Option<String>) -> Option<usize> {
-    names.find(wanted.as_ref()?)
 }

@@ -1,19 +1,18 @@
 //! Finding a model's features, and perhaps a label, among the columns of a file.
 
-use crate::data::fingerprint::Fingerprint;
-use crate::data::{DataError, InputSchema, classes};
+use crate::data::{DataError, Fingerprint, Framing, InputSchema, Result, classes};
 use crate::diagnostic::text::{counted, listed, quoted};
 use crate::diagnostic::{Setting, message};
-use crate::read::labels::paths::PathPart;
-use crate::read::labels::{LabelSource, stated_label};
-use crate::read::options::ReadOptions;
-use crate::read::sheet::Sheet;
-use crate::read::sheet::names::Names;
-use crate::read::sheet::non_features::{NonFeature, non_feature};
+use crate::read::ReadOptions;
+use crate::read::labels::{LabelSource, PathPart, stated_label};
+use crate::read::sheet::{Decoded, Names, NonFeature, Sheet, non_feature};
 use crate::read::source::Source;
-use crate::read::table::dialect::{Dialect, Format};
+use crate::read::table::Parser;
 use crate::read::times::window_line;
 use crate::settings::TaskKind;
+
+/// So many files show which part of the paths names the classes.
+const SAMPLED_PATHS: usize = 200;
 
 /// What the columns of one file are to a model.
 pub(crate) struct Columns {
@@ -25,56 +24,46 @@ pub(crate) struct Columns {
 pub(crate) struct Matcher<'a> {
     pub expected: &'a InputSchema,
     pub options: &'a ReadOptions,
-    pub dialect: &'a Dialect,
     /// The file's first block, with the spellings of every column.
     pub head: &'a Sheet,
-    /// How many of its columns are channels, if its form says.
-    pub channels: Option<usize>,
+    pub parser: &'a Parser,
     pub source: &'a Source,
     pub sources: &'a [Source],
 }
 
 impl Matcher<'_> {
-    pub fn columns(&self) -> Result<Columns, DataError> {
-        let (names, schema) = (&self.dialect.names, &self.expected.schema);
-        if let Format::Sparse { .. } = self.dialect.format {
-            let skipped = schema.skipped.iter().filter(|_| schema.layout(0).1 == Some(0));
-            let skipped: Vec<usize> = skipped.copied().collect();
+    pub fn columns(&self) -> Result<Columns> {
+        let (names, schema, options) = (self.names(), &self.expected.schema, self.options);
+        if self.parser.dialect.format.is_sparse() {
+            let skipped = if schema.layout(0).1 == Some(0) { &schema.skipped[..] } else { &[] };
             let features = (1..).filter(|c| !skipped.contains(c)).take(self.expected.features);
-            return Ok(Columns {
-                features: features.collect(),
-                label: Some(LabelSource::Column(0)),
-            });
+            let label = Some(LabelSource::Column(0));
+            return Ok(Columns { features: features.collect(), label });
         }
-        let stated = match (&self.options.files.label, &self.source.class) {
+        let stated = match (&options.files.label, &self.source.class) {
             (None, None) => None,
-            _ => stated_label(names, self.options, self.source)?,
+            _ => stated_label(names, options, self.source)?,
         };
-        let mut spare = names.find_all(&self.options.files.ignore);
-        spare.extend(self.options.files.group.iter().filter_map(|group| names.find(group)));
-        if let Some(LabelSource::Column(column)) = stated {
-            spare.push(column);
-        }
+        let mut spare = names.find_all(&options.files.ignore);
+        spare.extend(names.find_optional(&options.files.group));
+        spare.extend(stated.and_then(LabelSource::column));
         let features = match (names.all(), &schema.fingerprint) {
             ([_, ..], _) if !schema.names.is_empty() => self.by_name()?,
-            ([_, ..], Some(fingerprint)) => self.by_fingerprint(fingerprint, &spare)?,
+            ([_, ..], Some(print)) => self.by_fingerprint(print, &spare)?,
             _ => self.by_position(&spare)?,
         };
         let label = stated.or_else(|| self.label(&features, &spare));
-        let is_new = self.options.new_classes
-            && self.options.require_labels
-            && self.source.name.contains('.');
-        Ok(Columns {
-            features,
-            label: label.or(is_new.then_some(LabelSource::Path(PathPart::File))),
-        })
+        let may_be_new = options.new_classes && options.require_labels;
+        let is_new = may_be_new && self.source.name.contains('.');
+        let label = label.or(is_new.then_some(LabelSource::Path(PathPart::File)));
+        Ok(Columns { features, label })
     }
 
     fn names(&self) -> &Names {
-        &self.dialect.names
+        &self.parser.dialect.names
     }
 
-    fn by_name(&self) -> Result<Vec<usize>, DataError> {
+    fn by_name(&self) -> Result<Vec<usize>> {
         let wanted = &self.expected.schema.names;
         let found = self.names().locate(wanted);
         found.iter().copied().collect::<Option<_>>().ok_or_else(|| {
@@ -85,62 +74,44 @@ impl Matcher<'_> {
         })
     }
 
-    fn by_fingerprint(
-        &self,
-        fingerprint: &Fingerprint,
-        spare: &[usize],
-    ) -> Result<Vec<usize>, DataError> {
+    fn by_fingerprint(&self, print: &Fingerprint, spare: &[usize]) -> Result<Vec<usize>> {
         let mut guesses = self.guesses(spare);
         guesses.extend([spare.to_vec(), Vec::new()]);
-        fingerprint.locate(self.names().all(), self.expected.features, &guesses).ok_or_else(|| {
-            let order = if fingerprint.order.is_none() { ", in the same order" } else { "" };
+        print.locate(self.names().all(), self.expected.features, &guesses).ok_or_else(|| {
+            let order = if print.order.is_none() { ", in the same order" } else { "" };
             let count = counted(self.expected.features, "feature column");
-            let cause = format!(
-                "the header does not have the model's {count}: one is missing, renamed or among too \
-                 many others"
-            );
-            let remedy = message!(
-                "use the training file's column names{order}, and pass {} for new columns",
-                Setting::IGNORE
-            );
-            DataError::new(cause, remedy)
+            let why = "one is missing, renamed or among too many others";
+            let ignore = message!("pass {} for new columns", Setting::IGNORE);
+            let remedy = message!("use the training file's column names{order}, and {}", ignore);
+            DataError::new(format!("the header does not have the model's {count}: {why}"), remedy)
         })
     }
 
-    fn by_position(&self, spare: &[usize]) -> Result<Vec<usize>, DataError> {
+    fn by_position(&self, spare: &[usize]) -> Result<Vec<usize>> {
         let (width, count) = (self.head.width(), self.expected.features);
-        if let Some(channels) = self.channels.filter(|&channels| {
-            channels != count + self.expected.schema.skipped.len()
-                && channels != count
-                && spare.is_empty()
-        }) {
-            let cause =
-                format!("it has {} and the model takes {count}", counted(channels, "channel"));
+        if let Some(Decoded { channels, .. }) = self.parser.decoded
+            && spare.is_empty()
+            && ![count, count + self.expected.schema.skipped.len()].contains(&channels)
+        {
             return Err(DataError::new(
-                cause,
+                format!("it has {} and the model takes {count}", counted(channels, "channel")),
                 message!("record as for training, or leave channels out with {}", Setting::IGNORE),
             ));
         }
-        let rest =
-            |spare: &Vec<usize>| (0..width).filter(|c| !spare.contains(c)).collect::<Vec<_>>();
+        let rest = |spare: &Vec<usize>| Vec::from_iter((0..width).filter(|c| !spare.contains(c)));
         let found = self.guesses(spare).iter().map(rest).find(|columns| columns.len() == count);
         found.ok_or_else(|| {
             let (columns, features) = (counted(width, "column"), counted(count, "feature"));
-            let usual = message!(
-                "lay it out like the training file, or name other columns with {} and {}",
-                Setting::LABEL,
-                Setting::IGNORE
-            );
-            let framing = self.expected.framing.filter(|framing| {
-                count == framing.channels
-                    && (0..=1).contains(&width.wrapping_sub(framing.readings()))
-            });
-            let hint =
-                framing.and_then(|framing| window_line::hint(framing.readings(), framing.length));
-            DataError::new(
-                format!("it has {columns} and the model takes {features}"),
-                hint.unwrap_or(usual),
-            )
+            let name =
+                message!("name other columns with {} and {}", Setting::LABEL, Setting::IGNORE);
+            let usual = message!("lay it out like the training file, or {}", name);
+            // A line may hold a whole window, and perhaps its label.
+            let fills_line = |framing: &Framing| width.wrapping_sub(framing.readings()) <= 1;
+            let framing = self.expected.framing.filter(|framing| count == framing.channels);
+            let line = framing.filter(fills_line);
+            let hint = line.and_then(|line| window_line::hint(line.readings(), line.length));
+            let cause = format!("it has {columns} and the model takes {features}");
+            DataError::new(cause, hint.unwrap_or(usual))
         })
     }
 
@@ -159,15 +130,10 @@ impl Matcher<'_> {
         }
         // One column short of the training file, it lacks either the label or a skipped column.
         let unlabelled = trained_label.filter(|_| width + 1 == trained_width).map(|label| {
-            schema
-                .skipped
-                .iter()
-                .map(|&column| column - usize::from(column > label))
-                .collect::<Vec<_>>()
+            Vec::from_iter(schema.skipped.iter().map(|&c| c - usize::from(c > label)))
         });
-        guesses.extend(
-            unlabelled.clone().filter(|skipped| skipped.iter().all(|c| non_features.contains(c))),
-        );
+        let has_no_feature = |columns: &Vec<_>| columns.iter().all(|c| non_features.contains(c));
+        guesses.extend(unlabelled.clone().filter(has_no_feature));
         guesses.extend(label.map(|label| vec![label]));
         guesses.extend(unlabelled.filter(|_| !self.options.require_labels));
         guesses.push(non_features.iter().copied().chain(label).collect());
@@ -186,7 +152,7 @@ impl Matcher<'_> {
 
     /// Whether most of a column's first rows name one of the model's classes.
     fn holds_classes(&self, column: usize) -> bool {
-        let Some(words) = &self.head.columns[column].words else { return false };
+        let Some(words) = self.head.words(column) else { return false };
         let sample = words.codes.iter().step_by(words.codes.len() / 64 + 1);
         let known = sample.clone().filter(|&code| self.is_class(&words.spellings[code as usize]));
         // Anomalies may go by any name.
@@ -199,8 +165,7 @@ impl Matcher<'_> {
         let (schema, names) = (&self.expected.schema, self.names());
         let mut unused = vec![true; names.width()];
         features.iter().for_each(|&column| unused[column] = false);
-        let left: Vec<usize> =
-            (0..names.width()).filter(|&c| unused[c] && !spare.contains(&c)).collect();
+        let left = Vec::from_iter((0..names.width()).filter(|&c| unused[c] && !spare.contains(&c)));
         let (trained_width, trained_label) = schema.layout(self.expected.features);
         let named = names.labels().into_iter().find(|column| left.contains(column));
         let in_place = trained_label.filter(|label| {
@@ -210,28 +175,20 @@ impl Matcher<'_> {
         });
         let by_content = || left.iter().copied().rfind(|&column| self.holds_classes(column));
         let only_other = || {
-            let others: Vec<usize> = left
-                .iter()
-                .copied()
-                .filter(|&c| non_feature(self.head, names, c).is_none())
-                .collect();
+            let is_feature = |&column: &usize| non_feature(self.head, names, column).is_none();
+            let others = Vec::from_iter(left.iter().copied().filter(is_feature));
             // Without names or a full layout, a skipped column could pass for the label.
-            let certain = schema.skipped.is_empty()
-                || left.len() > schema.skipped.len()
-                || names.all().is_empty();
+            let skipped = schema.skipped.len();
+            let certain = skipped == 0 || left.len() > skipped || names.all().is_empty();
             (others.len() == 1 && certain && trained_label.is_some()).then(|| others[0])
         };
         let by_path = || {
-            let names_class = |path_part: PathPart, source| self.is_class(path_part.class(source));
-            let path_parts = [PathPart::File, PathPart::Folder];
-            let own =
-                path_parts.into_iter().filter(|&path_part| names_class(path_part, self.source));
-            let share = |&path_part: &PathPart| {
-                self.sources.iter().take(200).filter(|s| names_class(path_part, s)).count()
-            };
-            own.max_by_key(share)
-                .or_else(|| path_parts.into_iter().find(|path_part| share(path_part) > 0))
-                .map(LabelSource::Path)
+            let names_class = |part: PathPart, source| self.is_class(part.class(source));
+            let sample = &self.sources[..self.sources.len().min(SAMPLED_PATHS)];
+            let share = |&part: &PathPart| sample.iter().filter(|s| names_class(part, s)).count();
+            let parts = || [PathPart::File, PathPart::Folder].into_iter();
+            let own = parts().filter(|&part| names_class(part, self.source)).max_by_key(share);
+            own.or_else(|| parts().find(|part| share(part) > 0)).map(LabelSource::Path)
         };
         // With names to go by, the label may have changed places with a column that was left out.
         let displaced = in_place.is_some_and(|label| {

@@ -6,5 +6,5 @@
 pub(crate) mod clashes;
 pub(crate) mod joined;
 pub(crate) mod matching;
-pub(crate) mod precision;
-pub(crate) mod roles;
+mod precision;
+mod roles;

@@ -1,7 +1,8 @@
 //! Columns whose numbers do not survive as the 32-bit floats that a device is given.
 
-use std::collections::HashSet;
+use itertools::Itertools;
 
+use crate::data::DataError;
 use crate::read::sheet::Sheet;
 
 /// A column that spans fewer of `f32`'s steps than this has lost its shape.
@@ -32,19 +33,15 @@ impl PrecisionLoss {
     pub fn of(exact: impl Iterator<Item = f64>) -> Option<Self> {
         let exact = Vec::from_iter(exact.filter(|value| value.is_finite()));
         let (&first, (span, size)) = (exact.first()?, extent(exact.iter().copied()));
-        let different =
-            |bits: fn(&f64) -> u64| exact.iter().map(bits).collect::<HashSet<_>>().len();
+        let as_read = exact.iter().map(|value| value.to_bits()).unique().count();
+        let as_f32 = exact.iter().map(|&value| (value as f32).to_bits()).unique().count();
         if 2 * exact.iter().filter(|&&value| (value as f32).is_infinite()).count() > exact.len() {
             Some(Self::Huge(size))
         } else if size > 0.0 && size < TINY {
             Some(Self::Tiny(size))
-        } else if is_flat((span, size))
-            && different(|value| value.to_bits())
-                >= 2 * different(|&value| (value as f32).to_bits().into())
-        {
-            Some(Self::Offset(format!("{first:.5e}").parse().unwrap_or(first)))
         } else {
-            None
+            let offset = || Self::Offset(format!("{first:.5e}").parse().unwrap_or(first));
+            (is_flat((span, size)) && as_read >= 2 * as_f32).then(offset)
         }
     }
 
@@ -58,17 +55,17 @@ impl PrecisionLoss {
         }
     }
 
-    /// The cause, to follow the column's title, and the remedy.
-    pub fn words(self) -> (&'static str, String) {
-        let scale =
-            |size: f64| format!("multiply it by 1e{} before logging it", -size.log10().floor());
-        match self {
+    /// For the column with this `title`.
+    pub fn error(self, title: String) -> DataError {
+        let scale = |size: f64| format!("multiply it by 1e{}", -size.log10().floor());
+        let (cause, fix) = match self {
             Self::Offset(offset) => (
                 "varies only beyond its seventh digit, which a 32-bit float loses",
-                format!("subtract its offset, about {offset}, before logging it"),
+                format!("subtract its offset, about {offset},"),
             ),
             Self::Tiny(size) => ("has numbers too small for a 32-bit float", scale(size)),
             Self::Huge(size) => ("has numbers too large for a 32-bit float", scale(size)),
-        }
+        };
+        DataError::new(format!("{title} {cause}"), format!("{fix} before logging it"))
     }
 }

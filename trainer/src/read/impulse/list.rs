@@ -5,9 +5,9 @@ use std::path::{Component, Path, PathBuf};
 
 use serde::Deserialize;
 
-use crate::data::DataError;
+use crate::data::{DataError, Result};
 use crate::diagnostic::text::quoted;
-use crate::read::sheet::decoded::LabelSpan;
+use crate::read::sheet::LabelSpan;
 
 const LIST: &str = "info.labels";
 
@@ -20,7 +20,7 @@ struct List {
 pub struct Entry {
     pub path: PathBuf,
     #[serde(default)]
-    category: String,
+    pub category: String,
     label: EntryLabel,
 }
 
@@ -28,14 +28,8 @@ pub struct Entry {
 #[serde(tag = "type", rename_all = "kebab-case")]
 enum EntryLabel {
     Unlabeled,
-    #[serde(rename = "label")]
-    One {
-        label: String,
-    },
-    #[serde(rename = "multi-label")]
-    Several {
-        labels: Vec<LabelledRange>,
-    },
+    Label { label: String },
+    MultiLabel { labels: Vec<LabelledRange> },
 }
 
 #[derive(Deserialize)]
@@ -48,22 +42,18 @@ struct LabelledRange {
 }
 
 impl Entry {
-    pub fn is_test(&self) -> bool {
-        self.category == "testing"
-    }
-
     /// The whole file's label, which is empty if it has none. `None` if it has several.
     pub fn class(&self) -> Option<&str> {
         match &self.label {
             EntryLabel::Unlabeled => Some(""),
-            EntryLabel::One { label } => Some(label),
-            EntryLabel::Several { .. } => None,
+            EntryLabel::Label { label } => Some(label),
+            EntryLabel::MultiLabel { .. } => None,
         }
     }
 
     /// Its labels, in order.
     pub fn spans(&self) -> Vec<LabelSpan> {
-        let EntryLabel::Several { labels } = &self.label else {
+        let EntryLabel::MultiLabel { labels } = &self.label else {
             return vec![(0..usize::MAX, self.class().unwrap_or_default().into())];
         };
         let span = |part: &LabelledRange| {
@@ -76,7 +66,7 @@ impl Entry {
 }
 
 /// The recordings in a folder, with their whole paths, if it is an export or one of an export's two parts.
-pub fn entries(folder: &Path) -> Result<Option<Vec<Entry>>, DataError> {
+pub fn entries(folder: &Path) -> Result<Option<Vec<Entry>>> {
     let absolute = std::path::absolute(folder).unwrap_or_default();
     let part = ["training", "testing"].into_iter().find(|part| absolute.ends_with(part));
     let lists =
@@ -91,12 +81,9 @@ pub fn entries(folder: &Path) -> Result<Option<Vec<Entry>>, DataError> {
     let List { files } = serde_json::from_str(text.trim_start_matches('\u{feff}'))
         .map_err(|error| refused(format!("it is not a list of labelled recordings: {error}")))?;
     let mut entries = Vec::new();
+    let descends = |part: Component| matches!(part, Component::Normal(_) | Component::CurDir);
     for entry in files {
-        if !entry
-            .path
-            .components()
-            .all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
-        {
+        if !entry.path.components().all(descends) {
             let path = quoted(&entry.path.to_string_lossy());
             return Err(refused(format!("{path} lies outside its folder")));
         } else if let Ok(inner) = entry.path.strip_prefix(part) {

@@ -6,9 +6,9 @@ use std::io::Read;
 
 use serde::Deserialize;
 
-use crate::data::DataError;
+use crate::data::{DataError, Result};
 use crate::diagnostic::text::counted;
-use crate::read::sheet::decoded::{Case, Decoded};
+use crate::read::sheet::{Case, Decoded};
 
 #[derive(Deserialize)]
 struct Acquisition {
@@ -42,7 +42,7 @@ enum Readings {
     Several(Vec<Option<f32>>),
 }
 
-pub fn decode(mut input: impl Read) -> Result<Decoded, DataError> {
+pub fn decode(mut input: impl Read) -> Result<Decoded> {
     let mut bytes = Vec::new();
     input.read_to_end(&mut bytes).map_err(|error| DataError::io(&error))?;
     let json = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes).trim_ascii_start();
@@ -51,10 +51,8 @@ pub fn decode(mut input: impl Read) -> Result<Decoded, DataError> {
         false => ciborium::from_reader(&bytes[..]).map_err(|error| error.to_string()),
     };
     let refused = |cause: String| {
-        DataError::new(
-            format!("it is not a recording of Edge Impulse's: {cause}"),
-            "export it again",
-        )
+        let cause = format!("it is not a recording of Edge Impulse's: {cause}");
+        DataError::new(cause, "export it again")
     };
     let Payload { interval_ms: Number::Any(interval_ms), sensors, values } =
         recording.map_err(refused)?.payload;
@@ -65,8 +63,8 @@ pub fn decode(mut input: impl Read) -> Result<Decoded, DataError> {
             Readings::Several(readings) => readings,
         };
         if readings.len() != sensors.len() {
-            let (readings, sensors) =
-                (counted(readings.len(), "reading"), counted(sensors.len(), "sensor"));
+            let readings = counted(readings.len(), "reading");
+            let sensors = counted(sensors.len(), "sensor");
             return Err(refused(format!("sample {} has {readings} for {sensors}", at + 1)));
         }
         samples.extend(readings.iter().map(|reading| reading.unwrap_or(f32::NAN)));

@@ -2,9 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::data::classes::UNLABELLED;
-use crate::data::{DataError, InputSchema, Target, classes};
-use crate::read::options::ReadOptions;
+use crate::data::{InputSchema, Result, Target, UNLABELLED, classes};
 use crate::read::sheet::MAX_SPELLINGS;
 
 pub(crate) struct ClassIndex {
@@ -20,8 +18,8 @@ pub(crate) struct ClassIndex {
 }
 
 impl ClassIndex {
-    pub fn new(expected: &InputSchema, options: &ReadOptions) -> Self {
-        let (names, case_sensitive) = (&expected.classes, options.files.case_sensitive);
+    pub fn new(expected: &InputSchema, require_labels: bool, case_sensitive: bool) -> Self {
+        let names = &expected.classes;
         let keys = names.iter().map(|name| classes::key(name, case_sensitive)).zip(0..);
         Self {
             names: names.clone(),
@@ -29,7 +27,7 @@ impl ClassIndex {
             has_labels: expected.has_labels(),
             among_numbers: classes::all_numbers(names),
             case_sensitive,
-            require_labels: options.require_labels,
+            require_labels,
         }
     }
 
@@ -38,22 +36,18 @@ impl ClassIndex {
         &mut self,
         spellings: &[impl AsRef<str>],
         codes: impl Iterator<Item = u32>,
-    ) -> Result<Target, DataError> {
+    ) -> Result<Target> {
         let spellings = spellings.iter().map(AsRef::as_ref);
         if !self.has_labels {
             let value = |label| classes::number(label).map_or(f32::NAN, |number| number as f32);
             let values = Vec::from_iter(spellings.map(value));
             return Ok(Target::Values(codes.map(|code| values[code as usize]).collect()));
         }
-        let classes: Vec<u16> =
-            spellings.map(|label| self.class(label)).collect::<Result<_, _>>()?;
-        Ok(Target::Classes {
-            names: Vec::new(),
-            labels: codes.map(|code| classes[code as usize]).collect(),
-        })
+        let classes: Vec<u16> = spellings.map(|label| self.class(label)).collect::<Result<_>>()?;
+        Ok(Target::of_indexes(codes.map(|code| classes[code as usize]).collect()))
     }
 
-    pub fn class(&mut self, label: &str) -> Result<u16, DataError> {
+    pub fn class(&mut self, label: &str) -> Result<u16> {
         let is_full = self.names.len() >= MAX_SPELLINGS;
         let key = classes::key(label, self.case_sensitive);
         if let Some(&class) = self.index.get(label).or(self.index.get(&key)) {

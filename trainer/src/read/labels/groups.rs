@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::data::Dataset;
 use crate::diagnostic::text::listed;
 use crate::diagnostic::{Diagnostic, Setting, message};
-use crate::read::source::patterns::capture;
+use crate::read::source::capture;
 use crate::settings::TaskKind;
 
 /// Proposes a pattern, if a part of the paths recurs across classes and would hold out more at a
@@ -27,22 +27,22 @@ pub(crate) fn suggestion(data: &Dataset) -> Option<Diagnostic> {
     // Every recording has the background, so it shows nothing.
     let background = data.timeline.as_ref().map(|timeline| timeline.background);
     let now = data.groups.as_ref().map_or(usize::MAX, |all| BTreeSet::from_iter(all).len());
-    let wanted =
-        if data.task().has_classes() || held.iter().any(|file| file.1 > 1) { 2 } else { 1 };
+    let has_kinds = data.task().has_classes() || held.iter().any(|file| file.1 > 1);
+    let wanted = if has_kinds { 2 } else { 1 };
     patterns(&files[0]).into_iter().find_map(|pattern| {
         let (regex, mut classes) = (Regex::new(&pattern).ok()?, BTreeMap::<_, BTreeSet<_>>::new());
         for &(file, class) in held.iter().filter(|held| Some(held.1) != background) {
             classes.entry(capture(&regex, &files[file])?).or_default().insert(class);
         }
         let shared = classes.values().filter(|classes| classes.len() >= wanted).count();
-        ((2..now).contains(&classes.len()) && 2 * shared > classes.len()).then(|| {
-            Diagnostic::note(message!(
-                "the paths name {}; if those are people, machines or days, pass {} '{pattern}' \
-                 to learn how the model does on new ones",
-                listed(classes.keys().map(|name| name.to_string()), 3),
-                Setting::GROUP_FROM
-            ))
-        })
+        let note = message!(
+            "the paths name {}; if those are people, machines or days, pass {} '{pattern}' \
+             to learn how the model does on new ones",
+            listed(classes.keys().map(|name| name.to_string()), 3),
+            Setting::GROUP_FROM
+        );
+        let recurs = (2..now).contains(&classes.len()) && 2 * shared > classes.len();
+        recurs.then(|| Diagnostic::note(note))
     })
 }
 

@@ -1,14 +1,10 @@
 //! Where the labels are, when the user has not said.
 
-use super::LabelSource;
-use super::paths::PathPart;
-
-use crate::data::{DataError, MAX_CLASSES, classes};
+use super::{LabelSource, PathPart};
+use crate::data::{DataError, MAX_CLASSES, Result, Words, classes};
 use crate::diagnostic::{Diagnostic, Message, Setting, message};
-use crate::read::options::ReadOptions;
-use crate::read::sheet::Sheet;
-use crate::read::sheet::names::Names;
-use crate::read::sheet::non_features::{NonFeature, non_feature};
+use crate::read::ReadOptions;
+use crate::read::sheet::{Names, NonFeature, Sheet, non_feature};
 use crate::read::source::Source;
 use crate::settings::TaskKind;
 
@@ -33,7 +29,7 @@ pub(crate) enum LabelKind {
 
 impl LabelKind {
     pub fn of(sheet: &Sheet, column: usize) -> Self {
-        let Some(words) = &sheet.columns[column].words else { return Self::Other };
+        let Some(words) = sheet.words(column) else { return Self::Other };
         let numbers: Vec<f64> = words.spellings.iter().filter_map(|s| classes::number(s)).collect();
         if words.spellings.len() < 2 || words.overflowed() {
             return Self::Other;
@@ -42,10 +38,9 @@ impl LabelKind {
             return Self::Words;
         }
         let (count, whole) = (numbers.len(), numbers.iter().all(|number| number.fract() == 0.0));
-        let repeated = if whole {
-            count <= 3 || count * 3 <= sheet.rows
-        } else {
-            count <= 12 && count * 8 <= sheet.rows
+        let repeated = match whole {
+            true => count <= 3 || count * 3 <= sheet.rows,
+            false => count <= 12 && count * 8 <= sheet.rows,
         };
         if count > 1 && repeated { Self::Codes(count) } else { Self::Other }
     }
@@ -64,7 +59,7 @@ impl LabelGuess<'_> {
         &self,
         options: &ReadOptions,
         notices: &mut Vec<Diagnostic>,
-    ) -> Result<LabelSource, DataError> {
+    ) -> Result<LabelSource> {
         let (Some(&first), Some(&last)) = (self.free.first(), self.free.last()) else {
             let remedy = message!("check {}, or use {}", Setting::IGNORE, Setting::KEEP);
             return Err(DataError::new("no columns are left", remedy));
@@ -75,24 +70,17 @@ impl LabelGuess<'_> {
         let kind = |column| LabelKind::of(self.sheet, column);
         if options.task == TaskKind::Anomaly {
             // Words name the machine's states. With none, no column is a label.
-            let is_words = |&column: &usize| {
-                self.sheet.is_text(column)
-                    && self.sheet.columns[column].words.as_ref().is_some_and(|words| {
-                        words.spellings.iter().all(|word| {
-                            !word.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
-                        }) && !words.overflowed()
-                    })
+            let is_word = |word: &String| !word.starts_with(|c| "0123456789+-.".contains(c));
+            let are_words = |all: &Words| !all.overflowed() && all.spellings.iter().all(is_word);
+            let names_states = |&column: &usize| {
+                self.sheet.is_text(column) && self.sheet.words(column).is_some_and(are_words)
             };
             // An archive starts each line with its class's number, which is no sample.
             let is_whole = |column| self.sheet.column(column).all(|value| value.fract() == 0.0);
             let has_code = options.files.channels.is_some() && is_whole(first) && !is_whole(last);
-            return Ok(self
-                .free
-                .iter()
-                .copied()
-                .rfind(is_words)
-                .or(has_code.then_some(first))
-                .map_or(LabelSource::Path(PathPart::File), LabelSource::Column));
+            let column =
+                self.free.iter().copied().rfind(names_states).or(has_code.then_some(first));
+            return Ok(column.map_or(LabelSource::Path(PathPart::File), LabelSource::Column));
         }
         let end = self.sheet.width() - 1;
         let one_word = non_feature(self.sheet, self.names, end) == Some(NonFeature::Constant);
@@ -106,43 +94,36 @@ impl LabelGuess<'_> {
             |&column: &usize| self.sheet.is_text(column) && kind(column) == LabelKind::Words;
         let text = self.free.iter().copied().rfind(is_text);
         let last_has_codes = matches!(kind(last), LabelKind::Codes(count) if count <= MANY_CODES);
-        match (likely, text, path_part) {
-            (Some(column), ..) => Ok(LabelSource::Column(column)),
-            (_, Some(column), _) if last_has_codes && self.is_rival(last) => {
-                Err(self.either(column, last))
+        let last_is_rival = || last_has_codes && self.is_rival(last);
+        let column = match (likely, text, path_part) {
+            (None, Some(column), _) if last_is_rival() => return Err(self.either(column, last)),
+            (Some(column), ..) | (_, Some(column), _) => column,
+            (.., Some(part)) => {
+                if last_is_rival() {
+                    notices.push(self.paths_over(last, part)?);
+                }
+                return Ok(LabelSource::Path(part));
             }
-            (_, Some(column), _) => Ok(LabelSource::Column(column)),
-            (.., Some(path_part)) => self.by_path(path_part, last, last_has_codes, notices),
             // Events tell the user what is wrong with one label.
-            _ if one_word && options.task == TaskKind::Events => Ok(LabelSource::Column(end)),
+            _ if one_word && options.task == TaskKind::Events => end,
             // One class throughout is reported as that, not mended by taking another column.
-            _ if one_word => Err(not_classes(self.sheet, self.names, end)),
-            _ if kind(last) == LabelKind::Words => Ok(LabelSource::Column(last)),
-            _ => self.by_position(first, last, last_has_codes, notices),
-        }
+            _ if one_word => return Err(not_classes(self.sheet, self.names, end)),
+            _ if kind(last) == LabelKind::Words => last,
+            _ => self.by_position(first, last, last_has_codes, notices)?,
+        };
+        Ok(LabelSource::Column(column))
     }
 
-    fn by_path(
-        &self,
-        path_part: PathPart,
-        last: usize,
-        last_has_codes: bool,
-        notices: &mut Vec<Diagnostic>,
-    ) -> Result<LabelSource, DataError> {
-        if last_has_codes && self.is_rival(last) {
-            let (title, setting, word) =
-                (self.names.title(last), self.setting(last), path_part.word());
-            if path_part.is_serial(self.sources) {
-                let cause = format!("the label could be {title} or the {word} names");
-                return Err(DataError::new(
-                    cause,
-                    message!("pass {} or {}", setting, Setting::LABEL.set_to(word)),
-                ));
-            }
-            notices.push(Diagnostic::note(message!("the classes are the {word} names and {title} is a feature; if it is the label, pass {}", setting
-            )));
+    /// Says that the paths were preferred to a `rival` column. Fails if they only number the files.
+    fn paths_over(&self, rival: usize, part: PathPart) -> Result<Diagnostic> {
+        let (title, setting, word) = (self.names.title(rival), self.setting(rival), part.word());
+        if part.is_serial(self.sources) {
+            let cause = format!("the label could be {title} or the {word} names");
+            let remedy = message!("pass {} or {}", setting, Setting::LABEL.set_to(word));
+            return Err(DataError::new(cause, remedy));
         }
-        Ok(LabelSource::Path(path_part))
+        let taken = format!("the classes are the {word} names and {title} is a feature");
+        Ok(Diagnostic::note(message!("{taken}; if it is the label, pass {}", setting)))
     }
 
     fn by_position(
@@ -151,42 +132,34 @@ impl LabelGuess<'_> {
         last: usize,
         last_has_codes: bool,
         notices: &mut Vec<Diagnostic>,
-    ) -> Result<LabelSource, DataError> {
+    ) -> Result<usize> {
         // Behind an ID, the first free column is a candidate only if the last is none.
         let first_has_codes =
             first != last && self.is_rival(first) && (first == 0 || !last_has_codes);
         let named = !self.names.all().is_empty();
         let (title, setting) = (self.names.title(first), self.setting(first));
+        let regression = TaskKind::Regression;
+        let mut note = |text: Message| notices.push(Diagnostic::note(text));
         match (first_has_codes, last_has_codes) {
-            (true, true) if !named && !self.first_is_a_reading(first, last) => {
-                Err(self.either(first, last))
-            }
             (true, true) if named => {
-                notices.push(Diagnostic::note(message!(
-                    "took the last column as the label; if it is {title}, pass {}",
-                    setting
-                )));
-                Ok(LabelSource::Column(last))
+                let took = "took the last column as the label";
+                note(message!("{took}; if it is {title}, pass {}", setting));
+                Ok(last)
             }
-            (_, true) => Ok(LabelSource::Column(last)),
-            (true, false) if named && self.names.may_be_label(first) => {
-                Ok(LabelSource::Column(first))
+            (true, true) if !self.first_is_a_reading(first, last) => Err(self.either(first, last)),
+            (_, true) => Ok(last),
+            (true, false) if named && self.names.may_be_label(first) => Ok(first),
+            (true, false) if named => {
+                let doubt = format!("{title} may or may not be the label");
+                let cause = format!("the last column holds a quantity, and {doubt}");
+                let estimate = message!("{} to estimate the last column", regression);
+                let remedy = message!("pass {}, or {}; {}", setting, estimate, anomaly_hint());
+                Err(DataError::new(cause, remedy))
             }
-            (true, false) if named => Err(DataError::new(
-                format!(
-                    "the last column holds a quantity, and {title} may or may not be the label"
-                ),
-                message!(
-                    "pass {}, or {} to estimate the last column; {}",
-                    setting,
-                    TaskKind::Regression,
-                    anomaly_hint()
-                ),
-            )),
             (true, false) => {
-                notices.push(Diagnostic::note(message!("took {title} as the label, since the last holds a quantity; {} estimates that instead", TaskKind::Regression
-                )));
-                Ok(LabelSource::Column(first))
+                let took = format!("took {title} as the label, since the last holds a quantity");
+                note(message!("{took}; {} estimates that instead", regression));
+                Ok(first)
             }
             (false, false) => Err(not_classes(self.sheet, self.names, last)),
         }
@@ -194,9 +167,8 @@ impl LabelGuess<'_> {
 
     fn range(&self, column: usize) -> (f32, f32) {
         let start = (f32::INFINITY, f32::NEG_INFINITY);
-        self.sheet
-            .column(column)
-            .fold(start, |(low, high), value| (low.min(value), high.max(value)))
+        let values = self.sheet.column(column);
+        values.fold(start, |(low, high), value| (low.min(value), high.max(value)))
     }
 
     /// Whether a column of numbers looks enough like class codes to challenge another choice.
@@ -235,26 +207,18 @@ impl LabelGuess<'_> {
 
 /// The error for a column that would be the label if it held classes.
 pub(crate) fn not_classes(sheet: &Sheet, names: &Names, column: usize) -> DataError {
-    let words = sheet.columns[column].words.as_ref();
-    let elsewhere = message!(
-        "name the label column with {}, or give one file for each class; {}",
-        Setting::LABEL,
-        anomaly_hint()
-    );
+    let words = sheet.words(column);
+    let name = message!("name the label column with {}", Setting::LABEL);
+    let elsewhere = message!("{}, or give one file for each class; {}", name, anomaly_hint());
     let error = match words.map_or(0, |words| words.spellings.len()) {
         1 => DataError::new("every row has the same value, so there is only one class", elsewhere),
         _ if sheet.is_text(column) => classes::too_many(),
         count => {
-            let count = if words.is_none_or(|w| w.overflowed()) {
-                "thousands of".into()
-            } else {
-                count.to_string()
-            };
+            let is_counted = words.is_some_and(|words| !words.overflowed());
+            let count = if is_counted { count.to_string() } else { "thousands of".into() };
+            let classes = format!("classes (of which the limit is {MAX_CLASSES})");
             DataError::new(
-                format!(
-                    "{count} different numbers look like a quantity, not like classes (of which \
-                     the limit is {MAX_CLASSES})"
-                ),
+                format!("{count} different numbers look like a quantity, not like {classes}"),
                 message!("pass {} to estimate it, {}", TaskKind::Regression, elsewhere),
             )
         }

@@ -1,17 +1,17 @@
 //! Where the labels and the groups are, and what they say.
 
-pub(crate) mod class_index;
+mod class_index;
 pub(crate) mod groups;
 pub(crate) mod guess;
-pub(crate) mod paths;
-pub(crate) mod target;
+mod paths;
 
-use self::paths::PathPart;
-use crate::data::DataError;
+pub(crate) use class_index::ClassIndex;
+pub(crate) use paths::PathPart;
+
+use super::ReadOptions;
+use crate::data::Result;
 use crate::diagnostic::Setting;
-use crate::read::options::ReadOptions;
-
-use crate::read::sheet::names::Names;
+use crate::read::sheet::Names;
 use crate::read::source::Source;
 
 /// Where a row's label, or its group, is read from.
@@ -23,11 +23,15 @@ pub(crate) enum LabelSource {
 
 impl LabelSource {
     /// What a `setting` names. A column that is called `file` or `folder` goes before the path.
-    pub fn named(names: &Names, setting: Setting, wanted: &str) -> Result<Self, DataError> {
+    pub fn named(names: &Names, setting: Setting, wanted: &str) -> Result<Self> {
         match PathPart::parse(wanted) {
             Some(part) if names.find(wanted).is_none() => Ok(Self::Path(part)),
             _ => names.require(setting, wanted).map(Self::Column),
         }
+    }
+
+    pub fn column(self) -> Option<usize> {
+        if let Self::Column(column) = self { Some(column) } else { None }
     }
 }
 
@@ -36,19 +40,14 @@ pub(crate) fn stated_label(
     names: &Names,
     options: &ReadOptions,
     source: &Source,
-) -> Result<Option<LabelSource>, DataError> {
-    let Some(wanted) = &options.files.label else {
-        if source.class.is_some() {
-            return Ok(Some(LabelSource::Path(PathPart::Stated)));
-        }
-        let mut taken = names.find_all(&options.files.ignore);
-        taken.extend(names.find_all(&options.files.keep));
-        taken.extend(options.files.group.iter().filter_map(|group| names.find(group)));
-        return Ok(names
-            .labels()
-            .into_iter()
-            .find(|c| !taken.contains(c))
-            .map(LabelSource::Column));
-    };
-    LabelSource::named(names, Setting::LABEL, wanted).map(Some)
+) -> Result<Option<LabelSource>> {
+    let files = &options.files;
+    if let Some(wanted) = &files.label {
+        return LabelSource::named(names, Setting::LABEL, wanted).map(Some);
+    } else if source.class.is_some() {
+        return Ok(Some(LabelSource::Path(PathPart::Stated)));
+    }
+    let mut taken = [names.find_all(&files.ignore), names.find_all(&files.keep)].concat();
+    taken.extend(names.find_optional(&files.group));
+    Ok(names.labels().into_iter().find(|c| !taken.contains(c)).map(LabelSource::Column))
 }

@@ -6,8 +6,7 @@ use regex::Regex;
 
 use crate::diagnostic::text::listed;
 use crate::diagnostic::{Message, Setting, message};
-use crate::read::source::Source;
-use crate::read::source::patterns::capture;
+use crate::read::source::{Source, capture};
 
 /// Names for a share of the data, which are no classes.
 const SHARES: [&str; 8] =
@@ -25,11 +24,7 @@ pub(crate) enum PathPart {
 impl PathPart {
     /// The part that `--label` asks for, if it asks for one.
     pub fn parse(word: &str) -> Option<Self> {
-        match word {
-            "file" => Some(Self::File),
-            "folder" => Some(Self::Folder),
-            _ => None,
-        }
+        [Self::File, Self::Folder].into_iter().find(|part| part.word() == word)
     }
 
     /// The part that gives at least two classes, if either does.
@@ -39,11 +34,8 @@ impl PathPart {
             && !Self::File.is_serial(sources)
             && Self::Folder.is_serial(sources)
             && folders.iter().any(|folder| folder.parse::<i32>().is_err());
-        if folders.len() > 1 && !files_say_more {
-            Some(Self::Folder)
-        } else {
-            (files.len() > 1).then_some(Self::File)
-        }
+        let by_folder = folders.len() > 1 && !files_say_more;
+        if by_folder { Some(Self::Folder) } else { (files.len() > 1).then_some(Self::File) }
     }
 
     pub fn class(self, source: &Source) -> &str {
@@ -56,10 +48,7 @@ impl PathPart {
 
     /// For `--group`, under which files of the same class are still apart.
     pub fn group(self, source: &Source) -> &str {
-        match self {
-            Self::File | Self::Stated => &source.name,
-            Self::Folder => &source.folder,
-        }
+        if self == Self::Folder { &source.folder } else { &source.name }
     }
 
     fn classes(self, sources: &[Source]) -> BTreeSet<&str> {
@@ -74,10 +63,7 @@ impl PathPart {
     }
 
     pub fn word(self) -> &'static str {
-        match self {
-            Self::File | Self::Stated => "file",
-            Self::Folder => "folder",
-        }
+        if self == Self::Folder { "folder" } else { "file" }
     }
 
     /// `nod1` and `nod2` are likely to be two takes of one class.
@@ -85,8 +71,8 @@ impl PathPart {
         let words = Regex::new(r"\p{L}+(?:[ _-]\p{L}+)*").expect("it is valid");
         let stem = |source| words.find(self.class(source)).map(|found| found.as_str());
         let stems: Vec<&str> = sources.iter().map(stem).collect::<Option<_>>()?;
-        let (mut different, classes) =
-            (Vec::from_iter(BTreeSet::from_iter(stems.clone())), self.classes(sources));
+        let mut different = Vec::from_iter(BTreeSet::from_iter(stems.clone()));
+        let classes = self.classes(sources);
         if classes.len() < sources.len() || !(2..classes.len()).contains(&different.len()) {
             return None;
         }
@@ -95,16 +81,12 @@ impl PathPart {
         different.sort_by_key(|stem| all.iter().filter(|other| other.starts_with(stem)).count());
         let either = format!("({})", different.join("|"));
         let depth = if self == Self::Folder { r"[/\\][^/\\]*" } else { "" };
-        let works = |pattern: &String| {
-            Regex::new(pattern).is_ok_and(|regex| {
-                sources
-                    .iter()
-                    .zip(&stems)
-                    .all(|(source, &stem)| capture(&regex, &source.name) == Some(stem))
-            })
+        let finds_stems = |regex: Regex| {
+            let found = sources.iter().map(|source| capture(&regex, &source.name));
+            found.eq(stems.iter().copied().map(Some))
         };
-        let pattern =
-            [either.clone(), format!(r"{either}[^/\\]*{depth}$")].into_iter().find(works)?;
+        let mut patterns = [either.clone(), format!(r"{either}[^/\\]*{depth}$")].into_iter();
+        let pattern = patterns.find(|pattern| Regex::new(pattern).is_ok_and(finds_stems))?;
         Some(message!(
             "each {} is a class of its own ({}); if they are takes of {}, pass {} '{pattern}'",
             self.word().to_owned(),
@@ -117,9 +99,9 @@ impl PathPart {
     /// `old/nod.csv` and `new/nod.csv` may well be of one class.
     pub fn repeats_warning(self, sources: &[Source]) -> Option<Message> {
         let mut folders = BTreeMap::<&str, BTreeSet<&str>>::new();
-        sources
-            .iter()
-            .for_each(|source| _ = folders.entry(&source.stem).or_default().insert(&source.folder));
+        for source in sources {
+            folders.entry(&source.stem).or_default().insert(&source.folder);
+        }
         // A name with a digit in it is likelier to be of a take or a person.
         let is_repeated = |(name, folders): &(&&str, &BTreeSet<_>)| {
             folders.len() > 1 && !name.contains(|c: char| c.is_ascii_digit())
@@ -127,14 +109,12 @@ impl PathPart {
         let repeated = folders.iter().filter(is_repeated).count();
         let is_likely =
             repeated > 1 && 2 * repeated > folders.len() && !Self::File.is_serial(sources);
-        (self == Self::Folder && is_likely).then(|| {
-            message!(
- "the classes are the folder names, although the file names ({}) repeat across the folders; \
-                 pass {} if those are the classes, or {} if not",
- listed(folders.keys().map(|name| name.to_string()), 3),
- Setting::LABEL.set_to(Self::File.word()),
- Setting::LABEL.set_to(Self::Folder.word())
-            )
-        })
+        let names = listed(folders.keys().map(|name| name.to_string()), 3);
+        let [file, folder] =
+            [Self::File, Self::Folder].map(|part| Setting::LABEL.set_to(part.word()));
+        let pass = message!("pass {} if those are the classes, or {} if not", file, folder);
+        let doubt = format!("the file names ({names}) repeat across the folders");
+        let warning = message!("the classes are the folder names, although {doubt}; {}", pass);
+        (self == Self::Folder && is_likely).then_some(warning)
     }
 }

@@ -6,12 +6,9 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use self::file_names::sensor;
-use crate::data::DataError;
-use crate::data::error::Remarks;
-use crate::read::sheet::Sheet;
-use crate::read::sheet::decoded::{Case, Decoded};
-use crate::read::sheet::non_features::{is_time_step, non_feature};
-use crate::read::table::open::{Input, Opened};
+use crate::data::{DataError, Remarks, Result};
+use crate::read::sheet::{Case, Decoded, Sheet, is_time_step, non_feature};
+use crate::read::table::{Input, Opened};
 use crate::read::times::clock::{Clock, longest_step};
 use crate::settings::FileOptions;
 
@@ -30,37 +27,31 @@ struct SensorTable {
 }
 
 impl SensorTable {
-    fn read(
-        path: &Path,
-        options: &FileOptions,
-        remarks: &mut Remarks,
-    ) -> Result<Option<Self>, DataError> {
+    fn read(path: &Path, options: &FileOptions, remarks: &mut Remarks) -> Result<Option<Self>> {
         let file_name = path.display().to_string();
         let file = File::open(path).map_err(|error| DataError::io(&error).in_file(&file_name))?;
-        let input = Input { bytes: Box::new(file), file: 0, is_alone: false, least_columns: 0 };
+        let input = Input { bytes: Box::new(file), is_alone: false, least_columns: 0 };
         let Some(mut opened) = Opened::text(&file_name, input, options, remarks)? else {
             return Ok(None);
         };
-        let clock = Clock::find(&mut opened)?.ok_or_else(|| {
-            let remedy =
-                "give it a column called time, or put all the sensors' columns in one file";
-            DataError::new("it has no times by which to join it to the other sensors", remedy)
-                .in_file(&file_name)
-        })?;
-        let names = &opened.parser.dialect.names;
-        let stated = options.label.as_ref().and_then(|label| names.find(label));
+        let Some(clock) = Clock::find(&mut opened)? else {
+            let cause = "it has no times by which to join it to the other sensors";
+            let fix = "give it a column called time, or put all the sensors' columns in one file";
+            return Err(DataError::new(cause, fix).in_file(&file_name));
+        };
+        let names = &opened.parser.dialect.names.clone();
+        let stated = names.find_optional(&options.label);
         let label = stated.or(names.labels().into_iter().chain(names.likely_labels()).next());
         let label_name = label.and_then(|label| names.get(label)).map(String::from);
         opened.parser.spelled.extend(label.map(|label| (label, usize::MAX)));
         let (mut sheet, mut stamps) = (Sheet::default(), Vec::new());
+        sheet.origins.files.push(file_name);
         while let Some(mut more) = opened.next_sheet()? {
             stamps.append(&mut more.times);
             sheet.append(more)?;
         }
-        sheet.origins.files = vec![file_name];
         remarks.merge(std::mem::take(&mut sheet.remarks));
 
-        let names = &opened.parser.dialect.names;
         let is_reading = |&column: &usize| {
             Some(column) != label
                 && column != clock.column
@@ -68,22 +59,21 @@ impl SensorTable {
                 && !is_time_step(&sheet, names, column)
         };
         let columns = Vec::from_iter((0..sheet.width()).filter(is_reading));
-        columns.iter().try_for_each(|&column| {
-            sheet.require_numbers(column, names, "fix or empty the cell")
-        })?;
+        for &column in &columns {
+            sheet.require_numbers(column, names, "fix or empty the cell")?;
+        }
         let sensor = sensor(path);
         let name = |&column: &usize| {
             format!("{sensor}.{}", names.get(column).map_or((column + 1).to_string(), String::from))
         };
 
-        let mut times = Vec::from_iter(
-            clock.seconds(stamps).into_iter().zip(0..).filter(|time| !time.0.is_nan()),
-        );
+        let seconds = clock.seconds(stamps).into_iter().zip(0..);
+        let mut times = Vec::from_iter(seconds.filter(|time| !time.0.is_nan()));
         times.sort_by(|a, b| a.0.total_cmp(&b.0));
         times.dedup_by(|later, first| later.0 == first.0);
         let (names, has_unit) = (columns.iter().map(name).collect(), clock.unit.is_some());
-        let longest =
-            longest_step(times.windows(2).map(|pair| pair[1].0 - pair[0].0)).unwrap_or(0.0);
+        let steps = times.windows(2).map(|pair| pair[1].0 - pair[0].0);
+        let longest = longest_step(steps).unwrap_or(0.0);
         Ok(Some(Self { sheet, columns, names, label, label_name, times, has_unit, longest }))
     }
 
@@ -100,44 +90,30 @@ impl SensorTable {
         let next = self.times.partition_point(|own| own.0 < time);
         let ((to, after), (from, before)) = (self.times[next], self.times[next.saturating_sub(1)]);
         let reading = |row: usize, column| self.sheet.values[row * self.sheet.width() + column];
+        let share = ((time - from) / (to - from)) as f32;
         self.columns.iter().map(move |&column| {
             let (before, after) = (reading(before, column), reading(after, column));
-            if to == time {
-                after
-            } else {
-                before + (after - before) * ((time - from) / (to - from)) as f32
-            }
+            if to == time { after } else { before + (after - before) * share }
         })
     }
 }
 
 /// Every sensor's readings at the first one's times, for as long as they all ran.
-pub fn join(
-    paths: &[PathBuf],
-    options: &FileOptions,
-    remarks: &mut Remarks,
-) -> Result<Decoded, DataError> {
-    let tables =
-        paths.iter().filter_map(|path| SensorTable::read(path, options, remarks).transpose());
-    let tables: Vec<SensorTable> = tables.collect::<Result<_, _>>()?;
-    let covers = |time: f64| tables.iter().all(|table| table.covers(time));
-    let shared = Vec::from_iter(
-        tables.iter().take(1).flat_map(|first| &first.times).filter(|time| covers(time.0)),
-    );
+pub fn join(paths: &[PathBuf], options: &FileOptions, remarks: &mut Remarks) -> Result<Decoded> {
+    let read = |path: &PathBuf| SensorTable::read(path, options, remarks).transpose();
+    let tables: Vec<SensorTable> = paths.iter().filter_map(read).collect::<Result<_>>()?;
+    let times = tables.iter().take(1).flat_map(|first| first.times.iter().copied());
+    let shared = Vec::from_iter(times.filter(|time| tables.iter().all(|all| all.covers(time.0))));
     let names = Vec::from_iter(tables.iter().flat_map(|table| table.names.clone()));
     if shared.is_empty() || names.is_empty() {
         let remedy = "check that the files are of one recording, and that their clocks agree";
         return Err(DataError::new("the sensors have no readings from the same time", remedy));
     }
     let first = &tables[0];
-    let labels =
-        first.label.and_then(|label| first.sheet.columns[label].words.as_ref()).map(|words| {
-            let codes = Vec::from_iter(words.codes.iter());
-            let label = |(at, time): (usize, &&(f64, usize))| {
-                (at..at + 1, words.spellings[codes[time.1] as usize].clone())
-            };
-            shared.iter().enumerate().map(label).collect()
-        });
+    let labels = first.label.and_then(|label| first.sheet.words(label)).map(|words| {
+        let of_rows = words.codes.look_up(&Vec::from_iter(&words.spellings));
+        shared.iter().zip(0..).map(|(time, at)| (at..at + 1, of_rows[time.1].clone())).collect()
+    });
     let files =
         || Vec::from_iter(tables.iter().map(|table| &*table.sheet.origins.files[0])).join(" and ");
     remarks.add("recordings whose sensors were joined by time", 1, files);
@@ -145,17 +121,12 @@ pub fn join(
     let lost = first.times.len() - shared.len();
     let many = if 10 * lost > first.times.len() { lost } else { 0 };
     remarks.add("samples left out, as another sensor was not running", many, files);
+    let samples = shared.iter().flat_map(|time| tables.iter().flat_map(|table| table.at(time.0)));
+    let lines = shared.iter().map(|time| first.sheet.origins.locate(time.1).1).collect();
     Ok(Decoded {
         channels: names.len(),
         has_labels: labels.is_some(),
-        cases: vec![Case {
-            samples: shared
-                .iter()
-                .flat_map(|time| tables.iter().flat_map(|table| table.at(time.0)))
-                .collect(),
-            lines: shared.iter().map(|time| first.sheet.origins.locate(time.1).1).collect(),
-            labels: labels.unwrap_or_default(),
-        }],
+        cases: vec![Case { samples: samples.collect(), lines, labels: labels.unwrap_or_default() }],
         times: shared.iter().map(|time| time.0).filter(|_| first.has_unit).collect(),
         rate: None,
         label_name: first.label_name.clone(),

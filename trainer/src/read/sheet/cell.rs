@@ -55,7 +55,7 @@ fn finite(text: &[u8]) -> Option<f32> {
 }
 
 /// A number with the given decimal mark, perhaps grouped in thousands or with a typographic minus.
-fn localised(text: &str, decimal: Decimal) -> Option<f32> {
+pub(crate) fn localised(text: &str, decimal: Decimal) -> Option<f32> {
     let (mark, other) = if decimal == Decimal::Comma { (',', '.') } else { ('.', ',') };
     let unsigned = text.strip_prefix(['-', '\u{2212}']);
     let digits = unsigned.unwrap_or(text.strip_prefix('+').unwrap_or(text));
@@ -83,20 +83,13 @@ fn localised(text: &str, decimal: Decimal) -> Option<f32> {
     finite(&plain[..length]).map(|number| if unsigned.is_some() { -number } else { number })
 }
 
-/// Whether `text` is a number under this decimal mark.
-pub(crate) fn is_number_with(text: &str, decimal: Decimal) -> bool {
-    localised(text, decimal).is_some()
-}
-
 /// Whether `text` is a date or a time of day, in any of the usual orders and spellings.
 pub(crate) fn is_date_or_time(text: &str) -> bool {
     const MONTHS: [&str; 12] =
         ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
     let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|part| !part.is_empty()).count();
-    let clock = text
-        .as_bytes()
-        .windows(4)
-        .any(|part| part[1] == b':' && [part[0], part[2], part[3]].iter().all(u8::is_ascii_digit));
+    let is_clock = |part: &[u8]| matches!(part, [b'0'..=b'9', b':', b'0'..=b'9', b'0'..=b'9']);
+    let clock = text.as_bytes().windows(4).any(is_clock);
     let date = ['-', '/', '.'].into_iter().any(|mark| {
         text.split(mark).count() == 3 && text.split(mark).all(|part| part.parse::<u16>().is_ok())
     });
@@ -116,15 +109,11 @@ pub(crate) fn exact(text: &str, decimal: Option<Decimal>) -> f64 {
         let (minutes, after) = after.split_once(':')?;
         // Some loggers put a third colon before the milliseconds.
         let seconds = after.split(|c: char| !c.is_ascii_digit() && !".,:".contains(c)).next()?;
-        let parts = [hours, minutes, &seconds.replace([',', ':'], ".")]
-            .map(|part| part.parse::<f64>().ok());
-        parts.into_iter().try_fold(0.0, |sum, part| Some(60.0 * sum + part?))
+        let parts = [hours, minutes, &seconds.replace([',', ':'], ".")];
+        parts.iter().try_fold(0.0, |sum, part| Some(60.0 * sum + part.parse::<f64>().ok()?))
     };
-    fast_float2::parse(&*plain)
-        .ok()
-        .or_else(of_day)
-        .filter(|number: &f64| number.is_finite())
-        .unwrap_or(f64::NAN)
+    let number: Option<f64> = fast_float2::parse(&*plain).ok().or_else(of_day);
+    number.filter(|number| number.is_finite()).unwrap_or(f64::NAN)
 }
 
 /// `text` as one cell of CSV output: quoted if need be, and never a spreadsheet formula.
@@ -139,9 +128,6 @@ pub fn csv_cell(text: &str) -> Cow<'_, str> {
     let formula = text.starts_with(['\t', '\r'])
         || text.trim_start().starts_with(['=', '+', '-', '@']) && finite(text.as_bytes()).is_none();
     let text: Cow<str> = if formula { format!("'{text}").into() } else { text.into() };
-    if text.contains([',', ';', '"', '\t', '\r', '\n']) {
-        format!("\"{}\"", text.replace('"', "\"\"")).into()
-    } else {
-        text
-    }
+    let needs_quotes = text.contains([',', ';', '"', '\t', '\r', '\n']);
+    if needs_quotes { format!("\"{}\"", text.replace('"', "\"\"")).into() } else { text }
 }

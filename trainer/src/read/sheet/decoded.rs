@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::Sheet;
-use super::names::Names;
+use super::{Names, Sheet};
 
 /// The label of some samples.
 pub(crate) type LabelSpan = (Range<usize>, String);
@@ -59,7 +58,7 @@ impl Decoded {
     }
 
     /// Adds its samples to `sheet`, which has each of its columns where `order` says.
-    pub fn fill(&self, sheet: &mut Sheet, file: usize, order: &[usize]) {
+    pub fn fill(&self, sheet: &mut Sheet, order: &[usize]) {
         for case in &self.cases {
             if sheet.rows > 0 {
                 sheet.mark_break(sheet.rows);
@@ -80,7 +79,7 @@ impl Decoded {
                     sheet.put(order[self.channels], span.map_or("", |span| &span.1), None);
                 }
                 let line = case.lines.get(at).or(case.lines.last());
-                sheet.origins.push((file, line.copied().unwrap_or(at as u64 + 1)));
+                sheet.origins.push((0, line.copied().unwrap_or(at as u64 + 1)));
                 sheet.rows += 1;
             }
         }

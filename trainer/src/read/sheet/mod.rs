@@ -1,17 +1,19 @@
 //! Every cell of a file as a number, before any column has a role.
 
 pub(crate) mod cell;
-pub(crate) mod decoded;
-pub(crate) mod names;
+mod decoded;
+mod names;
 pub(crate) mod non_features;
 
-use self::cell::Cell;
-use self::names::Names;
-use crate::data::chunk::Chunk;
-use crate::data::error::Remarks;
-use crate::data::origins::Origins;
-use crate::data::words::Words;
-use crate::data::{DataError, MAX_CLASSES, Target};
+pub(crate) use cell::Cell;
+pub use cell::csv_cell;
+pub(crate) use decoded::{Case, Decoded, LabelSpan};
+pub(crate) use names::{Names, is_in, is_label_name};
+pub(crate) use non_features::{NonFeature, is_time_step, non_feature};
+
+use std::mem::take;
+
+use crate::data::{Chunk, DataError, MAX_CLASSES, Origins, Remarks, Result, Target, Words};
 use crate::diagnostic::Message;
 use crate::diagnostic::text::quoted;
 use crate::settings::Decimal;
@@ -54,6 +56,11 @@ impl Sheet {
         self.values.iter().skip(column).step_by(self.width()).copied()
     }
 
+    /// A column's spellings, if they were kept.
+    pub fn words(&self, column: usize) -> Option<&Words> {
+        self.columns[column].words.as_ref()
+    }
+
     /// Whether a column has more text than numbers.
     pub fn is_text(&self, column: usize) -> bool {
         let Column { texts, missing, .. } = self.columns[column];
@@ -66,13 +73,10 @@ impl Sheet {
         column: usize,
         names: &Names,
         remedy: impl Into<Message>,
-    ) -> Result<(), DataError> {
+    ) -> Result<()> {
         let Some((row, text)) = &self.columns[column].first_text else { return Ok(()) };
-        let fault = if text.parse::<f64>().is_ok() {
-            "is infinite or too large"
-        } else {
-            "is not a number"
-        };
+        let is_number = text.parse::<f64>().is_ok();
+        let fault = if is_number { "is infinite or too large" } else { "is not a number" };
         let error = DataError::new(format!("{} {fault}", quoted(text)), remedy);
         Err(error.at(self.origins.get(*row)).in_column(names.title(column)))
     }
@@ -81,7 +85,7 @@ impl Sheet {
     pub fn take_chunk(&mut self, features: &[usize], target: Target) -> Chunk {
         self.columns.iter_mut().for_each(|column| column.words = None);
         // In place, so that a large table is never held twice.
-        let (mut values, mut row) = (std::mem::take(&mut self.values), Vec::new());
+        let (mut values, mut row) = (take(&mut self.values), Vec::new());
         for at in 0..self.rows {
             row.clear();
             row.extend(features.iter().map(|&column| values[at * self.width() + column]));
@@ -89,11 +93,8 @@ impl Sheet {
         }
         values.truncate(self.rows * features.len());
         values.shrink_to_fit();
-        Chunk {
-            origins: std::mem::take(&mut self.origins),
-            breaks: std::mem::take(&mut self.breaks),
-            ..Chunk::new(features.len(), values, target)
-        }
+        let (origins, breaks) = (take(&mut self.origins), take(&mut self.breaks));
+        Chunk { origins, breaks, ..Chunk::new(features.len(), values, target) }
     }
 
     /// Notes a blank line before `row`.
@@ -103,8 +104,8 @@ impl Sheet {
         }
     }
 
-    /// Adds the rows of `other`. Only sparse sheets can differ in width.
-    pub fn append(&mut self, mut other: Self) -> Result<(), DataError> {
+    /// Adds the rows of `other`, as those of the latest file. Only sparse sheets can differ in width.
+    pub fn append(&mut self, mut other: Self) -> Result<()> {
         if self.columns.is_empty() {
             self.columns = other.columns.iter().map(Column::emptied).collect();
         }
@@ -175,16 +176,12 @@ impl Column {
     }
 
     fn emptied(&self) -> Self {
-        Self {
-            words: self.words.as_ref().map(|words| Words::up_to(words.limit)),
-            ..Self::default()
-        }
+        let words = self.words.as_ref().map(|words| Words::up_to(words.limit));
+        Self { words, ..Self::default() }
     }
 }
 
 pub(crate) fn too_sparse() -> DataError {
-    DataError::new(
-        "the table is too large once its zeros are filled in",
-        "use fewer features or rows",
-    )
+    let cause = "the table is too large once its zeros are filled in";
+    DataError::new(cause, "use fewer features or rows")
 }

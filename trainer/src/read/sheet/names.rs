@@ -2,33 +2,25 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use crate::data::DataError;
-use crate::data::words::folded;
+use crate::data::{DataError, Result, folded};
 use crate::diagnostic::text::{listed, quoted};
 use crate::diagnostic::{Setting, message};
 
 /// Names that mean "the label" wherever the column stands, strongest first.
-const LABELS: [&str; 8] =
-    ["label", "labels", "class", "classlabel", "classname", "classid", "labelid", "target"];
+const LABELS: &str = "label labels class classlabel classname classid labelid target";
 /// Names that mean it unless a column has one of those above.
-const LIKELY_LABELS: [&str; 9] = [
-    "activity",
-    "activityid",
-    "gesture",
-    "category",
-    "species",
-    "outcome",
-    "diagnosis",
-    "klasse",
-    "classe",
-];
-
+const LIKELY_LABELS: &str =
+    "activity activityid gesture category species outcome diagnosis klasse classe";
 /// Names that mean it when the last column cannot be the label.
-const POSSIBLE_LABELS: [&str; 9] =
-    ["y", "state", "status", "fault", "condition", "type", "output", "result", "digit"];
+const POSSIBLE_LABELS: &str = "y state status fault condition type output result digit";
+
+/// Whether a `list` of words, with spaces between them, has this one.
+pub(crate) fn is_in(list: &str, word: &str) -> bool {
+    list.split(' ').any(|listed| listed == word)
+}
 
 pub(crate) fn is_label_name(name: &str) -> bool {
-    LABELS.contains(&&*folded(name))
+    is_in(LABELS, &folded(name))
 }
 
 /// The columns of a file, which has a name for all of them or for none.
@@ -90,28 +82,27 @@ impl Names {
         exact.or_else(position).or_else(similar)
     }
 
+    /// The column of a flag, if that was given and this file has it.
+    pub fn find_optional(&self, wanted: &Option<String>) -> Option<usize> {
+        self.find(wanted.as_ref()?)
+    }
+
     /// The column that a `setting` names or numbers.
-    pub fn require(&self, setting: Setting, wanted: &str) -> Result<usize, DataError> {
+    pub fn require(&self, setting: Setting, wanted: &str) -> Result<usize> {
         self.find(wanted).ok_or_else(|| {
             let positions = format!("a position from 1 to {}", self.width);
             let remedy = match listed(self.names.iter().map(|name| quoted(name)), 12) {
                 names if names.is_empty() => format!("the file has no header, so give {positions}"),
                 names => format!("give {positions} or one of {names}"),
             };
-            DataError::new(
-                message!("there is no column {} for {}", quoted(wanted), setting),
-                remedy,
-            )
+            let cause = message!("there is no column {} for {}", quoted(wanted), setting);
+            DataError::new(cause, remedy)
         })
     }
 
     /// The columns of a flag that may be repeated, or given a list with commas.
-    pub fn require_all(
-        &self,
-        setting: Setting,
-        wanted: &[String],
-    ) -> Result<Vec<usize>, DataError> {
-        self.split_lists(wanted).map(|wanted| self.require(setting, wanted)).collect()
+    pub fn require_all(&self, flag: Setting, wanted: &[String]) -> Result<Vec<usize>> {
+        self.split_lists(wanted).map(|wanted| self.require(flag, wanted)).collect()
     }
 
     /// Those of the flag's columns that this file has.
@@ -129,24 +120,22 @@ impl Names {
 
     /// The columns whose names say that they are the label, best first.
     pub fn labels(&self) -> Vec<usize> {
-        self.called(&LABELS)
+        self.called(LABELS)
     }
 
     /// The columns whose names suggest it.
     pub fn likely_labels(&self) -> Vec<usize> {
-        self.called(&LIKELY_LABELS)
+        self.called(LIKELY_LABELS)
     }
 
     pub fn may_be_label(&self, column: usize) -> bool {
-        self.called(&POSSIBLE_LABELS).contains(&column)
+        self.called(POSSIBLE_LABELS).contains(&column)
     }
 
-    fn called(&self, words: &[&str]) -> Vec<usize> {
-        let rank = |name: &String| words.iter().position(|word| *word == folded(name));
-        let mut found: Vec<_> =
-            self.names.iter().map(rank).zip(0..).filter(|f| f.0.is_some()).collect();
-        found.sort_unstable();
-        found.into_iter().map(|(_, column)| column).collect()
+    fn called(&self, words: &str) -> Vec<usize> {
+        let names = &Vec::from_iter(self.names.iter().map(|name| folded(name)));
+        let columns = |word| (0..names.len()).filter(move |&column| names[column] == word);
+        words.split(' ').flat_map(columns).collect()
     }
 
     /// Where each of `wanted` is: under its exact name if possible, and repeats in their order.

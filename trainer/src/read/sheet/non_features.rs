@@ -3,68 +3,35 @@
 //! Dropping a real feature does more harm than keeping a clock, so a name that a reading could also
 //! have (`time`, `t`, `index`, `id`) counts only when the values agree.
 
-use std::collections::HashSet;
+use itertools::Itertools;
 
-use super::Sheet;
 use super::cell::is_date_or_time;
-use super::names::Names;
-use crate::data::words::folded;
+use super::{Names, Sheet, is_in};
+use crate::data::folded;
 
-const CLOCKS: [&str; 9] = [
-    "timestamp",
-    "datetime",
-    "date",
-    "millis",
-    "micros",
-    "nanos",
-    "unixtime",
-    "datum",
-    "zeitstempel",
-];
-const MAYBE_CLOCKS: [&str; 18] = [
-    "time",
-    "t",
-    "ts",
-    "ms",
-    "us",
-    "sec",
-    "secs",
-    "seconds",
-    "milliseconds",
-    "elapsed",
-    "uptime",
-    "epoch",
-    "epoc",
-    "tick",
-    "ticks",
-    "zeit",
-    "temps",
-    "tiempo",
-];
-const IDS: [&str; 9] =
-    ["id", "uuid", "unnamed0", "rownames", "subject", "participant", "user", "session", "filename"];
-const MAYBE_IDS: [&str; 15] = [
-    "index", "idx", "i", "n", "no", "nr", "row", "sample", "seq", "sequence", "counter", "frame",
-    "packet", "serial", "record",
-];
+const CLOCKS: &str = "timestamp datetime date millis micros nanos unixtime datum zeitstempel";
+const MAYBE_CLOCKS: &str = "time t ts ms us sec secs seconds milliseconds elapsed uptime epoch \
+                            epoc tick ticks zeit temps tiempo";
+const IDS: &str = "id uuid unnamed0 rownames subject participant user session filename";
+const MAYBE_IDS: &str =
+    "index idx i n no nr row sample seq sequence counter frame packet serial record";
 /// Seconds from 1970 to 2001. A time above it is a date.
 const EPOCH: f32 = 1e9;
 /// The rows that are looked at for a trend.
 const TREND_ROWS: usize = 100_000;
 
 /// The words for each unit, and its seconds.
-const UNITS: [(&[&str], f64); 5] = [
-    (&["ns", "nanos", "nanoseconds"], 1e-9),
-    (&["us", "µs", "μs", "usec", "micros", "microseconds"], 1e-6),
-    (&["ms", "msec", "millis", "milliseconds"], 1e-3),
-    (&["s", "sec", "secs", "seconds"], 1.0),
-    (&["min", "minutes"], 60.0),
+const UNITS: [(&str, f64); 5] = [
+    ("ns nanos nanoseconds", 1e-9),
+    ("us µs μs usec micros microseconds", 1e-6),
+    ("ms msec millis milliseconds", 1e-3),
+    ("s sec secs seconds", 1.0),
+    ("min minutes", 60.0),
 ];
 
 /// The seconds of the unit in a column's name.
 pub(crate) fn stated_unit(words: &[String]) -> Option<f64> {
-    let is_named = |unit: &&(&[&str], f64)| words.iter().any(|word| unit.0.contains(&&**word));
-    UNITS.iter().find(is_named).map(|unit| unit.1)
+    UNITS.iter().find(|unit| words.iter().any(|word| is_in(unit.0, word))).map(|unit| unit.1)
 }
 
 /// Why a column is no feature.
@@ -120,8 +87,7 @@ impl Trend {
             even: changes.windows(2).filter(is_even).count(),
             whole: present().all(|value| value.fract() == 0.0),
             least: present().fold(f32::INFINITY, f32::min),
-            distinct: present().map(f32::to_bits).collect::<HashSet<_>>().len() as f64
-                / values.len() as f64,
+            distinct: present().map(f32::to_bits).unique().count() as f64 / values.len() as f64,
         }
     }
 
@@ -162,11 +128,8 @@ pub(crate) fn words(name: &str) -> Vec<String> {
         after_lower = c.is_lowercase();
         spaced.extend(c.to_lowercase());
     }
-    spaced
-        .split(|c: char| !c.is_alphanumeric())
-        .filter(|w| !w.is_empty())
-        .map(String::from)
-        .collect()
+    let words = spaced.split(|c: char| !c.is_alphanumeric());
+    words.filter(|word| !word.is_empty()).map(String::from).collect()
 }
 
 /// Why the column should be left out, if it should.
@@ -177,46 +140,46 @@ pub(crate) fn non_feature(sheet: &Sheet, names: &Names, column: usize) -> Option
     }
     let name = names.get(column).unwrap_or_default();
     let (whole_name, words) = (folded(name), words(name));
-    let is = |list: &[&str]| list.contains(&&*whole_name);
-    let has = |list: &[&str]| words.iter().any(|word| list.contains(&&**word));
-    let named_id = is(&IDS) || words.last().is_some_and(|word| word == "id");
+    let is = |list: &str| is_in(list, &whole_name);
+    let has = |list: &str| words.iter().any(|word| is_in(list, word));
+    let starts = |list: &str| words.first().is_some_and(|word| is_in(list, word));
+    let named_id = is(IDS) || words.last().is_some_and(|word| word == "id");
     let unnamed_first = column == 0 && whole_name.is_empty();
 
     if sheet.is_text(column) {
         let text = cells.first_text.as_ref().map_or("", |first| &first.1);
-        let spellings = cells.words.as_ref().map_or(0, |words| words.spellings.len());
-        let unique =
-            cells.words.as_ref().is_some_and(|w| w.overflowed() || spellings == sheet.rows);
+        let spellings = sheet.words(column).map_or(0, |words| words.spellings.len());
+        let unique = sheet.words(column).is_some_and(|w| w.overflowed() || spellings == sheet.rows);
         // `9.81 m/s²` is a reading with a unit, and must be reported.
         let reading =
             text.starts_with(|c: char| !c.is_alphabetic()) || text.contains(['.', ':', '=']);
-        return if is_date_or_time(text) || is(&CLOCKS) {
+        let names_rows = column == 0 && unique && sheet.rows >= 8 && !reading;
+        return if is_date_or_time(text) || is(CLOCKS) {
             Some(NonFeature::Time)
-        } else if named_id || is(&MAYBE_IDS) || column == 0 && unique && sheet.rows >= 8 && !reading
-        {
+        } else if named_id || is(MAYBE_IDS) || names_rows {
             Some(NonFeature::Id)
         } else {
             (spellings == 1 && sheet.rows > 1).then_some(NonFeature::Constant)
         };
-    }
-    let maybe_clock = has(&CLOCKS) || has(&["time", "elapsed", "uptime", "epoch"]);
-    if is(&CLOCKS) || words.first().is_some_and(|word| word == "timestamp") {
+    } else if is(CLOCKS) || starts("timestamp") {
         return Some(NonFeature::Time);
     }
-    let short_clock = words.first().is_some_and(|word| MAYBE_CLOCKS.contains(&&**word));
-    let maybe_id = words.iter().all(|word| MAYBE_IDS.contains(&&**word) || word.starts_with("num"));
-    if !(maybe_clock || short_clock || named_id || unnamed_first || maybe_id && !words.is_empty()) {
+    let maybe_clock = has(CLOCKS) || has("time elapsed uptime epoch");
+    let short_clock = starts(MAYBE_CLOCKS);
+    let is_count = |word: &String| is_in(MAYBE_IDS, word) || word.starts_with("num");
+    let maybe_id = !words.is_empty() && words.iter().all(is_count);
+    if !(maybe_clock || short_clock || named_id || unnamed_first || maybe_id) {
         return None;
     }
     let trend = Trend::of(sheet, column);
     let dated = trend.least >= EPOCH;
-    let leads = words.first().is_some_and(|word| word == "time") && words.len() <= 2;
+    let leads = starts("time") && words.len() <= 2;
     if maybe_clock && (dated || trend.ticks() || leads && trend.advances())
         || short_clock && (dated || trend.ticks())
         || unnamed_first && (trend.ticks() || dated && trend.falls * 6 <= trend.rises)
     {
         Some(NonFeature::Time)
-    } else if trend.whole && (named_id || maybe_id && !words.is_empty() && trend.counts())
+    } else if trend.whole && (named_id || maybe_id && trend.counts())
         || unnamed_first && trend.whole && names.get(0).is_some()
         || unnamed_first && trend.has_codes() && trend.share(trend.rises) >= 0.7
     {
@@ -228,27 +191,23 @@ pub(crate) fn non_feature(sheet: &Sheet, names: &Names, column: usize) -> Option
 
 /// Whether the column is the time from one sample to the next. In a table, that may well be a feature.
 pub(crate) fn is_time_step(sheet: &Sheet, names: &Names, column: usize) -> bool {
-    const STEPS: [&str; 6] = ["delta", "dt", "interval", "period", "step", "diff"];
     let words = words(names.get(column).unwrap_or_default());
-    let is_time = |word: &String| {
-        ["t", "dt", "time"].contains(&&**word) || stated_unit(std::slice::from_ref(word)).is_some()
-    };
-    let is_step = |word: &String| STEPS.contains(&&**word);
+    let is_unit = |word: &String| UNITS.iter().any(|unit| is_in(unit.0, word));
+    let is_time = |word: &String| is_in("t dt time", word) || is_unit(word);
+    let is_step = |word: &String| is_in("delta dt interval period step diff", word);
     let is_named = words.iter().any(is_step)
         && words.iter().any(is_time)
         && words.iter().all(|word| is_step(word) || is_time(word));
-    if !is_named
-        && !matches!(&words[..], [word] if ["deltat", "deltatime", "timestep", "timedelta"].contains(&&**word))
-    {
+    let is_compound = words.len() == 1 && is_in("deltat deltatime timestep timedelta", &words[0]);
+    if !is_named && !is_compound {
         return false;
     }
-    let mut steps =
-        Vec::from_iter(sheet.column(column).take(TREND_ROWS).filter(|step| !step.is_nan()));
+    let present = sheet.column(column).take(TREND_ROWS).filter(|step| !step.is_nan());
+    let mut steps = Vec::from_iter(present);
     steps.sort_by(f32::total_cmp);
     // Most steps are alike, and none goes back.
-    !steps.is_empty()
-        && steps[0] >= 0.0
-        && steps[steps.len() * 3 / 4] < 3.0 * steps[steps.len() / 4]
+    let quartile = |number: usize| steps[steps.len() * number / 4];
+    !steps.is_empty() && steps[0] >= 0.0 && quartile(3) < 3.0 * quartile(1)
 }
 
 /// Whether a first column that is kept looks enough like a clock or an ID to be mentioned.

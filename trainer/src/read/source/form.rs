@@ -2,19 +2,16 @@
 
 use std::fs::File;
 use std::io::Read;
-
 use std::path::{Path, PathBuf};
 
 use tinytwin_runtime::internal::features::{MAX_LENGTH, MIN_LENGTH};
 
 use super::Source;
-use crate::data::DataError;
-use crate::data::error::{Remarks, place};
+use crate::data::{Remarks, Result, place};
 use crate::diagnostic::{Diagnostic, Setting, message};
-use crate::read::options::ReadOptions;
-use crate::read::sheet::decoded::Decoded;
-use crate::read::table::open::{Input, Opened};
-use crate::read::{archive, impulse, sensors, wav};
+use crate::read::sheet::Decoded;
+use crate::read::table::{Input, Opened};
+use crate::read::{ReadOptions, archive, impulse, sensors, wav};
 use crate::settings::{MAX_FEATURES, TaskKind};
 
 /// A file's start shows whether its extension means what it seems to.
@@ -63,9 +60,9 @@ pub(crate) fn open<'a>(
     input: Input<'a>,
     options: &ReadOptions,
     remarks: &mut Remarks,
-) -> Result<Option<Opened<'a>>, DataError> {
+) -> Result<Option<Opened<'a>>> {
     match decode(source, options, remarks)? {
-        Some(decoded) => Opened::decoded(&source.name, input.file, decoded).map(Some),
+        Some(decoded) => Opened::decoded(&source.name, decoded).map(Some),
         None => Opened::text(&source.name, input, &options.files, remarks),
     }
 }
@@ -75,12 +72,12 @@ fn decode(
     source: &Source,
     options: &ReadOptions,
     remarks: &mut Remarks,
-) -> Result<Option<Decoded>, DataError> {
+) -> Result<Option<Decoded>> {
+    let name = || source.name.clone();
     let decoded = match &source.form {
         Form::Text => return Ok(None),
         Form::Wav => wav::decode(source.open()?, || {
-            remarks
-                .add("files that end too soon, read as far as they go", 1, || source.name.clone())
+            remarks.add("files that end too soon, read as far as they go", 1, name)
         }),
         Form::Impulse => impulse::decode(source.open()?),
         Form::Archive => archive::decode(source.open()?),
@@ -88,22 +85,16 @@ fn decode(
     };
     let mut decoded = decoded.map_err(|error| error.in_file(&source.name))?;
     let is_empty = decoded.cases.iter().all(|case| case.samples.is_empty());
-    remarks.add("files passed over as empty", is_empty.into(), || source.name.clone());
+    remarks.add("files passed over as empty", is_empty.into(), name);
     if let Some(spans) = &source.spans {
         decoded.has_labels = true;
         decoded.cases.iter_mut().for_each(|case| case.labels.clone_from(spans));
     }
-    if let Some(window) = options
-        .windows
-        .window
-        .filter(|_| source.form.holds_clips() && options.task != TaskKind::Events)
-    {
+    let is_clip = source.form.holds_clips() && options.task != TaskKind::Events;
+    if let Some(window) = options.windows.window.filter(|_| is_clip) {
         for case in &mut decoded.cases {
             let is_padded = case.pad(decoded.channels, window.min(MAX_LENGTH));
-            let here = || match case.lines.first() {
-                Some(&line) => place((&source.name, line)),
-                None => source.name.clone().into(),
-            };
+            let here = || case.lines.first().map_or(name().into(), |&line| place((&name(), line)));
             remarks.add("clips padded to a window with their mean", is_padded.into(), here);
         }
     }
@@ -114,7 +105,7 @@ fn decode(
 pub(crate) fn windowed(
     sources: &[Source],
     options: &ReadOptions,
-) -> Result<Option<(ReadOptions, Diagnostic)>, DataError> {
+) -> Result<Option<(ReadOptions, Diagnostic)>> {
     let is_open = options.windows.window.is_none() && options.task != TaskKind::Events;
     if !is_open || !sources.iter().all(|source| source.form.holds_clips()) {
         return Ok(None);
@@ -135,15 +126,13 @@ pub(crate) fn windowed(
     let (shortest, longest) = (lengths[0], lengths[lengths.len() - 1]);
     let range =
         if shortest == longest { longest.to_string() } else { format!("{shortest} to {longest}") };
+    let other = message!("the window is {window}; {} sets another", Setting::WINDOW);
     let notice = Diagnostic::note(match [shortest, longest] == [window; 2] {
         true => message!("each clip of {window} samples is one window"),
-        false => message!(
-            "the clips have {range} samples, and the window is {window}; {} sets another",
-            Setting::WINDOW
-        ),
+        false => message!("the clips have {range} samples, and {}", other),
     });
     let mut options = options.clone();
-    (options.windows.window, options.windows.hop) =
-        (Some(window), options.windows.hop.or(Some(window)));
+    options.windows.window = Some(window);
+    options.windows.hop.get_or_insert(window);
     Ok(Some((options, notice)))
 }

@@ -7,8 +7,7 @@ use super::Source;
 use super::form::Form;
 use super::patterns::classes_of_paths;
 use super::walk::{NOT_DATA, is_table, walk};
-use crate::data::DataError;
-use crate::data::error::Remarks;
+use crate::data::{DataError, Remarks, Result};
 use crate::read::sensors::file_names::sensor_files;
 use crate::settings::FileOptions;
 
@@ -22,15 +21,13 @@ pub(crate) enum ExportSet {
 
 /// The files that [`read`](crate::read::read_files) would open for these files and folders. Standard input is
 /// not among them.
-pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>, DataError> {
+pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let all = |source: Source| match source.form {
         Form::Sensors(paths) => paths,
         _ => source.path.into_iter().collect(),
     };
-    Ok(sources(paths, ExportSet::Both, &mut Remarks::default())?
-        .into_iter()
-        .flat_map(all)
-        .collect())
+    let sources = sources(paths, ExportSet::Both, &mut Remarks::default())?;
+    Ok(sources.into_iter().flat_map(all).collect())
 }
 
 /// The files that `paths` stand for, with each folder's in order of name.
@@ -39,7 +36,7 @@ pub(crate) fn list(
     options: &FileOptions,
     part: ExportSet,
     remarks: &mut Remarks,
-) -> Result<Vec<Source>, DataError> {
+) -> Result<Vec<Source>> {
     let mut sources = sources(paths, part, remarks)?;
     if sources.is_empty() {
         return Err(DataError::new("no data was given", "name a file, a folder or -"));
@@ -52,11 +49,7 @@ pub(crate) fn list(
     Ok(sources)
 }
 
-fn sources(
-    paths: &[PathBuf],
-    part: ExportSet,
-    remarks: &mut Remarks,
-) -> Result<Vec<Source>, DataError> {
+fn sources(paths: &[PathBuf], part: ExportSet, remarks: &mut Remarks) -> Result<Vec<Source>> {
     let mut sources = Vec::new();
     let mut named = sensor_files(&Vec::from_iter(paths.iter().filter(|path| is_table(path))));
     let joined =

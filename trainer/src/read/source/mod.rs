@@ -1,23 +1,28 @@
 //! Which files the user means, and of what form they are.
 
 pub(crate) mod form;
-pub(crate) mod list;
-pub(crate) mod patterns;
-pub(crate) mod walk;
+mod list;
+mod patterns;
+mod walk;
 
-use std::fs;
-use std::io::{self, Read};
+pub use list::files;
+pub(crate) use list::{ExportSet, list};
+pub(crate) use patterns::{capture, groups_of_paths};
+
 use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use self::form::Form;
-use crate::data::DataError;
+use crate::data::{DataError, Result};
 use crate::read::sensors::file_names::SensorFiles;
-use crate::read::sheet::decoded::LabelSpan;
+use crate::read::sheet::LabelSpan;
+use crate::read::table::Bytes;
 
 /// One file, or standard input.
 #[derive(Clone, Debug)]
 pub(crate) struct Source {
-    path: Option<PathBuf>,
+    /// `None` for standard input.
+    pub path: Option<PathBuf>,
     /// As messages show it.
     pub name: String,
     /// The file name up to its first dot.
@@ -48,27 +53,17 @@ impl Source {
 
     /// Files that are named for their sensors alone make their `folder` stand for a file.
     fn joined(recording: SensorFiles, folder: &Path, subfolder: Option<&Path>) -> Self {
-        let source = if recording.stem.is_empty() {
+        let SensorFiles { stem: shared, paths } = recording;
+        let source = if shared.is_empty() {
             let stem = stem(&std::path::absolute(folder).unwrap_or_default());
             Self { stem, ..Self::file(folder, subfolder.filter(|&subfolder| subfolder != folder)) }
         } else {
-            Self {
-                stem: stem(recording.stem.as_ref()),
-                ..Self::file(&recording.paths[0], subfolder)
-            }
+            Self { stem: stem(shared.as_ref()), ..Self::file(&paths[0], subfolder) }
         };
-        Self {
-            path: Some(recording.paths[0].clone()),
-            form: Form::Sensors(recording.paths),
-            ..source
-        }
+        Self { path: Some(paths[0].clone()), form: Form::Sensors(paths), ..source }
     }
 
-    pub fn is_standard_input(&self) -> bool {
-        self.path.is_none()
-    }
-
-    pub fn open(&self) -> Result<Box<dyn Read + Send>, DataError> {
+    pub fn open(&self) -> Result<Bytes<'static>> {
         let Some(path) = &self.path else { return Ok(Box::new(io::stdin())) };
         let file = fs::File::open(path).map_err(|e| DataError::io(&e).in_file(&self.name))?;
         Ok(Box::new(file))

@@ -3,62 +3,48 @@
 use regex::Regex;
 
 use super::Source;
-use crate::data::DataError;
+use crate::data::{DataError, Result};
 use crate::diagnostic::text::quoted;
 use crate::diagnostic::{Setting, message};
 use crate::settings::FileOptions;
 
-/// Each file's group, if the options have a pattern for it.
-pub(crate) fn groups_of_paths(
-    options: &FileOptions,
-    sources: &[Source],
-) -> Result<Option<Vec<String>>, DataError> {
+/// Each file's class or group, if the options have a pattern for it.
+type Captured = Result<Option<Vec<String>>>;
+
+pub(crate) fn groups_of_paths(options: &FileOptions, sources: &[Source]) -> Captured {
     let Some(pattern) = &options.group_from else { return Ok(None) };
     if options.group.is_some() {
         let cause = message!("{} and {} both name the groups", Setting::GROUP_FROM, Setting::GROUP);
         return Err(DataError::new(cause, "pass one"));
     }
-    let example = r"put the group's part of the path in brackets, as in '\.(p\d+)-'";
-    captured(sources, pattern, Setting::GROUP_FROM, "group", example).map(Some)
+    captured(sources, pattern, Setting::GROUP_FROM, "group", r"\.(p\d+)-")
 }
 
-/// Each file's class, if the options have a pattern for it.
-pub(crate) fn classes_of_paths(
-    options: &FileOptions,
-    sources: &[Source],
-) -> Result<Option<Vec<String>>, DataError> {
+pub(crate) fn classes_of_paths(options: &FileOptions, sources: &[Source]) -> Captured {
     let Some(pattern) = &options.label_from else { return Ok(None) };
     if options.label.is_some() {
         let cause = message!("{} and {} both name the labels", Setting::LABEL_FROM, Setting::LABEL);
         return Err(DataError::new(cause, "pass one"));
     }
-    let example = "put the class's part of the path in brackets, as in '(nod|shake)'";
-    captured(sources, pattern, Setting::LABEL_FROM, "class", example).map(Some)
+    captured(sources, pattern, Setting::LABEL_FROM, "class", "(nod|shake)")
 }
 
-fn captured(
-    sources: &[Source],
-    pattern: &str,
-    setting: Setting,
-    what: &str,
-    remedy: &str,
-) -> Result<Vec<String>, DataError> {
+fn captured(files: &[Source], pattern: &str, flag: Setting, what: &str, example: &str) -> Captured {
+    let refused = |problem: String| {
+        let remedy = format!("put the {what}'s part of the path in brackets, as in '{example}'");
+        DataError::new(message!("{} {} {problem}", flag, quoted(pattern)), remedy)
+    };
     let regex = Regex::new(pattern).map_err(|error| {
         // The lines before the last draw the pattern.
         let text = error.to_string();
         let reason = text.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        DataError::new(
-            message!("{} {} is no regular expression: {reason}", setting, quoted(pattern)),
-            remedy,
-        )
+        refused(format!("is no regular expression: {reason}"))
     })?;
-    let part = |source: &Source| {
-        let cause = || message!("{} {} finds no {what} in this path", setting, quoted(pattern));
-        capture(&regex, &source.name)
-            .map(String::from)
-            .ok_or_else(|| DataError::new(cause(), remedy).in_file(&source.name))
+    let part = |Source { name, .. }: &Source| {
+        let part = capture(&regex, name).map(String::from);
+        part.ok_or_else(|| refused(format!("finds no {what} in this path")).in_file(name))
     };
-    sources.iter().map(part).collect()
+    files.iter().map(part).collect::<Result<_>>().map(Some)
 }
 
 /// The first capture, or the whole match of a pattern that has none.

@@ -1,24 +1,20 @@
 //! The data files in a folder and its subfolders.
 
 use std::collections::HashSet;
-
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
 use super::form::Form;
 use super::{Source, last_part, stem};
-use crate::data::DataError;
-use crate::data::error::Remarks;
+use crate::data::{DataError, Remarks, Result};
 use crate::read::impulse;
 use crate::read::sensors::file_names::sensor_files;
+use crate::read::sheet::is_in;
 
 /// What is read from a folder, besides files with no extension or a number for one.
-const EXTENSIONS: [&str; 13] = [
-    "csv", "tsv", "tab", "txt", "dat", "data", "log", "svm", "libsvm", "train", "test", "trn",
-    "tst",
-];
-const DOCUMENTS: [&str; 6] = ["readme", "license", "licence", "notice", "credits", "makefile"];
+const EXTENSIONS: &str = "csv tsv tab txt dat data log svm libsvm train test trn tst";
+const DOCUMENTS: &str = "readme license licence notice credits makefile";
 /// What Sensor Logger and phyphox save beside their sensors.
 const APP_NOTES: [&str; 3] = ["Metadata.csv", "Annotation.csv", "meta"];
 pub(super) const NOT_DATA: &str = "files passed over as not data";
@@ -39,32 +35,29 @@ impl Folder {
         path: &Path,
         subfolder: Option<&Path>,
         sources: &mut Vec<Source>,
-    ) -> Result<Option<Self>, DataError> {
+    ) -> Result<Option<Self>> {
         if let Some(entries) = impulse::list::entries(path)? {
             // All the files have a column of labels, or none does.
             let has_parts = entries.iter().any(|entry| entry.class().is_none());
             sources.extend(entries.iter().map(|entry| Source {
                 class: entry.class().filter(|_| !has_parts).map(String::from),
                 spans: has_parts.then(|| entry.spans()),
-                is_test: Some(entry.is_test()),
+                is_test: Some(entry.category == "testing"),
                 ..Source::file(&entry.path, subfolder)
             }));
             return Ok(None);
         }
         // The walk itself reports what cannot be read.
         let files = WalkDir::new(path).min_depth(1).max_depth(1).into_iter().flatten();
-        let tables = Vec::from_iter(
-            files.map(|file| file.into_path()).filter(|file| !is_hidden(file) && is_table(file)),
-        );
+        let files = files.map(|file| file.into_path());
+        let tables = Vec::from_iter(files.filter(|file| !is_hidden(file) && is_table(file)));
         let recordings = sensor_files(&Vec::from_iter(&tables));
         let folder = Self {
             joined: recordings.iter().flat_map(|recording| recording.paths.clone()).collect(),
             has_tables: !tables.is_empty(),
             is_recording: recordings.iter().any(|recording| recording.stem.is_empty()),
         };
-        sources.extend(
-            recordings.into_iter().map(|recording| Source::joined(recording, path, subfolder)),
-        );
+        sources.extend(recordings.into_iter().map(|files| Source::joined(files, path, subfolder)));
         Ok(Some(folder))
     }
 
@@ -75,7 +68,7 @@ impl Folder {
 }
 
 /// In order of name, after each folder's recordings of several sensors.
-pub(super) fn walk(root: &Path, remarks: &mut Remarks) -> Result<Vec<Source>, DataError> {
+pub(super) fn walk(root: &Path, remarks: &mut Remarks) -> Result<Vec<Source>> {
     let mut entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
     let (mut sources, mut parents, mut subfolder) = (Vec::new(), Vec::<Folder>::new(), None);
     while let Some(entry) = entries.next() {
@@ -102,9 +95,8 @@ pub(super) fn walk(root: &Path, remarks: &mut Remarks) -> Result<Vec<Source>, Da
                 // The one error that is not the system's is a loop of links.
                 Ok(_) | Err(None) => {
                     let cause = format!("folders are nested more than {MAX_DEPTH} deep");
-                    return Err(
-                        DataError::new(cause, "look for a link to a parent folder").in_file(&name)
-                    );
+                    let remedy = "look for a link to a parent folder";
+                    return Err(DataError::new(cause, remedy).in_file(&name));
                 }
             }
         } else if is_data && (holds_data(&path) || Form::of(&path) != Form::Text) {
@@ -129,6 +121,6 @@ pub(super) fn is_table(path: &Path) -> bool {
 
 fn holds_data(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
-    (EXTENSIONS.contains(&&*extension) || extension.bytes().all(|byte| byte.is_ascii_digit()))
-        && !DOCUMENTS.contains(&&*stem(path).to_lowercase())
+    (is_in(EXTENSIONS, &extension) || extension.bytes().all(|byte| byte.is_ascii_digit()))
+        && !is_in(DOCUMENTS, &stem(path).to_lowercase())
 }

@@ -4,25 +4,19 @@ use std::iter::repeat_n;
 use std::path::PathBuf;
 
 use super::{Batches, Reader};
-use crate::data::chunk::{Chunk, NamedGroups, split};
-use crate::data::error::Remarks;
-use crate::data::{DataError, Framing, InputSchema, Schema, Target};
+use crate::data::{
+    Chunk, DataError, Framing, InputSchema, NamedGroups, Remarks, Result, Schema, Target,
+    UNLABELLED, split,
+};
 use crate::diagnostic::text::counted;
 use crate::diagnostic::{Setting, message};
+use crate::read::ReadOptions;
 use crate::read::columns::clashes::overruled;
 use crate::read::columns::matching::{Columns, Matcher};
-use crate::read::labels::LabelSource;
-use crate::read::labels::class_index::ClassIndex;
-use crate::read::labels::paths::PathPart;
-use crate::read::options::ReadOptions;
+use crate::read::labels::{ClassIndex, LabelSource, PathPart};
 use crate::read::sheet::{MAX_SPELLINGS, Sheet};
-use crate::read::source::list::{ExportSet, list};
-use crate::read::source::patterns::groups_of_paths;
-use crate::read::source::{Source, form};
-use crate::read::table::dialect::Format;
-use crate::read::table::live::Live;
-use crate::read::table::open::{Input, Opened};
-use crate::read::table::parser::Parser;
+use crate::read::source::{ExportSet, Source, form, groups_of_paths, list};
+use crate::read::table::{Format, Input, Live, Opened};
 use crate::read::times::captures::are_recordings;
 use crate::read::times::rate::FileTimes;
 use crate::read::times::window_line::WindowLine;
@@ -30,37 +24,27 @@ use crate::settings::TaskKind;
 
 impl Batches<'_> {
     /// Lists the files and checks the first against the model. The path `-` is standard input.
-    pub fn open(
-        paths: &[PathBuf],
-        expected: &InputSchema,
-        options: &ReadOptions,
-    ) -> Result<Self, DataError> {
+    pub fn open(paths: &[PathBuf], expected: &InputSchema, options: &ReadOptions) -> Result<Self> {
         let mut remarks = Remarks::default();
-        let set = match (options.require_labels, options.new_classes) {
-            (true, false) => ExportSet::Testing,
-            _ => ExportSet::Both,
-        };
+        let is_test = options.require_labels && !options.new_classes;
+        let set = if is_test { ExportSet::Testing } else { ExportSet::Both };
         let sources = list(paths, &options.files, set, &mut remarks)?;
         let names = Vec::from_iter(sources.iter().map(|source| source.name.clone()));
-        let (groups, classes) =
-            (groups_of_paths(&options.files, &sources)?, ClassIndex::new(expected, options));
+        let groups = groups_of_paths(&options.files, &sources)?;
+        let classes =
+            ClassIndex::new(expected, options.require_labels, options.files.case_sensitive);
         let mut options = ReadOptions { task: expected.task, ..options.clone() };
         // Clips are padded to the model's window.
         options.windows.window = expected.framing.map(|framing| framing.length);
-        let reader = FileReader {
-            expected: expected.clone(),
-            options,
-            sources,
-            groups,
-            next: 0,
-            file: None,
-        };
-        Self::new(reader, &names, expected, classes, remarks)
+        let files =
+            Files { expected: expected.clone(), options, sources, groups, next: 0, file: None };
+        Self::new(Reader::Files(Box::new(files)), &names, expected, classes, remarks)
     }
 }
 
-struct FileReader {
-    expected: InputSchema,
+pub(super) struct Files {
+    /// Its schema has the name of the label's column in the latest file.
+    pub expected: InputSchema,
     options: ReadOptions,
     sources: Vec<Source>,
     /// Each one's group, if a pattern gives it.
@@ -80,23 +64,21 @@ struct OpenFile {
     has_captures: Option<bool>,
 }
 
-impl Reader for FileReader {
-    fn read(
+impl Files {
+    /// The next chunk, and the index of its source.
+    pub fn read(
         &mut self,
         classes: &mut ClassIndex,
         remarks: &mut Remarks,
-    ) -> Result<Option<(usize, Chunk)>, DataError> {
+    ) -> Result<Option<(usize, Chunk)>> {
         loop {
             if let Some(mut file) = self.file.take()
                 && let Some(sheet) = file.opened.next_sheet()?
             {
-                let (source, chunk) =
-                    (self.next - 1, self.chunk(&mut file, sheet, classes, remarks));
+                let chunk = self.chunk(&mut file, sheet, classes, remarks);
+                let chunk = chunk.map_err(|error| error.in_file(&file.opened.parser.name))?;
                 self.file = Some(file);
-                return Ok(Some((
-                    source,
-                    chunk.map_err(|error| error.in_file(&self.sources[source].name))?,
-                )));
+                return Ok(Some((self.next - 1, chunk)));
             } else if self.next == self.sources.len() {
                 return Ok(None);
             }
@@ -106,27 +88,15 @@ impl Reader for FileReader {
         }
     }
 
-    fn target_name(&self) -> Option<&str> {
-        self.expected.schema.target.as_deref()
-    }
-}
-
-impl FileReader {
     /// `None` for an empty file among several.
-    fn open(&mut self, file: usize, remarks: &mut Remarks) -> Result<Option<OpenFile>, DataError> {
+    fn open(&mut self, file: usize, remarks: &mut Remarks) -> Result<Option<OpenFile>> {
         let (source, options) = (&self.sources[file], &self.options);
-        let bytes = match source.is_standard_input() && !options.require_labels {
+        let bytes = match source.path.is_none() && !options.require_labels {
             true => Box::new(Live::new(std::io::stdin())),
             false => source.open()?,
         };
-        let of_a_line = self.of_a_line()?;
-        // Each chunk has one file, which its origins number 0.
-        let input = Input {
-            bytes,
-            file: 0,
-            is_alone: self.sources.len() == 1,
-            least_columns: of_a_line.features,
-        };
+        let (expected, sources) = (&self.of_a_line()?, &self.sources);
+        let input = Input { bytes, is_alone: sources.len() == 1, least_columns: expected.features };
         let Some(mut opened) = form::open(source, input, options, remarks)? else {
             return Ok(None);
         };
@@ -139,16 +109,8 @@ impl FileReader {
 
         let parser = &mut opened.parser;
         parser.spelled = parser.order.iter().map(|&column| (column, MAX_SPELLINGS)).collect();
-        let mut columns = Matcher {
-            expected: &of_a_line,
-            options,
-            dialect: &parser.dialect,
-            head: &parser.parse(&opened.first)?,
-            channels: parser.decoded.as_ref().map(|decoded| decoded.channels),
-            source,
-            sources: &self.sources,
-        }
-        .columns()?;
+        let head = &parser.parse(&opened.first)?;
+        let mut columns = Matcher { expected, options, head, parser, source, sources }.columns()?;
         remarks.warn(overruled(&parser.dialect, &columns.features, options));
         if options.ignore_labels && !options.require_labels {
             columns.label = None;
@@ -160,11 +122,9 @@ impl FileReader {
                 parser.spelled.extend(self.expected.has_labels().then_some((column, usize::MAX)));
             }
             None if options.require_labels => {
-                let remedy = message!(
-                    "name the label column with {}, start each file's name with its class, or pass {}",
-                    Setting::LABEL,
-                    Setting::LABEL_FROM
-                );
+                let name = message!("name the label column with {}", Setting::LABEL);
+                let rename = "start each file's name with its class";
+                let remedy = message!("{}, {rename}, or pass {}", name, Setting::LABEL_FROM);
                 return Err(DataError::new("it has no labels to compare with", remedy));
             }
             _ => {}
@@ -181,7 +141,7 @@ impl FileReader {
     }
 
     /// What the model takes from one line, which may hold a whole window.
-    fn of_a_line(&self) -> Result<InputSchema, DataError> {
+    fn of_a_line(&self) -> Result<InputSchema> {
         let mut expected = self.expected.clone();
         match (self.options.files.channels, expected.framing) {
             (None, _) => {}
@@ -190,12 +150,11 @@ impl FileReader {
                 // A label that is a number can only be told from a reading by its place.
                 let label = (!expected.has_labels()).then_some(all.len());
                 let width = all.len() + usize::from(label.is_some());
-                (expected.features, expected.schema) =
-                    (all.len(), Schema::new((&[], width), &all, label, false));
+                expected.features = all.len();
+                expected.schema = Schema::new(&[], width, &all, label);
             }
             (Some(_), framing) => {
-                let takes =
-                    framing.map_or("rows".into(), |framing| counted(framing.channels, "channel"));
+                let takes = framing.map_or("rows".into(), |of| counted(of.channels, "channel"));
                 let remedy = message!("check {}", Setting::CHANNELS);
                 return Err(DataError::new(format!("the model takes {takes}"), remedy));
             }
@@ -209,24 +168,22 @@ impl FileReader {
         mut sheet: Sheet,
         classes: &mut ClassIndex,
         remarks: &mut Remarks,
-    ) -> Result<Chunk, DataError> {
+    ) -> Result<Chunk> {
         let has_captures = file.has_captures.unwrap_or_else(|| self.shows_captures(file, &sheet));
         file.has_captures = Some(has_captures);
-        let (parser, Columns { features, label }) = (&file.opened.parser, &file.columns);
+        let (parser, features) = (&file.opened.parser, &file.columns.features);
         sheet.origins.files = vec![parser.name.clone()];
         remarks.merge(std::mem::take(&mut sheet.remarks));
-        if let (Format::Sparse { .. }, Some(&last)) = (parser.dialect.format, features.last()) {
-            let beyond =
-                (last + 1..sheet.width()).flat_map(|c| sheet.column(c)).filter(|&v| v != 0.0);
-            remarks.add("values ignored beyond the model's last feature", beyond.count(), || {
-                &*parser.name
-            });
+        if let Some(&last) = features.last().filter(|_| parser.dialect.format.is_sparse()) {
+            const BEYOND: &str = "values ignored beyond the model's last feature";
+            let beyond = (last + 1..sheet.width()).flat_map(|column| sheet.column(column));
+            remarks.add(BEYOND, beyond.filter(|&value| value != 0.0).count(), || &*parser.name);
             sheet.widen(last + 1);
         }
         for &column in features {
             sheet.require_numbers(column, &parser.dialect.names, "fix or empty the cell")?;
         }
-        let target = self.target(&sheet, parser, *label, classes)?;
+        let target = self.target(file, &sheet, classes)?;
         let groups = match file.group_column.and_then(|column| sheet.columns[column].words.take()) {
             Some(words) => Some(words.into()),
             None => file.group.as_ref().map(|name| NamedGroups::one(name, sheet.rows)),
@@ -256,30 +213,21 @@ impl FileReader {
         }
     }
 
-    fn target(
-        &self,
-        sheet: &Sheet,
-        parser: &Parser,
-        label: Option<LabelSource>,
-        classes: &mut ClassIndex,
-    ) -> Result<Target, DataError> {
-        let names = &parser.dialect.names;
-        match label {
-            None => Ok(Target::unlabelled(sheet.rows)),
+    fn target(&self, file: &OpenFile, sheet: &Sheet, classes: &mut ClassIndex) -> Result<Target> {
+        let names = &file.opened.parser.dialect.names;
+        match file.columns.label {
+            None => Ok(Target::of_indexes(vec![UNLABELLED; sheet.rows])),
             Some(LabelSource::Path(part)) => {
                 classes.target(&[part.class(&self.sources[self.next - 1])], repeat_n(0, sheet.rows))
             }
-            Some(LabelSource::Column(column)) if let Some(words) = &sheet.columns[column].words => {
+            Some(LabelSource::Column(column)) if let Some(words) = sheet.words(column) => {
                 let target = classes.target(&words.spellings, words.codes.iter());
                 target.map_err(|error| error.in_column(names.title(column)))
             }
             Some(LabelSource::Column(column)) => {
                 if self.options.require_labels {
-                    sheet.require_numbers(
-                        column,
-                        names,
-                        message!("fix the cell or check {}", Setting::LABEL),
-                    )?;
+                    let remedy = message!("fix the cell or check {}", Setting::LABEL);
+                    sheet.require_numbers(column, names, remedy)?;
                 }
                 Ok(Target::Values(sheet.column(column).collect()))
             }
@@ -289,11 +237,7 @@ impl FileReader {
 
 /// Warns if a file begins at another rate than the model was `trained` at. One file's warning stands for
 /// all, so it then takes the rate away.
-fn check_rate(
-    opened: &mut Opened,
-    trained: &mut Option<f32>,
-    remarks: &mut Remarks,
-) -> Result<(), DataError> {
+fn check_rate(opened: &mut Opened, trained: &mut Option<f32>, remarks: &mut Remarks) -> Result<()> {
     let Some(rate) = *trained else { return Ok(()) };
     let mut times = FileTimes::of(opened)?;
     times.add(&opened.head()?, 0);

@@ -1,57 +1,40 @@
 //! Batches of data that is in memory already.
 
 use super::{Batches, Reader};
-use crate::data::chunk::{Chunk, NamedGroups};
-use crate::data::classes::UNLABELLED;
-use crate::data::error::Remarks;
-use crate::data::timeline::Recording;
-use crate::data::{DataError, Dataset, Framing, InputSchema, Target};
-use crate::read::array::Array;
-use crate::read::labels::class_index::ClassIndex;
-use crate::read::options::ReadOptions;
-use crate::settings::{FileOptions, TaskKind};
+use crate::data::{
+    Chunk, Dataset, Framing, InputSchema, NamedGroups, Recording, Remarks, Result, Target,
+    UNLABELLED,
+};
+use crate::read::Array;
+use crate::read::labels::ClassIndex;
+use crate::settings::TaskKind;
 
 /// About the most readings of a dataset that are laid out at once.
 const CHUNK: usize = 1 << 22;
 
-impl<I: Iterator<Item = (usize, Chunk)> + Send> Reader for I {
-    fn read(
-        &mut self,
-        _: &mut ClassIndex,
-        _: &mut Remarks,
-    ) -> Result<Option<(usize, Chunk)>, DataError> {
-        Ok(self.next())
-    }
-}
-
-fn class_index(expected: &InputSchema, require_labels: bool, case_sensitive: bool) -> ClassIndex {
-    let files = FileOptions { case_sensitive, ..FileOptions::default() };
-    ClassIndex::new(expected, &ReadOptions { files, require_labels, ..ReadOptions::default() })
-}
-
 impl<'a> Batches<'a> {
     /// For readings whose columns are the model's. Its labels count if it has them.
-    pub fn of_array(array: Array, expected: &InputSchema) -> Result<Self, DataError> {
+    pub fn of_array(array: Array, expected: &InputSchema) -> Result<Self> {
         let (rows, name) = (array.rows()?, array.name.clone());
         expected.check_shape(array.columns, array.capture).map_err(|error| error.in_file(&name))?;
-        let mut classes =
-            class_index(expected, array.classes.is_some() || array.targets.is_some(), true);
+        let has_labels = array.classes.is_some() || array.targets.is_some();
+        let mut classes = ClassIndex::new(expected, has_labels, true);
         let target = match (&array.classes, &array.targets) {
             (Some(coded), _) => {
                 let words = array.words(coded);
                 classes.target(&words.spellings, words.codes.iter())?
             }
             (_, Some(targets)) if !expected.has_labels() => Target::Values(array.each_row(targets)),
-            _ => Target::unlabelled(rows),
+            _ => Target::of_indexes(vec![UNLABELLED; rows]),
         };
-        let chunks = [(0, array.into_chunk(target))].into_iter();
-        Self::new(chunks, &[name], expected, classes, Remarks::default())
+        let reader = Reader::Memory(Box::new([(0, array.into_chunk(target))].into_iter()));
+        Self::new(reader, &[name], expected, classes, Remarks::default())
     }
 
     /// For a dataset of the model's task, whose rows are as long as the model's.
-    pub(crate) fn of_dataset(data: &'a Dataset, expected: &InputSchema) -> Result<Self, DataError> {
+    pub(crate) fn of_dataset(data: &'a Dataset, expected: &InputSchema) -> Result<Self> {
         // For anomalies, `Normal` must not count as a fault.
-        let mut classes = class_index(expected, true, expected.task != TaskKind::Anomaly);
+        let mut classes = ClassIndex::new(expected, true, expected.task != TaskKind::Anomaly);
         let (names, target) = match &data.target {
             Target::Classes { names, labels } => {
                 (&names[..], classes.target(names, labels.iter().map(|&label| label.into()))?)
@@ -61,12 +44,12 @@ impl<'a> Batches<'a> {
         if let Some((timeline, framing)) = data.timeline().zip(data.framing()) {
             expected.check_shape(framing.channels, None)?;
             let known: Vec<u16> =
-                names.iter().map(|name| classes.class(name)).collect::<Result<_, _>>()?;
-            let recordings = &timeline.recordings;
-            let chunks =
-                recordings.iter().map(move |recording| samples(data, framing, recording, &known));
-            let sources = Vec::from_iter(recordings.iter().map(|recording| recording.name.clone()));
-            return Self::new(chunks.enumerate(), &sources, expected, classes, Remarks::default());
+                names.iter().map(|name| classes.class(name)).collect::<Result<_>>()?;
+            let recordings = timeline.recordings.iter();
+            let sources = Vec::from_iter(recordings.clone().map(|each| each.name.clone()));
+            let chunks = recordings.map(move |each| samples(data, framing, each, &known));
+            let reader = Reader::Memory(Box::new(chunks.enumerate()));
+            return Self::new(reader, &sources, expected, classes, Remarks::default());
         }
         // Windows have been cut already, so the model takes them as rows.
         let expected = InputSchema { features: data.features, framing: None, ..expected.clone() };
@@ -74,7 +57,8 @@ impl<'a> Batches<'a> {
         let chunks = (0..data.rows()).step_by(size).map(move |start| {
             (0, rows(data, &Vec::from_iter(start..data.rows().min(start + size)), &target))
         });
-        Self::new(chunks, &[String::new()], &expected, classes, Remarks::default())
+        let reader = Reader::Memory(Box::new(chunks));
+        Self::new(reader, &[String::new()], &expected, classes, Remarks::default())
     }
 }
 
@@ -93,12 +77,10 @@ fn samples(data: &Dataset, framing: Framing, recording: &Recording, classes: &[u
     let mut labels = vec![UNLABELLED; samples.len()];
     events.iter().for_each(|event| labels[event.samples.clone()].fill(classes[event.class]));
     let values = framing.of(data.samples(), samples).to_vec();
+    let of_group = |names: &[String]| NamedGroups::one(&names[*group as usize], samples.len());
     Chunk {
-        groups: data
-            .grouping
-            .names()
-            .map(|names| NamedGroups::one(&names[*group as usize], samples.len())),
+        groups: data.grouping.names().map(of_group),
         breaks: events.iter().map(|event| event.samples.start).collect(),
-        ..Chunk::new(framing.channels, values, Target::Classes { names: Vec::new(), labels })
+        ..Chunk::new(framing.channels, values, Target::of_indexes(labels))
     }
 }

@@ -1,18 +1,17 @@
 //! Reading for a model that exists: its rows or windows, a batch at a time, in bounded memory.
 
-pub(crate) mod coverage;
 mod files;
 mod memory;
 
 use std::collections::VecDeque;
 
-use self::coverage::Coverage;
-use crate::data::chunk::Chunk;
-use crate::data::error::{Remarks, place};
-use crate::data::timeline::Recording;
-use crate::data::{Batch, DataError, Framing, InputSchema, Target, missing};
+use crate::data::{
+    Batch, Chunk, DataError, Framing, InputSchema, Recording, Remarks, Result, Target, missing,
+    place,
+};
+use crate::diagnostic::text::counted;
 use crate::diagnostic::{Diagnostic, Setting, message};
-use crate::read::labels::class_index::ClassIndex;
+use crate::read::labels::ClassIndex;
 use crate::settings::TaskKind;
 use crate::windows::events::background;
 use crate::windows::windower::{Run, Windower};
@@ -21,17 +20,9 @@ use crate::windows::windower::{Run, Windower};
 const BATCH: usize = 1 << 20;
 
 /// Yields chunks with the model's columns, each with the index of its source. Those come in order.
-trait Reader: Send {
-    fn read(
-        &mut self,
-        classes: &mut ClassIndex,
-        remarks: &mut Remarks,
-    ) -> Result<Option<(usize, Chunk)>, DataError>;
-
-    /// The name of the label's column in the latest file.
-    fn target_name(&self) -> Option<&str> {
-        None
-    }
+enum Reader<'a> {
+    Files(Box<files::Files>),
+    Memory(Box<dyn Iterator<Item = (usize, Chunk)> + Send + 'a>),
 }
 
 /// The chunk that batches are being taken from.
@@ -51,7 +42,7 @@ struct Current {
 /// The rows of some files, as a model takes them. It ends after the first error.
 pub struct Batches<'a> {
     expected: InputSchema,
-    reader: Box<dyn Reader + 'a>,
+    reader: Reader<'a>,
     classes: ClassIndex,
     windower: Windower,
     current: Option<Current>,
@@ -71,19 +62,19 @@ pub struct Batches<'a> {
 impl<'a> Batches<'a> {
     /// Fails unless the `reader` has a batch to give.
     fn new(
-        reader: impl Reader + 'a,
+        reader: Reader<'a>,
         sources: &[String],
         expected: &InputSchema,
         classes: ClassIndex,
         remarks: Remarks,
-    ) -> Result<Self, DataError> {
+    ) -> Result<Self> {
         let mut windower =
             Windower::new(expected.framing.unwrap_or(Framing::of_rows(expected.features)));
         windower.is_continuous = expected.task == TaskKind::Events;
         windower.needs_labels = classes.require_labels;
         let mut batches = Self {
             expected: expected.clone(),
-            reader: Box::new(reader),
+            reader,
             classes,
             windower,
             current: None,
@@ -108,12 +99,10 @@ impl<'a> Batches<'a> {
             let cause = format!("no recording has the {length} samples of a window");
             return DataError::new(cause, "record for longer");
         }
-        let remedy = message!(
-            "record each for longer; predict {} answers whatever the labels",
-            Setting::WHEN
-        );
         let cause = format!("no label lasts for the {length} samples of a window");
-        DataError::new(cause, remedy.in_python("record each for longer"))
+        let longer = "record each for longer";
+        let remedy = message!("{longer}; predict {} answers whatever the labels", Setting::WHEN);
+        DataError::new(cause, remedy.in_python(longer))
     }
 
     pub(crate) fn files(&self) -> impl Iterator<Item = &str> {
@@ -122,7 +111,8 @@ impl<'a> Batches<'a> {
 
     /// The name of the label's column in the latest file.
     pub(crate) fn target_name(&self) -> Option<&str> {
-        self.reader.target_name()
+        let Reader::Files(files) = &self.reader else { return None };
+        files.expected.schema.target.as_deref()
     }
 
     /// Each source, with its true events so far.
@@ -144,10 +134,8 @@ impl<'a> Batches<'a> {
 
     /// What was skipped or filled in so far.
     pub fn notices(&self) -> Vec<Diagnostic> {
-        self.remarks
-            .notices()
-            .chain(self.coverage().and_then(|coverage| coverage.notice()))
-            .collect()
+        let coverage = self.coverage().and_then(|coverage| coverage.notice());
+        self.remarks.notices().chain(coverage).collect()
     }
 
     /// For a model of windows, once every batch has been taken: how many there were.
@@ -156,22 +144,21 @@ impl<'a> Batches<'a> {
             .then(|| Coverage::new(&self.windower, self.expected.task))
     }
 
-    fn batch(&mut self) -> Result<Option<Batch>, DataError> {
+    fn batch(&mut self) -> Result<Option<Batch>> {
         loop {
-            let (framing, recordings) = (self.windower.framing, &self.recordings);
-            if let Some(batch) =
-                self.current.as_mut().and_then(|current| current.take(framing, recordings))
-            {
+            if let Some(batch) = self.take_batch() {
                 return Ok(Some(batch));
             }
-            match self.reader.read(&mut self.classes, &mut self.remarks)? {
-                Some((source, chunk)) => self.accept(source, chunk),
-                None => {
-                    self.windower.end_segment(&mut self.remarks);
-                    self.has_ended = true;
-                    return Ok(None);
-                }
-            }
+            let next = match &mut self.reader {
+                Reader::Files(files) => files.read(&mut self.classes, &mut self.remarks)?,
+                Reader::Memory(chunks) => chunks.next(),
+            };
+            let Some((source, chunk)) = next else {
+                self.windower.end_segment(&mut self.remarks);
+                self.has_ended = true;
+                return Ok(None);
+            };
+            self.accept(source, chunk);
         }
     }
 
@@ -213,16 +200,13 @@ impl<'a> Batches<'a> {
             (None, Some(_)) => (FILLED, missing::fill(&mut chunk.values, &self.expected.medians)),
             (None, None) => return,
         };
-        self.remarks
-            .add(what, filled, || place(chunk.origins.get(first.unwrap_or(0) / chunk.channels)));
+        let row = first.unwrap_or(0) / chunk.channels;
+        self.remarks.add(what, filled, || place(chunk.origins.get(row)));
     }
 
     fn record_events(&mut self, source: usize, chunk: &Chunk, runs: &[Run]) {
-        let (Some(background), Target::Classes { labels, .. }) =
-            (self.expected.background, &chunk.target)
-        else {
-            return;
-        };
+        let Some(background) = self.expected.background else { return };
+        let Target::Classes { labels, .. } = &chunk.target else { return };
         for Run { rows, follows_break, .. } in runs {
             let start = self.recordings[source].samples.end;
             let group = chunk.group_name(rows.start);
@@ -232,34 +216,32 @@ impl<'a> Batches<'a> {
             self.recordings[source].extend(&labels[rows.clone()], background, *follows_break);
         }
     }
-}
 
-impl Current {
-    /// Copies out the next windows of one run.
-    fn take(&mut self, framing: Framing, sources: &[Recording]) -> Option<Batch> {
-        while self.runs.front()?.ends.len() == 0 {
-            self.runs.pop_front();
+    /// Copies out the next windows of one run of the current chunk.
+    fn take_batch(&mut self) -> Option<Batch> {
+        let Current { source, chunk, first_row, samples, carried, runs } = self.current.as_mut()?;
+        while runs.front()?.ends.len() == 0 {
+            runs.pop_front();
         }
-        let ends =
-            Vec::from_iter(self.runs[0].ends.by_ref().take(BATCH.div_ceil(framing.readings())));
+        let framing = self.windower.framing;
+        let ends = Vec::from_iter(runs[0].ends.by_ref().take(BATCH.div_ceil(framing.readings())));
         let mut values = Vec::with_capacity(ends.len() * framing.readings());
-        for after in ends.iter().map(|last| self.carried + last + 1) {
-            values.extend_from_slice(framing.of(&self.samples, &(after - framing.length..after)));
+        for after in ends.iter().map(|last| *carried + last + 1) {
+            values.extend_from_slice(framing.of(samples, &(after - framing.length..after)));
         }
-        let target = &self.chunk.target;
         Some(Batch {
             values,
-            truth: target.is_labelled(ends[0]).then(|| target.truth(&ends)),
-            file: sources[self.source].name.clone(),
-            group: self.chunk.group_name(ends[0]).map(String::from),
-            places: ends.iter().map(|last| self.first_row + last).collect(),
-            source: self.source,
+            truth: chunk.target.is_labelled(ends[0]).then(|| chunk.target.truth(&ends)),
+            file: self.recordings[*source].name.clone(),
+            group: chunk.group_name(ends[0]).map(String::from),
+            places: ends.iter().map(|last| *first_row + last).collect(),
+            source: *source,
         })
     }
 }
 
 impl Iterator for Batches<'_> {
-    type Item = Result<Batch, DataError>;
+    type Item = Result<Batch>;
 
     fn next(&mut self) -> Option<Self::Item> {
         if self.has_failed {
@@ -268,5 +250,44 @@ impl Iterator for Batches<'_> {
         let next = self.first.take().map(Ok).or_else(|| self.batch().transpose());
         self.has_failed = matches!(next, Some(Err(_)));
         next
+    }
+}
+
+/// The windows that were cut from some files, beside those that a device would answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Coverage {
+    /// The windows that were cut, each within one label.
+    pub windows: u64,
+    /// The windows of a device that is given every sample, and is reset at each file or capture.
+    pub device_windows: u64,
+    reason: Option<&'static str>,
+    /// Whether the windows were cut to be compared with their labels.
+    is_scored: bool,
+}
+
+impl Coverage {
+    pub(crate) fn new(windower: &Windower, task: TaskKind) -> Self {
+        let Windower { windows, device_windows, is_shifted, needs_labels, .. } = *windower;
+        let reason = if task == TaskKind::Regression {
+            "windows that span a gap in the targets are left out, and the next starts after it"
+        } else {
+            "windows that span a change of label or a gap in the labels are left out, and the \
+             next starts after it"
+        };
+        let reason = (is_shifted || windows != device_windows).then_some(reason);
+        Self { windows, device_windows, reason, is_scored: needs_labels }
+    }
+
+    /// Why the windows are not the device's, if they are not.
+    pub fn reason(&self) -> Option<&'static str> {
+        self.reason
+    }
+
+    /// Both counts and the reason, if there is one.
+    pub fn notice(&self) -> Option<Diagnostic> {
+        let (windows, device) = (counted(self.windows as usize, "window"), self.device_windows);
+        let (verb, reason) = (if self.is_scored { "scored" } else { "took" }, self.reason?);
+        let note = format!("{verb} {windows} where a device would answer {device}: {reason}");
+        Some(Diagnostic::note(note))
     }
 }

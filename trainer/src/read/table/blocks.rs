@@ -7,12 +7,14 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memrchr, memrchr2};
 
 use super::quotes;
-use crate::data::{DataError, MAX_LINE};
+use crate::data::{DataError, MAX_LINE, Result};
 
 /// Fixed, so that nothing read depends on the number of threads.
 const BLOCK: usize = 1 << 20;
 /// Stands for a line that was joined to the one above, so that later lines keep their numbers.
 const JOINED: &str = "\u{c}";
+
+pub(crate) type Bytes<'a> = Box<dyn Read + Send + 'a>;
 
 /// Whole lines, ended by `\n` (except, perhaps, the file's last).
 #[derive(Default)]
@@ -46,27 +48,24 @@ fn without_monitor_prefix(line: &str) -> &str {
     const PREFIX: &[u8] = b"00:00:00.000 ->";
     let fits =
         |(&byte, &shape): (&u8, &u8)| byte == shape || shape == b'0' && byte.is_ascii_digit();
-    if line.len() >= PREFIX.len() && line.as_bytes().iter().zip(PREFIX).all(fits) {
-        line[PREFIX.len()..].trim_start_matches(' ')
-    } else {
-        line
-    }
+    let has_prefix = line.len() >= PREFIX.len() && line.as_bytes().iter().zip(PREFIX).all(fits);
+    if has_prefix { line[PREFIX.len()..].trim_start_matches(' ') } else { line }
 }
 
 /// Decodes a stream and cuts it into blocks.
 pub(crate) struct Blocks<'a> {
-    input: Box<dyn Read + Send + 'a>,
+    input: Bytes<'a>,
     /// What follows the last block's final line.
     rest: Vec<u8>,
     next_line: u64,
 }
 
 impl<'a> Blocks<'a> {
-    pub fn new(input: Box<dyn Read + Send + 'a>) -> Result<Self, DataError> {
+    pub fn new(input: Bytes<'a>) -> Result<Self> {
         Ok(Self { input: Box::new(as_utf8(input)?), rest: Vec::new(), next_line: 1 })
     }
 
-    pub fn next(&mut self) -> Result<Option<Block>, DataError> {
+    pub fn next(&mut self) -> Result<Option<Block>> {
         let mut bytes = std::mem::take(&mut self.rest);
         let mut stop;
         loop {
@@ -79,7 +78,7 @@ impl<'a> Blocks<'a> {
             let end = match stop {
                 ReadEnd::End => break,
                 ReadEnd::Pause => {
-                    memrchr(b'\n', &bytes).or(memrchr(b'\r', &bytes)).map(|end| end + 1)
+                    memrchr(b'\n', &bytes).or(memrchr(b'\r', &bytes)).map(|at| at + 1)
                 }
                 ReadEnd::Full => last_line_end(&bytes),
             };
@@ -112,7 +111,7 @@ impl<'a> Blocks<'a> {
 }
 
 /// Decodes a stream by its byte-order mark, or else as what its first block most looks like.
-fn as_utf8(mut input: impl Read) -> Result<impl Read, DataError> {
+fn as_utf8(mut input: impl Read) -> Result<impl Read> {
     let (mut head, mut detector) = (Vec::new(), chardetng::EncodingDetector::new());
     let mut stop = ReadEnd::Pause;
     // The decoder cannot pause while it looks for a mark.
@@ -153,7 +152,7 @@ impl Read for Pause {
 }
 
 /// Appends up to a block's worth of bytes.
-fn fill(input: &mut impl Read, bytes: &mut Vec<u8>) -> Result<ReadEnd, DataError> {
+fn fill(input: &mut impl Read, bytes: &mut Vec<u8>) -> Result<ReadEnd> {
     match input.take(BLOCK as u64).read_to_end(bytes) {
         Ok(BLOCK) => Ok(ReadEnd::Full),
         Ok(_) => Ok(ReadEnd::End),

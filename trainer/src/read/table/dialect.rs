@@ -7,12 +7,10 @@ use super::blocks::{Block, too_long};
 use super::row_shape::{NumberedLine, Row, RowShape, is_numbered_header};
 use super::syntax;
 use super::syntax::cells;
-use crate::data::{DataError, MAX_COLUMNS, MAX_LINE};
+use crate::data::{DataError, MAX_COLUMNS, MAX_LINE, Result};
 use crate::diagnostic::text::quoted;
 use crate::diagnostic::{Setting, message};
-use crate::read::sheet::cell::is_number_with;
-
-use crate::read::sheet::names::Names;
+use crate::read::sheet::{Names, cell};
 use crate::settings::{Decimal, FileOptions, MAX_FEATURES, word};
 
 /// How many lines, spread over the first block, show what a row looks like.
@@ -28,6 +26,12 @@ pub(crate) enum Format {
     Sparse { zero_based: bool },
     /// No table, so that every column is a reading but for any label.
     Decoded,
+}
+
+impl Format {
+    pub fn is_sparse(self) -> bool {
+        matches!(self, Self::Sparse { .. })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -46,7 +50,7 @@ pub(crate) struct Dialect {
 
 impl Dialect {
     /// `None` if the block has no row of numbers.
-    pub fn sniff(block: &Block, options: &FileOptions) -> Result<Option<Self>, DataError> {
+    pub fn sniff(block: &Block, options: &FileOptions) -> Result<Option<Self>> {
         let lines: Vec<NumberedLine> =
             block.lines().filter(|(_, line)| !syntax::is_blank(line)).collect();
         if let Some(&(number, _)) = lines.iter().find(|(_, line)| line.len() > MAX_LINE) {
@@ -56,11 +60,11 @@ impl Dialect {
             lines.iter().copied().filter(|(_, line)| syntax::comment(line).is_none()).collect();
         let sample: Vec<&str> =
             content.iter().rev().step_by(content.len() / SAMPLE + 1).map(|line| line.1).collect();
-        let Some(mut dialect) = Self::sparse(&content, &sample)
-            .map_or_else(|| Self::delimited(&lines, &content, &sample, options), |d| Ok(Some(d)))?
-        else {
-            return Ok(None);
+        let found = match Self::sparse(&content, &sample) {
+            None => Self::delimited(&lines, &content, &sample, options)?,
+            sparse => sparse,
         };
+        let Some(mut dialect) = found else { return Ok(None) };
         let above = lines.iter().take_while(|line| line.0 < dialect.first_row);
         dialect.preamble = above.map(|line| line.1.to_owned()).collect();
         Ok(Some(dialect))
@@ -99,56 +103,48 @@ impl Dialect {
         content: &[NumberedLine],
         sample: &[&str],
         options: &FileOptions,
-    ) -> Result<Option<Self>, DataError> {
-        let Some(row_shape) = RowShape::find(sample) else { return Ok(None) };
-        if row_shape.width > MAX_COLUMNS {
-            return Err(too_wide(row_shape.width));
+    ) -> Result<Option<Self>> {
+        let Some(shape) = RowShape::find(sample) else { return Ok(None) };
+        if shape.width > MAX_COLUMNS {
+            return Err(too_wide(shape.width));
         }
-        let split = |line| -> Row { cells(line, row_shape.separator).collect() };
-        let Some(mut start) = content.iter().position(|line| row_shape.is_row(&split(line.1)))
-        else {
-            return Ok(None);
-        };
-        let mut header = match options.no_header {
-            true => None,
-            false => {
-                row_shape.header(&lines[..lines.partition_point(|line| line.0 < content[start].0)])
-            }
-        };
+        let split = |line| -> Row { cells(line, shape.separator).collect() };
+        let start = content.iter().position(|line| shape.is_row(&split(line.1)));
+        let Some(mut start) = start else { return Ok(None) };
+        let above = &lines[..lines.partition_point(|line| line.0 < content[start].0)];
+        let mut header = if options.no_header { None } else { shape.header(above) };
         let first = split(content[start].1);
-        if header.is_none() && (options.header || !options.no_header && is_numbered_header(&first))
-        {
+        let is_header = options.header || !options.no_header && is_numbered_header(&first);
+        if header.is_none() && is_header {
             header = Some((content[start].0, first.clone()));
             start += 1;
         }
         if let Some((line, _)) = header {
             // Below a header, even a damaged row is a row: it is reported, not passed over.
-            let has_number = |line| split(line).iter().any(|cell| row_shape.cell(cell).is_number());
+            let has_number = |line| split(line).iter().any(|cell| shape.cell(cell).is_number());
             let below = content[..start].iter().position(|l| l.0 > line && has_number(l.1));
             start = below.unwrap_or(start);
         }
-        let Some(&(first_row, _)) = content.get(start) else { return Ok(None) };
-        let rows = &content[start..];
+        let rows @ &[(first_row, _), ..] = &content[start..] else { return Ok(None) };
 
-        let format = if row_shape.tagged { Format::Tagged } else { Format::Plain };
-        let mut dialect = Self::new(format, row_shape.separator, row_shape.width, first_row);
+        let format = if shape.tagged { Format::Tagged } else { Format::Plain };
+        let mut dialect = Self::new(format, shape.separator, shape.width, first_row);
         dialect.decimal = match options.decimal {
-            None => decimal_mark(rows, row_shape.separator)?,
+            None => decimal_mark(rows, shape.separator)?,
             given => given,
         };
-        let header_line = header.as_ref().map(|header| header.0);
         // A comment below the header may be a row whose label starts with `#`.
-        let is_reported = |&&(number, line): &&NumberedLine| match header_line {
-            Some(header) if number >= header => number > header,
+        let is_reported = |&&(number, line): &&NumberedLine| match header {
+            Some((header, _)) if number >= header => number > header,
             _ => syntax::comment(line).is_none(),
         };
         let above = lines.iter().take_while(|line| line.0 < first_row);
         dialect.titles = above.filter(is_reported).map(|line| line.0).collect();
         if let Some((line, header)) = header {
-            dialect.names = row_shape.names(&header, rows).map_err(|error| error.at_line(line))?;
-        } else if row_shape.tagged {
+            dialect.names = shape.names(&header, rows).map_err(|error| error.at_line(line))?;
+        } else if shape.tagged {
             let name = |cell: &Cow<str>| syntax::tagged(cell).map_or("", |tag| tag.0).to_owned();
-            dialect.names = Names::new(first.iter().take(row_shape.width).map(name).collect());
+            dialect.names = Names::new(first.iter().take(shape.width).map(name).collect());
         }
         Ok(Some(dialect))
     }
@@ -156,21 +152,20 @@ impl Dialect {
 
 pub(crate) fn too_wide(columns: usize) -> DataError {
     let cause = format!("{columns} columns are over the limit of {MAX_FEATURES} features");
-    DataError::new(
-        cause,
-        message!("use fewer, or put one sample on each line and pass {}", Setting::WINDOW),
-    )
+    let remedy = message!("use fewer, or put one sample on each line and pass {}", Setting::WINDOW);
+    DataError::new(cause, remedy)
 }
 
 /// The decimal mark that the rows prove, or `None` if either may be taken as one.
-fn decimal_mark(rows: &[NumberedLine], separator: u8) -> Result<Option<Decimal>, DataError> {
+fn decimal_mark(rows: &[NumberedLine], separator: u8) -> Result<Option<Decimal>> {
     if separator == b',' && !rows.iter().any(|row| row.1.contains('"')) {
         return Ok(Some(Decimal::Point));
     }
     let (mut point, mut comma, mut unclear) = (false, false, None);
     for &(line, row) in rows {
         for cell in cells(row, separator).filter(|cell| cell.contains([',', '.'])) {
-            match (is_number_with(&cell, Decimal::Point), is_number_with(&cell, Decimal::Comma)) {
+            let is_number = |mark| cell::localised(&cell, mark).is_some();
+            match (is_number(Decimal::Point), is_number(Decimal::Comma)) {
                 (true, false) => point = true,
                 (false, true) => comma = true,
                 (true, true) if cell.contains(',') => _ = unclear.get_or_insert((line, cell)),

@@ -38,10 +38,8 @@ impl Live {
 impl Read for Live {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.unread.is_empty() {
-            let left = self
-                .deadline
-                .map_or(Duration::MAX, |end| end.saturating_duration_since(Instant::now()));
-            match self.chunks.recv_timeout(left) {
+            let left = self.deadline.map(|end| end.saturating_duration_since(Instant::now()));
+            match self.chunks.recv_timeout(left.unwrap_or(Duration::MAX)) {
                 Ok(chunk) => self.unread = chunk?.into(),
                 Err(RecvTimeoutError::Disconnected) => return Ok(0),
                 Err(RecvTimeoutError::Timeout) => {

@@ -3,12 +3,18 @@
 //! `blocks` decodes the bytes, `dialect` works out from the first block how they are written, and `parser`
 //! turns each block into a sheet. `open` ties those together.
 
-pub(crate) mod blocks;
-pub(crate) mod dialect;
-pub(crate) mod live;
-pub(crate) mod open;
-pub(crate) mod parser;
-pub(crate) mod quotes;
-pub(crate) mod row_shape;
+mod blocks;
+mod dialect;
+mod live;
+mod open;
+mod parser;
+mod quotes;
+mod row_shape;
 pub(crate) mod serial;
-pub(crate) mod syntax;
+mod syntax;
+
+pub(crate) use blocks::{Blocks, Bytes};
+pub(crate) use dialect::{Dialect, Format, too_wide};
+pub(crate) use live::Live;
+pub(crate) use open::{Input, Opened};
+pub(crate) use parser::Parser;

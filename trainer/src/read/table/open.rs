@@ -1,17 +1,12 @@
 //! A file whose first block has shown how it is written.
 
 use std::collections::VecDeque;
-use std::io::Read;
 
-use super::blocks::{Block, Blocks};
-use super::dialect::Dialect;
-use super::parser::Parser;
-use super::syntax;
-use crate::data::DataError;
-use crate::data::error::{Remarks, place};
+use super::blocks::Block;
+use super::{Blocks, Bytes, Dialect, Parser, syntax};
+use crate::data::{DataError, Remarks, Result, place};
 use crate::diagnostic::text::quoted;
-use crate::read::sheet::Sheet;
-use crate::read::sheet::decoded::Decoded;
+use crate::read::sheet::{Decoded, Sheet};
 use crate::settings::FileOptions;
 
 /// A live input has this many lines in which to get past its boot messages.
@@ -28,9 +23,7 @@ pub(crate) struct Opened<'a> {
 
 /// A stream of bytes, and what is asked of it.
 pub(crate) struct Input<'a> {
-    pub bytes: Box<dyn Read + Send + 'a>,
-    /// Its index among the files that are read.
-    pub file: usize,
+    pub bytes: Bytes<'a>,
     /// Whether there is no other, so that it must not be empty.
     pub is_alone: bool,
     /// A live input is read until it shows rows of so many columns.
@@ -38,8 +31,8 @@ pub(crate) struct Input<'a> {
 }
 
 impl<'a> Opened<'a> {
-    pub fn decoded(name: &str, file: usize, decoded: Decoded) -> Result<Self, DataError> {
-        let parser = Parser::new(name, file, Dialect::of_decoded(decoded.columns()));
+    pub fn decoded(name: &str, decoded: Decoded) -> Result<Self> {
+        let parser = Parser::new(name, Dialect::of_decoded(decoded.columns()));
         let (first, rest) = (Block::default(), Blocks::new(Box::new(std::io::empty()))?);
         Ok(Self { parser: Parser { decoded: Some(decoded), ..parser }, first, rest, ready: None })
     }
@@ -50,62 +43,46 @@ impl<'a> Opened<'a> {
         input: Input<'a>,
         options: &FileOptions,
         remarks: &mut Remarks,
-    ) -> Result<Option<Self>, DataError> {
+    ) -> Result<Option<Self>> {
         let named = |error: DataError| error.in_file(name);
         let mut rest = Blocks::new(input.bytes).map_err(named)?;
-        let mut first = rest.next().map_err(named)?;
+        let mut first = rest.next().map_err(named)?.unwrap_or_default();
+        let is_wide = |found: Dialect| found.names.width() >= input.least_columns;
         // What has come of a live input so far may be only its header, its boot messages or a torn row.
-        while let Some(block) = first.as_mut().filter(|block| block.is_latest)
-            && block.lines().count() < BOOT_LINES
-            && !Dialect::sniff(block, options).is_ok_and(|found| {
-                found.is_some_and(|found| found.names.width() >= input.least_columns)
-            })
+        while first.is_latest
+            && first.lines().count() < BOOT_LINES
+            && !Dialect::sniff(&first, options).is_ok_and(|found| found.is_some_and(is_wide))
             && let Some(more) = rest.next().map_err(named)?
         {
-            block.text += &more.text;
-            block.is_latest = more.is_latest;
+            first.text += &more.text;
+            first.is_latest = more.is_latest;
         }
-        let dialect = first.as_ref().map(|first| Dialect::sniff(first, options)).transpose();
-        match (first, dialect.map_err(named)?.flatten()) {
-            (Some(first), Some(dialect)) => {
-                let titles = &dialect.titles;
-                remarks.add("lines skipped above the table", titles.len(), || {
-                    place((name, titles[0]))
-                });
-                Ok(Some(Self {
-                    parser: Parser::new(name, input.file, dialect),
-                    first,
-                    rest,
-                    ready: None,
-                }))
-            }
-            (first, _) => {
-                let lines = first.iter().flat_map(Block::lines);
-                let content: Vec<_> =
-                    lines.filter(|line| !syntax::is_blank(line.1)).take(2).collect();
-                if !input.is_alone && content.len() < 2 {
-                    remarks.add("files passed over as empty", 1, || name);
-                    return Ok(None);
-                }
-                let cause = match content.last() {
-                    None => "the file is empty".to_owned(),
-                    Some((_, line)) => {
-                        format!("there are no rows of numbers, only lines like {}", quoted(line))
-                    }
-                };
-                let remedy = "give one row of readings a line, separated by commas, \
-                              semicolons, tabs or spaces";
-                Err(named(DataError::new(cause, remedy)))
-            }
+        if let Some(dialect) = Dialect::sniff(&first, options).map_err(named)? {
+            let titles = &dialect.titles;
+            remarks.add("lines skipped above the table", titles.len(), || place((name, titles[0])));
+            return Ok(Some(Self { parser: Parser::new(name, dialect), first, rest, ready: None }));
         }
+        let content = first.lines().map(|line| line.1).filter(|line| !syntax::is_blank(line));
+        let content = Vec::from_iter(content.take(2));
+        if !input.is_alone && content.len() < 2 {
+            remarks.add("files passed over as empty", 1, || name);
+            return Ok(None);
+        }
+        let cause = match content.last() {
+            None => "the file is empty".to_owned(),
+            Some(line) => format!("there are no rows of numbers, only lines like {}", quoted(line)),
+        };
+        let fix =
+            "give one row of readings a line, separated by commas, semicolons, tabs or spaces";
+        Err(named(DataError::new(cause, fix)))
     }
 
     /// The first block, as the parser now reads it.
-    pub fn head(&self) -> Result<Sheet, DataError> {
+    pub fn head(&self) -> Result<Sheet> {
         self.parser.parse(&self.first)
     }
 
-    pub fn next_sheet(&mut self) -> Result<Option<Sheet>, DataError> {
+    pub fn next_sheet(&mut self) -> Result<Option<Sheet>> {
         let Some(ready) = &mut self.ready else {
             self.ready = Some(VecDeque::new());
             return self.head().map(Some);

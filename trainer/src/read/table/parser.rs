@@ -2,27 +2,22 @@
 
 use rayon::prelude::*;
 
-use super::blocks::{Block, Blocks, too_long};
-use super::dialect::{Dialect, Format, too_wide};
-use super::syntax;
+use super::blocks::{Block, too_long};
 use super::syntax::cells;
-use crate::data::error::place;
-use crate::data::words::Words;
-use crate::data::{DataError, MAX_COLUMNS, MAX_LINE};
+use super::{Blocks, Dialect, Format, syntax, too_wide};
+use crate::data::{DataError, MAX_COLUMNS, MAX_LINE, Result, Words, place};
 use crate::diagnostic::text::{counted, quoted};
-use crate::read::sheet::decoded::Decoded;
-use crate::read::sheet::{Sheet, cell, too_sparse};
+use crate::read::sheet::{Decoded, Sheet, cell, is_in, too_sparse};
 use crate::settings::Decimal;
 
 /// The most cells that one block of a LIBSVM file may grow to.
 const MAX_SPARSE_BLOCK: usize = 1 << 26;
 /// The rows that are read with all their digits, to see what `f32` loses.
 const EXACT_ROWS: usize = 200;
-/// Turns the blocks of one file into sheets.
+
+/// Turns the blocks of one file into sheets, whose origins number that file 0.
 pub(crate) struct Parser {
     pub name: String,
-    /// The file's index among those being read.
-    pub file: usize,
     pub dialect: Dialect,
     /// The sheet's column for each of the file's.
     pub order: Vec<usize>,
@@ -35,29 +30,20 @@ pub(crate) struct Parser {
 }
 
 impl Parser {
-    pub fn new(name: &str, file: usize, dialect: Dialect) -> Self {
+    pub fn new(name: &str, dialect: Dialect) -> Self {
         let order = (0..dialect.names.width()).collect();
-        Self {
-            name: name.to_owned(),
-            file,
-            dialect,
-            order,
-            spelled: Vec::new(),
-            timed: None,
-            decoded: None,
-        }
+        Self { name: name.into(), dialect, order, spelled: Vec::new(), timed: None, decoded: None }
     }
 
     /// Parses the next few blocks in parallel. None are left when the result is empty.
-    pub fn parse_more(&self, blocks: &mut Blocks) -> Result<Vec<Sheet>, DataError> {
-        let sparse = matches!(self.dialect.format, Format::Sparse { .. });
+    pub fn parse_more(&self, blocks: &mut Blocks) -> Result<Vec<Sheet>> {
+        let sparse = self.dialect.format.is_sparse();
         let count = if sparse { 2 } else { (4 * rayon::current_num_threads()).min(32) };
-        let next = std::iter::from_fn(|| blocks.next().transpose());
         let mut batch = Vec::new();
-        for block in next.take(count) {
+        for block in std::iter::from_fn(|| blocks.next().transpose()).take(count) {
+            let has_more = block.as_ref().is_ok_and(|block| !block.is_latest);
             batch.push(block.map_err(|error| error.in_file(&self.name)));
-            if batch.last().is_some_and(|last| last.as_ref().map_or(true, |block| block.is_latest))
-            {
+            if !has_more {
                 break;
             }
         }
@@ -66,17 +52,17 @@ impl Parser {
         sheets.into_iter().collect()
     }
 
-    pub fn parse(&self, block: &Block) -> Result<Sheet, DataError> {
+    pub fn parse(&self, block: &Block) -> Result<Sheet> {
         let mut sheet = Sheet::default();
         sheet.widen(self.width(block)?);
         for &(column, limit) in &self.spelled {
             sheet.columns[column].words = Some(Words::up_to(limit));
         }
         if let Some(decoded) = &self.decoded {
-            decoded.fill(&mut sheet, self.file, &self.order);
+            decoded.fill(&mut sheet, &self.order);
         }
         let (open_line, total_line) = (block.open_line(), self.total_line(block));
-        for (number, line) in block.lines().filter(|line| line.0 >= self.dialect.first_row) {
+        for (number, line) in self.rows(block) {
             let here = || place((&self.name, number));
             if line.len() > MAX_LINE {
                 return Err(too_long().at((&self.name, number)));
@@ -102,11 +88,16 @@ impl Parser {
                     let cell = cells(line, self.dialect.separator).nth(column);
                     sheet.times.push(cell.map_or(f64::NAN, |cell| self.exact(&cell)));
                 }
-                sheet.origins.push((self.file, number));
+                sheet.origins.push((0, number));
                 sheet.rows += 1;
             }
         }
         Ok(sheet)
+    }
+
+    /// The block's lines from the table's first row on.
+    fn rows<'a>(&self, block: &'a Block) -> impl Iterator<Item = (u64, &'a str)> {
+        block.lines().filter(|line| line.0 >= self.dialect.first_row)
     }
 
     fn exact(&self, cell: &str) -> f64 {
@@ -114,21 +105,18 @@ impl Parser {
         cell::exact(tag.map_or(cell, |tag| tag.1), self.dialect.decimal)
     }
 
-    /// A table's first rows, with all their digits.
+    /// A delimited table's first rows, with all their digits.
     pub fn exact_rows(&self, block: &Block) -> Vec<Vec<f64>> {
-        let is_table = matches!(self.dialect.format, Format::Plain | Format::Tagged);
-        let rows = block.lines().filter(|line| is_table && line.0 >= self.dialect.first_row);
-        let row =
-            |(_, line)| cells(line, self.dialect.separator).map(|cell| self.exact(&cell)).collect();
-        rows.take(EXACT_ROWS).map(row).collect()
+        let row = |line| cells(line, self.dialect.separator).map(|cell| self.exact(&cell));
+        self.rows(block).take(EXACT_ROWS).map(|line| row(line.1).collect()).collect()
     }
 
-    fn width(&self, block: &Block) -> Result<usize, DataError> {
+    fn width(&self, block: &Block) -> Result<usize> {
         let Format::Sparse { zero_based } = self.dialect.format else {
             return Ok(self.order.len());
         };
         let (mut width, mut rows) = (self.order.len(), 0);
-        for (number, line) in block.lines().filter(|line| line.0 >= self.dialect.first_row) {
+        for (number, line) in self.rows(block) {
             let last = syntax::sparse(line).1.filter_map(syntax::indexed).map(|item| item.0).max();
             width = width.max(last.unwrap_or(0).saturating_add(1 + usize::from(zero_based)));
             rows += 1;
@@ -146,26 +134,23 @@ impl Parser {
         const SUMMARIES: [&str; 5] = ["totals", "grand total", "sum", "average", "mean"];
         let line = block.text.trim_end().rsplit('\n').next()?;
         let (word, _) = cells(line, self.dialect.separator).zip(0..).find(|(cell, column)| {
-            cell == "Total"
-                || cell == "TOTAL"
-                || *column == 0 && SUMMARIES.contains(&&*cell.to_lowercase())
+            is_in("Total TOTAL", cell) || *column == 0 && SUMMARIES.contains(&&*cell.to_lowercase())
         })?;
-        let mut rows =
-            block.lines().filter(|row| row.0 >= self.dialect.first_row && row.1.contains(&*word));
+        let mut rows = self.rows(block).filter(|row| row.1.contains(&*word));
         let (number, _) = rows.next()?;
         (number > self.dialect.first_row + 3 && rows.next().is_none()).then_some(number)
     }
 
     fn is_short(&self, line: &str) -> bool {
-        !matches!(self.dialect.format, Format::Sparse { .. })
+        !self.dialect.format.is_sparse()
             && cells(line, self.dialect.separator).count() < self.order.len()
     }
 
-    fn row(&self, line: &str, sheet: &mut Sheet) -> Result<(), DataError> {
+    fn row(&self, line: &str, sheet: &mut Sheet) -> Result<()> {
         let mut rest = cells(line, self.dialect.separator);
         let mut found = 0;
-        let (start, plain) =
-            (sheet.rows * sheet.width(), self.dialect.decimal != Some(Decimal::Comma));
+        let start = sheet.rows * sheet.width();
+        let plain = self.dialect.decimal != Some(Decimal::Comma);
         for &column in &self.order {
             if plain
                 && !sheet.columns[column].is_spelled()
@@ -195,24 +180,18 @@ impl Parser {
         Err(DataError::new(cause, "complete or remove the line, or start it with #"))
     }
 
-    fn sparse_row(&self, line: &str, zero_based: bool, sheet: &mut Sheet) -> Result<(), DataError> {
+    fn sparse_row(&self, line: &str, zero_based: bool, sheet: &mut Sheet) -> Result<()> {
         let (label, items) = syntax::sparse(line);
         sheet.put(0, label, self.dialect.decimal);
         let mut seen = vec![false; sheet.width()];
         for item in items {
-            let cell =
-                syntax::indexed(item).map(|(index, text)| (index + usize::from(zero_based), text));
-            match cell {
-                Some((column, text))
-                    if column > 0 && !std::mem::replace(&mut seen[column], true) =>
-                {
-                    sheet.put(column, text, self.dialect.decimal);
-                }
-                _ => {
-                    let cause = format!("{} is not a new index:value pair", quoted(item));
-                    return Err(DataError::new(cause, "give each index, from 1 up, at most once"));
-                }
-            }
+            let cell = syntax::indexed(item).map(|(at, text)| (at + usize::from(zero_based), text));
+            let Some((column, text)) = cell.filter(|cell| cell.0 > 0 && !seen[cell.0]) else {
+                let cause = format!("{} is not a new index:value pair", quoted(item));
+                return Err(DataError::new(cause, "give each index, from 1 up, at most once"));
+            };
+            seen[column] = true;
+            sheet.put(column, text, self.dialect.decimal);
         }
         Ok(())
     }

@@ -5,10 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::syntax;
 use super::syntax::cells;
-use crate::data::{DataError, MAX_COLUMNS};
+use crate::data::{DataError, MAX_COLUMNS, Result};
 use crate::diagnostic::{Setting, message};
-use crate::read::sheet::cell::Cell;
-use crate::read::sheet::names::{Names, is_label_name};
+use crate::read::sheet::{Cell, Names, is_label_name};
 
 /// In order of preference, since a comma or a space may also stand inside a cell.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', b' '];
@@ -32,6 +31,7 @@ struct LinesOfWidth {
 }
 
 /// What the rows of the table have in common.
+#[derive(Default)]
 pub(crate) struct RowShape {
     pub separator: u8,
     pub tagged: bool,
@@ -46,19 +46,12 @@ pub(crate) struct RowShape {
 impl RowShape {
     /// Tries each separator, and takes the one under which most of the sample is numbers.
     pub fn find(sample: &[&str]) -> Option<Self> {
-        let mut best: Option<((bool, f64), Self)> = None;
-        for (tagged, separator) in
-            [false, true].into_iter().flat_map(|t| SEPARATORS.map(|s| (t, s)))
-        {
-            let mut row_shape =
-                Self { separator, tagged, width: 0, full_width: 0, numeric: Vec::new() };
-            if let Some(score) = row_shape.measure(sample)
-                && best.as_ref().is_none_or(|best| score > best.0)
-            {
-                best = Some((score, row_shape));
-            }
-        }
-        best.map(|best| best.1)
+        let tries = [false, true].into_iter().flat_map(|tagged| SEPARATORS.map(|s| (tagged, s)));
+        let scored = tries.filter_map(|(tagged, separator)| {
+            let mut shape = Self { separator, tagged, ..Self::default() };
+            Some((shape.measure(sample)?, shape))
+        });
+        scored.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|best| best.1)
     }
 
     /// Fills in the rows' shape, and scores it: several columns beat one, then numbers beat text.
@@ -127,11 +120,8 @@ impl RowShape {
             let is_sentence =
                 could_be_prose && !has_label && row.iter().any(|n| n.ends_with([':', '.']));
             let too_wide = width > self.full_width && self.separator == b' ';
-            if !fits
-                || is_sentence
-                || too_wide
-                || !(words > 2 * numbers && words * 2 >= width || has_label)
-            {
+            let has_names = words > 2 * numbers && words * 2 >= width || has_label;
+            if !fits || is_sentence || too_wide || !has_names {
                 return None;
             }
             let names = row.iter().filter(|name| !is_unit(name)).collect::<BTreeSet<_>>().len();
@@ -141,7 +131,7 @@ impl RowShape {
         candidates.max_by_key(|candidate| candidate.0).map(|(_, number, row)| (number, row))
     }
 
-    pub fn names(&self, header: &[Cow<str>], rows: &[NumberedLine]) -> Result<Names, DataError> {
+    pub fn names(&self, header: &[Cow<str>], rows: &[NumberedLine]) -> Result<Names> {
         let mut names: Vec<String> =
             header[..filled_width(header)].iter().map(|name| name.to_string()).collect();
         if names.len() + 1 == self.width {
@@ -155,15 +145,10 @@ impl RowShape {
             }
         }
         if !(self.width..=self.full_width.min(MAX_COLUMNS)).contains(&names.len()) {
-            let cause = format!(
-                "the header has {} names but the rows have {} cells",
-                names.len(),
-                self.width
-            );
-            let remedy = message!(
-                "give each column one name, or pass {} if this line is a title",
-                Setting::NO_HEADER
-            );
+            let (found, width) = (names.len(), self.width);
+            let cause = format!("the header has {found} names but the rows have {width} cells");
+            let title = message!("pass {} if this line is a title", Setting::NO_HEADER);
+            let remedy = message!("give each column one name, or {}", title);
             return Err(DataError::new(cause, remedy));
         }
         Ok(Names::new(names))

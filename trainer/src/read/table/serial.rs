@@ -4,12 +4,10 @@ use super::blocks::strip_colour_codes;
 use super::row_shape::RowShape;
 use super::syntax;
 use super::syntax::cells;
-
-use crate::read::sheet::cell::Cell;
+use crate::read::sheet::Cell;
 
 /// So many lines in a row that are alike are the readings. Boot messages seldom manage three.
 const ALIKE: usize = 4;
-
 /// Until so many rows are saved, a longer run of another form takes their place, as after a countdown.
 const FEW: usize = 20;
 /// A header may be followed by a few messages.
@@ -113,9 +111,8 @@ impl SerialLineFilter {
             Some(_) if is_first => decided.push(SerialLine::Other(line)),
             Some(_) => self.held.push(line),
         }
-        decided.extend(
-            self.above.drain(..self.above.len().saturating_sub(MESSAGES)).map(SerialLine::Other),
-        );
+        let stale = self.above.len().saturating_sub(MESSAGES);
+        decided.extend(self.above.drain(..stale).map(SerialLine::Other));
         if self.held.len() >= ALIKE.max(self.rows + 1) {
             decided.extend(self.settle());
         }
@@ -124,11 +121,8 @@ impl SerialLineFilter {
 
     /// What is still undecided, when no more will come.
     pub fn finish(mut self) -> Vec<SerialLine> {
-        if self.shape.is_none() && self.held.len() > 1 {
-            self.settle()
-        } else {
-            self.release().collect()
-        }
+        let are_rows = self.shape.is_none() && self.held.len() > 1;
+        if are_rows { self.settle() } else { self.release().collect() }
     }
 
     fn release(&mut self) -> impl Iterator<Item = SerialLine> {
@@ -138,10 +132,8 @@ impl SerialLineFilter {
     /// Takes the lines that are held as rows.
     fn settle(&mut self) -> Vec<SerialLine> {
         let shape = self.held.last().and_then(|last| LineShape::of(last));
-        let header = self
-            .above
-            .iter()
-            .rposition(|line| shape.as_ref().is_some_and(|shape| shape.is_header(line)));
+        let is_header = |line: &String| shape.as_ref().is_some_and(|shape| shape.is_header(line));
+        let header = self.above.iter().rposition(is_header);
         let header = header.map(|at| SerialLine::Layout(self.above.remove(at)));
         let restart = std::mem::replace(&mut self.shape, shape).map(|_| SerialLine::Restart);
         self.rows = self.held.len();

@@ -55,11 +55,8 @@ impl<'a> Iterator for Cells<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         let mut rest = self.rest?;
         if rest.as_bytes().first().is_some_and(|&byte| byte <= b'"') {
-            rest = if self.separator == b' ' {
-                rest.trim_start()
-            } else {
-                rest.trim_start_matches(' ')
-            };
+            let is_spaced = self.separator == b' ';
+            rest = if is_spaced { rest.trim_start() } else { rest.trim_start_matches(' ') };
             if let Some(cell) = rest.strip_prefix('"').and_then(|inside| self.unquote(inside)) {
                 return Some(cell);
             }
@@ -79,13 +76,12 @@ pub(crate) fn is_blank(line: &str) -> bool {
 /// The text of a comment line. It is empty for a rule such as `-----` or an ARFF declaration.
 pub(crate) fn comment(line: &str) -> Option<&str> {
     const SPREADSHEET_ERRORS: [&str; 6] = ["#N/A", "#DIV/", "#VALUE", "#REF", "#NUM", "#NAME"];
+    const DECLARATIONS: [&str; 5] = ["@relation", "@attribute", "@inputs", "@outputs", "@data"];
     let line = line.trim_start();
     let is_rule = line.bytes().all(|byte| b"-=,;|\t ".contains(&byte))
         && (line.contains("--") || line.contains("=="));
-    let is_declaration = line.starts_with('@')
-        && ["@relation", "@attribute", "@inputs", "@outputs", "@data"]
-            .iter()
-            .any(|word| line.to_lowercase().starts_with(word));
+    let declares = |word| line.to_lowercase().starts_with(word);
+    let is_declaration = line.starts_with('@') && DECLARATIONS.into_iter().any(declares);
     if is_rule || is_declaration || line.starts_with("```") {
         return Some("");
     }

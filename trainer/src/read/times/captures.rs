@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::data::chunk::{Chunk, MIN_CAPTURE, is_uniform, split};
-use crate::data::error::{Remarks, place};
-use crate::data::{Framing, Target};
+use crate::data::{
+    Chunk, DataError, Framing, MIN_CAPTURE, Remarks, Target, is_uniform, place, split,
+};
 use crate::diagnostic::{Diagnostic, Setting, message};
 
 /// Labelled blocks shorter than this may well be evenly spaced by chance.
@@ -15,28 +15,24 @@ const STRAY: &str = "blank lines passed over, as they do not divide captures of 
 
 /// The framing that the chunk's captures show, if its breaks divide any. Labels that come `from_paths`
 /// cannot tell captures from a sorted table, so the breaks alone decide.
-pub(crate) fn framing(
-    chunk: &Chunk,
-    from_paths: bool,
-    notices: &mut Vec<Diagnostic>,
-) -> Option<Framing> {
+pub fn framing(chunk: &Chunk, from_paths: bool, notices: &mut Vec<Diagnostic>) -> Option<Framing> {
     let files = chunk.files();
     let blocks = Vec::from_iter(files.iter().flat_map(|rows| split(rows.clone(), &chunk.breaks)));
-    let length = capture_length(&blocks, files.len())
-        .filter(|&length| from_paths || labels_captures(&chunk.target, &blocks, length))?;
+    // Captures come at least two to a file, and four in five have the same length.
+    let (length, count) = usual_length(&blocks);
+    let are_alike =
+        length >= MIN_CAPTURE && count >= 2 * files.len() && count * 5 >= blocks.len() * 4;
+    if !are_alike || !from_paths && !labels_captures(&chunk.target, &blocks, length) {
+        return None;
+    }
     let framing = Framing::new(length, length, chunk.channels);
-    notices.push(Diagnostic::note(match &framing {
+    notices.push(Diagnostic::note(match framing.as_ref().map_err(DataError::message) {
         Ok(_) => message!(
             "blank lines divide the rows into captures of {length} samples, so each is one \
              window; {} reads single rows",
             Setting::NO_CAPTURES.enabled()
         ),
-        Err(error) => {
-            message!(
-                "the blocks of {length} rows are read as single rows, since {}",
-                error.message()
-            )
-        }
+        Err(why) => message!("the blocks of {length} rows are read as single rows, since {}", why),
     }));
     framing.ok()
 }
@@ -69,13 +65,6 @@ fn usual_length(blocks: &[Range<usize>]) -> (usize, usize) {
     let mut counts = BTreeMap::new();
     blocks.iter().for_each(|block| *counts.entry(block.len()).or_insert(0) += 1);
     counts.into_iter().max_by_key(|&(_, count)| count).unwrap_or_default()
-}
-
-/// The length of the captures, if that is what the blocks of these files are: at least two to a
-/// file, and four in five of the same length.
-fn capture_length(blocks: &[Range<usize>], files: usize) -> Option<usize> {
-    let (length, count) = usual_length(blocks);
-    (length >= MIN_CAPTURE && count >= 2 * files && count * 5 >= blocks.len() * 4).then_some(length)
 }
 
 /// Whether a file's blank lines end recordings, as between captures, or are only scattered in one.

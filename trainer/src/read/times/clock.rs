@@ -1,10 +1,10 @@
 //! Finding a file's column of times, and its unit.
 
-use crate::data::DataError;
+use crate::data::Result;
 use crate::math::statistics::quantile;
-use crate::read::sheet::non_features::{NonFeature, is_time_step, non_feature, stated_unit, words};
-use crate::read::table::dialect::Format;
-use crate::read::table::open::Opened;
+use crate::read::sheet::non_features::{stated_unit, words};
+use crate::read::sheet::{NonFeature, is_time_step, non_feature};
+use crate::read::table::{Format, Opened};
 
 /// The years 2001 to 2096, in seconds from 1970.
 const DATES: std::ops::Range<f64> = 1e9..4e9;
@@ -38,13 +38,13 @@ impl Clock {
         Self { column: 0, has_steps: false, unit: Some(1.0), is_assumed: false };
 
     /// Finds the best one, and has the parser read it exactly. That must have the file's own order.
-    pub fn find(opened: &mut Opened) -> Result<Option<Self>, DataError> {
+    pub fn find(opened: &mut Opened) -> Result<Option<Self>> {
         let Opened { parser, first, .. } = opened;
         if !matches!(parser.dialect.format, Format::Plain | Format::Tagged) {
             return Ok(None);
         }
-        let (head, names, mut clocks) =
-            (parser.parse(first)?, parser.dialect.names.clone(), Vec::new());
+        let (head, names) = (parser.parse(first)?, parser.dialect.names.clone());
+        let mut clocks = Vec::new();
         for column in 0..head.width() {
             let has_steps = is_time_step(&head, &names, column);
             if has_steps || non_feature(&head, &names, column) == Some(NonFeature::Time) {
@@ -55,9 +55,8 @@ impl Clock {
                 clocks.extend(clock.judged(&parser.parse(first)?.times));
             }
         }
-        let best = clocks
-            .into_iter()
-            .min_by_key(|clock| (clock.unit.is_none(), clock.is_assumed, clock.has_steps));
+        let doubt = |clock: &Self| (clock.unit.is_none(), clock.is_assumed, clock.has_steps);
+        let best = clocks.into_iter().min_by_key(doubt);
         parser.timed = best.map(|clock| clock.column);
         Ok(best)
     }
@@ -80,10 +79,9 @@ impl Clock {
     /// The ticks that lead to each row, from the `last` before them.
     pub fn steps(self, last: f64, ticks: &[f64]) -> impl Iterator<Item = f64> {
         let earlier = [last].into_iter().chain(ticks.iter().copied());
-        ticks
-            .iter()
-            .zip(earlier)
-            .map(move |(&tick, last)| if self.has_steps { tick } else { tick - last })
+        let step =
+            move |(&tick, last): (&f64, f64)| if self.has_steps { tick } else { tick - last };
+        ticks.iter().zip(earlier).map(step)
     }
 
     /// A whole file's ticks as times. They stay ticks if the unit is unknown.

@@ -1,12 +1,11 @@
 //! What the times say: the sample rate, and where samples are missing.
 
 use super::clock::{Clock, longest_step};
-use crate::data::DataError;
-use crate::data::error::place;
+use crate::data::{DataError, Result, place};
 use crate::diagnostic::{Diagnostic, Setting, message};
-use crate::read::options::ReadOptions;
+use crate::read::ReadOptions;
 use crate::read::sheet::Sheet;
-use crate::read::table::open::Opened;
+use crate::read::table::Opened;
 
 /// Fewer steps than this give no rate.
 const FEW_STEPS: usize = 4;
@@ -24,6 +23,7 @@ pub(crate) struct Gap {
 }
 
 /// How one file's samples follow each other.
+#[derive(Default)]
 pub(crate) struct FileTimes {
     name: String,
     clock: Option<(Clock, String)>,
@@ -41,7 +41,7 @@ pub(crate) struct FileTimes {
 }
 
 impl FileTimes {
-    pub fn of(opened: &mut Opened) -> Result<Self, DataError> {
+    pub fn of(opened: &mut Opened) -> Result<Self> {
         let clock = match &opened.parser.decoded {
             Some(_) => Some(Clock::DECODED),
             None => Clock::find(opened)?,
@@ -51,13 +51,8 @@ impl FileTimes {
             name: parser.name.clone(),
             clock: clock.map(|clock| (clock, parser.dialect.names.title(clock.column))),
             stated: parser.decoded.as_ref().and_then(|decoded| decoded.rate),
-            longest: None,
             last: f64::NAN,
-            even_steps: 0,
-            even_ticks: 0.0,
-            still: 0,
-            has_ticked: false,
-            gaps: Vec::new(),
+            ..Self::default()
         })
     }
 
@@ -91,18 +86,17 @@ impl FileTimes {
     pub fn rate(&self) -> Option<f64> {
         let unit = self.clock.as_ref().and_then(|clock| clock.0.unit);
         let measured = unit.map(|unit| self.even_steps as f64 / (self.even_ticks * unit));
-        self.stated
-            .or(measured.filter(|_| self.even_steps >= FEW_STEPS))
-            .filter(|&rate| (rate as f32).is_normal())
+        let rate = self.stated.or(measured.filter(|_| self.even_steps >= FEW_STEPS));
+        rate.filter(|&rate| (rate as f32).is_normal())
     }
 
     /// A warning, if the file is not at a model's rate.
     pub fn against(&self, trained: f32) -> Option<Diagnostic> {
         let own = self.rate().filter(|&own| factor(own, trained.into()) > WARNED_FACTOR)?;
+        let (name, own) = (&self.name, rounded(own));
         Some(Diagnostic::warning(format!(
-            "{} is at {} Hz and the model was trained at {trained} Hz, so its answers may be wrong; record at the model's rate",
-            self.name,
-            rounded(own)
+            "{name} is at {own} Hz and the model was trained at {trained} Hz, so its answers may \
+             be wrong; record at the model's rate"
         )))
     }
 }
@@ -122,52 +116,40 @@ pub(crate) fn shared_rate(
     times: &[FileTimes],
     options: &ReadOptions,
     notices: &mut Vec<Diagnostic>,
-) -> Result<Option<f32>, DataError> {
-    let gaps = times
-        .iter()
-        .flat_map(|file_times| file_times.gaps.iter().map(move |gap| (file_times, gap)));
-    if let Some((file_times, longest)) =
-        gaps.clone().max_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds))
-    {
+) -> Result<Option<f32>> {
+    let gaps = times.iter().flat_map(|file| file.gaps.iter().map(move |gap| (file, gap)));
+    if let Some((file, longest)) = gaps.clone().max_by(|a, b| a.1.seconds.total_cmp(&b.1.seconds)) {
+        let (count, seconds) = (gaps.count(), rounded(longest.seconds));
         notices.push(Diagnostic::warning(format!(
-            "gaps in the times: {} (the longest is {} s, before {}); windows run across them, so record again if samples were lost",
-            gaps.count(), rounded(longest.seconds), place((&file_times.name, longest.line))
+            "gaps in the times: {count} (the longest is {seconds} s, before {}); windows run \
+             across them, so record again if samples were lost",
+            place((&file.name, longest.line))
         )));
     }
     if let Some(rate) = options.windows.rate {
         return Ok(Some(rate as f32));
     }
-    let mut rates = Vec::from_iter(
-        times.iter().filter_map(|file_times| Some((file_times.rate()?, file_times))),
-    );
+    let mut rates = Vec::from_iter(times.iter().filter_map(|file| Some((file.rate()?, file))));
     rates.sort_by(|a, b| a.0.total_cmp(&b.0));
     let Some(&(usual, typical)) = rates.get(rates.len().saturating_sub(1) / 2) else {
         return Ok(None);
     };
     let ends = [rates[0], rates[rates.len() - 1]];
     let (odd, file) = ends[usize::from(factor(ends[1].0, usual) >= factor(ends[0].0, usual))];
-    let cause = format!(
-        "{} is at {} Hz and {} at {} Hz, but a model takes one rate",
-        file.name,
-        rounded(odd),
-        typical.name,
-        rounded(usual)
-    );
+    let one = format!("{} is at {} Hz", file.name, rounded(odd));
+    let other = format!("{} at {} Hz", typical.name, rounded(usual));
+    let cause = format!("{one} and {other}, but a model takes one rate");
     if factor(odd, usual) > REFUSED_FACTOR {
-        let remedy = message!(
-            "leave out or resample the files that differ, or pass {} if their times are wrong",
-            Setting::RATE
-        );
+        let pass = message!("pass {} if their times are wrong", Setting::RATE);
+        let remedy = message!("leave out or resample the files that differ, or {}", pass);
         return Err(DataError::new(cause, remedy));
     } else if factor(odd, usual) > WARNED_FACTOR {
         notices.push(Diagnostic::warning(cause));
     }
     if let Some((Clock { unit, is_assumed: true, .. }, title)) = &typical.clock {
         let unit = if *unit == Some(1.0) { "seconds" } else { "milliseconds" };
-        notices.push(Diagnostic::note(message!(
-            "took {title} to be in {unit}; {} sets another rate",
-            Setting::RATE
-        )));
+        let note = message!("took {title} to be in {unit}; {} sets another rate", Setting::RATE);
+        notices.push(Diagnostic::note(note));
     }
     Ok(Some(rounded(usual)))
 }

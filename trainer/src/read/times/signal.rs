@@ -28,10 +28,8 @@ fn wanders(values: &[f64]) -> bool {
 
 /// A warning, if classes are about to be learnt from single samples that come at this `rate`.
 pub(crate) fn warning(data: &Dataset, rate: Option<f64>) -> Option<Diagnostic> {
-    if data.framing().is_some()
-        || data.task() != TaskKind::Classification
-        || data.features > MOST_CHANNELS
-    {
+    let is_narrow_table = data.framing().is_none() && data.features <= MOST_CHANNELS;
+    if !is_narrow_table || data.task() != TaskKind::Classification {
         return None;
     }
     let key = |row: usize| (data.origins.locate(row).0, data.target.stratum(row));
@@ -41,9 +39,8 @@ pub(crate) fn warning(data: &Dataset, rate: Option<f64>) -> Option<Diagnostic> {
         let column = |at: usize| {
             Vec::from_iter(rows.clone().take(LOOKED_AT).map(|row| f64::from(data.row(row)[at])))
         };
-        let is_fast = rate.is_some_and(|rate| rate >= FAST);
-        if rows.len() >= LONG_RUN && (is_fast || (0..data.features).any(|at| wanders(&column(at))))
-        {
+        let is_smooth = || (0..data.features).any(|at| wanders(&column(at)));
+        if rows.len() >= LONG_RUN && (rate.is_some_and(|rate| rate >= FAST) || is_smooth()) {
             (in_signals, shortest) = (in_signals + rows.len(), shortest.min(rows.len()));
         }
     }

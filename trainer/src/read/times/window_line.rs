@@ -1,10 +1,9 @@
 //! Tables with a whole window on each line, as NanoEdge AI Studio and the UCR archive write them.
 
-use crate::data::chunk::Chunk;
-use crate::data::{DataError, Framing};
+use crate::data::{Chunk, DataError, Framing, Result};
 use crate::diagnostic::text::counted;
 use crate::diagnostic::{Message, Setting, message};
-use crate::read::options::ReadOptions;
+use crate::read::ReadOptions;
 
 /// A shorter window may well go into the number of channels by chance.
 pub(crate) const LONG: usize = 16;
@@ -19,25 +18,20 @@ pub(crate) struct WindowLine {
 
 impl WindowLine {
     /// If the options say that each line, of so many `readings`, is a window.
-    pub fn new(readings: usize, options: &ReadOptions) -> Result<Option<Self>, DataError> {
+    pub fn new(readings: usize, options: &ReadOptions) -> Result<Option<Self>> {
         let Some(channels) = options.files.channels else { return Ok(None) };
         if channels == 0 || !readings.is_multiple_of(channels) {
             let (readings, channels) = (counted(readings, "reading"), counted(channels, "channel"));
-            return Err(DataError::new(
-                format!("a line has {readings}, which {channels} cannot share equally"),
-                message!(
-                    "check {}, and name any other column with {} or {}",
-                    Setting::CHANNELS,
-                    Setting::LABEL,
-                    Setting::IGNORE
-                ),
-            ));
+            let cause = format!("a line has {readings}, which {channels} cannot share equally");
+            let other = message!("any other column with {} or {}", Setting::LABEL, Setting::IGNORE);
+            let remedy = message!("check {}, and name {}", Setting::CHANNELS, other);
+            return Err(DataError::new(cause, remedy));
         }
         Ok(Some(Self { channels, length: readings / channels, is_planar: options.files.planar }))
     }
 
     /// How a model takes these lines: whole, unless the options cut them further.
-    pub fn framing(self, options: &ReadOptions) -> Result<Framing, DataError> {
+    pub fn framing(self, options: &ReadOptions) -> Result<Framing> {
         let length = options.windows.window.unwrap_or(self.length);
         let usual = if length == self.length { length } else { length.div_ceil(2) };
         Framing::new(length, options.windows.hop.unwrap_or(usual), self.channels)

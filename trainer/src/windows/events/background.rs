@@ -1,7 +1,6 @@
 //! Which label means that nothing happens.
 
-use crate::data::classes::UNLABELLED;
-use crate::data::{DataError, MAX_CLASSES, classes};
+use crate::data::{DataError, MAX_CLASSES, Result, UNLABELLED, classes};
 use crate::diagnostic::text::{listed, quoted};
 use crate::diagnostic::{Setting, message};
 
@@ -14,14 +13,11 @@ pub fn settle(
     labels: &mut [u16],
     wanted: Option<&str>,
     are_cut: bool,
-) -> Result<usize, DataError> {
+) -> Result<usize> {
     let name = wanted.unwrap_or(USUAL).trim();
     let key = |name: &str| classes::key(name, false);
-    let found = names
-        .iter()
-        .position(|own| own == name)
-        .or_else(|| names.iter().position(|own| key(own) == key(name)));
-    let background = match found {
+    let exact = names.iter().position(|own| own == name);
+    let background = match exact.or_else(|| names.iter().position(|own| key(own) == key(name))) {
         Some(class) => class,
         None if names.len() >= MAX_CLASSES => return Err(classes::too_many()),
         None if !name.is_empty() && (are_cut || labels.contains(&UNLABELLED)) => {
@@ -30,20 +26,14 @@ pub fn settle(
             classes::sort(names);
             let place = |name: &str| names.iter().take_while(|own| *own != name).count();
             let moved: Vec<u16> = before.iter().map(|name| place(name) as u16).collect();
-            labels
-                .iter_mut()
-                .filter(|label| **label != UNLABELLED)
-                .for_each(|label| *label = moved[usize::from(*label)]);
+            let labelled = labels.iter_mut().filter(|label| **label != UNLABELLED);
+            labelled.for_each(|label| *label = moved[usize::from(*label)]);
             place(name)
         }
         None => {
-            let all = listed(names.iter().map(|name| quoted(name)), 20);
-            let cause = format!(
-                "no row has the label {} for the background; the labels are {all}",
-                quoted(name)
-            );
+            let (name, all) = (quoted(name), listed(names.iter().map(|name| quoted(name)), 20));
             return Err(DataError::new(
-                cause,
+                format!("no row has the label {name} for the background; the labels are {all}"),
                 message!("pass the one that means nothing happens as {}", Setting::BACKGROUND),
             ));
         }
@@ -54,8 +44,6 @@ pub fn settle(
 
 /// Rows that have no label are background.
 pub fn label_rest(labels: &mut [u16], background: usize) {
-    labels
-        .iter_mut()
-        .filter(|label| **label == UNLABELLED)
-        .for_each(|label| *label = background as u16);
+    let rest = labels.iter_mut().filter(|label| **label == UNLABELLED);
+    rest.for_each(|label| *label = background as u16);
 }

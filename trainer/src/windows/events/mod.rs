@@ -9,10 +9,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use self::splice::Splicer;
-use crate::data::chunk::{Chunk, is_uniform};
-use crate::data::origins::Origins;
-use crate::data::timeline::{Recording, Span, Timeline};
-use crate::data::{DataError, Dataset, Framing, Grouping, Target};
+use crate::data::{
+    Chunk, DataError, Dataset, Framing, Grouping, Origins, Recording, Result, Span, Target,
+    Timeline, is_uniform,
+};
 use crate::diagnostic::text::quoted;
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::settings::WindowOptions;
@@ -22,35 +22,13 @@ const EVENT_OVERLAP: f64 = 0.6;
 /// With less than this share of every event, it shows the background. Windows between the two are not
 /// learnt from.
 const BACKGROUND_OVERLAP: f64 = 0.3;
-impl Dataset {
-    /// Takes the rows as consecutive samples, in which each run of a label other than `background` is
-    /// one event. An open `window` or `hop` is chosen from the events' lengths.
-    ///
-    /// ```
-    /// use tinytwin::{Dataset, settings::TaskKind};
-    /// let labels = Vec::from_iter((0..900).map(|t| if t % 90 >= 58 { "knock" } else { "none" }));
-    /// let data = Dataset::from_classes(1, vec![0.0; 900], &labels)?.events("none", None, None)?;
-    /// assert_eq!((data.task(), data.framing().unwrap().length), (TaskKind::Events, 32));
-    /// # Ok::<(), tinytwin::DataError>(())
-    /// ```
-    pub fn events(
-        self,
-        background: &str,
-        window: Option<usize>,
-        hop: Option<usize>,
-    ) -> Result<Self, DataError> {
-        let background = Some(background.into());
-        let wanted = WindowOptions { background, window, hop, ..WindowOptions::default() };
-        self.cut_by(|chunk| cut(chunk, &wanted, &mut Vec::new()))
-    }
-}
 
 /// Cuts a chunk that has all its readings. Its breaks may divide captures, and a row may be unlabelled.
 pub(crate) fn cut(
     mut chunk: Chunk,
     wanted: &WindowOptions,
     notices: &mut Vec<Diagnostic>,
-) -> Result<Dataset, DataError> {
+) -> Result<Dataset> {
     let (files, group_changes) = (chunk.files(), chunk.group_changes());
     let Target::Classes { mut names, mut labels } = chunk.target else {
         return Err(DataError::new("events need labels, not values", "give each row a class"));
@@ -70,13 +48,10 @@ pub(crate) fn cut(
     let is_made_up = labels.iter().all(|&label| usize::from(label) != background);
 
     // A capture is all event, and a device would see it between stretches of something else.
-    let (captures, mut recordings): (Vec<_>, Vec<_>) =
-        recordings.into_iter().partition(|recording| {
-            recording
-                .events
-                .first()
-                .is_some_and(|event| event.samples.len() == recording.samples.len())
-        });
+    let is_capture = |recording: &Recording| {
+        recording.events.first().is_some_and(|event| event.samples.len() == recording.samples.len())
+    };
+    let (captures, mut recordings): (Vec<_>, Vec<_>) = recordings.into_iter().partition(is_capture);
     let recorded = labels.len();
     let mut splicer = Splicer::new(&mut chunk.values, framing, &recordings);
     let spliced = splicer.join(captures, chunk.groups.is_some());
@@ -97,24 +72,17 @@ pub(crate) fn cut(
         for (start, label) in labelled_windows(recording, framing, background) {
             let start = recording.samples.start + start;
             let capture = sources[..sources.partition_point(|source| source.0 <= start)].last();
-            origins.push(
-                chunk
-                    .origins
-                    .locate(capture.filter(|_| start >= recorded).map_or(start, |source| source.1)),
-            );
+            let row = capture.filter(|_| start >= recorded).map_or(start, |source| source.1);
+            origins.push(chunk.origins.locate(row));
             starts.push(start);
             labels.push(label as u16);
             groups.push(recording.group);
         }
     }
     if let Some(lost) = (0..names.len()).find(|&class| !labels.contains(&(class as u16))) {
-        let cause = format!(
-            "no window of {} samples shows {} clearly",
-            framing.length,
-            quoted(&names[lost])
-        );
+        let (length, lost) = (framing.length, quoted(&names[lost]));
         return Err(DataError::new(
-            cause,
+            format!("no window of {length} samples shows {lost} clearly"),
             message!("pass a shorter {}, or record for longer around the events", Setting::WINDOW),
         ));
     }
@@ -136,16 +104,14 @@ fn labelled_windows(
     background: usize,
 ) -> Vec<(usize, usize)> {
     let (events, fine) = (&recording.events, Framing { hop: framing.hop.div_ceil(2), ..framing });
-
     let label = |(at, window): (usize, Range<usize>)| {
+        let overlap = |Span { class, samples }: &Span| {
+            let shared = samples.end.min(window.end) - samples.start.max(window.start);
+            (shared as f64 / samples.len().min(framing.length) as f64, *class)
+        };
         let later = &events[events.partition_point(|event| event.samples.end <= window.start)..];
-        let touched = later.iter().take_while(|event| event.samples.start < window.end).map(
-            |Span { class, samples }| {
-                let shared = samples.end.min(window.end) - samples.start.max(window.start);
-                (shared as f64 / samples.len().min(framing.length) as f64, *class)
-            },
-        );
-        match touched.max_by(|a, b| a.0.total_cmp(&b.0)) {
+        let touched = later.iter().take_while(|event| event.samples.start < window.end);
+        match touched.map(overlap).max_by(|a, b| a.0.total_cmp(&b.0)) {
             Some((share, class)) if share >= EVENT_OVERLAP => Some((window.start, class)),
             Some((share, _)) if share >= BACKGROUND_OVERLAP => None,
             near => (near.is_some() || at % 2 == 0).then_some((window.start, background)),

@@ -2,9 +2,7 @@
 
 use std::ops::Range;
 
-use crate::data::Grouping;
-use crate::data::chunk::{MIN_CAPTURE, is_uniform, split};
-use crate::data::timeline::{Recording, Span};
+use crate::data::{Grouping, MIN_CAPTURE, Recording, Span, is_uniform, split};
 
 /// Fewer recordings of a kind than this are cut, into about twice as many stretches as there are folds.
 const ENOUGH: usize = 4;
@@ -51,22 +49,16 @@ fn cut(whole: Recording, count: usize, window: usize) -> Vec<Recording> {
     let pauses: Vec<Range<usize>> = ends.zip(starts).map(|(end, start)| end..start).collect();
     let place = |index: usize| {
         let near = (4 * index - 1) * len / (4 * count)..(4 * index + 1) * len / (4 * count);
-        let within =
-            pauses.iter().map(|pause| pause.start.max(near.start)..pause.end.min(near.end));
-        within
-            .filter(|pause| pause.start <= pause.end)
-            .max_by_key(Range::len)
-            .map(|pause| pause.start.midpoint(pause.end))
+        let clipped = |pause: &Range<usize>| pause.start.max(near.start)..pause.end.min(near.end);
+        let within = pauses.iter().map(clipped).filter(|pause| pause.start <= pause.end);
+        within.max_by_key(Range::len).map(|pause| pause.start.midpoint(pause.end))
     };
     let stretch = |part: Range<usize>| {
         let moved = |samples: &Range<usize>| samples.start - part.start..samples.end - part.start;
         let own = whole.events.iter().filter(|event| part.contains(&event.samples.start));
+        let from = if count > 1 { format!(", from sample {}", part.start) } else { String::new() };
         Recording {
-            name: if count > 1 {
-                format!("{}, from sample {}", whole.name, part.start)
-            } else {
-                whole.name.clone()
-            },
+            name: whole.name.clone() + &from,
             samples: whole.samples.start + part.start..whole.samples.start + part.end,
             events: own.map(|event| Span { samples: moved(&event.samples), ..*event }).collect(),
             group: whole.group,

@@ -6,8 +6,7 @@ use std::ops::Range;
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use crate::data::Framing;
-use crate::data::timeline::{Recording, Span};
+use crate::data::{Framing, Recording, Span};
 use crate::math::random::{Random, approx_normal, stream};
 
 /// Without groups, the captures of each class are shared among this many streams, one for each fold.
@@ -33,21 +32,20 @@ pub struct Splicer<'a> {
 
 impl<'a> Splicer<'a> {
     pub fn new(values: &'a mut Vec<f32>, framing: Framing, others: &[Recording]) -> Self {
-        let quiet = others
-            .iter()
-            .filter(|other| other.events.is_empty() && other.samples.len() >= framing.length);
-        let quiet = quiet.map(|other| other.samples.clone()).collect();
+        let quiet = others.iter().filter(|other| other.events.is_empty());
+        let quiet = quiet.map(|other| other.samples.clone());
+        let quiet = quiet.filter(|run| run.len() >= framing.length).collect();
         Self { values, framing, quiet, sources: Vec::new(), random: stream(0, 0) }
     }
 
     /// A stream for each group, if the captures `have_groups`, or else for each fold.
     pub fn join(&mut self, captures: Vec<Recording>, have_groups: bool) -> Vec<Recording> {
         let noise = self.noise(&captures);
-        let (mut classes, mut groups) =
-            (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
-        captures
-            .into_iter()
-            .for_each(|capture| classes.entry(capture.events[0].class).or_default().push(capture));
+        let mut classes = BTreeMap::<_, Vec<_>>::new();
+        for capture in captures {
+            classes.entry(capture.events[0].class).or_default().push(capture);
+        }
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
         for class in classes.into_values() {
             let count = class.len();
             for (at, capture) in class.into_iter().enumerate() {
@@ -71,12 +69,8 @@ impl<'a> Splicer<'a> {
             last = samples.end - 1;
         }
         self.pause([last, last], noise);
-        Recording {
-            name: format!("captures, joined ({})", group + 1),
-            samples: start..self.len(),
-            events,
-            group,
-        }
+        let name = format!("captures, joined ({})", group + 1);
+        Recording { name, samples: start..self.len(), events, group }
     }
 
     /// Adds a piece of background that leads from one sample to another without a step.
@@ -89,21 +83,13 @@ impl<'a> Splicer<'a> {
                 // A run that is too short is played there and back.
                 let from = self.random.random_range(..=run.len().saturating_sub(len));
                 let time = |at: usize| (from + at) % (2 * run.len() - 1);
-                (0..len)
-                    .flat_map(|at| {
-                        self.sample(run.start + time(at).min(2 * run.len() - 2 - time(at)))
-                    })
-                    .copied()
-                    .collect()
+                let mirrored = |time: usize| run.start + time.min(2 * run.len() - 2 - time);
+                (0..len).flat_map(|at| self.sample(mirrored(time(at)))).copied().collect()
             }
             Err(_) => {
                 let (loudness, random) = (self.random.random::<f32>(), &mut self.random);
-                (0..len * channels)
-                    .map(|at| {
-                        ends[0][at % channels]
-                            + loudness * noise[at % channels] * approx_normal(random)
-                    })
-                    .collect()
+                let still = |c: usize| ends[0][c] + loudness * noise[c] * approx_normal(random);
+                (0..len * channels).map(|at| at % channels).map(still).collect()
             }
         };
         let reach =
@@ -122,9 +108,8 @@ impl<'a> Splicer<'a> {
     fn noise(&self, captures: &[Recording]) -> Vec<f32> {
         let of = |channel: usize| {
             let times = captures.iter().flat_map(|capture| capture.samples.clone().skip(1));
-            let mut steps: Vec<f32> = times
-                .map(|time| (self.sample(time)[channel] - self.sample(time - 1)[channel]).abs())
-                .collect();
+            let step = |time| (self.sample(time)[channel] - self.sample(time - 1)[channel]).abs();
+            let mut steps: Vec<f32> = times.map(step).collect();
             steps.sort_unstable_by(f32::total_cmp);
             steps.get(steps.len() / QUIETEST).map_or(0.0, |step| step.min(f32::MAX / 8.0))
         };

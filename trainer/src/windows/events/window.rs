@@ -1,7 +1,6 @@
 //! The size of the window for a model of events.
 
-use crate::data::timeline::Recording;
-use crate::data::{DataError, Framing};
+use crate::data::{DataError, Framing, Recording, Result};
 use crate::diagnostic::text::{counted, quoted};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::settings::{MAX_FEATURES, TaskKind, WindowOptions};
@@ -19,7 +18,7 @@ pub fn choose(
     channels: usize,
     wanted: &WindowOptions,
     notices: &mut Vec<Diagnostic>,
-) -> Result<Framing, DataError> {
+) -> Result<Framing> {
     let typical = |class: Option<usize>| {
         let events = recordings.iter().flat_map(|recording| &recording.events);
         let of_class = events.filter(|event| class.is_none_or(|class| class == event.class));
@@ -29,48 +28,36 @@ pub fn choose(
     };
     let Some(usual) = typical(None) else {
         let cause = format!("there are no events: every row is labelled {}", quoted(&names[0]));
-        return Err(DataError::new(
-            cause,
-            "label the rows of each event, or add a file of captures for each kind",
-        ));
+        let remedy = "label the rows of each event, or add a file of captures for each kind";
+        return Err(DataError::new(cause, remedy));
     };
     let most = LONGEST_CHOSEN.min(MAX_FEATURES / channels);
-
-    let length =
-        wanted.window.unwrap_or(((usual + HOPS) / (2 * HOPS) * 2 * HOPS).max(2 * HOPS).min(most));
+    let rounded = (usual + HOPS) / (2 * HOPS) * 2 * HOPS;
+    let length = wanted.window.unwrap_or(rounded.max(2 * HOPS).min(most));
     let framing = Framing::new(length, wanted.hop.unwrap_or(length.div_ceil(HOPS)), channels)?;
     let hop = framing.hop;
     if hop > length {
-        let cause =
-            format!("a hop of {hop} samples would pass over events between windows of {length}");
         return Err(DataError::new(
-            cause,
+            format!("a hop of {hop} samples would pass over events between windows of {length}"),
             message!("pass a shorter {}, or leave it out", Setting::HOP),
         ));
     }
     let longest = (0..names.len()).filter_map(|class| Some((typical(Some(class))?, class))).max();
     if let Some((samples, class)) = longest.filter(|longest| longest.0 > MOST_WINDOWS * length) {
-        return Err(DataError::new(
-            format!(
-                "{} typically lasts {samples} samples, which is much longer than the window of {length}",
-                quoted(&names[class])
-            ),
-            message!(
-                "pass a longer {}; if it is the background, name it with {}; for states that last, {}",
-                Setting::WINDOW,
-                Setting::BACKGROUND,
-                message!("leave out {}", TaskKind::Events)
-                    .in_python(message!("use {}", TaskKind::Classification))
-            ),
-        ));
+        let lasts = format!("{} typically lasts {samples} samples", quoted(&names[class]));
+        let cause = format!("{lasts}, which is much longer than the window of {length}");
+        let states = message!("leave out {}", TaskKind::Events);
+        let states = states.in_python(message!("use {}", TaskKind::Classification));
+        let name = message!("if it is the background, name it with {}", Setting::BACKGROUND);
+        let longer = message!("pass a longer {}", Setting::WINDOW);
+        let remedy = message!("{}; {}; for states that last, {}", longer, name, states);
+        return Err(DataError::new(cause, remedy));
     }
     if wanted.window.is_none() {
-        notices.push(Diagnostic::note(message!(
-            "events typically last {}, so the window is {length} and the hop {hop}; {} and {} set others",
-            counted(usual, "sample"),
-            Setting::WINDOW,
-            Setting::HOP
-        )));
+        let last = format!("events typically last {}", counted(usual, "sample"));
+        let others = message!("{} and {} set others", Setting::WINDOW, Setting::HOP);
+        let note = message!("{last}, so the window is {length} and the hop {hop}; {}", others);
+        notices.push(Diagnostic::note(note));
     }
     Ok(framing)
 }

@@ -5,13 +5,12 @@
 
 use std::io::Read;
 
-use crate::data::DataError;
+use crate::data::{DataError, Result};
 use crate::diagnostic::text::{counted, quoted};
-use crate::read::sheet::cell::Cell;
-use crate::read::sheet::decoded::{Case, Decoded};
-use crate::read::table::blocks::Blocks;
+use crate::read::sheet::{Case, Cell, Decoded};
+use crate::read::table::Blocks;
 
-pub fn decode(input: Box<dyn Read + Send>) -> Result<Decoded, DataError> {
+pub fn decode(input: Box<dyn Read + Send>) -> Result<Decoded> {
     let (mut blocks, mut decoded) = (Blocks::new(input)?, Decoded::default());
     let (mut is_arff, mut has_begun) = (false, false);
     while let Some(block) = blocks.next()? {
@@ -34,10 +33,9 @@ pub fn decode(input: Box<dyn Read + Send>) -> Result<Decoded, DataError> {
                 ["@relation", ..] => is_arff = true,
                 ["@classlabel" | "@targetlabel", "true", ..] => decoded.has_labels = true,
                 ["@timestamps", "true"] => {
+                    let cause = "each reading has its own time";
                     let remedy = "save the cases evenly sampled, with @timeStamps false";
-                    return Err(
-                        DataError::new("each reading has its own time", remedy).at_line(number)
-                    );
+                    return Err(DataError::new(cause, remedy).at_line(number));
                 }
                 _ => {}
             }
@@ -65,7 +63,7 @@ fn split(line: &str, is_arff: bool, has_label: bool) -> (Vec<&str>, Option<&str>
 }
 
 /// `expected` is the number of channels, or 0 before the first case.
-fn interleaved(channels: &[&str], expected: &mut usize) -> Result<Vec<f32>, DataError> {
+fn interleaved(channels: &[&str], expected: &mut usize) -> Result<Vec<f32>> {
     if channels.is_empty() || ![0, channels.len()].contains(expected) {
         let found = counted(channels.len(), "channel");
         let cause = format!("the case has {found} where the others have {}", 1.max(*expected));
@@ -80,7 +78,7 @@ fn interleaved(channels: &[&str], expected: &mut usize) -> Result<Vec<f32>, Data
         }
     };
     let series = channels.iter().map(|channel| channel.split(',').map(reading).collect());
-    let series: Vec<Vec<f32>> = series.collect::<Result<_, _>>()?;
+    let series: Vec<Vec<f32>> = series.collect::<Result<_>>()?;
     if series.iter().any(|readings| readings.len() != series[0].len()) {
         let remedy = "give each channel of a case the same length, with ? for a missing reading";
         return Err(DataError::new("the case's channels differ in length", remedy));

@@ -4,14 +4,14 @@ use std::io::{BufReader, Read};
 
 use hound::{SampleFormat, WavReader};
 
-use crate::data::DataError;
-use crate::read::sheet::decoded::{Case, Decoded};
+use crate::data::{DataError, Result};
+use crate::read::sheet::{Case, Decoded};
 
 /// Every depth is brought to this full scale, as a device's 16-bit samples have it.
 const FULL_SCALE: f32 = 32_768.0;
 
 /// Calls `ended_early` if the file was cut off, as when a recorder loses its power.
-pub fn decode(input: impl Read, ended_early: impl FnOnce()) -> Result<Decoded, DataError> {
+pub fn decode(input: impl Read, ended_early: impl FnOnce()) -> Result<Decoded> {
     let refused = |error: hound::Error| {
         DataError::new(
             format!("it cannot be read as WAV: {}", error.to_string().trim_end_matches('.')),

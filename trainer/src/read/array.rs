@@ -3,10 +3,7 @@
 
 use std::iter::repeat_n;
 
-use crate::data::chunk::Chunk;
-use crate::data::origins::Origins;
-use crate::data::words::Words;
-use crate::data::{DataError, Target};
+use crate::data::{Chunk, DataError, Origins, Result, Target, Words};
 use crate::diagnostic::text::counted;
 
 /// A word for each case, such as its class or its person.
@@ -22,18 +19,6 @@ pub struct Coded {
 /// the same model as that file does.
 ///
 /// A *case* is a row or, if there are captures, one of those. Messages give a case's index as its line.
-///
-/// ```
-/// use tinytwin::Array;
-/// use tinytwin::internal::Coded;
-/// use tinytwin::ReadOptions;
-///
-/// let mut array = Array::new("pump", 2, vec![0.1, 0.2, 3.0, 4.0]);
-/// array.classes = Some(Coded { names: vec!["idle".into(), "running".into()], codes: vec![0, 1] });
-/// let (data, _notices) = array.read(&ReadOptions::default())?;
-/// assert_eq!(data.row(1), [3.0, 4.0]);
-/// # Ok::<(), tinytwin::DataError>(())
-/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Array {
@@ -62,7 +47,7 @@ impl Array {
     }
 
     /// The number of rows, if all the parts agree on it.
-    pub(crate) fn rows(&self) -> Result<usize, DataError> {
+    pub(crate) fn rows(&self) -> Result<usize> {
         let case = self.columns * self.capture.unwrap_or(1);
         let cases = self.values.len().checked_div(case).unwrap_or(0);
         let fits = |Coded { names, codes }: &Coded| {
