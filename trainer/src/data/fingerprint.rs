@@ -3,7 +3,9 @@
 //! The names are not stored: a file that has them supplies them. A sum of hashes confirms the set,
 //! and the order is one of the n! permutations of the sorted names, which takes log2(n!) bits.
 
-use super::words::folded;
+use itertools::Itertools;
+
+use super::folded;
 
 /// Longer permutations are not stored; they would take more than a byte a column.
 const MAX_ORDERED: usize = 600;
@@ -26,9 +28,8 @@ pub(crate) struct Fingerprint {
 
 /// FNV-1a, then MurmurHash3's finaliser: sums of plain FNV hashes of similar names collide.
 fn hash(text: &str) -> u32 {
-    let h = text
-        .bytes()
-        .fold(0x811c_9dc5u32, |h, byte| (h ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    let mix = |h: u32, byte: u8| (h ^ u32::from(byte)).wrapping_mul(0x0100_0193);
+    let h = text.bytes().fold(0x811c_9dc5, mix);
     let h = (h ^ (h >> 16)).wrapping_mul(0x85eb_ca6b);
     let h = (h ^ (h >> 13)).wrapping_mul(0xc2b2_ae35);
     h ^ (h >> 16)
@@ -54,9 +55,7 @@ fn sorted(mut columns: Vec<usize>, keys: &[String]) -> Vec<usize> {
 impl Fingerprint {
     /// With `reorder`, a fingerprint that can restore the order, if there are few enough names.
     pub fn new(names: &[String], reorder: bool) -> Self {
-        let distinct =
-            |keys: &[String]| keys.iter().collect::<std::collections::HashSet<_>>().len();
-        let exact = distinct(&keys(names, false)) < distinct(names);
+        let exact = keys(names, false).iter().unique().count() < names.iter().unique().count();
         let keys = keys(names, exact);
         let order = (reorder && names.len() <= MAX_ORDERED).then(|| {
             let mut left = sorted((0..names.len()).collect(), &keys);
@@ -84,49 +83,24 @@ impl Fingerprint {
     ) -> Option<Vec<usize>> {
         let keys = keys(names, self.exact);
         let hashes: Vec<u32> = keys.iter().map(|key| hash(key)).collect();
-        let matches = |columns: &[usize]| {
+        let matches = |columns: &Vec<usize>| {
             combine(columns.iter().map(|&column| hashes[column]), self.order.is_none()) == self.hash
         };
-        let mut candidates: Vec<Vec<usize>> = guesses
-            .iter()
-            .map(|spare| (0..names.len()).filter(|c| !spare.contains(c)).collect())
-            .collect();
-        candidates.sort_by_key(Vec::len);
-        let found = candidates.into_iter().find_map(|mut columns| {
-            let (spare, mut tries) = (columns.len().checked_sub(count)?, MAX_TRIES);
-            (spare <= MAX_SPARE
-                && drop_spare(&mut columns, spare, usize::MAX, &mut tries, &matches))
-            .then_some(columns)
+        let rest = |guess: &Vec<_>| (0..names.len()).filter(|c| !guess.contains(c)).collect_vec();
+        let found = guesses.iter().map(rest).sorted_by_key(Vec::len).find_map(|columns| {
+            let spare = columns.len().checked_sub(count).filter(|&spare| spare <= MAX_SPARE)?;
+            let without = |places: Vec<usize>| {
+                let mut kept = columns.clone();
+                places.into_iter().for_each(|place| _ = kept.remove(place));
+                kept
+            };
+            // The last columns are the first to be tried as the spare ones.
+            (0..columns.len()).rev().combinations(spare).take(MAX_TRIES).map(without).find(matches)
         })?;
         let Some(mut number) = self.order.clone() else { return Some(found) };
         let mut left = sorted(found, &keys);
         Some((1..=count).rev().map(|base| left.remove(pop_digit(&mut number, base))).collect())
     }
-}
-
-/// Removes `spare` of the first `before` columns so that the rest match, trying the last ones first.
-fn drop_spare(
-    columns: &mut Vec<usize>,
-    spare: usize,
-    before: usize,
-    tries: &mut usize,
-    matches: &impl Fn(&[usize]) -> bool,
-) -> bool {
-    if spare == 0 {
-        *tries -= 1;
-        return matches(columns);
-    }
-    for index in (spare - 1..before.min(columns.len())).rev() {
-        if *tries == 0 {
-            break;
-        }
-        let column = columns.remove(index);
-        if drop_spare(columns, spare - 1, index, tries, matches) {
-            return true;
-        }
-        columns.insert(index, column);
-    }
-    false
 }
 
 /// `number = number * base + digit`
