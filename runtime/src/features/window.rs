@@ -77,7 +77,7 @@ impl<'a> Window<'a> {
 
     /// This window with the features of a model's `F` section, and their number.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn listing(mut self, section: &'a [u8]) -> Option<(Self, usize)> {
         let (&[rate, kept], rest) = section.split_first_chunk()?;
         let (stride, halvings) = ((rate >> 3) + 1, rate & 7);
