@@ -5,12 +5,12 @@
 #include "../base/fixed.h"
 #include "int.h"
 
-enum { TT_THRESHOLD = 1024 };
+enum { TT_THRESHOLD = 1024, TT_FARTHEST_BITS = 23, TT_RARITY_SHIFT = 4, TT_EMPHASIS_SHIFT = 2, TT_GAIN_SHIFT = 12, TT_FINE_STEPS = 16 };
 
 TT_INLINE uint32_t tt_exponent(const tt_model *model, uint32_t distance, uint32_t width, uint32_t rarity)
 {
     const uint32_t shifted = distance >> TT(distance_shift);
-    return TT_MIN(shifted, UINT32_C(1) << 23) * width + 16 * rarity * rarity;
+    return TT_MIN(shifted, UINT32_C(1) << TT_FARTHEST_BITS) * width + (rarity * rarity << TT_RARITY_SHIFT);
 }
 
 /* The nearest basis vector; the first, on a tie. */
@@ -40,9 +40,9 @@ TT_INLINE void tt_note_gap(int32_t *outputs, size_t place, int gap)
 /* Sets the score, once `tt_note_gap` has seen every gap. */
 static inline void tt_score_anomaly(const tt_model *model, uint32_t distance, uint32_t width, uint32_t rarity, int32_t *outputs)
 {
-    const uint32_t emphasised = ((uint32_t)(outputs[2] * outputs[2]) >> 2) * TT(emphasis);
+    const uint32_t emphasised = ((uint32_t)(outputs[2] * outputs[2]) >> TT_EMPHASIS_SHIFT) * TT(emphasis);
     if (tt_below(distance, emphasised)) distance = emphasised;
-    outputs[0] = (int32_t)(tt_root(tt_exponent(model, distance, width, rarity)) * TT(gain) >> 12);
+    outputs[0] = (int32_t)(tt_root(tt_exponent(model, distance, width, rarity)) * TT(gain) >> TT_GAIN_SHIFT);
 }
 
 static inline void tt_evaluate_anomaly(const tt_model *model, int32_t *work, int32_t *outputs)
@@ -54,7 +54,7 @@ static inline void tt_evaluate_anomaly(const tt_model *model, int32_t *work, int
     uint32_t distance = 0;
     outputs[1] = outputs[2] = 0;
     for (size_t d = 0; d < TT(dims); d++) {
-        const int gap = tt_element(point, d) - 16 * (int)tt_read_u8(row + d);
+        const int gap = tt_element(point, d) - TT_FINE_STEPS * (int)tt_read_u8(row + d);
         distance += (uint32_t)((int32_t)gap * gap);
         tt_note_gap(outputs, d, gap);
     }

@@ -100,7 +100,7 @@ int main(void)
 #endif
 
 #ifdef LEARNER
-#define show(class_index, confidence) (shown_class = class_index, assert(confidence > 0))
+#define show(class_index, confidence) (shown = class_index, assert(confidence > 0))
 
 // Snippet: docs/c.md 6
 
@@ -113,7 +113,7 @@ int main(void)
         motion_run_i16(tuesday[LIFT + 1 - MOTION_WINDOW], &result);
         on_result(&result, lessons[at]);
     }
-    assert(shown_class == MOTION_CLASSES);
+    assert(shown == MOTION_CLASSES);
 }
 #endif
 

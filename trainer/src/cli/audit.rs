@@ -20,11 +20,11 @@ pub struct Args {
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
-    window: TaskOptions,
+    task: TaskOptions,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (data, _) = read(&args.input, &args.window)?;
+    let (data, _) = read(&args.input, &args.task)?;
     let params = Params { common: args.common.clone(), ..Params::default() };
     let (rows, suspects) = (data.rows(), audit(&data, &params, &Bar::new())?);
     if args.json {

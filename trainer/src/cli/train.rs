@@ -44,7 +44,7 @@ pub struct Args {
     #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
-    window: TaskOptions,
+    task: TaskOptions,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -55,7 +55,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let destination = |path| output.beside(path, Kind::Report, inputs);
     let page = args.report.as_deref().map(destination).transpose()?;
     let page = page.map(|destination| Page { destination, title: file_name(&args.output).into() });
-    let (data, mut diagnostics) = read(&args.input, &args.window)?;
+    let (data, mut diagnostics) = read(&args.input, &args.task)?;
     let fit = fit(&data, params, &output, page.as_ref())?;
     let written = page.map(|page| {
         let noted = diagnostics.len();

@@ -1,4 +1,4 @@
-//! What every reader yields: consecutive rows, with their labels, groups and origins.
+//! What every form of file becomes: consecutive rows, with their labels, groups and origins.
 
 use std::ops::Range;
 

@@ -1,8 +1,9 @@
 //! Finding anomalies, from normal data alone. With no faults to try a setting on there is no search, and
 //! the folds only place the threshold.
 //!
-//! `plan` settles what fits in the budget, `outliers` which rows to believe, `patterns` covers those with
-//! basis vectors, `quantiser` rounds them, and `threshold` says how far is too far.
+//! `plan` settles which of the `features` fit in the budget. `outliers` and `faint` say which rows to learn,
+//! by their distances from their `neighbours`. `patterns` covers those rows with basis vectors, `quantiser`
+//! rounds them, and `threshold` says how far is too far.
 
 mod faint;
 mod features;
@@ -109,14 +110,16 @@ impl<'a> Anomalies<'a> {
         let kept =
             Vec::from_iter((0..status.len()).filter(|&row| status[row] != RowStatus::Excluded));
 
-        // Recordings and people differ in just what is steady within each, so that must not count for more.
+        // Weights favour the features that are steady near each pattern. Those are the ones that differ from
+        // one recording or person to the next, so only a table with no groups gets weights.
         let mut random = self.run.random(Purpose::Task(0));
         let weights = match data.groups {
             Some(_) => DVector::repeat(points.nrows(), 1.0),
             None => feature_weights(&points.select_columns(&kept), plan.rank, &mut random),
         };
         let points = Metric::Diagonal(weights.clone()).apply(points);
-        // Fit 0 is on all rows, and fit n leaves out fold n − 1.
+        // Fit 0 is on all rows, and fit n leaves out fold n − 1. Streams 0 and 1 are taken by the weights
+        // and by thinning.
         let fit_on = |rows: &[usize], number: usize| {
             let status = Vec::from_iter(rows.iter().map(|&row| status[row]));
             let mut random = self.run.random(Purpose::Task(2 + number as u64));

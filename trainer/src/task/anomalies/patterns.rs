@@ -31,7 +31,8 @@ const NEARLY_ALL: f64 = 0.99;
 /// One feature alone reaches that exponent once its squared gap is this many times that of nearly all rows.
 const LONE_MARGIN: f64 = 1.5;
 /// A feature's weight is (its scatter about the patterns, over the mean feature's, + floor) ^ power.
-/// A power of −0.5 would whiten that scatter. The floor bounds the weight of a feature that has none.
+/// A power of −0.5 would whiten that scatter; a milder one trusts its estimate less.
+/// The floor bounds the weight of a feature that has none.
 const WEIGHT_FLOOR: f64 = 0.1;
 const WEIGHT_POWER: f64 = -0.35;
 

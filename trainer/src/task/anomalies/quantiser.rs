@@ -59,12 +59,15 @@ impl AnomalyQuantiser {
         let Self { scaler, grid, corrections, counts } = self;
         let (mut layout, mut arrays) = int::scaling(scaler, false);
         (layout.metric_shift, layout.distance_shift) = (grid.metric_shift, grid.distance_shift);
+        // The metric, and the basis.
         arrays.extend(counts.iter().map(|&count| count as u8));
         let step = grid.point_step() * f64::from(1 << FINE_BITS);
         let centres = Metric::Diagonal(corrections.clone()).apply(patterns.centres.clone());
         arrays.extend(centres.iter().map(|x| (x / step + 128.0).round() as u8));
+        // The format's widths hold the rates, so a larger one is narrower.
         let per_rate = 255.0 / MAX_RATE;
         arrays.extend(patterns.rates.iter().map(|rate| (rate * per_rate).round().max(1.0) as u8));
+        // Its coefficients hold the roots of the rarities, and its bias is unused.
         let shift = f64::from(u32::from(grid.distance_shift) + RARITY_SHIFT).exp2();
         let per_exponent = per_rate / grid.point_step().powi(2) / shift;
         arrays.extend(patterns.rarities.iter().map(|x| (x * per_exponent).sqrt().round() as u8));

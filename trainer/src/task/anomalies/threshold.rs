@@ -43,11 +43,13 @@ fn threshold(mut scores: Vec<f64>, rate: f64) -> f64 {
 /// A contiguous fold may hold the only recording of a state, which its model then never saw. The final
 /// model does see it, so those `scores` are replaced by the `interleaved` folds'. Returns their places.
 pub fn rescore_unseen_states(scores: &mut [f64], interleaved: &[f64], rate: f64) -> Vec<usize> {
+    // An extreme rate would make the yardstick a guess, or put it inside the normal scores.
     let far = ANOTHER_STATE * threshold(interleaved.to_vec(), rate.clamp(0.01, 0.05));
     let (count, mut places) = (scores.len(), Vec::new());
     let is_state = |at: &usize| {
-        let half = count.div_ceil(4 * INTERLEAVED_RUNS);
-        let sides = [at.saturating_sub(2 * half)..at + 1, *at..count.min(at + 2 * half + 1)];
+        // A state lasts for at least half of an interleaved run, before this row or after it.
+        let span = 2 * count.div_ceil(4 * INTERLEAVED_RUNS);
+        let sides = [at.saturating_sub(span)..at + 1, *at..count.min(at + span + 1)];
         scores[*at] > interleaved[*at]
             && sides.into_iter().any(|side| quantile(&mut scores[side].to_vec(), 0.5) > far)
     };
