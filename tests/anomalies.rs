@@ -99,12 +99,10 @@ fn the_score_rises_with_the_fault_and_names_it() {
         "train.csv",
         format!("amps,bar,flow,heat,=trip,state\n{},0,off\n", rows.join(",0,on\n")),
     );
-    let said = scratch.exits(0, "train train.csv --task anomaly -o m --report m.html");
-    assert!(
-        said.contains("nothing changed in column \"=trip\"")
-            && said.contains("left out column \"state\""),
-        "{said}"
-    );
+    let said =
+        scratch.exits(0, "train train.csv --task anomaly --ignore state -o m --report m.html");
+    assert!(said.contains("nothing changed in column \"=trip\""), "{said}");
+    assert!(scratch.exits(1, "train train.csv --task anomaly -o m").contains("--background"));
     assert!(scratch.text("m.html").contains("The score over time"));
 
     let flows = [3.0, 2.0, 1.5].map(|flow| format!("2,1,{flow},21,0\n")).concat();

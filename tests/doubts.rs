@@ -1,7 +1,5 @@
 //! Files that read, but may not mean what they are taken to: names, times and digits.
 
-use tinytwin::ReadOptions;
-
 use crate::forms::{CLASSES, QUICK, labels, log, options, read, samples, warnings, windows};
 use crate::support::{Scratch, fixture};
 
@@ -22,7 +20,7 @@ fn untimed(class: usize, _: usize) -> String {
 }
 
 #[test]
-fn takes_get_a_warning_with_a_pattern_that_joins_them() {
+fn takes_are_refused_with_a_pattern_that_joins_them() {
     for name in [
         "data/CLASS#.csv",
         "data/CLASS (#).csv",
@@ -32,7 +30,7 @@ fn takes_get_a_warning_with_a_pattern_that_joins_them() {
         "data/nod and shake/CLASS#.csv",
     ] {
         let scratch = takes(name, untimed);
-        let said = warnings(&read(&scratch, "data", &windows()).1);
+        let said = scratch.exits(1, "train data --window 25 -o m");
         let mut joined = windows();
         joined.files.label_from =
             Some(said.split('\'').nth(1).unwrap_or_else(|| panic!("{name}: {said}")).into());
@@ -59,7 +57,7 @@ fn every_command_takes_labels_from_a_pattern() {
 }
 
 #[test]
-fn file_names_that_repeat_across_folders_get_a_warning() {
+fn file_names_that_repeat_across_folders_are_refused() {
     let scratch = Scratch::new();
     for (at, name) in
         ["old/nod.p1", "old/shake.p1", "new/nod.p2", "new/shake.p2"].iter().enumerate()
@@ -67,9 +65,7 @@ fn file_names_that_repeat_across_folders_get_a_warning() {
         scratch.write(&format!("{name}.csv"), untimed(at % 2, 0));
     }
     let paths = ["old", "new"].map(|name| scratch.path(name));
-    assert!(
-        warnings(&tinytwin::read_files(&paths, &windows()).unwrap().1).contains("--label file")
-    );
+    assert!(scratch.exits(1, "train old new --window 25 -o m").contains("--label file"));
     let mut by_file = windows();
     by_file.files.label = Some("file".into());
     let (data, notices) = tinytwin::read_files(&paths, &by_file).unwrap();
@@ -77,16 +73,15 @@ fn file_names_that_repeat_across_folders_get_a_warning() {
 }
 
 #[test]
-fn a_stream_with_no_window_gets_a_warning_and_a_table_does_not() {
-    let said = warnings(&read(&takes("CLASS.#.csv", untimed), "", &ReadOptions::default()).1);
-    assert!(said.contains("consecutive samples") && said.contains("--window 50"), "{said}");
+fn a_sorted_table_stays_a_table() {
     let scratch = Scratch::new();
     for set in ["iris", "wine", "breast"] {
         let text = std::fs::read_to_string(fixture(&format!("data/{set}-train.csv"))).unwrap();
         let mut lines = Vec::from_iter(text.lines());
         lines[1..].sort_by_key(|line| (line.rsplit(',').next(), *line));
         scratch.write("sorted.csv", lines.join("\n"));
-        assert_eq!(warnings(&read(&scratch, "sorted.csv", &ReadOptions::default()).1), "");
+        let said = scratch.exits(0, &format!("train sorted.csv {QUICK}"));
+        assert!(said.contains(&format!("Read {} rows", lines.len() - 1)), "{said}");
     }
 }
 
@@ -142,8 +137,9 @@ fn the_model_keeps_its_rate_and_holds_other_files_to_it() {
     assert!(!scratch.exits(0, "eval m data").contains("warning"));
 
     scratch.write("data/nod.3.csv", stepping(0, 10));
-    let said = scratch.exits(0, "predict m data");
-    assert!(said.contains("nod.3.csv is at 100 Hz and the model was trained at 50 Hz"), "{said}");
+    let said = scratch.exits(1, "predict m data");
+    assert!(said.contains("it is at 100 Hz, and the model was trained at 50 Hz"), "{said}");
+    scratch.ok("predict m data --ignore timestamp");
     let said = scratch.exits(1, "train data --window 25 -o m");
     assert!(said.contains("nod.3.csv is at 100 Hz") && said.contains("at 50 Hz"), "{said}");
     scratch.ok(&format!("train data --window 25 --rate 104 {QUICK}"));

@@ -300,7 +300,7 @@ fn clocks_and_ids_are_left_out_but_readings_with_such_names_are_not() {
         2,
         "a motor's current"
     );
-    assert_eq!(read(table("frequency", &clock)).0.features(), 2, "a sweep");
+    assert_eq!(read(table("frequency", &clock)).0.features(), 1, "whatever its name");
     assert_eq!(
         read(table("", &|row| (101_000 + row * 37 % 101).to_string())).0.features(),
         2,
@@ -357,12 +357,13 @@ fn input_past_a_limit_is_refused() {
 #[test]
 fn a_file_of_many_blocks_is_the_same_on_any_number_of_threads() {
     let rows = 150_000;
-    let text =
-        lines(rows, |row| format!("{},{},\"class\r\n{}\"\r", noise(row), row % 977, row / 50_000));
+    let text = lines(rows, |row| {
+        format!("{},{},\"class\r\n{}\"\r", noise(row), row * row % 977, row / 50_000)
+    });
     for threads in [1, 3] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         let (data, _) = pool.install(|| read(&text));
-        assert!((0..rows).all(|row| data.row(row) == [noise(row), (row % 977) as f32]));
+        assert!((0..rows).all(|row| data.row(row) == [noise(row), (row * row % 977) as f32]));
         mentions(
             &data.summary(),
             &["150000 rows", "class 0 (50000), class 1 (50000), class 2 (50000)"],

@@ -4,6 +4,7 @@ mod anomalies;
 mod columns;
 mod commands;
 mod damage;
+mod defaults;
 mod doubts;
 mod events;
 mod export;

@@ -182,7 +182,7 @@ fn pitch_is_learnt_from_integer_samples_in_either_precision() {
     scratch.write("short.csv", recording(20, 0));
     mentions(&scratch.exits(1, "predict m short.csv"), &["short.csv", "32 samples"]);
     scratch.exits(2, "train train.csv --hop 5 -o m");
-    scratch.exits(2, "train train.csv --window 1 -o m");
+    scratch.exits(2, "train train.csv --window 0 -o m");
 }
 
 #[test]

@@ -65,9 +65,9 @@ impl Error {
             Self::Memory { needed, allowed } => {
                 let (needed, allowed) = (needed.div_ceil(1 << 20), allowed >> 20);
                 message!(
-                    "this fit needs {needed} MB of memory and may use {allowed} MB; lower {} or raise {}",
-                    Setting::RANK,
-                    Setting::MAX_MEMORY
+                    "this fit needs {needed} MB of memory and may use {allowed} MB; raise {}, or ask for less with fewer rows or a lower {}",
+                    Setting::MAX_MEMORY,
+                    Setting::RANK
                 )
             }
             Self::Unlearnable(cause) => cause.clone(),

@@ -24,8 +24,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (data, _) = read(&args.input, &args.task)?;
     let params = Params { common: args.common.clone(), ..Params::default() };
+    // In normal data, glitches are among what is looked for.
+    let (data, _) = read(&args.input, &args.task, &params, args.task.task == TaskKind::Anomaly)?;
     let (rows, suspects) = (data.rows(), audit(&data, &params, &Bar::new())?);
     if args.json {
         return print_json(json!({ "rows": rows, "suspects": suspects }));

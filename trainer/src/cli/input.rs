@@ -31,8 +31,16 @@ impl TaskOptions {
             let window =
                 message!("{} <N>", Setting::WINDOW).in_python(message!("{}", Setting::WINDOW));
             message!("{} needs {}, or {}", Setting::HOP, window, events)
-        } else if *task != events && windows.background.is_some() {
-            message!("{} needs {}", Setting::BACKGROUND, events)
+        } else if windows.window == Some(1) && (*task == events || windows.hop.is_some()) {
+            let rows = Setting::WINDOW.set_to(1);
+            message!(
+                "{} gives single rows, which do not go with {} or {}",
+                rows,
+                Setting::HOP,
+                events
+            )
+        } else if ![events, TaskKind::Anomaly].contains(task) && windows.background.is_some() {
+            message!("{} needs {} or {}", Setting::BACKGROUND, events, TaskKind::Anomaly)
         } else {
             (options.task, options.windows) = (*task, windows.clone());
             return Ok(());

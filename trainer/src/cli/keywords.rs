@@ -52,7 +52,7 @@ pub fn training(keywords: &[(String, Given)]) -> anyhow::Result<Training> {
     params.check()?;
     let mut options = ReadOptions::default();
     window.apply(&mut options)?;
-    Ok(Training { params, options, threads: threads.count() })
+    Ok(Training { options: params.reading(&options), params, threads: threads.count() })
 }
 
 /// Every keyword that [`training`] takes.

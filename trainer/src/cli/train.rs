@@ -15,7 +15,7 @@ use crate::budget::{Estimate, estimate};
 use crate::data::Dataset;
 use crate::diagnostic::Diagnostic;
 use crate::metrics::Summary;
-use crate::read;
+use crate::read::ReadOptions;
 use crate::search::{AccuracyEstimate, AdaptationResult, FitResult, SweepPoint};
 use crate::settings::{Params, TaskKind, TaskOptions};
 
@@ -55,7 +55,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let destination = |path| output.beside(path, Kind::Report, inputs);
     let page = args.report.as_deref().map(destination).transpose()?;
     let page = page.map(|destination| Page { destination, title: file_name(&args.output).into() });
-    let (data, mut diagnostics) = read(&args.input, &args.task)?;
+    let (data, mut diagnostics) = read(&args.input, &args.task, params, false)?;
     let fit = fit(&data, params, &output, page.as_ref())?;
     let written = page.map(|page| {
         let noted = diagnostics.len();
@@ -79,10 +79,15 @@ fn next_steps(output: &Path) -> anyhow::Result<()> {
 }
 
 /// Reads labelled data, and says what it found.
-pub fn read(input: &InputArgs, window: &TaskOptions) -> anyhow::Result<(Dataset, Vec<Diagnostic>)> {
-    let mut options = input.options();
-    window.apply(&mut options)?;
-    let (data, diagnostics) = read::read_files(&input.data, &options)?;
+pub fn read(
+    input: &InputArgs,
+    task: &TaskOptions,
+    params: &Params,
+    keep_glitches: bool,
+) -> anyhow::Result<(Dataset, Vec<Diagnostic>)> {
+    let mut options = ReadOptions { keep_glitches, ..input.options() };
+    task.apply(&mut options)?;
+    let (data, diagnostics) = params.read(&input.data, &options, &Bar::new())?;
     note_read(&data);
     notices(&diagnostics);
     Ok((data, diagnostics))

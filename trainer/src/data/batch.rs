@@ -16,6 +16,8 @@ pub struct InputSchema {
     /// The names of the classes, or of the two verdicts on anomalies.
     pub(crate) classes: Vec<String>,
     pub(crate) framing: Option<Framing>,
+    /// A stream reads one sample in this many.
+    pub(crate) stride: usize,
     /// For a model of events, the class that means "nothing happens".
     pub(crate) background: Option<usize>,
 }

@@ -13,6 +13,7 @@ pub(crate) const MIN_CAPTURE: usize = 4;
 pub(crate) const UNLABELLED_ROWS: &str = "rows left out for having no label";
 
 /// Each row's person, machine or day.
+#[derive(Clone)]
 pub(crate) struct NamedGroups {
     /// Indexes into `names`.
     pub codes: Vec<u32>,
@@ -34,6 +35,7 @@ impl From<Words> for NamedGroups {
 
 /// Rows of a table, or samples of recordings. Training collects all its files in one chunk. A model
 /// that exists is given each file in several, to bound the memory.
+#[derive(Clone)]
 pub(crate) struct Chunk {
     /// The readings in a row.
     pub channels: usize,
@@ -46,12 +48,14 @@ pub(crate) struct Chunk {
     pub origins: Origins,
     /// The rows that do not continue the one before, in order. May end with the number of rows.
     pub breaks: Vec<usize>,
+    /// The rows that follow some that were left out, in any order.
+    pub gaps: Vec<usize>,
 }
 
 impl Chunk {
     pub fn new(channels: usize, values: Vec<f32>, target: Target) -> Self {
-        let (groups, origins, breaks) = Default::default();
-        Self { channels, values, target, groups, origins, breaks }
+        let (groups, origins, breaks, gaps) = Default::default();
+        Self { channels, values, target, groups, origins, breaks, gaps }
     }
 
     pub fn rows(&self) -> usize {
@@ -106,12 +110,18 @@ impl Chunk {
         }
     }
 
-    /// Leaves out the rows that have no label, in place. Returns the rows that now follow such a gap.
-    pub fn drop_unlabelled(&mut self, remarks: &mut Remarks) -> Vec<usize> {
-        let is_labelled = |row: &usize| self.target.is_labelled(*row);
-        let Some(first) = (0..self.rows()).find(|row| !is_labelled(row)) else { return Vec::new() };
-        let (kept, width) = (Vec::from_iter((0..self.rows()).filter(is_labelled)), self.channels);
-        remarks.add(UNLABELLED_ROWS, self.rows() - kept.len(), || place(self.origins.get(first)));
+    /// Leaves out the rows that fail a test, in place, and counts them as `what`. Returns the rows that
+    /// stay, unless they all do.
+    pub fn retain(
+        &mut self,
+        stays: impl Fn(&Self, usize) -> bool,
+        what: &'static str,
+        remarks: &mut Remarks,
+    ) -> Option<Vec<usize>> {
+        let first = (0..self.rows()).find(|&row| !stays(self, row))?;
+        let (kept, width) =
+            (Vec::from_iter((0..self.rows()).filter(|&row| stays(self, row))), self.channels);
+        remarks.add(what, self.rows() - kept.len(), || place(self.origins.get(first)));
         for (to, &from) in kept.iter().enumerate() {
             self.values.copy_within(from * width..(from + 1) * width, to * width);
         }
@@ -120,7 +130,30 @@ impl Chunk {
         self.relabel_from(&kept);
         self.breaks.iter_mut().for_each(|row| *row = kept.partition_point(|kept| kept < row));
         self.breaks.dedup();
-        (1..kept.len()).filter(|&row| kept[row] != kept[row - 1] + 1).collect()
+        self.gaps.iter_mut().for_each(|row| *row = kept.partition_point(|kept| kept < row));
+        self.gaps.extend((1..kept.len()).filter(|&row| kept[row] != kept[row - 1] + 1));
+        Some(kept)
+    }
+
+    /// Turns these rows round, for a log that has its newest row first.
+    pub fn reverse(&mut self, rows: Range<usize>) {
+        let values = &mut self.values[rows.start * self.channels..rows.end * self.channels];
+        values.reverse();
+        values.chunks_mut(self.channels).for_each(<[f32]>::reverse);
+        let mirrored = |row: usize| rows.start + rows.end - row;
+        let source = |row| if rows.contains(&row) { mirrored(row) - 1 } else { row };
+        self.relabel_from(&Vec::from_iter((0..self.rows()).map(source)));
+        let inner = self.breaks.iter_mut().filter(|row| (rows.start + 1..rows.end).contains(row));
+        inner.for_each(|row| *row = mirrored(*row));
+        self.breaks.sort_unstable();
+    }
+
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self.values[row * self.channels..][..self.channels]
+    }
+
+    pub fn channel(&self, channel: usize) -> impl Iterator<Item = f32> + Clone {
+        self.values.iter().skip(channel).step_by(self.channels).copied()
     }
 }
 

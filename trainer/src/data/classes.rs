@@ -24,6 +24,10 @@ pub(crate) fn key(label: &str, case_sensitive: bool) -> String {
     let bare = Some(label.trim_end_matches('.')).filter(|bare| !bare.is_empty()).unwrap_or(label);
     let words = || bare.split_whitespace().collect::<Vec<_>>().join(" ");
     match number(label) {
+        // 1.1 and 1.10 may be two versions.
+        Some(number) if number.fract() != 0.0 => {
+            label.trim_start_matches('+').replace(',', ".").replace('\u{2212}', "-")
+        }
         // Longer numbers are codes, which a float would round together.
         Some(number) if label.len() < 16 && !label.contains(['e', 'E']) => {
             (number + 0.0).to_string()

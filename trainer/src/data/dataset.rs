@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::target::pick;
 use super::{
     Chunk, Framing, MAX_CLASSES, NamedGroups, Origins, Result, Schema, Target, Timeline, Words,
@@ -85,6 +87,23 @@ impl Dataset {
         Ok(data)
     }
 
+    /// Has validation hold out a table's files whole, if it has no groups and each class is in several.
+    pub(crate) fn grouped_by_file(self) -> Self {
+        const LEAST_FILES: usize = 3;
+        if self.groups.is_some()
+            || self.task() != TaskKind::Classification
+            || self.origins.files.len() < LEAST_FILES
+        {
+            return self;
+        }
+        let files = Vec::from_iter((0..self.rows()).map(|row| self.origins.locate(row).0 as u32));
+        let held = files.iter().enumerate().map(|(row, file)| (self.target.stratum(row), file));
+        match held.dedup().unique().map(|(class, _)| class).counts().into_values().min() {
+            Some(LEAST_FILES..) => Self { groups: Some(files), grouping: Grouping::Files, ..self },
+            _ => self,
+        }
+    }
+
     /// Windows of the `samples` from each of the `starts`, as yet with no groups or origins.
     pub(crate) fn of_windows(
         samples: Vec<f32>,
@@ -129,6 +148,11 @@ impl Dataset {
     /// The number of rows.
     pub fn rows(&self) -> usize {
         self.target.rows()
+    }
+
+    /// The memory that its readings take.
+    pub(crate) fn bytes(&self) -> u64 {
+        size_of_val(&self.values[..]) as u64
     }
 
     /// The number of readings in a row.

@@ -1,8 +1,51 @@
-//! What stands in for a missing reading: a median in a table, and the reading before it in a signal.
+//! Missing readings. A few are filled in: with a median in a table, and with the reading before in a
+//! signal. More than that would be made-up data.
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::{Chunk, Remarks};
+
 pub(crate) const HELD: &str = "missing cells filled with the channel's previous reading";
+
+/// An empty cell, which a logger leaves while a slow channel has nothing new. Any other NaN is a
+/// reading that failed.
+pub(crate) const EMPTY: f32 = f32::from_bits(f32::NAN.to_bits() + 1);
+
+/// Training fills a gap in a signal of up to this many samples, or this many times the channel's usual gap.
+const SHORT_GAP: usize = 8;
+const USUAL_GAPS: usize = 4;
+
+/// Whether a table's row has too few readings to fill the rest.
+pub(crate) fn is_mostly_missing(row: &[f32]) -> bool {
+    2 * row.iter().filter(|reading| reading.is_nan()).count() > row.len()
+}
+
+/// Whether a device would be given this sample as it is, and refuse it.
+pub(crate) fn has_failed(sample: &[f32]) -> bool {
+    let failed = |reading: &f32| reading.is_nan() && reading.to_bits() != EMPTY.to_bits();
+    sample.iter().any(failed) || sample.iter().all(|reading| reading.is_nan())
+}
+
+/// Leaves out the samples of long gaps, which would pass for a frozen sensor, and fills the short ones.
+pub(crate) fn mend_signal(chunk: &mut Chunk, remarks: &mut Remarks) {
+    const DROPOUTS: &str = "samples left out, as a channel gave no readings for long";
+    let (channels, mut is_lost) = (chunk.channels, vec![false; chunk.rows()]);
+    for (rows, channel) in chunk.files().into_iter().cartesian_product(0..channels) {
+        let missing = Vec::from_iter(rows.filter(|&row| chunk.row(row)[channel].is_nan()));
+        let gaps = || missing.chunk_by(|a, b| a + 1 == *b);
+        let lengths = Vec::from_iter(gaps().map(<[_]>::len).sorted_unstable());
+        let usual = if lengths.len() > USUAL_GAPS { lengths[lengths.len() / 2] } else { 0 };
+        let long = gaps().filter(|gap| gap.len() > SHORT_GAP.max(USUAL_GAPS * usual));
+        long.flatten().for_each(|&row| is_lost[row] = true);
+    }
+    chunk.retain(|_, row| !is_lost[row], DROPOUTS, remarks);
+    for rows in chunk.files() {
+        let samples = &mut chunk.values[rows.start * channels..rows.end * channels];
+        let held = hold(samples, &mut vec![f32::NAN; channels]);
+        remarks.add(HELD, held, || chunk.origins.get(rows.start).0);
+    }
+}
 
 /// Each column's median over the cells that are present, or 0 if none is.
 pub(super) fn medians(values: &[f32], features: usize) -> Vec<f32> {

@@ -8,6 +8,8 @@ mod dataset;
 pub(crate) mod error;
 mod fingerprint;
 mod framing;
+pub(crate) mod glitches;
+pub(crate) mod health;
 pub(crate) mod missing;
 mod origins;
 mod schema;

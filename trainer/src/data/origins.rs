@@ -3,6 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::place;
+use crate::diagnostic::{Message, message};
+
 #[derive(Clone, Copy, Debug)]
 struct EvenLines {
     row: usize,
@@ -61,6 +64,18 @@ impl Origins {
     pub fn get(&self, row: usize) -> (&str, u64) {
         let (file, line) = self.locate(row);
         (self.files.get(file).map_or("", String::as_str), line)
+    }
+
+    /// Where the first run of consecutive `rows` is, as a message says it.
+    pub fn first_run(&self, rows: impl Iterator<Item = usize>) -> Message {
+        let mut rows = rows.peekable();
+        let first = rows.peek().copied().unwrap_or(0);
+        let last = first + rows.zip(first..).take_while(|(row, next)| row == next).skip(1).count();
+        let ((file, from), (last_file, to)) = (self.get(first), self.get(last));
+        match to > from && file == last_file {
+            true => message!("{file}, lines {from} to {to}").in_python(place((file, from))),
+            false => place((file, from)),
+        }
     }
 
     /// The rows whose file is not that of the row before.

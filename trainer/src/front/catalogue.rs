@@ -23,7 +23,7 @@ impl FrontEnd for Catalogue {
 }
 
 pub fn fit(run: Run, goal: &Goal, framing: Framing, method: Method) -> Result<Trained, Error> {
-    let (sampling, rows) = (Sampling::fit(run.data, framing), run.rows(usize::MAX));
+    let (sampling, rows) = (Sampling::fit(run.data, framing)?, run.rows(usize::MAX));
     let (window, width) = (sampling.window(), sampling.window().catalogue_len());
     run.afford((size_of::<f32>() * rows.len() * width) as u64)?;
     let table =

@@ -4,10 +4,19 @@ use rayon::prelude::*;
 use tinytwin_runtime::Window;
 use tinytwin_runtime::internal::features::{Frames, OFFSET_BITS, SAMPLE_LIMIT};
 
-use crate::data::{Dataset, Framing};
+use crate::data::{DataError, Dataset, Framing};
+use crate::diagnostic::text::quoted;
+use crate::math::statistics::quantile;
+use itertools::Itertools;
 
-/// The readings of a channel from which its range is judged.
-const SAMPLE: usize = 200_000;
+/// Readings that span fewer of a sample's steps than this have lost their shape.
+const LEAST_STEPS: f64 = 4.0;
+/// The share of a class's windows, at each end, that its range need not cover.
+const UNUSUAL_SHARE: f64 = 0.05;
+/// The windows of each class whose resolution is checked.
+const CHECKED: usize = 100;
+/// Three axes share a scale about zero, unless that takes this many times the range of the widest.
+const MOST_AXIS_OFFSET: f64 = 256.0;
 
 /// The range that a channel's samples must cover.
 #[derive(Clone, Copy)]
@@ -17,18 +26,8 @@ struct ChannelRange {
 }
 
 impl ChannelRange {
-    /// All the readings, unless a few glitches lie so far out that they would cost the rest its bits.
-    fn of(runs: &[&[f32]], channel: usize, channels: usize) -> Self {
-        let all = runs.iter().flat_map(|run| run[channel..].iter().step_by(channels)).copied();
-        let count = runs.iter().map(|run| run.len() / channels).sum::<usize>();
-        let (least, most) =
-            all.clone().fold((f32::MAX, f32::MIN), |(low, high), v| (low.min(v), high.max(v)));
-        let mut some: Vec<f32> = all.step_by((count / SAMPLE) | 1).collect();
-        some.sort_unstable_by(f32::total_cmp);
-        let tail = some.len() / 1000;
-        let (low, high) = (f64::from(some[tail]), f64::from(some[some.len() - 1 - tail]));
-        let margin = if high > low { 8.0 * (high - low) } else { f64::INFINITY };
-        let (low, high) = (f64::from(least).max(low - margin), f64::from(most).min(high + margin));
+    fn of(readings: impl Iterator<Item = f32>) -> Self {
+        let (low, high) = readings.map(f64::from).minmax().into_option().unwrap_or_default();
         Self { centre: low.midpoint(high), radius: (high - low) / 2.0 }
     }
 
@@ -71,7 +70,13 @@ fn are_axes(names: &[String]) -> bool {
 fn groups(names: &[String], ranges: &[ChannelRange]) -> Vec<usize> {
     if !names.is_empty() {
         let triples = names.windows(3).enumerate();
-        return triples.filter(|(_, names)| are_axes(names)).map(|(first, _)| first).collect();
+        let is_near_zero = |three: &[ChannelRange]| {
+            let widest = three.iter().map(|range| range.radius).fold(0.0, f64::max);
+            three.iter().all(|range| range.reach() <= MOST_AXIS_OFFSET * widest)
+        };
+        let axes = triples
+            .filter(|(first, names)| are_axes(names) && is_near_zero(&ranges[*first..][..3]));
+        return axes.map(|(first, _)| first).collect();
     }
     let is_even = |&first: &usize| {
         let three = &ranges[first..first + 3];
@@ -107,11 +112,15 @@ pub struct Sampling {
 }
 
 impl Sampling {
-    /// On scales that suit `data`.
-    pub fn fit(data: &Dataset, framing: Framing) -> Self {
+    /// On scales that cover every reading of `data`. Fails if those leave too little of the usual ones.
+    pub fn fit(data: &Dataset, framing: Framing) -> Result<Self, DataError> {
         let (runs, channels) = (data.runs(), framing.channels);
-        let ranges: Vec<_> =
-            (0..channels).into_par_iter().map(|c| ChannelRange::of(&runs, c, channels)).collect();
+        let range = |channel: usize| {
+            ChannelRange::of(
+                runs.iter().flat_map(|run| run[channel..].iter().step_by(channels)).copied(),
+            )
+        };
+        let ranges: Vec<_> = (0..channels).into_par_iter().map(range).collect();
         let mut scalings = Vec::from_iter(ranges.iter().map(|range| range.scaling()));
         let groups = groups(&data.schema.names, &ranges);
         for &first in &groups {
@@ -120,7 +129,67 @@ impl Sampling {
                 ranges[first..first + 3].iter().map(|range| range.reach()).fold(0.0, f64::max);
             scalings[first..first + 3].fill(Scaling::of_reach(reach));
         }
-        Self::new(framing, scalings, groups)
+        let sampling = Self::new(framing, scalings, groups);
+        sampling.require_resolution(data, &ranges).map(|()| sampling)
+    }
+
+    /// Fails if the scales flatten a channel in every class, or two classes in every channel.
+    fn require_resolution(&self, data: &Dataset, ranges: &[ChannelRange]) -> Result<(), DataError> {
+        let (channels, classes) = (
+            self.framing.channels,
+            (0..data.rows()).into_group_map_by(|&row| data.target.stratum(row)),
+        );
+        // Each channel's lowest and highest usual reading in these windows.
+        let usual = |rows: &Vec<usize>| -> Vec<[f64; 2]> {
+            let of = |channel: usize| {
+                let window = |&row: &usize| {
+                    let range = ChannelRange::of(
+                        data.row(row)[channel..].iter().step_by(channels).copied(),
+                    );
+                    (range.centre - range.radius, range.centre + range.radius)
+                };
+                let (mut lows, mut highs): (Vec<_>, Vec<_>) =
+                    rows.iter().step_by(rows.len().div_ceil(CHECKED)).map(window).unzip();
+                [quantile(&mut lows, UNUSUAL_SHARE), quantile(&mut highs, 1.0 - UNUSUAL_SHARE)]
+            };
+            (0..channels).map(of).collect()
+        };
+        let usual = Vec::from_iter(classes.iter().sorted().map(|(_, rows)| usual(rows)));
+        let steps = |classes: &[&Vec<[f64; 2]>], channel: usize| {
+            let ends = classes.iter().flat_map(|class| class[channel]);
+            let (low, high) = ends.minmax().into_option().unwrap_or_default();
+            (high - low) * f64::from(self.scalings[channel].shift).exp2()
+        };
+        let is_lost = |classes: &[_], channel| {
+            (f64::MIN_POSITIVE..LEAST_STEPS).contains(&steps(classes, channel))
+        };
+        let is_flat =
+            |classes: &[_]| (0..channels).all(|channel| steps(classes, channel) < LEAST_STEPS);
+        let (all, flat) =
+            (usual.iter().collect_vec(), usual.iter().filter(|class| is_flat(&[*class])));
+        let pairs = flat.collect_vec().into_iter().combinations(2).filter(|pair| is_flat(pair));
+        // An axis may be quiet beside the other two, whose scale it has.
+        let is_axis =
+            |channel| self.groups.iter().any(|&first| (first..first + 3).contains(&channel));
+        let alone = (0..channels)
+            .find(|&channel| is_lost(&all, channel) && (is_flat(&all) || !is_axis(channel)));
+        let Some(channel) = alone.or_else(|| {
+            pairs
+                .into_iter()
+                .find_map(|pair| (0..channels).find(|&channel| is_lost(&pair, channel)))
+        }) else {
+            return Ok(());
+        };
+        let name =
+            data.schema.names.get(channel).map_or((channel + 1).to_string(), |name| quoted(name));
+        let (reach, usual) =
+            (ranges[channel].reach(), "its usual readings would round to one value");
+        let cause =
+            format!("channel {name} reaches {reach}, and on a scale that holds that, {usual}");
+        Err(DataError::new(
+            cause,
+            "leave out the recordings that go so far, or bring them to the others' units",
+        ))
     }
 
     fn new(framing: Framing, scalings: Vec<Scaling>, groups: Vec<usize>) -> Self {

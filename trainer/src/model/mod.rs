@@ -126,6 +126,7 @@ impl Model {
             task: self.task(),
             classes: if model.finds_anomalies() { Alarms::names() } else { self.classes() },
             framing,
+            stride: model.window().map_or(1, |window| window.stride()),
             background: model.background(),
         }
     }

@@ -31,6 +31,7 @@ mod times;
 mod wav;
 
 pub use array::{Array, Coded};
+pub(crate) use collect::read_with;
 pub use collect::{read_bytes, read_files};
 pub use sheet::csv_cell;
 pub use source::files;
@@ -48,6 +49,8 @@ pub struct ReadOptions {
     pub files: FileOptions,
     /// How training cuts samples into windows.
     pub windows: WindowOptions,
+    /// Training takes every reading as it is, however far from the others.
+    pub keep_glitches: bool,
     /// For [`Batches`]: a file without labels is an error and a row without one is
     /// left out, so that every batch has its truth.
     pub require_labels: bool,

@@ -4,6 +4,7 @@
 //! [`Schedule`](compact::Schedule).
 
 pub mod compact;
+pub mod copies;
 mod estimate;
 mod finish;
 pub mod ignored;

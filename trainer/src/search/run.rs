@@ -8,6 +8,8 @@ use crate::math::random::{Random, stream};
 use crate::progress::Progress;
 use crate::settings::Params;
 
+/// About what the program takes before it fits anything, with its threads and their buffers.
+const PROGRAM_BYTES: u64 = 24 << 20;
 /// No fold is judged on more rows than this, which tell candidates apart well enough.
 const MAX_HELD_OUT: usize = 20_000;
 /// A few groups, or a few examples in each, may not divide more evenly than this.
@@ -55,9 +57,15 @@ impl Run<'_> {
         stream(self.params.common.seed, number)
     }
 
-    /// Fails if `needed` bytes are more than the fit may use.
-    pub fn afford(&self, needed: u64) -> Result<(), Error> {
-        let allowed = self.params.common.memory();
+    /// The bytes that a fit may take, beside the program and its data.
+    pub fn memory(&self) -> u64 {
+        self.params.common.memory().saturating_sub(PROGRAM_BYTES + self.data.bytes())
+    }
+
+    /// Fails if a fit may not take so many bytes.
+    pub fn afford(&self, bytes: u64) -> Result<(), Error> {
+        let (needed, allowed) =
+            (bytes + PROGRAM_BYTES + self.data.bytes(), self.params.common.memory());
         if needed <= allowed { Ok(()) } else { Err(Error::Memory { needed, allowed }) }
     }
 

@@ -146,6 +146,7 @@ pub fn folds(
         }
         None => stretches_of(data, rows, stretches.saturating_mul(strata.len())),
     };
+    super::copies::join(data, &mut units);
     units.shuffle(random);
 
     // Each unit joins the fold that has least of its classes, and on a tie the smallest.

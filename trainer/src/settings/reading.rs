@@ -76,9 +76,9 @@ settings! {
     /// How training cuts samples into windows. A model that exists has its own.
     pub struct WindowOptions under "Raw samples";
     {
-        /// The rows are consecutive samples: classify windows of this many [default for events: about as
-        /// long as one]
-        #[arg(value_name = "N", value_parser = whole(2, 4096))]
+        /// The rows are consecutive samples: answer windows of this many. 1 keeps single rows [default: chosen
+        /// from the data]
+        #[arg(value_name = "N", value_parser = whole(1, 4096))]
         window: Option<usize> => WINDOW = "window",
         /// Samples from one window to the next [default: half a window, or an eighth for events]
         #[arg(value_name = "N", value_parser = whole(1, u16::MAX.into()))]
@@ -89,7 +89,8 @@ settings! {
         /// Do not take equal blocks of rows between blank lines as windows
         #[arg(conflicts_with = "window")]
         no_captures: bool => NO_CAPTURES = "no-captures",
-        /// With --task events, the label of "nothing happens" [default: none]
+        /// With --task events, the label of "nothing happens" [default: none]. With --task anomaly, the
+        /// label of normal rows
         #[arg(value_name = "NAME", allow_negative_numbers = true)]
         background: Option<String> => BACKGROUND = "background",
     }

@@ -43,7 +43,7 @@ settings! {
         /// The same seed, data and machine give the same result
         #[arg(value_name = "N", default_value_t = 0)]
         seed: u64 => SEED = "seed",
-        /// The most memory that the fit's matrices may take [default: 4GB]
+        /// The most memory that training may take [default: 4GB]
         #[arg(value_name = "SIZE", value_parser = parse::size)]
         max_memory: Option<u64> => MAX_MEMORY = "max-memory",
     }
@@ -54,7 +54,7 @@ impl Common {
         self.class_weight == ClassWeight::Balanced
     }
 
-    /// The most bytes that the fit's matrices may take.
+    /// The most bytes that training may take.
     pub(crate) fn memory(&self) -> u64 {
         self.max_memory.unwrap_or(4 << 30)
     }

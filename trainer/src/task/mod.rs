@@ -3,6 +3,7 @@
 mod anomalies;
 mod classes;
 mod events;
+mod reading;
 mod values;
 
 use crate::data::Dataset;
@@ -11,6 +12,9 @@ use crate::error::Error;
 use crate::progress::Progress;
 use crate::search::{FitResult, Run, SuspectLabel, Trained};
 use crate::settings::{Calibration, Params, TaskKind, word};
+
+/// The least memory that any fit needs beside its data.
+const LEAST_MEMORY: u64 = 4 << 20;
 
 /// What differs between tasks. Making one refuses data and settings that cannot go with it.
 trait Task {
@@ -26,6 +30,7 @@ trait Task {
 
 /// The task that the run's data is for.
 fn task<'a>(run: Run<'a>) -> Result<Box<dyn Task + 'a>, Error> {
+    run.afford(LEAST_MEMORY)?;
     Ok(match run.data.task() {
         TaskKind::Classification => Box::new(classes::Classes::new(run)?),
         TaskKind::Regression => Box::new(values::Values::new(run)?),

@@ -42,7 +42,9 @@ impl Dataset {
 /// Cuts a chunk that has all its labels and readings. A change of group ends a recording here, which it
 /// does not on a device, because validation holds out whole groups.
 pub(crate) fn cut(mut chunk: Chunk, framing: Framing, remarks: &mut Remarks) -> Result<Dataset> {
-    chunk.breaks.extend([chunk.origins.file_changes(), chunk.group_changes()].concat());
+    chunk
+        .breaks
+        .extend([chunk.origins.file_changes(), chunk.group_changes(), chunk.gaps.clone()].concat());
     chunk.breaks.sort_unstable();
     let mut windower = Windower::new(framing);
     let (recordings, short): (Vec<_>, Vec<_>) =

@@ -42,7 +42,7 @@ pub(crate) struct Windower {
     /// Whether some segment started between two of that device's hops.
     pub is_shifted: bool,
     /// The samples since that device was reset.
-    elapsed: usize,
+    pub elapsed: usize,
     segment: Segment,
     /// What holds for the next row.
     starts_segment: bool,

@@ -18,6 +18,8 @@ const LEAST_PEERS: usize = 3;
 /// The made-up rows, and the most readings in them all.
 const ROWS: usize = 8000;
 const MOST_READINGS: usize = 4 << 20;
+/// A reading is held as it was made, as scaled, and as learnt.
+const BYTES_PER_READING: u64 = 16;
 /// A made-up row is moved from a real one by about this share of the difference between two others,
 /// which keeps to the directions in which rows do vary.
 const DISPLACEMENT: f32 = 0.2;
@@ -33,7 +35,8 @@ pub fn examples(
     if winner.peers.len() < LEAST_PEERS {
         return Ok(None);
     }
-    let count = ROWS.min(MOST_READINGS / data.features);
+    let affordable = (space.problem.run.memory() / 2 / BYTES_PER_READING) as usize;
+    let count = ROWS.min(MOST_READINGS.min(affordable) / data.features).max(1);
     let (mut sources, mut values) = (Vec::new(), Vec::new());
     for _ in 0..count {
         let [from, a, b] = [(); 3].map(|()| *rows.choose(random).expect("there are rows"));

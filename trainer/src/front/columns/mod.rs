@@ -85,8 +85,7 @@ impl<'a> ColumnSearch<'a> {
         budget.require(|size| least(size).expect("checked above").1)?;
 
         // Each fit holds its rows as f32, and four numbers about each.
-        let affordable =
-            (params.common.memory() / FITS_AT_ONCE / (4 * features as u64 + 32)) as usize;
+        let affordable = (run.memory() / FITS_AT_ONCE / (4 * features as u64 + 32)) as usize;
         let rows = run.thin(rows, affordable.clamp(MIN_ROWS, MAX_ROWS));
         let enough = problem.objective.defaults().enough_held_out;
         let folds = run.with_halves(run.folds(&rows, STRETCHES, enough));

@@ -45,7 +45,7 @@ impl<'a> Limits<'a> {
     /// Fails if not even the smallest model fits. Samples are skipped only if reading them all would
     /// take too much of a cap on instructions, or if no model fits otherwise.
     pub fn new(run: Run<'a>, goal: &'a Goal, framing: Framing) -> Result<Self, Error> {
-        let (budget, sampling) = (run.params.budget, Sampling::fit(run.data, framing));
+        let (budget, sampling) = (run.params.budget, Sampling::fit(run.data, framing)?);
         let mut limits = Self { run, goal, objective: (goal.objective)(run), sampling, stride: 1 };
         let require = |limits: &Self| budget.require(|size| limits.smallest(size));
         if budget.is_capped() {

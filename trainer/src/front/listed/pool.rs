@@ -14,6 +14,8 @@ use crate::math::random::Random;
 const FILTERS: usize = 1500;
 /// Statistics must not outweigh the filters, however many channels there are.
 const MAX_STATISTICS: usize = 900;
+/// About the most that a pool has.
+pub const MOST_FEATURES: usize = FILTERS + MAX_STATISTICS;
 /// The pyramid ends before a signal has fewer samples than this.
 const SHORTEST: usize = 7;
 /// The share of filters that are on the sum or the difference of two channels.

@@ -70,7 +70,7 @@ pub fn suspects(run: Run, goal: &Goal, framing: Framing) -> Result<Vec<SuspectLa
 
 /// The windows that half of the memory has room for.
 fn affordable(run: Run) -> usize {
-    ((run.params.common.memory() / 2 / WINDOW_BYTES) as usize).max(MIN_ROWS)
+    ((run.memory() / 2 / WINDOW_BYTES) as usize).max(MIN_ROWS)
 }
 
 fn is_spliced(goal: &Goal) -> bool {

@@ -9,12 +9,14 @@ use super::limits::Limits;
 use super::select::{Covariances, PricedPool, Selection};
 use super::teacher::{FoldMask, Teacher};
 use super::{Decimation, Listed, pool};
+use crate::budget::largest;
 use crate::data::Dataset;
 use crate::error::Error;
 use crate::fit::scale::Profile;
 use crate::front::augment::{Augmentation, WindowCopy};
 use crate::search::compact::{FeatureRanking, TeacherOutputs};
 use crate::search::{Fold, Purpose, Role, Run};
+use tinytwin_runtime::Window;
 
 /// The windows that the teacher sees. Its time goes with the cube of their number.
 const TEACHER_WINDOWS: usize = 1600;
@@ -60,11 +62,12 @@ impl FoldFeatureTable {
         let (Run { data, progress, .. }, window) = (*run, sampling.window());
         progress.stage("choosing features", STAGES);
 
-        let (mut random, shown) = (run.random(Purpose::Front), run.thin(&windows, TEACHER_WINDOWS));
+        let (most_shown, most_copies) = teacher_size(*run, &window, windows.len())?;
+        let (mut random, shown) = (run.random(Purpose::Front), run.thin(&windows, most_shown));
         let read = Vec::from_iter(shown.iter().map(|&row| sampling.read(*stride, data.row(row))));
         let pool = pool::draw(&sampling.strided(*stride).window(), &read, &mut random);
         drop(read);
-        let count = (2 * shown.len()).clamp(LEAST_COPIES, MOST_COPIES);
+        let count = (2 * shown.len()).max(LEAST_COPIES).min(most_copies);
         let copies = WindowCopy::single(&window, shown.len(), count, &mut random);
         let with_copies = |front: &Listed, rows: &[usize]| {
             front.tabulate(rows.len() + copies.len(), |index| match index.checked_sub(rows.len()) {
@@ -201,4 +204,23 @@ fn lowest_rate(mut selections: Vec<(Decimation, Selection)>) -> (Decimation, Sel
     };
     let lowest = selections.iter().rposition(is_as_good).unwrap_or(0);
     selections.swap_remove(lowest)
+}
+
+/// The most windows that the teacher sees, and the most copies of each kind. Both shrink alike to keep
+/// within the memory. Fails if even the fewest do not.
+fn teacher_size(run: Run, window: &Window, windows: usize) -> Result<(usize, usize), Error> {
+    const PARTS: usize = 16;
+    let size = |parts: usize| (TEACHER_WINDOWS * parts / PARTS, MOST_COPIES * parts / PARTS);
+    let bytes = |parts: usize| {
+        let (shown, copies) = (size(parts).0.min(windows), size(parts).1);
+        let examples =
+            shown + Augmentation::all(window).len() * copies.min((2 * shown).max(LEAST_COPIES));
+        // Two kernels in f32, and one in f64 with its factor for each of two folds at once.
+        let kernels = (2 * 4 + 2 * 2 * 8) * examples.pow(2);
+        // The pool's features with two copies, and their covariances for all rows and for two folds.
+        let features = 4 * pool::MOST_FEATURES * 3 * (examples + pool::MOST_FEATURES);
+        (kernels + features + 4 * shown * run.data.features) as u64
+    };
+    run.afford(bytes(1))?;
+    Ok(size(largest(1..=PARTS, |parts| bytes(parts) <= run.memory()).unwrap_or(1)))
 }

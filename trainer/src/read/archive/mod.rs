@@ -24,6 +24,7 @@ pub fn decode(input: Box<dyn Read + Send>) -> Result<Decoded> {
                 decoded.cases.push(Case {
                     samples: samples.map_err(|error| error.at_line(number))?,
                     lines: vec![number],
+                    start: 0,
                     labels: label.map(|label| (0..usize::MAX, label.into())).into_iter().collect(),
                 });
                 continue;

@@ -1,31 +1,42 @@
 //! From the joined sheet of the training files to a dataset.
 
+use std::collections::BTreeSet;
+
+use super::window::{self, Probe};
 use super::{Cut, Loaded};
-use crate::data::{Chunk, DataError, Dataset, Framing, Layout, Result, Schema};
+use crate::data::{
+    Chunk, DataError, Dataset, Framing, Layout, Remarks, Result, Schema, Target, UNLABELLED_ROWS,
+};
 use crate::diagnostic::text::{counted, listed};
 use crate::diagnostic::{Diagnostic, Message, Setting, message};
 use crate::read::columns::joined::JoinedFiles;
 use crate::read::labels::{LabelSource, groups};
 use crate::read::sheet::Names;
 use crate::read::table::Format;
-use crate::read::times::rate::{FileTimes, shared_rate};
+use crate::read::times::rate::shared_rate;
+use crate::read::times::signal::Signal;
 use crate::read::times::window_line::WindowLine;
-use crate::read::times::{captures, signal, window_line};
+use crate::read::times::{captures, window_line};
 use crate::settings::TaskKind;
 
-pub(super) fn finish(joined: JoinedFiles, notices: Vec<Diagnostic>) -> Result<Loaded> {
+pub(super) fn finish(
+    joined: JoinedFiles,
+    notices: Vec<Diagnostic>,
+    probe: Option<Probe>,
+) -> Result<Loaded> {
     let whole = match joined.sources {
         [only] => only.name.clone(),
         all => format!("{} and {}", all[0].name, counted(all.len() - 1, "other file")),
     };
     let mut hint = None;
-    load(joined, notices, &mut hint).map_err(|error| error.in_file(&whole).or_try(hint))
+    load(joined, notices, probe, &mut hint).map_err(|error| error.in_file(&whole).or_try(hint))
 }
 
 /// Sets the `hint` if the lines may be whole windows, so that a later error can suggest that.
 fn load(
     mut joined: JoinedFiles,
     mut notices: Vec<Diagnostic>,
+    probe: Option<Probe>,
     hint: &mut Option<Message>,
 ) -> Result<Loaded> {
     if joined.sheet.rows == 0 {
@@ -34,43 +45,81 @@ fn load(
     if joined.names.all().is_empty() {
         joined.names = Names::unnamed(joined.sheet.width());
     }
-    let (label, features) = joined.roles(&mut notices)?;
-    let (target, groups) = (joined.target(label, &mut notices)?, joined.groups()?);
-    let takes = joined.guessed_part(label).and_then(|part| part.takes_warning(joined.sources));
+    let (label, features, target) = joined.roles(&mut notices)?;
+    let (named_groups, rate) = (joined.groups()?, joined.rate());
     let JoinedFiles { mut sheet, names, options, format, mut times, .. } = joined;
     let (task, wanted) = (options.task, &options.windows);
     let is_decoded = format == Some(Format::Decoded);
 
-    let mut chunk = Chunk { groups, ..sheet.take_chunk(&features, target) };
+    let ignored = names.find_all(&options.files.ignore);
+    let is_spare = |column: &usize| {
+        !features.contains(column) && !ignored.contains(column) && label.column() != Some(*column)
+    };
+    let spare = (0..sheet.width()).filter(|_| named_groups.is_none()).filter(is_spare);
+    let in_columns = groups::in_columns(&sheet, &names, spare, &target);
+    let mut chunk = Chunk { groups: named_groups, ..sheet.take_chunk(&features, target) };
+    if chunk.groups.is_none() {
+        let (found, note) = in_columns.or_else(|| groups::in_paths(&chunk, task)).unzip();
+        chunk.groups = found;
+        notices.extend(note);
+    }
     // Time passes between one class or group and the next.
     let key = |row: usize| (chunk.target.stratum(row), chunk.group(row));
     for file_times in &mut times {
         file_times.gaps.retain(|gap| gap.row > 0 && key(gap.row) == key(gap.row - 1));
     }
+    let newest_first = BTreeSet::from_iter(
+        times.iter().filter(|file| file.is_newest_first()).map(|file| &file.name),
+    );
+    for rows in chunk.files() {
+        if newest_first.contains(&chunk.origins.get(rows.start).0.to_owned()) {
+            chunk.reverse(rows);
+        }
+    }
     // Among events, a row with no label is background.
-    let skips = match task {
-        TaskKind::Events => Vec::new(),
-        _ => chunk.drop_unlabelled(&mut sheet.remarks),
-    };
+    let left_out =
+        if task == TaskKind::Anomaly { "rows left out as not normal" } else { UNLABELLED_ROWS };
+    let stays = |chunk: &Chunk, row| task == TaskKind::Events || chunk.target.is_labelled(row);
+    chunk.retain(stays, left_out, &mut sheet.remarks);
+    if task == TaskKind::Anomaly {
+        chunk.target = Target::Normal { rows: chunk.rows() };
+    }
 
     let line = WindowLine::new(features.len(), options)?;
     let long = wanted.window.filter(|&window| line.is_none() && window >= window_line::LONG);
     *hint = long.and_then(|window| window_line::hint(features.len(), window));
     let from_paths = label.column().is_none() || task == TaskKind::Anomaly;
-    let hop = |length: usize| wanted.hop.unwrap_or(length.div_ceil(2));
+    let frame = |length: usize| {
+        let hop = wanted.hop.unwrap_or(length.div_ceil(2));
+        (length > 1).then(|| Framing::new(length, hop, features.len())).transpose()
+    };
     let framing = match (line, wanted.window) {
         _ if task == TaskKind::Events => None,
         (Some(line), _) => Some(line.framing(options)?),
-        (_, Some(length)) => Some(Framing::new(length, hop(length), features.len())?),
+        (_, Some(length)) => frame(length)?,
         _ if wanted.no_captures => None,
         _ => captures::framing(&chunk, from_paths, &mut notices),
     };
     let mut schema = Schema::new(names.all(), names.width(), &features, label.column());
     schema.zero_based = format == Some(Format::Sparse { zero_based: true });
-    let mut cut = Cut { options, framing, has_sure_breaks: is_decoded, skips };
+    let mut cut = Cut { options, framing, has_sure_breaks: is_decoded };
+    if let Some(probe) = probe
+        && !(cut.makes_windows() || wanted.window.is_some() || wanted.no_captures)
+        && let Some(signal) = Signal::find(&chunk, &schema.names, rate)
+    {
+        let trial = |length| {
+            let (cut, remarks) = (Cut { framing: frame(length)?, ..cut }, &mut Remarks::default());
+            let data = cut.dataset(chunk.clone(), remarks, &mut Vec::new())?;
+            Ok(Dataset { schema: schema.clone(), ..data })
+        };
+        if let Some((length, note)) = window::choose(&signal, task, trial, probe)? {
+            cut.framing = frame(length)?;
+            notices.push(note);
+        }
+    }
     if let Some(line) = line {
         line.unfold(&mut chunk);
-        (cut.has_sure_breaks, cut.skips) = (true, Vec::new());
+        (cut.has_sure_breaks, chunk.gaps) = (true, Vec::new());
         schema = Schema::new(&[], chunk.channels, &Vec::from_iter(0..chunk.channels), None);
         // A column of times is then of the windows, and says nothing of their samples.
         times.clear();
@@ -92,6 +141,7 @@ fn load(
     if let Layout::Table { filled: filled @ 1.. } = data.layout {
         let holed = features.iter().filter(|&&column| sheet.columns[column].missing > 0);
         let holed = listed(holed.map(|&column| names.title(column)), 3);
+        let holed = if holed.is_empty() { "place of the glitches".into() } else { holed };
         let cells = counted(filled, "missing cell");
         let note = format!("filled {cells} with the training median, in {holed}");
         notices.push(Diagnostic::note(note));
@@ -100,8 +150,5 @@ fn load(
         let text = message!("each line is taken as one sample of {channels} channels; {}", hint);
         notices.push(Diagnostic::warning(text));
     }
-    // Groups are suggested from what recurs across classes, so not while the classes are in doubt.
-    notices.extend(takes.map(Diagnostic::warning).or_else(|| groups::suggestion(&data)));
-    notices.extend(signal::warning(&data, wanted.rate.or(times.iter().find_map(FileTimes::rate))));
     Ok((data, sheet.remarks.notices().chain(notices).collect()))
 }

@@ -1,12 +1,13 @@
 //! The label and the group of each row of the training files.
 
-use crate::data::{DataError, NamedGroups, Result, Target, Words, classes};
-use crate::diagnostic::text::quoted;
+use crate::data::health::is_healthy;
+use crate::data::{DataError, NamedGroups, Result, Target, UNLABELLED, Words, classes};
+use crate::diagnostic::text::{listed, quoted};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::read::columns::joined::JoinedFiles;
 use crate::read::labels::guess::{LabelKind, MANY_CODES, not_classes};
 use crate::read::labels::{LabelSource, PathPart};
-use crate::read::source::{Source, groups_of_paths};
+use crate::read::source::groups_of_paths;
 use crate::settings::TaskKind;
 
 /// More different numbers than this are classes only if each is repeated often enough.
@@ -24,8 +25,7 @@ impl JoinedFiles<'_> {
     pub fn target(&self, label: LabelSource, notices: &mut Vec<Diagnostic>) -> Result<Target> {
         let Self { sheet, names, options, sources, .. } = self;
         if options.task == TaskKind::Anomaly {
-            notices.extend(self.all_normal(label).map(Diagnostic::note));
-            return Ok(Target::Normal { rows: sheet.rows });
+            return self.normal_rows(label, notices);
         }
         let words = match label {
             LabelSource::Column(column) if options.task == TaskKind::Regression => {
@@ -49,8 +49,10 @@ impl JoinedFiles<'_> {
                 words
             }
             LabelSource::Path(part) => {
-                let repeats = self.guessed_part(label).and_then(|_| part.repeats_warning(sources));
-                notices.extend(repeats.map(Diagnostic::warning));
+                let is_stated = options.files.label.is_some() || part == PathPart::Stated;
+                if !is_stated && options.task.has_classes() {
+                    part.require_sure(sources)?;
+                }
                 &self.path_words(sources.iter().map(|source| part.class(source)))
             }
         };
@@ -68,25 +70,50 @@ impl JoinedFiles<'_> {
         Ok(Target::Values(words.codes.look_up(&values)))
     }
 
-    /// The part of the paths that was taken for the class, unless the user said so.
-    pub fn guessed_part(&self, label: LabelSource) -> Option<PathPart> {
-        let LabelSource::Path(part) = label else { return None };
-        let is_stated = self.options.files.label.is_some() || part == PathPart::Stated;
-        (!is_stated && self.options.task.has_classes()).then_some(part)
-    }
-
-    /// What to say of labels that training on normal data passes over.
-    fn all_normal(&self, label: LabelSource) -> Option<String> {
-        if let LabelSource::Column(column) = label {
-            let why = "every row is taken as normal, whatever its label";
-            return Some(format!("left out {}: {why}", self.names.title(column)));
+    /// The rows that an anomaly model may learn have class 0, and the others none.
+    fn normal_rows(&self, label: LabelSource, notices: &mut Vec<Diagnostic>) -> Result<Target> {
+        let (sources, named) = (self.sources, self.options.windows.background.as_deref());
+        let health = |word: &str| match named {
+            Some(named) => Some(classes::key(word, false) == classes::key(named, false)),
+            None => is_healthy(word),
+        };
+        let words = match label {
+            LabelSource::Column(column) => self.sheet.words(column).filter(|w| !w.overflowed()),
+            LabelSource::Path(_) => None,
+        };
+        let of_paths = [PathPart::Stated, PathPart::Folder]
+            .map(|part| self.path_words(sources.iter().map(|source| part.class(source))));
+        // The folder speaks where the files' names only tell states or days apart.
+        let speaks = |words: &&Words| {
+            let said = Vec::from_iter(words.spellings.iter().map(|word| health(word)));
+            said.contains(&Some(true)) || named.is_none() && said.contains(&Some(false))
+        };
+        let of_paths = of_paths.iter().filter(|words| words.spellings.len() > 1).find(speaks);
+        let Some(words) = words.or(of_paths) else {
+            return Ok(Target::Normal { rows: self.sheet.rows });
+        };
+        let present = || words.spellings.iter().filter(|word| !classes::is_absent(word, false));
+        let names = |all: Vec<&String>| listed(all.into_iter().map(|word| quoted(word)), 6);
+        let has_normal = present().any(|word| health(word) == Some(true));
+        let is_learnt =
+            |word: &String| health(word).unwrap_or(!has_normal || classes::is_absent(word, false));
+        let (learnt, others): (Vec<_>, Vec<_>) = present().partition(|word| is_learnt(word));
+        if learnt.is_empty() && !others.is_empty() || !speaks(&words) && learnt.len() > 1 {
+            let cause = format!("it is unclear which of {} is normal", names(present().collect()));
+            let ignore = Setting::IGNORE.set_to(self.names.argument(label.column().unwrap_or(0)));
+            let name = message!("name that label with {}", Setting::BACKGROUND);
+            return Err(DataError::new(cause, message!("{}, or pass {} if all are", name, ignore)));
+        } else if !others.is_empty() {
+            let (learnt, others) = (names(learnt), names(others));
+            notices.push(Diagnostic::note(format!("learnt {learnt} as normal, and not {others}")));
         }
-        let is_normal = |source: &&Source| classes::key(&source.stem, false) == "normal";
-        self.sources.iter().find(is_normal)?;
-        let other = self.sources.iter().find(|source| !is_normal(source))?;
-        Some(format!("every file is taken as normal, {} too", other.name))
+        let class = |word| if is_learnt(word) { 0 } else { UNLABELLED };
+        Ok(Target::of_indexes(
+            words.codes.look_up(&Vec::from_iter(words.spellings.iter().map(class))),
+        ))
     }
 
+    /// The groups that a flag names.
     pub fn groups(&self) -> Result<Option<NamedGroups>> {
         let captured = groups_of_paths(&self.options.files, self.sources)?;
         let setting = if captured.is_some() { Setting::GROUP_FROM } else { Setting::GROUP };

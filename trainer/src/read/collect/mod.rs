@@ -2,23 +2,38 @@
 
 mod files;
 mod labels;
+mod window;
 
 use std::path::PathBuf;
 
 use super::{Array, ReadOptions};
-use crate::data::{Chunk, DataError, Dataset, Framing, Remarks, Result, Schema, Target, missing};
-use crate::diagnostic::Diagnostic;
+use crate::data::{
+    Chunk, DataError, Dataset, Framing, Remarks, Result, Schema, Target, glitches, missing,
+};
+use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::read::columns::joined::JoinedFiles;
 use crate::read::source::{ExportSet, Source, form, list};
-use crate::read::times::{captures, signal};
+use crate::read::times::captures;
+use crate::read::times::signal::Signal;
 use crate::settings::TaskKind;
 use crate::windows;
+use window::Probe;
 
 /// A dataset, and all that the user should know of how it was read.
 type Loaded = (Dataset, Vec<Diagnostic>);
 
-/// Reads labelled rows from files and folders; the path `-` is standard input.
+/// Reads labelled rows from files and folders; the path `-` is standard input. Rows stay rows unless the
+/// options or the files' form ask for windows: [`Params::read`](crate::Params::read) chooses one.
 pub fn read_files(paths: &[PathBuf], options: &ReadOptions) -> Result<Loaded> {
+    read_with(paths, options, None)
+}
+
+/// With a `probe`, rows that are consecutive samples may get a window.
+pub(crate) fn read_with(
+    paths: &[PathBuf],
+    options: &ReadOptions,
+    probe: Option<Probe>,
+) -> Result<Loaded> {
     let mut remarks = Remarks::default();
     let sources = list(paths, &options.files, ExportSet::Training, &mut remarks)?;
     let (windowed, notice) = form::windowed(&sources, options)?.unzip();
@@ -26,7 +41,7 @@ pub fn read_files(paths: &[PathBuf], options: &ReadOptions) -> Result<Loaded> {
     for source in &sources {
         joined.add(source, source.open()?)?;
     }
-    files::finish(joined, Vec::from_iter(notice))
+    files::finish(joined, Vec::from_iter(notice), probe)
 }
 
 /// Reads labelled rows from the contents of one file, which messages call `name`.
@@ -34,18 +49,17 @@ pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Loa
     let sources = [Source::named(name)];
     let mut joined = JoinedFiles::new(&sources, options, Remarks::default());
     joined.add(&sources[0], Box::new(bytes))?;
-    files::finish(joined, Vec::new())
+    files::finish(joined, Vec::new(), None)
 }
 
 /// How a chunk becomes the rows that training learns from.
+#[derive(Clone, Copy)]
 struct Cut<'a> {
     options: &'a ReadOptions,
     /// `None` for a table, and for events, whose window depends on them.
     framing: Option<Framing>,
     /// Whether the chunk's breaks are known to end captures, and are not just blank lines.
     has_sure_breaks: bool,
-    /// The rows that follow some that were left out.
-    skips: Vec<usize>,
 }
 
 impl Cut<'_> {
@@ -59,15 +73,26 @@ impl Cut<'_> {
         remarks: &mut Remarks,
         notices: &mut Vec<Diagnostic>,
     ) -> Result<Dataset> {
+        /// About the samples of an event, before its window is known.
+        const EVENT_SPAN: usize = 64;
+        const SPARSE_ROWS: &str = "rows left out, as most of their readings are missing";
+        chunk.check()?;
+        if !self.options.keep_glitches {
+            let usual = if self.makes_windows() { EVENT_SPAN } else { 1 };
+            glitches::remove(&mut chunk, self.framing.map_or(usual, |of| of.length), remarks);
+        }
         if !self.makes_windows() {
-            return Dataset::table(chunk);
+            chunk.retain(
+                |chunk, row| !missing::is_mostly_missing(chunk.row(row)),
+                SPARSE_ROWS,
+                remarks,
+            );
+            return Dataset::table(chunk).map(Dataset::grouped_by_file);
         }
-        let channels = chunk.channels;
-        for rows in chunk.files() {
-            let samples = &mut chunk.values[rows.start * channels..rows.end * channels];
-            let held = missing::hold(samples, &mut vec![f32::NAN; channels]);
-            remarks.add(missing::HELD, held, || chunk.origins.get(rows.start).0);
+        if let Some(framing) = self.framing.filter(|_| !self.has_sure_breaks) {
+            captures::drop_stray_breaks(&mut chunk, framing.length, remarks);
         }
+        missing::mend_signal(&mut chunk, remarks);
         chunk.check()?;
         let Some(framing) = self.framing else {
             if self.options.windows.no_captures {
@@ -75,10 +100,6 @@ impl Cut<'_> {
             }
             return windows::events::cut(chunk, &self.options.windows, notices);
         };
-        if !self.has_sure_breaks {
-            captures::drop_stray_breaks(&mut chunk, framing.length, remarks);
-        }
-        chunk.breaks.extend(self.skips);
         windows::training::cut(chunk, framing, remarks)
     }
 }
@@ -105,14 +126,24 @@ impl Array {
             let remedy = "give several, such as the people or the recordings, or none";
             return Err(DataError::new("there is only one group", remedy));
         }
-        let length = wanted.window.or(capture).filter(|_| task != TaskKind::Events);
+        let length = wanted.window.or(capture).filter(|&rows| rows > 1 && task != TaskKind::Events);
         let hop = |length: usize| wanted.hop.or(capture).unwrap_or(length.div_ceil(2));
         let framing = length.map(|length| Framing::new(length, hop(length), columns));
         let framing = framing.transpose()?;
         let (mut remarks, mut notices) = (Remarks::default(), Vec::new());
-        let cut = Cut { options, framing, has_sure_breaks: true, skips: Vec::new() };
+        let cut = Cut { options, framing, has_sure_breaks: true };
+        // A program that gives rows expects an answer for each, so no window is chosen for it.
+        let is_open = wanted.window.is_none() && !cut.makes_windows();
+        let signal = is_open.then(|| Signal::find(&chunk, &schema.names, wanted.rate)).flatten();
+        notices.extend(signal.filter(|signal| signal.is_sure).map(|Signal { window, .. }| {
+            Diagnostic::warning(message!(
+                "the rows look like consecutive samples of a signal, and a model of single samples can look far \
+                 better in validation than it is; if they are, pass {}, or {} if not",
+                Setting::WINDOW.set_to(window),
+                Setting::WINDOW.set_to(1)
+            ))
+        }));
         let data = Dataset { schema, ..cut.dataset(chunk, &mut remarks, &mut notices)? };
-        notices.extend(signal::warning(&data, wanted.rate));
         Ok((data, remarks.notices().chain(notices).collect()))
     }
 }

@@ -5,6 +5,7 @@
 
 pub(crate) mod clashes;
 pub(crate) mod joined;
+mod leaks;
 pub(crate) mod matching;
 mod precision;
 mod roles;

@@ -1,20 +1,26 @@
 //! Giving each column of the training files its role: the label, a feature or neither.
 
 use super::clashes::clashes;
+use super::leaks::leak;
 use super::precision::PrecisionLoss;
-use crate::data::{DataError, Result};
+use crate::data::{DataError, Result, Target};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::read::columns::joined::JoinedFiles;
-use crate::read::labels::LabelSource;
 use crate::read::labels::guess::LabelGuess;
+use crate::read::labels::{LabelSource, groups};
 use crate::read::sheet::non_features::first_is_doubtful;
 use crate::read::sheet::{NonFeature, is_time_step, non_feature};
 use crate::read::table::{Format, too_wide};
+use crate::read::times::rate::FileTimes;
+use crate::read::times::signal::FAST;
 use crate::settings::{MAX_FEATURES, TaskKind};
 
 impl JoinedFiles<'_> {
-    /// Finds the label and the feature columns.
-    pub fn roles(&self, notices: &mut Vec<Diagnostic>) -> Result<(LabelSource, Vec<usize>)> {
+    /// Finds the label, the feature columns and each row's target.
+    pub fn roles(
+        &self,
+        notices: &mut Vec<Diagnostic>,
+    ) -> Result<(LabelSource, Vec<usize>, Target)> {
         let (sheet, names, options) = (&self.sheet, &self.names, self.options);
         let kept = names.require_all(Setting::KEEP, &options.files.keep)?;
         let mut taken = names.require_all(Setting::IGNORE, &options.files.ignore)?;
@@ -33,30 +39,41 @@ impl JoinedFiles<'_> {
             return Err(refusal(huge));
         }
         let is_decoded = self.format == Some(Format::Decoded);
-        let are_samples = options.windows.window.is_some() || options.task == TaskKind::Events;
+        let are_samples = options.task == TaskKind::Events
+            || options
+                .windows
+                .window
+                .map_or(self.rate().is_some_and(|rate| rate >= FAST), |rows| rows > 1);
+        let leave_out = |column: usize, reason: &str, notices: &mut Vec<Diagnostic>| {
+            let left_out = format!("left out {}: {reason}", names.title(column));
+            let keep = Setting::KEEP.set_to(names.argument(column));
+            let has_numbers = sheet.columns[column].missing < sheet.rows && !sheet.is_text(column);
+            let note = if has_numbers {
+                message!("{left_out}; {} uses it", keep)
+            } else {
+                left_out.into()
+            };
+            notices.push(Diagnostic::note(note));
+        };
+        let is_fixed = |column: usize| sparse || is_decoded || kept.contains(&column);
         let (likely, mut free) = (names.likely_labels(), Vec::new());
         for column in (0..sheet.width()).filter(|column| !taken.contains(column)) {
-            let fixed = sparse || is_decoded || kept.contains(&column);
             let is_label = self.label.is_none() && likely.contains(&column);
             let is_step = are_samples && is_time_step(sheet, names, column);
             let kind = is_step.then_some(NonFeature::Step).or(non_feature(sheet, names, column));
-            let Some(kind) = kind.filter(|_| !fixed && !is_label) else {
-                free.push(column);
-                continue;
-            };
-            let left_out = format!("left out {}: {}", names.title(column), kind.reason());
-            let keep = Setting::KEEP.set_to(names.argument(column));
-            notices.push(Diagnostic::note(
-                match kind == NonFeature::Empty || sheet.is_text(column) {
-                    true => left_out.into(),
-                    false => message!("{left_out}; {} uses it", keep),
-                },
-            ));
+            match kind.filter(|_| !is_fixed(column) && !is_label) {
+                Some(kind) => leave_out(column, kind.reason(), notices),
+                None => free.push(column),
+            }
         }
         let candidates: Vec<usize> = free.iter().copied().filter(|c| !kept.contains(c)).collect();
         let guess = LabelGuess { sheet, names, sources: self.sources, free: &candidates };
         let label = self.label.map_or_else(|| guess.label(options, notices), Ok)?;
         free.retain(|&column| label != LabelSource::Column(column));
+        let is_group = |column: &mut usize| {
+            !is_fixed(*column) && groups::rank(sheet, names, *column).is_some()
+        };
+        free.extract_if(.., is_group).for_each(|c| leave_out(c, NonFeature::Id.reason(), notices));
         if free.len() > MAX_FEATURES {
             return Err(too_wide(free.len()));
         } else if free.is_empty() {
@@ -80,12 +97,32 @@ impl JoinedFiles<'_> {
             return Err(refusal(loss));
         }
         notices.extend(losses.iter().map(|loss| Diagnostic::warning(refusal(loss).message())));
+        let target = self.target(label, notices)?;
+        // The only input of a calibration is swept on purpose.
+        let is_sweep = options.task == TaskKind::Regression && free.len() == 1;
+        for column in free.clone().into_iter().filter(|&column| !is_fixed(column) && !is_sweep) {
+            let Some(reason) = leak(sheet, column, &target) else { continue };
+            free.retain(|&other| other != column);
+            if free.is_empty() {
+                let keep = Setting::KEEP.set_to(names.argument(column));
+                let cause = format!("no column of readings is left without this one, and {reason}");
+                let error =
+                    DataError::new(cause, message!("pass {} if a device will have it", keep));
+                return Err(error.in_column(names.title(column)));
+            }
+            leave_out(column, reason, notices);
+        }
         if free[0] == 0 && !is_decoded && !kept.contains(&0) && first_is_doubtful(sheet) {
             let ignore = Setting::IGNORE.set_to(names.argument(0));
             let used = format!("{} is used as a feature", names.title(0));
-            let note = message!("{used}; if it is a time or an ID, pass {}", ignore);
+            let note = message!("{used}; if it is an ID, pass {}", ignore);
             notices.push(Diagnostic::note(note));
         }
-        Ok((label, free))
+        Ok((label, free, target))
+    }
+
+    /// In samples a second, if the user or a file says.
+    pub fn rate(&self) -> Option<f64> {
+        self.options.windows.rate.or(self.times.iter().find_map(FileTimes::rate))
     }
 }

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use crate::data::health::is_healthy;
 use crate::data::{InputSchema, Result, Target, UNLABELLED, classes};
 use crate::read::sheet::MAX_SPELLINGS;
+use crate::settings::TaskKind;
 
 pub(crate) struct ClassIndex {
     /// The model's classes, then the labels met so far that it never saw.
@@ -12,6 +14,8 @@ pub(crate) struct ClassIndex {
     index: HashMap<String, u16>,
     has_labels: bool,
     among_numbers: bool,
+    /// Whether the first class is `normal`, and so goes by other names too.
+    is_anomaly: bool,
     case_sensitive: bool,
     /// Whether every row needs a class. If not, labels beyond the limit count as none.
     pub require_labels: bool,
@@ -26,6 +30,7 @@ impl ClassIndex {
             index: keys.chain(names.iter().cloned().zip(0..)).collect(),
             has_labels: expected.has_labels(),
             among_numbers: classes::all_numbers(names),
+            is_anomaly: expected.task == TaskKind::Anomaly,
             case_sensitive,
             require_labels,
         }
@@ -52,6 +57,8 @@ impl ClassIndex {
         let key = classes::key(label, self.case_sensitive);
         if let Some(&class) = self.index.get(label).or(self.index.get(&key)) {
             Ok(class)
+        } else if self.is_anomaly && is_healthy(label) == Some(true) {
+            Ok(0)
         } else if classes::is_absent(label, self.among_numbers) || is_full && !self.require_labels {
             Ok(UNLABELLED)
         } else if is_full {

@@ -1,48 +1,96 @@
-//! Noticing that the paths of files name people, machines or days.
+//! Finding the people, machines or days that the user has not named, so that validation holds them out.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use regex::Regex;
 
-use crate::data::Dataset;
-use crate::diagnostic::text::listed;
+use crate::data::{Chunk, NamedGroups, Target, UNLABELLED, Words};
 use crate::diagnostic::{Diagnostic, Setting, message};
+use crate::read::sheet::non_features::words;
+use crate::read::sheet::{Names, Sheet, is_in};
 use crate::read::source::capture;
 use crate::settings::TaskKind;
 
-/// Proposes a pattern, if a part of the paths recurs across classes and would hold out more at a
-/// time than is held out now.
-pub(crate) fn suggestion(data: &Dataset) -> Option<Diagnostic> {
-    let files = &data.origins.files;
-    if data.grouping.names().is_some() || files.len() < 2 {
-        return None;
-    }
+/// What columns of groups are called. The earlier holds out more.
+const GROUPS: [&str; 3] =
+    ["subject subj participant person user wearer patient volunteer", "machine device", "session"];
+const NUMBERINGS: &str = "id no nr number name";
+/// What a take's number may follow in a path.
+const TAKES: &str = "take trial rep run rec recording sample part file";
+/// A column with fewer rows than this to a value names rows, and not groups.
+const LEAST_ROWS: usize = 4;
+
+/// The column's place in [`GROUPS`], if its name and its cells are those of groups.
+pub(crate) fn rank(sheet: &Sheet, names: &Names, column: usize) -> Option<usize> {
+    let mut words = words(names.get(column)?);
+    words.retain(|word| !is_in(NUMBERINGS, word));
+    let [word] = &words[..] else { return None };
+    let rank = GROUPS.iter().position(|list| is_in(list, word))?;
+    sheet.column(column).all(|cell| cell.is_nan() || cell.fract() == 0.0).then_some(rank)
+}
+
+/// The groups in the best of some `columns`, with a note.
+pub(crate) fn in_columns(
+    sheet: &Sheet,
+    names: &Names,
+    columns: impl Iterator<Item = usize>,
+    target: &Target,
+) -> Option<(NamedGroups, Diagnostic)> {
+    let ranked = columns.filter_map(|column| Some((rank(sheet, names, column)?, column)));
+    ranked.sorted().find_map(|(_, column)| {
+        let groups = NamedGroups::from(match sheet.is_text(column) {
+            true => sheet.words(column).filter(|words| !words.overflowed())?.clone(),
+            false => {
+                let mut words = Words::up_to(usize::MAX);
+                sheet.column(column).for_each(|number| words.push(&number.to_string()));
+                words
+            }
+        });
+        // A class that is in one group alone cannot be held out.
+        let pairs = groups.codes.iter().enumerate().map(|(row, code)| (target.stratum(row), code));
+        let spread = pairs.unique().map(|(class, _)| class).counts();
+        let is_usable = 2 * spread.values().filter(|&&groups| groups > 1).count() > spread.len()
+            && LEAST_ROWS * groups.names.len() <= sheet.rows;
+        let (title, ignore) = (names.title(column), Setting::IGNORE.set_to(names.argument(column)));
+        let note = message!("validation holds out each value of {title}; {} stops that", ignore);
+        is_usable.then(|| (groups, Diagnostic::note(note)))
+    })
+}
+
+/// The groups in a part of the paths that recurs across classes and joins several files, with a note.
+pub(crate) fn in_paths(chunk: &Chunk, task: TaskKind) -> Option<(NamedGroups, Diagnostic)> {
+    let files = &chunk.origins.files;
     // The states of normal data stand in for classes.
-    let kinds = (data.task() == TaskKind::Anomaly).then(|| data.origins.kinds());
-    let class = |row: usize, file: usize| {
-        kinds.as_ref().map_or(data.target.stratum(row), |kinds| kinds[file])
-    };
-    let rows = (0..data.rows()).map(|row| (row, data.origins.locate(row).0));
-    let held: BTreeSet<(usize, usize)> = rows.map(|(row, file)| (file, class(row, file))).collect();
-    // Every recording has the background, so it shows nothing.
-    let background = data.timeline.as_ref().map(|timeline| timeline.background);
-    let now = data.groups.as_ref().map_or(usize::MAX, |all| BTreeSet::from_iter(all).len());
-    let has_kinds = data.task().has_classes() || held.iter().any(|file| file.1 > 1);
-    let wanted = if has_kinds { 2 } else { 1 };
-    patterns(&files[0]).into_iter().find_map(|pattern| {
-        let (regex, mut classes) = (Regex::new(&pattern).ok()?, BTreeMap::<_, BTreeSet<_>>::new());
-        for &(file, class) in held.iter().filter(|held| Some(held.1) != background) {
-            classes.entry(capture(&regex, &files[file])?).or_default().insert(class);
-        }
+    let kinds = (task == TaskKind::Anomaly).then(|| chunk.origins.kinds());
+    let file_of = |row: usize| chunk.origins.locate(row).0;
+    let class = |row| kinds.as_ref().map_or(chunk.target.stratum(row), |kinds| kinds[file_of(row)]);
+    let rows = (0..chunk.rows()).filter(|_| files.len() > 2);
+    let held = BTreeSet::from_iter(rows.map(|row| (file_of(row), class(row))).dedup());
+    let classes = held.iter().map(|held| held.1).filter(|&class| class != usize::from(UNLABELLED));
+    let wanted = classes.unique().count().min(2);
+    patterns(files.first()?).into_iter().find_map(|pattern| {
+        let (regex, mut words) = (Regex::new(&pattern).ok()?, Words::up_to(usize::MAX));
+        let code = |file: &String| Some(words.code(capture(&regex, file)?));
+        let codes: Vec<u32> = files.iter().map(code).collect::<Option<_>>()?;
+        let mut classes = BTreeMap::<u32, BTreeSet<usize>>::new();
+        held.iter().for_each(|&(file, class)| _ = classes.entry(codes[file]).or_default().insert(class));
         let shared = classes.values().filter(|classes| classes.len() >= wanted).count();
-        let note = message!(
-            "the paths name {}; if those are people, machines or days, pass {} '{pattern}' \
-             to learn how the model does on new ones",
-            listed(classes.keys().map(|name| name.to_string()), 3),
-            Setting::GROUP_FROM
-        );
-        let recurs = (2..now).contains(&classes.len()) && 2 * shared > classes.len();
-        recurs.then(|| Diagnostic::note(note))
+        // A take's number recurs too, but once in each class.
+        let letters = words.spellings[0].trim_end_matches(|c: char| c.is_ascii_digit());
+        let is_take = (letters.is_empty() || is_in(TAKES, &letters.to_lowercase()))
+            && classes.values().map(BTreeSet::len).sum::<usize>() == held.len();
+        let recurs = (2..files.len()).contains(&classes.len()) && 2 * shared > classes.len();
+        (recurs && !is_take).then(|| {
+            let note = message!(
+                "validation holds out the groups in the paths, as {} '{pattern}' would; {} holds out \
+                 single files",
+                Setting::GROUP_FROM,
+                Setting::GROUP.set_to("file")
+            );
+            let codes = (0..chunk.rows()).map(|row| codes[file_of(row)]).collect();
+            (NamedGroups { codes, names: words.spellings }, Diagnostic::note(note))
+        })
     })
 }
 

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use regex::Regex;
 
+use crate::data::{DataError, Result};
 use crate::diagnostic::text::listed;
-use crate::diagnostic::{Message, Setting, message};
+use crate::diagnostic::{Setting, message};
 use crate::read::source::{Source, capture};
 
 /// Names for a share of the data, which are no classes.
@@ -66,8 +67,13 @@ impl PathPart {
         if self == Self::Folder { "folder" } else { "file" }
     }
 
-    /// `nod1` and `nod2` are likely to be two takes of one class.
-    pub fn takes_warning(self, sources: &[Source]) -> Option<Message> {
+    /// Fails if this part was guessed to be the class, and the paths can be read another way.
+    pub fn require_sure(self, sources: &[Source]) -> Result<()> {
+        self.takes(sources).or_else(|| self.repeats(sources)).map_or(Ok(()), Err)
+    }
+
+    /// `nod1` and `nod2` may be two takes of one class.
+    fn takes(self, sources: &[Source]) -> Option<DataError> {
         let words = Regex::new(r"\p{L}+(?:[ _-]\p{L}+)*").expect("it is valid");
         let stem = |source| words.find(self.class(source)).map(|found| found.as_str());
         let stems: Vec<&str> = sources.iter().map(stem).collect::<Option<_>>()?;
@@ -87,17 +93,18 @@ impl PathPart {
         };
         let mut patterns = [either.clone(), format!(r"{either}[^/\\]*{depth}$")].into_iter();
         let pattern = patterns.find(|pattern| Regex::new(pattern).is_ok_and(finds_stems))?;
-        Some(message!(
-            "each {} is a class of its own ({}); if they are takes of {}, pass {} '{pattern}'",
-            self.word().to_owned(),
-            listed(classes.iter().map(|name| name.to_string()), 3),
-            listed(all.iter().map(|name| name.to_string()), 8),
+        let names = listed(classes.iter().map(|name| name.to_string()), 3);
+        let takes = listed(all.iter().map(|name| name.to_string()), 8);
+        let remedy = message!(
+            "pass {} '{pattern}' if they are takes, or {} if each is a class",
             Setting::LABEL_FROM,
-        ))
+            Setting::LABEL.set_to(self.word())
+        );
+        Some(DataError::new(format!("{names} may be classes, or takes of {takes}"), remedy))
     }
 
     /// `old/nod.csv` and `new/nod.csv` may well be of one class.
-    pub fn repeats_warning(self, sources: &[Source]) -> Option<Message> {
+    fn repeats(self, sources: &[Source]) -> Option<DataError> {
         let mut folders = BTreeMap::<&str, BTreeSet<&str>>::new();
         for source in sources {
             folders.entry(&source.stem).or_default().insert(&source.folder);
@@ -112,9 +119,9 @@ impl PathPart {
         let names = listed(folders.keys().map(|name| name.to_string()), 3);
         let [file, folder] =
             [Self::File, Self::Folder].map(|part| Setting::LABEL.set_to(part.word()));
-        let pass = message!("pass {} if those are the classes, or {} if not", file, folder);
-        let doubt = format!("the file names ({names}) repeat across the folders");
-        let warning = message!("the classes are the folder names, although {doubt}; {}", pass);
-        (self == Self::Folder && is_likely).then_some(warning)
+        let cause =
+            format!("the classes may be the folders, or the files that they all have ({names})");
+        let remedy = message!("pass {} or {}", file, folder);
+        (self == Self::Folder && is_likely).then(|| DataError::new(cause, remedy))
     }
 }

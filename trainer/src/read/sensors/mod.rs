@@ -126,7 +126,12 @@ pub fn join(paths: &[PathBuf], options: &FileOptions, remarks: &mut Remarks) -> 
     Ok(Decoded {
         channels: names.len(),
         has_labels: labels.is_some(),
-        cases: vec![Case { samples: samples.collect(), lines, labels: labels.unwrap_or_default() }],
+        cases: vec![Case {
+            samples: samples.collect(),
+            lines,
+            labels: labels.unwrap_or_default(),
+            start: 0,
+        }],
         times: shared.iter().map(|time| time.0).filter(|_| first.has_unit).collect(),
         rate: None,
         label_name: first.label_name.clone(),

@@ -1,4 +1,4 @@
-//! A file that is not a row of cells on each line. It is decoded whole, and then laid out as a sheet.
+//! A file that is not a row of cells on each line. It is decoded, and then laid out as a sheet.
 
 use std::ops::Range;
 
@@ -12,6 +12,8 @@ pub(crate) type LabelSpan = (Range<usize>, String);
 pub(crate) struct Case {
     /// Interleaved, with NaN for a missing reading.
     pub samples: Vec<f32>,
+    /// The samples before these, if the recording comes in pieces.
+    pub start: usize,
     /// The line that holds it all, or each sample's. With none, samples are numbered from 1.
     pub lines: Vec<u64>,
     pub labels: Vec<LabelSpan>,
@@ -64,7 +66,7 @@ impl Decoded {
                 sheet.mark_break(sheet.rows);
             }
             let mut spans = case.labels.iter().peekable();
-            for (at, sample) in case.samples.chunks(self.channels).enumerate() {
+            for (at, sample) in (case.start..).zip(case.samples.chunks(self.channels)) {
                 let start = sheet.values.len();
                 sheet.values.resize(start + sheet.width(), 0.0);
                 for (&reading, &column) in sample.iter().zip(order) {

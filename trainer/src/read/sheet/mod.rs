@@ -13,7 +13,9 @@ pub(crate) use non_features::{NonFeature, is_time_step, non_feature};
 
 use std::mem::take;
 
-use crate::data::{Chunk, DataError, MAX_CLASSES, Origins, Remarks, Result, Target, Words};
+use crate::data::{
+    Chunk, DataError, MAX_CLASSES, Origins, Remarks, Result, Target, Words, missing,
+};
 use crate::diagnostic::Message;
 use crate::diagnostic::text::quoted;
 use crate::settings::Decimal;
@@ -158,7 +160,7 @@ impl Sheet {
             Cell::Number(number) => number,
             Cell::Missing => {
                 column.missing += 1;
-                f32::NAN
+                if text.is_empty() { missing::EMPTY } else { f32::NAN }
             }
             Cell::Text => {
                 column.texts += 1;

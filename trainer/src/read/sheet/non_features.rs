@@ -19,6 +19,11 @@ const MAYBE_IDS: &str =
 const EPOCH: f32 = 1e9;
 /// The rows that are looked at for a trend.
 const TREND_ROWS: usize = 100_000;
+/// A clock's steps may differ by this share.
+const JITTER: f32 = 0.25;
+/// A column of any name is a clock if it takes so many steps, and this share of them are the usual one.
+const LEAST_TICKS: usize = 30;
+const REGULAR_SHARE: f64 = 0.9;
 
 /// The words for each unit, and its seconds.
 const UNITS: [(&str, f64); 5] = [
@@ -65,6 +70,8 @@ struct Trend {
     falls: usize,
     /// Rises of about the same size as the one before.
     even: usize,
+    /// Rises of about the usual size.
+    regular: usize,
     whole: bool,
     least: f32,
     /// As a share of the rows.
@@ -77,12 +84,27 @@ impl Trend {
         let present = || values.iter().copied().filter(|value| !value.is_nan());
         let continues =
             |row: &usize| sheet.origins.locate(row - 1).0 == sheet.origins.locate(*row).0;
-        let changes: Vec<f32> =
+        let mut changes: Vec<f32> =
             (1..values.len()).filter(continues).map(|row| values[row] - values[row - 1]).collect();
-        let is_even = |pair: &&[f32]| pair[0] > 0.0 && (pair[1] - pair[0]).abs() <= 0.2 * pair[0];
+        // A log may have its newest row first.
+        if changes
+            .iter()
+            .map(|change| (change.partial_cmp(&0.0)).map_or(0, |sign| sign as i64))
+            .sum::<i64>()
+            < 0
+        {
+            changes.iter_mut().for_each(|change| *change = -*change);
+        }
+        let rises = Vec::from_iter(
+            changes.iter().copied().filter(|&change| change > 0.0).sorted_by(f32::total_cmp),
+        );
+        let usual = rises.get(rises.len() / 2).copied().unwrap_or(f32::NAN);
+        let is_even =
+            |pair: &&[f32]| pair[0] > 0.0 && (pair[1] - pair[0]).abs() <= JITTER * pair[0];
         Self {
             steps: changes.len(),
-            rises: changes.iter().filter(|&&change| change > 0.0).count(),
+            rises: rises.len(),
+            regular: rises.iter().filter(|&&rise| (rise - usual).abs() <= JITTER * usual).count(),
             falls: changes.iter().filter(|&&change| change < 0.0).count(),
             even: changes.windows(2).filter(is_even).count(),
             whole: present().all(|value| value.fract() == 0.0),
@@ -210,8 +232,21 @@ pub(crate) fn is_time_step(sheet: &Sheet, names: &Names, column: usize) -> bool 
     !steps.is_empty() && steps[0] >= 0.0 && quartile(3) < 3.0 * quartile(1)
 }
 
-/// Whether a first column that is kept looks enough like a clock or an ID to be mentioned.
+/// Whether the column moves as no reading does, whatever it is called: one way, in equal steps.
+pub(crate) fn ticks_evenly(sheet: &Sheet, column: usize) -> bool {
+    // Most columns turn within their first few rows, which spares a wide table the rest.
+    let first =
+        sheet.column(column).take(LEAST_TICKS).tuple_windows().map(|(a, b)| a.partial_cmp(&b));
+    let is_one_way = first.dedup().count() <= 5;
+    is_one_way && {
+        let trend = Trend::of(sheet, column);
+        trend.steps >= LEAST_TICKS
+            && trend.share(trend.regular) >= REGULAR_SHARE
+            && trend.falls * LEAST_TICKS <= trend.rises
+    }
+}
+
+/// Whether a first column that is kept looks enough like an ID to be mentioned.
 pub(crate) fn first_is_doubtful(sheet: &Sheet) -> bool {
-    let trend = Trend::of(sheet, 0);
-    trend.ticks() || trend.has_codes()
+    Trend::of(sheet, 0).has_codes()
 }

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use tinytwin_runtime::internal::features::{MAX_LENGTH, MIN_LENGTH};
 
 use super::Source;
-use crate::data::{Remarks, Result, place};
+use crate::data::{DataError, Remarks, Result, place};
 use crate::diagnostic::{Diagnostic, Setting, message};
-use crate::read::sheet::Decoded;
+use crate::read::sheet::{Case, Decoded};
 use crate::read::table::{Input, Opened};
+use crate::read::wav::Wav;
 use crate::read::{ReadOptions, archive, impulse, sensors, wav};
 use crate::settings::{MAX_FEATURES, TaskKind};
 
@@ -18,6 +19,9 @@ use crate::settings::{MAX_FEATURES, TaskKind};
 const HEAD: u64 = 1 << 16;
 /// A window that is chosen holds this share of the clips whole.
 const HELD_WHOLE: f64 = 0.75;
+/// Padding may make a file this many times as long, or give it this many readings.
+const MOST_PADDING: usize = 8;
+const FEW_READINGS: usize = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Form {
@@ -62,7 +66,7 @@ pub(crate) fn open<'a>(
     remarks: &mut Remarks,
 ) -> Result<Option<Opened<'a>>> {
     match decode(source, options, remarks)? {
-        Some(decoded) => Opened::decoded(&source.name, decoded).map(Some),
+        Some((decoded, wav)) => Opened::decoded(&source.name, decoded, wav).map(Some),
         None => Opened::text(&source.name, input, &options.files, remarks),
     }
 }
@@ -72,18 +76,16 @@ fn decode(
     source: &Source,
     options: &ReadOptions,
     remarks: &mut Remarks,
-) -> Result<Option<Decoded>> {
-    let name = || source.name.clone();
+) -> Result<Option<(Decoded, Option<Wav>)>> {
+    let (name, whole) = (|| source.name.clone(), |decoded| (decoded, None));
     let decoded = match &source.form {
         Form::Text => return Ok(None),
-        Form::Wav => wav::decode(source.open()?, || {
-            remarks.add("files that end too soon, read as far as they go", 1, name)
-        }),
-        Form::Impulse => impulse::decode(source.open()?),
-        Form::Archive => archive::decode(source.open()?),
-        Form::Sensors(paths) => sensors::join(paths, &options.files, remarks),
+        Form::Wav => wav::decode(source.open()?).map(|(first, rest)| (first, Some(rest))),
+        Form::Impulse => impulse::decode(source.open()?).map(whole),
+        Form::Archive => archive::decode(source.open()?).map(whole),
+        Form::Sensors(paths) => sensors::join(paths, &options.files, remarks).map(whole),
     };
-    let mut decoded = decoded.map_err(|error| error.in_file(&source.name))?;
+    let (mut decoded, wav) = decoded.map_err(|error| error.in_file(&source.name))?;
     let is_empty = decoded.cases.iter().all(|case| case.samples.is_empty());
     remarks.add("files passed over as empty", is_empty.into(), name);
     if let Some(spans) = &source.spans {
@@ -92,13 +94,24 @@ fn decode(
     }
     let is_clip = source.form.holds_clips() && options.task != TaskKind::Events;
     if let Some(window) = options.windows.window.filter(|_| is_clip) {
+        let recorded: usize = decoded.cases.iter().map(|case| case.samples.len()).sum();
+        if decoded.cases.len() * window * decoded.channels
+            > (MOST_PADDING * recorded).max(FEW_READINGS)
+        {
+            let usual = recorded / decoded.channels / decoded.cases.len();
+            let cause = format!(
+                "its clips have about {usual} samples, so windows of {window} would be nearly all padding"
+            );
+            let remedy = message!("train with a shorter {}", Setting::WINDOW);
+            return Err(DataError::new(cause, remedy).in_file(&source.name));
+        }
         for case in &mut decoded.cases {
             let is_padded = case.pad(decoded.channels, window.min(MAX_LENGTH));
             let here = || case.lines.first().map_or(name().into(), |&line| place((&name(), line)));
             remarks.add("clips padded to a window with their mean", is_padded.into(), here);
         }
     }
-    Ok(Some(decoded))
+    Ok(Some((decoded, wav)))
 }
 
 /// The options with a window that suits the clips, if all the files hold clips and none was asked for.
@@ -112,9 +125,10 @@ pub(crate) fn windowed(
     }
     let (mut lengths, mut most) = (Vec::new(), MAX_LENGTH);
     for source in sources {
-        let Decoded { cases, channels, .. } =
+        let (Decoded { cases, channels, .. }, wav) =
             decode(source, options, &mut Remarks::default())?.unwrap_or_default();
-        lengths.extend(cases.iter().map(|case| case.samples.len() / channels));
+        let length = |case: &Case| wav.as_ref().map_or(case.samples.len() / channels, Wav::length);
+        lengths.extend(cases.iter().map(length));
         most = most.min(MAX_FEATURES / channels);
     }
     lengths.retain(|&length| length > 0);

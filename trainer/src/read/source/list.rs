@@ -1,7 +1,10 @@
 //! From the paths that were given to the sources that are read.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+
+use regex::Regex;
 
 use super::Source;
 use super::form::Form;
@@ -11,7 +14,7 @@ use crate::data::{DataError, Remarks, Result};
 use crate::read::sensors::file_names::sensor_files;
 use crate::settings::FileOptions;
 
-/// Which part to read of an export that has two.
+/// Which part to read of a folder that has two.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum ExportSet {
     Training,
@@ -58,11 +61,12 @@ fn sources(paths: &[PathBuf], part: ExportSet, remarks: &mut Remarks) -> Result<
         if path.as_os_str() == "-" {
             sources.push(Source::named("standard input"));
         } else if path.is_dir() {
-            let (found, name) = (walk(path, remarks)?, path.display().to_string());
+            let (mut found, name) = (walk(path, remarks)?, path.display().to_string());
             if found.is_empty() {
                 let remedy = "name the files themselves, or save them as .csv or .txt";
                 return Err(DataError::new("the folder has no data files", remedy).in_file(&name));
             }
+            mark_parts(path, &mut found);
             sources.extend(chosen(found, part, remarks));
         } else if joined.contains(path) {
             let own = named.extract_if(.., |recording| recording.paths.contains(path));
@@ -76,11 +80,39 @@ fn sources(paths: &[PathBuf], part: ExportSet, remarks: &mut Remarks) -> Result<
     Ok(sources)
 }
 
-/// Of what a folder holds: the files of its usual form, and the wanted part of an export.
+/// Marks the files of a folder that has a training part and a test part, as subfolders or by the files'
+/// own names. The part's name is then no class.
+fn mark_parts(root: &Path, found: &mut [Source]) {
+    let regex = Regex::new(
+        r"(?i)(?:^|[\W_])(?:train(?:ing)?|(test(?:ing)?))(?:[ _-]?(?:set|data))?(?:$|[\W_])",
+    );
+    let regex = regex.expect("it is valid");
+    let inner = |source: &Source| Some(source.path.as_ref()?.strip_prefix(root).ok()?.to_owned());
+    let part = |source: &Source| {
+        let is_test =
+            |part: &OsStr| Some(regex.captures(&part.to_string_lossy())?.get(1).is_some());
+        source.is_test.or_else(|| inner(source)?.iter().find_map(is_test))
+    };
+    let parts = Vec::from_iter(found.iter().map(part));
+    if !(parts.contains(&Some(true)) && parts.contains(&Some(false))) {
+        return;
+    }
+    for (source, part) in found.iter_mut().zip(parts).filter(|(source, _)| source.is_test.is_none())
+    {
+        source.is_test = Some(part == Some(true));
+        let folders =
+            inner(source).and_then(|path| Some(path.parent()?.to_owned())).unwrap_or_default();
+        let mut names = folders.iter().map(OsStr::to_string_lossy);
+        source.folder = names.find(|name| !regex.is_match(name)).unwrap_or_default().into();
+        source.stem = regex.replace(&source.stem, "").into();
+    }
+}
+
+/// Of what a folder holds: the files of its usual form, and the wanted part.
 fn chosen(mut found: Vec<Source>, part: ExportSet, remarks: &mut Remarks) -> Vec<Source> {
     // Among forms with as many files, the lowest number wins.
     let kind = |source: &Source| match source.form {
-        _ if source.is_test.is_some() => 0,
+        _ if source.class.is_some() || source.spans.is_some() => 0,
         Form::Text | Form::Sensors(_) => 0,
         Form::Impulse => 1,
         Form::Wav => 2,
@@ -92,8 +124,8 @@ fn chosen(mut found: Vec<Source>, part: ExportSet, remarks: &mut Remarks) -> Vec
         remarks.add(NOT_DATA, 1, || other.name);
     }
     let (unwanted, remark) = match part {
-        ExportSet::Training => (true, "recordings passed over as the export's test set"),
-        ExportSet::Testing => (false, "recordings passed over as the export's training set"),
+        ExportSet::Training => (true, "files passed over as the test part"),
+        ExportSet::Testing => (false, "files passed over as the training part"),
         ExportSet::Both => return found,
     };
     if found.iter().any(|source| source.is_test == Some(!unwanted)) {

@@ -33,7 +33,7 @@ pub(crate) struct Source {
     /// The class that a pattern or a list of the files gives it, or else the labels of its parts.
     pub class: Option<String>,
     pub spans: Option<Vec<LabelSpan>>,
-    /// Whether such a list keeps it for testing.
+    /// Whether such a list, or its path, keeps it for testing.
     is_test: Option<bool>,
 }
 

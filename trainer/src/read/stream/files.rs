@@ -62,6 +62,8 @@ struct OpenFile {
     group: Option<String>,
     /// Whether its breaks end captures. The first sheet decides.
     has_captures: Option<bool>,
+    /// Such a file is read whole, and turned round.
+    is_newest_first: bool,
 }
 
 impl Files {
@@ -73,8 +75,13 @@ impl Files {
     ) -> Result<Option<(usize, Chunk)>> {
         loop {
             if let Some(mut file) = self.file.take()
-                && let Some(sheet) = file.opened.next_sheet()?
+                && let Some(mut sheet) = file.opened.next_sheet()?
             {
+                while file.is_newest_first
+                    && let Some(more) = file.opened.next_sheet()?
+                {
+                    sheet.append(more)?;
+                }
                 let chunk = self.chunk(&mut file, sheet, classes, remarks);
                 let chunk = chunk.map_err(|error| error.in_file(&file.opened.parser.name))?;
                 self.file = Some(file);
@@ -103,9 +110,9 @@ impl Files {
         if let Format::Sparse { zero_based } = &mut opened.parser.dialect.format {
             *zero_based |= self.expected.schema.zero_based;
         }
-        if options.files.channels.is_none() {
-            check_rate(&mut opened, &mut self.expected.schema.rate, remarks)?;
-        }
+        let is_signal = self.expected.framing.is_some() && options.files.channels.is_none();
+        let is_newest_first =
+            is_signal && check_times(&mut opened, self.expected.schema.rate, options)?;
 
         let parser = &mut opened.parser;
         parser.spelled = parser.order.iter().map(|&column| (column, MAX_SPELLINGS)).collect();
@@ -137,7 +144,14 @@ impl Files {
             Some(groups) => options.require_labels.then(|| groups[file].clone()),
             None => wanted.and_then(PathPart::parse).map(|part| part.group(source).into()),
         };
-        Ok(Some(OpenFile { opened, columns, group_column, group, has_captures: None }))
+        Ok(Some(OpenFile {
+            opened,
+            columns,
+            group_column,
+            group,
+            has_captures: None,
+            is_newest_first,
+        }))
     }
 
     /// What the model takes from one line, which may hold a whole window.
@@ -195,6 +209,9 @@ impl Files {
         if !has_captures {
             chunk.breaks.clear();
         }
+        if file.is_newest_first {
+            chunk.reverse(0..chunk.rows());
+        }
         Ok(chunk)
     }
 
@@ -235,16 +252,14 @@ impl Files {
     }
 }
 
-/// Warns if a file begins at another rate than the model was `trained` at. One file's warning stands for
-/// all, so it then takes the rate away.
-fn check_rate(opened: &mut Opened, trained: &mut Option<f32>, remarks: &mut Remarks) -> Result<()> {
-    let Some(rate) = *trained else { return Ok(()) };
+/// Fails if a file begins at another rate than the model's. Tells whether its newest row is first.
+fn check_times(opened: &mut Opened, rate: Option<f32>, options: &ReadOptions) -> Result<bool> {
     let mut times = FileTimes::of(opened)?;
     times.add(&opened.head()?, 0);
-    opened.parser.timed = None;
-    if let Some(warning) = times.against(rate) {
-        remarks.warn(vec![warning]);
-        *trained = None;
+    let ignored = opened.parser.dialect.names.find_all(&options.files.ignore);
+    if opened.parser.timed.take().is_some_and(|column| ignored.contains(&column)) {
+        return Ok(false);
     }
-    Ok(())
+    rate.map_or(Ok(()), |rate| times.require(rate))?;
+    Ok(times.is_newest_first())
 }

@@ -4,6 +4,7 @@ mod files;
 mod memory;
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use crate::data::{
     Batch, Chunk, DataError, Framing, InputSchema, Recording, Remarks, Result, Target, missing,
@@ -30,8 +31,10 @@ struct Current {
     source: usize,
     /// Its values are in `samples`.
     chunk: Chunk,
-    /// The place of its first row among its source's.
-    first_row: usize,
+    /// Its rows' places among its source's, with those that a device would refuse.
+    rows: Range<usize>,
+    /// The rows that it still has, if it has lost any.
+    kept: Option<Vec<usize>>,
     /// The last `carried` samples before it, in which a window may have begun, and then its own.
     samples: Vec<f32>,
     carried: usize,
@@ -166,15 +169,25 @@ impl<'a> Batches<'a> {
     fn accept(&mut self, source: usize, mut chunk: Chunk) {
         let Framing { length, channels, .. } = self.windower.framing;
         let (first_row, tail) = match self.current.take().filter(|before| before.source == source) {
-            Some(Current { first_row, chunk, mut samples, .. }) => {
+            Some(Current { rows, mut samples, .. }) => {
                 let spent = samples.len().saturating_sub((length - 1) * channels);
-                (first_row + chunk.rows(), samples.split_off(spent))
+                (rows.end, samples.split_off(spent))
             }
             None => {
                 self.windower.reset();
                 self.latest = vec![f32::NAN; channels];
                 (0, Vec::new())
             }
+        };
+        let rows = first_row..first_row + chunk.rows();
+        let kept = self.drop_failed_samples(&mut chunk);
+        // True events are placed among the samples that are left, so their answers must be too.
+        let is_placed_with_events =
+            self.expected.background.is_some() && self.windower.needs_labels;
+        let (rows, kept) = if is_placed_with_events {
+            (first_row..first_row + chunk.rows(), None)
+        } else {
+            (rows, kept)
         };
         self.fill_missing(&mut chunk);
         if let Some(background) = self.expected.background
@@ -189,7 +202,25 @@ impl<'a> Batches<'a> {
         let (carried, mut samples) = (tail.len() / channels, std::mem::take(&mut chunk.values));
         samples.splice(..0, tail);
         self.current =
-            Some(Current { source, chunk, first_row, samples, carried, runs: runs.into() });
+            Some(Current { source, chunk, rows, kept, samples, carried, runs: runs.into() });
+    }
+
+    /// A stream refuses a sample that is not finite, and goes on with the next. It does not look at those
+    /// that it skips. Returns the rows that stay, unless they all do.
+    fn drop_failed_samples(&mut self, chunk: &mut Chunk) -> Option<Vec<usize>> {
+        const FAILED: &str = "samples passed over for a missing reading, as a device would";
+        let Framing { length, hop, .. } = self.expected.framing?;
+        let mut taken = self.windower.elapsed;
+        let is_taken = |row: usize| {
+            let to_window_end =
+                (length - 1).checked_sub(taken).unwrap_or_else(|| hop - 1 - (taken - length) % hop);
+            let is_taken =
+                to_window_end % self.expected.stride != 0 || !missing::has_failed(chunk.row(row));
+            taken += usize::from(is_taken);
+            is_taken
+        };
+        let is_taken = Vec::from_iter((0..chunk.rows()).map(is_taken));
+        chunk.retain(|_, row| is_taken[row], FAILED, &mut self.remarks)
     }
 
     fn fill_missing(&mut self, chunk: &mut Chunk) {
@@ -219,7 +250,8 @@ impl<'a> Batches<'a> {
 
     /// Copies out the next windows of one run of the current chunk.
     fn take_batch(&mut self) -> Option<Batch> {
-        let Current { source, chunk, first_row, samples, carried, runs } = self.current.as_mut()?;
+        let Current { source, chunk, rows, kept, samples, carried, runs } =
+            self.current.as_mut()?;
         while runs.front()?.ends.len() == 0 {
             runs.pop_front();
         }
@@ -234,7 +266,10 @@ impl<'a> Batches<'a> {
             truth: chunk.target.is_labelled(ends[0]).then(|| chunk.target.truth(&ends)),
             file: self.recordings[*source].name.clone(),
             group: chunk.group_name(ends[0]).map(String::from),
-            places: ends.iter().map(|last| *first_row + last).collect(),
+            places: ends
+                .iter()
+                .map(|&last| rows.start + kept.as_ref().map_or(last, |kept| kept[last]))
+                .collect(),
             source: *source,
         })
     }

@@ -46,6 +46,8 @@ pub(crate) struct Dialect {
     pub preamble: BTreeSet<String>,
     /// Those of them that the user is told of: all but the header and the comments above it.
     pub titles: Vec<u64>,
+    /// Whether labels such as `#1` start its rows, which are then no comments.
+    has_hash_labels: bool,
 }
 
 impl Dialect {
@@ -56,8 +58,9 @@ impl Dialect {
         if let Some(&(number, _)) = lines.iter().find(|(_, line)| line.len() > MAX_LINE) {
             return Err(too_long().at_line(number));
         }
-        let content: Vec<NumberedLine> =
-            lines.iter().copied().filter(|(_, line)| syntax::comment(line).is_none()).collect();
+        let has_hash_labels = syntax::has_hash_labels(lines.iter().map(|line| line.1));
+        let mut content = lines.clone();
+        content.retain(|(_, line)| !syntax::is_comment(line, has_hash_labels));
         let sample: Vec<&str> =
             content.iter().rev().step_by(content.len() / SAMPLE + 1).map(|line| line.1).collect();
         let found = match Self::sparse(&content, &sample) {
@@ -67,7 +70,11 @@ impl Dialect {
         let Some(mut dialect) = found else { return Ok(None) };
         let above = lines.iter().take_while(|line| line.0 < dialect.first_row);
         dialect.preamble = above.map(|line| line.1.to_owned()).collect();
-        Ok(Some(dialect))
+        Ok(Some(Self { has_hash_labels, ..dialect }))
+    }
+
+    pub fn is_comment(&self, line: &str) -> bool {
+        syntax::is_comment(line, self.has_hash_labels)
     }
 
     pub fn of_decoded(names: Names) -> Self {
@@ -75,9 +82,18 @@ impl Dialect {
     }
 
     fn new(format: Format, separator: u8, width: usize, first_row: u64) -> Self {
-        let (preamble, titles) = Default::default();
+        let (preamble, titles, has_hash_labels) = Default::default();
         let names = Names::unnamed(width);
-        Self { format, separator, decimal: None, names, first_row, preamble, titles }
+        Self {
+            format,
+            separator,
+            decimal: None,
+            names,
+            first_row,
+            preamble,
+            titles,
+            has_hash_labels,
+        }
     }
 
     fn sparse(content: &[NumberedLine], sample: &[&str]) -> Option<Self> {
@@ -133,7 +149,7 @@ impl Dialect {
             None => decimal_mark(rows, shape.separator)?,
             given => given,
         };
-        // A comment below the header may be a row whose label starts with `#`.
+        // A comment below the header may be a row, so the user hears of it.
         let is_reported = |&&(number, line): &&NumberedLine| match header {
             Some((header, _)) if number >= header => number > header,
             _ => syntax::comment(line).is_none(),

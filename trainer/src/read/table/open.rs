@@ -7,6 +7,7 @@ use super::{Blocks, Bytes, Dialect, Parser, syntax};
 use crate::data::{DataError, Remarks, Result, place};
 use crate::diagnostic::text::quoted;
 use crate::read::sheet::{Decoded, Sheet};
+use crate::read::wav::Wav;
 use crate::settings::FileOptions;
 
 /// A live input has this many lines in which to get past its boot messages.
@@ -17,6 +18,8 @@ pub(crate) struct Opened<'a> {
     pub parser: Parser,
     pub first: Block,
     rest: Blocks<'a>,
+    /// The rest of a WAV file.
+    wav: Option<Wav>,
     /// Parsed ahead. `None` until the first block is.
     ready: Option<VecDeque<Sheet>>,
 }
@@ -31,10 +34,16 @@ pub(crate) struct Input<'a> {
 }
 
 impl<'a> Opened<'a> {
-    pub fn decoded(name: &str, decoded: Decoded) -> Result<Self> {
+    pub fn decoded(name: &str, decoded: Decoded, wav: Option<Wav>) -> Result<Self> {
         let parser = Parser::new(name, Dialect::of_decoded(decoded.columns()));
         let (first, rest) = (Block::default(), Blocks::new(Box::new(std::io::empty()))?);
-        Ok(Self { parser: Parser { decoded: Some(decoded), ..parser }, first, rest, ready: None })
+        Ok(Self {
+            parser: Parser { decoded: Some(decoded), ..parser },
+            first,
+            rest,
+            wav,
+            ready: None,
+        })
     }
 
     /// `None` for an empty file among several.
@@ -60,7 +69,13 @@ impl<'a> Opened<'a> {
         if let Some(dialect) = Dialect::sniff(&first, options).map_err(named)? {
             let titles = &dialect.titles;
             remarks.add("lines skipped above the table", titles.len(), || place((name, titles[0])));
-            return Ok(Some(Self { parser: Parser::new(name, dialect), first, rest, ready: None }));
+            return Ok(Some(Self {
+                parser: Parser::new(name, dialect),
+                first,
+                rest,
+                wav: None,
+                ready: None,
+            }));
         }
         let content = first.lines().map(|line| line.1).filter(|line| !syntax::is_blank(line));
         let content = Vec::from_iter(content.take(2));
@@ -87,7 +102,18 @@ impl<'a> Opened<'a> {
             self.ready = Some(VecDeque::new());
             return self.head().map(Some);
         };
-        if ready.is_empty() {
+        if let Some((mut wav, decoded)) = self.wav.take().zip(self.parser.decoded.as_mut()) {
+            let piece = wav.piece().map_err(|error| error.in_file(&self.parser.name))?;
+            let (has_ended, case) = (piece.samples.is_empty(), &mut decoded.cases[0]);
+            (case.samples, case.start) = (piece.samples, piece.start);
+            let mut sheet = self.head()?;
+            let cut_off = (has_ended && wav.ended_early()).into();
+            sheet.remarks.add("files that end too soon, read as far as they go", cut_off, || {
+                &*self.parser.name
+            });
+            self.wav = (!has_ended).then_some(wav);
+            return Ok(Some(sheet));
+        } else if ready.is_empty() {
             ready.extend(self.parser.parse_more(&mut self.rest)?);
         }
         Ok(ready.pop_front())

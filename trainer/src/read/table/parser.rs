@@ -71,7 +71,7 @@ impl Parser {
             } else if self.dialect.preamble.contains(line) {
                 sheet.remarks.add("repeated header lines skipped", 1, here);
                 sheet.mark_break(sheet.rows);
-            } else if syntax::comment(line).is_some() {
+            } else if self.dialect.is_comment(line) {
                 sheet.remarks.add("comment lines skipped among the rows", 1, here);
             } else if total_line == Some(number) {
                 sheet.remarks.add("rows of totals skipped", 1, here);

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use itertools::Itertools;
+
 use super::quotes;
 
 /// The trimmed, unquoted cells of a line. A space as the separator stands for any run of blanks.
@@ -87,6 +89,34 @@ pub(crate) fn comment(line: &str) -> Option<&str> {
     }
     let text = line.strip_prefix(['#', '%']).or_else(|| line.strip_prefix("//"))?;
     (!SPREADSHEET_ERRORS.iter().any(|error| line.starts_with(error))).then_some(text)
+}
+
+pub(crate) fn is_comment(line: &str, has_hash_labels: bool) -> bool {
+    comment(line).is_some() && !(has_hash_labels && hash_label(line).is_some())
+}
+
+/// A line's first cell, if a number follows it.
+fn leading_label(line: &str) -> Option<&str> {
+    let (first, rest) = line.trim_start().split_once([',', ';', '\t', '|', ' '])?;
+    starts_as_number(rest.trim_start()).then_some(first)
+}
+
+fn starts_as_number(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_digit() || "+-.".contains(c))
+}
+
+fn hash_label(line: &str) -> Option<&str> {
+    leading_label(line)?.strip_prefix('#').filter(|label| !label.is_empty())
+}
+
+/// Whether a `#` starts labels. In a row that is commented out, it stands before a reading or before a
+/// label that other rows have.
+pub(crate) fn has_hash_labels<'a>(lines: impl Iterator<Item = &'a str> + Clone) -> bool {
+    const RECURRING: usize = 3;
+    let marked = lines.clone().filter_map(hash_label).counts();
+    let mut plain = lines.filter_map(leading_label);
+    marked.values().any(|&rows| rows >= RECURRING)
+        && !plain.any(|first| starts_as_number(first) || marked.contains_key(first))
 }
 
 /// The parts of `name:value` or `name=value`, as Arduino's serial plotter takes readings.

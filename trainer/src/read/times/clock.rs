@@ -26,6 +26,8 @@ pub(crate) struct Clock {
     pub column: usize,
     /// Whether it holds the time since the row before.
     has_steps: bool,
+    /// Whether the newest row is first.
+    pub is_backward: bool,
     /// In seconds.
     pub unit: Option<f64>,
     /// Whether the unit comes only from the size of the steps.
@@ -34,8 +36,13 @@ pub(crate) struct Clock {
 
 impl Clock {
     /// The times of a decoded file, which are no column of it.
-    pub const DECODED: Self =
-        Self { column: 0, has_steps: false, unit: Some(1.0), is_assumed: false };
+    pub const DECODED: Self = Self {
+        column: 0,
+        has_steps: false,
+        is_backward: false,
+        unit: Some(1.0),
+        is_assumed: false,
+    };
 
     /// Finds the best one, and has the parser read it exactly. That must have the file's own order.
     pub fn find(opened: &mut Opened) -> Result<Option<Self>> {
@@ -51,8 +58,13 @@ impl Clock {
                 parser.timed = Some(column);
                 let words = words(names.get(column).unwrap_or_default());
                 let unit = if head.is_text(column) { Some(1.0) } else { stated_unit(&words) };
-                let clock = Self { column, has_steps, unit, is_assumed: false };
-                clocks.extend(clock.judged(&parser.parse(first)?.times));
+                let clock = Self { column, has_steps, is_backward: false, unit, is_assumed: false };
+                let ticks = parser.parse(first)?.times;
+                let count = |sign: f64| {
+                    clock.steps(f64::NAN, &ticks).filter(|step| sign * step > 0.0).count()
+                };
+                clocks
+                    .extend(Self { is_backward: count(-1.0) > count(1.0), ..clock }.judged(&ticks));
             }
         }
         let doubt = |clock: &Self| (clock.unit.is_none(), clock.is_assumed, clock.has_steps);
@@ -79,8 +91,10 @@ impl Clock {
     /// The ticks that lead to each row, from the `last` before them.
     pub fn steps(self, last: f64, ticks: &[f64]) -> impl Iterator<Item = f64> {
         let earlier = [last].into_iter().chain(ticks.iter().copied());
-        let step =
-            move |(&tick, last): (&f64, f64)| if self.has_steps { tick } else { tick - last };
+        let sign = if self.is_backward { -1.0 } else { 1.0 };
+        let step = move |(&tick, last): (&f64, f64)| {
+            if self.has_steps { tick } else { sign * (tick - last) }
+        };
         ticks.iter().zip(earlier).map(step)
     }
 

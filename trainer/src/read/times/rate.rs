@@ -9,10 +9,8 @@ use crate::read::table::Opened;
 
 /// Fewer steps than this give no rate.
 const FEW_STEPS: usize = 4;
-/// Rates that differ by more than this factor get a warning.
-const WARNED_FACTOR: f64 = 1.1;
-/// Training refuses those that differ by more than this.
-const REFUSED_FACTOR: f64 = 1.3;
+/// Rates that differ by more than this factor are refused. Sensors' own clocks differ by a few percent.
+const REFUSED_FACTOR: f64 = 1.15;
 
 /// Where samples are missing.
 pub(crate) struct Gap {
@@ -25,7 +23,7 @@ pub(crate) struct Gap {
 /// How one file's samples follow each other.
 #[derive(Default)]
 pub(crate) struct FileTimes {
-    name: String,
+    pub name: String,
     clock: Option<(Clock, String)>,
     stated: Option<f64>,
     /// In ticks: the longest step that is no gap, and the latest time.
@@ -90,14 +88,21 @@ impl FileTimes {
         rate.filter(|&rate| (rate as f32).is_normal())
     }
 
-    /// A warning, if the file is not at a model's rate.
-    pub fn against(&self, trained: f32) -> Option<Diagnostic> {
-        let own = self.rate().filter(|&own| factor(own, trained.into()) > WARNED_FACTOR)?;
-        let (name, own) = (&self.name, rounded(own));
-        Some(Diagnostic::warning(format!(
-            "{name} is at {own} Hz and the model was trained at {trained} Hz, so its answers may \
-             be wrong; record at the model's rate"
-        )))
+    pub fn is_newest_first(&self) -> bool {
+        self.clock.as_ref().is_some_and(|clock| clock.0.is_backward)
+    }
+
+    /// Fails if the file is not at a model's rate.
+    pub fn require(&self, trained: f32) -> Result<()> {
+        let Some(own) = self.rate().filter(|&own| factor(own, trained.into()) > REFUSED_FACTOR)
+        else {
+            return Ok(());
+        };
+        let cause =
+            format!("it is at {} Hz, and the model was trained at {trained} Hz", rounded(own));
+        let ignore = message!("if its times are wrong, leave them out with {}", Setting::IGNORE);
+        let error = DataError::new(cause, "record or resample at the model's rate");
+        Err(error.or_try(self.stated.is_none().then_some(ignore)))
     }
 }
 
@@ -143,8 +148,6 @@ pub(crate) fn shared_rate(
         let pass = message!("pass {} if their times are wrong", Setting::RATE);
         let remedy = message!("leave out or resample the files that differ, or {}", pass);
         return Err(DataError::new(cause, remedy));
-    } else if factor(odd, usual) > WARNED_FACTOR {
-        notices.push(Diagnostic::warning(cause));
     }
     if let Some((Clock { unit, is_assumed: true, .. }, title)) = &typical.clock {
         let unit = if *unit == Some(1.0) { "seconds" } else { "milliseconds" };

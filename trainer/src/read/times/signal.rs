@@ -1,57 +1,134 @@
-//! Noticing that a table's rows are really the samples of a signal.
+//! Whether a table's rows are the consecutive samples of a signal.
+//!
+//! Windows flatter any table that is sorted by class, since they average its rows. So that is decided
+//! from the readings, before windows are tried.
 
-use crate::data::Dataset;
-use crate::diagnostic::{Diagnostic, Setting, message};
-use crate::settings::TaskKind;
+use std::ops::Range;
 
-/// Shorter runs of one class are too short for a window.
-const LONG_RUN: usize = 50;
-/// The rows of each run that are looked at.
-const LOOKED_AT: usize = 2000;
-/// No sensor has more channels than this; a wider table holds features.
+use itertools::Itertools;
+
+use crate::data::{Chunk, Target, split};
+use crate::read::sheet::is_in;
+use crate::read::sheet::non_features::words;
+
+/// Rows that come this often in a second are samples, however rough.
+pub(crate) const FAST: f64 = 10.0;
+/// Without a fast clock, a table wider than this holds features.
 const MOST_CHANNELS: usize = 16;
-/// Neighbouring samples correlate at least this much, in a signal that is sampled well.
-const SMOOTH: f64 = 0.8;
-/// Rows that come this often are samples, however rough.
-const FAST: f64 = 10.0;
+/// What the features of windows are called.
+const STATISTICS: &str = "mean avg average std stddev stdev sd var variance rms min max median range \
+                          energy peak kurt kurtosis skew skewness iqr mad entropy zcr crest p2p ptp";
+/// The window where the rate is unknown, and its bounds where it is about a second.
+const USUAL_WINDOW: usize = 64;
+const WINDOWS: Range<usize> = 16..257;
+/// So many rows of so many runs are looked at, at lags up to this.
+const LOOKED_AT: usize = 2000;
+const RUNS: usize = 40;
+const LONGEST_LAG: usize = 64;
+/// An autocorrelation is real at this many standard errors. Hundreds are tried in each run.
+const EVIDENT: f64 = 4.0;
+/// Two, three or four states that take turns all repeat after so many rows, with this autocorrelation.
+const TURN: usize = 12;
+const EXACT: f64 = 0.75;
 
-/// Whether the values wander smoothly. A sorted column is smooth too, but seldom turns.
-fn wanders(values: &[f64]) -> bool {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    let spread: f64 = values.iter().map(|value| (value - mean).powi(2)).sum();
-    let steps = values.windows(2).map(|pair| pair[1] - pair[0]);
-    let [rises, falls] =
-        [1.0, -1.0].map(|sign| steps.clone().filter(|step| sign * step > 0.0).count());
-    steps.map(|step| step * step).sum::<f64>() < 2.0 * (1.0 - SMOOTH) * spread
-        && 5 * rises.min(falls) > values.len()
+/// Rows that follow from each other.
+pub(crate) struct Signal {
+    /// If not, they may be a slow log, or features that overlapping windows share.
+    pub is_sure: bool,
+    /// The window to try first, and the longest that fits twice in every class.
+    pub window: usize,
+    pub longest: usize,
 }
 
-/// A warning, if classes are about to be learnt from single samples that come at this `rate`.
-pub(crate) fn warning(data: &Dataset, rate: Option<f64>) -> Option<Diagnostic> {
-    let is_narrow_table = data.framing().is_none() && data.features <= MOST_CHANNELS;
-    if !is_narrow_table || data.task() != TaskKind::Classification {
-        return None;
-    }
-    let key = |row: usize| (data.origins.locate(row).0, data.target.stratum(row));
-    let (mut start, mut in_signals, mut shortest) = (0, 0, usize::MAX);
-    for end in (1..=data.rows()).filter(|&row| row == data.rows() || key(row) != key(row - 1)) {
-        let rows = std::mem::replace(&mut start, end)..end;
-        let column = |at: usize| {
-            Vec::from_iter(rows.clone().take(LOOKED_AT).map(|row| f64::from(data.row(row)[at])))
+/// How the readings of one channel follow each other.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Order {
+    Independent,
+    Correlated,
+    /// They never fall, or never rise.
+    Sorted,
+    Oscillating,
+}
+
+impl Signal {
+    /// `None` for a table. `names` are the channels', and `rate` is in rows a second.
+    pub fn find(chunk: &Chunk, names: &[String], rate: Option<f64>) -> Option<Self> {
+        let has = |list: &'static str| {
+            let is_named = move |name: &&String| words(name).iter().any(|word| is_in(list, word));
+            names.iter().filter(is_named).count()
         };
-        let is_smooth = || (0..data.features).any(|at| wanders(&column(at)));
-        if rows.len() >= LONG_RUN && (rate.is_some_and(|rate| rate >= FAST) || is_smooth()) {
-            (in_signals, shortest) = (in_signals + rows.len(), shortest.min(rows.len()));
+        let is_fast = rate.is_some_and(|rate| rate >= FAST);
+        if 2 * has(STATISTICS) >= chunk.channels || chunk.channels > MOST_CHANNELS && !is_fast {
+            return None;
         }
+        let class = |row: usize| chunk.target.stratum(row);
+        let changes = (1..chunk.rows()).filter(|&row| class(row) != class(row - 1));
+        let ends = [chunk.origins.file_changes(), chunk.group_changes(), chunk.gaps.clone()];
+        let mut runs = split(0..chunk.rows(), &changes.chain(ends.concat()).sorted().collect_vec());
+        let longest = runs.iter().map(|run| (class(run.start), run.len() / 2)).into_grouping_map();
+        let longest = longest.max().into_values().min().filter(|&rows| rows >= WINDOWS.start)?;
+        runs.retain(|run| run.len() >= 2 * WINDOWS.start);
+        if 2 * runs.iter().map(Range::len).sum::<usize>() < chunk.rows() {
+            return None;
+        }
+
+        let order = |run: &Range<usize>| {
+            let rows = || run.clone().take(LOOKED_AT);
+            let channels =
+                (0..chunk.channels).map(|at| order(rows().map(|row| chunk.row(row)[at])));
+            let targets =
+                if let Target::Values(all) = &chunk.target { &all[run.clone()] } else { &[] };
+            let of_targets = Some(order(targets.iter().copied())).filter(|&of| of == Order::Sorted);
+            channels.chain(of_targets).max()
+        };
+        let orders = runs.iter().step_by(runs.len().div_ceil(RUNS)).filter_map(order).collect_vec();
+        // One class may be a machine at rest, which gives only noise.
+        let shows =
+            |least: Order| 3 * orders.iter().filter(|&&of| of >= least).count() >= orders.len();
+        let has_axes = ['x', 'y', 'z'].iter().all(|&axis| {
+            names
+                .iter()
+                .flat_map(|name| words(name))
+                .any(|word| word.len() <= 5 && word.ends_with(axis))
+        });
+        let is_slow = rate.is_some() && !is_fast;
+        let is_sorted = shows(Order::Sorted) && !shows(Order::Oscillating);
+        let is_sure = is_fast || !is_slow && !is_sorted && (shows(Order::Oscillating) || has_axes);
+        let second =
+            rate.filter(|_| is_fast).map(|rate| (rate.round() as usize).min(WINDOWS.end - 1));
+        let window = second.unwrap_or(USUAL_WINDOW).clamp(WINDOWS.start, longest);
+        (is_fast || shows(Order::Correlated) && !is_sorted).then_some(Self {
+            is_sure,
+            window,
+            longest,
+        })
     }
-    // About a second, which holds a cycle of most motion.
-    let window =
-        rate.map_or(LONG_RUN, |rate| (rate.round() as usize).clamp(16, 512)).min(shortest / 2);
-    (2 * in_signals > data.rows()).then(|| {
-        Diagnostic::warning(message!(
-            "the rows look like consecutive samples of a signal, and a model of single samples can look far \
-             better in validation than it is; if they are, pass {}, or the samples in one cycle",
-            Setting::WINDOW.set_to(window)
-        ))
-    })
+}
+
+fn order(readings: impl Iterator<Item = f32>) -> Order {
+    let mut values = Vec::from_iter(readings.filter(|x| !x.is_nan()).map(f64::from));
+    let (count, levels) = (values.len(), values.iter().dedup().count());
+    if 4 * levels > count && (values.is_sorted() || values.iter().rev().is_sorted()) {
+        return Order::Sorted;
+    }
+    let mean = values.iter().sum::<f64>() / count as f64;
+    values.iter_mut().for_each(|value| *value -= mean);
+    let covariance =
+        |lag: usize| values.iter().zip(&values[lag..]).map(|(a, b)| a * b).sum::<f64>();
+    // The variance of an autocorrelation grows with those at shorter lags (Bartlett, 1946).
+    let (mut found, mut variance, total) = (Order::Independent, 1.0, covariance(0));
+    for lag in 1..=LONGEST_LAG.min(count / 4) {
+        let correlation = covariance(lag) / total;
+        let errors = correlation / (variance / count as f64).sqrt();
+        if errors < -EVIDENT {
+            // States that take turns, row by row, repeat more exactly than a vibration does.
+            let repeats = |turns: usize| covariance((turns * TURN).min(count)) > EXACT * total;
+            let takes_turns = lag <= 2 && (1..=LONGEST_LAG / TURN).all(repeats);
+            return if takes_turns { Order::Correlated } else { Order::Oscillating };
+        } else if errors > EVIDENT && lag <= 2 {
+            found = Order::Correlated;
+        }
+        variance += 2.0 * correlation * correlation;
+    }
+    found
 }

@@ -135,7 +135,7 @@ impl<'a> SearchSpace<'a> {
         }
         let (rows, classes) = (self.problem.run.data.rows(), self.problem.objective.classes());
         let affordable =
-            (self.params.common.memory() as f64 / SOLVER_BYTES / classes.max(1) as f64).sqrt();
+            (self.problem.run.memory() as f64 / SOLVER_BYTES / classes.max(1) as f64).sqrt();
         let useful = (rows / ROWS_PER_VECTOR).max(2 * classes);
         let most =
             self.params.basis.rank.unwrap_or(MAX_INT_RANK.min(affordable as usize).min(useful));

@@ -6,7 +6,7 @@ use std::fmt;
 
 use super::{Answer, Cut, Fold, HeldOutScores, Problem, cluster, searching};
 use crate::data::{Dataset, Framing};
-use crate::diagnostic::text::quoted;
+use crate::diagnostic::text::{listed, quoted};
 use crate::diagnostic::{Message, Setting, message};
 use crate::metrics::{Confusion, Metrics};
 pub use range::ErrorSample;
@@ -17,6 +17,8 @@ const EVIDENT: f64 = 1.5;
 const CONFUSED_ROWS: u64 = 3;
 const CONFUSED_SHARE: f64 = 0.1;
 const MOST_PAIRS: usize = 3;
+/// A class is named beside the figure if it is found this much less often than the figure says.
+const FAR_BELOW: f64 = 0.15;
 
 /// The figure that a task is judged by.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,6 +52,10 @@ pub struct AccuracyEstimate {
     pub expected: f64,
     /// That figure lies between these about nine times in ten, on as much new data again.
     pub interval: [f64; 2],
+    /// The class that is found least often, with the share of it that is, if that is far below the rest.
+    pub worst_class: Option<(String, f64)>,
+    /// The classes that validation could hold out no example of.
+    pub unvalidated: Vec<String>,
     /// What was held out, such as "whole files".
     pub held_out: String,
     /// What the figures therefore do not cover, as a sentence.
@@ -87,12 +93,46 @@ impl AccuracyEstimate {
         Self {
             expected: rounded(expected, if is_nearly_perfect { f64::floor } else { f64::round }),
             interval: [rounded(interval[0], f64::floor), rounded(interval[1], f64::ceil)],
+            worst_class: None,
+            unvalidated: Vec::new(),
             held_out: data.grouping.held_out(),
             caveat: caveat(data),
             advice,
             figure,
             decimals,
         }
+    }
+
+    /// Adds what the figure hides, from each class's name and its counts of examples: found, and held out.
+    pub(crate) fn with_classes<'a>(
+        self,
+        classes: impl Iterator<Item = (&'a str, u64, u64)>,
+    ) -> Self {
+        let (judged, unjudged): (Vec<_>, Vec<_>) = classes.partition(|&(_, _, all)| all > 0);
+        let missed =
+            judged.into_iter().filter(|&(_, found, all)| all - found >= CONFUSED_ROWS.min(all));
+        let recalls = missed.map(|(name, found, all)| (name.to_owned(), found as f64 / all as f64));
+        let worst = recalls.min_by(|a, b| a.1.total_cmp(&b.1));
+        Self {
+            worst_class: worst.filter(|(_, recall)| *recall < self.expected - FAR_BELOW),
+            unvalidated: unjudged.into_iter().map(|(name, ..)| name.into()).collect(),
+            ..self
+        }
+    }
+
+    /// What the figure hides, as a sentence.
+    pub fn exceptions(&self) -> Option<String> {
+        let worst = self.worst_class.as_ref().map(|(name, recall)| {
+            format!("{:.0}% of {} is missed", 100.0 * (1.0 - recall), quoted(name))
+        });
+        let names = listed(self.unvalidated.iter().map(|name| quoted(name)), 5);
+        let unknown = (!names.is_empty())
+            .then(|| format!("{names} had too few recordings or rows to be validated"));
+        worst
+            .into_iter()
+            .chain(unknown)
+            .reduce(|a, b| format!("{a}, and {b}"))
+            .map(|all| format!("But {all}."))
     }
 
     /// The expected figure, and its range, as text.
@@ -125,7 +165,8 @@ impl fmt::Display for AccuracyEstimate {
             Figure::FalseAlarmRate => "a false alarm rate",
             Figure::MeanAbsoluteError => "a mean absolute error",
         };
-        write!(f, "Expect {figure} of about {expected} on new data: {range}, nine times in ten")
+        write!(f, "Expect {figure} of about {expected} on new data: {range}, nine times in ten")?;
+        self.exceptions().map_or(Ok(()), |exceptions| write!(f, ". {exceptions}"))
     }
 }
 
@@ -154,7 +195,11 @@ impl Evidence<'_> {
         self.folds[0].train != self.folds[0].held_out
     }
 
-    pub fn estimate(&self, problem: &Problem, metrics: &Metrics) -> Option<AccuracyEstimate> {
+    pub fn estimate<'a>(
+        &self,
+        problem: &Problem,
+        metrics: &'a Metrics,
+    ) -> Option<AccuracyEstimate> {
         if !self.is_held_out() {
             return None;
         }
@@ -176,7 +221,12 @@ impl Evidence<'_> {
             advice.extend(self.curves.iter().map(|curve| curve.advice(figure, negligible)));
         }
         let gain = self.still_to_gain(problem.originals, sample.mean());
-        Some(AccuracyEstimate::new(data, &sample, optimism - gain, advice))
+        let estimate = AccuracyEstimate::new(data, &sample, optimism - gain, advice);
+        let Metrics::Classes(confusion) = metrics else { return Some(estimate) };
+        let counts = |(class, name): (usize, &'a String)| {
+            (name.as_str(), confusion.counts()[class][class], confusion.support(class))
+        };
+        Some(estimate.with_classes(confusion.classes().iter().enumerate().map(counts)))
     }
 
     /// The model trains on more than a fold did. Errors are taken to fall as a + b / rows, and as a is never

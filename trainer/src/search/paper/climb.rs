@@ -106,7 +106,7 @@ impl<'a> GammaSearch<'a> {
         let mut subset = Subset::new(plan, rows, rank);
         let rows = subset.rows.len();
         // The folds are fitted side by side.
-        let affordable = plan.problem.run.params.common.memory() / plan.memory(rows, rank);
+        let affordable = plan.problem.run.memory() / plan.memory(rows, rank);
         subset.folds.truncate((affordable as usize).clamp(1, searching(&subset.folds).len()));
         let pass = rows * rank * plan.output.head.problems() * subset.folds.len();
         let iterations = match plan.form.loss {

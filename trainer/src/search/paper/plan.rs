@@ -99,7 +99,7 @@ impl<'a> Plan<'a> {
             rank = budget.largest(least..=rank.min(MAX_RANK), pipeline).unwrap_or(least);
         }
         if is_sparse && given.is_none() {
-            let (least, memory) = (rank.min(MIN_OPEN_RANK), self.params.common.memory());
+            let (least, memory) = (rank.min(MIN_OPEN_RANK), problem.run.memory());
             rank = largest(least..=rank, |rank| self.memory(rows, rank) <= memory).unwrap_or(least);
         }
         problem.run.afford(self.memory(rows, rank))?;

@@ -36,7 +36,7 @@ use crate::model::predict_each;
 use crate::search::split::{contiguous_folds, interleaved_folds};
 use crate::search::{
     AccuracyEstimate, Choices, ErrorSample, FOLDS, Figure, Purpose, Run, SuspectLabel, Trained,
-    cluster, independent_share,
+    cluster, copies, independent_share,
 };
 use crate::settings::{Precision, Stage, TaskKind};
 
@@ -98,7 +98,7 @@ impl<'a> Anomalies<'a> {
         let Run { data, params, progress } = self.run;
         let of_window = |framing: Framing| (2 * framing.channels).max(MAX_INT_DIMS);
         let width = data.framing().map_or(data.features, of_window);
-        let affordable = (params.common.memory() / (BYTES_PER_VALUE * width as u64)) as usize;
+        let affordable = (self.run.memory() / (BYTES_PER_VALUE * width as u64)) as usize;
         let examples = self.run.rows(affordable.clamp(plan::MIN_ROWS, MAX_ROWS));
         progress.stage("learning what is normal", 3);
         let plan = Plan::new(self.run, &examples)?;
@@ -149,8 +149,10 @@ impl<'a> Anomalies<'a> {
             progress.advance(1);
             Ok::<_, Error>(scores)
         };
-        let interleaved = interleaved_folds(kept.len());
-        let mut folds = contiguous_folds(&plan.table, &kept);
+        let originals = copies::originals(&plan.table, &kept);
+        let [interleaved, mut folds] =
+            [interleaved_folds(kept.len()), contiguous_folds(&plan.table, &kept)]
+                .map(|folds| Vec::from_iter(originals.iter().map(|&at| folds[at])));
         if folds.iter().all(|&fold| fold == folds[0]) {
             folds.clone_from(&interleaved);
         }
@@ -191,12 +193,16 @@ impl Task for Anomalies<'_> {
         let mut of_excluded = plan.scores(&detector, &excluded)?.into_iter();
         let (mut alarms, mut errors) = (Alarms::default(), Vec::new());
         for (row, &status) in status.iter().enumerate() {
-            if status == RowStatus::Excluded {
-                alarms.add(Health::SetAside, of_excluded.next().unwrap_or_default() as u32, None);
-            } else if let Some(score) = of_kept.next() {
-                alarms.add(Health::Normal, score, plan.table.group_name(row));
-                errors.push((cluster(&plan.table, row), f64::from(score > Prediction::THRESHOLD)));
-            }
+            // What was set aside came from a machine that is said to be healthy, so its alarms count.
+            let (health, score) = match status {
+                RowStatus::Excluded => {
+                    (Health::SetAside, of_excluded.next().map(|score| score as u32))
+                }
+                _ => (Health::Normal, of_kept.next()),
+            };
+            let score = score.unwrap_or_default();
+            alarms.add(health, score, plan.table.group_name(row));
+            errors.push((cluster(&plan.table, row), f64::from(score > Prediction::THRESHOLD)));
         }
         let sample = ErrorSample {
             errors: &errors,
@@ -241,7 +247,7 @@ impl Anomalies<'_> {
         if kept < rows {
             let percent = 100.0 * ((rows - kept) as f64 / rows as f64);
             warnings.push(message!(
-                "{percent:.2}% of the data is far from the rest and was set aside, so the like will be called anomalies; {} lists it, and {} learns it as normal",
+                "{percent:.2}% of the data is far from the rest and was set aside, so the like will be called anomalies, and the expected false alarms count it; {} lists it, and {} learns it as normal",
                 message!("audit {}", TaskKind::Anomaly).in_python("audit()"),
                 Setting::ROBUST.set_to("off")
             ));

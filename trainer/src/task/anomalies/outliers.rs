@@ -25,6 +25,12 @@ const STRETCH_ROWS: usize = 6;
 const STRETCH_STEP: usize = 2;
 /// A step from row to row that is this many times a state's long ones leaves that state.
 const JUMP: f64 = 5.0;
+/// A crowd starts at least so many usual gaps from the inliers. Its rows are this many times as many as
+/// those that are up to a third nearer.
+const CROWD_GAPS: f64 = 3.0;
+const OUTNUMBERING: usize = 4;
+/// A smaller share than this is within the usual false alarms, so it cannot move the threshold.
+const LEAST_CROWD: f64 = 0.01;
 
 /// How a row of the training data counts, from the most normal to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,7 +40,7 @@ pub enum RowStatus {
     Rare,
     /// It is far from the rest, as single rows are now and then. It is learnt as barely normal.
     Stray,
-    /// It is in a stretch of strays, and takes no part in the fit.
+    /// It is in a stretch or a crowd of strays, and takes no part in the fit.
     Excluded,
 }
 
@@ -64,12 +70,39 @@ pub fn classify(points: &DMatrix<f64>) -> Vec<RowStatus> {
         rows.iter().for_each(|&row| status[row] = level);
     }
 
+    let crowd = far_crowd(points, &inliers, &outside);
+    if is_few(crowd.len()) {
+        crowd.iter().for_each(|&row| status[row] = RowStatus::Excluded);
+    }
+
     // The evidence against a faint stretch is weaker, so it is excluded only while few rows are.
     let more = faint_stretches(points, &status, is_few);
     if is_few(more.len() + status.iter().filter(|&&level| level == RowStatus::Excluded).count()) {
         more.iter().for_each(|&row| status[row] = RowStatus::Excluded);
     }
     status
+}
+
+/// The `strays` that lie beyond a valley. A healthy tail thins outward, so they are a fault, however
+/// scattered in time.
+fn far_crowd(points: &DMatrix<f64>, inliers: &[usize], strays: &[usize]) -> Vec<usize> {
+    let gaps = gaps(points, inliers, strays);
+    let beyond = |least: f64| gaps.iter().filter(|&&gap| gap >= least).count();
+    let least = STRETCH_ROWS.max((LEAST_CROWD * points.ncols() as f64) as usize);
+    let starts_crowd = |&gap: &f64| {
+        let (crowd, valley) = (beyond(gap), beyond(gap * 2.0 / 3.0) - beyond(gap));
+        gap >= CROWD_GAPS && crowd >= least.max(OUTNUMBERING * valley)
+    };
+    let start = gaps.iter().copied().filter(starts_crowd).fold(f64::INFINITY, f64::min);
+    strays.iter().zip(&gaps).filter(|(_, gap)| **gap >= start).map(|(&row, _)| row).collect()
+}
+
+/// How many usual gaps each of some `rows` lies from the `inliers`.
+fn gaps(points: &DMatrix<f64>, inliers: &[usize], rows: &[usize]) -> Vec<f64> {
+    let some = references(points, inliers);
+    let usual = quantile(&mut knn_distances(&some, &some, NEIGHBOURS), USUAL_GAP_QUANTILE);
+    let distances = knn_distances(&points.select_columns(rows), &some, NEIGHBOURS);
+    distances.into_iter().map(|distance| distance.sqrt() / usual.sqrt().max(LEAST_GAP)).collect()
 }
 
 /// The rows of faint stretches that are not excluded yet.
@@ -105,12 +138,8 @@ fn at_jumps<'a>(points: &DMatrix<f64>, rows: &'a [usize]) -> Vec<&'a [usize]> {
 /// Moves to the `inliers` each row `outside` that a few steps of up to `reach` usual gaps lead to.
 fn grow(points: &DMatrix<f64>, inliers: &mut Vec<usize>, outside: &mut Vec<usize>, reach: f64) {
     for _ in 0..ROUNDS {
-        let some = references(points, inliers);
-        let usual = quantile(&mut knn_distances(&some, &some, NEIGHBOURS), USUAL_GAP_QUANTILE);
-        let limit = reach * usual.sqrt().max(LEAST_GAP);
-        let gaps = knn_distances(&points.select_columns(&*outside), &some, NEIGHBOURS);
-        let mut is_near = gaps.into_iter().map(|gap| gap.sqrt() <= limit);
-        inliers.extend(outside.extract_if(.., |_| is_near.next() == Some(true)));
+        let mut gaps = gaps(points, inliers, outside).into_iter();
+        inliers.extend(outside.extract_if(.., |_| gaps.next().is_some_and(|gap| gap <= reach)));
     }
 }
 

@@ -8,7 +8,7 @@ use tinytwin_runtime::internal::format::{MAX_INT_DIMS, MAX_INT_RANK};
 
 use super::features::rich_and_plain;
 use super::quantiser::Detector;
-use crate::data::{Dataset, Framing};
+use crate::data::Dataset;
 use crate::diagnostic::Setting;
 use crate::diagnostic::text::counted;
 use crate::error::Error;
@@ -64,8 +64,9 @@ impl Plan {
         let wanted = asked_rank.unwrap_or(rows.len().div_ceil(ROWS_PER_PATTERN)).min(MAX_INT_RANK);
         let most = asked_features.unwrap_or(MAX_INT_DIMS);
 
+        let sampling = data.framing().map(|framing| Sampling::fit(data, framing)).transpose()?;
         let front =
-            data.framing().map(|framing| richest_front_end(data, framing, budget, wanted, most));
+            sampling.map(|sampling| richest_front_end(data, &sampling, budget, wanted, most));
         let values = match &front {
             Some(front) => front.tabulate(rows.len(), |at| data.row(rows[at])),
             None => rows.iter().flat_map(|&row| data.row(row)).copied().collect(),
@@ -124,7 +125,7 @@ impl Detector {
 /// The first list of window features that leaves room for enough of the `wanted` patterns.
 fn richest_front_end(
     data: &Dataset,
-    framing: Framing,
+    sampling: &Sampling,
     budget: Budget,
     wanted: usize,
     most: usize,
@@ -135,7 +136,7 @@ fn richest_front_end(
     };
     let fits_whole =
         |front: &Listed, rank: usize| fits(front, front.features.len(), wanted.min(rank));
-    let (rich, plain) = rich_and_plain(&Sampling::fit(data, framing));
+    let (rich, plain) = rich_and_plain(sampling);
     let mut short = rich.iter().filter(|front| front.features.len() <= most);
     let found = short
         .find(|front| fits_whole(front, RANK_BEFORE_DETAIL))

@@ -71,8 +71,11 @@ impl Task for Events<'_> {
             ErrorSample { errors: &errors, independent_share: 0.5, is_grouped: true, figure };
         // The estimate for single windows only tells whether any could be held out.
         let is_validated = trained.estimate.is_some() && detections.total().events() > 0;
-        let estimate =
-            is_validated.then(|| AccuracyEstimate::new(self.run.data, &sample, 0.0, advice));
+        let estimate = is_validated.then(|| {
+            let kinds =
+                detections.classes().map(|(name, counts)| (name, counts.right, counts.events()));
+            AccuracyEstimate::new(self.run.data, &sample, 0.0, advice).with_classes(kinds)
+        });
         Ok(Trained { metrics: Metrics::Events(detections), estimate, ..trained })
     }
 
