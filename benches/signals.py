@@ -5,7 +5,7 @@
 
 Each set is a folder in one of the DATA_FOLDERs, with train/, test/ and a meta.json
 that gives the window and the hop. The test recordings are only ever scored.
-`outlook` sets what training expects beside the test, with people as groups.
+`outlook` sets what training expects beside the test.
 `all` ends with the accuracies side by side. The peers are installed, at pinned
 versions, under target/tools, and every figure is kept under target/figures.
 """
@@ -20,7 +20,7 @@ import tempfile
 import time
 from collections import ChainMap
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -116,9 +116,7 @@ def accuracy(measure: Measure, column: str, data: Recordings, seed: int) -> Figu
 
 def outlook(plain: Tinytwin, data: Recordings, seed: int) -> Figures:
     """The test accuracy, and what training expected of it."""
-    by_person = data.folder.name in recordings.OF_PEOPLE
-    flags = plain.flags + f" --group-from {recordings.PERSON}" * by_person
-    run = replace(plain, flags=flags)(data, seed)
+    run = plain(data, seed)
     figures = {key: run[key] for key in ("accuracy", "expected", "least", "most")}
     is_held = run["least"] <= run["accuracy"] <= run["most"]
     return figures | {

@@ -1,5 +1,7 @@
 //! Files that read, but may not mean what they are taken to: names, times and digits.
 
+use tinytwin::ReadOptions;
+
 use crate::forms::{CLASSES, QUICK, labels, log, options, read, samples, warnings, windows};
 use crate::support::{Scratch, fixture};
 
