@@ -66,10 +66,10 @@ def person(
     return [(score["accuracy"] * score["rows"], score["rows"]) for score in scores]
 
 
-def measure(binary: Path, data: Recordings, grouped: bool, seed: int) -> list[float]:
+def measure(binary: Path, data: Recordings, seed: int) -> list[float]:
     """The accuracies by column, and the gain that training printed."""
     flags = f"--window {data.window} --hop {data.hop} --budget 4KB --seed {seed}"
-    flags += " --threads 1 --json" + f" --group-from {PERSON}" * grouped
+    flags += " --threads 1 --json"
     people: dict[str, list[Path]] = {}
     for file in data.files("test"):
         people.setdefault(re.findall(PERSON, file.name)[0], []).append(file)
@@ -93,22 +93,20 @@ def main() -> None:
     binary = harness.binary(args.binary)
 
     print(f"Accuracy in % at 4 KB; mean of {args.seeds} seeds\n")
-    print(f"| Set | People named | {' | '.join(COLUMNS)} | Gain that `train` printed |")
-    print(f"|{' --- |' * (len(COLUMNS) + 3)}")
-    cases = [(name, grouped) for name in args.sets for grouped in (True, False)]
+    print(f"| Set | {' | '.join(COLUMNS)} | Gain that `train` printed |")
+    print(f"|{' --- |' * (len(COLUMNS) + 2)}")
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         runs = [
             pool.map(
-                partial(measure, binary, recordings.find(name, args.data), grouped),
+                partial(measure, binary, recordings.find(name, args.data)),
                 range(args.seeds),
             )
-            for name, grouped in cases
+            for name in args.sets
         ]
-        for (name, grouped), seeds in zip(cases, runs):
+        for name, seeds in zip(args.sets, runs):
             *means, gain = map(statistics.mean, zip(*seeds))
             cells = " | ".join(f"{mean:.1f}" for mean in means)
-            named, printed = ("yes", f"{gain:+.1f}") if grouped else ("no", "")
-            print(f"| {name} | {named} | {cells} | {printed} |", flush=True)
+            print(f"| {name} | {cells} | {gain:+.1f} |", flush=True)
 
 
 if __name__ == "__main__":
