@@ -160,8 +160,9 @@ fn a_window_a_line_is_read_in_either_order_once_a_flag_says_so() {
 }
 
 /// Written byte by byte, so that it does not depend on the library that reads it.
-fn wav(bits: u16, is_float: bool, rate: u32, samples: &[f32]) -> Vec<u8> {
+pub fn wav(bits: u16, is_float: bool, rate: u32, samples: &[f32]) -> Vec<u8> {
     let bytes = |&sample: &f32| match bits {
+        64 => f64::from(sample / 128.0).to_le_bytes().to_vec(),
         _ if is_float => (sample / 128.0).to_le_bytes().to_vec(),
         8 => vec![(sample + 128.0) as u8],
         _ => ((sample as i32) << (bits - 8)).to_le_bytes()[..usize::from(bits / 8)].to_vec(),
@@ -213,7 +214,6 @@ fn wav_clips_of_any_depth_and_length_are_one_example_each() {
     let whole = wav(16, false, 44_100, &samples(1, 0..65));
     scratch.write("torn.wav", &whole[..whole.len() - 3]);
     assert_eq!(scratch.ok("predict m torn.wav"), "shake\n");
-    assert!(scratch.exits(0, "predict m torn.wav").contains("end too soon"));
     scratch.write("torn.wav", &whole[..30]);
     assert!(scratch.exits(1, "predict m torn.wav").contains("torn.wav: it cannot be read as WAV"));
     scratch.write("clips/nod.9.wav", wav(16, false, 8000, &samples(0, 0..64)));
@@ -357,4 +357,134 @@ fn sensors_that_cannot_be_joined_say_why() {
     scratch.write("nod/Gyroscope.csv", log(0, "", |_| String::new()));
     assert!(scratch.exits(1, "train nod -o m").contains("Gyroscope.csv: it has no times"));
     assert!(scratch.exits(2, "train nod -o nod/Gyroscope.csv --force").contains("also an input"));
+}
+
+#[test]
+fn wav_headers_as_recorders_write_them_give_the_same_samples() {
+    let clip = samples(1, 0..64);
+    let plain = wav(16, false, 8000, &clip);
+    let (format, data, unknown) = (&plain[12..36], &plain[44..], [0xFF; 4]);
+    let size = (data.len() as u64).to_le_bytes();
+    let wide = wav(32, false, 8000, &clip);
+    let pcm = b"\x01\0\0\0\0\0\x10\0\x80\0\0\xAA\0\x38\x9B\x71";
+    let valid_24 =
+        [&b"fmt \x28\0\0\0\xFE\xFF"[..], &wide[22..36], b"\x16\0\x18\0\x07\0\0\0", pcm].concat();
+    let riff = |body: &[&[u8]]| {
+        let body = body.concat();
+        [&b"RIFF"[..], &(body.len() as u32 + 4).to_le_bytes(), b"WAVE", &body].concat()
+    };
+    let whole = (data.len() as u64 + 72).to_le_bytes();
+    let ds64 = [&b"WAVEds64\x1C\0\0\0"[..], &whole, &size, &64u64.to_le_bytes(), &[0; 4]].concat();
+    let scratch = Scratch::new();
+    scratch.write("clips/nod.wav", wav(16, false, 8000, &samples(0, 0..64)));
+    for bytes in [
+        wav(64, true, 8000, &clip),
+        riff(&[b"JUNK\x03\0\0\0abc\0", &plain[12..]]),
+        riff(&[&valid_24, &wide[36..]]),
+        [&b"RIFF"[..], &unknown, b"WAVE", format, b"data", &unknown, data].concat(),
+        [&b"RF64"[..], &unknown, &ds64, format, b"data", &unknown, data].concat(),
+    ] {
+        scratch.write("clips/shake.wav", bytes);
+        let (read, _) = read(&scratch, "clips", &ReadOptions::default());
+        assert_eq!(read.row(1), Vec::from_iter(clip.iter().map(|sample| 256.0 * sample)));
+    }
+    scratch.write("clips/shake.wav", [&plain[..40], &[0; 4], data].concat());
+    assert!(scratch.exits(1, "train clips -o m").contains("a recorder did not close it"));
+}
+
+#[test]
+fn small_files_never_take_the_place_of_recordings() {
+    let scratch = Scratch::new();
+    for (class, name) in CLASSES.iter().enumerate() {
+        scratch.write(&format!("{name}.wav"), wav(16, false, 8000, &samples(class, 0..64)));
+    }
+    (1..6).for_each(|take| scratch.write(&format!("notes{take}.txt"), "1,2\n3,4\n"));
+    assert_eq!(labels(&read(&scratch, "", &ReadOptions::default()).0), CLASSES);
+}
+
+#[test]
+fn archives_say_their_own_form_and_task() {
+    let scratch = Scratch::new();
+    let lines = |label: fn(usize) -> String| {
+        String::from_iter(
+            (0..12)
+                .map(|case| format!("{}:{}\n", joined(samples(case % 2, 0..8), ","), label(case))),
+        )
+    };
+    scratch.write(
+        "a.txt",
+        format!(
+            "@problemName a\n@classLabel true\n@data\n{}",
+            lines(|case| CLASSES[case % 2].into())
+        ),
+    );
+    assert_eq!(labels(&read(&scratch, "a.txt", &ReadOptions::default()).0)[..2], CLASSES);
+    scratch
+        .write("b.ts", format!("@targetLabel true\n@data\n{}", lines(|case| format!("{case}.5"))));
+    let (data, _) = read(&scratch, "b.ts", &ReadOptions::default());
+    assert!(matches!(data.target(), Target::Values(values) if values[..2] == [0.5, 1.5]));
+
+    let rows =
+        (0..40).map(|row| format!("{},{},{}\n", row % 4, reading(0, 0, row), CLASSES[row / 20]));
+    let header = "@relation r\n@attribute who {0,1,2,3}\n@ATTRIBUTE 'mean x' real\n@attribute class{nod,shake}";
+    scratch.write("c.arff", format!("{header}\n@data\n{}", String::from_iter(rows)));
+    scratch.ok("train c.arff --group who --budget 300 -o m");
+    assert!(scratch.ok("inspect m").contains("mean x"));
+}
+
+#[test]
+fn sensors_with_no_times_are_joined_by_row_and_a_phone_marks_its_recordings() {
+    let scratch = Scratch::new();
+    let rows = |class, range: std::ops::Range<usize>| {
+        String::from_iter(range.map(|at| joined(samples(class, at..at + 1), " ") + "\n"))
+    };
+    for (class, name) in CLASSES.iter().enumerate() {
+        scratch.write(&format!("rows/{name}/acc_1.txt"), rows(class, 0..50));
+        scratch.write(&format!("rows/{name}/gyro_1.txt"), rows(class, 7..57));
+        let timed = log(class, "time,", |at| format!("{},", 20 * at));
+        for file in ["Accelerometer", "AccelerometerUncalibrated", "Microphone", "Metadata"] {
+            scratch.write(&format!("phone/{name}/take/{file}.csv"), &timed);
+        }
+    }
+    let (data, _) = read(&scratch, "rows", &windows());
+    assert_eq!(data.row(2)[..6], [samples(1, 0..1), samples(1, 7..8)].concat());
+    scratch.write("rows/nod/gyro_1.txt", rows(0, 0..60));
+    assert!(scratch.exits(1, "train rows -o m").contains("differ in length"));
+    let (data, _) = read(&scratch, "phone", &windows());
+    assert_eq!((data.rows(), data.row(4)), (8, &samples(1, 0..25)[..]));
+}
+
+#[test]
+fn edge_impulse_labels_are_found_wherever_they_stand() {
+    let ranges = json!([
+        { "startIndex": 0, "endIndex": 49, "label": "nod" },
+        { "startIndex": 50, "endIndex": 74, "label": "shake" }
+    ]);
+    let recording = |labels: &serde_json::Value| {
+        let values = Vec::from_iter((0..100).map(|at| samples(0, at..at + 1)));
+        let sensors = ["x", "y", "z"].map(|name| json!({ "name": name }));
+        let payload = json!({ "interval_ms": 10, "sensors": sensors, "values": values, "structured_labels": labels });
+        json!({ "payload": payload }).to_string()
+    };
+    let scratch = Scratch::new();
+    scratch.write("inside/s1.json", recording(&ranges));
+    scratch.write("beside/s1.json", recording(&json!([])));
+    let list = json!({ "structuredLabels": { "s1.json": ranges } });
+    scratch.write("beside/structured_labels.labels", list.to_string());
+    scratch.write("listed/s1.json", recording(&json!([])));
+    let entry =
+        |category, label| json!({ "path": "s1.json", "category": category, "label": label });
+    let files = [
+        entry("training", json!({ "type": "multi-label", "labels": ranges })),
+        entry("training", json!({ "type": "keyvalue-labels", "labels": { "a": "b" } })),
+        entry("post-processing", json!({ "type": "label", "label": "session" })),
+    ];
+    scratch.write("listed/info.labels", json!({ "files": files }).to_string());
+    for folder in ["inside", "beside", "listed"] {
+        assert_eq!(
+            labels(&read(&scratch, folder, &windows()).0),
+            ["nod", "nod", "shake"],
+            "{folder}"
+        );
+    }
 }

@@ -143,8 +143,9 @@ impl Chunk {
         let mirrored = |row: usize| rows.start + rows.end - row;
         let source = |row| if rows.contains(&row) { mirrored(row) - 1 } else { row };
         self.relabel_from(&Vec::from_iter((0..self.rows()).map(source)));
-        let inner = self.breaks.iter_mut().filter(|row| (rows.start + 1..rows.end).contains(row));
-        inner.for_each(|row| *row = mirrored(*row));
+        let ends = self.breaks.iter_mut().chain(&mut self.gaps);
+        ends.filter(|row| (rows.start + 1..rows.end).contains(row))
+            .for_each(|row| *row = mirrored(*row));
         self.breaks.sort_unstable();
     }
 

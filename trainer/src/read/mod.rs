@@ -10,7 +10,7 @@
 //! 1. `sheet`, `array`
 //! 2. `table`, `wav`, `impulse`
 //! 3. `times`, `archive`
-//! 4. `sensors`
+//! 4. `sensors`, `label_file`
 //! 5. `source`
 //! 6. `labels`
 //! 7. `columns`
@@ -21,6 +21,7 @@ mod array;
 mod collect;
 mod columns;
 mod impulse;
+mod label_file;
 mod labels;
 mod sensors;
 mod sheet;

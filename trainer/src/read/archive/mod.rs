@@ -32,7 +32,10 @@ pub fn decode(input: Box<dyn Read + Send>) -> Result<Decoded> {
             match Vec::from_iter(line.to_lowercase().split_whitespace())[..] {
                 ["@data", ..] => has_begun = true,
                 ["@relation", ..] => is_arff = true,
-                ["@classlabel" | "@targetlabel", "true", ..] => decoded.has_labels = true,
+                ["@classlabel", "true", ..] => decoded.has_labels = true,
+                ["@targetlabel", "true"] => {
+                    (decoded.has_labels, decoded.has_targets) = (true, true)
+                }
                 ["@timestamps", "true"] => {
                     let cause = "each reading has its own time";
                     let remedy = "save the cases evenly sampled, with @timeStamps false";

@@ -47,6 +47,7 @@ fn load(
     }
     let (label, features, target) = joined.roles(&mut notices)?;
     let (named_groups, rate) = (joined.groups()?, joined.rate());
+    let has_label_files = joined.sources.iter().any(|source| source.label_file.is_some());
     let JoinedFiles { mut sheet, names, options, format, mut times, .. } = joined;
     let (task, wanted) = (options.task, &options.windows);
     let is_decoded = format == Some(Format::Decoded);
@@ -67,6 +68,11 @@ fn load(
     let key = |row: usize| (chunk.target.stratum(row), chunk.group(row));
     for file_times in &mut times {
         file_times.gaps.retain(|gap| gap.row > 0 && key(gap.row) == key(gap.row - 1));
+    }
+    chunk.gaps.extend(times.iter().flat_map(|file| &file.pauses));
+    if task == TaskKind::Events {
+        chunk.breaks.extend(&chunk.gaps);
+        chunk.breaks.sort_unstable();
     }
     let newest_first = BTreeSet::from_iter(
         times.iter().filter(|file| file.is_newest_first()).map(|file| &file.name),
@@ -133,6 +139,7 @@ fn load(
 
     let data = cut.dataset(chunk, &mut sheet.remarks, &mut notices)?;
     let title = match label {
+        LabelSource::Column(_) if has_label_files => "the label files".into(),
         LabelSource::Column(_) if is_decoded => "the files".into(),
         LabelSource::Column(column) => names.title(column),
         LabelSource::Path(part) => format!("the {} names", part.word()),

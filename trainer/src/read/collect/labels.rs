@@ -1,6 +1,6 @@
 //! The label and the group of each row of the training files.
 
-use crate::data::health::is_healthy;
+use crate::data::health::{flags_as_words, is_healthy};
 use crate::data::{DataError, NamedGroups, Result, Target, UNLABELLED, Words, classes};
 use crate::diagnostic::text::{listed, quoted};
 use crate::diagnostic::{Diagnostic, Setting, message};
@@ -77,10 +77,14 @@ impl JoinedFiles<'_> {
             Some(named) => Some(classes::key(word, false) == classes::key(named, false)),
             None => is_healthy(word),
         };
-        let words = match label {
-            LabelSource::Column(column) => self.sheet.words(column).filter(|w| !w.overflowed()),
-            LabelSource::Path(_) => None,
-        };
+        let kept = label.column().and_then(|column| self.sheet.words(column));
+        let mut words = kept.filter(|words| !words.overflowed()).cloned();
+        if let Some((words, column)) = words.as_mut().zip(label.column())
+            && named.is_none()
+            && self.names.health_flags().contains(&column)
+        {
+            words.spellings = flags_as_words(&self.names.all()[column], &words.spellings)?;
+        }
         let of_paths = [PathPart::Stated, PathPart::Folder]
             .map(|part| self.path_words(sources.iter().map(|source| part.class(source))));
         // The folder speaks where the files' names only tell states or days apart.
@@ -89,7 +93,7 @@ impl JoinedFiles<'_> {
             said.contains(&Some(true)) || named.is_none() && said.contains(&Some(false))
         };
         let of_paths = of_paths.iter().filter(|words| words.spellings.len() > 1).find(speaks);
-        let Some(words) = words.or(of_paths) else {
+        let Some(words) = words.as_ref().or(of_paths) else {
             return Ok(Target::Normal { rows: self.sheet.rows });
         };
         let present = || words.spellings.iter().filter(|word| !classes::is_absent(word, false));

@@ -36,6 +36,7 @@ pub(crate) fn read_with(
 ) -> Result<Loaded> {
     let mut remarks = Remarks::default();
     let sources = list(paths, &options.files, ExportSet::Training, &mut remarks)?;
+    let options = &form::with_stated_task(&sources, options)?;
     let (windowed, notice) = form::windowed(&sources, options)?.unzip();
     let mut joined = JoinedFiles::new(&sources, windowed.as_ref().unwrap_or(options), remarks);
     for source in &sources {

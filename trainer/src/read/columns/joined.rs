@@ -15,6 +15,8 @@ use crate::read::times::rate::FileTimes;
 pub(crate) struct JoinedFiles<'a> {
     pub sources: &'a [Source],
     pub options: &'a ReadOptions,
+    /// One of them that has a label file.
+    labelled: Option<&'a Source>,
     pub sheet: Sheet,
     /// These are the first file's, which later files must agree with.
     pub names: Names,
@@ -30,7 +32,8 @@ impl<'a> JoinedFiles<'a> {
     pub fn new(sources: &'a [Source], options: &'a ReadOptions, remarks: Remarks) -> Self {
         let sheet = Sheet { remarks, ..Sheet::default() };
         let (names, format, spelled, label, times, losses) = Default::default();
-        Self { sources, options, sheet, names, format, spelled, label, times, losses }
+        let labelled = sources.iter().find(|source| source.label_file.is_some());
+        Self { sources, options, labelled, sheet, names, format, spelled, label, times, losses }
     }
 
     /// Takes the next of the sources.
@@ -43,6 +46,11 @@ impl<'a> JoinedFiles<'a> {
     }
 
     fn add_rows(&mut self, source: &Source, mut opened: Opened) -> Result<()> {
+        if let Some(labelled) = self.labelled.filter(|_| opened.label_column().is_none())
+            && opened.parser.dialect.names.labels().is_empty()
+        {
+            opened.label(vec![(0..usize::MAX, self.whole_label(source, labelled)?)])?;
+        }
         let mut file_times = FileTimes::of(&mut opened)?;
         match self.format {
             None => self.start(source, &opened)?,
@@ -63,6 +71,28 @@ impl<'a> JoinedFiles<'a> {
         Ok(())
     }
 
+    /// The label of a recording that has no label file where others do. Its name must be a class for sure,
+    /// since it may only be waiting for its labels.
+    fn whole_label(&self, source: &Source, labelled: &Source) -> Result<String> {
+        let background = self.options.windows.background.as_deref().unwrap_or("none");
+        let is_shared = |part: &PathPart| {
+            let own = part.class(source);
+            let alike = self.sources.iter().filter(|other| part.class(other) == own).count();
+            own.eq_ignore_ascii_case(background)
+                || alike > 1
+                    && PathPart::guess(self.sources) == Some(*part)
+                    && !part.is_serial(self.sources)
+        };
+        let part = [PathPart::File, PathPart::Folder].into_iter().find(is_shared);
+        part.map(|part| part.class(source).to_owned()).ok_or_else(|| {
+            let cause = format!("it has no label file, unlike {}", labelled.name);
+            DataError::new(
+                cause,
+                "label it, give it an empty one if nothing happens in it, or move it away",
+            )
+        })
+    }
+
     /// Takes the columns from the first file, and picks those whose spellings may be needed.
     fn start(&mut self, source: &Source, opened: &Opened) -> Result<()> {
         let (options, dialect) = (self.options, &opened.parser.dialect);
@@ -71,7 +101,10 @@ impl<'a> JoinedFiles<'a> {
             (self.label, self.spelled) = (Some(LabelSource::Column(0)), vec![(0, MAX_SPELLINGS)]);
             return Ok(());
         }
-        self.label = stated_label(&self.names, options, source)?;
+        self.label = match opened.label_column() {
+            Some(column) => Some(LabelSource::Column(column)),
+            None => stated_label(&self.names, options, source)?,
+        };
         if let Some(decoded) = &opened.parser.decoded {
             self.label.get_or_insert(match decoded.has_labels {
                 true => LabelSource::Column(decoded.channels),
@@ -94,7 +127,7 @@ impl<'a> JoinedFiles<'a> {
             spelled.extend(free.clone().take(2).chain(free.clone().rev().take(2)));
             spelled.extend(free.clone().find(is_feature));
             spelled.extend(free.rev().find(is_feature));
-            spelled.extend(self.names.likely_labels());
+            spelled.extend([self.names.likely_labels(), self.names.health_flags()].concat());
         }
         self.spelled = spelled.into_iter().map(|column| (column, MAX_SPELLINGS)).collect();
         self.spelled.extend(group.map(|column| (column, usize::MAX)));

@@ -29,6 +29,8 @@ pub(crate) struct Matcher<'a> {
     pub parser: &'a Parser,
     pub source: &'a Source,
     pub sources: &'a [Source],
+    /// The column that a label file fills.
+    pub label_column: Option<usize>,
 }
 
 impl Matcher<'_> {
@@ -41,7 +43,7 @@ impl Matcher<'_> {
             return Ok(Columns { features: features.collect(), label });
         }
         let stated = match (&options.files.label, &self.source.class) {
-            (None, None) => None,
+            (None, None) => self.label_column.map(LabelSource::Column),
             _ => stated_label(names, options, self.source)?,
         };
         let mut spare = names.find_all(&options.files.ignore);
@@ -90,7 +92,7 @@ impl Matcher<'_> {
     fn by_position(&self, spare: &[usize]) -> Result<Vec<usize>> {
         let (width, count) = (self.head.width(), self.expected.features);
         if let Some(Decoded { channels, .. }) = self.parser.decoded
-            && spare.is_empty()
+            && spare.len() == self.parser.added
             && ![count, count + self.expected.schema.skipped.len()].contains(&channels)
         {
             return Err(DataError::new(
@@ -167,7 +169,9 @@ impl Matcher<'_> {
         features.iter().for_each(|&column| unused[column] = false);
         let left = Vec::from_iter((0..names.width()).filter(|&c| unused[c] && !spare.contains(&c)));
         let (trained_width, trained_label) = schema.layout(self.expected.features);
-        let named = names.labels().into_iter().find(|column| left.contains(column));
+        let is_anomaly = self.expected.task == TaskKind::Anomaly;
+        let flags = names.health_flags().into_iter().filter(|_| is_anomaly);
+        let named = names.labels().into_iter().chain(flags).find(|column| left.contains(column));
         let in_place = trained_label.filter(|label| {
             names.width() == trained_width
                 && left.contains(label)

@@ -6,8 +6,10 @@ use super::precision::PrecisionLoss;
 use crate::data::{DataError, Result, Target};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::read::columns::joined::JoinedFiles;
+use crate::read::label_file;
 use crate::read::labels::guess::LabelGuess;
 use crate::read::labels::{LabelSource, groups};
+use crate::read::sensors::require_one_sensor;
 use crate::read::sheet::non_features::first_is_doubtful;
 use crate::read::sheet::{NonFeature, is_time_step, non_feature};
 use crate::read::table::{Format, too_wide};
@@ -66,6 +68,8 @@ impl JoinedFiles<'_> {
                 None => free.push(column),
             }
         }
+        free.iter()
+            .try_for_each(|&column| require_one_sensor(sheet, names, column, are_samples))?;
         let candidates: Vec<usize> = free.iter().copied().filter(|c| !kept.contains(c)).collect();
         let guess = LabelGuess { sheet, names, sources: self.sources, free: &candidates };
         let label = self.label.map_or_else(|| guess.label(options, notices), Ok)?;
@@ -74,7 +78,17 @@ impl JoinedFiles<'_> {
             !is_fixed(*column) && groups::rank(sheet, names, *column).is_some()
         };
         free.extract_if(.., is_group).for_each(|c| leave_out(c, NonFeature::Id.reason(), notices));
-        if free.len() > MAX_FEATURES {
+        if let [start, end] = free[..]
+            && label_file::are_stretches(sheet.column(start).zip(sheet.column(end)))
+            && !is_fixed(start)
+        {
+            let remedy =
+                "put it beside its recording, with the same name and .labels.csv at its end";
+            return Err(DataError::new(
+                "it holds the starts and ends of labels, and no readings",
+                remedy,
+            ));
+        } else if free.len() > MAX_FEATURES {
             return Err(too_wide(free.len()));
         } else if free.is_empty() {
             let remedy =
@@ -123,6 +137,6 @@ impl JoinedFiles<'_> {
 
     /// In samples a second, if the user or a file says.
     pub fn rate(&self) -> Option<f64> {
-        self.options.windows.rate.or(self.times.iter().find_map(FileTimes::rate))
+        self.options.windows.rate.or(self.times.iter().find_map(FileTimes::sure_rate))
     }
 }

@@ -20,6 +20,8 @@ struct Payload {
     interval_ms: Number,
     sensors: Vec<Sensor>,
     values: Vec<Readings>,
+    #[serde(default)]
+    structured_labels: Vec<list::LabelledRange>,
 }
 
 /// CBOR tells whole numbers from others, and this takes both.
@@ -54,7 +56,7 @@ pub fn decode(mut input: impl Read) -> Result<Decoded> {
         let cause = format!("it is not a recording of Edge Impulse's: {cause}");
         DataError::new(cause, "export it again")
     };
-    let Payload { interval_ms: Number::Any(interval_ms), sensors, values } =
+    let Payload { interval_ms: Number::Any(interval_ms), sensors, values, structured_labels } =
         recording.map_err(refused)?.payload;
     let mut samples = Vec::new();
     for (at, sample) in values.iter().enumerate() {
@@ -75,7 +77,8 @@ pub fn decode(mut input: impl Read) -> Result<Decoded> {
     Ok(Decoded {
         channels: sensors.len(),
         names: sensors.into_iter().map(|sensor| sensor.name).collect(),
-        cases: vec![Case { samples, ..Case::default() }],
+        has_labels: !structured_labels.is_empty(),
+        cases: vec![Case { samples, labels: list::spans(&structured_labels), ..Case::default() }],
         rate: Some(1e3 / interval_ms).filter(|rate| rate.is_finite() && *rate > 0.0),
         ..Decoded::default()
     })

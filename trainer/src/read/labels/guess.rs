@@ -12,6 +12,8 @@ use crate::settings::TaskKind;
 const FEW_CODES: usize = 30;
 /// More than this in a column that nothing marks as the label are a quantity.
 pub(crate) const MANY_CODES: usize = 100;
+/// Two flags exclude each other if chance would have set both in so many rows, and none has.
+const BY_CHANCE: usize = 5;
 
 fn anomaly_hint() -> Message {
     message!("if all the rows are normal, pass {}", TaskKind::Anomaly)
@@ -78,8 +80,10 @@ impl LabelGuess<'_> {
             // An archive starts each line with its class's number, which is no sample.
             let is_whole = |column| self.sheet.column(column).all(|value| value.fract() == 0.0);
             let has_code = options.files.channels.is_some() && is_whole(first) && !is_whole(last);
-            let column =
-                self.free.iter().copied().rfind(names_states).or(has_code.then_some(first));
+            let is_flag = |column: &usize| self.free.contains(column) && self.is_flag(*column);
+            let flag = self.names.health_flags().into_iter().find(is_flag);
+            let states = self.free.iter().copied().rfind(names_states);
+            let column = flag.or(states).or(has_code.then_some(first));
             return Ok(column.map_or(LabelSource::Path(PathPart::File), LabelSource::Column));
         }
         let end = self.sheet.width() - 1;
@@ -111,7 +115,30 @@ impl LabelGuess<'_> {
             _ if kind(last) == LabelKind::Words => last,
             _ => self.by_position(first, last, last_has_codes, notices)?,
         };
+        self.require_one_column(column)?;
         Ok(LabelSource::Column(column))
+    }
+
+    fn is_flag(&self, column: usize) -> bool {
+        self.sheet.column(column).all(|cell| cell == 0.0 || cell == 1.0)
+    }
+
+    /// Fails if the label is one of a 0/1 column for each class: it is never 1 together with its neighbour.
+    fn require_one_column(&self, label: usize) -> Result<()> {
+        let ones = |column| self.sheet.column(column).filter(|&cell| cell == 1.0).count();
+        let excludes = |&other: &usize| {
+            other.abs_diff(label) == 1
+                && self.is_flag(label)
+                && self.is_flag(other)
+                && ones(label) * ones(other) >= BY_CHANCE * self.sheet.rows
+                && self.sheet.column(label).zip(self.sheet.column(other)).all(|(a, b)| a * b == 0.0)
+        };
+        let Some(other) = self.free.iter().copied().find(excludes) else { return Ok(()) };
+        let [a, b] = [other.min(label), other.max(label)].map(|column| self.names.title(column));
+        let cause = format!("{a} and {b} look like a column of 0 and 1 for each class");
+        let remedy =
+            message!("give one label column that names the class, or pass {}", self.setting(label));
+        Err(DataError::new(cause, remedy))
     }
 
     /// Says that the paths were preferred to a `rival` column. Fails if they only number the files.

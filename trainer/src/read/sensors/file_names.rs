@@ -47,7 +47,10 @@ pub fn sensor_files(tables: &[&PathBuf]) -> Vec<SensorFiles> {
         files.sort();
         let paths = Vec::from_iter(files.iter().map(|file| file.1.clone()));
         let sensors = BTreeSet::from_iter(paths.iter().map(|path| sensor(path).to_lowercase()));
-        (!files[0].0 && files.len() > 1 && sensors.len() == files.len())
+        // Sensor Logger marks a recording's folder, which may have one sensor of motion.
+        let is_marked =
+            || String::is_empty(&stem) && paths[0].with_file_name("Metadata.csv").is_file();
+        (!files[0].0 && (files.len() > 1 || is_marked()) && sensors.len() == files.len())
             .then_some(SensorFiles { stem, paths })
     };
     alike.into_iter().filter_map(recording).collect()
@@ -56,4 +59,9 @@ pub fn sensor_files(tables: &[&PathBuf]) -> Vec<SensorFiles> {
 /// The word of a file's name that is its sensor.
 pub fn sensor(path: &Path) -> String {
     SENSOR.captures(&stem(path)).map_or_else(String::new, |found| found["sensor"].into())
+}
+
+/// Whether a name is a sensor's and no more.
+pub fn is_sensor(name: &str) -> bool {
+    SENSOR.captures(name).is_some_and(|found| found["sensor"].len() == name.len())
 }

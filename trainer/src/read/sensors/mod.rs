@@ -5,9 +5,12 @@ pub(crate) mod file_names;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 
-use self::file_names::sensor;
+use itertools::Itertools;
+
+use self::file_names::{is_sensor, sensor};
 use crate::data::{DataError, Remarks, Result};
-use crate::read::sheet::{Case, Decoded, Sheet, is_time_step, non_feature};
+use crate::diagnostic::text::{listed, quoted};
+use crate::read::sheet::{Case, Decoded, Names, Sheet, is_time_step, non_feature};
 use crate::read::table::{Input, Opened};
 use crate::read::times::clock::{Clock, longest_step};
 use crate::settings::FileOptions;
@@ -19,9 +22,10 @@ struct SensorTable {
     names: Vec<String>,
     label: Option<usize>,
     label_name: Option<String>,
-    /// The rows whose time has advanced, each with that time in seconds, or in ticks if `has_unit` is false.
+    /// The rows whose time has advanced, each with that time in seconds. If the clock has no unit that is in
+    /// ticks, and with no clock in rows.
     times: Vec<(f64, usize)>,
-    has_unit: bool,
+    clock: Option<Clock>,
     /// Readings further apart than this have a gap between them.
     longest: f64,
 }
@@ -34,11 +38,7 @@ impl SensorTable {
         let Some(mut opened) = Opened::text(&file_name, input, options, remarks)? else {
             return Ok(None);
         };
-        let Some(clock) = Clock::find(&mut opened)? else {
-            let cause = "it has no times by which to join it to the other sensors";
-            let fix = "give it a column called time, or put all the sensors' columns in one file";
-            return Err(DataError::new(cause, fix).in_file(&file_name));
-        };
+        let clock = Clock::find(&mut opened)?;
         let names = &opened.parser.dialect.names.clone();
         let stated = names.find_optional(&options.label);
         let label = stated.or(names.labels().into_iter().chain(names.likely_labels()).next());
@@ -54,7 +54,7 @@ impl SensorTable {
 
         let is_reading = |&column: &usize| {
             Some(column) != label
-                && column != clock.column
+                && Some(column) != clock.and_then(Clock::column)
                 && non_feature(&sheet, names, column).is_none()
                 && !is_time_step(&sheet, names, column)
         };
@@ -67,14 +67,16 @@ impl SensorTable {
             format!("{sensor}.{}", names.get(column).map_or((column + 1).to_string(), String::from))
         };
 
-        let seconds = clock.seconds(stamps).into_iter().zip(0..);
+        let counted = || Vec::from_iter((0..sheet.rows).map(|row| row as f64));
+        let seconds =
+            clock.map_or_else(counted, |clock| clock.seconds(stamps)).into_iter().zip(0..);
         let mut times = Vec::from_iter(seconds.filter(|time| !time.0.is_nan()));
         times.sort_by(|a, b| a.0.total_cmp(&b.0));
         times.dedup_by(|later, first| later.0 == first.0);
-        let (names, has_unit) = (columns.iter().map(name).collect(), clock.unit.is_some());
+        let names = columns.iter().map(name).collect();
         let steps = times.windows(2).map(|pair| pair[1].0 - pair[0].0);
         let longest = longest_step(steps).unwrap_or(0.0);
-        Ok(Some(Self { sheet, columns, names, label, label_name, times, has_unit, longest }))
+        Ok(Some(Self { sheet, columns, names, label, label_name, times, clock, longest }))
     }
 
     /// Whether it was running at `time`.
@@ -102,6 +104,14 @@ impl SensorTable {
 pub fn join(paths: &[PathBuf], options: &FileOptions, remarks: &mut Remarks) -> Result<Decoded> {
     let read = |path: &PathBuf| SensorTable::read(path, options, remarks).transpose();
     let tables: Vec<SensorTable> = paths.iter().filter_map(read).collect::<Result<_>>()?;
+    let has_clock = |table: &SensorTable| table.clock.is_some();
+    if !tables.iter().all(has_clock)
+        && !tables.iter().map(|table| (has_clock(table), table.sheet.rows)).all_equal()
+    {
+        let cause = "the sensors' files differ in length, and have no times by which to join them";
+        let fix = "give each a column called time, or put all the sensors' columns in one file";
+        return Err(DataError::new(cause, fix));
+    }
     let times = tables.iter().take(1).flat_map(|first| first.times.iter().copied());
     let shared = Vec::from_iter(times.filter(|time| tables.iter().all(|all| all.covers(time.0))));
     let names = Vec::from_iter(tables.iter().flat_map(|table| table.names.clone()));
@@ -110,13 +120,14 @@ pub fn join(paths: &[PathBuf], options: &FileOptions, remarks: &mut Remarks) -> 
         return Err(DataError::new("the sensors have no readings from the same time", remedy));
     }
     let first = &tables[0];
+    let has_unit = first.clock.is_some_and(|clock| clock.unit.is_some());
     let labels = first.label.and_then(|label| first.sheet.words(label)).map(|words| {
         let of_rows = words.codes.look_up(&Vec::from_iter(&words.spellings));
         shared.iter().zip(0..).map(|(time, at)| (at..at + 1, of_rows[time.1].clone())).collect()
     });
     let files =
         || Vec::from_iter(tables.iter().map(|table| &*table.sheet.origins.files[0])).join(" and ");
-    remarks.add("recordings whose sensors were joined by time", 1, files);
+    remarks.add("recordings whose sensors were joined", 1, files);
     // Sensors seldom start and stop at the same moment.
     let lost = first.times.len() - shared.len();
     let many = if 10 * lost > first.times.len() { lost } else { 0 };
@@ -132,9 +143,28 @@ pub fn join(paths: &[PathBuf], options: &FileOptions, remarks: &mut Remarks) -> 
             labels: labels.unwrap_or_default(),
             start: 0,
         }],
-        times: shared.iter().map(|time| time.0).filter(|_| first.has_unit).collect(),
-        rate: None,
+        times: shared.iter().map(|time| time.0).filter(|_| has_unit).collect(),
         label_name: first.label_name.clone(),
         names,
+        ..Decoded::default()
     })
+}
+
+/// Fails if a column of words tells which sensor each row is from. Among samples, no label changes at most rows.
+pub fn require_one_sensor(
+    sheet: &Sheet,
+    names: &Names,
+    column: usize,
+    are_samples: bool,
+) -> Result<()> {
+    let words = sheet.words(column).filter(|words| sheet.is_text(column) && !words.overflowed());
+    let Some(words) = words.filter(|words| words.spellings.len() > 1) else { return Ok(()) };
+    let takes_turns = || 2 * words.codes.iter().dedup().count() > sheet.rows;
+    if !(words.spellings.iter().all(|word| is_sensor(word)) || are_samples && takes_turns()) {
+        return Ok(());
+    }
+    let sensors = listed(words.spellings.iter().map(|word| quoted(word)), 4);
+    let cause = format!("the rows take turns between {} sensors: {sensors}", words.spellings.len());
+    let remedy = "put the readings of one moment on one line, or save a file for each sensor";
+    Err(DataError::new(cause, remedy).in_column(names.title(column)))
 }

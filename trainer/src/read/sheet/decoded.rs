@@ -28,6 +28,8 @@ pub(crate) struct Decoded {
     /// Whether a column of labels follows the channels.
     pub has_labels: bool,
     pub label_name: Option<String>,
+    /// Whether the file says that its labels are numbers to estimate.
+    pub has_targets: bool,
     /// In samples a second, if the file says.
     pub rate: Option<f64>,
     /// Or else each sample's time in seconds, if that is known.

@@ -148,6 +148,20 @@ impl Sheet {
         }
     }
 
+    /// Fills a column anew from `spans`, which are in order and count so many rows `before` these.
+    pub fn put_labels(&mut self, column: usize, spans: &[LabelSpan], before: usize) {
+        self.columns[column] = self.columns[column].emptied();
+        for row in before..before + take(&mut self.rows) {
+            let span = spans.get(spans.partition_point(|span| span.0.end <= row));
+            self.put(
+                column,
+                span.filter(|span| span.0.start <= row).map_or("", |span| &span.1),
+                None,
+            );
+            self.rows += 1;
+        }
+    }
+
     /// Stores a cell of the row that is being added.
     #[inline]
     pub fn put(&mut self, column: usize, text: &str, decimal: Option<Decimal>) {

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
+use crate::data::health::is_healthy;
 use crate::data::{DataError, Result, folded};
 use crate::diagnostic::text::{listed, quoted};
 use crate::diagnostic::{Setting, message};
@@ -37,6 +38,12 @@ impl Names {
 
     pub fn unnamed(width: usize) -> Self {
         Self { names: Vec::new(), width }
+    }
+
+    /// Adds a column, which has this name if the others have one.
+    pub fn push(&mut self, name: &str) {
+        self.names.extend((!self.names.is_empty()).then(|| name.to_owned()));
+        self.width += 1;
     }
 
     pub fn width(&self) -> usize {
@@ -126,6 +133,11 @@ impl Names {
     /// The columns whose names suggest it.
     pub fn likely_labels(&self) -> Vec<usize> {
         self.called(LIKELY_LABELS)
+    }
+
+    /// The columns with names such as `anomaly` or `is_ok`.
+    pub fn health_flags(&self) -> Vec<usize> {
+        (0..self.names.len()).filter(|&column| is_healthy(&self.names[column]).is_some()).collect()
     }
 
     pub fn may_be_label(&self, column: usize) -> bool {

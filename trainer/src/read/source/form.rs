@@ -12,7 +12,7 @@ use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::read::sheet::{Case, Decoded};
 use crate::read::table::{Input, Opened};
 use crate::read::wav::Wav;
-use crate::read::{ReadOptions, archive, impulse, sensors, wav};
+use crate::read::{ReadOptions, archive, impulse, label_file, sensors, wav};
 use crate::settings::{MAX_FEATURES, TaskKind};
 
 /// A file's start shows whether its extension means what it seems to.
@@ -47,19 +47,42 @@ impl Form {
             "cbor" => Self::Impulse,
             "json" if says("\"payload\"") => Self::Impulse,
             "ts" if says("@data") => Self::Archive,
+            "txt" if says("@problemname") => Self::Archive,
             "arff" if says(" relational") => Self::Archive,
             _ => Self::Text,
         }
     }
+}
 
+impl Source {
     /// Whether each recording is meant as one example, whatever its length.
     fn holds_clips(&self) -> bool {
-        matches!(self, Self::Wav | Self::Archive)
+        matches!(self.form, Form::Wav | Form::Archive) && self.label_file.is_none()
     }
 }
 
 /// Opens a source, whose bytes come from `input` if it is a table. `None` for an empty file among several.
 pub(crate) fn open<'a>(
+    source: &Source,
+    input: Input<'a>,
+    options: &ReadOptions,
+    remarks: &mut Remarks,
+) -> Result<Option<Opened<'a>>> {
+    let Some(mut opened) = unlabelled(source, input, options, remarks)? else { return Ok(None) };
+    if let Some(path) =
+        source.label_file.as_ref().filter(|_| options.require_labels || !options.ignore_labels)
+    {
+        // The labels' times are looked up in a first pass.
+        let input = Input { bytes: source.open()?, is_alone: true, least_columns: 0 };
+        let whole = ReadOptions { task: TaskKind::Events, ..options.clone() };
+        let first = unlabelled(source, input, &whole, &mut Remarks::default())?;
+        let spans = first.map(|first| label_file::spans(path, first, options.windows.rate));
+        opened.label(spans.transpose()?.unwrap_or_default())?;
+    }
+    Ok(Some(opened))
+}
+
+fn unlabelled<'a>(
     source: &Source,
     input: Input<'a>,
     options: &ReadOptions,
@@ -80,7 +103,8 @@ fn decode(
     let (name, whole) = (|| source.name.clone(), |decoded| (decoded, None));
     let decoded = match &source.form {
         Form::Text => return Ok(None),
-        Form::Wav => wav::decode(source.open()?).map(|(first, rest)| (first, Some(rest))),
+        Form::Wav => wav::decode(source.path.as_deref().unwrap_or("".as_ref()))
+            .map(|(first, rest)| (first, Some(rest))),
         Form::Impulse => impulse::decode(source.open()?).map(whole),
         Form::Archive => archive::decode(source.open()?).map(whole),
         Form::Sensors(paths) => sensors::join(paths, &options.files, remarks).map(whole),
@@ -92,8 +116,10 @@ fn decode(
         decoded.has_labels = true;
         decoded.cases.iter_mut().for_each(|case| case.labels.clone_from(spans));
     }
-    let is_clip = source.form.holds_clips() && options.task != TaskKind::Events;
-    if let Some(window) = options.windows.window.filter(|_| is_clip) {
+    // A piece of a long WAV file is no short clip.
+    let is_short = |window: usize| wav.as_ref().is_none_or(|wav| wav.length < window);
+    let is_clip = source.holds_clips() && options.task != TaskKind::Events;
+    if let Some(window) = options.windows.window.filter(|&window| is_clip && is_short(window)) {
         let recorded: usize = decoded.cases.iter().map(|case| case.samples.len()).sum();
         if decoded.cases.len() * window * decoded.channels
             > (MOST_PADDING * recorded).max(FEW_READINGS)
@@ -120,14 +146,15 @@ pub(crate) fn windowed(
     options: &ReadOptions,
 ) -> Result<Option<(ReadOptions, Diagnostic)>> {
     let is_open = options.windows.window.is_none() && options.task != TaskKind::Events;
-    if !is_open || !sources.iter().all(|source| source.form.holds_clips()) {
+    if !is_open || !sources.iter().all(|source| source.holds_clips()) {
         return Ok(None);
     }
     let (mut lengths, mut most) = (Vec::new(), MAX_LENGTH);
     for source in sources {
         let (Decoded { cases, channels, .. }, wav) =
             decode(source, options, &mut Remarks::default())?.unwrap_or_default();
-        let length = |case: &Case| wav.as_ref().map_or(case.samples.len() / channels, Wav::length);
+        let length =
+            |case: &Case| wav.as_ref().map_or(case.samples.len() / channels, |wav| wav.length);
         lengths.extend(cases.iter().map(length));
         most = most.min(MAX_FEATURES / channels);
     }
@@ -149,4 +176,17 @@ pub(crate) fn windowed(
     options.windows.window = Some(window);
     options.windows.hop.get_or_insert(window);
     Ok(Some((options, notice)))
+}
+
+/// The options with the task of regression, if a file says that its labels are numbers to estimate.
+pub(crate) fn with_stated_task(sources: &[Source], options: &ReadOptions) -> Result<ReadOptions> {
+    let archive = sources.first().filter(|source| source.form == Form::Archive);
+    let archive = archive.filter(|_| options.task == TaskKind::Classification);
+    let decoded =
+        archive.map(|source| decode(source, options, &mut Remarks::default())).transpose()?;
+    let has_targets = decoded.flatten().is_some_and(|decoded| decoded.0.has_targets);
+    Ok(ReadOptions {
+        task: if has_targets { TaskKind::Regression } else { options.task },
+        ..options.clone()
+    })
 }

@@ -8,6 +8,7 @@ use regex::Regex;
 
 use super::Source;
 use super::form::Form;
+use super::labelled::find_label_files;
 use super::patterns::classes_of_paths;
 use super::walk::{NOT_DATA, is_table, walk};
 use crate::data::{DataError, Remarks, Result};
@@ -25,9 +26,13 @@ pub(crate) enum ExportSet {
 /// The files that [`read`](crate::read::read_files) would open for these files and folders. Standard input is
 /// not among them.
 pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let all = |source: Source| match source.form {
-        Form::Sensors(paths) => paths,
-        _ => source.path.into_iter().collect(),
+    let all = |source: Source| {
+        let own = if let Form::Sensors(paths) = source.form {
+            paths
+        } else {
+            Vec::from_iter(source.path)
+        };
+        own.into_iter().chain(source.label_file)
     };
     let sources = sources(paths, ExportSet::Both, &mut Remarks::default())?;
     Ok(sources.into_iter().flat_map(all).collect())
@@ -44,9 +49,12 @@ pub(crate) fn list(
     if sources.is_empty() {
         return Err(DataError::new("no data was given", "name a file, a folder or -"));
     }
+    if options.label.is_some() {
+        sources.iter_mut().for_each(|source| source.label_file = None);
+    }
     if let Some(classes) = classes_of_paths(options, &sources)? {
         for (source, class) in sources.iter_mut().zip(classes) {
-            (source.class, source.spans) = (Some(class), None);
+            (source.class, source.spans, source.label_file) = (Some(class), None, None);
         }
     }
     Ok(sources)
@@ -66,6 +74,7 @@ fn sources(paths: &[PathBuf], part: ExportSet, remarks: &mut Remarks) -> Result<
                 let remedy = "name the files themselves, or save them as .csv or .txt";
                 return Err(DataError::new("the folder has no data files", remedy).in_file(&name));
             }
+            find_label_files(&mut found)?;
             mark_parts(path, &mut found);
             sources.extend(chosen(found, part, remarks));
         } else if joined.contains(path) {
@@ -76,6 +85,9 @@ fn sources(paths: &[PathBuf], part: ExportSet, remarks: &mut Remarks) -> Result<
         } else {
             sources.push(Source::file(path, None));
         }
+    }
+    if !paths.iter().all(|path| path.is_dir()) {
+        find_label_files(&mut sources)?;
     }
     Ok(sources)
 }
@@ -108,9 +120,8 @@ fn mark_parts(root: &Path, found: &mut [Source]) {
     }
 }
 
-/// Of what a folder holds: the files of its usual form, and the wanted part.
+/// Of what a folder holds: the files of the form that has the most bytes, and the wanted part.
 fn chosen(mut found: Vec<Source>, part: ExportSet, remarks: &mut Remarks) -> Vec<Source> {
-    // Among forms with as many files, the lowest number wins.
     let kind = |source: &Source| match source.form {
         _ if source.class.is_some() || source.spans.is_some() => 0,
         Form::Text | Form::Sensors(_) => 0,
@@ -118,8 +129,9 @@ fn chosen(mut found: Vec<Source>, part: ExportSet, remarks: &mut Remarks) -> Vec
         Form::Wav => 2,
         Form::Archive => 3,
     };
-    let usual =
-        (0..4).rev().max_by_key(|&each| found.iter().filter(|source| kind(source) == each).count());
+    let bytes = |source: &Source| Some(source.path.as_ref()?.metadata().ok()?.len());
+    let of_kind = |&each: &usize| found.iter().filter(move |source| kind(source) == each);
+    let usual = (0..4).rev().max_by_key(|each| of_kind(each).filter_map(bytes).sum::<u64>());
     for other in found.extract_if(.., |source| Some(kind(source)) != usual) {
         remarks.add(NOT_DATA, 1, || other.name);
     }

@@ -1,6 +1,7 @@
 //! Which files the user means, and of what form they are.
 
 pub(crate) mod form;
+mod labelled;
 mod list;
 mod patterns;
 mod walk;
@@ -33,6 +34,8 @@ pub(crate) struct Source {
     /// The class that a pattern or a list of the files gives it, or else the labels of its parts.
     pub class: Option<String>,
     pub spans: Option<Vec<LabelSpan>>,
+    /// The file beside it that labels its parts.
+    pub label_file: Option<PathBuf>,
     /// Whether such a list, or its path, keeps it for testing.
     is_test: Option<bool>,
 }
@@ -40,8 +43,18 @@ pub(crate) struct Source {
 impl Source {
     /// Data that has a name but no path. Opening it gives standard input.
     pub fn named(name: &str) -> Self {
-        let (path, stem, folder, class, spans, is_test) = Default::default();
-        Self { name: name.to_owned(), form: Form::Text, path, stem, folder, class, spans, is_test }
+        let (path, stem, folder, class, spans, label_file, is_test) = Default::default();
+        Self {
+            name: name.to_owned(),
+            form: Form::Text,
+            path,
+            stem,
+            folder,
+            class,
+            spans,
+            label_file,
+            is_test,
+        }
     }
 
     fn file(path: &Path, subfolder: Option<&Path>) -> Self {
@@ -60,7 +73,12 @@ impl Source {
         } else {
             Self { stem: stem(shared.as_ref()), ..Self::file(&paths[0], subfolder) }
         };
-        Self { path: Some(paths[0].clone()), form: Form::Sensors(paths), ..source }
+        let path = Some(paths[0].clone());
+        Self {
+            path,
+            form: if paths.len() > 1 { Form::Sensors(paths) } else { Form::Text },
+            ..source
+        }
     }
 
     pub fn open(&self) -> Result<Bytes<'static>> {

@@ -13,7 +13,8 @@ use crate::read::sensors::file_names::sensor_files;
 use crate::read::sheet::is_in;
 
 /// What is read from a folder, besides files with no extension or a number for one.
-const EXTENSIONS: &str = "csv tsv tab txt dat data log svm libsvm train test trn tst";
+const EXTENSIONS: &str =
+    "csv tsv tab txt dat data log jsonl ndjson arff svm libsvm train test trn tst";
 const DOCUMENTS: &str = "readme license licence notice credits makefile";
 /// What Sensor Logger and phyphox save beside their sensors.
 const APP_NOTES: [&str; 3] = ["Metadata.csv", "Annotation.csv", "meta"];
@@ -35,8 +36,12 @@ impl Folder {
         path: &Path,
         subfolder: Option<&Path>,
         sources: &mut Vec<Source>,
+        remarks: &mut Remarks,
     ) -> Result<Option<Self>> {
-        if let Some(entries) = impulse::list::entries(path)? {
+        if let Some(mut entries) = impulse::list::entries(path)? {
+            for other in entries.extract_if(.., |entry| !entry.is_example()) {
+                remarks.add(NOT_DATA, 1, || other.path.display().to_string());
+            }
             // All the files have a column of labels, or none does.
             let has_parts = entries.iter().any(|entry| entry.class().is_none());
             sources.extend(entries.iter().map(|entry| Source {
@@ -84,14 +89,19 @@ pub(super) fn walk(root: &Path, remarks: &mut Remarks) -> Result<Vec<Source>> {
         let parent = parents.last();
         let is_entered = entry.is_ok() && is_folder;
         let is_data = parent.is_none_or(|parent| !parent.is_described_by(&path));
-        if parent.is_some_and(|parent| is_hidden(&path) || parent.joined.contains(&path)) {
-            // Neither is worth a remark.
+        if parent.is_some_and(|parent| is_hidden(&path) || parent.joined.contains(&path))
+            || is_label_list(&path)
+        {
+            // None of these is worth a remark.
         } else if is_data && is_folder {
             match entry.map_err(walkdir::Error::into_io_error) {
                 Err(Some(error)) => return Err(DataError::io(&error).in_file(&name)),
-                Ok(_) if depth <= MAX_DEPTH => {
-                    parents.extend(Folder::enter(&path, subfolder.as_deref(), &mut sources)?)
-                }
+                Ok(_) if depth <= MAX_DEPTH => parents.extend(Folder::enter(
+                    &path,
+                    subfolder.as_deref(),
+                    &mut sources,
+                    remarks,
+                )?),
                 // The one error that is not the system's is a loop of links.
                 Ok(_) | Err(None) => {
                     let cause = format!("folders are nested more than {MAX_DEPTH} deep");
@@ -109,6 +119,10 @@ pub(super) fn walk(root: &Path, remarks: &mut Remarks) -> Result<Vec<Source>> {
         }
     }
     Ok(sources)
+}
+
+fn is_label_list(path: &Path) -> bool {
+    path.extension().is_some_and(|end| end == "label" || end == "labels")
 }
 
 fn is_hidden(path: &Path) -> bool {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Batches, Reader};
 use crate::data::{
     Chunk, DataError, Framing, InputSchema, NamedGroups, Remarks, Result, Schema, Target,
-    UNLABELLED, split,
+    UNLABELLED, health, split,
 };
 use crate::diagnostic::text::counted;
 use crate::diagnostic::{Setting, message};
@@ -34,6 +34,7 @@ impl Batches<'_> {
         let classes =
             ClassIndex::new(expected, options.require_labels, options.files.case_sensitive);
         let mut options = ReadOptions { task: expected.task, ..options.clone() };
+        options.windows.rate = expected.schema.rate.map(f64::from);
         // Clips are padded to the model's window.
         options.windows.window = expected.framing.map(|framing| framing.length);
         let files =
@@ -62,8 +63,8 @@ struct OpenFile {
     group: Option<String>,
     /// Whether its breaks end captures. The first sheet decides.
     has_captures: Option<bool>,
-    /// Such a file is read whole, and turned round.
-    is_newest_first: bool,
+    /// For a model of windows, unless they are ignored.
+    times: Option<FileTimes>,
 }
 
 impl Files {
@@ -77,9 +78,12 @@ impl Files {
             if let Some(mut file) = self.file.take()
                 && let Some(mut sheet) = file.opened.next_sheet()?
             {
-                while file.is_newest_first
+                file.times.iter_mut().for_each(|times| times.add(&sheet, 0));
+                // Such a file is read whole, and turned round.
+                while let Some(times) = file.times.as_mut().filter(|times| times.is_newest_first())
                     && let Some(more) = file.opened.next_sheet()?
                 {
+                    times.add(&more, sheet.rows);
                     sheet.append(more)?;
                 }
                 let chunk = self.chunk(&mut file, sheet, classes, remarks);
@@ -111,13 +115,15 @@ impl Files {
             *zero_based |= self.expected.schema.zero_based;
         }
         let is_signal = self.expected.framing.is_some() && options.files.channels.is_none();
-        let is_newest_first =
-            is_signal && check_times(&mut opened, self.expected.schema.rate, options)?;
+        let times = is_signal.then(|| times(&mut opened, self.expected.schema.rate, options));
+        let times = times.transpose()?.flatten();
 
+        opened.parser.spelled =
+            Vec::from_iter(opened.parser.order.iter().map(|&at| (at, MAX_SPELLINGS)));
+        let (head, label_column) = (&opened.head()?, opened.label_column());
         let parser = &mut opened.parser;
-        parser.spelled = parser.order.iter().map(|&column| (column, MAX_SPELLINGS)).collect();
-        let head = &parser.parse(&opened.first)?;
-        let mut columns = Matcher { expected, options, head, parser, source, sources }.columns()?;
+        let mut columns =
+            Matcher { expected, options, head, parser, source, sources, label_column }.columns()?;
         remarks.warn(overruled(&parser.dialect, &columns.features, options));
         if options.ignore_labels && !options.require_labels {
             columns.label = None;
@@ -144,14 +150,7 @@ impl Files {
             Some(groups) => options.require_labels.then(|| groups[file].clone()),
             None => wanted.and_then(PathPart::parse).map(|part| part.group(source).into()),
         };
-        Ok(Some(OpenFile {
-            opened,
-            columns,
-            group_column,
-            group,
-            has_captures: None,
-            is_newest_first,
-        }))
+        Ok(Some(OpenFile { opened, columns, group_column, group, has_captures: None, times }))
     }
 
     /// What the model takes from one line, which may hold a whole window.
@@ -209,8 +208,13 @@ impl Files {
         if !has_captures {
             chunk.breaks.clear();
         }
-        if file.is_newest_first {
-            chunk.reverse(0..chunk.rows());
+        if let Some(times) = &mut file.times {
+            chunk.breaks.append(&mut times.pauses);
+            chunk.breaks.sort_unstable();
+            times.gaps.clear();
+            if times.is_newest_first() {
+                chunk.reverse(0..chunk.rows());
+            }
         }
         Ok(chunk)
     }
@@ -238,7 +242,12 @@ impl Files {
                 classes.target(&[part.class(&self.sources[self.next - 1])], repeat_n(0, sheet.rows))
             }
             Some(LabelSource::Column(column)) if let Some(words) = sheet.words(column) => {
-                let target = classes.target(&words.spellings, words.codes.iter());
+                let name = names.get(column).unwrap_or_default();
+                let spellings = match self.expected.task {
+                    TaskKind::Anomaly => &health::flags_as_words(name, &words.spellings)?,
+                    _ => &words.spellings,
+                };
+                let target = classes.target(spellings, words.codes.iter());
                 target.map_err(|error| error.in_column(names.title(column)))
             }
             Some(LabelSource::Column(column)) => {
@@ -252,14 +261,19 @@ impl Files {
     }
 }
 
-/// Fails if a file begins at another rate than the model's. Tells whether its newest row is first.
-fn check_times(opened: &mut Opened, rate: Option<f32>, options: &ReadOptions) -> Result<bool> {
-    let mut times = FileTimes::of(opened)?;
-    times.add(&opened.head()?, 0);
+/// A file's times, unless they are ignored. Fails if it begins at another rate than the model's.
+fn times(
+    opened: &mut Opened,
+    rate: Option<f32>,
+    options: &ReadOptions,
+) -> Result<Option<FileTimes>> {
+    let times = FileTimes::of(opened)?;
     let ignored = opened.parser.dialect.names.find_all(&options.files.ignore);
-    if opened.parser.timed.take().is_some_and(|column| ignored.contains(&column)) {
-        return Ok(false);
+    if times.column().is_some_and(|column| ignored.contains(&column)) {
+        return Ok(None);
     }
-    rate.map_or(Ok(()), |rate| times.require(rate))?;
-    Ok(times.is_newest_first())
+    let mut first = times.clone();
+    first.add(&opened.head()?, 0);
+    rate.map_or(Ok(()), |rate| first.require(rate))?;
+    Ok(Some(times))
 }

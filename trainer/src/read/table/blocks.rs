@@ -1,10 +1,12 @@
 //! A stream of bytes as blocks of whole lines, which can be parsed independently.
 
 use std::io::{self, BufReader, Cursor, ErrorKind, Read};
+use std::sync::LazyLock;
 
 use anstyle_parse::state::{Action, State, state_change};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr, memchr_iter, memrchr, memrchr2};
+use regex::Regex;
 
 use super::quotes;
 use crate::data::{DataError, MAX_LINE, Result};
@@ -26,12 +28,27 @@ pub(crate) struct Block {
 }
 
 impl Block {
-    /// Each line with its number, without the Arduino serial monitor's time prefix.
+    /// Each line with its number, without a serial monitor's stamp.
     pub fn lines(&self) -> impl Iterator<Item = (u64, &str)> {
+        self.stamped_lines().map(|(number, (_, line))| (number, line))
+    }
+
+    /// Each line's number, its stamp and the rest of it.
+    pub fn stamped_lines(&self) -> impl Iterator<Item = (u64, (&str, &str))> {
         (self.first_line..)
             .zip(self.text.split_terminator('\n'))
             .filter(|(_, line)| *line != JOINED)
-            .map(|(number, line)| (number, without_monitor_prefix(line)))
+            .map(|(number, line)| (number, split_stamp(line)))
+    }
+
+    /// The same block with each line changed, but not its stamp.
+    pub fn map_lines(&self, change: impl Fn(&str) -> Option<String>) -> Self {
+        let changed = self
+            .text
+            .split('\n')
+            .map(split_stamp)
+            .map(|(stamp, line)| stamp.to_owned() + change(line).as_deref().unwrap_or(line));
+        Self { text: Vec::from_iter(changed).join("\n"), ..*self }
     }
 
     /// The number of the file's last line if that has no ending, as when a capture is cut off.
@@ -44,12 +61,15 @@ fn line_ends(text: &str) -> u64 {
     memchr_iter(b'\n', text.as_bytes()).count() as u64
 }
 
-fn without_monitor_prefix(line: &str) -> &str {
-    const PREFIX: &[u8] = b"00:00:00.000 ->";
-    let fits =
-        |(&byte, &shape): (&u8, &u8)| byte == shape || shape == b'0' && byte.is_ascii_digit();
-    let has_prefix = line.len() >= PREFIX.len() && line.as_bytes().iter().zip(PREFIX).all(fits);
-    if has_prefix { line[PREFIX.len()..].trim_start_matches(' ') } else { line }
+/// A serial monitor's time of arrival, as in `12:00:01.143 -> ` or `[12:00:01.143] `, and what the board sent.
+fn split_stamp(line: &str) -> (&str, &str) {
+    static STAMP: LazyLock<Regex> = LazyLock::new(|| {
+        let time = r"(?:[\d/.-]+[ T])?\d\d:\d\d:\d\d(?:[.,:]\d+)?";
+        Regex::new(&format!(r"^(?:\[{time}\](?: ?-?>| |$)|{time} ?-?>) *")).expect("it is valid")
+    });
+    // Most lines are spared the pattern.
+    let may_have_one = line.as_bytes().iter().take(16).any(|&byte| byte == b':');
+    line.split_at(may_have_one.then(|| STAMP.find(line)).flatten().map_or(0, |stamp| stamp.end()))
 }
 
 /// Decodes a stream and cuts it into blocks.

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::blocks::{Block, too_long};
+use super::printed::{self, Template};
 use super::row_shape::{NumberedLine, Row, RowShape, is_numbered_header};
 use super::syntax;
 use super::syntax::cells;
@@ -15,6 +16,8 @@ use crate::settings::{Decimal, FileOptions, MAX_FEATURES, word};
 
 /// How many lines, spread over the first block, show what a row looks like.
 const SAMPLE: usize = 200;
+/// No format string prints a longer line.
+const PRINTED_LINE: usize = 1000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Format {
@@ -48,11 +51,39 @@ pub(crate) struct Dialect {
     pub titles: Vec<u64>,
     /// Whether labels such as `#1` start its rows, which are then no comments.
     has_hash_labels: bool,
+    /// What rewrites its lines, if they are not cells as they stand.
+    pub template: Option<Template>,
 }
 
 impl Dialect {
     /// `None` if the block has no row of numbers.
     pub fn sniff(block: &Block, options: &FileOptions) -> Result<Option<Self>> {
+        let plain = Self::of_cells(block, options);
+        let found = plain.as_ref().ok().and_then(Option::as_ref);
+        let lines = block.lines().map(|line| line.1).filter(|line| line.len() <= PRINTED_LINE);
+        let lines = lines.filter(|line| !syntax::is_blank(line) && syntax::comment(line).is_none());
+        let mut sample = Vec::from_iter(lines.take(2 * SAMPLE));
+        sample.drain(..sample.len().saturating_sub(SAMPLE));
+        if found.is_some_and(|found| found.format.is_sparse()) {
+            return plain;
+        }
+        printed::require_whole_samples(&sample)?;
+        let separator = found.map_or(b',', |found| found.separator);
+        let Some(template) = Template::find(&sample, separator) else { return plain };
+        let rewritten = block.map_lines(|line| template.rewrite(line));
+        // A header that the new cells do not fit shows that the old ones were meant.
+        let has_header = |of: &Self| of.format == Format::Plain && !of.names.all().is_empty();
+        match Self::of_cells(&rewritten, options) {
+            Ok(Some(printed))
+                if !found.is_some_and(has_header) || !printed.names.all().is_empty() =>
+            {
+                Ok(Some(Self { template: Some(template), ..printed }))
+            }
+            _ => plain,
+        }
+    }
+
+    fn of_cells(block: &Block, options: &FileOptions) -> Result<Option<Self>> {
         let lines: Vec<NumberedLine> =
             block.lines().filter(|(_, line)| !syntax::is_blank(line)).collect();
         if let Some(&(number, _)) = lines.iter().find(|(_, line)| line.len() > MAX_LINE) {
@@ -82,7 +113,7 @@ impl Dialect {
     }
 
     fn new(format: Format, separator: u8, width: usize, first_row: u64) -> Self {
-        let (preamble, titles, has_hash_labels) = Default::default();
+        let (preamble, titles, has_hash_labels, template) = Default::default();
         let names = Names::unnamed(width);
         Self {
             format,
@@ -93,6 +124,7 @@ impl Dialect {
             preamble,
             titles,
             has_hash_labels,
+            template,
         }
     }
 
@@ -158,6 +190,11 @@ impl Dialect {
         dialect.titles = above.filter(is_reported).map(|line| line.0).collect();
         if let Some((line, header)) = header {
             dialect.names = shape.names(&header, rows).map_err(|error| error.at_line(line))?;
+        } else if let names =
+            Vec::from_iter(lines.iter().filter_map(|line| syntax::attribute(line.1)))
+            && names.len() == shape.width
+        {
+            dialect.names = Names::new(names);
         } else if shape.tagged {
             let name = |cell: &Cow<str>| syntax::tagged(cell).map_or("", |tag| tag.0).to_owned();
             dialect.names = Names::new(first.iter().take(shape.width).map(name).collect());

@@ -6,7 +6,7 @@ use super::blocks::Block;
 use super::{Blocks, Bytes, Dialect, Parser, syntax};
 use crate::data::{DataError, Remarks, Result, place};
 use crate::diagnostic::text::quoted;
-use crate::read::sheet::{Decoded, Sheet};
+use crate::read::sheet::{Decoded, LabelSpan, Sheet, non_feature};
 use crate::read::wav::Wav;
 use crate::settings::FileOptions;
 
@@ -22,6 +22,10 @@ pub(crate) struct Opened<'a> {
     wav: Option<Wav>,
     /// Parsed ahead. `None` until the first block is.
     ready: Option<VecDeque<Sheet>>,
+    /// The column that a label file fills, and its labels.
+    labels: Option<(usize, Vec<LabelSpan>)>,
+    /// The rows that have been yielded.
+    rows: usize,
 }
 
 /// A stream of bytes, and what is asked of it.
@@ -34,16 +38,15 @@ pub(crate) struct Input<'a> {
 }
 
 impl<'a> Opened<'a> {
+    fn new(parser: Parser, first: Block, rest: Blocks<'a>) -> Self {
+        Self { parser, first, rest, wav: None, ready: None, labels: None, rows: 0 }
+    }
+
     pub fn decoded(name: &str, decoded: Decoded, wav: Option<Wav>) -> Result<Self> {
         let parser = Parser::new(name, Dialect::of_decoded(decoded.columns()));
-        let (first, rest) = (Block::default(), Blocks::new(Box::new(std::io::empty()))?);
-        Ok(Self {
-            parser: Parser { decoded: Some(decoded), ..parser },
-            first,
-            rest,
-            wav,
-            ready: None,
-        })
+        let parser = Parser { decoded: Some(decoded), ..parser };
+        let rest = Blocks::new(Box::new(std::io::empty()))?;
+        Ok(Self { wav, ..Self::new(parser, Block::default(), rest) })
     }
 
     /// `None` for an empty file among several.
@@ -69,13 +72,7 @@ impl<'a> Opened<'a> {
         if let Some(dialect) = Dialect::sniff(&first, options).map_err(named)? {
             let titles = &dialect.titles;
             remarks.add("lines skipped above the table", titles.len(), || place((name, titles[0])));
-            return Ok(Some(Self {
-                parser: Parser::new(name, dialect),
-                first,
-                rest,
-                wav: None,
-                ready: None,
-            }));
+            return Ok(Some(Self::new(Parser::new(name, dialect), first, rest)));
         }
         let content = first.lines().map(|line| line.1).filter(|line| !syntax::is_blank(line));
         let content = Vec::from_iter(content.take(2));
@@ -92,27 +89,55 @@ impl<'a> Opened<'a> {
         Err(named(DataError::new(cause, fix)))
     }
 
+    /// Gives the rows a column of labels, which takes the place of any that they have. Returns that column.
+    pub fn label(&mut self, spans: Vec<LabelSpan>) -> Result<usize> {
+        let (head, Parser { dialect, order, added, .. }) = (self.head()?, &mut self.parser);
+        let names = &mut dialect.names;
+        let has_words =
+            |&column: &usize| head.is_text(column) && non_feature(&head, names, column).is_none();
+        let named = names.labels().into_iter().chain(names.likely_labels()).next();
+        let column = named.or((0..names.width()).rfind(has_words)).unwrap_or_else(|| {
+            names.push("label");
+            order.push(order.len());
+            *added = 1;
+            order.len() - 1
+        });
+        self.labels = Some((column, spans));
+        Ok(column)
+    }
+
+    /// The file's column that [`label`](Self::label) fills.
+    pub fn label_column(&self) -> Option<usize> {
+        self.labels.as_ref().map(|labels| labels.0)
+    }
+
     /// The first block, as the parser now reads it.
     pub fn head(&self) -> Result<Sheet> {
-        self.parser.parse(&self.first)
+        self.parser.parse(&self.first).map(|sheet| self.labelled(sheet))
+    }
+
+    fn labelled(&self, mut sheet: Sheet) -> Sheet {
+        if let Some((column, spans)) = &self.labels {
+            sheet.put_labels(self.parser.order[*column], spans, self.rows);
+        }
+        sheet
     }
 
     pub fn next_sheet(&mut self) -> Result<Option<Sheet>> {
+        let sheet = self.parse_next()?.map(|sheet| self.labelled(sheet));
+        self.rows += sheet.as_ref().map_or(0, |sheet| sheet.rows);
+        Ok(sheet)
+    }
+
+    fn parse_next(&mut self) -> Result<Option<Sheet>> {
         let Some(ready) = &mut self.ready else {
             self.ready = Some(VecDeque::new());
-            return self.head().map(Some);
+            return self.parser.parse(&self.first).map(Some);
         };
-        if let Some((mut wav, decoded)) = self.wav.take().zip(self.parser.decoded.as_mut()) {
-            let piece = wav.piece().map_err(|error| error.in_file(&self.parser.name))?;
-            let (has_ended, case) = (piece.samples.is_empty(), &mut decoded.cases[0]);
-            (case.samples, case.start) = (piece.samples, piece.start);
-            let mut sheet = self.head()?;
-            let cut_off = (has_ended && wav.ended_early()).into();
-            sheet.remarks.add("files that end too soon, read as far as they go", cut_off, || {
-                &*self.parser.name
-            });
-            self.wav = (!has_ended).then_some(wav);
-            return Ok(Some(sheet));
+        if let Some((wav, decoded)) = self.wav.as_mut().zip(self.parser.decoded.as_mut()) {
+            decoded.cases = vec![wav.piece().map_err(|error| error.in_file(&self.parser.name))?];
+            let has_more = !decoded.cases[0].samples.is_empty();
+            return has_more.then(|| self.parser.parse(&self.first)).transpose();
         } else if ready.is_empty() {
             ready.extend(self.parser.parse_more(&mut self.rest)?);
         }

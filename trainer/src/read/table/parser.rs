@@ -15,6 +15,15 @@ const MAX_SPARSE_BLOCK: usize = 1 << 26;
 /// The rows that are read with all their digits, to see what `f32` loses.
 const EXACT_ROWS: usize = 200;
 
+/// Where a sheet's times are read from.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Times {
+    /// One of the file's.
+    Column(usize),
+    /// What a serial monitor put before each line.
+    Stamps,
+}
+
 /// Turns the blocks of one file into sheets, whose origins number that file 0.
 pub(crate) struct Parser {
     pub name: String,
@@ -23,8 +32,9 @@ pub(crate) struct Parser {
     pub order: Vec<usize>,
     /// The sheet's columns whose spellings are kept, each with the most that are.
     pub spelled: Vec<(usize, usize)>,
-    /// The file's column that gives a sheet its times.
-    pub timed: Option<usize>,
+    /// So many columns at the end are not on the lines.
+    pub added: usize,
+    pub timed: Option<Times>,
     /// The whole file, if it is no table. Its one block then stands for this.
     pub decoded: Option<Decoded>,
 }
@@ -32,7 +42,8 @@ pub(crate) struct Parser {
 impl Parser {
     pub fn new(name: &str, dialect: Dialect) -> Self {
         let order = (0..dialect.names.width()).collect();
-        Self { name: name.into(), dialect, order, spelled: Vec::new(), timed: None, decoded: None }
+        let (spelled, added, timed, decoded) = Default::default();
+        Self { name: name.into(), dialect, order, spelled, added, timed, decoded }
     }
 
     /// Parses the next few blocks in parallel. None are left when the result is empty.
@@ -52,7 +63,17 @@ impl Parser {
         sheets.into_iter().collect()
     }
 
+    /// The block with a row of cells on each line, if it does not have that already.
+    fn rewritten(&self, block: &Block) -> Option<Block> {
+        self.dialect
+            .template
+            .as_ref()
+            .map(|template| block.map_lines(|line| template.rewrite(line)))
+    }
+
     pub fn parse(&self, block: &Block) -> Result<Sheet> {
+        let rewritten = self.rewritten(block);
+        let block = rewritten.as_ref().unwrap_or(block);
         let mut sheet = Sheet::default();
         sheet.widen(self.width(block)?);
         for &(column, limit) in &self.spelled {
@@ -62,7 +83,8 @@ impl Parser {
             decoded.fill(&mut sheet, &self.order);
         }
         let (open_line, total_line) = (block.open_line(), self.total_line(block));
-        for (number, line) in self.rows(block) {
+        let first_row = self.dialect.first_row;
+        for (number, (stamp, line)) in block.stamped_lines().filter(|line| line.0 >= first_row) {
             let here = || place((&self.name, number));
             if line.len() > MAX_LINE {
                 return Err(too_long().at((&self.name, number)));
@@ -84,10 +106,13 @@ impl Parser {
                     _ => self.row(line, &mut sheet),
                 }
                 .map_err(|error| error.at((&self.name, number)))?;
-                if let Some(column) = self.timed {
-                    let cell = cells(line, self.dialect.separator).nth(column);
-                    sheet.times.push(cell.map_or(f64::NAN, |cell| self.exact(&cell)));
-                }
+                sheet.times.extend(self.timed.map(|times| {
+                    match times {
+                        Times::Stamps => cell::exact(stamp, None),
+                        Times::Column(column) => (cells(line, self.dialect.separator).nth(column))
+                            .map_or(f64::NAN, |cell| self.exact(&cell)),
+                    }
+                }));
                 sheet.origins.push((0, number));
                 sheet.rows += 1;
             }
@@ -107,8 +132,15 @@ impl Parser {
 
     /// A delimited table's first rows, with all their digits.
     pub fn exact_rows(&self, block: &Block) -> Vec<Vec<f64>> {
+        let rewritten = self.rewritten(block);
+        let rows = self.rows(rewritten.as_ref().unwrap_or(block)).take(EXACT_ROWS);
         let row = |line| cells(line, self.dialect.separator).map(|cell| self.exact(&cell));
-        self.rows(block).take(EXACT_ROWS).map(|line| row(line.1).collect()).collect()
+        rows.map(|line| row(line.1).collect()).collect()
+    }
+
+    /// The sheet's column for each cell of a line.
+    fn on_line(&self) -> &[usize] {
+        &self.order[..self.order.len() - self.added]
     }
 
     fn width(&self, block: &Block) -> Result<usize> {
@@ -143,7 +175,7 @@ impl Parser {
 
     fn is_short(&self, line: &str) -> bool {
         !self.dialect.format.is_sparse()
-            && cells(line, self.dialect.separator).count() < self.order.len()
+            && cells(line, self.dialect.separator).count() < self.on_line().len()
     }
 
     fn row(&self, line: &str, sheet: &mut Sheet) -> Result<()> {
@@ -151,7 +183,7 @@ impl Parser {
         let mut found = 0;
         let start = sheet.rows * sheet.width();
         let plain = self.dialect.decimal != Some(Decimal::Comma);
-        for &column in &self.order {
+        for &column in self.on_line() {
             if plain
                 && !sheet.columns[column].is_spelled()
                 && let Some(number) = rest.number()
@@ -171,12 +203,12 @@ impl Parser {
             sheet.put(column, text, self.dialect.decimal);
             found += 1;
         }
-        if found == self.order.len() && rest.all(|cell| cell.is_empty()) {
+        if found == self.on_line().len() && rest.all(|cell| cell.is_empty()) {
             return Ok(());
         }
         let found = counted(cells(line, self.dialect.separator).count(), "cell");
         let cause =
-            format!("{} has {found} where the table has {}", quoted(line), self.order.len());
+            format!("{} has {found} where the table has {}", quoted(line), self.on_line().len());
         Err(DataError::new(cause, "complete or remove the line, or start it with #"))
     }
 

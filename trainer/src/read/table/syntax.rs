@@ -91,6 +91,17 @@ pub(crate) fn comment(line: &str) -> Option<&str> {
     (!SPREADSHEET_ERRORS.iter().any(|error| line.starts_with(error))).then_some(text)
 }
 
+/// The name that an ARFF line declares.
+pub(crate) fn attribute(line: &str) -> Option<String> {
+    let (word, rest) = line.trim_start().split_once(char::is_whitespace)?;
+    let rest = Some(rest.trim_start()).filter(|_| word.eq_ignore_ascii_case("@attribute"))?;
+    let name = match rest.strip_prefix(['\'', '"']) {
+        Some(quoted) => quoted.split(['\'', '"']).next(),
+        None => rest.split([' ', '\t', '{']).next(),
+    };
+    name.map(String::from)
+}
+
 pub(crate) fn is_comment(line: &str, has_hash_labels: bool) -> bool {
     comment(line).is_some() && !(has_hash_labels && hash_label(line).is_some())
 }

@@ -12,7 +12,11 @@ const FEW_STEPS: usize = 4;
 /// Rates that differ by more than this factor are refused. Sensors' own clocks differ by a few percent.
 const REFUSED_FACTOR: f64 = 1.15;
 
+/// A step of this many times the longest that is no gap is a pause between recordings, and no loss.
+const PAUSE_FACTOR: f64 = 4.0;
+
 /// Where samples are missing.
+#[derive(Clone)]
 pub(crate) struct Gap {
     /// Among the rows of all the files.
     pub row: usize,
@@ -21,7 +25,7 @@ pub(crate) struct Gap {
 }
 
 /// How one file's samples follow each other.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct FileTimes {
     pub name: String,
     clock: Option<(Clock, String)>,
@@ -36,18 +40,18 @@ pub(crate) struct FileTimes {
     still: usize,
     has_ticked: bool,
     pub gaps: Vec<Gap>,
+    /// The rows after a pause or a backward step, which start a new recording.
+    pub pauses: Vec<usize>,
 }
 
 impl FileTimes {
     pub fn of(opened: &mut Opened) -> Result<Self> {
-        let clock = match &opened.parser.decoded {
-            Some(_) => Some(Clock::DECODED),
-            None => Clock::find(opened)?,
-        };
+        let clock = Clock::find(opened)?;
         let parser = &opened.parser;
+        let title = |clock: Clock| clock.column().map(|column| parser.dialect.names.title(column));
         Ok(Self {
             name: parser.name.clone(),
-            clock: clock.map(|clock| (clock, parser.dialect.names.title(clock.column))),
+            clock: clock.map(|clock| (clock, title(clock).unwrap_or_default())),
             stated: parser.decoded.as_ref().and_then(|decoded| decoded.rate),
             last: f64::NAN,
             ..Self::default()
@@ -56,17 +60,23 @@ impl FileTimes {
 
     /// Takes the file's next rows, which come after so many others.
     pub fn add(&mut self, sheet: &Sheet, before: usize) {
-        let Some((clock @ Clock { unit: Some(unit), .. }, _)) = self.clock else { return };
+        let Some((clock, _)) = self.clock else { return };
         let steps = Vec::from_iter(clock.steps(self.last, &sheet.times));
         self.last = sheet.times.last().copied().unwrap_or(self.last);
         self.longest = self.longest.or_else(|| longest_step(steps.iter().copied()));
-        // A clock may restart, and a blank line is a pause on purpose.
+        // A blank line is a pause on purpose.
         let follows =
-            |&(row, step): &(usize, f64)| step >= 0.0 && sheet.breaks.binary_search(&row).is_err();
+            |(row, step): &(usize, f64)| !step.is_nan() && sheet.breaks.binary_search(row).is_err();
+        let longest = self.longest.unwrap_or(f64::INFINITY);
         for (row, step) in steps.into_iter().enumerate().filter(follows) {
-            if self.longest.is_some_and(|longest| step > longest) {
-                let line = sheet.origins.locate(row).1;
-                self.gaps.push(Gap { row: before + row, line, seconds: step * unit });
+            if step < -longest || step > PAUSE_FACTOR * longest {
+                self.pauses.push(before + row);
+            } else if step < 0.0 {
+                // Samples may arrive a little out of order.
+            } else if step > longest {
+                let (line, seconds) =
+                    (sheet.origins.locate(row).1, clock.unit.map(|unit| step * unit));
+                self.gaps.extend(seconds.map(|seconds| Gap { row: before + row, line, seconds }));
             } else if step == 0.0 {
                 self.still += 1;
             } else {
@@ -88,6 +98,15 @@ impl FileTimes {
         rate.filter(|&rate| (rate as f32).is_normal())
     }
 
+    /// The rate, unless it comes from a column that merely ticks.
+    pub fn sure_rate(&self) -> Option<f64> {
+        self.rate().filter(|_| self.clock.as_ref().is_none_or(|clock| clock.0.is_named))
+    }
+
+    pub fn column(&self) -> Option<usize> {
+        self.clock.as_ref()?.0.column()
+    }
+
     pub fn is_newest_first(&self) -> bool {
         self.clock.as_ref().is_some_and(|clock| clock.0.is_backward)
     }
@@ -102,7 +121,7 @@ impl FileTimes {
             format!("it is at {} Hz, and the model was trained at {trained} Hz", rounded(own));
         let ignore = message!("if its times are wrong, leave them out with {}", Setting::IGNORE);
         let error = DataError::new(cause, "record or resample at the model's rate");
-        Err(error.or_try(self.stated.is_none().then_some(ignore)))
+        Err(error.or_try(self.column().map(|_| ignore)))
     }
 }
 
@@ -134,6 +153,16 @@ pub(crate) fn shared_rate(
     if let Some(rate) = options.windows.rate {
         return Ok(Some(rate as f32));
     }
+    let unknown = |file: &FileTimes| match &file.clock {
+        Some((Clock { unit: None, is_assumed: true, .. }, title)) => Some(title.clone()),
+        _ => None,
+    };
+    notices.extend(times.iter().find_map(unknown).map(|title| {
+        Diagnostic::note(message!(
+            "the unit of {title} is unclear, so it gives no rate; pass {}",
+            Setting::RATE
+        ))
+    }));
     let mut rates = Vec::from_iter(times.iter().filter_map(|file| Some((file.rate()?, file))));
     rates.sort_by(|a, b| a.0.total_cmp(&b.0));
     let Some(&(usual, typical)) = rates.get(rates.len().saturating_sub(1) / 2) else {
