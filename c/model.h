@@ -44,6 +44,9 @@
 /* Only an export knows that it can do without these. */
 #define TT_HAS_CLASSES 1
 #define TT_HAS_VALUE 1
+#define TT_HAS_EDGES 1
+#define TT_HAS_LIMITS 1
+#define TT_HAS_PROBES TT_HAS_WINDOW
 #define TT_HAS_CATALOGUE TT_HAS_WINDOW
 #define TT_HAS_LEVELS 1
 #define TT_HAS_MAGNITUDES 1

@@ -23,7 +23,7 @@ TT_INLINE bool tt_run(const tt_model *model, const void *readings, tt_type type,
         return true;
     }
 #endif
-    tt_scale_row(model, work, readings, type);
+    answer->out_of_range = (int16_t)tt_scale_row(model, work, readings, type);
     (void)tt_evaluate_adapted(model, work, answer);
     return true;
 }

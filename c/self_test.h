@@ -22,6 +22,7 @@ TT_APART uint32_t tt_probes(const tt_model *model, int32_t *work)
     uint32_t state = seed, digest = 0;
     tt_answer answer;
     answer.outputs = work + TT_SUMS_AT(TT);
+    answer.out_of_range = TT_IN_RANGE;
     for (int probe = 0; probe < 4; probe++) {
         for (size_t slot = 0; slot < TT(used); slot++) {
             state = tt_step(state);

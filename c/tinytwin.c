@@ -107,6 +107,7 @@ static tt_head tt_head_in(const tinytwin_result *result)
 static void tt_recover(const tinytwin_result *result, tt_answer *answer)
 {
     answer->class_index = result->class_index;
+    answer->out_of_range = result->out_of_range;
     answer->unknown = result->unknown;
     answer->idle = result->idle;
     answer->outputs = result->outputs;
@@ -118,6 +119,7 @@ static void tt_report_as(const tt_model *model, tt_head head, const tt_answer *a
     result->is_twin = head.is_twin;
     result->output_count = tt_output_count(model, head);
     result->class_index = answer->class_index;
+    result->out_of_range = answer->out_of_range;
     result->unknown = answer->unknown;
     result->idle = answer->idle;
     result->outputs = answer->outputs;
@@ -128,16 +130,21 @@ static void tt_report(const tt_model *model, const tt_answer *answer, tinytwin_r
     tt_report_as(model, tt_head_of(model, answer->idle), answer, result);
 }
 
+TT_APART bool tt_report_refusal(const tinytwin_model *model, tinytwin_result *result)
+{
+    tt_answer answer;
+    tt_prepare(&model->fields, model->work, &answer);
+    tt_refuse(&model->fields, &answer);
+    tt_report(&model->fields, &answer, result);
+    return false;
+}
+
 TT_INLINE bool tt_run_loaded(const tinytwin_model *model, const void *features, tt_type type, size_t count, tinytwin_result *result)
 {
     tt_answer answer;
-    bool is_valid = count == model->fields.readings;
+    if (count != model->fields.readings) return tt_report_refusal(model, result);
     tt_prepare(&model->fields, model->work, &answer);
-    if (is_valid) {
-        is_valid = tt_run(&model->fields, features, type, model->work, &answer);
-    } else {
-        tt_refuse(&model->fields, &answer);
-    }
+    const bool is_valid = tt_run(&model->fields, features, type, model->work, &answer);
     tt_report(&model->fields, &answer, result);
     return is_valid;
 }
@@ -179,7 +186,7 @@ uint16_t tinytwin_confidence(const tinytwin_model *model, const tinytwin_result 
 
 float tinytwin_value(const tinytwin_model *model, const tinytwin_result *result)
 {
-    const bool has_value = model->fields.head == TT_REGRESSION && result->class_index >= 0;
+    const bool has_value = model->fields.head == TT_REGRESSION && (result->class_index >= 0 || model->fields.finds_anomalies);
     return has_value ? tt_value(&model->fields, result->outputs) : tt_float(UINT32_C(0x7FC00000));
 }
 
@@ -250,6 +257,7 @@ TT_APART int tt_answer_stream(const tinytwin_stream *stream, tinytwin_result *re
     { \
         const tt_model *const model = &stream->model->fields; \
         const int status = count == model->channels ? tt_push(model, &stream->cursor, stream->samples, sample, type) : TT_INVALID; \
+        if (status == TT_INVALID && model->finds_anomalies) (void)tt_report_refusal(stream->model, result); \
         return status == TT_READY ? tt_answer_stream(stream, result) : status; \
     } \
     int inbox_push(tinytwin_inbox *inbox, const reading *sample, size_t count) \
@@ -291,10 +299,8 @@ tinytwin_error tinytwin_events_start(tinytwin_events *events, const tinytwin_mod
 
 bool tinytwin_events_push(tinytwin_events *events, const tinytwin_result *result, tinytwin_event *event)
 {
-    const tt_model *const model = &events->model->fields;
-    if (result->class_index == TT_INVALID) return false;
-    tt_smooth(model, events->tallies, tt_head_in(result), result->idle ? NULL : result->outputs, result->class_index);
-    return tt_decode(model, &events->burst, events->tallies, &event->class_index, &event->confidence);
+    return tt_push_event(&events->model->fields, &events->burst, events->tallies, tt_head_in(result), result->idle ? NULL : result->outputs,
+                         result->class_index, &event->class_index, &event->confidence);
 }
 
 void tinytwin_events_reset(tinytwin_events *events) { tt_forget_events(&events->model->fields, &events->burst, events->tallies); }
@@ -326,7 +332,7 @@ tinytwin_error tinytwin_learn(tinytwin_learner *learner, const tinytwin_result *
     if (class_index < 0 || class_index >= learner->classes) return TINYTWIN_NO_SUCH_CLASS;
     if (!tt_has_point(&answer)) return TINYTWIN_CANNOT_LEARN;
     tt_coarsen(model, learner->model->work, point);
-    const unsigned deficit = tt_deficit(model, tt_head_in(result), result->outputs, result->class_index, class_index);
+    const unsigned deficit = tt_deficit(model, tt_head_in(result), result->outputs, class_index);
     tt_learn(model, learner->memory, learner->capacity, point, class_index, deficit);
     return TINYTWIN_OK;
 }

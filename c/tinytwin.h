@@ -14,6 +14,7 @@ extern "C" {
 #endif
 
 #define TINYTWIN_CERTAIN 65535u /* a probability of 1 */
+#define TINYTWIN_UNKNOWN (-3) /* in place of a class: the input is out of range */
 #define TINYTWIN_OVERRUN (-2) /* an inbox lost windows */
 #define TINYTWIN_INVALID (-1) /* a reading was NaN or infinite, or their count was wrong */
 #define TINYTWIN_WAITING 0
@@ -70,8 +71,9 @@ uint32_t tinytwin_checksum(const tinytwin_model *model);
 char *tinytwin_class_name(const tinytwin_model *model, int class_index, char *name, size_t size);
 
 typedef struct {
-    int class_index; /* the class with the best score, or TINYTWIN_INVALID */
-    bool unknown; /* the input is far from everything seen in training */
+    int class_index; /* the class with the best score, TINYTWIN_UNKNOWN or TINYTWIN_INVALID */
+    int16_t out_of_range; /* a channel that is far outside the training data, which leaves no answer; otherwise -1 */
+    bool unknown; /* the input is unlike the training data. This finer test also flags about 1% of good input */
     bool idle; /* the window was so still that no features were computed */
     bool is_twin; /* whether each score comes from two outputs */
     int classes; /* those that it has scores for */
@@ -91,14 +93,15 @@ int32_t tinytwin_score(const tinytwin_model *model, const tinytwin_result *resul
 /* How far the best score is ahead of the next. */
 uint32_t tinytwin_margin(const tinytwin_model *model, const tinytwin_result *result);
 
-/* Writes a probability for each of the result's classes; they add up to TINYTWIN_CERTAIN. False if `room` is too little. */
+/* Writes a probability for each of the result's classes; they add up to TINYTWIN_CERTAIN, or are 0 if it has no class.
+ * False if `room` is too little. */
 bool tinytwin_probabilities(const tinytwin_model *model, const tinytwin_result *result, uint16_t *probabilities, size_t room);
 
 /* The predicted class's probability. */
 uint16_t tinytwin_confidence(const tinytwin_model *model, const tinytwin_result *result);
 
 /* A regression model's estimate, or an anomaly model's score with the threshold at 1. It is NaN for a classifier,
- * and after readings that were refused. */
+ * and for an estimate whose readings were refused or out of range. */
 float tinytwin_value(const tinytwin_model *model, const tinytwin_result *result);
 
 #define TINYTWIN_THRESHOLD 1024u /* the score above which input is an anomaly */
@@ -117,7 +120,8 @@ typedef tt_alarm tinytwin_alarm;
 
 bool tinytwin_finds_anomalies(const tinytwin_model *model);
 
-/* How far the input is from the nearest normal pattern; 0 unless the model finds anomalies. */
+/* How far the input is from the nearest normal pattern; 0 unless the model finds anomalies. Readings that were
+ * refused have the highest score. */
 uint32_t tinytwin_anomaly_score(const tinytwin_model *model, const tinytwin_result *result);
 
 /* Whether that is above TINYTWIN_THRESHOLD. */
@@ -140,7 +144,8 @@ typedef struct {
 tinytwin_error tinytwin_stream_start(tinytwin_stream *stream, const tinytwin_model *model, int16_t *samples, size_t room);
 
 /* Takes one reading of each channel. Returns TINYTWIN_READY, and fills `result`, once the first window is full
- * and then after every hop; otherwise TINYTWIN_WAITING, or TINYTWIN_INVALID for a refused sample. */
+ * and then after every hop; otherwise TINYTWIN_WAITING, or TINYTWIN_INVALID for a refused sample. An anomaly model
+ * then fills `result` with an anomaly. */
 int tinytwin_push(tinytwin_stream *stream, const float *sample, size_t count, tinytwin_result *result);
 int tinytwin_push_i16(tinytwin_stream *stream, const int16_t *sample, size_t count, tinytwin_result *result);
 int tinytwin_push_u16(tinytwin_stream *stream, const uint16_t *sample, size_t count, tinytwin_result *result);

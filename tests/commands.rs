@@ -184,11 +184,17 @@ fn inspect_gives_each_section_the_size_that_the_format_does() {
 }
 
 #[test]
-fn unknown_is_answered_only_on_request() {
+fn unfamiliar_input_is_unknown_on_request_and_far_input_always() {
     let scratch = with_model();
-    scratch.write("rows.csv", "5.0,3.4,1.5,0.2\n500,-300,900,70\n");
-    assert_eq!(scratch.ok("predict --reject m rows.csv"), "setosa\nunknown\n");
-    assert!(!scratch.ok("predict m rows.csv").contains("unknown"));
+    scratch.write("rows.csv", "5.0,3.4,1.5,0.2\n9,0.5,0.1,4\n500,-300,900,70\n");
+    assert_eq!(scratch.ok("predict --reject m rows.csv"), "setosa\nunknown\nunknown\n");
+    assert!(
+        scratch
+            .ok("predict m rows.csv")
+            .lines()
+            .map(|line| line == "unknown")
+            .eq([false, false, true])
+    );
 }
 
 #[test]

@@ -43,6 +43,9 @@ fn every_kind_of_model_gives_its_recorded_answers() {
         for row in rows {
             let readings: Vec<f32> = serde_json::from_value(row["readings"].clone()).unwrap();
             let answer = model.predict(&readings, &mut work).unwrap();
+            // The last row is far out of range. Its outputs stand, but they are no longer an answer.
+            assert!(!answer.is_out_of_range() || Some(row) == rows.last(), "{kind}");
+            let answer = answer.best_guess();
             let answer = json!({
                 "class": answer.class,
                 "unknown": answer.unknown,

@@ -1,6 +1,7 @@
 //! The tests that need only the host, as one binary.
 
 mod anomalies;
+mod answers;
 mod columns;
 mod commands;
 mod damage;

@@ -48,15 +48,16 @@ static inline int tt_classes_with(const tt_model *model, const tt_examples *exam
 }
 
 /* How far a class is from being the `winner`. It is 0 only if it is. */
-static inline unsigned tt_deficit(const tt_model *model, tt_head head, const int32_t *outputs, int winner, int class_index)
+static inline unsigned tt_deficit(const tt_model *model, tt_head head, const int32_t *outputs, int class_index)
 {
 #if TT_HAS_CLASSES
+    const int winner = tt_best_guess(head, outputs);
     if (head.classes == 0 || class_index == winner) return 0;
     if (class_index >= head.classes) return TT_NEW_DEFICIT;
     const uint32_t steps = tt_lag(head, outputs, winner, class_index) / tt_sixteenth(model);
     return steps == 0 ? 1u : (unsigned)TT_MIN(steps, UINT32_C(65535));
 #else
-    (void)model, (void)head, (void)outputs, (void)winner, (void)class_index;
+    (void)model, (void)head, (void)outputs, (void)class_index;
     return 0;
 #endif
 }

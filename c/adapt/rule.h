@@ -25,7 +25,9 @@ static inline void tt_adapt_anomaly(const tt_model *model, const tt_examples *ex
         if (learnt[0] < own[0]) own = learnt;
     }
     for (int at = 0; at < 3; at++) answer->outputs[at] = own[at];
+    answer->class_index = 0;
     answer->unknown = own[0] > TT_THRESHOLD;
+    if (!answer->unknown) answer->out_of_range = TT_IN_RANGE;
 }
 
 #endif
@@ -77,7 +79,7 @@ static inline void tt_adapt_scores(const tt_model *model, const tt_examples *exa
 {
     const int32_t limit = INT32_C(1) << 29, first = tt_score(head, own, 0);
     const uint32_t step = tt_sixteenth(model), worth = tt_worth(model, examples, classes);
-    const int32_t newcomer = tt_score(head, own, answer->class_index) - tt_steps(TT_NEW_DEFICIT, step);
+    const int32_t newcomer = tt_score(head, own, tt_best_guess(head, own)) - tt_steps(TT_NEW_DEFICIT, step);
     const int32_t fall = tt_steps(worth * TT(floor) >> 8, step);
     uint32_t nearest = 0;
     for (int c = 0; c < classes; c++) {
@@ -94,7 +96,9 @@ static inline void tt_adapt_scores(const tt_model *model, const tt_examples *exa
     head.classes = classes;
     head.is_twin = false;
     (void)tt_choose_class(head, answer);
-    if (nearest >= 8192) answer->unknown = false;
+    if (nearest < 8192) return;
+    answer->unknown = false;
+    answer->out_of_range = TT_IN_RANGE;
 }
 
 #endif
@@ -109,6 +113,7 @@ TT_APART void tt_apply(const tt_model *model, const tt_examples *examples, const
 #if TT_HAS_CLASSES
     if (TT(classes) > 0) tt_adapt_scores(model, examples, point, head, own, classes, answer);
 #endif
+    tt_withhold(answer);
 }
 
 #endif

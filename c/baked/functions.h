@@ -26,6 +26,20 @@
 #define TT_CONSTANT(field) TT_IS_##field
 #define TT_WORK TT_WORK_LEN(TT_CONSTANT)
 
+TT_INLINE void tt_report_verdict(const tt_answer *answer, model_result *result)
+{
+    result->unknown = answer->unknown;
+    result->out_of_range = answer->out_of_range;
+#if TT_HAS_CLASSES
+    result->class_index = answer->class_index;
+#else
+    result->is_answered = answer->class_index >= 0;
+#endif
+#if TT_HAS_EVENTS
+    result->idle = answer->idle;
+#endif
+}
+
 TT_INLINE void tt_report(const tt_answer *answer, const int32_t *work, model_result *result)
 {
     (void)work;
@@ -35,13 +49,7 @@ TT_INLINE void tt_report(const tt_answer *answer, const int32_t *work, model_res
     if (tt_has_point(answer)) tt_coarsen(NULL, work, result->point);
 #endif
 #endif
-    result->unknown = answer->unknown;
-#if TT_HAS_CLASSES
-    result->class_index = answer->class_index;
-#endif
-#if TT_HAS_EVENTS
-    result->idle = answer->idle;
-#endif
+    tt_report_verdict(answer, result);
 }
 
 TT_INLINE bool tt_was_idle(const model_result *result)
@@ -75,15 +83,12 @@ TT_INLINE bool tt_run_baked(const void *features, tt_type type, model_result *re
 #if TT_HAS_CLASSES
 #define TT_PREDICTION int
 
-TT_INLINE int tt_prediction(bool is_valid, const model_result *result) { return is_valid ? result->class_index : MODEL_INVALID; }
+TT_INLINE int tt_prediction(const model_result *result) { return result->class_index; }
 
 #else
 #define TT_PREDICTION float
 
-TT_INLINE float tt_prediction(bool is_valid, const model_result *result)
-{
-    return is_valid ? model_value(result) : tt_float(UINT32_C(0x7FC00000));
-}
+TT_INLINE float tt_prediction(const model_result *result) { return model_value(result); }
 
 #endif
 #define TT_ROW_FUNCTIONS(apart, run, predict, reading, type) \
@@ -92,7 +97,8 @@ TT_INLINE float tt_prediction(bool is_valid, const model_result *result)
     static inline TT_PREDICTION predict(const reading *features) \
     { \
         model_result result; \
-        return tt_prediction(run(features, &result), &result); \
+        (void)run(features, &result); \
+        return tt_prediction(&result); \
     }
 
 TT_ROW_FUNCTIONS(tt_run_f32, model_run, model_predict, float, TT_F32)
@@ -111,11 +117,26 @@ TT_APART int tt_answer_stream(const model_stream *stream, model_result *result)
     return MODEL_READY;
 }
 
+/* A sensor that gives no reading must not leave a healthy result standing. */
+TT_INLINE int tt_unanswered(int status, model_result *result)
+{
+#if TT_HAS_ANOMALY
+    tt_answer answer;
+    if (status != MODEL_INVALID) return status;
+    answer.outputs = result->outputs;
+    tt_refuse(NULL, &answer);
+    tt_report(&answer, NULL, result);
+#else
+    (void)result;
+#endif
+    return status;
+}
+
 #define TT_SAMPLE_FUNCTIONS(push, inbox_push, reading, type) \
     static inline int push(model_stream *stream, const reading *sample, model_result *result) \
     { \
         const int status = tt_push(NULL, &stream->cursor, stream->samples, sample, type); \
-        return status == MODEL_READY ? tt_answer_stream(stream, result) : status; \
+        return status == MODEL_READY ? tt_answer_stream(stream, result) : tt_unanswered(status, result); \
     } \
     static inline int inbox_push(model_inbox *inbox, const reading *sample) \
     { \
@@ -147,9 +168,8 @@ static inline int model_inbox_poll(model_inbox *inbox, model_result *result) { r
 #if TT_HAS_EVENTS
 static inline bool model_events_push(model_events *events, const model_result *result, model_event *event)
 {
-    if (result->class_index == MODEL_INVALID) return false;
-    tt_smooth(NULL, events->tallies, tt_head_in(result), result->idle ? NULL : result->outputs, result->class_index);
-    return tt_decode(NULL, &events->burst, events->tallies, &event->class_index, &event->confidence);
+    return tt_push_event(NULL, &events->burst, events->tallies, tt_head_in(result), result->idle ? NULL : result->outputs,
+                         result->class_index, &event->class_index, &event->confidence);
 }
 
 static inline void model_events_reset(model_events *events) { tt_forget_events(NULL, &events->burst, events->tallies); }
@@ -200,18 +220,27 @@ static inline uint16_t model_confidence(const model_result *result)
 }
 
 #else
+#if TT_HAS_ANOMALY
 static inline float model_value(const model_result *result) { return tt_value(NULL, result->outputs); }
 
+#else
+static inline float model_value(const model_result *result)
+{
+    return result->is_answered ? tt_value(NULL, result->outputs) : tt_float(UINT32_C(0x7FC00000));
+}
+
+#endif
 #endif
 /* The reverse of `tt_report`, but for the outputs. */
 TT_INLINE void tt_recover(const model_result *result, tt_answer *answer)
 {
     answer->unknown = result->unknown;
+    answer->out_of_range = result->out_of_range;
     answer->idle = tt_was_idle(result);
 #if TT_HAS_CLASSES
     answer->class_index = result->class_index;
 #else
-    answer->class_index = 0;
+    answer->class_index = result->is_answered ? 0 : TT_UNKNOWN;
 #endif
 }
 

@@ -10,6 +10,7 @@
 #include "constants.h"
 
 #define MODEL_INVALID (-1) /* a reading was NaN or infinite */
+#define MODEL_UNKNOWN (-3) /* in place of a class: the input is out of range */
 #if TT_HAS_WINDOW
 #define MODEL_WAITING 0
 #define MODEL_READY 1
@@ -41,12 +42,15 @@
 #endif
 typedef struct {
 #if TT_HAS_CLASSES
-    int class_index; /* the class with the best score */
+    int class_index; /* the class with the best score, MODEL_UNKNOWN or MODEL_INVALID */
+#else
+    bool is_answered; /* the readings were neither refused nor out of range */
 #endif
-    bool unknown; /* the input is far from everything seen in training */
+    bool unknown; /* the input is unlike the training data. This finer test also flags about 1% of good input */
 #if TT_HAS_EVENTS
     bool idle; /* the window was so still that no features were computed */
 #endif
+    int16_t out_of_range; /* a channel that is far outside the training data, which leaves no answer; otherwise -1 */
 #if TT_HAS_LEARNER
 #if defined(MODEL_LEARNER_EXAMPLES)
     int32_t outputs[(int)TT_IS_room > (MODEL_LEARNER_CLASSES) ? (int)TT_IS_room : (MODEL_LEARNER_CLASSES)];
@@ -61,13 +65,13 @@ typedef struct {
 } model_result;
 
 #if TT_HAS_CLASSES
-/* The class of MODEL_FEATURES raw readings, or MODEL_INVALID. */
+/* The class of MODEL_FEATURES raw readings; MODEL_UNKNOWN if they are out of range, or MODEL_INVALID. */
 static inline int model_predict(const float *features);
 static inline int model_predict_i16(const int16_t *features);
 static inline int model_predict_u16(const uint16_t *features);
 static inline int model_predict_i32(const int32_t *features);
 #else
-/* The estimate for MODEL_FEATURES raw readings, or NaN if one is not finite. */
+/* `model_value` of MODEL_FEATURES raw readings. */
 static inline float model_predict(const float *features);
 static inline float model_predict_i16(const int16_t *features);
 static inline float model_predict_u16(const uint16_t *features);
@@ -94,7 +98,8 @@ typedef struct {
 } model_stream;
 
 /* Takes MODEL_CHANNELS readings. Returns MODEL_READY, and fills `result`, once the first window is
- * full and then after every hop; otherwise MODEL_WAITING, or MODEL_INVALID for a refused sample. */
+ * full and then after every hop; otherwise MODEL_WAITING, or MODEL_INVALID for a refused sample.
+ * An anomaly model then fills `result` with an anomaly. */
 static inline int model_push(model_stream *stream, const float *sample, model_result *result);
 static inline int model_push_i16(model_stream *stream, const int16_t *sample, model_result *result);
 static inline int model_push_u16(model_stream *stream, const uint16_t *sample, model_result *result);
@@ -163,7 +168,8 @@ enum {
 typedef tt_cause model_cause;
 typedef tt_alarm model_alarm;
 
-/* How far the input is from the nearest normal pattern. `model_value` is the same, with the threshold at 1. */
+/* How far the input is from the nearest normal pattern. `model_value` is the same, with the threshold at 1.
+ * Readings that were refused have the highest score. */
 static inline uint32_t model_anomaly_score(const model_result *result);
 
 /* Whether that is above MODEL_THRESHOLD. */
@@ -186,13 +192,18 @@ static inline int32_t model_score(const model_result *result, int class_index);
 /* How far the best score is ahead of the next. */
 static inline uint32_t model_margin(const model_result *result);
 
-/* Writes MODEL_CLASSES probabilities, or with a learner MODEL_LEARNER_CLASSES. They add up to MODEL_CERTAIN. */
+/* Writes MODEL_CLASSES probabilities, or with a learner MODEL_LEARNER_CLASSES. They add up to MODEL_CERTAIN,
+ * or are 0 if the result has no class. */
 static inline void model_probabilities(const model_result *result, uint16_t *probabilities);
 
 /* The predicted class's probability. */
 static inline uint16_t model_confidence(const model_result *result);
 #else
-/* The estimate. */
+#if TT_HAS_ANOMALY
+/* The score, with the threshold at 1. */
+#else
+/* The estimate, or NaN if the readings were refused or out of range. */
+#endif
 static inline float model_value(const model_result *result);
 #endif
 

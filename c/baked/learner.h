@@ -12,10 +12,8 @@ TT_INLINE bool tt_is_located(const model_result *result) { return result->adapte
 
 static inline bool model_learn(model_learner *learner, const model_result *result, int class_index)
 {
-    tt_answer answer;
     if (class_index < 0 || class_index >= TT_LEARNABLE || !tt_is_located(result)) return false;
-    tt_recover(result, &answer);
-    const unsigned deficit = tt_deficit(NULL, tt_head_in(result), result->outputs, answer.class_index, class_index);
+    const unsigned deficit = tt_deficit(NULL, tt_head_in(result), result->outputs, class_index);
     tt_learn(NULL, learner->bytes, MODEL_LEARNER_EXAMPLES, result->point, class_index, deficit);
     return true;
 }
@@ -31,10 +29,7 @@ static inline void model_adapt(const model_learner *learner, const model_result 
     answer.outputs = adapted->outputs;
     tt_apply(NULL, &examples, adapted->point, tt_head_in(adapted), adapted->outputs, classes, &answer);
     adapted->adapted_classes = classes;
-    adapted->unknown = answer.unknown;
-#if TT_HAS_CLASSES
-    adapted->class_index = answer.class_index;
-#endif
+    tt_report_verdict(&answer, adapted);
 }
 
 static inline void model_forget(model_learner *learner, int class_index) { tt_forget(NULL, learner->bytes, class_index); }

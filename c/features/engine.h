@@ -10,6 +10,9 @@
 #if TT_HAS_SHARE || TT_HAS_EXCESS
 #include "taps.h"
 #endif
+#if TT_HAS_PROBES
+#include "range.h"
+#endif
 #if TT_HAS_CATALOGUE
 #include "catalogue.h"
 #endif
@@ -121,7 +124,7 @@ TT_APART void tt_features(const tt_model *model, const tt_window *window, int32_
         if (digest) {
             *digest = tt_mix(*digest, (uint32_t)value);
         } else {
-            tt_scale(model, work, slot, &value, TT_I32, 0);
+            (void)tt_scale(model, work, slot, &value, TT_I32, 0);
         }
     } while (++slot < TT(used));
 }
@@ -151,6 +154,7 @@ TT_APART bool tt_idle(const tt_model *model, const tt_window *window, int32_t *w
     answer->class_index = TT(background);
     answer->unknown = false;
     answer->idle = true;
+    tt_withhold(answer);
     return true;
 }
 
@@ -158,10 +162,13 @@ TT_APART bool tt_idle(const tt_model *model, const tt_window *window, int32_t *w
 /* Reads all that is needed of a window. True if that gave the answer, and otherwise `tt_evaluate_adapted` does. */
 TT_INLINE bool tt_read_window(const tt_model *model, const tt_window *window, int32_t *work, tt_answer *answer)
 {
+#if TT_HAS_PROBES
+    answer->out_of_range = (int16_t)tt_stray_channel(model, window);
+#else
+    answer->out_of_range = TT_IN_RANGE;
+#endif
 #if TT_HAS_EVENTS
     if (TT(gate_range) != 0 && tt_idle(model, window, work, answer)) return true;
-#else
-    (void)answer;
 #endif
     tt_features(model, window, work, NULL);
     return false;

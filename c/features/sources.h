@@ -16,7 +16,7 @@ typedef struct tt_window {
     /* Either a ring of `size` interleaved samples, in which the window ends before `end` ... */
     const volatile int16_t *ring;
     size_t size, end;
-    /* ... or a function that gives samples, by their time and their channel's place in a stream. */
+    /* ... or a function, which a ring leaves null, that gives samples by their time and their channel's place in a stream. */
     int (*sample)(const tt_model *model, const void *readings, size_t time, size_t place);
     const void *readings;
 } tt_window;

@@ -54,6 +54,7 @@ TT_INLINE void tt_whole_window(tt_window *window, const void *readings, tt_type 
 TT_INLINE void tt_ring_window(tt_window *window, const volatile int16_t *ring, size_t size, size_t end)
 {
     window->fill = tt_load_ring;
+    window->sample = NULL;
     window->ring = ring;
     window->size = size;
     window->end = end;

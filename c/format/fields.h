@@ -32,6 +32,10 @@ typedef struct tt_model {
     const uint8_t *names;
     size_t names_len;
 
+    size_t bounds_len, edge_count;
+    unsigned usual_limit;
+    const uint8_t *bounds, *edges;
+
     size_t length, kept_length, kept_channels, group_count;
     unsigned hop, stride, halvings;
     bool is_listed, picks_channels, has_channel_offsets;

@@ -16,7 +16,7 @@
 
 /* What a file holds that the model's fields do not keep. A section's `at` is null if it is absent. */
 typedef struct {
-    tt_span list, rules, scoring, learnt, learner, mask, window, arrays;
+    tt_span list, rules, scoring, learnt, learner, bounds, edges, mask, window, arrays;
     uint32_t inputs, classes;
     unsigned coefficient_bytes;
 } tt_parts;
@@ -53,6 +53,10 @@ static inline bool tt_read_sections(tt_reader *reader, tt_parts *parts)
             parts->learnt = section;
         } else if (name == 'l') {
             parts->learner = section;
+        } else if (name == 'b') {
+            parts->bounds = section;
+        } else if (name == 'V') {
+            parts->edges = section;
         } else if (!reader->failed && (name < 'a' || name > 'z')) {
             return false;
         }
@@ -159,6 +163,19 @@ static inline bool tt_load_scoring(tt_model *model, const tt_parts *parts)
     return true;
 }
 
+/* Takes the `b` and `V` sections, of any length. */
+static inline void tt_load_range(tt_model *model, const tt_parts *parts)
+{
+    /* Before there was a `b` section, this said that the training data went on beyond saturation. */
+    const bool is_unbounded = model->max_reach == (model->is_float ? 1024u : 4095u);
+    const size_t edge_count = model->finds_anomalies ? 0 : parts->edges.len / (model->is_float ? 4 : 2);
+    model->usual_limit = is_unbounded ? 255 : 14;
+    model->bounds = parts->bounds.at;
+    model->bounds_len = parts->bounds.len;
+    model->edges = parts->edges.at;
+    model->edge_count = edge_count < model->used ? edge_count : model->used;
+}
+
 /* The zero bytes among the class names. With none, each byte is a name. */
 static inline size_t tt_separators(const tt_model *model)
 {
@@ -201,6 +218,7 @@ static inline tinytwin_error tt_load(tt_model *model, tt_parts *parts, tt_span f
     const size_t separators = tt_separators(model);
     holds = holds && (separators == 0 ? model->names_len : separators + 1) == parts->classes && model->sharpness_shift < 32;
     model->room = model->sums;
+    tt_load_range(model, parts);
 #if TT_HAS_LEARNT
     if (holds) tt_load_learner(model, parts->learner);
     if (holds && parts->learnt.at) holds = tt_load_examples(model, parts->learnt);

@@ -29,6 +29,7 @@ TT_INLINE uint32_t tt_evaluate_base(const tt_model *model, int32_t *work, tt_ans
 #if TT_HAS_ANOMALY
     if (TT(finds_anomalies)) {
         tt_evaluate_anomaly(model, work, answer->outputs);
+        if (answer->out_of_range != TT_IN_RANGE && answer->outputs[0] < 4 * TT_THRESHOLD) answer->outputs[0] = 4 * TT_THRESHOLD;
         answer->unknown = answer->outputs[0] > TT_THRESHOLD;
         return 0;
     }
@@ -54,14 +55,19 @@ TT_APART uint32_t tt_evaluate_adapted(const tt_model *model, int32_t *work, tt_a
         tt_apply(model, &examples, point, tt_own_head(model), answer->outputs, TT(classes), answer);
     }
 #endif
+    tt_withhold(answer);
     return support;
 }
 
-/* The answer to readings that are not finite. */
+/* The answer to readings that are not finite. To an anomaly model they are as strange as can be. */
 static inline void tt_refuse(const tt_model *model, tt_answer *answer)
 {
     for (size_t at = 0; at < tt_output_count(model, tt_head_of(model, false)); at++) answer->outputs[at] = 0;
+#if TT_HAS_ANOMALY
+    if (TT(finds_anomalies)) answer->outputs[0] = INT32_C(0x7FFFFFFF);
+#endif
     answer->class_index = TT_INVALID;
+    answer->out_of_range = TT_IN_RANGE;
     answer->unknown = true;
     answer->idle = false;
 }

@@ -62,4 +62,17 @@ static inline bool tt_decode(const tt_model *model, tt_burst *burst, tt_tally *t
     return is_due;
 }
 
+/* Takes a hop's answer. Movement that is out of range ends a burst, and nothing is announced. */
+TT_INLINE bool tt_push_event(const tt_model *model, tt_burst *burst, tt_tally *tallies, tt_head head, const int32_t *outputs, int winner,
+                             int *class_index, uint16_t *confidence)
+{
+    if (winner == TT_INVALID) return false;
+    if (winner == TT_UNKNOWN && outputs) {
+        tt_forget_events(model, burst, tallies);
+        return false;
+    }
+    tt_smooth(model, tallies, head, outputs, winner);
+    return tt_decode(model, burst, tallies, class_index, confidence);
+}
+
 #endif

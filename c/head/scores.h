@@ -6,13 +6,26 @@
 #include "../format/choices.h"
 #include "../kernel/work.h"
 
-enum { TT_OVERRUN = -2, TT_INVALID, TT_WAITING, TT_READY };
+enum { TT_UNKNOWN = -3, TT_OVERRUN, TT_INVALID, TT_WAITING, TT_READY };
 
 typedef struct {
     int32_t *outputs; /* the caller's */
     int class_index;
+    int16_t out_of_range; /* a channel, or TT_IN_RANGE. It is known before the rest */
     bool unknown, idle;
 } tt_answer;
+
+/* Input that is out of range gets no class. */
+TT_INLINE void tt_withhold(tt_answer *answer)
+{
+#if TT_HAS_LIMITS || TT_HAS_PROBES
+    if (answer->out_of_range == TT_IN_RANGE) return;
+    answer->class_index = TT_UNKNOWN;
+    answer->unknown = true;
+#else
+    (void)answer;
+#endif
+}
 
 /* How an answer's outputs give its scores. */
 typedef struct {
@@ -57,6 +70,16 @@ TT_INLINE int32_t tt_choose_class(tt_head head, tt_answer *answer)
         if (score <= best) continue;
         best = score;
         answer->class_index = c;
+    }
+    return best;
+}
+
+/* The class with the best score, even if the answer withholds it. */
+static inline int tt_best_guess(tt_head head, const int32_t *outputs)
+{
+    int best = 0;
+    for (int c = 1; c < head.classes; c++) {
+        if (tt_score(head, outputs, c) > tt_score(head, outputs, best)) best = c;
     }
     return best;
 }

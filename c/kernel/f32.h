@@ -16,17 +16,37 @@ TT_INLINE float tt_read_f32(const uint8_t *array, size_t at)
 #endif
 }
 
-TT_INLINE float tt_scale_f32(const tt_model *model, size_t slot, const void *readings, tt_type type, size_t at)
+/* Scales the reading at `at` into a slot. True if it is out of range. Magnitudes have the order of their bits. */
+TT_INLINE bool tt_scale_f32(const tt_model *model, tt_f32 *scaled, size_t slot, const void *readings, tt_type type, size_t at)
 {
-    const float limit = tt_float(TT(limit));
     const float reading =
         type == TT_F32 ? tt_float(tt_float_bits(readings, at)) : tt_rounded((float)tt_integer(readings, type, at));
     const float centred = tt_sub(reading, tt_read_f32(TT(scaling), 2 * slot));
-    const float value = tt_mul(centred, tt_read_f32(TT(scaling), 2 * slot + 1));
-    const float capped = value < limit ? value : limit;
-    return capped > -limit ? capped : -limit;
+    const uint32_t bits = tt_bits(tt_mul(centred, tt_read_f32(TT(scaling), 2 * slot + 1)));
+    const uint32_t size = bits << 1 >> 1, most = TT(limit) << 1 >> 1;
+    scaled[slot] = tt_float((tt_below(size, most) ? size : most) | (size > UINT32_C(0x7F800000) ? 0 : bits ^ size));
+#if TT_HAS_LIMITS
+    return size >> 23 >= tt_limit(model, slot) + 127 - 12;
+#else
+    return false;
+#endif
 }
 
+#if TT_HAS_EDGES
+/* Maps the bits of a float to an unsigned number of the same order. */
+TT_INLINE uint32_t tt_ordered(uint32_t bits) { return bits >> 31 ? ~bits : bits | UINT32_C(1) << 31; }
+
+/* An edge is the top half of such a number, with its highest bit turned. */
+TT_INLINE float tt_hold(float input, const uint8_t *edges)
+{
+    const uint32_t low = (uint32_t)(tt_read_u16(edges) ^ 0x8000u) << 16, high = (uint32_t)(tt_read_u16(edges + 2) ^ 0x8000u) << 16;
+    uint32_t held = tt_ordered(tt_bits(input));
+    if (held > high) held = high;
+    if (held < low) held = low;
+    return tt_float(held >> 31 ? held << 1 >> 1 : ~held);
+}
+
+#endif
 /* Rounds toward zero and saturates. NaN and negative numbers give 0, where a cast is undefined. */
 static inline uint32_t tt_whole(uint32_t bits)
 {
@@ -98,14 +118,17 @@ TT_INLINE float tt_kernel(const tt_model *model, const tt_f32 *point, const uint
     return power;
 }
 
-/* Applies the metric, and returns the reach. Magnitudes have the order of their bits. */
-static inline uint32_t tt_locate_f32(const tt_model *model, const tt_f32 *scaled, tt_f32 *point)
+/* Applies the metric, and returns the reach. */
+static inline uint32_t tt_locate_f32(const tt_model *model, tt_f32 *scaled, tt_f32 *point)
 {
     uint32_t largest = 0;
     for (size_t i = 0; i < TT(used); i++) {
         const uint32_t size = tt_bits(scaled[i]) << 1 >> 1;
         if (size > largest) largest = size;
     }
+#if TT_HAS_EDGES
+    for (size_t slot = 0; slot != TT(edge_count); slot++) scaled[slot] = tt_hold(scaled[slot], TT(edges) + 4 * slot);
+#endif
     for (size_t d = 0; d < TT(dims); d++) {
         if (TT(metric) == TT_PROJECTION) {
             point[d] = tt_dot(scaled, TT(weights) + 4 * d * TT(used), TT(used));
@@ -125,7 +148,7 @@ TT_APART void tt_evaluate_f32(const tt_model *model, int32_t *work, int32_t *out
     const uint8_t *record = TT(records);
     size_t left = TT(rank);
     float total = 0.0f;
-    novelty->reach = tt_locate_f32(model, (const tt_f32 *)work, point);
+    novelty->reach = tt_locate_f32(model, (tt_f32 *)work, point);
     for (size_t at = 0; at < count; at++) sums[at] = tt_read_f32(TT(biases), at);
     do {
         const float kernel = tt_kernel(model, point, record);

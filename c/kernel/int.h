@@ -13,16 +13,25 @@
 #include "rows.h"
 #endif
 
-TT_INLINE tt_lane tt_scale_int(const tt_model *model, size_t slot, const void *readings, tt_type type, size_t at)
+/* Scales the reading at `at` into a slot. True if it is out of range. */
+TT_INLINE bool tt_scale_int(const tt_model *model, tt_lane *scaled, size_t slot, const void *readings, tt_type type, size_t at)
 {
     const int32_t fixed = tt_fix(readings, type, at, tt_read_i8(TT(shifts) + TT(own_shifts) * slot));
     const uint8_t *const stored = TT(offsets) + TT(offset_bytes) * slot;
-    if (TT(offset_bytes) == 1) return (tt_lane)tt_saturate(fixed - INT32_C(64) * tt_read_i8(stored), 4095);
-    if (TT(offset_bytes) == 2) return (tt_lane)tt_saturate(fixed - tt_read_i16(stored), 4095);
-    /* Only this difference can overflow, and one that wraps is still at least 2^30 from zero. */
-    const int32_t offset = (int32_t)tt_read_u32(stored);
+    const int32_t offset = TT(offset_bytes) == 1 ? INT32_C(64) * tt_read_i8(stored)
+        : TT(offset_bytes) == 2 ? tt_read_i16(stored) : (int32_t)tt_read_u32(stored);
     const uint32_t raised = (uint32_t)fixed - (uint32_t)offset + 4095;
-    return (tt_lane)(raised <= 2 * 4095 ? (int32_t)raised - 4095 : fixed < offset ? -4095 : 4095);
+    if (TT_LIKELY(raised <= 2 * 4095)) {
+        scaled[slot] = (tt_lane)((int32_t)raised - 4095);
+        return false;
+    }
+    scaled[slot] = (tt_lane)(fixed < offset ? -4095 : 4095);
+#if TT_HAS_LIMITS
+    const uint32_t size = fixed < offset ? 4095 - raised : raised - 4095;
+    return tt_limit(model, slot) <= 30 && size >> tt_limit(model, slot) != 0;
+#else
+    return false;
+#endif
 }
 
 /* A coordinate is kept 2048 too high, like 16 times a centred byte. */
@@ -37,6 +46,13 @@ TT_APART uint32_t tt_locate_int(const tt_model *model, tt_lane *scaled, tt_lane 
     const uint8_t *weight = TT(weights);
     tt_lane *next = point, *const end = point + TT(dims);
     const uint32_t reach = tt_reach(scaled, TT(used));
+#if TT_HAS_EDGES
+    for (size_t slot = 0; slot != TT(edge_count); slot++) {
+        const int low = 32 * tt_read_i8(TT(edges) + 2 * slot), high = 32 * tt_read_i8(TT(edges) + 2 * slot + 1);
+        if (scaled[slot] > high) scaled[slot] = (tt_lane)high;
+        if (scaled[slot] < low) scaled[slot] = (tt_lane)low;
+    }
+#endif
     if (TT(metric) == TT_PROJECTION) {
         const uint32_t start = 0 - 128 * tt_pack(scaled, TT(used));
         do {

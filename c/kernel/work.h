@@ -26,6 +26,17 @@ typedef tt_i16 tt_lane;
 #define TT_SUMS_AT(of) (TT_POINT_AT(of) + TT_WORDS(of, of(dims)))
 #define TT_WORK_LEN(of) TT_MAX(TT_SUMS_AT(of) + of(room), TT_SCRATCH_AT(of) + of(scratch))
 
+/* In place of a channel that is out of range. */
+enum { TT_IN_RANGE = -1 };
+
+#if TT_HAS_LIMITS
+/* The used input in a slot is out of range from 2 to this power. */
+TT_INLINE unsigned tt_limit(const tt_model *model, size_t slot)
+{
+    return slot + 1 <= TT(bounds_len) ? tt_read_u8(TT(bounds) + slot) : TT(usual_limit);
+}
+
+#endif
 /* How like the training data an input is: its largest scaled input, and the sum of its kernel values. */
 typedef struct {
     uint32_t reach, support;

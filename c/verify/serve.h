@@ -33,7 +33,7 @@ static inline void tt_put_outcome(const tt_model *model, tt_frame *frame, const 
     const tt_head head = tt_head_of(model, answer->idle);
     tt_put(frame, outcome->ticks);
     tt_put(frame, outcome->stack_bytes);
-    tt_put(frame, (uint32_t)answer->class_index);
+    tt_put(frame, answer->class_index < 0 ? UINT32_C(0xFFFFFFFF) : (uint32_t)answer->class_index);
     tt_put(frame, answer->unknown);
 #if TT_HAS_VALUE
     if (TT(head) == TT_REGRESSION) tt_put(frame, tt_bits(tt_value(model, answer->outputs)));
@@ -41,8 +41,8 @@ static inline void tt_put_outcome(const tt_model *model, tt_frame *frame, const 
     for (size_t at = 0; at < tt_output_count(model, head); at++) tt_put(frame, (uint32_t)answer->outputs[at]);
 #if TT_HAS_CLASSES
     tt_shares shares;
-    tt_share(model, head, answer->outputs, answer->class_index, &shares);
-    for (int c = 0; c < head.classes; c++) tt_put(frame, tt_probability(model, head, &shares, c));
+    tt_share(model, head, answer->outputs, answer->class_index < 0 ? 0 : answer->class_index, &shares);
+    for (int c = 0; c < head.classes; c++) tt_put(frame, answer->class_index < 0 ? 0u : tt_probability(model, head, &shares, c));
 #endif
     if (TT(has_events)) {
         tt_put(frame, sample);

@@ -106,7 +106,7 @@ impl Model {
         data: Data,
         threads: usize,
     ) -> PyResult<Numbers<'py, usize>> {
-        Ok(numbers(py, self.answers(py, (data, threads), |answer| answer.class)?))
+        Ok(numbers(py, self.answers(py, (data, threads), |answer| answer.best_guess().class)?))
     }
 
     fn probabilities<'py>(
@@ -130,6 +130,16 @@ impl Model {
         Ok(numbers(py, self.answers(py, (data, threads), value)?))
     }
 
+    fn best_guesses<'py>(
+        &self,
+        py: Python<'py>,
+        data: Data,
+        threads: usize,
+    ) -> PyResult<Numbers<'py, f64>> {
+        let value = |answer: Prediction| answer.best_guess().value().map_or(f64::NAN, f64::from);
+        Ok(numbers(py, self.answers(py, (data, threads), value)?))
+    }
+
     fn unknown<'py>(
         &self,
         py: Python<'py>,
@@ -141,10 +151,19 @@ impl Model {
 
     fn causes(&self, py: Python, data: Data, threads: usize) -> PyResult<Answers<String>> {
         let (runtime, causes) = (self.0.runtime(), self.0.causes());
-        self.answers(py, (data, threads), |answer| {
-            let cause = runtime.cause(&answer).filter(|_| answer.is_anomaly());
-            cause.map(|cause| causes.words(cause)).unwrap_or_default()
-        })
+        self.answers(py, (data, threads), |answer| causes.of(&runtime, &answer))
+    }
+
+    fn out_of_range<'py>(
+        &self,
+        py: Python<'py>,
+        data: Data,
+        threads: usize,
+    ) -> PyResult<Numbers<'py, isize>> {
+        let runtime = self.0.runtime();
+        let channel =
+            |answer: Prediction| runtime.out_of_range(&answer).map_or(-1, |at| at as isize);
+        Ok(numbers(py, self.answers(py, (data, threads), channel)?))
     }
 
     fn events(&self, py: Python, data: Data, threads: usize) -> PyResult<Vec<(usize, usize, f64)>> {
@@ -176,6 +195,7 @@ impl Model {
         run(py, threads, None, |_| {
             let batches = Batches::of_array(array, &self.0.expected())?;
             let evaluation = operations::evaluate(&self.0, batches, &settings, page.as_ref())?;
+            evaluation.check_range()?;
             let told = told(json::evaluation(&evaluation), &evaluation.diagnostics);
             evaluation.written.map(|()| told)
         })

@@ -188,6 +188,13 @@ class TinyTwin(Settings, BaseEstimator):
         }
         warn(self._model.export(Output(path, force), settings), 1)
 
+    def out_of_range(self, X: ArrayLike) -> NDArray[np.intp]:
+        """Return for each case a column that is far outside the training data, or -1.
+
+        A device gives no class and no estimate for such a case.
+        """
+        return self._answers(X, _native.Model.out_of_range)[:, 0]
+
     def _labels(self, data: Data, y: ArrayLike | None) -> tuple[Data, NDArray[Any]]:
         """The data with `y` in it, and the different labels."""
         raise NotImplementedError

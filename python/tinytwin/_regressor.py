@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import RegressorMixin
+from sklearn.metrics import r2_score
 from sklearn.utils.validation import check_array
 
 from ._base import TinyTwin
@@ -22,8 +23,14 @@ class TinyTwinRegressor(RegressorMixin, LabelledSettings, TinyTwin):
         """Return each case's estimate, as the device would.
 
         For samples by channels, each sample gets the answer of the latest window.
+        A case that is ``out_of_range`` gets NaN.
         """
         return self._answers(X, Model.values)[:, 0]
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: Any = None) -> float:
+        """Return R². A case that is ``out_of_range`` counts with the best guess."""
+        guesses = self._answers(X, Model.best_guesses)[:, 0]
+        return float(r2_score(y, guesses, sample_weight=sample_weight))
 
     def _labels(self, data: Data, y: ArrayLike | None) -> tuple[Data, NDArray[Any]]:
         items = column(y, "y", len(data.values))

@@ -19,6 +19,8 @@ pub enum Feature {
     Anomaly,
     /// `adapt`: models that have learnt from examples.
     Adapt,
+    /// `regression`: models that estimate a number.
+    Regression,
 }
 
 impl Feature {
@@ -31,6 +33,7 @@ impl Feature {
             Self::Events => "events",
             Self::Anomaly => "anomaly",
             Self::Adapt => "adapt",
+            Self::Regression => "regression",
         }
     }
 }
@@ -111,6 +114,11 @@ pub enum Error {
     },
     /// A learner's stored block belongs to another model.
     OtherModel,
+    /// The input is far outside the training data, so an exported module's `predict` has no answer.
+    OutOfRange {
+        /// A reading at fault: its place in a row or a sample.
+        channel: usize,
+    },
 }
 
 impl fmt::Display for Error {
@@ -144,6 +152,7 @@ impl fmt::Display for Error {
             Self::CannotLearn => f.write_str("only an integer model of classes or anomalies can learn, and not from an idle window"),
             Self::NoSuchClass { class, classes } => write!(f, "the learner has room for {classes} classes, and not for class {class}"),
             Self::OtherModel => f.write_str("the examples were learnt by another model"),
+            Self::OutOfRange { channel } => write!(f, "channel {channel} is far outside the training data"),
             Self::UnknownSection { name } => write!(
                 f,
                 "the model has a section '{}' that this release does not know; upgrade tinytwin",

@@ -19,7 +19,7 @@ pub mod features {
     pub use crate::features::{
         BANDS, CORRELATED, Feature, Frames, KINDS, Kind, MAX_CHANNELS, MAX_HALVINGS, MAX_LENGTH,
         MAX_LEVEL, MAX_STRIDE, MIN_LENGTH, OFFSET_BITS, PER_SIGNAL, Part, Price, SAMPLE_LIMIT,
-        Samples, Shared, Source, Taps, Window, spectrum_size, write_list,
+        Samples, Shared, Source, Taps, Window, range, spectrum_size, write_list,
     };
 }
 
@@ -30,7 +30,7 @@ pub mod format {
         FloatLayout, HEADER_LEN, Head, INT_LIMIT, IntLayout, KERNEL_ONE, Kernel, Layout, MAGIC,
         MAX_CLASSES, MAX_INPUTS, MAX_INT_DIMS, MAX_INT_RANK, MAX_INT_USED, MAX_RANK, Mask, Message,
         Metric, NoveltyBounds, NoveltyMeasures, OUTPUT_SHIFT, SECTIONED_VERSION, VERSION, anomaly,
-        checksum, open, rules, sections, version,
+        checksum, open, range, rules, sections, version,
     };
     pub use crate::reading::Convert;
 }

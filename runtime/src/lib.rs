@@ -17,6 +17,11 @@
 //! assert_eq!(answer.class, 0);
 //! assert!(!answer.unknown);
 //!
+//! // A wild reading gets no class, and the model says which it was.
+//! let answer = model.predict(&[5.1, 3500.0, 1.4, 0.2], &mut work)?;
+//! assert_eq!(model.class_name(answer.class), None);
+//! assert_eq!(model.out_of_range(&answer), Some(1));
+//!
 //! // Readings may be integers too, and a wrong count is an error.
 //! let wrong = model.predict(&[5i16, 3, 1], &mut work);
 //! assert_eq!(wrong.err(), Some(Error::FeatureCount { expected: 4, got: 3 }));
@@ -27,7 +32,7 @@
 //!
 //! | Feature | Default | Adds |
 //! | --- | --- | --- |
-//! | `int`, `f32`, `window`, `events`, `anomaly` | yes | Each kind of model. `tinytwin inspect` names those that a model needs |
+//! | `int`, `f32`, `window`, `regression`, `events`, `anomaly` | yes | Each kind of model. `tinytwin inspect` names those that a model needs |
 //! | `adapt` | | `Learner`, and models from `tinytwin adapt` |
 //! | `update` | | `Slots`, which replaces the model in any `embedded-storage` flash, and `Updater` |
 //! | `nalgebra` | | `Model::predict_vector` |

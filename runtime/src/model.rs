@@ -52,7 +52,7 @@ impl<'a> Model<'a> {
         #[cfg(not(feature = "window"))]
         let kept_channels =
             if has_window { return Err(Error::Disabled(crate::error::Feature::Window)) } else { 0 };
-        let Some(shape) = Shape::new(&message) else { return Err(Error::Inconsistent) };
+        let Some(shape) = Shape::new(&message, &sections) else { return Err(Error::Inconsistent) };
         let Some(body) = Body::load(&shape, &message, file)? else {
             return Err(Error::Inconsistent);
         };
@@ -84,8 +84,8 @@ impl<'a> Model<'a> {
         Ok(model)
     }
 
-    /// Classifies raw readings, or for a regression model estimates their value. Readings far
-    /// beyond the training range saturate.
+    /// Classifies raw readings, or for a regression model estimates their value. Readings that are
+    /// [out of range](Prediction::is_out_of_range) get neither.
     ///
     /// `work` is scratch space of at least [`work_len`](Self::work_len) elements, with any content.
     /// The time taken is at most proportional to the model's size.
@@ -121,6 +121,23 @@ impl<'a> Model<'a> {
         let (inputs, rest) = self.shape.gather(readings, work)?;
         self.body.scale(&self.shape, inputs, rest)?;
         self.evaluate(work)
+    }
+
+    /// A channel that put one of this model's answers [out of range](Prediction::is_out_of_range): its
+    /// place among the readings of a row or of a sample, from 0. `None` if the input was in range.
+    pub fn out_of_range(&self, answer: &Prediction) -> Option<usize> {
+        let stray = answer.nearness().stray;
+        #[cfg(feature = "window")]
+        if let Some(window) = &self.window {
+            return stray.place(window.kept_channels()).map(|place| window.kept(place));
+        }
+        format::Mask(self.shape.mask).used(0..self.shape.inputs).nth(stray.place(self.shape.used)?)
+    }
+
+    /// The `b` section, and the limit of the inputs that it does not cover.
+    #[doc(hidden)]
+    pub fn bounds(&self) -> (&'a [u8], u8) {
+        (self.shape.bounds, self.shape.usual_limit)
     }
 
     /// The task that the model does, with that task's settings.

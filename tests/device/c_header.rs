@@ -8,9 +8,10 @@ use std::sync::mpsc;
 use tinytwin::export::c_header;
 use tinytwin::settings::Core;
 use tinytwin_runtime::internal::features::KINDS;
+use tinytwin_runtime::internal::format::{Head, open};
 use tinytwin_runtime::{Model, Reading, Stream};
 
-use crate::c_loader::twins::{Pupil, words};
+use crate::c_loader::twins::{Pupil, predicted, words};
 use crate::c_models::{CASES, Case, lone_kinds};
 use crate::firmware::PATIENCE;
 use crate::support::{Scratch, fixture};
@@ -37,9 +38,16 @@ impl Transcript<'_> {
         let (readings, mut work) = (readings.collect::<Vec<R>>(), vec![0; self.model.work_len()]);
         let mut line = match self.model.predict(&readings, &mut work) {
             Ok(answer) => {
-                let predicted = answer.value().map_or(answer.class as u32, f32::to_bits);
+                let predicted = predicted(&self.model, &answer);
                 let lesson = self.pupil.as_mut().map(|pupil| pupil.lesson(&self.model, &answer));
                 [vec![predicted], words(&self.model, &answer), lesson.unwrap_or_default()].concat()
+            }
+            Err(_) if self.model.finds_anomalies() => {
+                let Head::Regression { offset } = open(self.model.as_bytes()).unwrap().1.head
+                else {
+                    unreachable!()
+                };
+                vec![(i32::MAX as f32 * self.model.unit() + offset).to_bits()]
             }
             Err(_) if self.model.classes() == 0 => vec![0x7FC0_0000],
             Err(_) => vec![u32::MAX],
@@ -212,6 +220,17 @@ fn a_header_holds_only_the_kinds_that_its_model_uses() {
         assert_eq!(header.contains("m_tt_transform"), only.kind.is_spectral());
     }
     gives_the_runtimes_bits(&Vec::from_iter(&cases), "cc -std=c99", None);
+}
+
+#[test]
+fn a_header_has_only_the_checks_of_range_that_its_model_has() {
+    for case in all() {
+        let (header, model) = (c_header(&case.model, &"m".parse().unwrap()), case.model.runtime());
+        let has_probes = model.window().is_some() && !model.bounds().0.is_empty();
+        assert_eq!(header.contains("m_tt_probe("), has_probes);
+        assert!(model.window().is_none() || !header.contains("m_tt_limit("));
+        assert!(model.classes() == 0 || !header.contains("M_TT(edges)"));
+    }
 }
 
 #[test]

@@ -29,6 +29,7 @@ pub static CASES: LazyLock<Vec<Case>> = LazyLock::new(|| {
         .chain(listed())
         .chain(anomalies())
         .chain(adapted())
+        .chain(bounded())
         .chain(trained())
         .collect()
 });
@@ -271,6 +272,35 @@ fn adapted() -> impl Iterator<Item = Case> {
         model: taught(&model, &rows[..3], names),
         rows,
     })
+}
+
+/// Tables with limits of their own and with edges, and windows with bounds on their channels.
+pub fn bounded() -> impl Iterator<Item = Case> {
+    let with = |Case { model, rows }: Case, more: &[(u8, &[u8])]| {
+        let mut named = Vec::new();
+        sections::walk(model.as_bytes(), |name, bytes| named.push((name, bytes)));
+        let message = format::open(model.as_bytes()).unwrap().1;
+        let message = Message { arrays: message.laid_out().1, ..message };
+        Case { model: sealed(message, &[&named, more].concat()), rows }
+    };
+    let wide = Arithmetic::Int(IntLayout { offset_bytes: 4, own_shifts: 1, ..COMPACT });
+    let kinds = [(Arithmetic::Int(COMPACT), false), (float(Kernel::Gaussian), false), (wide, true)];
+    let tables = kinds.into_iter().map(move |(arithmetic, extreme)| {
+        let recipe =
+            Recipe { inputs: 9, kept: 80, rank: 5, head: HEADS[2], arithmetic, extreme, ..DIGITS };
+        let model = Model::from_bytes(recipe.build().model().as_bytes()).unwrap();
+        let mut rows = [recipe.rows(9), odd_rows(9).into()].concat();
+        (0..9).for_each(|at| rows[at][at] *= [-40.0, 7.0, 3e3][at % 3]);
+        let edges = [0xF0, 0xC0, 0x10, 0x3E, 0x80, 0x7F, 9, 3, 0xF8, 0xBF, 0x20, 0x3F, 0xFE];
+        with(
+            Case { model, rows },
+            &[(sections::BOUNDS, &[12, 30, 13, 31, 0, 20]), (sections::EDGES, &edges)],
+        )
+    });
+    // The rows are noise of three sizes, which these find too faint, sound and too large.
+    let channels = [&[20][..], &[0xF0, 15, 9, 0].repeat(4)].concat();
+    let windows = [listed().nth(1), anomalies().nth(2)].into_iter().flatten();
+    tables.chain(windows.map(move |case| with(case, &[(sections::BOUNDS, &channels)])))
 }
 
 /// The model with an example of each row, and with new classes of these names.

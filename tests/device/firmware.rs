@@ -81,7 +81,7 @@ pub fn code_on_m0(board: Core, features: &str) -> Option<u64> {
     (board == Core::M0).then(|| measure().unwrap())
 }
 
-pub const EVERY_MODEL: &str = "int f32 window every-type";
+pub const EVERY_MODEL: &str = "int f32 window regression every-type";
 
 /// The harness with every kind of model enabled.
 pub fn harness(board: Core) -> PathBuf {

@@ -56,7 +56,8 @@ fn everything_else(model: &Model, work: &mut [i32]) {
     }
     black_box(&model.predict::<u32>(black_box(&[]), work));
     let Ok(answer) = model.predict::<Reading>(black_box(&[]), work) else { return };
-    black_box((answer.margin(), answer.confidence()));
+    black_box((answer.margin(), answer.confidence(), answer.best_guess().class));
+    black_box(model.out_of_range(&answer));
     black_box(&(answer.score_buffer::<4>(), answer.probability_buffer::<4>()));
     black_box(black_box(&mut tinytwin_runtime::Votes::<5>::new()).push(Some(answer.class)));
     #[cfg(feature = "adapt")]

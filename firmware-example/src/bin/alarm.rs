@@ -39,7 +39,12 @@ fn run(uart: &mut Uart) -> Result<core::convert::Infallible, Error> {
                     _ => {}
                 }
             }
-            Err(error) => say!(uart, "error: {error}"),
+            // A sensor that gives no reading is not a healthy one.
+            Err(error) => {
+                let is_on = alarm.push_missing();
+                say!(uart, "{}: {error}", if is_on && !was_on { "alarm" } else { "error" });
+                was_on = is_on;
+            }
         }
     }
 }

@@ -64,6 +64,7 @@ fn run(uart: &mut Uart) -> Result<core::convert::Infallible, Error> {
                         match (answer.anomaly_score(), model.class_name(answer.class)) {
                             (Some(score), _) => say!(uart, "score {score}"),
                             (_, Some(name)) => say!(uart, "{name}"),
+                            _ if answer.is_out_of_range() => say!(uart, "unknown"),
                             _ => say!(uart, "{}", answer.class),
                         }
                     }

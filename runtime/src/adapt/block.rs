@@ -104,7 +104,7 @@ impl Block {
             least = least.min((usefulness.into(), place));
         }
         let place = if self.count < self.capacity { self.count } else { least.1 };
-        let deficit = self.rule.deficit(answer, class.into());
+        let deficit = self.rule.deficit(&answer.best_guess(), class.into());
         Example { class, deficit, usefulness: u16::MAX, point: point.bytes() }
             .write(self.slot(memory, place)?)?;
         self.count = self.count.max(place + 1);

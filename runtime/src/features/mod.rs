@@ -12,6 +12,7 @@ mod kinds;
 mod list;
 mod loops;
 mod predict;
+pub mod range;
 mod samples;
 mod spectrum;
 mod statistics;

@@ -1,7 +1,9 @@
 //! From a window's samples to its answer.
 
 use super::Samples;
+use super::range::stray_channel;
 use crate::error::Error;
+use crate::format::range::Stray;
 use crate::head::prediction::Prediction;
 use crate::model::Model;
 
@@ -12,13 +14,15 @@ pub(crate) fn predict<'w>(
     samples: &dyn Samples,
     work: &'w mut [i32],
 ) -> Result<Option<Prediction<'w>>, Error> {
+    let stray = |window| stray_channel(window, model.shape.bounds, samples);
     #[cfg(feature = "events")]
     if crate::head::events::is_idle(model, samples, work) == Some(true) {
-        return Ok(crate::head::events::idle_answer(model, work));
+        let stray = model.window.as_ref().map_or(Stray::NONE, stray);
+        return Ok(crate::head::events::idle_answer(model, stray, work));
     }
     let parts = model.window.as_ref().zip(work.split_at_mut_checked(model.shape.used));
     let computed = parts.and_then(|(window, (features, scratch))| {
-        window.compute(samples, model.shape.mask, features, scratch)
+        window.compute(samples, model.shape.mask, features, scratch).map(|()| stray(window))
     });
     predict_from_features(model, computed, work)
 }
@@ -28,13 +32,16 @@ pub(crate) fn predict<'w>(
 #[inline(never)]
 fn predict_from_features<'w>(
     model: &Model,
-    computed: Option<()>,
+    computed: Option<Stray>,
     work: &'w mut [i32],
 ) -> Result<Option<Prediction<'w>>, Error> {
     let got = work.len();
-    let prediction = computed.and_then(|()| {
+    let prediction = computed.and_then(|stray| {
         let (features, work) = work.split_at_mut_checked(model.shape.used)?;
         model.body.scale(&model.shape, features, work)?;
+        // The samples say whether a window is out of range, and its features do not.
+        let first = work.first_mut()?;
+        *first = stray.beside(Stray::split(*first).1);
         model.evaluate(work)
     });
     prediction.map(Some).ok_or_else(|| Error::BufferTooSmall { needed: model.work_len(), got })

@@ -10,6 +10,9 @@ use super::{Source, loops};
 pub trait Samples {
     /// Fills `signal`, which is as long as the window.
     fn load(&self, source: Source, signal: &mut [i16]);
+
+    /// One sample of the channel in this place.
+    fn at(&self, time: usize, place: usize) -> i16;
 }
 
 #[inline(always)]
@@ -38,6 +41,10 @@ impl<F: Fn(usize, usize) -> i16> Samples for ByTime<F> {
             }
         }
         load(&self.0, source, signal);
+    }
+
+    fn at(&self, time: usize, place: usize) -> i16 {
+        self.0(time, place)
     }
 }
 
@@ -107,6 +114,11 @@ impl<S: Slot> Samples for Frames<'_, S> {
             };
             signal = signal.get_mut(written..).unwrap_or_default();
         }
+    }
+
+    fn at(&self, time: usize, place: usize) -> i16 {
+        let ([older, newer], at) = (self.runs, time * self.channels + place);
+        older.get(at).or_else(|| newer.get(at - older.len())).map_or(0, S::get)
     }
 }
 

@@ -209,11 +209,18 @@ impl<'a> Window<'a> {
         self.kept_length().div_ceil(2) + usize::from(self.spare)
     }
 
+    /// A sample is a reading of this channel times 2 to this power, less any offset.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn shift(&self, channel: usize) -> i8 {
+        self.shifts.get(channel).map_or(0, |&shift| shift as i8)
+    }
+
     /// A reading as a 15-bit sample.
     #[doc(hidden)]
     #[inline(always)]
     pub fn sample(&self, channel: usize, reading: impl Convert) -> i16 {
-        let shift = self.shifts.get(channel).map_or(0, |&shift| shift as i8);
+        let shift = self.shift(channel);
         let offset = self.offsets.get(channel).map_or(0, |&bytes| i16::from_le_bytes(bytes));
         let sample = reading.to_fixed(shift) - (i32::from(offset) << OFFSET_BITS);
         sample.clamp(-SAMPLE_LIMIT, SAMPLE_LIMIT) as i16

@@ -4,6 +4,8 @@
 pub const OUTPUTS: usize = 3;
 /// The score above which input is an anomaly.
 pub const THRESHOLD: u32 = 1024;
+/// The least score of input that is out of range.
+pub const OUT_OF_RANGE: u32 = 4 * THRESHOLD;
 /// A score is the root of an exponent, times the gain, shifted right by this much.
 pub const GAIN_SHIFT: u32 = 12;
 /// A shifted distance saturates here, which keeps an exponent below 2³¹.

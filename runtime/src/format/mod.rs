@@ -8,6 +8,7 @@ pub(crate) mod decay;
 pub(crate) mod decode;
 mod layout;
 mod mask;
+pub mod range;
 pub mod rules;
 pub mod sections;
 pub(crate) mod shape;
@@ -58,7 +59,6 @@ pub const BIAS_SHIFT: u32 = 8;
 #[cfg(any(feature = "f32", feature = "events", feature = "adapt"))]
 pub const OUTPUT_LIMIT: i32 = 1 << 29;
 /// A scaled `f32` input of 1 has this reach.
-#[cfg(feature = "f32")]
 pub const FLOAT_REACH_ONE: f32 = 1024.0;
 /// 4,000 × 4,095 × 128 < 2³¹.
 pub const MAX_INT_USED: usize = 4_000;
@@ -138,10 +138,7 @@ impl Head {
 
     /// The numbers that the sum of kernels gives.
     pub const fn outputs(self) -> usize {
-        match self {
-            Self::Twin { .. } => self.problems().saturating_mul(2),
-            _ => self.problems(),
-        }
+        self.problems() << matches!(self, Self::Twin { .. }) as u32
     }
 }
 
@@ -214,18 +211,28 @@ pub struct NoveltyBounds {
     pub min_score: i32,
 }
 
+impl Arithmetic {
+    /// The reach of input that saturates.
+    #[inline(always)]
+    pub const fn full_reach(self) -> u32 {
+        if matches!(self, Self::Int(_)) { INT_LIMIT as u32 } else { FLOAT_REACH_ONE as u32 }
+    }
+}
+
 impl NoveltyBounds {
     /// `min_score` counts in steps of 2 to this power.
     pub const SCORE_SHIFT: u32 = 10;
 }
 
-/// The measures of one input that [`NoveltyBounds`] bounds.
+/// How like the training data one input is. [`NoveltyBounds`] bounds the first two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NoveltyMeasures {
     /// The largest scaled input, in magnitude.
     pub reach: u32,
     /// The sum of the kernel values.
     pub support: u32,
+    /// What is out of range altogether.
+    pub stray: range::Stray,
 }
 
 /// CRC-32 as zlib computes it. Table-free: it runs once, and a table costs 1 KB.
@@ -251,15 +258,17 @@ pub fn version(file: &[u8]) -> Option<u8> {
 #[inline(always)]
 pub(crate) fn envelope(bytes: &[u8]) -> Result<&[u8], Error> {
     let truncated = |needed| Error::Truncated { needed, got: bytes.len() };
-    let [[m0, m1, m2, version], length, ..] = *bytes.as_chunks().0 else {
+    let [start, length, ..] = *bytes.as_chunks().0 else {
         return Err(truncated(HEADER_LEN + CHECKSUM_LEN));
     };
-    if matches!(u32::from_le_bytes([m0, m1, m2, version]), 0 | u32::MAX) {
+    let (start, [m0, m1, m2]) = (u32::from_le_bytes(start), MAGIC);
+    if matches!(start, 0 | u32::MAX) {
         return Err(Error::Blank);
     }
-    if [m0, m1, m2] != MAGIC {
+    if start << 8 != u32::from_le_bytes([0, m0, m1, m2]) {
         return Err(Error::BadMagic);
     }
+    let version = (start >> 24) as u8;
     if !matches!(version, VERSION | SECTIONED_VERSION) {
         return Err(Error::UnknownVersion { found: version });
     }

@@ -11,6 +11,10 @@ pub const EVENTS: u8 = b'E';
 pub const ANOMALY: u8 = b'A';
 /// Examples that the model was shown after training.
 pub const LEARNT: u8 = b'L';
+/// The edges of the training range, to which a regression holds its inputs.
+pub const EDGES: u8 = b'V';
+/// The bounds beyond which input is out of range.
+pub const BOUNDS: u8 = b'b';
 /// The constants that suit a learner.
 pub const LEARNER: u8 = b'l';
 /// The sample rate of the training data, for the host. A device never reads it.
@@ -32,25 +36,27 @@ pub fn walk<'a>(file: &'a [u8], mut visit: impl FnMut(u8, &'a [u8])) -> Option<u
         return Some(at);
     }
     loop {
-        match *file.get(at..)? {
-            [END, ..] => return Some(at + 1),
-            [name, low, high, ref rest @ ..] => {
-                let len = usize::from(u16::from_le_bytes([low, high]));
-                visit(name, rest.get(..len)?);
-                at += 3 + len;
-            }
-            _ => return None,
+        let name = *file.get(at)?;
+        if name == END {
+            return Some(at + 1);
         }
+        let (len, rest) = file.get(at + 1..)?.split_first_chunk()?;
+        let len = usize::from(u16::from_le_bytes(*len));
+        visit(name, rest.get(..len)?);
+        at += 3 + len;
     }
 }
 
-/// The sections that a runtime may not skip. Of two with one name, the last counts.
+/// The sections that every prediction needs. Of two with one name, the last counts.
 #[derive(Default)]
 pub(crate) struct Required<'a> {
     pub features: Option<&'a [u8]>,
     pub events: Option<&'a [u8]>,
     pub anomaly: Option<&'a [u8]>,
     pub learnt: Option<&'a [u8]>,
+    #[cfg(feature = "regression")]
+    pub edges: &'a [u8],
+    pub bounds: &'a [u8],
 }
 
 impl<'a> Required<'a> {
@@ -66,6 +72,9 @@ impl<'a> Required<'a> {
             EVENTS => found.features = Some(bytes),
             ANOMALY if cfg!(feature = "anomaly") => found.anomaly = Some(bytes),
             LEARNT if cfg!(feature = "adapt") => found.learnt = Some(bytes),
+            #[cfg(feature = "regression")]
+            EDGES => found.edges = bytes,
+            BOUNDS => found.bounds = bytes,
             _ if is_optional(name) => {}
             _ => unread = name,
         });
@@ -73,6 +82,7 @@ impl<'a> Required<'a> {
             END => Ok((found, start)),
             ANOMALY if !cfg!(feature = "anomaly") => Err(Error::Disabled(Feature::Anomaly)),
             LEARNT if !cfg!(feature = "adapt") => Err(Error::Disabled(Feature::Adapt)),
+            EDGES if !cfg!(feature = "regression") => Err(Error::Disabled(Feature::Regression)),
             name => Err(Error::UnknownSection { name }),
         }
     }

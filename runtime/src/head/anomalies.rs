@@ -3,7 +3,10 @@
 use super::TaskHead;
 use super::prediction::{Meaning, Prediction};
 use super::values::ValueHead;
-use crate::format::anomaly::{EMPHASIS_SHIFT, GAIN_SHIFT, OUTPUTS, Scoring, THRESHOLD};
+use crate::format::anomaly::{
+    EMPHASIS_SHIFT, GAIN_SHIFT, OUT_OF_RANGE, OUTPUTS, Scoring, THRESHOLD,
+};
+use crate::format::range::Stray;
 use crate::format::{Arithmetic, IntLayout, Message, Metric, NoveltyMeasures};
 use crate::kernel::int::nearest::{Nearest, gap};
 use crate::model::Model;
@@ -42,12 +45,15 @@ impl AnomalyHead {
     #[inline(never)]
     pub(super) fn answer<'w>(&self, model: &Model, work: &'w mut [i32]) -> Option<Prediction<'w>> {
         let body = model.body.as_int()?;
-        let novelty = NoveltyMeasures { reach: *work.first()? as u32, support: 0 };
+        let (stray, reach) = Stray::split(*work.first()?);
         let point = body.locate(&model.shape, work)?;
         let nearest = body.nearest(point)?;
         let gaps =
             point.iter().zip(nearest.row).map(|(&coordinate, &stored)| gap(coordinate, stored));
-        *work.first_chunk_mut()? = self.scorer.outputs(gaps, nearest);
+        let [score, place, gap] = self.scorer.outputs(gaps, nearest);
+        let least = if stray == Stray::NONE { 0 } else { OUT_OF_RANGE as i32 };
+        *work.first_chunk_mut()? = [score.max(least), place, gap];
+        let novelty = NoveltyMeasures { reach: reach.into(), support: 0, stray };
         let answer = Prediction::new(model, Meaning::Anomaly(self.value), &[], novelty);
         Some(answer.with_anomaly_outputs(work.first_chunk()?).with_point(model, work))
     }
@@ -123,7 +129,15 @@ impl Alarm {
 
     /// Takes the next answer, and says whether the alarm is on. One normal answer ends it.
     pub fn push(&mut self, answer: &Prediction) -> bool {
-        let is_above = answer.anomaly_score().is_some_and(|score| score > self.threshold);
+        self.count(answer.anomaly_score().is_some_and(|score| score > self.threshold))
+    }
+
+    /// Takes the place of [`push`](Self::push) when a reading was refused, or none came. That is an anomaly.
+    pub fn push_missing(&mut self) -> bool {
+        self.count(true)
+    }
+
+    fn count(&mut self, is_above: bool) -> bool {
         self.run = if is_above { self.run.saturating_add(1) } else { 0 };
         is_above && self.run >= self.needed
     }
@@ -154,10 +168,14 @@ impl<'w> Prediction<'w> {
         self.outputs.try_into().ok().filter(|_| matches!(self.meaning, Meaning::Anomaly(_)))
     }
 
-    /// An anomaly counts as unknown input.
+    /// An anomaly counts as unknown input. What a learner finds normal is not out of range.
     #[inline(always)]
     pub(crate) fn with_anomaly_outputs(&self, outputs: &'w Outputs) -> Self {
-        Self { unknown: outputs[0] as u32 > THRESHOLD, outputs, ..*self }
+        let (mut answer, is_anomaly) = (Self { outputs, ..*self }, outputs[0] as u32 > THRESHOLD);
+        if !is_anomaly {
+            answer.novelty.stray = Stray::NONE;
+        }
+        answer.decided(0, is_anomaly)
     }
 }
 

@@ -23,10 +23,21 @@ impl ClassHead {
         count as usize
     }
 
-    /// The first class with the best score, and that score.
+    /// The first class with the best score, and its problem's score. With no classes, it is 0.
     #[inline(always)]
-    fn winner(self, outputs: &[i32]) -> (usize, i32) {
-        first_largest((0..self.count()).map(|class| self.score(outputs, class)))
+    pub(super) fn winner(self, outputs: &[i32]) -> (usize, i32) {
+        let (mut problem, mut winner, mut best) = (0, 0, i32::MIN);
+        let twin = usize::from(matches!(self, Self::Twin(_)));
+        while let Some(&(mut score)) = outputs.get((problem << twin) + twin) {
+            if twin == 1 {
+                score = score.abs() - outputs.get(2 * problem).map_or(0, |d1| d1.abs());
+            }
+            if score > best {
+                (winner, best) = (problem, score);
+            }
+            problem += 1;
+        }
+        (if self.count() > 2 { winner } else { usize::from(best < 0) & self.count() >> 1 }, best)
     }
 
     /// Two classes share one problem, whose score is the first's and, negated, the second's.
@@ -54,17 +65,18 @@ impl<'w> Prediction<'w> {
         novelty: NoveltyMeasures,
     ) -> Self {
         let (classes, bounds) = (meaning.classes(), &model.novelty_bounds);
-        let (class, best) = match classes {
-            // The outputs are the scores, which saves a branch for each.
-            ClassHead::Folded(3..) => first_largest(outputs.iter().copied()),
-            _ => classes.winner(outputs),
-        };
-        let is_weak =
-            (classes.count() > 2) & (best >> NoveltyBounds::SCORE_SHIFT < bounds.min_score);
-        // Without short circuits this takes less flash.
-        let unknown =
-            (novelty.reach > bounds.max_reach) | (novelty.support < bounds.min_support) | is_weak;
-        Self { class, unknown, best, ..Self::new(model, meaning, outputs, novelty) }
+        let (class, best) = classes.winner(outputs);
+        let is_weak = classes.count() > 2 && best >> NoveltyBounds::SCORE_SHIFT < bounds.min_score;
+        let answer = Self { class, ..Self::new(model, meaning, outputs, novelty) };
+        if novelty.reach > bounds.max_reach
+            || novelty.support < bounds.min_support
+            || is_weak
+            || answer.is_out_of_range()
+        {
+            core::hint::cold_path();
+            return answer.decided(class, true);
+        }
+        answer
     }
 
     /// Each class's score. The largest wins.
@@ -73,14 +85,21 @@ impl<'w> Prediction<'w> {
         (0..head.count()).map(move |class| head.score(outputs, class))
     }
 
-    /// How far the best score is ahead of the next. 0 for a regression model.
+    /// The score of `class`, if there is one.
+    #[inline(always)]
+    fn best(&self) -> Option<i32> {
+        (!self.is_out_of_range()).then(|| self.meaning.classes().score(self.outputs, self.class))
+    }
+
+    /// How far the best score is ahead of the next. 0 for a regression model, and out of range.
     pub fn margin(&self) -> u32 {
+        let Some(best) = self.best() else { return 0 };
         let rivals = self.scores().enumerate().filter(|&(class, _)| class != self.class);
-        rivals.map(|(_, score)| self.best.abs_diff(score)).min().unwrap_or(0)
+        rivals.map(|(_, score)| best.abs_diff(score)).min().unwrap_or(0)
     }
 
     /// Each class's calibrated probability, out of [`CERTAIN`](Self::CERTAIN). They add up to
-    /// exactly that, and the predicted class's is larger than any other.
+    /// exactly that, and the predicted class's is larger than any other. Out of range, all are 0.
     ///
     /// ```
     /// # use tinytwin_runtime::{Model, Prediction, include_model};
@@ -92,9 +111,10 @@ impl<'w> Prediction<'w> {
     /// # Ok::<(), tinytwin_runtime::Error>(())
     /// ```
     pub fn probabilities(&self) -> impl ExactSizeIterator<Item = u16> + use<'w> {
-        let Self { class: winner, best, sharpness, .. } = *self;
+        let (winner, best, sharpness) = (self.class, self.best(), self.sharpness);
         let weights = self.scores().enumerate().map(move |(class, score)| {
-            if class == winner { 0 } else { sharpness.at(best.abs_diff(score)).min(KERNEL_ONE - 1) }
+            let rival = best.filter(|_| class != winner);
+            rival.map_or(0, |best| sharpness.at(best.abs_diff(score)).min(KERNEL_ONE - 1))
         });
         let total = weights.clone().sum::<u32>() + KERNEL_ONE;
         let share = move |weight: u32| (weight * u32::from(Self::CERTAIN)).checked_div(total);
@@ -103,12 +123,13 @@ impl<'w> Prediction<'w> {
         shares.enumerate().map(move |(class, share)| if class == winner { rest } else { share })
     }
 
-    /// The predicted class's probability, out of [`CERTAIN`](Self::CERTAIN). 0 for a regression model.
+    /// The predicted class's probability, out of [`CERTAIN`](Self::CERTAIN). 0 for a regression model,
+    /// and out of range.
     pub fn confidence(&self) -> u16 {
         self.probabilities().nth(self.class).unwrap_or(0)
     }
 
-    /// This answer with a new score for each class. It is unknown no longer if it `is_familiar`.
+    /// This answer with a new score for each class. It is neither unknown nor out of range if it `is_familiar`.
     #[cfg(feature = "adapt")]
     #[inline(always)]
     pub(crate) fn with_scores(&self, scores: &'w mut [i32], is_familiar: bool) -> Option<Self> {
@@ -117,16 +138,19 @@ impl<'w> Prediction<'w> {
             *first = (*first - *second) >> 1;
         }
         let outputs = scores.get(..crate::format::Head::Folded { classes }.outputs())?;
-        let (head, unknown) = (ClassHead::Folded(classes), self.unknown && !is_familiar);
-        let (class, best) = head.winner(outputs);
-        Some(Self { class, unknown, best, outputs, meaning: Meaning::Classes(head), ..*self })
+        let head = ClassHead::Folded(classes);
+        let mut answer = Self { outputs, meaning: Meaning::Classes(head), ..*self };
+        if is_familiar {
+            answer.novelty.stray = crate::format::range::Stray::NONE;
+        }
+        Some(answer.decided(head.winner(outputs).0, self.unknown && !is_familiar))
     }
 }
 
 /// How many classes a model's `names` field names.
 #[inline(always)]
 pub(crate) fn count_names(names: &[u8]) -> usize {
-    match names.iter().filter(|&&byte| byte == 0).count() {
+    match names.iter().fold(0, |count, &byte| count + usize::from(byte == 0)) {
         0 => names.len(),
         separators => separators + 1,
     }
@@ -141,15 +165,4 @@ pub(crate) fn name(names: &[u8], class: usize) -> Option<&str> {
         core::slice::from_ref(names.get(class)?)
     };
     core::str::from_utf8(name).ok()
-}
-
-#[inline(always)]
-fn first_largest(scores: impl Iterator<Item = i32>) -> (usize, i32) {
-    let mut best = (0, i32::MIN);
-    for (class, score) in scores.enumerate() {
-        if score > best.1 {
-            best = (class, score);
-        }
-    }
-    best
 }

@@ -9,6 +9,7 @@ use super::classes::ClassHead;
 use super::prediction::{Meaning, Prediction};
 use crate::error::Error;
 use crate::features::Samples;
+use crate::format::range::Stray;
 use crate::format::rules::{EVIDENCE_SHIFT, Rules};
 use crate::format::{NoveltyMeasures, OUTPUT_LIMIT};
 use crate::model::Model;
@@ -44,11 +45,14 @@ pub(crate) fn is_idle(model: &Model, samples: &dyn Samples, work: &mut [i32]) ->
 
 /// The answer for an idle window: the background, with outputs that leave no doubt.
 #[inline(never)]
-pub(crate) fn idle_answer<'w>(model: &Model, work: &'w mut [i32]) -> Option<Prediction<'w>> {
+pub(crate) fn idle_answer<'w>(
+    model: &Model,
+    stray: Stray,
+    work: &'w mut [i32],
+) -> Option<Prediction<'w>> {
     const SURE: i32 = OUTPUT_LIMIT;
-    /// Nothing was measured, so these lie within any bounds.
-    const FAMILIAR: NoveltyMeasures = NoveltyMeasures { reach: 0, support: u32::MAX };
-
+    // Nothing was measured, so these lie within any bounds.
+    let novelty = NoveltyMeasures { reach: 0, support: u32::MAX, stray };
     let TaskHead::Events(EventHead { classes, rules }) = &model.head else { return None };
     let (background, outputs) = (rules.background.into(), work.get_mut(..model.shape.outputs)?);
     for (at, output) in outputs.iter_mut().enumerate() {
@@ -59,13 +63,13 @@ pub(crate) fn idle_answer<'w>(model: &Model, work: &'w mut [i32]) -> Option<Pred
             ClassHead::Folded(_) => -SURE,
         };
     }
-    let answer = Prediction::new(model, Meaning::Classes(*classes), outputs, FAMILIAR);
-    Some(Prediction { class: background, best: SURE, is_idle: true, ..answer })
+    let answer = Prediction::new(model, Meaning::Classes(*classes), outputs, novelty);
+    Some(Prediction { is_idle: true, ..answer.decided(background, false) })
 }
 
 impl Prediction<'_> {
     /// Whether a model of events found the window so still that it computed no features. The class is
-    /// then the background.
+    /// then the background, unless the window is [out of range](Self::is_out_of_range).
     pub fn is_idle(&self) -> bool {
         self.is_idle
     }
@@ -119,8 +123,13 @@ impl<const N: usize> Events<N> {
         Ok(Self { decoder: Decoder::new(rules), classes, tallies: [Tally::NONE; N] })
     }
 
-    /// Takes the model's answer for the next hop. Give it every one, in order.
+    /// Takes the model's answer for the next hop. Give it every one, in order. Movement that is out of
+    /// range ends a burst, and nothing is announced.
     pub fn push(&mut self, answer: &Prediction) -> Option<Event> {
+        if answer.is_out_of_range() && !answer.is_idle() {
+            self.reset();
+            return None;
+        }
         let tallies = self.tallies.get_mut(..self.classes)?;
         let mut probabilities = (!answer.is_idle()).then(|| answer.probabilities());
         self.decoder.step(tallies, probabilities.as_mut().map(|each| each as _))
@@ -128,8 +137,7 @@ impl<const N: usize> Events<N> {
 
     /// Forgets the answers so far. Call it when the stream is reset.
     pub fn reset(&mut self) {
-        self.decoder = Decoder::new(self.decoder.rules);
-        self.tallies.fill(Tally::NONE);
+        self.decoder.reset(&mut self.tallies);
     }
 }
 
@@ -163,6 +171,12 @@ impl Decoder {
     /// Before any answer.
     pub fn new(rules: Rules) -> Self {
         Self { rules, hops: 0, answered: false, resting: 0 }
+    }
+
+    /// Forgets the answers so far.
+    pub fn reset(&mut self, tallies: &mut [Tally]) {
+        *self = Self::new(self.rules);
+        tallies.fill(Tally::NONE);
     }
 
     /// One hop. An idle one has no `probabilities`, and is certain to be the background.

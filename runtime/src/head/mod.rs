@@ -85,14 +85,21 @@ impl TaskHead {
 }
 
 /// Answers the scaled inputs in `work` as the model was trained to, without any learnt examples.
+#[inline(always)]
 pub(crate) fn evaluate_base<'w>(model: &Model, work: &'w mut [i32]) -> Option<Prediction<'w>> {
-    let meaning = match &model.head {
+    match &model.head {
         #[cfg(feature = "anomaly")]
-        TaskHead::Anomalies(head) => return head.answer(model, work),
-        head => head.meaning(),
-    };
-    // The other heads share one path, which takes less flash. A value has no classes to choose from.
+        TaskHead::Anomalies(head) => head.answer(model, work),
+        _ => from_kernels(model, work),
+    }
+}
+
+/// The other heads share one path, which takes less flash. A value has no classes to choose from.
+#[inline(never)]
+fn from_kernels<'w>(model: &Model, work: &'w mut [i32]) -> Option<Prediction<'w>> {
     let novelty = model.body.evaluate(&model.shape, work)?;
     let outputs = work.get(..model.shape.outputs)?;
-    Some(Prediction::classify(model, meaning, outputs, novelty).with_point(model, work))
+    Some(
+        Prediction::classify(model, model.head.meaning(), outputs, novelty).with_point(model, work),
+    )
 }

@@ -2,6 +2,7 @@
 
 use super::classes::ClassHead;
 use super::values::ValueHead;
+use crate::format::range::Stray;
 use crate::format::{Decay, NoveltyMeasures};
 use crate::model::Model;
 
@@ -10,12 +11,12 @@ use crate::model::Model;
 /// Scores are integers for every kind of model; [`Model::unit`] is what one step is worth.
 #[derive(Clone, Copy, Debug)]
 pub struct Prediction<'w> {
-    /// The class with the best score; the first, on a tie. 0 for a regression model.
+    /// The class with the best score; the first, on a tie. 0 for a regression model. It is
+    /// [`NO_CLASS`](Self::NO_CLASS) if the input is [out of range](Self::is_out_of_range).
     pub class: usize,
-    /// True if the input is far from everything seen in training. `class` is still the best guess.
+    /// True if the input is unlike the training data, as all that is out of range is. This finer test
+    /// also flags about 1% of good input.
     pub unknown: bool,
-    /// The score of `class`.
-    pub(super) best: i32,
     pub(super) outputs: &'w [i32],
     pub(super) meaning: Meaning,
     pub(super) unit: f32,
@@ -47,7 +48,34 @@ impl Meaning {
 }
 
 impl<'w> Prediction<'w> {
-    /// An answer whose class and `unknown` a head has yet to decide.
+    /// The `class` of input that is out of range. [`Model::class_name`] has no name for it.
+    pub const NO_CLASS: usize = usize::MAX;
+
+    /// Whether the input is so far from the training data that there is no class, confidence or estimate:
+    /// a reading is wild, or a channel is dead, frozen, at its rail or in other units. An anomaly model
+    /// calls it an anomaly. [`Model::out_of_range`] names the channel.
+    pub fn is_out_of_range(&self) -> bool {
+        self.novelty.stray != Stray::NONE
+    }
+
+    /// What the outputs say, even of input that is out of range. That answer can be sure and wrong.
+    pub fn best_guess(&self) -> Self {
+        let class = self.meaning.classes().winner(self.outputs).0;
+        Self { class, novelty: NoveltyMeasures { stray: Stray::NONE, ..self.novelty }, ..*self }
+    }
+
+    /// This answer with a head's verdict, which stands only if the input is in range.
+    #[inline(always)]
+    pub(super) fn decided(self, class: usize, unknown: bool) -> Self {
+        let is_out = self.is_out_of_range();
+        Self {
+            class: if is_out { Self::NO_CLASS } else { class },
+            unknown: unknown | is_out,
+            ..self
+        }
+    }
+
+    /// An answer that has yet to be [`decided`](Self::decided).
     #[inline(always)]
     pub(super) fn new(
         model: &Model,
@@ -58,7 +86,6 @@ impl<'w> Prediction<'w> {
         Self {
             class: 0,
             unknown: false,
-            best: i32::MIN,
             outputs,
             meaning,
             unit: model.unit,

@@ -10,10 +10,11 @@ pub struct ValueHead {
 
 impl Prediction<'_> {
     /// A regression model's estimate, or an anomaly model's score with the threshold at 1. `None` for
-    /// a classifier.
+    /// a classifier, and for an estimate whose input is [out of range](Self::is_out_of_range).
     pub fn value(&self) -> Option<f32> {
         let ValueHead { offset } = match self.meaning {
             Meaning::Classes(_) => return None,
+            Meaning::Value(_) if self.is_out_of_range() => return None,
             Meaning::Value(head) => head,
             #[cfg(feature = "anomaly")]
             Meaning::Anomaly(head) => head,

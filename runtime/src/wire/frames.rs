@@ -131,11 +131,12 @@ impl Drop for Frame<'_> {
     }
 }
 
-/// Class, unknown flag, a regression model's value, outputs, probabilities.
+/// Class, unknown flag, a regression model's value, outputs, probabilities. Out of range the class is
+/// all ones, and the value is the best guess.
 pub fn answer_words(answer: &Prediction) -> impl Iterator<Item = u32> {
     let flags = [answer.class as u32, answer.unknown.into()].into_iter();
     let outputs = answer.outputs().iter().map(|&output| output as u32);
-    let value = answer.value().map(f32::to_bits);
+    let value = answer.best_guess().value().map(f32::to_bits);
     flags.chain(value).chain(outputs).chain(answer.probabilities().map(u32::from))
 }
 

@@ -21,10 +21,11 @@ static void F(show)(const F(result) *result)
     const int outputs = C(OUTPUTS);
 #endif
     say(result->unknown);
+    say((uint32_t)(int32_t)result->out_of_range);
     for (int k = 0; k < outputs; k++) say((uint32_t)result->outputs[k]);
 #if C(CLASSES) + 0
     F(probabilities)(result, probabilities);
-    say((uint32_t)result->class_index);
+    say((uint32_t)(int32_t)result->class_index);
     say(F(margin)(result));
     say(F(confidence)(result));
     for (int c = 0; c < classes; c++) {
@@ -78,6 +79,14 @@ enum { F(classes) };
 #define ANSWER(call) F(float_bits)(call)
 #endif
 
+/* A reading that was refused keeps an alarm on. */
+#undef REFUSED
+#if C(THRESHOLD) + 0
+#define REFUSED { F(alarm) alarm = {C(THRESHOLD), 2, 1}; if (!F(alarm_push)(&alarm, &result)) say(0xA1A); }
+#else
+#define REFUSED {}
+#endif
+
 #undef STREAM
 #if C(WINDOW) + 0
 #define STREAM(push, readings) \
@@ -85,6 +94,7 @@ enum { F(classes) };
         const int status = F(push)(&stream, &readings[at], &result); \
         if (status == C(READY)) F(show)(&result); \
         if (status == C(INVALID)) say(0xBAD); \
+        if (status == C(INVALID)) REFUSED \
         if (F(inbox_##push)(&inbox, &readings[at]) != status) say(0xD1FF); \
         if (F(inbox_poll)(&inbox, &result) == C(READY)) F(show)(&result); \
     }
@@ -95,7 +105,7 @@ enum { F(classes) };
 #undef CHECK
 #define CHECK(suffix, readings) \
     say(ANSWER(F(predict##suffix)(readings))); \
-    if (F(run##suffix)(readings, &result)) STUDY; \
+    if (F(run##suffix)(readings, &result)) STUDY; else REFUSED \
     STREAM(push##suffix, readings) \
     send(';');
 

@@ -45,10 +45,12 @@ static void show(bool is_valid, const tinytwin_result *result)
     const int classes = result->classes;
     if (!is_valid) {
         assert(result->class_index == TINYTWIN_INVALID && result->unknown && tinytwin_confidence(&model, result) == 0);
+        assert(tinytwin_is_anomaly(&model, result) == tinytwin_finds_anomalies(&model));
         say(0xBAD);
         return;
     }
     say(result->unknown);
+    say((uint32_t)result->out_of_range);
     for (size_t at = 0; at < result->output_count; at++) say((uint32_t)result->outputs[at]);
     if (classes == 0) {
         const float value = tinytwin_value(&model, result);
@@ -126,6 +128,7 @@ static void run_stream(void)
         tinytwin_event event;
         for (size_t at = 0; at < channels; at++) sample[at] = draw();
         assert(tinytwin_push_i32(&stream, sample, channels + 1, &result) == TINYTWIN_INVALID);
+        assert(!tinytwin_finds_anomalies(&model) || tinytwin_is_anomaly(&model, &result));
         tinytwin_inbox_push_i32(&inbox, sample, channels);
         if (tinytwin_inbox_poll(&inbox, &result) == TINYTWIN_READY) show(true, &result);
         if (tinytwin_push_i32(&stream, sample, channels, &result) != TINYTWIN_READY) continue;

@@ -81,17 +81,28 @@ fn number(error: Error) -> u32 {
     }
 }
 
+/// What C's `predict` gives: a class, or the bits of a value.
+pub fn predicted(model: &Model, answer: &Prediction) -> u32 {
+    const UNKNOWN: i32 = -3;
+    match answer.class {
+        _ if model.classes() == 0 => {
+            answer.value().filter(|value| !value.is_nan()).unwrap_or(f32::NAN).to_bits()
+        }
+        Prediction::NO_CLASS => UNKNOWN as u32,
+        class => class as u32,
+    }
+}
+
 /// Everything in an answer, as the C tests print it.
 pub fn words(model: &Model, answer: &Prediction) -> Vec<u32> {
-    let mut words = vec![answer.unknown.into()];
+    let stray = model.out_of_range(answer).map_or(u32::MAX, |channel| channel as u32);
+    let mut words = vec![answer.unknown.into(), stray];
     words.extend(answer.outputs().iter().map(|&output| output as u32));
-    match answer.value() {
-        Some(value) => words.push(if value.is_nan() { f32::NAN } else { value }.to_bits()),
-        None => {
-            words.extend([answer.class as u32, answer.margin(), answer.confidence().into()]);
-            let classes = answer.scores().zip(answer.probabilities());
-            words.extend(classes.flat_map(|(score, share)| [score as u32, share.into()]));
-        }
+    words.push(predicted(model, answer));
+    if model.classes() > 0 {
+        words.extend([answer.margin(), answer.confidence().into()]);
+        let classes = answer.scores().zip(answer.probabilities());
+        words.extend(classes.flat_map(|(score, share)| [score as u32, share.into()]));
     }
     if let Some((score, cause)) = answer.anomaly_score().zip(model.cause(answer)) {
         let plain =

@@ -23,8 +23,7 @@ impl Model {
         self.performance_with(batches, |_| Ok(()))
     }
 
-    /// Also shows each batch to `watch`, since standard input cannot be read twice. A model of events
-    /// shows none.
+    /// Also shows each batch to `watch`, since standard input cannot be read twice.
     pub(crate) fn performance_with(
         &self,
         batches: &mut Batches,
@@ -34,7 +33,7 @@ impl Model {
             TaskKind::Classification => Metrics::Classes(Confusion::default()),
             TaskKind::Regression => Metrics::Values(Residuals::default()),
             TaskKind::Anomaly => Metrics::Anomalies(Alarms::default()),
-            TaskKind::Events => return score_events(self, batches).map(Metrics::Events),
+            TaskKind::Events => return score_events(self, batches, watch).map(Metrics::Events),
         };
         while let Some(batch) = batches.next().transpose()? {
             watch(&batch)?;
@@ -72,6 +71,7 @@ fn score_rows(
     match (metrics, &batch.truth) {
         (Metrics::Classes(confusion), Some(Truth::Classes(labels))) => {
             let guesses = model.predict(&batch.values, |answer| {
+                let answer = answer.best_guess();
                 let confidence = f64::from(answer.confidence()) / f64::from(Prediction::CERTAIN);
                 Guess { class: answer.class, confidence, unknown: answer.unknown }
             })?;
@@ -80,7 +80,7 @@ fn score_rows(
             }
         }
         (Metrics::Values(residuals), Some(Truth::Values(targets))) => {
-            let estimates = model.predict(&batch.values, |answer| answer.value())?;
+            let estimates = model.predict(&batch.values, |answer| answer.best_guess().value())?;
             for (&truth, estimate) in targets.iter().zip(estimates.into_iter().flatten()) {
                 residuals.add(truth, estimate, group);
             }
@@ -98,11 +98,16 @@ fn score_rows(
 }
 
 /// Collects what the model announces, and matches that with the true events once all are known.
-fn score_events(model: &Model, batches: &mut Batches) -> Result<Detections, Error> {
+fn score_events(
+    model: &Model,
+    batches: &mut Batches,
+    mut watch: impl FnMut(&Batch) -> Result<(), Error>,
+) -> Result<Detections, Error> {
     let (mut decoding, runtime) = (Decoding::of(model)?, model.runtime());
     let (window, rules) = runtime.window().zip(runtime.rules()).expect("the model finds events");
     let mut tracks = HashMap::<usize, Track>::new();
     while let Some(batch) = batches.next().transpose()? {
+        watch(&batch)?;
         let track = tracks.entry(batch.source).or_default();
         let detected = decoding.push_batch(model, &batch)?;
         track.calls.extend(detected.iter().map(|detected| (detected.sample, detected.event.class)));

@@ -2,10 +2,12 @@
 
 mod eval;
 mod inspect;
+mod range;
 mod report;
 mod windowing;
 mod wording;
 
 pub use inspect::Description;
+pub use range::{OutOfRange, RangeTally};
 pub use report::Report;
 pub use windowing::Windowing;

@@ -11,7 +11,8 @@ pub mod work;
 
 use serde::Serialize;
 pub use steps::{Stage, Step, steps};
-use tinytwin_runtime::internal::format::Arithmetic;
+use tinytwin_runtime::internal::features::range::{FIRST_PROBES, PROBES, SPARE_PROBES};
+use tinytwin_runtime::internal::format::{Arithmetic, sections};
 use weights::Footprint;
 pub(crate) use weights::column;
 
@@ -67,7 +68,10 @@ pub fn estimate(model: &Model, core: Core) -> Estimate {
 /// What QEMU's count of instructions, and the RAM, never exceed: on any readings, of any type.
 pub fn ceiling(model: &Model, core: Core) -> (u64, usize) {
     let worst = |step: Step| weights::of(step, core) * weights::worst(step.stage(), core);
-    (weigh(steps(model), worst), estimate(model, core).ram_bytes)
+    // A channel in doubt takes more probes than the estimate counts.
+    let spare = SPARE_PROBES.min((PROBES - FIRST_PROBES) * steps::probed_channels(model));
+    let doubts = (Step::RangeChannel, spare as f64 / FIRST_PROBES as f64);
+    (weigh(steps(model).into_iter().chain([doubts]), worst), estimate(model, core).ram_bytes)
 }
 
 fn weigh(steps: impl IntoIterator<Item = (Step, f64)>, weight: impl Fn(Step) -> f64) -> u64 {
@@ -82,6 +86,7 @@ pub fn runtime_features(model: &Model) -> Vec<&'static str> {
         ("int", is_int),
         ("f32", !is_int),
         ("window", !message.window.is_empty()),
+        ("regression", model.section(sections::EDGES).is_some()),
         ("events", model.task() == TaskKind::Events),
         ("anomaly", model.task() == TaskKind::Anomaly),
         ("adapt", model.runtime().learnt().is_some()),

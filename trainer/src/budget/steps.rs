@@ -4,6 +4,7 @@
 use tinytwin_runtime::Window;
 use tinytwin_runtime::internal::KERNEL_BLOCK;
 use tinytwin_runtime::internal::adapt::Learnt;
+use tinytwin_runtime::internal::features::range::channel_bounds;
 use tinytwin_runtime::internal::features::{Feature, Kind, Shared};
 use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Kernel, Message, Metric};
 
@@ -29,6 +30,10 @@ pub enum Step {
     Catalogued,
     FirstFilter,
     Gather,
+    /// The check of a window's range, for each channel.
+    RangeChannel,
+    /// Holding one input of a regression to its edges.
+    Edge,
     /// Turning an answer into an event, and each class in that.
     Decode,
     DecodeClass,
@@ -101,6 +106,7 @@ impl Step {
                 Stage::Divisions
             }
             Fixed(_) | Each(_) | WindowCall | Masked | Catalogued | FirstFilter => Stage::Features,
+            RangeChannel => Stage::Features,
             Decode | DecodeClass => Stage::Divisions,
             IntInput | IntOwnShift => Stage::IntScaling,
             IntFeature => Stage::FeatureScaling,
@@ -119,6 +125,7 @@ pub fn steps(model: &Model) -> Vec<(Step, f64)> {
         None if message.mask.is_empty() => {}
         None => steps.push((Step::Gather, message.inputs as usize)),
     }
+    steps.extend([(Step::RangeChannel, probed_channels(model)), (Step::Edge, model.edges().1)]);
     steps.extend(events(model));
     if let Some(Learnt { rule, classes, examples, .. }) = model.runtime().learnt() {
         steps.extend(super::learner::recall(&rule, examples.len() / rule.example_len(), classes));
@@ -126,10 +133,18 @@ pub fn steps(model: &Model) -> Vec<(Step, f64)> {
     steps.into_iter().map(|(step, count)| (step, count as f64)).collect()
 }
 
+/// The channels whose range is checked in each window.
+pub fn probed_channels(model: &Model) -> usize {
+    let model = model.runtime();
+    let bounds = model.window().and_then(|window| channel_bounds(&window, model.bounds().0));
+    bounds.map_or(0, |(_, channels)| channels.len())
+}
+
 /// The steps of a hop that a model of events finds idle. `None` if it has no such check.
 pub fn idle_steps(model: &Model) -> Option<Vec<(Step, f64)>> {
     model.runtime().rules().filter(|rules| rules.gate.range > 0)?;
-    let pushes = steps(model).into_iter().filter(|(step, _)| step.stage() == Stage::Pushes);
+    let is_taken = |step: Step| step.stage() == Stage::Pushes || step == Step::RangeChannel;
+    let pushes = steps(model).into_iter().filter(|&(step, _)| is_taken(step));
     // There are no probabilities to work out, which is most of what a class costs.
     let cheap = |(step, count): (Step, usize)| {
         (step, count as f64 * if step == Step::DecodeClass { IDLE_CLASS } else { 1.0 })

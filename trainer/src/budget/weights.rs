@@ -3,7 +3,7 @@
 use std::array;
 
 use tinytwin_runtime::internal::Tally;
-use tinytwin_runtime::internal::format::Arithmetic;
+use tinytwin_runtime::internal::format::{Arithmetic, sections};
 
 use super::{Stage, Step};
 use crate::model::Model;
@@ -21,7 +21,8 @@ pub struct Footprint {
 /// The fields of a [`Footprint`], each for every core.
 type Figures = [[usize; 3]; 3];
 
-/// What the `events` and `anomaly` features add.
+/// What the `regression`, `events` and `anomaly` features add.
+const REGRESSION: Figures = [[140, 120, 140], [16, 16, 16], [24, 24, 24]];
 const EVENTS: Figures = [[2424, 2396, 2468], [16, 16, 16], [64, 64, 64]];
 const ANOMALY: Figures = [[990, 970, 1000], [100, 60, 0], [108, 68, 0]];
 /// What the `adapt` feature adds to a model that has examples, and to one that finds anomalies.
@@ -51,6 +52,7 @@ pub fn footprint(model: &Model, core: Core) -> Footprint {
         (true, true) => [[12748, 11764, 13916], [524, 392, 356], [716, 584, 564]],
     }];
     let has_events = model.task() == TaskKind::Events;
+    parts.extend(model.section(sections::EDGES).map(|_| REGRESSION));
     parts.extend(has_events.then_some(EVENTS));
     parts.extend((model.task() == TaskKind::Anomaly).then_some(ANOMALY));
     let adapt = if runtime.finds_anomalies() { ADAPT_ANOMALY } else { ADAPT };
@@ -87,6 +89,8 @@ pub fn of(step: Step, core: Core) -> f64 {
         Step::Catalogued => [248.14, 5.35, 95.45],
         Step::FirstFilter => [191.56, 121.32, 131.91],
         Step::Gather => [26.66, 21.15, 20.09],
+        Step::RangeChannel => [300.0, 220.0, 220.0],
+        Step::Edge => [20.0, 14.0, 14.0],
         Step::Decode => [300.0, 200.0, 200.0],
         Step::DecodeClass => [560.0, 260.0, 260.0],
         Step::Score => [19.68, 13.93, 6.64],

@@ -63,7 +63,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let summary = evaluation.metrics.summary(evaluation.rate);
         print_lines(text::evaluation(&summary)).and_then(|()| print_lines(left_out))
     };
+    let in_range = evaluation.check_range();
     evaluation.written?;
+    in_range?;
     printed
 }
 

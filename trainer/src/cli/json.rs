@@ -33,6 +33,8 @@ pub fn description(model: &Model) -> Value {
 pub fn evaluation(evaluation: &Evaluation) -> Value {
     let summary = evaluation.metrics.summary(evaluation.rate);
     let mut all = summary.to_json();
+    all["out_of_range_rate"] = json!(evaluation.out_of_range.share);
+    all["out_of_range_channels"] = json!(evaluation.out_of_range.channels);
     if let Some(coverage) = evaluation.coverage {
         all["device_windows"] = json!(coverage.device_windows);
         all["device_windows_reason"] = json!(coverage.reason());

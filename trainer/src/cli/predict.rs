@@ -71,21 +71,23 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let (runtime, causes, about) = (model.runtime(), model.causes(), model.describe());
     let (unit, folded) = (runtime.unit(), about.outputs == "folded" || about.examples.is_some());
     let line = |answer: Prediction| {
-        if let Some((cause, score)) = runtime.cause(&answer).zip(answer.value()) {
+        if let Some(score) = answer.value().filter(|_| runtime.finds_anomalies()) {
             let verdict = if answer.is_anomaly() { Alarms::ANOMALY } else { Alarms::NORMAL };
-            let cause = if answer.is_anomaly() { causes.words(cause) } else { String::new() };
+            let cause = causes.of(&runtime, &answer);
             let more = answers.scores.then(|| format!(",{score:.4},{}", cell(&cause)));
             return format!("{verdict}{}\n", more.unwrap_or_default());
         }
         let mut line = match answer.value() {
             _ if answers.raw => axes(&answer, folded).iter().map(|&d| d as f32 * unit).join(","),
-            _ if answers.reject && answer.unknown => unknown.clone(),
+            _ if answer.is_out_of_range() || answers.reject && answer.unknown => unknown.clone(),
             Some(value) => value.to_string(),
             None => cells[answer.class].clone(),
         };
         if answers.scores {
             let share = |p| f64::from(p) / f64::from(Prediction::CERTAIN);
-            line.extend(answer.probabilities().map(|p| format!(",{:.6}", share(p))));
+            let cell =
+                |p| if answer.is_out_of_range() { ",".into() } else { format!(",{:.6}", share(p)) };
+            line.extend(answer.probabilities().map(cell));
         }
         line + "\n"
     };

@@ -1,6 +1,6 @@
 //! What is out of line in an anomaly, in words.
 
-use tinytwin_runtime::{Cause, Measure};
+use tinytwin_runtime::{Cause, Measure, Prediction};
 
 use super::Model;
 use crate::data::InputSchema;
@@ -22,10 +22,27 @@ impl Model {
 }
 
 impl Causes {
+    /// A column's name, or else its number.
+    pub fn name(&self, channel: usize) -> String {
+        let noun = if self.is_windowed { "channel" } else { "feature" };
+        self.names.get(channel).cloned().unwrap_or(format!("{noun} {}", channel + 1))
+    }
+
+    /// Why one of `model`'s answers is an anomaly. Empty if it is not.
+    pub fn of(&self, model: &tinytwin_runtime::Model, answer: &Prediction) -> String {
+        match (model.cause(answer), model.out_of_range(answer)) {
+            // The features may be blind to a channel that has stopped.
+            (Some(cause), Some(channel)) if cause.channel != channel && self.is_windowed => {
+                format!("{} is out of range", self.name(channel))
+            }
+            (Some(cause), _) if answer.is_anomaly() => self.words(cause),
+            _ => String::new(),
+        }
+    }
+
     /// Such as `pressure is high`, or `acc_x varies more widely`.
     pub fn words(&self, Cause { channel, measure, is_high, .. }: Cause) -> String {
-        let noun = if self.is_windowed { "channel" } else { "feature" };
-        let name = self.names.get(channel).cloned().unwrap_or(format!("{noun} {}", channel + 1));
+        let name = self.name(channel);
         let either = |high, low| if is_high { high } else { low };
         match measure {
             Measure::Spread => format!("{name} varies {} widely", either("more", "less")),

@@ -20,6 +20,7 @@ pub struct DetectedEvent {
 }
 
 /// An answer, as far as the decoder looks at it: each class's probability, or nothing if it is idle.
+/// Out of range, all are 0.
 pub(crate) fn shares(answer: Prediction) -> Vec<u16> {
     answer.probabilities().filter(|_| !answer.is_idle()).collect()
 }
@@ -44,6 +45,10 @@ impl Decoding {
     }
 
     pub fn push(&mut self, shares: &[u16]) -> Option<Event> {
+        if !shares.is_empty() && shares.iter().all(|&share| share == 0) {
+            self.decoder.reset(&mut self.tallies);
+            return None;
+        }
         let mut rest = shares.iter().copied();
         self.decoder.step(&mut self.tallies, (!shares.is_empty()).then_some(&mut rest))
     }

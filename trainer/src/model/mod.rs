@@ -4,10 +4,12 @@ mod atomic;
 mod causes;
 mod columns;
 mod events;
+mod range;
 
 pub use atomic::{check_writable, write_atomically};
 pub use events::DetectedEvent;
 pub(crate) use events::{Decoding, outline, shares};
+pub(crate) use range::{TYPICAL_SIZE_STEPS, root_mean_squares};
 
 use std::fs::File;
 use std::io::Read;
@@ -100,13 +102,17 @@ impl Model {
 
     /// The samples in a second of the recordings that it was trained on, if that was known.
     pub fn sample_rate(&self) -> Option<f32> {
-        let mut rate = None;
+        let rate = f32::from_le_bytes(self.section(format::sections::RATE)?.try_into().ok()?);
+        (rate.is_normal() && rate > 0.0).then_some(rate)
+    }
+
+    /// The content of the last section of this name.
+    pub(crate) fn section(&self, wanted: u8) -> Option<&[u8]> {
+        let mut last = None;
         format::sections::walk(self.as_bytes(), |name, bytes| {
-            if name == format::sections::RATE {
-                rate = bytes.try_into().ok().map(f32::from_le_bytes);
-            }
+            last = if name == wanted { Some(bytes) } else { last };
         });
-        rate.filter(|rate| rate.is_normal() && *rate > 0.0)
+        last
     }
 
     /// What [`Batches`](crate::Batches) needs to read rows for this model.

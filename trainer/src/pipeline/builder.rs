@@ -8,7 +8,7 @@ use tinytwin_runtime::internal::format::rules::{Gate, Rules};
 use tinytwin_runtime::internal::format::sections;
 
 use super::kernel::QuantisedKernel;
-use super::{ACCEPT_ALL, Pipeline, Section, decay};
+use super::{ACCEPT_ALL, Extent, Pipeline, Section, decay, range};
 use crate::data::{Dataset, Framing, Target};
 
 /// The check for stillness watches at most this many channels.
@@ -54,6 +54,10 @@ pub struct PipelineBuilder {
     /// Present if the columns of the data are features of windows.
     front: Option<Arc<dyn FrontEnd>>,
     pub head: TaskHead,
+    /// Of each input, once the table is known.
+    pub extents: Arc<[Extent]>,
+    /// Whether inputs are held to those, so that an estimate stays at its edge value.
+    pub holds_edges: bool,
 }
 
 impl PipelineBuilder {
@@ -72,7 +76,9 @@ impl PipelineBuilder {
             Target::Values(_) | Target::Normal { .. } => String::new(),
         };
         let (schema, rate) = (data.schema.to_bytes(allowance), data.schema.rate);
-        Self { inputs: data.features, names: names.into_bytes(), schema, rate, front, head }
+        let (inputs, names, extents) = (data.features, names.into_bytes(), Arc::default());
+        let holds_edges = matches!(data.target, Target::Values(_));
+        Self { inputs, names, schema, rate, front, head, extents, holds_edges }
     }
 
     /// A pipeline that is given its inputs, and answers each row by itself. Validation runs these, since
@@ -109,6 +115,16 @@ impl PipelineBuilder {
         };
         if let TaskHead::Anomalies(scoring) = self.head {
             pipeline.set_section(sections::ANOMALY, scoring.to_bytes());
+        }
+        let bounds = match self.front {
+            Some(_) => Some(range::open_channels(channels)),
+            None => range::limits(kernel, &self.extents),
+        };
+        if let Some(bounds) = bounds {
+            pipeline.set_section(sections::BOUNDS, bounds);
+        }
+        if self.holds_edges && matches!(self.head, TaskHead::Plain) {
+            pipeline.set_section(sections::EDGES, range::edges(kernel, &self.extents));
         }
         if let Some(rate) = rate {
             pipeline.set_section(sections::RATE, rate.to_le_bytes());

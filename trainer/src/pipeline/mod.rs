@@ -3,14 +3,17 @@
 mod builder;
 mod file;
 pub mod kernel;
+mod range;
 
 pub use builder::{FrontEnd, GATE_CHANNELS, PipelineBuilder, StoredFrontEnd, TaskHead};
 pub use file::Section;
 use kernel::QuantisedKernel;
+pub use range::Extent;
 use tinytwin_runtime::internal::format::{
     self, Arithmetic, Decay, Message, NoveltyBounds, sections,
 };
 
+use crate::data::Dataset;
 use crate::error::Error;
 use crate::model::Model;
 
@@ -49,12 +52,22 @@ impl Pipeline {
         });
         let Message { head, metric, arithmetic, unit, .. } = message;
         let (dims, rank) = (message.dims as usize, message.rank as usize);
-        let (used, arrays) = (Vec::new(), message.arrays.into());
+        let (used, columns, arrays) = (Vec::new(), Vec::new(), message.arrays.into());
         Self {
             inputs: message.inputs as usize,
             mask: message.mask.into(),
             window: message.window.into(),
-            kernel: QuantisedKernel { used, dims, rank, head, metric, arithmetic, unit, arrays },
+            kernel: QuantisedKernel {
+                used,
+                columns,
+                dims,
+                rank,
+                head,
+                metric,
+                arithmetic,
+                unit,
+                arrays,
+            },
             sharpness: message.sharpness,
             novelty: message.familiar,
             names: message.names.into(),
@@ -67,13 +80,24 @@ impl Pipeline {
     /// Probabilities become the softmax of `sharpness` times the scores.
     pub fn calibrated(self, sharpness: f64, novelty: NoveltyBounds) -> Self {
         let is_integer = matches!(self.kernel.arithmetic, Arithmetic::Int(_));
-        let max_reach = if is_integer { format::INT_LIMIT as u32 } else { u32::MAX };
+        let full = self.kernel.arithmetic.full_reach();
+        let max_reach = if is_integer { novelty.max_reach.min(full) } else { novelty.max_reach };
         let novelty = NoveltyBounds {
-            max_reach: novelty.max_reach.min(max_reach),
+            // The full reach itself marks a model for which nothing is out of range.
+            max_reach: max_reach + u32::from(max_reach == full),
             min_support: novelty.min_support.min(MAX_SUPPORT),
             min_score: novelty.min_score.clamp(-MAX_SCORE - 1, MAX_SCORE),
         };
         Self { sharpness: decay(sharpness * f64::from(self.kernel.unit)), novelty, ..self }
+    }
+
+    /// Sets what is out of range for each channel of a model of windows, from those that it trained on.
+    pub fn bound_channels(&mut self, data: &Dataset) -> Result<(), Error> {
+        let model = self.untested()?;
+        if let Some(window) = model.runtime().window() {
+            self.set_section(sections::BOUNDS, range::channels(&window, data));
+        }
+        Ok(())
     }
 
     /// Replaces the section of this name, or adds it last.

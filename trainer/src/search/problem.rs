@@ -1,6 +1,6 @@
 //! A table to learn from, as every search of kernel machines starts with it.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::selection_bias::SelectionBias;
 use super::{Answer, Goal, Objective, Run, answers};
@@ -8,7 +8,7 @@ use crate::error::Error;
 use crate::fit::scale::Profile;
 use crate::math::statistics::effective_count;
 use crate::pipeline::kernel::QuantisedKernel;
-use crate::pipeline::{FrontEnd, PipelineBuilder};
+use crate::pipeline::{Extent, FrontEnd, PipelineBuilder};
 
 pub struct Problem<'a> {
     /// Its data is the table: for windows, their features.
@@ -22,6 +22,8 @@ pub struct Problem<'a> {
     /// The rows after this many are augmented copies of those.
     pub originals: usize,
     pub selection_bias: SelectionBias,
+    /// Of each column in the original rows, once a model has needed them.
+    pub extents: OnceLock<Arc<[Extent]>>,
 }
 
 impl<'a> Problem<'a> {
@@ -34,8 +36,8 @@ impl<'a> Problem<'a> {
             return Err(Error::Unlearnable(cause.into()));
         }
         let (objective, originals) = ((goal.objective)(run), run.data.rows());
-        let selection_bias = SelectionBias::default();
-        Ok(Self { run, goal, objective, profiles, front: None, originals, selection_bias })
+        let (selection_bias, extents) = Default::default();
+        Ok(Self { run, goal, objective, profiles, front: None, originals, selection_bias, extents })
     }
 
     /// All original rows, or about `limit` of them with every class.
@@ -58,7 +60,14 @@ impl<'a> Problem<'a> {
     /// For models of at most `size` bytes.
     pub fn builder(&self, size: usize) -> PipelineBuilder {
         let names = self.run.params.budget.for_names(size);
-        PipelineBuilder::new(self.run.data, names, self.front.clone(), self.goal.head)
+        let extents =
+            self.extents.get_or_init(|| Extent::all(self.run.data, self.originals).into());
+        let mut builder =
+            PipelineBuilder::new(self.run.data, names, self.front.clone(), self.goal.head);
+        builder.extents = extents.clone();
+        // The papers' methods are as published.
+        builder.holds_edges &= !self.run.params.is_paper();
+        builder
     }
 
     /// What the runtime answers for some rows, from a model that is not yet calibrated.

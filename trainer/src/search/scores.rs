@@ -21,6 +21,7 @@ pub struct Answer {
 pub fn answers(model: &Model, data: &Dataset, rows: &[usize]) -> Result<Vec<Answer>, Error> {
     let model = model.runtime();
     let answer = |answer: Prediction| {
+        let answer = answer.best_guess();
         let scores = answer.scores().map(|score| score as f32 * model.unit());
         let scores = scores.chain(answer.value()).collect();
         Answer { row: 0, class: answer.class, scores, nearness: answer.nearness() }

@@ -114,7 +114,7 @@ settings! {
     {
         /// Print CSV with a header: the label, then each class's probability, or an anomaly's score and cause
         scores: bool => SCORES = "scores",
-        /// Answer "unknown" for input that is far from everything seen in training
+        /// Answer "unknown" also for input that is within range but unlike the training data
         reject: bool => REJECT = "reject",
         /// Print the signed d1,d2 of each one-vs-rest problem, as CSV with no header
         #[arg(conflicts_with_all = ["scores", "reject"])]

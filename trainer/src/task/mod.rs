@@ -54,6 +54,7 @@ impl Params {
         self.check()?;
         let task = task(Run { data, params: self, progress })?;
         let mut trained = task.train()?;
+        trained.pipeline.bound_channels(data)?;
         trained.warnings.extend(task.ignored());
         trained.into_result(self.budget)
     }

@@ -6,6 +6,7 @@ mod exp;
 
 use core::ops::Range;
 
+use crate::format::range::{Stray, UNIT_LIMIT};
 use crate::format::shape::Shape;
 use crate::format::{
     FLOAT_REACH_ONE, FloatLayout, KERNEL_ONE, Kernel, Layout, MAX_PADDING, Metric, NoveltyMeasures,
@@ -68,30 +69,45 @@ impl<'a> FloatModel<'a> {
     #[inline]
     pub fn scale<R: Convert>(&self, shape: &Shape, readings: &[R], work: &mut [i32]) -> Option<()> {
         let scaled = Self::split(shape, work)?.scaled;
-        let limit = self.layout.limit;
-        for ((slot, reading), &[centre, gain]) in scaled.iter_mut().zip(readings).zip(self.scaling)
+        let (most, mut stray) = (self.layout.limit.abs().to_bits(), Stray::NONE);
+        for (place, ((slot, reading), &[centre, gain])) in
+            scaled.iter_mut().zip(readings).zip(self.scaling).enumerate()
         {
             if !reading.is_usable() {
                 return None;
             }
             let value = (reading.to_float() - centre) * gain;
-            let value = if value < limit { value } else { limit };
-            *slot = if value > -limit { value } else { -limit };
+            // Magnitudes have the order of their bits, which spares the routines that compare floats.
+            let size = value.abs().to_bits();
+            if size >> 23 >= shape.limit(place) + 127 - u32::from(UNIT_LIMIT) {
+                stray = Stray((shape.used - place) as u16);
+            }
+            let sign = if size > f32::INFINITY.to_bits() { 0 } else { value.to_bits() ^ size };
+            *slot = f32::from_bits(size.min(most) | sign);
         }
+        *work.first_mut()? = stray.beside(0);
         Some(())
     }
 
     /// Puts made-up scaled inputs into the work buffer.
     pub fn probe(shape: &Shape, mut next: impl FnMut() -> i16, work: &mut [i32]) -> Option<()> {
         Self::split(shape, work)?.scaled.fill_with(|| f32::from(next()) / 3000.0);
+        *work.first_mut()? = Stray::NONE.beside(0);
         Some(())
     }
 
     /// Turns the scaled inputs into integer outputs, at the start of the work buffer.
     pub fn evaluate(&self, shape: &Shape, work: &mut [i32]) -> Option<NoveltyMeasures> {
+        let stray = Stray::split(*work.first()?).0;
         let Work { sums, scaled, point } = Self::split(shape, work)?;
-        // Magnitudes have the order of their bits.
         let reach = f32::from_bits(scaled.iter().fold(0, |reach, u| u.abs().to_bits().max(reach)));
+        #[cfg(feature = "regression")]
+        for (input, &[l0, l1, h0, h1]) in scaled.iter_mut().zip(shape.edges.as_chunks().0) {
+            use crate::format::range::ordered;
+            let edge = |bytes| i32::from(i16::from_le_bytes(bytes)) << 16;
+            let held = ordered(input.to_bits() as i32).min(edge([h0, h1])).max(edge([l0, l1]));
+            *input = f32::from_bits(ordered(held) as u32);
+        }
         self.locate(shape, scaled, point)?;
 
         // `black_box` keeps this a loop: `memcpy` would take 700 bytes of flash.
@@ -108,6 +124,7 @@ impl<'a> FloatModel<'a> {
         Some(NoveltyMeasures {
             reach: whole(reach * FLOAT_REACH_ONE),
             support: whole(support * KERNEL_ONE as f32),
+            stray,
         })
     }
 

@@ -40,6 +40,7 @@ use scaling::{SCALED_SHIFT, scale};
 #[cfg(kernel = "thumb")]
 use thumb::sum_kernels;
 
+use crate::format::range::Stray;
 use crate::format::shape::Shape;
 use crate::format::{
     BIAS_SHIFT, CHECKSUM_LEN, COARSE_OFFSET_BITS, IntLayout, Layout, MAX_INT_DIMS, MAX_INT_RANK,
@@ -59,7 +60,8 @@ pub const BLOCK: usize = 48;
 /// Methods take the shape that [`IntModel::new`] checked.
 ///
 /// The work buffer holds the sums, then the point, then one vector: first the scaled inputs, later
-/// each block of kernel values. Until the sums are needed, the first holds the inputs' reach.
+/// each block of kernel values. Until the sums are needed, the first holds the inputs' reach,
+/// [beside](Stray::beside) any that is out of range.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct IntModel<'a> {
     layout: IntLayout,
@@ -140,7 +142,7 @@ impl<'a> IntModel<'a> {
     #[inline(always)]
     pub fn scale<R: Convert>(&self, shape: &Shape, readings: &[R], work: &mut [i32]) -> Option<()> {
         let scaled = work.get_mut(self.vector_start(shape)..)?.get_mut(..readings.len())?;
-        *work.first_mut()? = scale(self, readings, scaled)?;
+        *work.first_mut()? = scale(self, shape, readings, scaled)?;
         Some(())
     }
 
@@ -160,18 +162,27 @@ impl<'a> IntModel<'a> {
     /// Turns the scaled inputs into outputs, at the start of the work buffer.
     #[inline(always)]
     pub fn evaluate(&self, shape: &Shape, work: &mut [i32]) -> Option<NoveltyMeasures> {
-        let reach = *work.first()? as u32;
+        let (stray, reach) = Stray::split(*work.first()?);
+        #[cfg(feature = "regression")]
+        for (input, &[low, high]) in work
+            .iter_mut()
+            .skip(self.vector_start(shape))
+            .take(shape.used)
+            .zip(shape.edges.as_chunks().0)
+        {
+            use crate::format::range::EDGE_BITS;
+            let edge = |stored: u8| i32::from(stored as i8) << (EDGE_BITS + SCALED_SHIFT);
+            *input = (*input).min(edge(high)).max(edge(low));
+        }
         let support = sum_kernels(self, shape, work)?;
-        let (outputs, rest) = work.split_at_mut_checked(shape.outputs)?;
-        if self.layout.coefficient_bytes == 2 {
-            outputs.iter_mut().zip(rest).for_each(|(output, fine)| *output += *fine >> 8);
-        }
-        let biases = self.file.get(self.biases..)?.as_chunks().0;
+        let (outputs, fine) = work.get_mut(..self.sums_len)?.split_at_mut_checked(shape.outputs)?;
+        let (biases, mut fine) = (self.file.get(self.biases..)?.as_chunks().0, fine.iter());
         for (output, &bias) in outputs.iter_mut().zip(biases) {
-            let bias = i32::from(i16::from_le_bytes(bias));
-            *output = (*output >> OUTPUT_SHIFT) + (bias << BIAS_SHIFT);
+            let (sum, bias) =
+                (*output + fine.next().map_or(0, |fine| fine >> 8), i16::from_le_bytes(bias));
+            *output = (sum >> OUTPUT_SHIFT) + (i32::from(bias) << BIAS_SHIFT);
         }
-        Some(NoveltyMeasures { reach, support })
+        Some(NoveltyMeasures { reach: reach.into(), support, stray })
     }
 }
 

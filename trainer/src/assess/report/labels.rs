@@ -90,9 +90,11 @@ impl Mistakes {
             Some(Truth::Values(values)) => values.clone(),
             None => Vec::new(),
         };
-        let answers = model.predict(&batch.values, |answer| match answer.value() {
-            Some(value) => (value, None),
-            None => (answer.class as f32, Some(answer.confidence())),
+        let answers = model.predict(&batch.values, |answer| {
+            let answer = answer.best_guess();
+            answer
+                .value()
+                .map_or((answer.class as f32, Some(answer.confidence())), |value| (value, None))
         })?;
         for ((row, given), &(predicted, confidence)) in (self.rows + 1..).zip(truths).zip(&answers)
         {

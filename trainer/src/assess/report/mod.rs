@@ -35,6 +35,7 @@ use self::sizes::Sizes;
 use self::table::Groups;
 use self::typical::Typical;
 use self::view::View;
+use super::{OutOfRange, RangeTally};
 use crate::assess::Description;
 use crate::data::Dataset;
 use crate::diagnostic::Diagnostic;
@@ -94,6 +95,7 @@ pub struct Report<'a> {
     data_summary: String,
     /// What an evaluation met.
     mistakes: Mistakes,
+    pub(crate) out_of_range: OutOfRange,
     diagnostics: Vec<Diagnostic>,
     sample: Sample,
     suspects: Option<&'a [SuspectLabel]>,
@@ -120,6 +122,7 @@ impl<'a> Report<'a> {
             fit: Some(fit),
             data_summary: data.summary(),
             mistakes: Mistakes::default(),
+            out_of_range: OutOfRange::default(),
             diagnostics: diagnostics.iter().chain(&fit.warnings).cloned().collect(),
             sample: Sample::of(data),
             folder: CommonFolder::of(data.origins.files.iter().map(String::as_str)),
@@ -138,13 +141,21 @@ impl<'a> Report<'a> {
         let (features, classes) = (model.runtime().input_len(), model.runtime().classes());
         let mut sample = Sample::new(model.task(), classes);
         let mut mistakes = Mistakes::default();
+        let mut range = RangeTally::default();
         let metrics = model.performance_with(batches, |batch| {
+            range.add(model, batch)?;
+            if model.task() == TaskKind::Events {
+                return Ok(());
+            }
             sample.add_batch(batch, features);
             mistakes.add_batch(model, batch)
         })?;
+        let out_of_range = range.finish(model);
+        let far = Vec::from_iter(out_of_range.warning());
         Ok(Self {
             model,
-            diagnostics: [batches.notices(), metrics.caveats(classes)].concat(),
+            diagnostics: [far, batches.notices(), metrics.caveats(classes)].concat(),
+            out_of_range,
             metrics,
             fit: None,
             data_summary: String::new(),

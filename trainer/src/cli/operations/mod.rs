@@ -7,7 +7,7 @@ pub use export::{Export, ExportSettings, Format};
 
 use super::destination::Destination;
 use crate::adapt::Adapter;
-use crate::assess::Report;
+use crate::assess::{OutOfRange, RangeTally, Report};
 use crate::data::{DataError, Dataset};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::error::Error;
@@ -72,11 +72,19 @@ pub struct EvalSettings {
 pub struct Evaluation {
     pub(super) metrics: Metrics,
     pub(super) coverage: Option<Coverage>,
+    pub(super) out_of_range: OutOfRange,
     /// In samples a second.
     pub(super) rate: Option<f64>,
     pub diagnostics: Vec<Diagnostic>,
     /// The figures stand even if their page could not be written.
     pub written: anyhow::Result<()>,
+}
+
+impl Evaluation {
+    /// Fails if most of the input was out of range, since the figures then say nothing of the model.
+    pub fn check_range(&self) -> Result<(), Error> {
+        Ok(self.out_of_range.check()?)
+    }
 }
 
 pub fn evaluate(
@@ -86,15 +94,27 @@ pub fn evaluate(
     page: Option<&Page>,
 ) -> Result<Evaluation, Error> {
     let rate = settings.rate.or(model.sample_rate().map(f64::from));
-    let (metrics, written) = match page {
-        None => (model.performance(&mut batches)?, Ok(())),
+    let (metrics, out_of_range, written) = match page {
+        None => {
+            let mut range = RangeTally::default();
+            let metrics = model.performance_with(&mut batches, |batch| range.add(model, batch))?;
+            (metrics, range.finish(model), Ok(()))
+        }
         Some(page) => {
             let report = Report::of_evaluation(model, &mut batches, rate)?;
-            (report.metrics().clone(), page.write(&report))
+            (report.metrics().clone(), report.out_of_range.clone(), page.write(&report))
         }
     };
-    let diagnostics = [metrics.caveats(model.runtime().classes()), batches.notices()].concat();
-    Ok(Evaluation { metrics, coverage: batches.coverage(), rate, diagnostics, written })
+    let mut diagnostics = [metrics.caveats(model.runtime().classes()), batches.notices()].concat();
+    diagnostics.extend(out_of_range.warning().filter(|_| !out_of_range.is_most()));
+    Ok(Evaluation {
+        metrics,
+        coverage: batches.coverage(),
+        out_of_range,
+        rate,
+        diagnostics,
+        written,
+    })
 }
 
 settings! {

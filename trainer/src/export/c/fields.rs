@@ -5,8 +5,10 @@ use std::fmt::{Display, Write};
 
 use tinytwin_runtime::internal::TaskHead;
 use tinytwin_runtime::internal::adapt::{Constants, Learnt, Rule};
+use tinytwin_runtime::internal::features::range::channel_bounds;
 use tinytwin_runtime::internal::features::{Feature, Kind, Source, Window, write_list};
 use tinytwin_runtime::internal::format::anomaly::{self, Scoring};
+use tinytwin_runtime::internal::format::range::NO_LIMIT;
 use tinytwin_runtime::internal::format::rules::Rules;
 use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Head, Kernel, Message};
 
@@ -54,6 +56,7 @@ impl Fields {
             TaskHead::Anomalies(head) => fields.anomaly(head.scoring()),
             _ => {}
         }
+        fields.range(model);
         fields.room = fields.sums.max(runtime.learnt().map_or(0, |learnt| learnt.classes));
         fields.learning(&runtime);
         let Self { outputs, sums, room, scratch, .. } = fields;
@@ -156,6 +159,20 @@ impl Fields {
         self.need("ANOMALY", true).set("finds_anomalies", true);
         self.count("gain", gain).count("emphasis", emphasis);
         (self.outputs, self.sums) = (anomaly::OUTPUTS, anomaly::OUTPUTS);
+    }
+
+    fn range(&mut self, model: &Model) {
+        let (runtime, message) = (model.runtime(), model.message());
+        let ((bounds, usual), used) = (runtime.bounds(), message.dimensions().used);
+        let read = match runtime.window() {
+            Some(window) => channel_bounds(&window, bounds).map_or(0, |(_, all)| 1 + 4 * all.len()),
+            None => bounds.len().min(used),
+        };
+        let is_bounded = runtime.window().is_none() && (read > 0 || usual != NO_LIMIT);
+        self.need("LIMITS", is_bounded).need("PROBES", runtime.window().is_some() && read > 0);
+        self.array("bounds", &bounds[..read]).count("bounds_len", read).count("usual_limit", usual);
+        let (edges, count) = model.edges();
+        self.need("EDGES", count > 0).array("edges", edges).count("edge_count", count);
     }
 
     fn learning(&mut self, model: &tinytwin_runtime::Model) {

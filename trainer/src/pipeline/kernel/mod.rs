@@ -13,13 +13,15 @@ use tinytwin_runtime::internal::format::{
 
 use crate::fit::Kernel;
 use crate::fit::machine::{self, Machine};
-use crate::fit::scale::Scaler;
+use crate::fit::scale::{Column, Scaler};
 
 /// Scaling, metric, basis vectors and coefficients, as stored.
 #[derive(Clone, Debug)]
 pub struct QuantisedKernel {
     /// The columns of the training table that it reads, in rising order.
     pub used: Vec<usize>,
+    /// How each is scaled. Like `used`, it is empty in a kernel that was read from a file.
+    pub columns: Vec<Column>,
     pub dims: usize,
     pub rank: usize,
     pub head: Head,
@@ -60,7 +62,8 @@ impl QuantisedKernel {
             machine::Metric::Projection(_) => Metric::Projection,
         };
         let (used, (dims, rank)) = (used(scaler), machine.basis.shape());
-        Self { used, dims, rank, head: machine.head, metric, arithmetic, unit: unit as f32, arrays }
+        let (columns, head, unit) = (scaler.columns.clone(), machine.head, unit as f32);
+        Self { used, columns, dims, rank, head, metric, arithmetic, unit, arrays }
     }
 }
 
@@ -104,6 +107,7 @@ impl KernelShape {
         let dimensions =
             Dimensions { used: used.len(), dims, rank, outputs: head.outputs(), metric };
         let arrays = vec![0; Layout::new(dimensions, arithmetic).size()];
-        QuantisedKernel { used, dims, rank, head, metric, arithmetic, unit: 1.0, arrays }
+        let columns = scaler.columns.clone();
+        QuantisedKernel { used, columns, dims, rank, head, metric, arithmetic, unit: 1.0, arrays }
     }
 }

@@ -3,6 +3,7 @@
 
 use nalgebra::{DMatrix, DVector};
 use rand::Rng;
+use tinytwin_runtime::internal::format::range::Stray;
 use tinytwin_runtime::internal::format::{Head, NoveltyMeasures};
 
 use super::plan::Plan;
@@ -44,7 +45,12 @@ pub fn answers(
         let scores = scores(plan, outputs);
         let class = winner(&scores);
         changed += usize::from(class != exact);
-        Answer { row, class, scores, nearness: NoveltyMeasures { reach: 0, support: 0 } }
+        Answer {
+            row,
+            class,
+            scores,
+            nearness: NoveltyMeasures { reach: 0, support: 0, stray: Stray::NONE },
+        }
     };
     let answers = outputs.as_mut_slice().chunks_mut(noises.len()).zip(rows).map(answer).collect();
     (answers, changed)

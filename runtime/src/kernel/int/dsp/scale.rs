@@ -1,8 +1,10 @@
 //! Scaling in one pass. `scaling.rs` and `reading.rs` are its twin.
 
 use core::arch::naked_asm;
+use core::mem::offset_of;
 
 use crate::format::COARSE_OFFSET_BITS;
+use crate::format::shape::Shape;
 use crate::kernel::int::IntModel;
 use crate::reading::Convert;
 
@@ -18,12 +20,20 @@ struct Job<R> {
     /// Also the end of the shifts, the last of which serves the readings after it.
     offsets: *const u8,
     offset_bytes: usize,
+    limits: *const u8,
+    limits_len: usize,
+    usual_limit: usize,
 }
 
-assert_words!(Job<i8>: readings, slots, len, shifts, offsets, offset_bytes);
+assert_words!(Job<i8>: readings, slots, len, shifts, offsets, offset_bytes, limits, limits_len, usual_limit);
 
 #[inline(always)]
-pub fn scale<R: Convert>(model: &IntModel, readings: &[R], slots: &mut [i32]) -> Option<i32> {
+pub fn scale<R: Convert>(
+    model: &IntModel,
+    shape: &Shape,
+    readings: &[R],
+    slots: &mut [i32],
+) -> Option<i32> {
     let (len, offset_bytes) = (readings.len(), model.layout.offset_bytes.into());
     if slots.len() != len || model.offsets + len * offset_bytes != model.metric {
         return None;
@@ -35,6 +45,9 @@ pub fn scale<R: Convert>(model: &IntModel, readings: &[R], slots: &mut [i32]) ->
         shifts: model.file.as_ptr().wrapping_add(model.shifts),
         offsets: model.file.as_ptr().wrapping_add(model.offsets),
         offset_bytes,
+        limits: shape.bounds.as_ptr(),
+        limits_len: shape.bounds.len(),
+        usual_limit: shape.usual_limit.into(),
     };
     // SAFETY: there is a slot and an offset for each reading. `IntModel::new` checked that there is
     // at least one offset and one shift, and that they lie within the file, after its header.
@@ -42,14 +55,18 @@ pub fn scale<R: Convert>(model: &IntModel, readings: &[R], slots: &mut [i32]) ->
     (reach >= 0).then_some(reach)
 }
 
-/// Returns the largest magnitude, or −1 for a reading that is not finite.
+/// Returns the largest magnitude beside the last input that is out of range, or −1 for a reading
+/// that is not finite.
 #[unsafe(naked)]
 unsafe extern "C" fn run<R: Convert>(job: &Job<R>) -> i32 {
     naked_asm!(
         env!("ROUTINE_START"),
         // r0 to r5 the job, r6 reading, r7 shifted reading, r8 shift, r9 offset, r10 and r11 how to
-        // shift and multiply an offset's word, r12 the word's address, lr reach.
-        "push  {{r4-r11, lr}}
+        // shift and multiply an offset's word, r12 the word's address, lr reach. The stack has the job's
+        // address, and above it the stray.
+        "movs  r1, #0
+        push   {{r0, r1, r4-r11, lr}}
+        mov    lr, r1
         ldm    r0, {{r0-r5}}
         add    r12, r4, r5
         sub    r12, #4                  // each offset is the top of a word
@@ -59,7 +76,6 @@ unsafe extern "C" fn run<R: Convert>(job: &Job<R>) -> i32 {
         ite    eq
         moveq  r11, #{coarse}
         movne  r11, #1
-        mov    lr, #0
         .if {fpu}
         vmov.f32 s2, #0.5
         mov    r6, #157 << 23
@@ -129,16 +145,33 @@ unsafe extern "C" fn run<R: Convert>(job: &Job<R>) -> i32 {
         cmp    lr, #4096
         blo    5f
         subs   r6, r7, r6
-        movw   lr, #4095
         cmp    r7, r6
-        ite    gt
-        movgt  r6, lr
-        negle  r6, lr
+        movw   r6, #4095
+        it     le
+        negle  r6, r6
+        push   {{r0, r1, r3}}
+        ldr    r7, [sp, #12]
+        ldr    r0, [r7, #{len}]
+        subs   r0, r0, r2               // this input's place
+        adds   r7, #{limits}
+        ldm    r7, {{r1, r3, r7}}
+        cmp    r0, r3
+        it     lo
+        ldrblo r7, [r1, r0]
+        pop    {{r0, r1, r3}}
+        cmp    r7, #30                  // no magnitude counts for more than 2³⁰
+        lsr    r7, lr, r7
+        movw   lr, #4095
+        bhi    5f
+        cbz    r7, 5f
+        str    r2, [sp, #4]
     5:  strh   r6, [r1, #2]
         adds   r1, #4
         subs   r2, #1
         bne    2b
         mov    r0, lr
+    6:  pop    {{r1, r2}}
+        orr    r0, r0, r2, lsl #16
         pop    {{r4-r11, pc}}",
 
         // The exact conversion: the magnitude in r7, shifted by r9, with the sign of r6.
@@ -148,7 +181,7 @@ unsafe extern "C" fn run<R: Convert>(job: &Job<R>) -> i32 {
         cmp    r9, #255
         itt    eq
         moveq  r0, #-1
-        popeq  {{r4-r11, pc}}
+        beq    6b
         movs   r7, r9
         itt    ne
         lslne  r7, r6, #8
@@ -189,6 +222,8 @@ unsafe extern "C" fn run<R: Convert>(job: &Job<R>) -> i32 {
         b      4b",
         env!("ROUTINE_END"),
         coarse = const 1 << COARSE_OFFSET_BITS,
+        len = const offset_of!(Job<R>, len),
+        limits = const offset_of!(Job<R>, limits),
         size = const size_of::<R>(),
         float = const R::FLOAT as u8,
         fpu = const (R::FLOAT && cfg!(fpu_kernel)) as u8,

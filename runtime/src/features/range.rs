@@ -1,0 +1,69 @@
+//! Whether a window is out of range: a channel is dead, frozen, at its rail or in other units.
+//!
+//! Features hide much of that, since most are logarithms and shares. So this looks at a few of the
+//! samples themselves, and leaves each channel as soon as they show that it is sound.
+
+use super::{Samples, Window};
+use crate::format::range::Stray;
+
+/// The samples that are probed of every channel ...
+pub const FIRST_PROBES: usize = 4;
+/// ... the most that are of one in doubt ...
+pub const PROBES: usize = 16;
+/// ... and the most beyond the first of all channels together, which bounds the time.
+pub const SPARE_PROBES: usize = 24;
+/// So many of a channel's probes may lie outside its band, as a knock or a glitch does.
+const MOST_OUTSIDE: u32 = 3;
+/// A band's ends count in steps of 2 to this power.
+pub const BAND_BITS: u32 = 7;
+
+/// When a probe, counted from 0, is taken. Multiples of the golden ratio cover a window evenly however
+/// few they are, and do not fall in step with a tone.
+#[inline(always)]
+pub fn probe_time(probe: usize, length: usize) -> usize {
+    (((probe + 1) * 40_503 % 65_536) * length) >> 16
+}
+
+/// A stored least movement or least size, in steps of a sample.
+#[inline(always)]
+pub fn least_of(stored: u8) -> i32 {
+    (i32::from(stored).pow(2) + 3) >> 2
+}
+
+/// A `b` section's least size, and for each kept channel the ends of its band, its least movement and
+/// a byte for the host.
+#[inline(always)]
+pub fn channel_bounds<'a>(window: &Window, section: &'a [u8]) -> Option<(u8, &'a [[u8; 4]])> {
+    let (&size, channels) = section.split_first()?;
+    Some((size, channels.as_chunks().0.get(..window.kept_channels())?))
+}
+
+/// The first channel that is out of range. If only all of them together are too faint, it is the first.
+#[inline(never)]
+pub(super) fn stray_channel(window: &Window, section: &[u8], samples: &dyn Samples) -> Stray {
+    let Some((size, channels)) = channel_bounds(window, section) else { return Stray::NONE };
+    let (mut surplus, mut spare) = (0, SPARE_PROBES);
+    for (place, &[low, high, movement, _]) in channels.iter().enumerate() {
+        let (mut least, mut most, mut outside) = (i32::MAX, i32::MIN, 0);
+        surplus -= least_of(size);
+        for probe in 0..PROBES {
+            let sample = i32::from(samples.at(probe_time(probe, window.kept_length()), place));
+            (least, most) = (least.min(sample), most.max(sample));
+            let step = (sample >> BAND_BITS) as i8;
+            outside += u32::from(step < low as i8 || step > high as i8);
+            surplus += if probe < FIRST_PROBES { sample.abs() } else { 0 };
+            if probe < FIRST_PROBES - 1 {
+                continue;
+            }
+            let is_still = most - least < least_of(movement);
+            if outside > MOST_OUTSIDE || is_still && probe == PROBES - 1 {
+                return Stray((channels.len() - place) as u16);
+            }
+            if outside == 0 && !is_still || spare == 0 {
+                break;
+            }
+            spare -= 1;
+        }
+    }
+    if surplus < 0 { Stray(channels.len() as u16) } else { Stray::NONE }
+}
