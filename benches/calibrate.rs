@@ -70,10 +70,14 @@ fn tally<K: Ord>(models: Vec<Vec<(K, f64)>>) -> BTreeMap<K, Vec<f64>> {
 
 /// What each stage's estimate must be multiplied by to lie above every measurement, with a margin
 /// for the models that were not measured.
-fn envelope(stages: &BTreeMap<Stage, Vec<f64>>, worst: &[f64]) -> BTreeMap<Stage, f64> {
+fn envelope(
+    stages: &BTreeMap<Stage, Vec<f64>>,
+    worst: &[f64],
+    column: usize,
+) -> BTreeMap<Stage, f64> {
     const MARGIN: f64 = 1.03;
-    // Few of these models' features saturate, which takes up to ten instructions more.
-    let least = |stage| if stage == Stage::FeatureScaling { 1.4 } else { 1.0 };
+    // Few of these models' features saturate, which takes up to 28 instructions more.
+    let least = |stage| if stage == Stage::FeatureScaling { [1.5, 2.0, 1.4][column] } else { 1.0 };
     let factors = fit(stages, worst, least, 1_000.0);
     let fitted =
         |index: usize| stages.iter().map(|(s, each)| factors[s] * each[index]).sum::<f64>();
@@ -108,7 +112,7 @@ fn rust_runtime() {
         let weights = fit(&tally(steps().map(merged).collect()), &typical, |_| 0.0, 1.0);
         let weigh = |&(step, count): &(Step, f64)| (step.stage(), weights[&priced(step)] * count);
         let stages = tally(steps().map(|steps| steps.iter().map(weigh).collect()).collect());
-        (envelope(&stages, &worst), weights)
+        (envelope(&stages, &worst, column), weights)
     });
     for (key, figures) in builds {
         println!("{key:?} => {figures:?},");

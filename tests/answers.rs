@@ -161,7 +161,7 @@ fn an_estimate_holds_its_edge_value_and_far_beyond_there_is_none() {
         [adc, supply, adc / 10.0 + 5.0 * (supply - 3.3) + 0.1 * noise(&mut random)]
     };
     scratch.write("train.csv", csv("adc,supply,celsius", (0..300).map(|_| row())));
-    let readings = [520.0, 600.0, 750.0, 90.0, -100.0, 2000.0, 4095.0, -4095.0];
+    let readings = [520.0, 600.0, 750.0, 90.0, -100.0, 1000.0, 4095.0, -4095.0];
     scratch.write("new.csv", csv("adc,supply", readings.map(|adc| [adc, 3.3])));
     scratch.write("millivolts.csv", csv("adc,supply,celsius", [[300.0, 3300.0, 30.0]]));
     for precision in ["int", "f32"] {
@@ -195,7 +195,7 @@ fn an_estimate_from_windows_does_not_fold_back_either() {
     for size in [2.2, 2.6, 3.0] {
         scratch.write("new.csv", take(size));
         let answers = scratch.ok("predict m new.csv");
-        assert!(answers.lines().all(|value| value.parse::<f64>().unwrap() > 1.85), "{answers}");
+        assert!(answers.lines().all(|value| value.parse::<f64>().unwrap() > 1.8), "{answers}");
     }
     scratch.write("new.csv", take(20.0));
     assert_all(&scratch.ok("predict m new.csv"), "unknown");

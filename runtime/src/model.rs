@@ -16,7 +16,6 @@ use crate::reading::Reading;
 /// A checked view of a model's bytes. It copies none of the arrays.
 #[derive(Clone, Copy, Debug)]
 pub struct Model<'a> {
-    file: &'a [u8],
     names: &'a [u8],
     pub(crate) shape: Shape<'a>,
     pub(crate) body: Body<'a>,
@@ -62,7 +61,6 @@ impl<'a> Model<'a> {
         }
         let head = TaskHead::load(&message, &sections, kept_channels)?;
         let model = Self {
-            file,
             names,
             shape,
             body,
@@ -251,11 +249,11 @@ impl<'a> Model<'a> {
 
     /// The model's own bytes, without what followed them.
     pub fn as_bytes(&self) -> &'a [u8] {
-        self.file
+        self.body.file()
     }
 
     /// The model's CRC-32, which tells one model from another.
     pub fn checksum(&self) -> u32 {
-        self.file.last_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes))
+        self.as_bytes().last_chunk().map_or(0, |&bytes| u32::from_le_bytes(bytes))
     }
 }

@@ -14,35 +14,37 @@ pub(crate) fn predict<'w>(
     samples: &dyn Samples,
     work: &'w mut [i32],
 ) -> Result<Option<Prediction<'w>>, Error> {
-    let stray = |window| stray_channel(window, model.shape.bounds, samples);
     #[cfg(feature = "events")]
     if crate::head::events::is_idle(model, samples, work) == Some(true) {
-        let stray = model.window.as_ref().map_or(Stray::NONE, stray);
-        return Ok(crate::head::events::idle_answer(model, stray, work));
+        return Ok(crate::head::events::idle_answer(model, stray_channel(model, samples), work));
     }
     let parts = model.window.as_ref().zip(work.split_at_mut_checked(model.shape.used));
     let computed = parts.and_then(|(window, (features, scratch))| {
-        window.compute(samples, model.shape.mask, features, scratch).map(|()| stray(window))
+        window.compute(samples, model.shape.mask, features, scratch)
     });
-    predict_from_features(model, computed, work)
+    let scaled = computed.and_then(|()| scale(model, stray_channel(model, samples), work));
+    predict_from_scaled(model, scaled, work)
 }
 
-/// Goes on from the features, if they were `computed`. It is out of line, and returns the type that a
+/// Scales the features. It is the samples that say whether a window is out of range, and not those.
+#[inline(never)]
+fn scale(model: &Model, stray: Stray, work: &mut [i32]) -> Option<()> {
+    let (features, work) = work.split_at_mut_checked(model.shape.used)?;
+    model.body.scale(&model.shape, features, work)?;
+    let first = work.first_mut()?;
+    *first = stray.beside(Stray::split(*first).1);
+    Some(())
+}
+
+/// Goes on from the features, if they were `scaled`. It is out of line, and returns the type that a
 /// stream does, so that little is on the stack while the features are computed.
 #[inline(never)]
-fn predict_from_features<'w>(
+fn predict_from_scaled<'w>(
     model: &Model,
-    computed: Option<Stray>,
+    scaled: Option<()>,
     work: &'w mut [i32],
 ) -> Result<Option<Prediction<'w>>, Error> {
     let got = work.len();
-    let prediction = computed.and_then(|stray| {
-        let (features, work) = work.split_at_mut_checked(model.shape.used)?;
-        model.body.scale(&model.shape, features, work)?;
-        // The samples say whether a window is out of range, and its features do not.
-        let first = work.first_mut()?;
-        *first = stray.beside(Stray::split(*first).1);
-        model.evaluate(work)
-    });
+    let prediction = scaled.and_then(|()| model.evaluate(work.get_mut(model.shape.used..)?));
     prediction.map(Some).ok_or_else(|| Error::BufferTooSmall { needed: model.work_len(), got })
 }

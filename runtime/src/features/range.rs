@@ -5,6 +5,7 @@
 
 use super::{Samples, Window};
 use crate::format::range::Stray;
+use crate::model::Model;
 
 /// The samples that are probed of every channel ...
 pub const FIRST_PROBES: usize = 4;
@@ -40,8 +41,11 @@ pub fn channel_bounds<'a>(window: &Window, section: &'a [u8]) -> Option<(u8, &'a
 
 /// The first channel that is out of range. If only all of them together are too faint, it is the first.
 #[inline(never)]
-pub(super) fn stray_channel(window: &Window, section: &[u8], samples: &dyn Samples) -> Stray {
-    let Some((size, channels)) = channel_bounds(window, section) else { return Stray::NONE };
+pub(super) fn stray_channel(model: &Model, samples: &dyn Samples) -> Stray {
+    let Some(window) = &model.window else { return Stray::NONE };
+    let Some((size, channels)) = channel_bounds(window, model.shape.bounds) else {
+        return Stray::NONE;
+    };
     let (mut surplus, mut spare) = (0, SPARE_PROBES);
     for (place, &[low, high, movement, _]) in channels.iter().enumerate() {
         let (mut least, mut most, mut outside) = (i32::MAX, i32::MIN, 0);

@@ -26,17 +26,12 @@ impl ClassHead {
     /// The first class with the best score, and its problem's score. With no classes, it is 0.
     #[inline(always)]
     pub(super) fn winner(self, outputs: &[i32]) -> (usize, i32) {
-        let (mut problem, mut winner, mut best) = (0, 0, i32::MIN);
-        let twin = usize::from(matches!(self, Self::Twin(_)));
-        while let Some(&(mut score)) = outputs.get((problem << twin) + twin) {
-            if twin == 1 {
-                score = score.abs() - outputs.get(2 * problem).map_or(0, |d1| d1.abs());
+        let (winner, best) = match self {
+            Self::Twin(_) => {
+                first_largest(outputs.as_chunks().0.iter().map(|[d1, d2]| d2.abs() - d1.abs()))
             }
-            if score > best {
-                (winner, best) = (problem, score);
-            }
-            problem += 1;
-        }
+            Self::Folded(_) => first_largest(outputs.iter().copied()),
+        };
         (if self.count() > 2 { winner } else { usize::from(best < 0) & self.count() >> 1 }, best)
     }
 
@@ -165,4 +160,15 @@ pub(crate) fn name(names: &[u8], class: usize) -> Option<&str> {
         core::slice::from_ref(names.get(class)?)
     };
     core::str::from_utf8(name).ok()
+}
+
+#[inline(always)]
+fn first_largest(scores: impl Iterator<Item = i32>) -> (usize, i32) {
+    let mut best = (0, i32::MIN);
+    for (class, score) in scores.enumerate() {
+        if score > best.1 {
+            best = (class, score);
+        }
+    }
+    best
 }

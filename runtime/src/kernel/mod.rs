@@ -34,7 +34,6 @@ macro_rules! either {
 impl<'a> Body<'a> {
     /// `None` unless the arrays suit the shape. Fails if this build lacks the model's arithmetic.
     #[inline(always)]
-    #[cfg_attr(not(feature = "int"), expect(unused_variables))]
     pub fn load(
         shape: &Shape,
         message: &Message<'a>,
@@ -49,7 +48,7 @@ impl<'a> Body<'a> {
             Arithmetic::Int(_) => return Err(Error::Disabled(crate::error::Feature::Int)),
             #[cfg(feature = "f32")]
             Arithmetic::Float(layout) => {
-                float::FloatModel::new(shape, layout, message.arrays).map(Self::Float)
+                float::FloatModel::new(shape, layout, file, message.arrays).map(Self::Float)
             }
             #[cfg(not(feature = "f32"))]
             Arithmetic::Float(_) => return Err(Error::Disabled(crate::error::Feature::F32)),
@@ -64,6 +63,12 @@ impl<'a> Body<'a> {
             #[cfg(feature = "f32")]
             Self::Float(_) => None,
         }
+    }
+
+    /// The whole model, which the arrays lie in.
+    #[inline(always)]
+    pub fn file(&self) -> &'a [u8] {
+        either!(self.file())
     }
 
     /// Scales the used inputs into the work buffer. Fails if one is not finite.

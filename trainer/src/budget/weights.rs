@@ -89,7 +89,8 @@ pub fn of(step: Step, core: Core) -> f64 {
         Step::Catalogued => [248.14, 5.35, 95.45],
         Step::FirstFilter => [191.56, 121.32, 131.91],
         Step::Gather => [26.66, 21.15, 20.09],
-        Step::RangeChannel => [300.0, 220.0, 220.0],
+        // These two are differences between trained models with their section and without.
+        Step::RangeChannel => [365.0, 280.0, 250.0],
         Step::Edge => [20.0, 14.0, 14.0],
         Step::Decode => [300.0, 200.0, 200.0],
         Step::DecodeClass => [560.0, 260.0, 260.0],

@@ -52,11 +52,11 @@ impl Extent {
         sums.into_iter().map(extent).collect()
     }
 
-    /// The least limit that leaves this input its margin.
+    /// The limit that is nearest to this input's margin.
     fn limit(self, column: &Column) -> u8 {
         let radius = (self.high - column.centre).max(column.centre - self.low);
         let factor = (radius / self.deviation).clamp(LEAST_FACTOR, MOST_FACTOR);
-        let doublings = (factor * radius / column.range).log2().ceil().max(0.0);
+        let doublings = (factor * radius / column.range).log2().round().max(0.0);
         UNIT_LIMIT.saturating_add(doublings as u8)
     }
 }
@@ -70,7 +70,7 @@ pub fn limits(kernel: &QuantisedKernel, extents: &[Extent]) -> Option<Vec<u8>> {
     (is_needed || kernel.head.classes() == 0).then_some(limits)
 }
 
-/// The `V` section, rounded outwards. An input that has no extent yet is not held.
+/// The `V` section. An input that has no extent yet is not held.
 pub fn edges(kernel: &QuantisedKernel, extents: &[Extent]) -> Vec<u8> {
     let of_column = |column: &Column| {
         let scaled = |end: f64| ((end - column.centre) / column.range).clamp(-1.0, 1.0);
@@ -78,12 +78,10 @@ pub fn edges(kernel: &QuantisedKernel, extents: &[Extent]) -> Vec<u8> {
         let [low, high] = extents.get(column.input).map_or([-1.0, 1.0], ends);
         if let Arithmetic::Int(_) = kernel.arithmetic {
             let steps = f64::from(INT_LIMIT) / f64::from(1 << EDGE_BITS);
-            return [(low * steps).floor(), (high * steps).ceil()]
-                .map(|end| end as i8 as u8)
-                .into();
+            return [low, high].map(|end| (end * steps).round() as i8 as u8).into();
         }
         let [low, high] = [low, high].map(|end| ordered((end as f32).to_bits() as i32));
-        [low, high + 0xFFFF].map(|end| ((end >> 16) as i16).to_le_bytes()).concat()
+        [low, high].map(|end| (((end + 0x8000) >> 16) as i16).to_le_bytes()).concat()
     };
     kernel.columns.iter().flat_map(of_column).collect()
 }

@@ -17,6 +17,7 @@ use crate::reading::Convert;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct FloatModel<'a> {
     layout: FloatLayout,
+    file: &'a [u8],
     /// The centre and the gain of each used input.
     scaling: &'a [[f32; 2]],
     metric: &'a [f32],
@@ -34,18 +35,28 @@ struct Work<'w> {
 
 impl<'a> FloatModel<'a> {
     #[inline(always)]
-    pub fn new(shape: &Shape, layout: FloatLayout, arrays: &'a [u8]) -> Option<Self> {
+    pub fn new(
+        shape: &Shape,
+        layout: FloatLayout,
+        file: &'a [u8],
+        arrays: &'a [u8],
+    ) -> Option<Self> {
         let places = Layout::float(shape.dimensions(), 0);
         let padding = arrays.len().checked_sub(places.size()).filter(|&len| len <= MAX_PADDING)?;
         let words: &[f32] = bytemuck::try_cast_slice(arrays.get(padding..)?).ok()?;
         let array = |place: Range<usize>| words.get(place.start / 4..place.end / 4);
         Some(Self {
             layout,
+            file,
             scaling: array(places.scaling)?.as_chunks().0,
             metric: array(places.metric)?,
             biases: array(places.biases)?,
             records: array(places.records)?,
         })
+    }
+
+    pub fn file(&self) -> &'a [u8] {
+        self.file
     }
 
     pub fn work_len(shape: &Shape) -> usize {

@@ -118,6 +118,10 @@ impl<'a> IntModel<'a> {
         })
     }
 
+    pub fn file(&self) -> &'a [u8] {
+        self.file
+    }
+
     pub fn work_len(&self) -> usize {
         self.work_len
     }
@@ -176,11 +180,11 @@ impl<'a> IntModel<'a> {
         }
         let support = sum_kernels(self, shape, work)?;
         let (outputs, fine) = work.get_mut(..self.sums_len)?.split_at_mut_checked(shape.outputs)?;
-        let (biases, mut fine) = (self.file.get(self.biases..)?.as_chunks().0, fine.iter());
+        outputs.iter_mut().zip(fine).for_each(|(output, fine)| *output += *fine >> 8);
+        let biases = self.file.get(self.biases..)?.as_chunks().0;
         for (output, &bias) in outputs.iter_mut().zip(biases) {
-            let (sum, bias) =
-                (*output + fine.next().map_or(0, |fine| fine >> 8), i16::from_le_bytes(bias));
-            *output = (sum >> OUTPUT_SHIFT) + (i32::from(bias) << BIAS_SHIFT);
+            let bias = i32::from(i16::from_le_bytes(bias));
+            *output = (*output >> OUTPUT_SHIFT) + (bias << BIAS_SHIFT);
         }
         Some(NoveltyMeasures { reach: reach.into(), support, stray })
     }

@@ -68,6 +68,7 @@ unsafe extern "C" fn run<R: Convert>(job: &Job<R>) -> i32 {
         push   {{r0, r1, r4-r11, lr}}
         mov    lr, r1
         ldm    r0, {{r0-r5}}
+        adds   r1, #2                   // the top half of a slot
         add    r12, r4, r5
         sub    r12, #4                  // each offset is the top of a word
         rsb    r10, r5, #4
@@ -165,8 +166,7 @@ unsafe extern "C" fn run<R: Convert>(job: &Job<R>) -> i32 {
         bhi    5f
         cbz    r7, 5f
         str    r2, [sp, #4]
-    5:  strh   r6, [r1, #2]
-        adds   r1, #4
+    5:  strh   r6, [r1], #4
         subs   r2, #1
         bne    2b
         mov    r0, lr
