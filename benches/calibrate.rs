@@ -126,7 +126,8 @@ fn rust_runtime() {
             Step::Fixed(work) => {
                 println!("{work:?}: Price::new({:.0?}, {:.2?})", of(step), of(&Step::Each(work)));
             }
-            Step::Each(_) => {}
+            // No random model has the sections that these two are for.
+            Step::Each(_) | Step::RangeChannel | Step::Edge => {}
             _ => println!("Step::{step:?} => {:.2?},", of(step)),
         }
     }

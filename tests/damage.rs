@@ -136,7 +136,8 @@ proptest! {
             let readings: Vec<f32> = readings.into_iter().cycle().take(runtime.input_len()).collect();
             let mut work = vec![0; runtime.work_len()];
             let answer = runtime.predict(&readings, &mut work).unwrap();
-            prop_assert!(answer.class < runtime.classes().max(1));
+            prop_assert_eq!(answer.class < runtime.classes().max(1), !answer.is_out_of_range());
+            prop_assert!(answer.best_guess().class < runtime.classes().max(1));
             prop_assert_eq!(answer.probabilities().max().unwrap_or(0), answer.confidence());
         }
     }

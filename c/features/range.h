@@ -25,13 +25,15 @@ TT_INLINE int tt_least(const uint8_t *stored) { return (int)((tt_read_u8(stored)
 TT_APART int tt_stray_place(const tt_model *model, const tt_window *window)
 {
     const uint8_t *bounds = TT(bounds) + 1;
+    const int length = (int)TT(kept_length);
+    const unsigned probes = (unsigned)TT_MIN(TT_MAX(length, TT_FIRST_PROBES), TT_PROBES);
     int32_t surplus = 0;
     unsigned spare = TT_SPARE_PROBES;
     for (size_t place = 0; place < TT(kept_channels); place++, bounds += 4) {
         int least = 32767, most = -32767;
         unsigned outside = 0;
         surplus -= tt_least(TT(bounds));
-        for (unsigned probe = 0; probe < TT_PROBES; probe++) {
+        for (unsigned probe = 0; probe < probes; probe++) {
             const int sample = tt_probe(model, window, probe, place);
             if (sample < least) least = sample;
             if (sample > most) most = sample;
@@ -39,7 +41,7 @@ TT_APART int tt_stray_place(const tt_model *model, const tt_window *window)
             if (probe < TT_FIRST_PROBES) surplus += sample < 0 ? -sample : sample;
             if (probe < TT_FIRST_PROBES - 1) continue;
             const bool is_still = most - least < tt_least(bounds + 2);
-            if (outside > TT_MOST_OUTSIDE || (is_still && probe == TT_PROBES - 1)) return (int)place;
+            if (outside > TT_MOST_OUTSIDE || (is_still && probe == probes - 1)) return (int)place;
             if ((outside == 0 && !is_still) || spare == 0) break;
             spare--;
         }

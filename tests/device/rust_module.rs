@@ -5,6 +5,7 @@ use std::process::Command;
 
 use tinytwin::Model;
 use tinytwin::export::rust_module;
+use tinytwin_runtime::Error;
 
 use crate::c_models::CASES;
 use crate::events;
@@ -51,6 +52,7 @@ impl Firmware {
         let (model, classes) = (file.runtime(), file.classes());
         let mut work = vec![0; model.work_len()];
         let answer = model.predict(row, &mut work).unwrap();
+        assert!(!answer.is_out_of_range() || model.finds_anomalies(), "{name}");
         let label = answer.value().map_or_else(|| classes[answer.class].clone(), |v| v.to_string());
         let outputs = format!("{:?}\n", answer.outputs());
 
@@ -60,6 +62,15 @@ let (mut predictor, row): (_, [f32; FEATURES]) = (Predictor::new()?, {row:?});
 predictor.self_test()?;\nprintln!(\"{{}}\", predictor.predict(&row)?);\n"
         );
         self.expected += &format!("{label}\n");
+        // A module of the first release has no way to refuse.
+        if !name.starts_with("old") && model.window().is_none() {
+            let far = model
+                .predict(&vec![1e9; row.len()], &mut vec![0; model.work_len()])
+                .map(|far| model.out_of_range(&far));
+            self.main += "println!(\"{:?}\", predictor.predict(&[1e9; FEATURES]).err());\n";
+            let error = far.unwrap().map(|channel| Error::OutOfRange { channel });
+            self.expected += &format!("{error:?}\n");
+        }
         if !classes.is_empty() {
             self.main += "println!(\"{:?}\", Class::ALL.map(|class| class.name()));\n";
             self.expected += &format!("{classes:?}\n");
@@ -119,7 +130,8 @@ fn new_and_released_modules_compile_cleanly_answer_as_the_host_and_count_feature
     };
     for name in RELEASED {
         let model = Model::open(fixture(&format!("golden/{name}.model"))).unwrap();
-        let row = Vec::from_iter((0..model.runtime().input_len()).map(|at| (at * at % 97) as f32));
+        let reading = |at| model.runtime().typical(at).unwrap_or((at * at % 97) as f32);
+        let row = Vec::from_iter((0..model.runtime().input_len()).map(reading));
         let released = fs::read_to_string(fixture(&format!("golden/{name}.rs"))).unwrap();
         let name = name.replace('-', "_");
         firmware.add(&format!("old_{name}"), &released, &model, &row);

@@ -10,7 +10,7 @@ use crate::model::Model;
 /// The samples that are probed of every channel ...
 pub const FIRST_PROBES: usize = 4;
 /// ... the most that are of one in doubt ...
-pub const PROBES: usize = 16;
+const PROBES: usize = 16;
 /// ... and the most beyond the first of all channels together, which bounds the time.
 pub const SPARE_PROBES: usize = 24;
 /// So many of a channel's probes may lie outside its band, as a knock or a glitch does.
@@ -23,6 +23,12 @@ pub const BAND_BITS: u32 = 7;
 #[inline(always)]
 pub fn probe_time(probe: usize, length: usize) -> usize {
     (((probe + 1) * 40_503 % 65_536) * length) >> 16
+}
+
+/// The most probes of a channel of so many samples.
+#[inline(always)]
+pub fn most_probes(length: usize) -> usize {
+    length.clamp(FIRST_PROBES, PROBES)
 }
 
 /// A stored least movement or least size, in steps of a sample.
@@ -47,10 +53,11 @@ pub(super) fn stray_channel(model: &Model, samples: &dyn Samples) -> Stray {
         return Stray::NONE;
     };
     let (mut surplus, mut spare) = (0, SPARE_PROBES);
+    let probes = most_probes(window.kept_length());
     for (place, &[low, high, movement, _]) in channels.iter().enumerate() {
         let (mut least, mut most, mut outside) = (i32::MAX, i32::MIN, 0);
         surplus -= least_of(size);
-        for probe in 0..PROBES {
+        for probe in 0..probes {
             let sample = i32::from(samples.at(probe_time(probe, window.kept_length()), place));
             (least, most) = (least.min(sample), most.max(sample));
             let step = (sample >> BAND_BITS) as i8;
@@ -60,7 +67,7 @@ pub(super) fn stray_channel(model: &Model, samples: &dyn Samples) -> Stray {
                 continue;
             }
             let is_still = most - least < least_of(movement);
-            if outside > MOST_OUTSIDE || is_still && probe == PROBES - 1 {
+            if outside > MOST_OUTSIDE || is_still && probe == probes - 1 {
                 return Stray((channels.len() - place) as u16);
             }
             if outside == 0 && !is_still || spare == 0 {

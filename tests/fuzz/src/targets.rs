@@ -33,6 +33,9 @@ pub fn model(bytes: &[u8]) {
     assert_eq!(model.predict(&narrow, &mut work).unwrap().outputs(), expected);
     let answer = model.predict(&integers, &mut work).unwrap();
     let _ = (answer.margin(), answer.value());
+    assert_eq!(model.out_of_range(&answer).is_some(), answer.is_out_of_range());
+    assert!(!answer.is_out_of_range() || answer.confidence() == 0 && answer.unknown);
+    let answer = answer.best_guess();
     if model.classes() > 0 {
         assert!(answer.class < model.classes());
         assert_eq!(answer.probabilities().sum::<u16>(), Prediction::CERTAIN);

@@ -11,7 +11,7 @@ pub mod work;
 
 use serde::Serialize;
 pub use steps::{Stage, Step, steps};
-use tinytwin_runtime::internal::features::range::{FIRST_PROBES, PROBES, SPARE_PROBES};
+use tinytwin_runtime::internal::features::range::{FIRST_PROBES, SPARE_PROBES, most_probes};
 use tinytwin_runtime::internal::format::{Arithmetic, sections};
 use weights::Footprint;
 pub(crate) use weights::column;
@@ -69,7 +69,8 @@ pub fn estimate(model: &Model, core: Core) -> Estimate {
 pub fn ceiling(model: &Model, core: Core) -> (u64, usize) {
     let worst = |step: Step| weights::of(step, core) * weights::worst(step.stage(), core);
     // A channel in doubt takes more probes than the estimate counts.
-    let spare = SPARE_PROBES.min((PROBES - FIRST_PROBES) * steps::probed_channels(model));
+    let probes = most_probes(model.runtime().window().map_or(0, |window| window.kept_length()));
+    let spare = SPARE_PROBES.min((probes - FIRST_PROBES) * steps::probed_channels(model));
     let doubts = (Step::RangeChannel, spare as f64 / FIRST_PROBES as f64);
     (weigh(steps(model).into_iter().chain([doubts]), worst), estimate(model, core).ram_bytes)
 }

@@ -93,14 +93,15 @@ impl PipelineBuilder {
         let none = StoredFrontEnd { window: Vec::new(), section: None, channels: 1 };
         let StoredFrontEnd { window, section, channels } =
             self.front.as_ref().map_or(none, |front| front.store(&kernel.used));
-        let inputs = if section.is_some() { kernel.used.len() } else { self.inputs };
+        let is_listed = section.is_some();
+        let inputs = if is_listed { kernel.used.len() } else { self.inputs };
         let mut mask = Vec::new();
         if kernel.used.len() < inputs {
             mask.resize(inputs.div_ceil(8), 0);
             kernel.used.iter().for_each(|input| mask[input / 8] |= 1 << (input % 8));
         }
-        // The rate alone is not worth a format that older firmware cannot read.
-        let rate = self.rate.filter(|_| section.is_some());
+        // The rate and the bounds alone are not worth a format that older firmware cannot read.
+        let rate = self.rate.filter(|_| is_listed);
         let mut pipeline = Pipeline {
             inputs,
             mask,
@@ -117,8 +118,8 @@ impl PipelineBuilder {
             pipeline.set_section(sections::ANOMALY, scoring.to_bytes());
         }
         let bounds = match self.front {
-            Some(_) => Some(range::open_channels(channels)),
-            None => range::limits(kernel, &self.extents),
+            Some(_) => is_listed.then(|| range::open_channels(channels)),
+            None => range::limits(kernel, &self.extents, self.holds_edges),
         };
         if let Some(bounds) = bounds {
             pipeline.set_section(sections::BOUNDS, bounds);

@@ -94,7 +94,7 @@ impl Pipeline {
     /// Sets what is out of range for each channel of a model of windows, from those that it trained on.
     pub fn bound_channels(&mut self, data: &Dataset) -> Result<(), Error> {
         let model = self.untested()?;
-        if let Some(window) = model.runtime().window() {
+        if let Some(window) = model.runtime().window().filter(|window| window.is_listed()) {
             self.set_section(sections::BOUNDS, range::channels(&window, data));
         }
         Ok(())

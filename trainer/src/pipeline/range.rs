@@ -4,7 +4,7 @@ use rayon::prelude::*;
 use tinytwin_runtime::Window;
 use tinytwin_runtime::internal::features::SAMPLE_LIMIT;
 use tinytwin_runtime::internal::features::range::{
-    BAND_BITS, FIRST_PROBES, PROBES, least_of, probe_time,
+    BAND_BITS, FIRST_PROBES, least_of, most_probes, probe_time,
 };
 use tinytwin_runtime::internal::format::range::{EDGE_BITS, UNIT_LIMIT, USUAL_LIMIT, ordered};
 use tinytwin_runtime::internal::format::{Arithmetic, INT_LIMIT};
@@ -61,13 +61,13 @@ impl Extent {
     }
 }
 
-/// The `b` section of a model of rows. A classifier does without, unless the usual limit would leave
-/// some input under half of its margin.
-pub fn limits(kernel: &QuantisedKernel, extents: &[Extent]) -> Option<Vec<u8>> {
+/// The `b` section of a model of rows. Unless it is `wanted` anyway, a model does without if the usual limit
+/// leaves each input a good part of its margin.
+pub fn limits(kernel: &QuantisedKernel, extents: &[Extent], wanted: bool) -> Option<Vec<u8>> {
     let limit = |column: &Column| Some(extents.get(column.input)?.limit(column));
     let limits: Vec<u8> = kernel.columns.iter().map(limit).collect::<Option<_>>()?;
     let is_needed = limits.iter().any(|&limit| limit > USUAL_LIMIT + 1);
-    (is_needed || kernel.head.classes() == 0).then_some(limits)
+    (is_needed || wanted).then_some(limits)
 }
 
 /// The `V` section. An input that has no extent yet is not held.
@@ -94,16 +94,17 @@ pub fn open_channels(kept: u8) -> Vec<u8> {
 /// The `b` section that suits the windows of `data`.
 pub fn channels(window: &Window, data: &Dataset) -> Vec<u8> {
     let (mut sizes, mut section) = (vec![0; data.rows()], vec![0]);
+    let count = most_probes(window.kept_length());
     let typical = root_mean_squares(data.runs(), window.channels());
     for place in 0..window.kept_channels() {
         // A window's first probes in sum, its movement, and its ends without the outermost probes.
         let survey = |row: usize| {
             let sample = window.sampled(data.row(row)).0;
             let probe = |probe| i32::from(sample(probe_time(probe, window.kept_length()), place));
-            let mut probes: [i32; PROBES] = std::array::from_fn(probe);
+            let mut probes = Vec::from_iter((0..count).map(probe));
             let size: i32 = probes[..FIRST_PROBES].iter().map(|probe| probe.abs()).sum();
             probes.sort_unstable();
-            [size, probes[PROBES - 1] - probes[0], probes[1], probes[PROBES - 2]]
+            [size, probes[count - 1] - probes[0], probes[1], probes[count - 2]]
         };
         let surveys: Vec<[i32; 4]> = (0..data.rows()).into_par_iter().map(survey).collect();
         let each = |at: usize| surveys.iter().map(move |survey| survey[at]);
