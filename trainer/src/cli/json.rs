@@ -68,6 +68,9 @@ pub fn training(fit: &FitResult) -> Value {
         "ram_bytes": cost.ram_bytes,
         expected_key: accuracy.map(|accuracy| accuracy.expected),
         "expected_interval": accuracy.map(|accuracy| accuracy.interval),
+        "worst_class": accuracy.and_then(|accuracy| accuracy.worst_class.as_ref())
+            .map(|(name, recall)| json!({ "name": name, "recall": recall })),
+        "unvalidated": accuracy.map(|accuracy| &accuracy.unvalidated),
         "learner": learner,
         "held_out": accuracy.map(|accuracy| &accuracy.held_out),
         "advice": accuracy.map(|accuracy| &accuracy.advice),

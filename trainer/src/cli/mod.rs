@@ -5,6 +5,7 @@ mod audit;
 mod completions;
 mod demo;
 pub mod destination;
+mod draft;
 mod eval;
 mod export;
 mod input;

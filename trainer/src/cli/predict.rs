@@ -7,9 +7,9 @@ use anyhow::bail;
 use itertools::Itertools;
 use tinytwin_runtime::Prediction;
 
-use super::Usage;
 use super::input::InputArgs;
 use super::output::{note, notices, print};
+use super::{Usage, draft};
 use crate::diagnostic::text::printable;
 use crate::diagnostic::{Setting, message};
 use crate::metrics::Alarms;
@@ -27,6 +27,9 @@ pub struct Args {
     model: PathBuf,
     #[command(flatten)]
     answers: AnswerOptions,
+    /// Write the answers beside each recording, as a label file to correct and train on
+    #[arg(long, conflicts_with_all = ["scores", "raw", "when"])]
+    labels: bool,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -44,8 +47,11 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         bail!(Usage(message!("{} and {} do not go with a model of events", raw, reject)));
     }
     let mut options = args.input.options();
-    options.ignore_labels = answers.when || task == TaskKind::Events;
+    options.ignore_labels = answers.when || args.labels || task == TaskKind::Events;
     let mut batches = Batches::open(&args.input.data, &model.expected(), &options)?;
+    if args.labels {
+        return draft::write(&model, batches, answers.reject);
+    }
     let cells: Vec<_> = classes.iter().map(|name| cell(name)).collect();
     if task == TaskKind::Events {
         return events(answers, &model, batches, &cells);

@@ -12,6 +12,8 @@ pub struct InputSchema {
     pub(crate) schema: Schema,
     /// What stands in for a missing cell of each feature.
     pub(crate) medians: Vec<f32>,
+    /// Whether a model of rows gives no answer for one that is out of range.
+    pub(crate) has_range: bool,
     pub(crate) task: TaskKind,
     /// The names of the classes, or of the two verdicts on anomalies.
     pub(crate) classes: Vec<String>,

@@ -125,8 +125,11 @@ impl Model {
         });
         let features = framing.map_or(model.input_len(), |framing| framing.channels);
         let schema = Schema::from_bytes(self.message().schema, features).unwrap_or_default();
+        let is_far = |answer: Prediction| answer.is_out_of_range();
+        let has_range = || self.predict(&vec![f32::MAX; features], is_far).is_ok_and(|far| far[0]);
         InputSchema {
             features,
+            has_range: framing.is_none() && has_range(),
             schema: Schema { rate: self.sample_rate(), ..schema },
             medians: (0..features).map(|feature| model.typical(feature).unwrap_or(0.0)).collect(),
             task: self.task(),

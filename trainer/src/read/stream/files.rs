@@ -41,6 +41,22 @@ impl Batches<'_> {
             Files { expected: expected.clone(), options, sources, groups, next: 0, file: None };
         Self::new(Reader::Files(Box::new(files)), &names, expected, classes, remarks)
     }
+
+    /// Where each recording's label file would stand. Fails if one has a label file already.
+    pub(crate) fn new_label_files(&self) -> Result<Vec<PathBuf>> {
+        let Reader::Files(files) = &self.reader else { return Ok(Vec::new()) };
+        let path = |source: &Source| match (&source.path, &source.label_file) {
+            (Some(path), None) => Ok(path.with_extension("labels.csv")),
+            (None, _) => {
+                Err(DataError::new("a label file needs a recording beside it", "name a file"))
+            }
+            (_, Some(old)) => {
+                let cause = format!("it has labels already, in {}", old.display());
+                Err(DataError::new(cause, "move those away first").in_file(&source.name))
+            }
+        };
+        files.sources.iter().map(path).collect()
+    }
 }
 
 pub(super) struct Files {

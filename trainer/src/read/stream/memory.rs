@@ -2,8 +2,8 @@
 
 use super::{Batches, Reader};
 use crate::data::{
-    Chunk, Dataset, Framing, InputSchema, NamedGroups, Recording, Remarks, Result, Target,
-    UNLABELLED,
+    Chunk, DataError, Dataset, Framing, InputSchema, NamedGroups, Recording, Remarks, Result,
+    Target, UNLABELLED,
 };
 use crate::read::Array;
 use crate::read::labels::ClassIndex;
@@ -17,6 +17,14 @@ impl<'a> Batches<'a> {
     pub fn of_array(array: Array, expected: &InputSchema) -> Result<Self> {
         let (rows, name) = (array.rows()?, array.name.clone());
         expected.check_shape(array.columns, array.capture).map_err(|error| error.in_file(&name))?;
+        let missing = array.values.iter().position(|reading| reading.is_nan());
+        if let Some((at, samples)) = missing.zip(array.capture) {
+            let case = (at / (samples * array.columns)) as u64;
+            let cause = "the window lacks a reading, so a device would refuse it";
+            return Err(
+                DataError::new(cause, "fill that in, or leave the window out").at((&name, case))
+            );
+        }
         let has_labels = array.classes.is_some() || array.targets.is_some();
         let mut classes = ClassIndex::new(expected, has_labels, true);
         let target = match (&array.classes, &array.targets) {

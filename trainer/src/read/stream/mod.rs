@@ -156,11 +156,12 @@ impl<'a> Batches<'a> {
                 Reader::Files(files) => files.read(&mut self.classes, &mut self.remarks)?,
                 Reader::Memory(chunks) => chunks.next(),
             };
-            let Some((source, chunk)) = next else {
+            let Some((source, mut chunk)) = next else {
                 self.windower.end_segment(&mut self.remarks);
                 self.has_ended = true;
                 return Ok(None);
             };
+            self.void_sparse_rows(&mut chunk)?;
             self.accept(source, chunk);
         }
     }
@@ -221,6 +222,23 @@ impl<'a> Batches<'a> {
         };
         let is_taken = Vec::from_iter((0..chunk.rows()).map(is_taken));
         chunk.retain(|_, row| is_taken[row], FAILED, &mut self.remarks)
+    }
+
+    /// A device refuses a row that lacks most of its readings. Here those are put out of range, so that it
+    /// gets no answer and the other rows keep their places.
+    fn void_sparse_rows(&mut self, chunk: &mut Chunk) -> Result<()> {
+        const SPARSE: &str = "rows taken as out of range, as most of their readings are missing";
+        let rows = chunk.values.chunks_mut(chunk.channels).enumerate();
+        let rows = rows.take_while(|_| self.expected.framing.is_none());
+        for (at, row) in rows.filter(|row| missing::is_mostly_missing(row.1)) {
+            if !self.expected.has_range {
+                let error = DataError::new("most of the row's readings are missing", "remove it");
+                return Err(error.at(chunk.origins.get(at)));
+            }
+            row.iter_mut().filter(|cell| cell.is_nan()).for_each(|cell| *cell = f32::MAX);
+            self.remarks.add(SPARSE, 1, || place(chunk.origins.get(at)));
+        }
+        Ok(())
     }
 
     fn fill_missing(&mut self, chunk: &mut Chunk) {

@@ -132,7 +132,7 @@ impl AccuracyEstimate {
             .into_iter()
             .chain(unknown)
             .reduce(|a, b| format!("{a}, and {b}"))
-            .map(|all| format!("But {all}."))
+            .map(|all| format!("But {all}"))
     }
 
     /// The expected figure, and its range, as text.
