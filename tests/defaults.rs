@@ -488,10 +488,10 @@ fn a_row_that_lacks_most_of_its_readings_gets_no_answer() {
     let (scratch, mut maker) = (Scratch::new(), Maker::new());
     let line = |maker: &mut Maker, row: usize| {
         let mean = [0.0, 20.0][row / 50];
-        format!("{},k{}", plain([mean; 3].map(|mean| maker.normal(mean))), row / 50)
+        format!("{},k{}", plain([mean, 0.0, mean].map(|mean| maker.normal(mean))), row / 50)
     };
     scratch.write("train.csv", maker.table("a,b,c,label", 100, line));
-    scratch.ok("train train.csv --features 3 --budget 500 -o m");
-    scratch.write("new.csv", "a,b,c\n0,0,0\nNaN,NaN,NaN\n20,,20\n,,20\n");
+    scratch.ok("train train.csv --budget 500 -o m");
+    scratch.write("new.csv", "a,b,c\n0,0,0\nNaN,NaN,NaN\n20,,20\n,0,\n");
     assert_eq!(scratch.ok("predict m new.csv"), "k0\nunknown\nk1\nunknown\n");
 }

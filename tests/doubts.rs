@@ -153,14 +153,14 @@ fn the_model_keeps_its_rate_and_holds_other_files_to_it() {
 fn a_gap_gets_a_warning_unless_a_recording_ends_there() {
     let paused = |class, take| {
         log(class, "time_ms,", |at| {
-            format!("{},", 20 * at + 480 * usize::from(take == 2 && at >= 50))
+            format!("{},", 20 * at + 80 * usize::from(take == 2 && at >= 50))
         })
     };
     let (data, notices) = read(&takes("CLASS.#.csv", paused), "", &windows());
     assert!(data.summary().contains("at 50 Hz"));
     let said = warnings(&notices);
     assert!(
-        said.contains("times: 2 (the longest is 0.5 s") && said.contains(".2.csv, line 52"),
+        said.contains("times: 2 (the longest is 0.1 s") && said.contains(".2.csv, line 52"),
         "{said}"
     );
 

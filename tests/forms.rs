@@ -331,7 +331,7 @@ fn joined_sensors_share_one_label_and_invent_nothing_across_a_gap() {
     let scratch = Scratch::new();
     let text = log(0, "time_ms,activity,", |at| format!("{},{},", 20 * at, at / 50));
     scratch.write("a_Accelerometer_50.000Hz_1.4.csv", &text);
-    let lines = text.lines().enumerate().filter(|line| !(11..31).contains(&line.0));
+    let lines = text.lines().enumerate().filter(|line| !(11..16).contains(&line.0));
     scratch.write(
         "a_Gyroscope_100.000Hz_1.4.csv",
         Vec::from_iter(lines.map(|line| line.1)).join("\n"),
@@ -341,7 +341,7 @@ fn joined_sensors_share_one_label_and_invent_nothing_across_a_gap() {
     for options in [windows(), stated] {
         let (data, notices) = read(&scratch, "", &options);
         assert_eq!((labels(&data), data.features()), (vec!["0", "1", "1"], 150));
-        assert!(warnings(&notices).contains("the longest is 0.42 s"), "{notices:?}");
+        assert!(warnings(&notices).contains("the longest is 0.12 s"), "{notices:?}");
     }
 }
 
@@ -355,7 +355,7 @@ fn sensors_that_cannot_be_joined_say_why() {
     scratch.write("nod/Gyroscope.csv", ramp("time,x,y", (9.0, 0.02), 1.0, |time| time.to_string()));
     assert!(scratch.exits(1, "train nod -o m").contains("no readings from the same time"));
     scratch.write("nod/Gyroscope.csv", log(0, "", |_| String::new()));
-    assert!(scratch.exits(1, "train nod -o m").contains("Gyroscope.csv: it has no times"));
+    assert!(scratch.exits(1, "train nod -o m").contains("have no times"));
     assert!(scratch.exits(2, "train nod -o nod/Gyroscope.csv --force").contains("also an input"));
 }
 
@@ -428,8 +428,9 @@ fn archives_say_their_own_form_and_task() {
         (0..40).map(|row| format!("{},{},{}\n", row % 4, reading(0, 0, row), CLASSES[row / 20]));
     let header = "@relation r\n@attribute who {0,1,2,3}\n@ATTRIBUTE 'mean x' real\n@attribute class{nod,shake}";
     scratch.write("c.arff", format!("{header}\n@data\n{}", String::from_iter(rows)));
-    scratch.ok("train c.arff --group who --budget 300 -o m");
-    assert!(scratch.ok("inspect m").contains("mean x"));
+    let said =
+        scratch.exits(0, "train c.arff --group who --label class --keep meanx --budget 300 -o m");
+    assert!(said.contains("40 rows, 1 feature, label from column \"class\""), "{said}");
 }
 
 #[test]

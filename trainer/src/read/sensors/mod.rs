@@ -13,6 +13,7 @@ use crate::diagnostic::text::{listed, quoted};
 use crate::read::sheet::{Case, Decoded, Names, Sheet, is_time_step, non_feature};
 use crate::read::table::{Input, Opened};
 use crate::read::times::clock::{Clock, longest_step};
+use crate::read::times::window_line::LONG;
 use crate::settings::FileOptions;
 
 /// One sensor's file.
@@ -159,7 +160,9 @@ pub fn require_one_sensor(
 ) -> Result<()> {
     let words = sheet.words(column).filter(|words| sheet.is_text(column) && !words.overflowed());
     let Some(words) = words.filter(|words| words.spellings.len() > 1) else { return Ok(()) };
-    let takes_turns = || 2 * words.codes.iter().dedup().count() > sheet.rows;
+    // A wide row may be a whole window, with its own label.
+    let takes_turns =
+        || sheet.width() <= LONG && 2 * words.codes.iter().dedup().count() > sheet.rows;
     if !(words.spellings.iter().all(|word| is_sensor(word)) || are_samples && takes_turns()) {
         return Ok(());
     }

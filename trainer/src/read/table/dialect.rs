@@ -72,11 +72,13 @@ impl Dialect {
         let Some(template) = Template::find(&sample, separator) else { return plain };
         let rewritten = block.map_lines(|line| template.rewrite(line));
         // A header that the new cells do not fit shows that the old ones were meant.
-        let has_header = |of: &Self| of.format == Format::Plain && !of.names.all().is_empty();
+        let fits = |printed: &Self| {
+            let header =
+                found.filter(|of| of.format == Format::Plain).map_or(0, |of| of.names.all().len());
+            [0, printed.names.width()].contains(&header)
+        };
         match Self::of_cells(&rewritten, options) {
-            Ok(Some(printed))
-                if !found.is_some_and(has_header) || !printed.names.all().is_empty() =>
-            {
+            Ok(Some(printed)) if fits(&printed) || !printed.names.all().is_empty() => {
                 Ok(Some(Self { template: Some(template), ..printed }))
             }
             _ => plain,
