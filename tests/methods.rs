@@ -53,8 +53,8 @@ impl Table {
         };
         scratch.write("classes.csv", csv(",label", &|row| format!(",{}", labels[row])));
         scratch.write("values.csv", csv(",label", &|row| format!(",{}", values[row])));
-        // The last row is so far away that its outputs are the biases.
-        scratch.write("probes.csv", csv("", &|_| String::new()) + "50,50,50\n");
+        // The last row is so far away that its outputs are the biases, and yet in range.
+        scratch.write("probes.csv", csv("", &|_| String::new()) + "3.5,3.5,3.5\n");
         let kernel = DMatrix::from_fn(ROWS, ROWS, |i, j| {
             (-GAMMA * (points.row(i) - points.row(j)).norm_squared()).exp()
         });

@@ -48,8 +48,8 @@ const CODE: &[(&str, [u16; 4])] = &[
     ("WINDOW", [714, 625, 618, 1103]),
 ];
 
-/// The most stack beside the work buffer that was measured on each core, plus 16, for a model of rows ...
-const ROW_STACK: [usize; 4] = [352, 168, 388, 234];
+/// The most stack beside the work buffer that was measured on each core, with a margin, for a model of rows ...
+const ROW_STACK: [usize; 4] = [352, 168, 376, 234];
 /// ... and for one of windows.
 const WINDOW_STACK: [usize; 4] = [364, 244, 416, 237];
 /// What learnt examples add to the stack, beside a byte for each coordinate.
