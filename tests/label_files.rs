@@ -83,6 +83,7 @@ fn labels_that_do_not_fit_are_refused_at_their_line() {
         ("0.2,1.1,nod\n1,2,shake", "line 3: \"shake\" overlaps \"nod\" on line 2"),
         ("0.2,0.2,nod", "does not end after it starts"),
         ("0.2,0.7,nod\n1,2,", "line 3: \"1, 2, \" has no label"),
+        ("#VALUE!,0.7,nod", "has no start and end"),
         ("0.2,soon,nod", "has no start and end"),
     ] {
         scratch.write("day.labels.csv", format!("start,end,label\n{rows}\n"));

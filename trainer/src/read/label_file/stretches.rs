@@ -9,7 +9,7 @@ use crate::data::{DataError, Result};
 use crate::diagnostic::text::quoted;
 use crate::read::sheet::non_features::{stated_unit, words};
 use crate::read::sheet::{cell, is_in};
-use crate::read::table::{Blocks, cells, is_blank};
+use crate::read::table::{Blocks, cells, has_hash_labels, is_blank, is_comment};
 
 const STARTS: &str = "start begin onset from time";
 const ENDS: &str = "end stop offset to finish";
@@ -100,6 +100,8 @@ fn rows(path: &Path) -> Result<Vec<(u64, Vec<String>)>> {
         let content = block.lines().filter(|line| !is_blank(line.1) && !line.1.starts_with('\\'));
         lines.extend(content.map(|(number, line)| (number, line.to_owned())));
     }
+    let has_hash_labels = has_hash_labels(lines.iter().map(|line| &*line.1));
+    lines.retain(|line| !is_comment(&line.1, has_hash_labels));
     let last = lines.last().map_or("", |line| &line.1);
     let is_separator =
         |&separator: &u8| cells(last, separator).count() > 2 - usize::from(separator != b' ');
@@ -116,9 +118,7 @@ pub(super) fn read(path: &Path, samples: usize) -> Result<(Vec<Stretch>, Unit)> 
         return of_each_row(&rows, samples).map(|stretches| (stretches, Unit::Samples));
     }
     let (first, columns) = header.unwrap_or((0, Columns::UNNAMED));
-    let is_row = |row: &&(u64, Vec<String>)| !row.1[0].starts_with('#') || columns.label == 0;
-    let stretches =
-        rows[first..].iter().filter(is_row).map(|(line, row)| columns.stretch(*line, row));
+    let stretches = rows[first..].iter().map(|(line, row)| columns.stretch(*line, row));
     let mut stretches: Vec<Stretch> = stretches.try_collect()?;
     stretches.sort_by(|a, b| a.start.total_cmp(&b.start));
     Ok((stretches, if columns.seconds.is_some() { Unit::Seconds } else { Unit::Samples }))

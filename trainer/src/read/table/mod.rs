@@ -19,4 +19,4 @@ pub(crate) use dialect::{Dialect, Format, too_wide};
 pub(crate) use live::Live;
 pub(crate) use open::{Input, Opened};
 pub(crate) use parser::{Parser, Times};
-pub(crate) use syntax::{cells, is_blank};
+pub(crate) use syntax::{cells, has_hash_labels, is_blank, is_comment};
