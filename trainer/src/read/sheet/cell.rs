@@ -1,6 +1,9 @@
 //! One cell: what its text means on the way in, and how text is written on the way out.
 
 use std::borrow::Cow;
+use std::ops::Neg;
+
+use fast_float2::FastFloat;
 
 use crate::settings::Decimal;
 
@@ -56,6 +59,10 @@ fn finite(text: &[u8]) -> Option<f32> {
 
 /// A number with the given decimal mark, perhaps grouped in thousands or with a typographic minus.
 pub(crate) fn localised(text: &str, decimal: Decimal) -> Option<f32> {
+    with_digits(text, decimal).filter(|number: &f32| number.is_finite())
+}
+
+fn with_digits<T: FastFloat + Neg<Output = T>>(text: &str, decimal: Decimal) -> Option<T> {
     let (mark, other) = if decimal == Decimal::Comma { (',', '.') } else { ('.', ',') };
     let unsigned = text.strip_prefix(['-', '\u{2212}']);
     let digits = unsigned.unwrap_or(text.strip_prefix('+').unwrap_or(text));
@@ -80,7 +87,8 @@ pub(crate) fn localised(text: &str, decimal: Decimal) -> Option<f32> {
         *plain.get_mut(length)? = byte;
         length += 1;
     }
-    finite(&plain[..length]).map(|number| if unsigned.is_some() { -number } else { number })
+    let number: T = fast_float2::parse(&plain[..length]).ok()?;
+    Some(if unsigned.is_some() { -number } else { number })
 }
 
 /// Whether `text` is a date or a time of day, in any of the usual orders and spellings.
@@ -99,10 +107,6 @@ pub(crate) fn is_date_or_time(text: &str) -> bool {
 
 /// A cell with all its digits, or the seconds of the time of day in it. NaN if it has neither.
 pub(crate) fn exact(text: &str, decimal: Option<Decimal>) -> f64 {
-    let plain = match decimal {
-        Some(Decimal::Comma) => text.replace('.', "").replace(',', ".").into(),
-        _ => Cow::from(text),
-    };
     let of_day = || {
         let (before, after) = text.split_once(':')?;
         let hours = before.rsplit(|c: char| !c.is_ascii_digit()).next()?;
@@ -112,7 +116,9 @@ pub(crate) fn exact(text: &str, decimal: Option<Decimal>) -> f64 {
         let parts = [hours, minutes, &seconds.replace([',', ':'], ".")];
         parts.iter().try_fold(0.0, |sum, part| Some(60.0 * sum + part.parse::<f64>().ok()?))
     };
-    let number: Option<f64> = fast_float2::parse(&*plain).ok().or_else(of_day);
+    let plain = fast_float2::parse(text).ok().filter(|_| decimal != Some(Decimal::Comma));
+    let number =
+        plain.or_else(|| with_digits(text, decimal.unwrap_or(Decimal::Point))).or_else(of_day);
     number.filter(|number| number.is_finite()).unwrap_or(f64::NAN)
 }
 
