@@ -64,7 +64,10 @@ def spoil(folder: Path, scratch: Path, seed: int) -> list[Path]:
         for name, files in zip(names, parts):
             (scratch / name).mkdir()
             for file in files:
-                (scratch / name / file.name).symlink_to(file.resolve())
+                # In training, a fault that is named as one would be left out.
+                is_hidden = name != "test" and file in moved
+                link = f"normal.{file.name}" if is_hidden else file.name
+                (scratch / name / link).symlink_to(file.resolve())
         return [scratch / name for name in names]
 
     header, *rows = (folder / "train.csv").read_text().splitlines()
