@@ -61,7 +61,6 @@ impl<'a> Scored<'a> {
 
 impl Sizes {
     /// `None` unless training tried several sizes.
-
     pub fn new(page: &Context) -> Option<Self> {
         let (fit, target) = (page.fit?, &page.target);
         let [first, _, ..] = &fit.sizes[..] else { return None };

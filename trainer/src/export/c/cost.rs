@@ -49,9 +49,11 @@ const CODE: &[(&str, [u16; 4])] = &[
 ];
 
 /// The most stack beside the work buffer that was measured on each core, with a margin, for a model of rows ...
-const ROW_STACK: [usize; 4] = [352, 168, 376, 234];
+const ROW_STACK: [usize; 4] = [312, 168, 364, 234];
 /// ... and for one of windows.
 const WINDOW_STACK: [usize; 4] = [364, 244, 416, 237];
+/// What software floats add to a model of rows.
+const FLOAT_STACK: [usize; 4] = [40, 0, 24, 0];
 /// What learnt examples add to the stack, beside a byte for each coordinate.
 const LEARNT_STACK: usize = 96;
 
@@ -73,7 +75,12 @@ pub fn c_costs(model: &Model) -> [CCost; 4] {
     let parts = c_parts(model);
     let events = runtime.background().map_or(0, |_| 8 + 8 * runtime.classes());
     let stream = runtime.window().map_or(0, |window| 8 + 2 * window.stream_len());
-    let frames = if runtime.window().is_some() { WINDOW_STACK } else { ROW_STACK };
+    let frames = if runtime.window().is_some() {
+        WINDOW_STACK
+    } else {
+        let floats = usize::from(fields.has.contains("F32"));
+        std::array::from_fn(|core| ROW_STACK[core] + floats * FLOAT_STACK[core])
+    };
     let (learnt_stack, outputs) = match runtime.learnt() {
         Some(_) => (message.dims as usize + LEARNT_STACK, fields.room),
         None => (0, fields.outputs),

@@ -243,7 +243,8 @@ pub fn systems(axes: &[Axis]) -> Option<Vec<Arc<Cholesky>>> {
     if axes[0].is_twin() {
         axes.par_iter().map(|axis| axis.system().map(Arc::new)).collect()
     } else {
-        Some(vec![Arc::new(axes[0].system()?); axes.len()])
+        let shared = Arc::new(axes[0].system()?);
+        Some(vec![shared; axes.len()])
     }
 }
 
