@@ -8,6 +8,7 @@ use tinytwin_runtime::{Alarm, Inbox, Prediction, Stream};
 use crate::support::{FIXED_RECIPE, Scratch, fixture};
 
 type Sample = [f64; 3];
+type Fault = fn(f64) -> f64;
 
 fn random(seed: u64) -> Xoshiro256PlusPlus {
     Xoshiro256PlusPlus::seed_from_u64(seed)
@@ -44,7 +45,7 @@ fn swings() -> Scratch {
 }
 
 /// Ways in which a sensor's samples go wrong, each on every axis.
-const FAULTS: [(&str, fn(f64) -> f64); 5] = [
+const FAULTS: [(&str, Fault); 5] = [
     ("dead", |_| 0.0),
     ("railed", |_| 32_767.0),
     ("frozen", |_| 0.4),
