@@ -8,6 +8,7 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use crate::data::{Chunk, Target, split};
+use crate::math::statistics::quantile;
 use crate::read::sheet::is_in;
 use crate::read::sheet::non_features::words;
 
@@ -25,8 +26,13 @@ const WINDOWS: Range<usize> = 16..257;
 const LOOKED_AT: usize = 2000;
 const RUNS: usize = 40;
 const LONGEST_LAG: usize = 64;
-/// An autocorrelation is real at this many standard errors. Hundreds are tried in each run.
-const EVIDENT: f64 = 4.0;
+/// An autocorrelation is real at this many standard errors, since a thousand may be tried in a run. Less
+/// will do where there are so many runs that several must agree.
+const EVIDENT: f64 = 5.5;
+const EVIDENT_IN_SEVERAL: f64 = 4.0;
+const SEVERAL: usize = 4;
+/// Readings are held within these quantiles, or two outliers would pass for a correlation.
+const CLIPPED: [f64; 2] = [0.1, 0.9];
 /// Two, three or four states that take turns all repeat after so many rows, with this autocorrelation.
 const TURN: usize = 12;
 const EXACT: f64 = 0.75;
@@ -72,13 +78,14 @@ impl Signal {
             return None;
         }
 
+        let evident = if runs.len() >= SEVERAL { EVIDENT_IN_SEVERAL } else { EVIDENT };
         let order = |run: &Range<usize>| {
             let rows = || run.clone().take(LOOKED_AT);
             let channels =
-                (0..chunk.channels).map(|at| order(rows().map(|row| chunk.row(row)[at])));
+                (0..chunk.channels).map(|at| order(rows().map(|row| chunk.row(row)[at]), evident));
             let targets =
                 if let Target::Values(all) = &chunk.target { &all[run.clone()] } else { &[] };
-            let of_targets = Some(order(targets.iter().copied())).filter(|&of| of == Order::Sorted);
+            let of_targets = Some(order(targets.iter().copied(), evident)).filter(|&of| of == Order::Sorted);
             channels.chain(of_targets).max()
         };
         let orders = runs.iter().step_by(runs.len().div_ceil(RUNS)).filter_map(order).collect_vec();
@@ -105,12 +112,17 @@ impl Signal {
     }
 }
 
-fn order(readings: impl Iterator<Item = f32>) -> Order {
+fn order(readings: impl Iterator<Item = f32>, evident: f64) -> Order {
     let mut values = Vec::from_iter(readings.filter(|x| !x.is_nan()).map(f64::from));
     let (count, levels) = (values.len(), values.iter().dedup().count());
     if 4 * levels > count && (values.is_sorted() || values.iter().rev().is_sorted()) {
         return Order::Sorted;
     }
+    if count == 0 {
+        return Order::Independent;
+    }
+    let [low, high] = CLIPPED.map(|share| quantile(&mut values.clone(), share));
+    values.iter_mut().for_each(|value| *value = value.clamp(low, high));
     let mean = values.iter().sum::<f64>() / count as f64;
     values.iter_mut().for_each(|value| *value -= mean);
     let covariance =
@@ -120,15 +132,32 @@ fn order(readings: impl Iterator<Item = f32>) -> Order {
     for lag in 1..=LONGEST_LAG.min(count / 4) {
         let correlation = covariance(lag) / total;
         let errors = correlation / (variance / count as f64).sqrt();
-        if errors < -EVIDENT {
+        if errors < -evident {
             // States that take turns, row by row, repeat more exactly than a vibration does.
             let repeats = |turns: usize| covariance((turns * TURN).min(count)) > EXACT * total;
             let takes_turns = lag <= 2 && (1..=LONGEST_LAG / TURN).all(repeats);
             return if takes_turns { Order::Correlated } else { Order::Oscillating };
-        } else if errors > EVIDENT && lag <= 2 {
+        } else if errors > evident && lag <= 2 {
             found = Order::Correlated;
         }
         variance += 2.0 * correlation * correlation;
     }
     found
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::math::random::{approx_normal, stream};
+
+    #[test]
+    fn a_wide_table_with_long_tails_is_no_signal() {
+        for seed in 0..40 {
+            let mut random = stream(seed, 0);
+            let reading = |at: usize| approx_normal(&mut random).powi(if at.is_multiple_of(2) { 1 } else { 9 });
+            let values = Vec::from_iter((0..16 * 1500).map(reading));
+            let chunk = Chunk::new(16, values, Target::Normal { rows: 1500 });
+            assert!(Signal::find(&chunk, &[], None).is_none(), "{seed}");
+        }
+    }
 }
