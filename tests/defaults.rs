@@ -379,7 +379,7 @@ fn what_was_set_aside_counts_as_false_alarms() {
 fn the_headline_names_a_class_that_is_missed_or_was_not_validated() {
     let (scratch, mut maker) = (Scratch::new(), Maker::new());
     let line = |maker: &mut Maker, row: usize| {
-        let (mean, label) = if row % 50 == 0 { (1.5, "fault") } else { (0.0, "ok") };
+        let (mean, label) = if row.is_multiple_of(50) { (1.5, "fault") } else { (0.0, "ok") };
         format!("{},{},{label}", maker.normal(mean), maker.normal(mean))
     };
     scratch.write("train.csv", maker.table("a,b,label", 1000, line) + "-4,4,once\n");

@@ -15,9 +15,15 @@ pub fn fixture(name: &str) -> PathBuf {
 /// A folder that is removed when the test ends.
 pub struct Scratch(TempDir);
 
+impl Default for Scratch {
+    fn default() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+}
+
 impl Scratch {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self::default()
     }
 
     /// A folder with one of `tests/data`'s sets as `train.csv` and `test.csv`.

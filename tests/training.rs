@@ -256,8 +256,8 @@ fn regression_resists_outliers_and_audit_finds_them() {
 #[test]
 fn a_method_alone_is_the_papers_preset_with_that_method() {
     let data = Table::blobs(0, &[20; 3], 0.2).data();
-    let mut params = Params::default();
-    params.method = Some(tinytwin::settings::Method::LsSvm);
+    let method = Some(tinytwin::settings::Method::LsSvm);
+    let mut params = Params { method, ..Params::default() };
     let alone = params.fit(&data).unwrap();
     params.preset = Some(Preset::Paper);
     assert_eq!(alone.model, params.fit(&data).unwrap().model);

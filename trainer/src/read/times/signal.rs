@@ -85,7 +85,8 @@ impl Signal {
                 (0..chunk.channels).map(|at| order(rows().map(|row| chunk.row(row)[at]), evident));
             let targets =
                 if let Target::Values(all) = &chunk.target { &all[run.clone()] } else { &[] };
-            let of_targets = Some(order(targets.iter().copied(), evident)).filter(|&of| of == Order::Sorted);
+            let of_targets =
+                Some(order(targets.iter().copied(), evident)).filter(|&of| of == Order::Sorted);
             channels.chain(of_targets).max()
         };
         let orders = runs.iter().step_by(runs.len().div_ceil(RUNS)).filter_map(order).collect_vec();
@@ -154,7 +155,9 @@ mod tests {
     fn a_wide_table_with_long_tails_is_no_signal() {
         for seed in 0..40 {
             let mut random = stream(seed, 0);
-            let reading = |at: usize| approx_normal(&mut random).powi(if at.is_multiple_of(2) { 1 } else { 9 });
+            let reading = |at: usize| {
+                approx_normal(&mut random).powi(if at.is_multiple_of(2) { 1 } else { 9 })
+            };
             let values = Vec::from_iter((0..16 * 1500).map(reading));
             let chunk = Chunk::new(16, values, Target::Normal { rows: 1500 });
             assert!(Signal::find(&chunk, &[], None).is_none(), "{seed}");
