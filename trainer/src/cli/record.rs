@@ -201,6 +201,6 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     if let Some(cause) = lost {
         bail!("{} was lost ({cause}); every whole row before that is saved", args.port);
     }
-    let train = format!("tinytwin train {} --window N -o MODEL", quoted(&args.output));
+    let train = format!("tinytwin train {} -o MODEL", quoted(&args.output));
     print(format_args!("Next: record the other classes, then {train}"))
 }
