@@ -11,10 +11,10 @@ use std::ffi::OsString;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use tinytwin::internal::keywords::{self, Training};
-use tinytwin::internal::{json, operations};
+use tinytwin::internal::{Findings, json, operations};
 
 use arrays::Data;
-use errors::raised;
+use errors::{raised, text};
 use exchange::{Output, Told, given, told};
 use model::Model;
 use work::run;
@@ -31,13 +31,33 @@ fn train(
         keywords::training(&given(&settings)?).map_err(raised)?;
     let (page, array) = (report.as_ref().map(Output::page).transpose()?, data.array());
     run(show.py(), threads, Some(show.as_unbound()), |progress| {
-        let (data, mut diagnostics) = array.read(&options)?;
+        let (data, mut diagnostics) = params.read_array(array, &options)?;
         let fit = operations::train(&data, &params, page.as_ref(), progress)?;
         if let Some(page) = &page {
             operations::report_training(&fit, &data, &params, &mut diagnostics, page, progress)?;
         }
         let told = told(json::training(&fit), &[&fit.warnings[..], &diagnostics].concat());
         Ok((Model(fit.model), told, fit.estimate.map(|estimate| estimate.to_string())))
+    })
+}
+
+/// What `check` says, and each problem's message as Python spells it.
+#[pyfunction]
+fn check(
+    data: Data,
+    settings: Bound<PyDict>,
+    report: Option<Output>,
+) -> PyResult<(Told, Vec<String>)> {
+    let Training { options, threads, .. } =
+        keywords::training(&given(&settings)?).map_err(raised)?;
+    let (page, array) = (report.as_ref().map(Output::page).transpose()?, data.array());
+    run(settings.py(), threads, None, |_| {
+        let findings = Findings::of_array(array, &options)?;
+        if let Some(page) = &page {
+            operations::report_findings(&findings, page)?;
+        }
+        let messages = findings.problems.iter().map(|problem| text(&problem.message)).collect();
+        Ok((told(json::findings(&findings), &findings.diagnostics), messages))
     })
 }
 
@@ -67,6 +87,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("SETTINGS", keywords::of_training())?;
     module.add_class::<Model>()?;
     module.add_function(wrap_pyfunction!(train, module)?)?;
+    module.add_function(wrap_pyfunction!(check, module)?)?;
     module.add_function(wrap_pyfunction!(audit, module)?)?;
     module.add_function(wrap_pyfunction!(main, module)?)
 }

@@ -108,6 +108,33 @@ class TinyTwin(Settings, BaseEstimator):
         told = self._model.evaluate(data, self._threads(), {"rate": rate}, page)
         return self._summary(*told)
 
+    def check(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+        *,
+        report: Path | None = None,
+        force: bool = False,
+    ) -> dict[str, Any]:
+        """Find spoilt recordings, and return what ``tinytwin check --json`` prints.
+
+        It trains nothing, and needs no ``y``. A problem's ``line`` is its index in ``X``.
+        ``report`` is a page that plots the data, and ``force`` is as for ``fit``.
+        """
+        fresh = clone(self)
+        if y is None:
+            data = fresh._grouped(fresh._readings(X, is_training=True), groups)
+            unlabelled = {"task": "anomaly", "background": None}
+        else:
+            data, unlabelled = fresh._labelled(X, y, groups, is_training=True)[0], {}
+        page = None if report is None else Output(report, force)
+        told, messages = _native.check(data, fresh._settings(data) | unlabelled, page)
+        found = self._summary(*told)
+        for problem, message in zip(found["problems"], messages):
+            problem["message"] = message
+        return found
+
     def audit(
         self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> list[Suspect]:
@@ -273,10 +300,14 @@ class TinyTwin(Settings, BaseEstimator):
         data, labels = self._labels(self._readings(X, is_training), y)
         if is_training and len(data.values) == 1 and data.values.ndim == 2:
             raise DataError("X has 1 sample, which is too few to learn from")
-        if groups is not None:
-            words = coded(column(groups, "groups", len(data.values)), "groups")[1]
-            data = data._replace(groups=words)
-        return data, labels
+        return self._grouped(data, groups), labels
+
+    @staticmethod
+    def _grouped(data: Data, groups: ArrayLike | None) -> Data:
+        if groups is None:
+            return data
+        words = coded(column(groups, "groups", len(data.values)), "groups")[1]
+        return data._replace(groups=words)
 
     def _answers(
         self, X: ArrayLike, ask: Callable[[_native.Model, Data, int], tuple[Any, Any]]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ._data import Data, Output, Path
 
-__all__ = ["SETTINGS", "VERSION", "Model", "audit", "main", "train"]
+__all__ = ["SETTINGS", "VERSION", "Model", "audit", "check", "main", "train"]
 
 _Settings: TypeAlias = dict[str, Any]
 # What a command prints with `--json`, then its warnings and its notes.
@@ -55,6 +55,9 @@ class Model:
 def train(
     data: Data, settings: _Settings, report: Output | None, show: _Show
 ) -> tuple[Model, _Told, str | None]: ...
+def check(
+    data: Data, settings: _Settings, report: Output | None
+) -> tuple[_Told, list[str]]: ...
 def audit(
     data: Data, settings: _Settings, show: _Show
 ) -> list[tuple[int, str, float]]: ...

@@ -23,6 +23,8 @@ class Settings:
         The samples in a second, for a model of windows to keep and export.
     false_reject : float or str, optional
         The share of familiar input that may be called unknown or an anomaly: 1%.
+    allow_problems : bool
+        Train although ``check`` finds recordings that would spoil the model.
     seed : int
         The same seed, data and machine give the same bytes.
     threads : int, optional
@@ -42,6 +44,7 @@ class Settings:
     hop: int | None = None
     rate: float | None = None
     false_reject: float | str | None = None
+    allow_problems: bool = False
     seed: int = 0
     threads: int | None = None
     verbose: bool | None = None

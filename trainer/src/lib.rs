@@ -31,6 +31,7 @@
 mod adapt;
 mod assess;
 mod budget;
+mod check;
 #[allow(missing_docs, reason = "only `internal` exports from it")]
 mod cli;
 mod data;
@@ -72,6 +73,7 @@ pub use tinytwin_runtime as runtime;
 /// What the command, the Python package and the tests also need. Any release may change it.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::check::Findings;
     pub use crate::cli::destination::{Destination, Inputs, Overwrite, OverwriteError};
     pub use crate::cli::kind::Kind;
     pub use crate::cli::{json, keywords, main, operations};

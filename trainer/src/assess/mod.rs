@@ -3,6 +3,7 @@
 mod eval;
 mod inspect;
 mod range;
+pub(crate) mod recordings;
 mod report;
 mod windowing;
 mod wording;

@@ -24,7 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let params = Params { common: args.common.clone(), ..Params::default() };
+    let params = Params { common: args.common.clone(), allow_problems: true, ..Params::default() };
     // In normal data, glitches are among what is looked for.
     let (data, _) = read(&args.input, &args.task, &params, args.task.task == TaskKind::Anomaly)?;
     let (rows, suspects) = (data.rows(), audit(&data, &params, &Bar::new())?);

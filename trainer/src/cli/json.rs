@@ -5,9 +5,11 @@ use serde_json::{Value, json};
 
 use super::operations::Evaluation;
 use crate::budget::{estimate, runtime_features};
+use crate::check::{Findings, Problem};
 use crate::export;
 use crate::metrics::figure::by_key;
 use crate::model::Model;
+use crate::read::rate::rounded;
 use crate::search::{FitResult, SweepPoint};
 use crate::settings::{Core, word};
 
@@ -27,6 +29,36 @@ pub fn description(model: &Model) -> Value {
         all["learner"] = object(learners);
     }
     all
+}
+
+/// What `check --json` prints.
+pub fn findings(findings: &Findings) -> Value {
+    let (survey, chunk) = (&findings.survey, &findings.survey.chunk);
+    let file = |(file, rows): (usize, std::ops::Range<usize>)| json!({ "file": chunk.origins.files[file], "rows": rows.len(), "rate": survey.timings[file].rate.map(rounded) });
+    let problem = |Problem { file, channel, kind, message, stops_training, places }: &Problem| {
+        json!({
+            "file": file,
+            "channel": channel,
+            "kind": kind,
+            "message": message.to_string(),
+            "line": chunk.origins.get(places[0].start).1,
+            "stops_training": stops_training,
+        })
+    };
+    let said = |is_warning| {
+        let said = findings.diagnostics.iter().filter(|said| said.is_warning() == is_warning);
+        Value::from_iter(said.map(ToString::to_string))
+    };
+    json!({
+        "files": Value::from_iter(findings.files().into_iter().map(file)),
+        "channels": Value::from_iter((0..chunk.channels).map(|at| survey.channel_name(at))),
+        "rate": survey.rate().map(rounded),
+        "classes": object(findings.class_rows()),
+        "groups": chunk.groups.as_ref().map_or(&[][..], |groups| &groups.names),
+        "problems": Value::from_iter(findings.problems.iter().map(problem)),
+        "warnings": said(true),
+        "notes": said(false),
+    })
 }
 
 /// What `eval --json` prints.

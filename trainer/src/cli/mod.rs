@@ -2,6 +2,7 @@
 
 mod adapt;
 mod audit;
+mod check;
 mod completions;
 mod demo;
 pub mod destination;
@@ -68,6 +69,8 @@ enum Command {
     Demo(demo::Args),
     /// Save what a board prints as a file to train on
     Record(record::Args),
+    /// Say what is in some data, list its spoilt recordings, and plot it for labelling
+    Check(check::Args),
     /// Train a model on labelled data
     Train(Box<train::Args>),
     /// Print a model's answer for each row
@@ -95,6 +98,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         Command::Demo(args) => demo::run(&args),
         Command::Record(args) => record::run(&args),
+        Command::Check(args) => check::run(&args),
         Command::Train(args) => train::run(&args),
         Command::Predict(args) => predict::run(&args),
         Command::Eval(args) => eval::run(&args),

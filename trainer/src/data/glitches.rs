@@ -33,11 +33,20 @@ const MOST_GLITCHES: f64 = 0.2;
 /// A regression's targets stand for this many classes, each of a run of them in order of size.
 const TARGET_BANDS: usize = 10;
 
-/// Makes each glitch a missing reading. An example is about `span` rows long.
-pub(crate) fn remove(chunk: &mut Chunk, span: usize, remarks: &mut Remarks) {
+/// About the samples of an example, before its window is known.
+pub(crate) const USUAL_SPAN: usize = 64;
+
+/// The places of the glitches among the chunk's values, in order. An example is about `span` rows long.
+pub(crate) fn find(chunk: &Chunk, span: usize) -> Vec<usize> {
     let of = |channel| Channel { chunk, channel, span }.glitches();
     let mut cells: Vec<_> = (0..chunk.channels).into_par_iter().flat_map_iter(of).collect();
     cells.sort_unstable();
+    cells
+}
+
+/// Makes each glitch a missing reading.
+pub(crate) fn remove(chunk: &mut Chunk, span: usize, remarks: &mut Remarks) {
+    let cells = find(chunk, span);
     cells.iter().for_each(|&cell| chunk.values[cell] = f32::NAN);
     let rows = cells.iter().map(|cell| cell / chunk.channels).dedup();
     remarks.add(GLITCHES, cells.len(), || chunk.origins.first_run(rows));

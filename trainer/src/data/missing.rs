@@ -1,6 +1,8 @@
 //! Missing readings. A few are filled in: with a median in a table, and with the reading before in a
 //! signal. More than that would be made-up data.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -27,17 +29,22 @@ pub(crate) fn has_failed(sample: &[f32]) -> bool {
     sample.iter().any(failed) || sample.iter().all(|reading| reading.is_nan())
 }
 
+/// The long gaps in a channel, among the `rows` of one file.
+pub(crate) fn dropouts(chunk: &Chunk, rows: Range<usize>, channel: usize) -> Vec<Range<usize>> {
+    let missing = Vec::from_iter(rows.filter(|&row| chunk.row(row)[channel].is_nan()));
+    let gaps = || missing.chunk_by(|a, b| a + 1 == *b);
+    let lengths = Vec::from_iter(gaps().map(<[_]>::len).sorted_unstable());
+    let usual = if lengths.len() > USUAL_GAPS { lengths[lengths.len() / 2] } else { 0 };
+    let long = gaps().filter(|gap| gap.len() > SHORT_GAP.max(USUAL_GAPS * usual));
+    long.map(|gap| gap[0]..gap[0] + gap.len()).collect()
+}
+
 /// Leaves out the samples of long gaps, which would pass for a frozen sensor, and fills the short ones.
 pub(crate) fn mend_signal(chunk: &mut Chunk, remarks: &mut Remarks) {
     const DROPOUTS: &str = "samples left out, as a channel gave no readings for long";
     let (channels, mut is_lost) = (chunk.channels, vec![false; chunk.rows()]);
     for (rows, channel) in chunk.files().into_iter().cartesian_product(0..channels) {
-        let missing = Vec::from_iter(rows.filter(|&row| chunk.row(row)[channel].is_nan()));
-        let gaps = || missing.chunk_by(|a, b| a + 1 == *b);
-        let lengths = Vec::from_iter(gaps().map(<[_]>::len).sorted_unstable());
-        let usual = if lengths.len() > USUAL_GAPS { lengths[lengths.len() / 2] } else { 0 };
-        let long = gaps().filter(|gap| gap.len() > SHORT_GAP.max(USUAL_GAPS * usual));
-        long.flatten().for_each(|&row| is_lost[row] = true);
+        dropouts(chunk, rows, channel).into_iter().for_each(|rows| is_lost[rows].fill(true));
     }
     chunk.retain(|_, row| !is_lost[row], DROPOUTS, remarks);
     for rows in chunk.files() {

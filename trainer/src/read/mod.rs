@@ -32,11 +32,12 @@ mod times;
 mod wav;
 
 pub use array::{Array, Coded};
-pub(crate) use collect::read_with;
+pub(crate) use collect::{Inspector, read_with};
 pub use collect::{read_bytes, read_files};
 pub use sheet::csv_cell;
 pub use source::files;
 pub use stream::{Batches, Coverage};
+pub(crate) use times::rate;
 
 use crate::settings::{FileOptions, TaskKind, WindowOptions};
 
@@ -52,6 +53,8 @@ pub struct ReadOptions {
     pub windows: WindowOptions,
     /// Training takes every reading as it is, however far from the others.
     pub keep_glitches: bool,
+    /// Files in which no labels are found are read without any.
+    pub(crate) may_lack_labels: bool,
     /// For [`Batches`]: a file without labels is an error and a row without one is
     /// left out, so that every batch has its truth.
     pub require_labels: bool,

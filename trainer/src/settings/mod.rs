@@ -39,6 +39,8 @@ settings! {
     {
         /// Print accuracy against bytes and instructions
         sweep: bool => SWEEP = "sweep",
+        /// Train although some recordings would spoil the model, as `tinytwin check` judges them
+        allow_problems: bool => ALLOW_PROBLEMS = "allow-problems",
         /// "paper" is Algorithm 1 of Zhou et al. (2023) and nothing else [default: compact]
         #[arg(value_name = "PRESET", ignore_case = true)]
         preset: Option<Preset> => PRESET = "preset",

@@ -2,11 +2,12 @@
 
 use std::path::PathBuf;
 
-use crate::data::{DataError, Dataset};
+use crate::check::screen;
+use crate::data::{DataError, Dataset, Survey};
 use crate::diagnostic::Diagnostic;
 use crate::metrics::Metrics;
 use crate::progress::Progress;
-use crate::read::{ReadOptions, read_with};
+use crate::read::{Array, ReadOptions, read_with};
 use crate::settings::Params;
 
 /// A trial fit has this many bytes, and more for each class, and takes this many steps.
@@ -20,7 +21,8 @@ const NEGLIGIBLE: f64 = 0.002;
 
 impl Params {
     /// Reads files for these settings. Rows that are consecutive samples get a window, if that
-    /// validates clearly better. The papers' methods take the rows as they are.
+    /// validates clearly better. The papers' methods take the rows as they are. It refuses
+    /// recordings that would spoil the model, unless `allow_problems` is set.
     pub fn read(
         &self,
         paths: &[PathBuf],
@@ -28,7 +30,23 @@ impl Params {
         progress: &dyn Progress,
     ) -> Result<(Dataset, Vec<Diagnostic>), DataError> {
         let probe = |data: &Dataset| self.trial_error(data, progress);
-        read_with(paths, &self.reading(options), if self.is_paper() { None } else { Some(&probe) })
+        let screen = &mut |survey: Survey| screen(&survey, self.allow_problems);
+        read_with(
+            paths,
+            &self.reading(options),
+            if self.is_paper() { None } else { Some(&probe) },
+            Some(screen),
+        )
+    }
+
+    /// Reads an array for these settings, with the same checks as files get.
+    pub fn read_array(
+        &self,
+        array: Array,
+        options: &ReadOptions,
+    ) -> Result<(Dataset, Vec<Diagnostic>), DataError> {
+        let screen = &mut |survey: Survey| screen(&survey, self.allow_problems);
+        array.read_with(&self.reading(options), Some(screen))
     }
 
     /// The options with what these settings mean for a reader.

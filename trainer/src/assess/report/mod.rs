@@ -6,11 +6,11 @@
 mod classes;
 mod device;
 mod drawn;
-mod escape;
+pub(super) mod escape;
 mod events;
 mod headline;
 mod labels;
-mod names;
+pub(super) mod names;
 mod numbers;
 mod plane;
 mod plot;

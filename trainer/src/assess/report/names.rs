@@ -16,7 +16,7 @@ pub(super) fn shortened(name: impl AsRef<str>) -> String {
 
 /// A page gets passed around, so it leaves out the folders that all its files share.
 #[derive(Clone, Debug)]
-pub(super) struct CommonFolder(String);
+pub(crate) struct CommonFolder(String);
 
 impl CommonFolder {
     pub fn of<'a>(mut files: impl Iterator<Item = &'a str>) -> Self {

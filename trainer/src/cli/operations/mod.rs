@@ -7,7 +7,8 @@ pub use export::{Export, ExportSettings, Format};
 
 use super::destination::Destination;
 use crate::adapt::Adapter;
-use crate::assess::{OutOfRange, RangeTally, Report};
+use crate::assess::{OutOfRange, RangeTally, Report, recordings};
+use crate::check::Findings;
 use crate::data::{DataError, Dataset};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::error::Error;
@@ -58,6 +59,11 @@ pub fn report_training(
         diagnostics.push(Diagnostic::note(note));
     });
     page.write(&Report::of_training(fit, data, diagnostics, suspects.as_deref().ok()))
+}
+
+/// Writes the page of what `check` read.
+pub fn report_findings(findings: &Findings, page: &Page) -> anyhow::Result<()> {
+    page.destination.write(recordings::to_html(findings, &page.title)?.as_bytes())
 }
 
 #[derive(clap::Args)]

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::window::{self, Probe};
-use super::{Cut, Loaded};
+use super::{Cut, Inspector, Loaded, survey};
 use crate::data::{
     Chunk, DataError, Dataset, Framing, Layout, Remarks, Result, Schema, Target, UNLABELLED_ROWS,
 };
@@ -23,13 +23,15 @@ pub(super) fn finish(
     joined: JoinedFiles,
     notices: Vec<Diagnostic>,
     probe: Option<Probe>,
+    inspector: Option<Inspector>,
 ) -> Result<Loaded> {
     let whole = match joined.sources {
         [only] => only.name.clone(),
         all => format!("{} and {}", all[0].name, counted(all.len() - 1, "other file")),
     };
     let mut hint = None;
-    load(joined, notices, probe, &mut hint).map_err(|error| error.in_file(&whole).or_try(hint))
+    load(joined, notices, probe, inspector, &mut hint)
+        .map_err(|error| error.in_file(&whole).or_try(hint))
 }
 
 /// Sets the `hint` if the lines may be whole windows, so that a later error can suggest that.
@@ -37,6 +39,7 @@ fn load(
     mut joined: JoinedFiles,
     mut notices: Vec<Diagnostic>,
     probe: Option<Probe>,
+    inspector: Option<Inspector>,
     hint: &mut Option<Message>,
 ) -> Result<Loaded> {
     if joined.sheet.rows == 0 {
@@ -81,6 +84,11 @@ fn load(
         if newest_first.contains(&chunk.origins.get(rows.start).0.to_owned()) {
             chunk.reverse(rows);
         }
+    }
+    if let Some(inspect) = inspector {
+        let channels = features.iter().filter_map(|&column| names.get(column).map(String::from));
+        let said = sheet.remarks.notices().chain(notices.clone()).collect();
+        notices.extend(inspect(survey::of(&chunk, channels.collect(), &times, options, said)?)?);
     }
     // Among events, a row with no label is background.
     let left_out =

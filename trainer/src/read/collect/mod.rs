@@ -2,13 +2,14 @@
 
 mod files;
 mod labels;
+mod survey;
 mod window;
 
 use std::path::PathBuf;
 
 use super::{Array, ReadOptions};
 use crate::data::{
-    Chunk, DataError, Dataset, Framing, Remarks, Result, Schema, Target, glitches, missing,
+    Chunk, DataError, Dataset, Framing, Remarks, Result, Schema, Survey, Target, glitches, missing,
 };
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::read::columns::joined::JoinedFiles;
@@ -17,6 +18,7 @@ use crate::read::times::captures;
 use crate::read::times::signal::Signal;
 use crate::settings::TaskKind;
 use crate::windows;
+pub(crate) use survey::Inspector;
 use window::Probe;
 
 /// A dataset, and all that the user should know of how it was read.
@@ -25,7 +27,7 @@ type Loaded = (Dataset, Vec<Diagnostic>);
 /// Reads labelled rows from files and folders; the path `-` is standard input. Rows stay rows unless the
 /// options or the files' form ask for windows: [`Params::read`](crate::Params::read) chooses one.
 pub fn read_files(paths: &[PathBuf], options: &ReadOptions) -> Result<Loaded> {
-    read_with(paths, options, None)
+    read_with(paths, options, None, None)
 }
 
 /// With a `probe`, rows that are consecutive samples may get a window.
@@ -33,6 +35,7 @@ pub(crate) fn read_with(
     paths: &[PathBuf],
     options: &ReadOptions,
     probe: Option<Probe>,
+    inspector: Option<Inspector>,
 ) -> Result<Loaded> {
     let mut remarks = Remarks::default();
     let sources = list(paths, &options.files, ExportSet::Training, &mut remarks)?;
@@ -42,7 +45,9 @@ pub(crate) fn read_with(
     for source in &sources {
         joined.add(source, source.open()?)?;
     }
-    files::finish(joined, Vec::from_iter(notice), probe)
+    let unlabelled = ReadOptions { task: TaskKind::Anomaly, ..joined.options.clone() };
+    let no_labels = options.may_lack_labels.then(|| joined.do_without_labels(&unlabelled));
+    files::finish(joined, notice.into_iter().chain(no_labels.flatten()).collect(), probe, inspector)
 }
 
 /// Reads labelled rows from the contents of one file, which messages call `name`.
@@ -50,7 +55,7 @@ pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Loa
     let sources = [Source::named(name)];
     let mut joined = JoinedFiles::new(&sources, options, Remarks::default());
     joined.add(&sources[0], Box::new(bytes))?;
-    files::finish(joined, Vec::new(), None)
+    files::finish(joined, Vec::new(), None, None)
 }
 
 /// How a chunk becomes the rows that training learns from.
@@ -74,12 +79,10 @@ impl Cut<'_> {
         remarks: &mut Remarks,
         notices: &mut Vec<Diagnostic>,
     ) -> Result<Dataset> {
-        /// About the samples of an event, before its window is known.
-        const EVENT_SPAN: usize = 64;
         const SPARSE_ROWS: &str = "rows left out, as most of their readings are missing";
         chunk.check()?;
         if !self.options.keep_glitches {
-            let usual = if self.makes_windows() { EVENT_SPAN } else { 1 };
+            let usual = if self.makes_windows() { glitches::USUAL_SPAN } else { 1 };
             glitches::remove(&mut chunk, self.framing.map_or(usual, |of| of.length), remarks);
         }
         if !self.makes_windows() {
@@ -108,6 +111,14 @@ impl Cut<'_> {
 impl Array {
     /// Reads it for training. Of the options, only the task and the windows apply.
     pub fn read(self, options: &ReadOptions) -> Result<Loaded> {
+        self.read_with(options, None)
+    }
+
+    pub(crate) fn read_with(
+        self,
+        options: &ReadOptions,
+        inspector: Option<Inspector>,
+    ) -> Result<Loaded> {
         let (rows, task, wanted) = (self.rows()?, options.task, &options.windows);
         let target = match (task, &self.classes, &self.targets) {
             (TaskKind::Anomaly, ..) => Target::Normal { rows },
@@ -133,6 +144,11 @@ impl Array {
         let framing = framing.transpose()?;
         let (mut remarks, mut notices) = (Remarks::default(), Vec::new());
         let cut = Cut { options, framing, has_sure_breaks: true };
+        if let Some(inspect) = inspector {
+            chunk.check()?;
+            let survey = survey::of(&chunk, schema.names.clone(), &[], options, Vec::new())?;
+            notices.extend(inspect(Survey { are_samples: cut.makes_windows(), ..survey })?);
+        }
         // A program that gives rows expects an answer for each, so no window is chosen for it.
         let is_open = wanted.window.is_none() && !cut.makes_windows();
         let signal = is_open.then(|| Signal::find(&chunk, &schema.names, wanted.rate)).flatten();

@@ -10,7 +10,7 @@ use crate::read::table::Opened;
 /// Fewer steps than this give no rate.
 const FEW_STEPS: usize = 4;
 /// Rates that differ by more than this factor are refused. Sensors' own clocks differ by a few percent.
-const REFUSED_FACTOR: f64 = 1.15;
+pub(crate) const REFUSED_FACTOR: f64 = 1.15;
 
 /// A step of this many times the longest that is no gap is a pause between recordings, and no loss.
 const PAUSE_FACTOR: f64 = 4.0;
@@ -21,7 +21,7 @@ pub(crate) struct Gap {
     /// Among the rows of all the files.
     pub row: usize,
     line: u64,
-    seconds: f64,
+    pub seconds: f64,
 }
 
 /// How one file's samples follow each other.
@@ -125,12 +125,12 @@ impl FileTimes {
     }
 }
 
-fn factor(a: f64, b: f64) -> f64 {
+pub(crate) fn factor(a: f64, b: f64) -> f64 {
     (a / b).max(b / a)
 }
 
 /// Whole rates such as 44,100 stay, and others keep three digits.
-fn rounded(rate: f64) -> f32 {
+pub(crate) fn rounded(rate: f64) -> f32 {
     let short = format!("{rate:.2e}").parse().unwrap_or(rate);
     (if rate.fract() == 0.0 { rate } else { short }) as f32
 }

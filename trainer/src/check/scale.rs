@@ -1,0 +1,187 @@
+//! Recordings in other units, or at another gain.
+
+use std::ops::Range;
+
+use itertools::Itertools;
+
+use super::problem::{Finding, Harm, Kind, about};
+use super::profile::Profile;
+use super::takes::Takes;
+use crate::data::Survey;
+use crate::diagnostic::message;
+use crate::math::statistics::quantile;
+
+/// Outliers lie beyond a gap from their fellows of this factor, and of this many times the median
+/// distance of a take from the middle of its class.
+const LEAST_FACTOR: f64 = 1.4;
+const WIDE_GAP: f64 = 8.0;
+/// Among only so many takes that distance is uncertain, and the gap must be twice as wide.
+const FEW_TAKES: f64 = 4.0;
+/// A smaller factor may be a brisker movement or a nearer microphone.
+const OTHER_UNITS: f64 = 5.0;
+/// What an accelerometer at rest reads: in g, m/s² and thousandths of g, and in the usual counts.
+const GRAVITY: [f64; 9] = [1.0, 9.81, 1000.0, 256.0, 512.0, 2048.0, 4096.0, 8192.0, 16384.0];
+/// It may be this factor off, for its calibration.
+const TOLERANCE: f64 = 1.1;
+/// Movement makes the readings at most this many times as large as their mean.
+const STEADY: f64 = 2.0;
+
+/// How a take compares with the middle one of its class.
+pub(super) struct Comparison {
+    pub take: usize,
+    pub factor: f64,
+    pub is_outlier: bool,
+}
+
+/// Compares some positive `figure` of each take that has it.
+pub(super) fn outliers(takes: &Takes, figure: impl Fn(&[Profile]) -> f64) -> Vec<Comparison> {
+    let sorted = |class: &Vec<usize>| {
+        let logs = class.iter().map(|&take| (figure(&takes.all[take].profiles).ln(), take));
+        logs.filter(|log| log.0.is_finite()).sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec()
+    };
+    let classes = takes.classes.iter().map(sorted).collect_vec();
+    let overall = median(classes.iter().flatten().map(|log| log.0));
+    // Of two in the middle, the one that is more like the other classes is the likelier to be right.
+    let middle = |logs: &[(f64, usize)]| {
+        let (low, high) = ((logs.len() - 1) / 2, logs.len() / 2);
+        if (logs[low].0 - overall).abs() <= (logs[high].0 - overall).abs() { low } else { high }
+    };
+    let distances = |logs: &[(f64, usize)]| {
+        let middle = middle(logs);
+        (0..logs.len())
+            .filter(|&at| at != middle)
+            .map(|at| (logs[at].0 - logs[middle].0).abs())
+            .collect_vec()
+    };
+    let classes = classes.into_iter().filter(|logs| logs.len() > 1).collect_vec();
+    let pooled = classes.iter().flat_map(|logs| distances(logs)).collect_vec();
+    let (doubt, pooled) = (1.0 + FEW_TAKES / pooled.len() as f64, median(pooled));
+    let mut all = Vec::new();
+    for logs in &classes {
+        let own = if logs.len() as f64 > FEW_TAKES { median(distances(logs)) } else { 0.0 };
+        let (gap, middle) =
+            (doubt * LEAST_FACTOR.ln().max(WIDE_GAP * own.max(pooled)), middle(logs));
+        let is_gap = |&at: &usize| logs[at].0 - logs[at - 1].0 > gap;
+        let usual = (1..=middle).rfind(is_gap).unwrap_or(0)
+            ..(middle + 1..logs.len()).find(is_gap).unwrap_or(logs.len());
+        all.extend(logs.iter().enumerate().map(|(at, &(log, take))| Comparison {
+            take,
+            factor: (log - logs[middle].0).exp(),
+            is_outlier: !usual.contains(&at),
+        }));
+    }
+    all
+}
+
+/// The lower of two in the middle, so that one spoilt take in two pairs does not set it.
+fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    if values.is_empty() { 0.0 } else { quantile(&mut values, 0.499) }
+}
+
+fn length(profiles: &[Profile], figure: fn(&Profile) -> f64) -> f64 {
+    profiles.iter().map(figure).fold(0.0, f64::hypot)
+}
+
+/// The channels that are the three axes of a sensor. Unnamed ones are taken to be, if there are threes.
+pub(super) fn vectors(survey: &Survey) -> Vec<Range<usize>> {
+    let channels = survey.chunk.channels;
+    let are_axes = |axes: &Range<usize>| match survey.names.get(axes.clone()) {
+        Some(names) => {
+            let [x, y, z] = [0, 1, 2].map(|axis| names[axis].to_lowercase());
+            let becomes = |at: usize, axis: &str| format!("{}{axis}{}", &x[..at], &x[at + 1..]);
+            x.match_indices('x').any(|(at, _)| becomes(at, "y") == y && becomes(at, "z") == z)
+        }
+        None => [3, 6, 9].contains(&channels) && axes.start.is_multiple_of(3),
+    };
+    (3..=channels)
+        .map(|end| end - 3..end)
+        .filter(|axes| survey.are_samples && are_axes(axes))
+        .collect()
+}
+
+/// Takes that are larger or smaller than their fellows.
+pub(super) fn by_fellows(takes: &Takes) -> Vec<Finding> {
+    let (channels, mut found) = (takes.survey.chunk.channels, Vec::new());
+    // A sensor's three axes together do not depend on how it is held, so they show a smaller factor.
+    for set in vectors(takes.survey).into_iter().chain((0..channels).map(|at| at..at + 1)) {
+        let of = |set: Range<usize>| {
+            outliers(takes, move |all| length(&all[set.clone()], Profile::size))
+        };
+        for Comparison { take, factor, .. } in
+            of(set.clone()).into_iter().filter(|odd| odd.is_outlier)
+        {
+            let (times, than) =
+                if factor > 1.0 { (factor, "larger") } else { (1.0 / factor, "smaller") };
+            let text = format!(
+                "its readings are about {} times {than} than its fellows'; check the units and the gain",
+                about(times)
+            );
+            let harm = Harm::by_share_if(times >= OTHER_UNITS && takes.is_of_a_class(take));
+            let shares_it = |&channel: &usize| {
+                let is_alike =
+                    |own: &Comparison| own.take == take && own.factor.ln() / factor.ln() > 0.5;
+                set.len() == 1 || of(channel..channel + 1).iter().any(is_alike)
+            };
+            let finding = |channel| Finding {
+                harm,
+                ..takes.finding(take, Some(channel), Kind::Scale, &*text)
+            };
+            found.extend(set.clone().filter(shares_it).map(finding));
+        }
+    }
+    found
+}
+
+/// Takes in which gravity has another size. That is the same in every class, so it shows a whole class
+/// in other units, which would otherwise pass for a loud one.
+pub(super) fn by_gravity(takes: &Takes) -> Vec<Finding> {
+    let (judged, mut found) =
+        (takes.classes.iter().flatten().copied().sorted().collect_vec(), Vec::new());
+    for axes in vectors(takes.survey) {
+        let of = |take: usize, figure| length(&takes.all[take].profiles[axes.clone()], figure);
+        let (mean, deviation) =
+            (|take| of(take, |axis| axis.mean), |take| of(take, |axis| axis.deviation));
+        let size = |take| of(take, Profile::size);
+        let steady =
+            judged.iter().copied().filter(|&take| size(take) < STEADY * mean(take)).collect_vec();
+        let reads =
+            |take, gravity| (mean(take) / TOLERANCE..=size(take) * TOLERANCE).contains(&gravity);
+        let reading =
+            |gravity| steady.iter().copied().filter(|&take| reads(take, gravity)).collect_vec();
+        let most = GRAVITY
+            .iter()
+            .rev()
+            .map(|&gravity| (gravity, reading(gravity)))
+            .max_by_key(|(_, usual)| usual.len());
+        let Some((gravity, usual)) =
+            most.filter(|(_, usual)| 3 * usual.len() >= judged.len().max(1))
+        else {
+            continue;
+        };
+        let (example, motion) = (
+            takes.place(&takes.all[usual[0]].rows),
+            median(usual.iter().map(|&take| deviation(take))),
+        );
+        for &take in &steady {
+            let known = GRAVITY.into_iter().find(|&other| reads(take, other));
+            let own = known.unwrap_or(mean(take));
+            let factor = (own / gravity).ln();
+            // A unit that is not listed scales the movement too, unlike a sensor that is not an accelerometer.
+            let is_scaled = known.is_some() || (deviation(take) / motion).ln() / factor > 0.75;
+            if factor.abs() >= OTHER_UNITS.ln() && is_scaled {
+                let own = known.unwrap_or(about(own));
+                let text = message!(
+                    "it is in other units: gravity reads about {own} here, and {gravity} in {}",
+                    example
+                );
+                let finding = |axis| Finding {
+                    harm: Harm::Certain,
+                    ..takes.finding(take, Some(axis), Kind::Scale, text.clone())
+                };
+                found.extend(axes.clone().map(finding));
+            }
+        }
+    }
+    found
+}
