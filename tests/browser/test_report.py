@@ -3,12 +3,10 @@
 import math
 import os
 import random
-import shutil
 import subprocess
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -124,16 +122,8 @@ CASES = {
 }
 
 
-@pytest.fixture(scope="session")
-def browser():
-    program = os.environ.get("CHROMIUM") or shutil.which("chromium")
-    assert program, "install Chromium, or name it in CHROMIUM"
-    SHOTS.mkdir(parents=True, exist_ok=True)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program)
-
-
 def reports(name, folder):
+    SHOTS.mkdir(parents=True, exist_ok=True)
     training, test, both, flags = CASES[name]
     paths = [folder / "train.csv", folder / "test.csv"]
     if callable(training):
