@@ -53,6 +53,11 @@ fn the_tutorial_goes_from_a_capture_to_verified_firmware() {
 }
 
 #[test]
+fn the_guide_to_checking_finds_what_it_spoils() {
+    follow("docs/check.md");
+}
+
+#[test]
 fn the_flashing_guide_runs() {
     follow("docs/flashing.md");
 }

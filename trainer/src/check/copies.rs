@@ -13,8 +13,6 @@ use super::takes::{Take, Takes};
 use crate::data::Chunk;
 use crate::diagnostic::message;
 
-/// The readings in a shingle. Noise does not repeat for so long, however coarse it is.
-const READINGS: usize = 48;
 /// About the most shingles that are kept.
 const KEPT: usize = 1 << 18;
 /// A copy shares more than this of the shorter take. In one file, windows may overlap on purpose.
@@ -53,16 +51,21 @@ pub(super) fn find(takes: &Takes) -> Vec<Finding> {
 
 /// None for a take that mostly repeats itself, as a pure tone does. Another could equal it by chance.
 fn shingles(chunk: &Chunk, take: &Take) -> Vec<u64> {
-    let mixed = |hash: u64, word: u64| (hash.rotate_left(29) ^ word).wrapping_mul(MIX);
-    let hash = |row| chunk.row(row).iter().fold(0, |hash, x| mixed(hash, x.to_bits().into()));
+    let mixed = |hash: u64, word: u32| (hash ^ u64::from(word)).wrapping_mul(MIX).rotate_left(29);
+    let hash = |row| chunk.row(row).iter().map(|x| x.to_bits()).fold(0, mixed);
+    // A row is shifted out after 64 readings. Noise does not repeat for so long, however coarse it is.
+    let (shift, one_in) = (chunk.channels as u32, chunk.rows().div_ceil(KEPT) as u64);
+    let roll = |rolled: &mut u64, row: u64| {
+        *rolled = rolled.unbounded_shl(shift).wrapping_add(row);
+        Some(*rolled)
+    };
     // A value that is held counts once, so that stillness matches nothing.
-    let rows = take.rows.clone().map(hash).dedup().collect_vec();
-    let one_in = chunk.rows().div_ceil(KEPT) as u64;
-    let hashes = rows
-        .windows(READINGS.div_ceil(chunk.channels))
-        .map(|run| run.iter().copied().fold(0, mixed));
-    let mut kept =
-        hashes.filter(|hash| (hash >> 32).is_multiple_of(one_in)).sorted_unstable().collect_vec();
+    let hashes =
+        take.rows.clone().map(hash).dedup().scan(0, roll).skip((u64::BITS / shift) as usize);
+    let mut kept = hashes
+        .filter(|hash| hash.wrapping_mul(MIX) <= u64::MAX / one_in)
+        .sorted_unstable()
+        .collect_vec();
     let count = kept.len();
     kept.dedup();
     if 2 * kept.len() > count { kept } else { Vec::new() }

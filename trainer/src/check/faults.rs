@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::problem::{Finding, Harm, Kind, about};
 use super::profile::Profile;
 use super::scale::{outliers, vectors};
-use super::takes::Takes;
+use super::takes::{Takes, rare};
 use crate::data::missing;
 use crate::diagnostic::text::counted;
 use crate::math::statistics::quantile;
@@ -21,12 +21,16 @@ const MOST_FELLOWS: f64 = 0.7;
 const LEAST_SHARE: f64 = 0.02;
 /// In a longer take, a run counts from the same length as in one of so many rows.
 const LONG_TAKE: f64 = 5000.0;
+/// From this rate on, a signal may be sound, and a reading up to this size is then silence.
+const SOUND: f64 = 3000.0;
+const SILENCE: f32 = 2.0;
 /// A channel that varies this many times less than in its fellows has only its own noise left.
 const FAINT: f64 = 20.0;
 
 /// Channels that are dead, clipped or frozen.
 pub(super) fn stuck(takes: &Takes) -> Vec<Finding> {
     let (survey, vectors, mut found) = (takes.survey, vectors(takes.survey), Vec::new());
+    let (is_sound, mut silences) = (survey.rate().is_some_and(|rate| rate >= SOUND), Vec::new());
     for channel in 0..survey.chunk.channels {
         let profile = |take: usize| &takes.all[take].profiles[channel];
         let is_lively = |profile: &Profile| profile.liveliness() >= LIVELY && profile.changes > 4;
@@ -48,17 +52,13 @@ pub(super) fn stuck(takes: &Takes) -> Vec<Finding> {
                 let (own, profiles) = (profile(take), &takes.all[take].profiles);
                 let finding = |kind, text: String| takes.finding(take, Some(channel), kind, text);
                 let (held, rows) = (own.hold.len() as f64, takes.all[take].rows.len() as f64);
-                let value = survey.chunk.row(own.hold.start)[channel];
+
                 let harm = Harm::by_share_if(moves && class.len() > 1 && takes.is_of_a_class(take));
                 if own.changes == 0 {
                     let others_move = axes.is_some_and(|axes| {
                         axes.clone().all(|axis| axis == channel || is_lively(&profiles[axis]))
                     });
-                    let what = if own.count == 0 {
-                        "has no readings".into()
-                    } else {
-                        format!("is {value} throughout")
-                    };
+                    let what = if own.count == 0 { "has no readings" } else { "never changes" };
                     let text = format!("it {what}, though it moves in other recordings");
                     let is_dead = (moves || others_move) && rows >= MISSED_CHANGES;
                     found.extend(is_dead.then(|| Finding { harm, ..finding(Kind::Dead, text) }));
@@ -72,15 +72,22 @@ pub(super) fn stuck(takes: &Takes) -> Vec<Finding> {
                     && held * own.liveliness().min(1.0) >= MISSED_CHANGES
                     && held >= (CONTRAST * hold).max(LEAST_SHARE * rows.min(LONG_TAKE))
                 {
-                    let text = format!("it is frozen at {value} for {held} rows");
-                    found.push(Finding {
-                        rows: own.hold.clone(),
-                        harm,
-                        ..finding(Kind::Frozen, text)
-                    });
+                    let text = format!("it holds one value for {held} rows");
+                    let frozen = Finding { rows: own.hold.clone(), ..finding(Kind::Frozen, text) };
+                    match is_sound
+                        && survey.chunk.row(own.hold.start)[channel].abs() <= SILENCE
+                        && own.deviation > f64::from(SILENCE)
+                    {
+                        true => silences.push(frozen),
+                        false => found.push(Finding { harm, ..frozen }),
+                    }
                 }
             }
         }
+    }
+    // Clips are often padded or gated with silence. It is a fault only where it is rare.
+    if silences.iter().unique_by(|silence| silence.take).count() <= rare(takes.all.len()) {
+        found.extend(silences);
     }
     found
 }
@@ -88,11 +95,13 @@ pub(super) fn stuck(takes: &Takes) -> Vec<Finding> {
 /// Channels that hardly move, as an input with a broken wire does.
 pub(super) fn faint(takes: &Takes) -> Vec<Finding> {
     let of = |channel: usize| {
-        let low = outliers(takes, |profiles| profiles[channel].deviation).into_iter();
-        low.filter(|odd| odd.is_outlier && odd.factor < 1.0 / FAINT).map(move |odd| {
-            let text =
-                format!("it varies {} times less than in its fellows", about(1.0 / odd.factor));
-            takes.finding(odd.take, Some(channel), Kind::Dead, text)
+        let all = outliers(takes, |profiles| profiles[channel].deviation).into_iter().enumerate();
+        all.filter(|(_, odd)| odd.is_outlier && odd.factor < 1.0 / FAINT).map(move |(take, odd)| {
+            let text = format!(
+                "it varies {} times less than in similar recordings",
+                about(1.0 / odd.factor)
+            );
+            takes.finding(take, Some(channel), Kind::Dead, text)
         })
     };
     (0..takes.survey.chunk.channels).flat_map(of).collect()

@@ -61,11 +61,11 @@ pub(crate) fn screen(survey: &Survey, allowed: bool) -> Result<Vec<Diagnostic>, 
     }
     let files = spoiling.iter().map(|problem| problem.file.clone()).unique();
     let (files, first) = (listed(files, 2 * MOST_TOLD), &spoiling[0].message);
-    let cause = message!("the model would be spoilt by {files} ({})", first);
+    let cause = message!("such recordings would spoil the model ({})", first);
     let remedy = message!(
         "mend or leave out what {} lists, or pass {} if the recordings are right",
         check,
         Setting::ALLOW_PROBLEMS.enabled()
     );
-    Err(DataError::new(cause, remedy))
+    Err(DataError::new(cause, remedy).in_file(&files))
 }

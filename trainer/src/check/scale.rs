@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::problem::{Finding, Harm, Kind, about};
 use super::profile::Profile;
-use super::takes::Takes;
+use super::takes::{Takes, rare};
 use crate::data::Survey;
 use crate::diagnostic::message;
 use crate::math::statistics::quantile;
@@ -19,6 +19,8 @@ const WIDE_GAP: f64 = 8.0;
 const FEW_TAKES: f64 = 4.0;
 /// A smaller factor may be a brisker movement or a nearer microphone.
 const OTHER_UNITS: f64 = 5.0;
+/// One channel among several may differ for a cause in the machine, but not by this factor.
+const OTHER_UNITS_ALONE: f64 = 50.0;
 /// What an accelerometer at rest reads: in g, m/s² and thousandths of g, and in the usual counts.
 const GRAVITY: [f64; 9] = [1.0, 9.81, 1000.0, 256.0, 512.0, 2048.0, 4096.0, 8192.0, 16384.0];
 /// It may be this factor off, for its calibration.
@@ -27,19 +29,24 @@ const TOLERANCE: f64 = 1.1;
 const STEADY: f64 = 2.0;
 
 /// How a take compares with the middle one of its class.
+#[derive(Clone, Copy)]
 pub(super) struct Comparison {
-    pub take: usize,
     pub factor: f64,
     pub is_outlier: bool,
 }
 
-/// Compares some positive `figure` of each take that has it.
+/// Compares some positive `figure` of each take. One that lacks it, or has no fellows, is taken as usual.
 pub(super) fn outliers(takes: &Takes, figure: impl Fn(&[Profile]) -> f64) -> Vec<Comparison> {
     let sorted = |class: &Vec<usize>| {
         let logs = class.iter().map(|&take| (figure(&takes.all[take].profiles).ln(), take));
         logs.filter(|log| log.0.is_finite()).sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec()
     };
-    let classes = takes.classes.iter().map(sorted).collect_vec();
+    let classes = takes
+        .classes
+        .iter()
+        .filter(|class| !takes.is_background(class[0]))
+        .map(sorted)
+        .collect_vec();
     let overall = median(classes.iter().flatten().map(|log| log.0));
     // Of two in the middle, the one that is more like the other classes is the likelier to be right.
     let middle = |logs: &[(f64, usize)]| {
@@ -56,19 +63,25 @@ pub(super) fn outliers(takes: &Takes, figure: impl Fn(&[Profile]) -> f64) -> Vec
     let classes = classes.into_iter().filter(|logs| logs.len() > 1).collect_vec();
     let pooled = classes.iter().flat_map(|logs| distances(logs)).collect_vec();
     let (doubt, pooled) = (1.0 + FEW_TAKES / pooled.len() as f64, median(pooled));
-    let mut all = Vec::new();
+    let mut all = vec![Comparison { factor: 1.0, is_outlier: false }; takes.all.len()];
     for logs in &classes {
         let own = if logs.len() as f64 > FEW_TAKES { median(distances(logs)) } else { 0.0 };
-        let (gap, middle) =
-            (doubt * LEAST_FACTOR.ln().max(WIDE_GAP * own.max(pooled)), middle(logs));
+        let (gap, middle) = (
+            doubt
+                * LEAST_FACTOR.ln().max(
+                    std::env::var("G").map_or(WIDE_GAP, |g| g.parse().unwrap()) * own.max(pooled),
+                ),
+            middle(logs),
+        );
         let is_gap = |&at: &usize| logs[at].0 - logs[at - 1].0 > gap;
         let usual = (1..=middle).rfind(is_gap).unwrap_or(0)
             ..(middle + 1..logs.len()).find(is_gap).unwrap_or(logs.len());
-        all.extend(logs.iter().enumerate().map(|(at, &(log, take))| Comparison {
-            take,
-            factor: (log - logs[middle].0).exp(),
-            is_outlier: !usual.contains(&at),
-        }));
+        let are_states =
+            !takes.is_of_a_class(logs[0].1) && logs.len() - usual.len() > rare(logs.len());
+        for (at, &(log, take)) in logs.iter().enumerate() {
+            let is_outlier = !usual.contains(&at) && !are_states;
+            all[take] = Comparison { factor: (log - logs[middle].0).exp(), is_outlier };
+        }
     }
     all
 }
@@ -103,31 +116,41 @@ pub(super) fn vectors(survey: &Survey) -> Vec<Range<usize>> {
 /// Takes that are larger or smaller than their fellows.
 pub(super) fn by_fellows(takes: &Takes) -> Vec<Finding> {
     let (channels, mut found) = (takes.survey.chunk.channels, Vec::new());
-    // A sensor's three axes together do not depend on how it is held, so they show a smaller factor.
-    for set in vectors(takes.survey).into_iter().chain((0..channels).map(|at| at..at + 1)) {
-        let of = |set: Range<usize>| {
-            outliers(takes, move |all| length(&all[set.clone()], Profile::size))
-        };
-        for Comparison { take, factor, .. } in
-            of(set.clone()).into_iter().filter(|odd| odd.is_outlier)
+    let sizes =
+        |set: &Range<usize>| outliers(takes, |all| length(&all[set.clone()], Profile::size));
+    let singles = (0..channels).map(|at| at..at + 1);
+    let alone = singles.clone().map(|set| sizes(&set)).collect_vec();
+    // Together, a sensor's axes do not depend on how it is held, so they show a smaller factor.
+    for set in vectors(takes.survey)
+        .into_iter()
+        .chain(std::iter::once(0..channels))
+        .chain(singles)
+        .unique()
+    {
+        for (take, Comparison { factor, .. }) in
+            sizes(&set).into_iter().enumerate().filter(|(_, odd)| odd.is_outlier)
         {
+            let sharing = set
+                .clone()
+                .filter(|&at| alone[at][take].factor.ln() / factor.ln() > 0.5)
+                .collect_vec();
+            if 2 * sharing.len() <= set.len() {
+                continue;
+            }
             let (times, than) =
                 if factor > 1.0 { (factor, "larger") } else { (1.0 / factor, "smaller") };
             let text = format!(
-                "its readings are about {} times {than} than its fellows'; check the units and the gain",
+                "its readings are about {} times {than} than in similar recordings; check the units and the gain",
                 about(times)
             );
-            let harm = Harm::by_share_if(times >= OTHER_UNITS && takes.is_of_a_class(take));
-            let shares_it = |&channel: &usize| {
-                let is_alike =
-                    |own: &Comparison| own.take == take && own.factor.ln() / factor.ln() > 0.5;
-                set.len() == 1 || of(channel..channel + 1).iter().any(is_alike)
-            };
+            let least =
+                if set.len() == 1 && channels > 1 { OTHER_UNITS_ALONE } else { OTHER_UNITS };
+            let harm = Harm::by_share_if(times >= least && takes.is_of_a_class(take));
             let finding = |channel| Finding {
                 harm,
                 ..takes.finding(take, Some(channel), Kind::Scale, &*text)
             };
-            found.extend(set.clone().filter(shares_it).map(finding));
+            found.extend(sharing.into_iter().map(finding));
         }
     }
     found

@@ -8,13 +8,14 @@ use rayon::prelude::*;
 
 use super::problem::{Finding, Harm, Kind};
 use super::profile::Profile;
-use crate::data::{Survey, glitches, split};
+use crate::data::{Survey, UNLABELLED, glitches, split};
 use crate::diagnostic::Message;
 
 /// Fewer rows than this show nothing of a channel.
 const LEAST_ROWS: usize = 8;
 /// The class of a table that has several.
 const MIXED: usize = usize::MAX;
+const BACKGROUNDS: &str = "none other unknown background noise";
 
 /// A file, a capture or a run of one label in a log. A table is one take.
 pub(super) struct Take {
@@ -76,11 +77,18 @@ impl<'a> Takes<'a> {
         self.all.partition_point(|take| take.rows.start <= row).saturating_sub(1)
     }
 
-    /// Whether the takes of a class should be alike. Those of a background, or of no class, need not be.
+    /// Whether a take is of whatever happens between the classes, which may be anything.
+    pub fn is_background(&self, take: usize) -> bool {
+        let (class, named) = (self.all[take].class, self.survey.background.as_deref());
+        let is_named = |name: &String| {
+            BACKGROUNDS.split(' ').chain(named).any(|word| name.eq_ignore_ascii_case(word))
+        };
+        class == usize::from(UNLABELLED) || self.survey.classes().get(class).is_some_and(is_named)
+    }
+
+    /// Whether a take should be like its fellows. Normal data may hold several states of a machine.
     pub fn is_of_a_class(&self, take: usize) -> bool {
-        let class = self.survey.classes().get(self.all[take].class);
-        class.is_some_and(|class| !class.eq_ignore_ascii_case("none"))
-            || self.all[take].class == MIXED
+        !self.survey.classes().is_empty() && !self.is_background(take)
     }
 
     /// A harmless finding about the whole of a take.
@@ -112,4 +120,9 @@ impl<'a> Takes<'a> {
             false => origins.first_run(rows.clone()),
         }
     }
+}
+
+/// The most among so many takes that can be accidents. More are how the recordings are made.
+pub(super) fn rare(takes: usize) -> usize {
+    (takes / 50).max(2)
 }

@@ -83,7 +83,7 @@ function save() {
   labels.selected = labels.stretches.find(({ label }) => !label);
   if (labels.selected) view.pan((labels.selected.start - view.start) / (view.end - view.start) - 0.25);
   if (labels.selected) refresh("Not saved: name or delete the selected stretch first.");
-  else if (labels.stretches.length === 0) refresh("Not saved: drag on a plot to mark a stretch first.");
+  else if (labels.stretches.length === 0 && labels.recording.label !== null) refresh("Not saved: mark a stretch first.");
   else refresh(`Saved ${labels.save()} with your downloads. Move it beside ${labels.recording.name}.`);
 }
 
@@ -184,7 +184,7 @@ KEYS.forEach((key, at) => ACTIONS.push([null, [key], () => nameSelected(NAMES[at
 for (const [button, , act] of ACTIONS) if (button) byId(button).onclick = act;
 
 addEventListener("keydown", (event) => {
-  const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + event.key;
+  const key = (event.ctrlKey || event.metaKey ? "Ctrl+" : "") + event.key.replace(/^[A-Z]$/, (letter) => letter.toLowerCase());
   const action = ACTIONS.find(([, keys]) => keys.includes(key));
   if (!action || event.altKey || (event.target instanceof HTMLInputElement && key !== "Ctrl+s")) return;
   event.preventDefault();

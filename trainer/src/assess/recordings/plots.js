@@ -59,7 +59,7 @@ class Plots {
   /** @param {string} name @param {number} at @param {number} height */
   plot(name, at, height) {
     // A long column of plots repeats its time axis, so that one is always in sight.
-    const hasAxis = at === this.channels.length - 1 || at % 6 === 5;
+    const hasAxis = at === this.channels.length - 1 || at % 3 === 2;
     const isInSeconds = this.recording.rate !== null;
     const grid = { stroke: "#e6e9ee", width: 1 };
     /** @type {uPlot.Options} */

@@ -35,7 +35,8 @@ pub(super) fn of<'a>(
             let moved = |row| if is_newest_first { rows.start + rows.end - row } else { row };
             let gaps = own.gaps.iter().filter(|gap| rows.contains(&gap.row));
             let gaps = gaps.map(|gap| (moved(gap.row), gap.seconds)).collect();
-            let pauses = Vec::new();
+            let pauses = own.pauses.iter().filter(|&&row| rows.start < row && row < rows.end);
+            let pauses = pauses.map(|&row| moved(row)).collect();
             *timing = Timing { rate: own.rate(), gaps, pauses, is_newest_first };
         }
         timing.rate = wanted.rate.or(timing.rate);
@@ -45,6 +46,7 @@ pub(super) fn of<'a>(
         names,
         timings,
         are_samples: true,
+        background: wanted.background.clone().filter(|_| options.task == TaskKind::Events),
         has_window_lines: line.is_some(),
         notices,
     };

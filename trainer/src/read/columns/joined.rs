@@ -49,7 +49,13 @@ impl<'a> JoinedFiles<'a> {
         if let Some(labelled) = self.labelled.filter(|_| opened.label_column().is_none())
             && opened.parser.dialect.names.labels().is_empty()
         {
-            opened.label(vec![(0..usize::MAX, self.whole_label(source, labelled)?)])?;
+            let label = self.whole_label(source, labelled);
+if label.is_err() && self.options.may_lack_labels {
+    self.sheet.remarks.add("recordings with no label file yet, for which training would stop", 1, || &*source.name);
+    opened.label(Vec::new())?;
+} else {
+    opened.label(vec![(0..usize::MAX, label?)])?;
+}
         }
         let mut file_times = FileTimes::of(&mut opened)?;
         match self.format {
