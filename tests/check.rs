@@ -257,6 +257,8 @@ fn it_says_what_it_read_with_many_classes_one_or_none() {
     );
     scratch.write("one.csv", format!("x,y,z,label\n{}", lines(&take(0, 0), ",nod")));
     assert!(scratch.ok("check one.csv").contains("1 class: nod (400)"));
+    scratch.write("takes/nod.0.labels.csv", "start_sample,end_sample,label\n0,100,up\n");
+    assert!(scratch.ok("check takes/nod.0.csv takes/shake.0.csv").contains("1 class: up (100)"));
     assert!(scratch.exits(1, "check one.csv --label absent").contains("absent"));
 }
 

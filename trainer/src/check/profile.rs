@@ -12,8 +12,6 @@ const NEAR_LEVEL: f32 = 0.2;
 /// The signal meets a limit at least this often, and for this many samples in all.
 const LEAST_VISITS: usize = 3;
 const LEAST_CLIPPED: usize = 10;
-/// Between the limits, this share of its readings change.
-const SMOOTH: f64 = 0.75;
 /// Far readings that are more than this share of a take are its ordinary ones.
 const MOST_GLITCHES: f64 = 0.2;
 
@@ -68,9 +66,7 @@ impl Profile {
         profile.mean = f64::from(first) + profile.mean / count;
         let (above, below) = (top.clipped(range), bottom.clipped(range));
         profile.limit = if above >= below { top.level.0 } else { -bottom.level.0 };
-        // A signal that moves in steps rests at its highest one without being clipped.
-        let is_smooth = profile.changes as f64 >= SMOOTH * (count - (above + below) as f64);
-        profile.clipped = if is_smooth { (above + below) as f64 / count } else { 0.0 };
+        profile.clipped = (above + below) as f64 / count;
         profile
     }
 

@@ -1,5 +1,6 @@
 //! Recordings in other units, or at another gain.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -14,12 +15,12 @@ use crate::math::statistics::quantile;
 /// Outliers lie beyond a gap from their fellows of this factor, and of this many times the median
 /// distance of a take from the middle of its class.
 const LEAST_FACTOR: f64 = 1.4;
-const WIDE_GAP: f64 = 8.0;
+const WIDE_GAP: f64 = 6.0;
 /// Among only so many takes that distance is uncertain, and the gap must be twice as wide.
 const FEW_TAKES: f64 = 4.0;
 /// A smaller factor may be a brisker movement or a nearer microphone.
 const OTHER_UNITS: f64 = 5.0;
-/// One channel among several may differ for a cause in the machine, but not by this factor.
+/// One channel among several, or one take in a file, may truly differ, but not by this factor.
 const OTHER_UNITS_ALONE: f64 = 50.0;
 /// What an accelerometer at rest reads: in g, m/s² and thousandths of g, and in the usual counts.
 const GRAVITY: [f64; 9] = [1.0, 9.81, 1000.0, 256.0, 512.0, 2048.0, 4096.0, 8192.0, 16384.0];
@@ -33,6 +34,8 @@ const STEADY: f64 = 2.0;
 pub(super) struct Comparison {
     pub factor: f64,
     pub is_outlier: bool,
+    /// Whether its file also has usual takes of its class. Units seldom change within a file.
+    is_among_usual: bool,
 }
 
 /// Compares some positive `figure` of each take. One that lacks it, or has no fellows, is taken as usual.
@@ -63,24 +66,25 @@ pub(super) fn outliers(takes: &Takes, figure: impl Fn(&[Profile]) -> f64) -> Vec
     let classes = classes.into_iter().filter(|logs| logs.len() > 1).collect_vec();
     let pooled = classes.iter().flat_map(|logs| distances(logs)).collect_vec();
     let (doubt, pooled) = (1.0 + FEW_TAKES / pooled.len() as f64, median(pooled));
-    let mut all = vec![Comparison { factor: 1.0, is_outlier: false }; takes.all.len()];
+    let mut all =
+        vec![Comparison { factor: 1.0, is_outlier: false, is_among_usual: false }; takes.all.len()];
     for logs in &classes {
         let own = if logs.len() as f64 > FEW_TAKES { median(distances(logs)) } else { 0.0 };
-        let (gap, middle) = (
-            doubt
-                * LEAST_FACTOR.ln().max(
-                    std::env::var("G").map_or(WIDE_GAP, |g| g.parse().unwrap()) * own.max(pooled),
-                ),
-            middle(logs),
-        );
+        let (gap, middle) =
+            (doubt * LEAST_FACTOR.ln().max(WIDE_GAP * own.max(pooled)), middle(logs));
         let is_gap = |&at: &usize| logs[at].0 - logs[at - 1].0 > gap;
         let usual = (1..=middle).rfind(is_gap).unwrap_or(0)
             ..(middle + 1..logs.len()).find(is_gap).unwrap_or(logs.len());
-        let are_states =
-            !takes.is_of_a_class(logs[0].1) && logs.len() - usual.len() > rare(logs.len());
+        let file = |take: usize| takes.survey.file(takes.all[take].rows.start);
+        let usual_files =
+            HashSet::<_>::from_iter(logs[usual.clone()].iter().map(|log| file(log.1)));
+        let are_many = logs.len() - usual.len() > rare(logs.len());
         for (at, &(log, take)) in logs.iter().enumerate() {
-            let is_outlier = !usual.contains(&at) && !are_states;
-            all[take] = Comparison { factor: (log - logs[middle].0).exp(), is_outlier };
+            let is_among_usual = usual_files.contains(&file(take));
+            let is_a_state = are_many && (is_among_usual || !takes.is_of_a_class(take));
+            let is_outlier = !usual.contains(&at) && !is_a_state;
+            all[take] =
+                Comparison { factor: (log - logs[middle].0).exp(), is_outlier, is_among_usual };
         }
     }
     all
@@ -127,7 +131,7 @@ pub(super) fn by_fellows(takes: &Takes) -> Vec<Finding> {
         .chain(singles)
         .unique()
     {
-        for (take, Comparison { factor, .. }) in
+        for (take, Comparison { factor, is_among_usual, .. }) in
             sizes(&set).into_iter().enumerate().filter(|(_, odd)| odd.is_outlier)
         {
             let sharing = set
@@ -143,8 +147,11 @@ pub(super) fn by_fellows(takes: &Takes) -> Vec<Finding> {
                 "its readings are about {} times {than} than in similar recordings; check the units and the gain",
                 about(times)
             );
-            let least =
-                if set.len() == 1 && channels > 1 { OTHER_UNITS_ALONE } else { OTHER_UNITS };
+            let least = if is_among_usual || set.len() == 1 && channels > 1 {
+                OTHER_UNITS_ALONE
+            } else {
+                OTHER_UNITS
+            };
             let harm = Harm::by_share_if(times >= least && takes.is_of_a_class(take));
             let finding = |channel| Finding {
                 harm,

@@ -85,6 +85,9 @@ fn load(
             chunk.reverse(rows);
         }
     }
+    let line = WindowLine::new(features.len(), options)?;
+    let long = wanted.window.filter(|&window| line.is_none() && window >= window_line::LONG);
+    *hint = long.and_then(|window| window_line::hint(features.len(), window));
     if let Some(inspect) = inspector {
         let channels = features.iter().filter_map(|&column| names.get(column).map(String::from));
         let said = sheet.remarks.notices().chain(notices.clone()).collect();
@@ -99,9 +102,6 @@ fn load(
         chunk.target = Target::Normal { rows: chunk.rows() };
     }
 
-    let line = WindowLine::new(features.len(), options)?;
-    let long = wanted.window.filter(|&window| line.is_none() && window >= window_line::LONG);
-    *hint = long.and_then(|window| window_line::hint(features.len(), window));
     let from_paths = label.column().is_none() || task == TaskKind::Anomaly;
     let frame = |length: usize| {
         let hop = wanted.hop.unwrap_or(length.div_ceil(2));

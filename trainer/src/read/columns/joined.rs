@@ -50,12 +50,16 @@ impl<'a> JoinedFiles<'a> {
             && opened.parser.dialect.names.labels().is_empty()
         {
             let label = self.whole_label(source, labelled);
-if label.is_err() && self.options.may_lack_labels {
-    self.sheet.remarks.add("recordings with no label file yet, for which training would stop", 1, || &*source.name);
-    opened.label(Vec::new())?;
-} else {
-    opened.label(vec![(0..usize::MAX, label?)])?;
-}
+            if label.is_err() && self.options.may_lack_labels {
+                self.sheet.remarks.add(
+                    "recordings with no label file yet, for which training would stop",
+                    1,
+                    || &*source.name,
+                );
+                opened.label(Vec::new())?;
+            } else {
+                opened.label(vec![(0..usize::MAX, label?)])?;
+            }
         }
         let mut file_times = FileTimes::of(&mut opened)?;
         match self.format {
