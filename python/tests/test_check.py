@@ -5,12 +5,12 @@ import pytest
 
 from tinytwin import DataError, TinyTwinClassifier, TinyTwinWarning
 
-PACES = np.repeat([0.2, 0.6], 8)
+PACES = np.repeat([2, 6], 8)
 
 
 def windows():
     noise = np.random.default_rng(0).normal(0, 0.1, (len(PACES), 2, 64))
-    return np.sin(PACES[:, None, None] * np.arange(64)) + noise
+    return np.sin(PACES[:, None, None] * np.arange(64) / 10) + noise
 
 
 def test_a_spoilt_window_is_named_and_stops_a_fit_until_that_is_overruled():

@@ -191,7 +191,7 @@ addEventListener("keydown", (event) => {
   action[2]();
 });
 
-newLabel.onkeydown = ({ key, isComposing }) => {
+newLabel.onkeydown = (/** @type {KeyboardEvent} */ { key, isComposing }) => {
   if (isComposing || (key !== "Enter" && key !== "Escape")) return;
   if (key === "Enter") nameSelected(newLabel.value.trim());
   newLabel.value = "";

@@ -49,8 +49,13 @@ class Plots {
 
   /** @param {Labels} labels @param {Channel[]} channels */
   constructor(labels, channels) {
-    [this.labels, this.channels, this.recording] = [labels, channels, labels.recording];
-    [this.start, this.end, this.rate] = [0, this.recording.rows, this.recording.rate ?? 1];
+    this.labels = labels;
+    this.channels = channels;
+    this.recording = labels.recording;
+    this.rate = this.recording.rate ?? 1;
+    /** The rows in sight. */
+    this.start = 0;
+    this.end = this.recording.rows;
     const height = Math.max(100, Math.min(320, (innerHeight - byId("plots").offsetTop - 110) / channels.length));
     this.plots = INDEX.channels.map((name, at) => this.plot(name, at, height));
     this.show(this.start, this.end);

@@ -140,7 +140,7 @@ fn load(
     }
     if cut.makes_windows() {
         schema.rate = shared_rate(&times, options, &mut notices)?;
-    } else if wanted.rate.is_some() {
+    } else if wanted.rate.is_some() && !options.may_lack_labels {
         let warning = message!("{} has no effect without windows", Setting::RATE);
         notices.push(Diagnostic::warning(warning));
     }
