@@ -187,7 +187,7 @@ fn the_cost_of_a_miss_trades_misses_against_false_alarms() {
     let line = |row: usize| {
         let (bump, time) = (row / 64, row % 64);
         let (peak, tenths) = [(100, 2), (300, 5), (900, 10)][bump % 3];
-        let height = if time >= 48 { peak } else { 0 } + row * row % 5;
+        let height = if time >= 48 { peak } else { 0 } + row * row % 7919 % 5;
         let is_event = time >= 48 && bump / 3 * 7 % 10 < tenths;
         format!("{height},{}\n", if is_event { "bump" } else { "none" })
     };

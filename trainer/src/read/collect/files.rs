@@ -55,6 +55,7 @@ fn load(
     let (task, wanted) = (options.task, &options.windows);
     let is_decoded = format == Some(Format::Decoded);
 
+    times.retain(|file| !file.is_a_reading(&features));
     let ignored = names.find_all(&options.files.ignore);
     let is_spare = |column: &usize| {
         !features.contains(column) && !ignored.contains(column) && label.column() != Some(*column)

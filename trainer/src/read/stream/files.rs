@@ -130,10 +130,6 @@ impl Files {
         if let Format::Sparse { zero_based } = &mut opened.parser.dialect.format {
             *zero_based |= self.expected.schema.zero_based;
         }
-        let is_signal = self.expected.framing.is_some() && options.files.channels.is_none();
-        let times = is_signal.then(|| times(&mut opened, self.expected.schema.rate, options));
-        let times = times.transpose()?.flatten();
-
         opened.parser.spelled =
             Vec::from_iter(opened.parser.order.iter().map(|&at| (at, MAX_SPELLINGS)));
         let (head, label_column) = (&opened.head()?, opened.label_column());
@@ -166,6 +162,10 @@ impl Files {
             Some(groups) => options.require_labels.then(|| groups[file].clone()),
             None => wanted.and_then(PathPart::parse).map(|part| part.group(source).into()),
         };
+        let is_signal = self.expected.framing.is_some() && options.files.channels.is_none();
+        let rate = self.expected.schema.rate;
+        let times = is_signal.then(|| times(&mut opened, &columns.features, rate, options));
+        let times = times.transpose()?.flatten();
         Ok(Some(OpenFile { opened, columns, group_column, group, has_captures: None, times }))
     }
 
@@ -280,12 +280,15 @@ impl Files {
 /// A file's times, unless they are ignored. Fails if it begins at another rate than the model's.
 fn times(
     opened: &mut Opened,
+    features: &[usize],
     rate: Option<f32>,
     options: &ReadOptions,
 ) -> Result<Option<FileTimes>> {
     let times = FileTimes::of(opened)?;
     let ignored = opened.parser.dialect.names.find_all(&options.files.ignore);
-    if times.column().is_some_and(|column| ignored.contains(&column)) {
+    if times.is_a_reading(features)
+        || times.column().is_some_and(|column| ignored.contains(&column))
+    {
         return Ok(None);
     }
     let mut first = times.clone();

@@ -107,6 +107,12 @@ impl FileTimes {
         self.clock.as_ref()?.0.column()
     }
 
+    /// Whether its clock is one of these `features` that merely ticks here, as a ramp does.
+    pub fn is_a_reading(&self, features: &[usize]) -> bool {
+        let ticking = self.clock.as_ref().filter(|clock| !clock.0.is_named);
+        ticking.and(self.column()).is_some_and(|column| features.contains(&column))
+    }
+
     pub fn is_newest_first(&self) -> bool {
         self.clock.as_ref().is_some_and(|clock| clock.0.is_backward)
     }
