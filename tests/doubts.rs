@@ -91,7 +91,7 @@ fn a_sorted_table_stays_a_table() {
 fn the_rate_comes_from_times_however_they_are_written() {
     type Time = fn(usize) -> String;
     let clocks: [(&str, Time); 11] = [
-        ("time_ms,", |at| format!("\"{},{:03}\",", 40 + at / 50, at % 50 * 20)),
+        ("time_ms,", |at| format!("{}'{:03},", 40 + at / 50, at % 50 * 20)),
         ("Time (min),", |at| format!("{},", at as f64 / 3000.0)),
         ("timestamp,", |at| format!("{},", 20 * at)),
         ("Time (s),", |at| format!("{},", at as f64 / 50.0)),

@@ -384,7 +384,9 @@ fn large_coefficients_bring_a_warning_and_the_search_avoids_them() {
 #[test]
 fn full_rank_is_refused_with_the_memory_that_it_needs() {
     let scratch = Scratch::new();
-    let rows: String = (0..30_000).map(|row| format!("{row},{}\n", row / 15_000)).collect();
+    let rows: String = (0..30_000)
+        .map(|row| format!("{},{}\n", row * 7919 % 30_000, row * 7919 % 30_000 / 15_000))
+        .collect();
     scratch.write("train.csv", format!("x,label\n{rows}"));
     for name in names().filter(|name| !name.starts_with("sr-")) {
         let message = scratch.exits(1, &format!("train train.csv -o m --method {name}"));

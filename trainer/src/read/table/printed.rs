@@ -52,7 +52,7 @@ impl Template {
             is_most(is_decoration)
                 || is_most(hides_a_number) && texts.iter().unique().count() > FEW_LABELS
         };
-        if !(0..rows.first()?.len()).any(loses) {
+        if !(0..rows.iter().map(Vec::len).max()?).any(loses) {
             return None;
         }
         let commas = sample.iter().filter(|line| DECIMAL_COMMAS.is_match(line)).count();
