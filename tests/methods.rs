@@ -395,7 +395,7 @@ fn full_rank_is_refused_with_the_memory_that_it_needs() {
         assert!(figure.parse::<u64>().unwrap() > 6866, "{message}");
     }
     // A rank that was left open gives way.
-    scratch.ok("train train.csv -o m --preset paper --gamma 900 --c1 1e4 --c3 1 --max-memory 16MB");
+    scratch.ok("train train.csv -o m --preset paper --gamma 900 --c1 1e4 --c3 1 --max-memory 36MB");
     assert!(scratch.json("inspect m")["rank"].as_u64().unwrap() < 64);
 }
 

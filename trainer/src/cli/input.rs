@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::Usage;
-use crate::diagnostic::{Setting, message};
+use crate::diagnostic::{Setting, SettingError, message};
 use crate::read::ReadOptions;
 use crate::settings::{FileOptions, TaskKind, TaskOptions};
 
@@ -25,26 +24,22 @@ impl InputArgs {
 }
 
 impl TaskOptions {
-    pub(super) fn apply(&self, options: &mut ReadOptions) -> Result<(), Usage> {
+    pub(super) fn apply(&self, options: &mut ReadOptions) -> Result<(), SettingError> {
         let (Self { task, windows }, events) = (self, TaskKind::Events);
-        let problem = if *task != events && windows.hop.is_some() && windows.window.is_none() {
-            let window =
-                message!("{} <N>", Setting::WINDOW).in_python(message!("{}", Setting::WINDOW));
-            message!("{} needs {}, or {}", Setting::HOP, window, events)
-        } else if windows.window == Some(1) && (*task == events || windows.hop.is_some()) {
-            let rows = Setting::WINDOW.set_to(1);
-            message!(
-                "{} gives single rows, which do not go with {} or {}",
-                rows,
-                Setting::HOP,
-                events
-            )
-        } else if ![events, TaskKind::Anomaly].contains(task) && windows.background.is_some() {
-            message!("{} needs {} or {}", Setting::BACKGROUND, events, TaskKind::Anomaly)
-        } else {
-            (options.task, options.windows) = (*task, windows.clone());
-            return Ok(());
-        };
-        Err(Usage(problem))
+        let window = message!("{} <N>", Setting::WINDOW).in_python(message!("{}", Setting::WINDOW));
+        Setting::HOP.refuse_if(
+            *task != events && windows.hop.is_some() && windows.window.is_none(),
+            message!("needs {}, or {}", window, events),
+        )?;
+        Setting::WINDOW.refuse_if(
+            windows.window == Some(1) && (*task == events || windows.hop.is_some()),
+            message!("of 1 gives single rows, which do not go with {} or {}", Setting::HOP, events),
+        )?;
+        Setting::BACKGROUND.refuse_if(
+            ![events, TaskKind::Anomaly].contains(task) && windows.background.is_some(),
+            message!("needs {} or {}", events, TaskKind::Anomaly),
+        )?;
+        (options.task, options.windows) = (*task, windows.clone());
+        Ok(())
     }
 }

@@ -10,6 +10,8 @@ use crate::data::Dataset;
 const JUDGED: usize = 16;
 /// A repeat that is expected this often is no evidence of copying.
 const LIKELY: f64 = 0.05;
+/// Fewer different rows than this are the states of coarse inputs, such as switches.
+const FEW_DIFFERENT: usize = 10;
 
 /// For each of `rows`, the place among them of the first that it is a copy of, or else its own place.
 /// Coarse readings repeat by chance, on new data too, and such rows are no copies.
@@ -19,8 +21,8 @@ pub fn originals(data: &Dataset, rows: &[usize]) -> Vec<usize> {
         *firsts.entry(bytemuck::cast_slice(data.row(row))).or_insert(at)
     };
     let mut originals = Vec::from_iter(rows.iter().enumerate().map(first));
-    if firsts.len() == rows.len() {
-        return originals;
+    if firsts.len() == rows.len() || firsts.len() < FEW_DIFFERENT {
+        return Vec::from_iter(0..rows.len());
     }
     // How many other different rows would be expected to equal each, were the columns independent.
     let mut expected = vec![firsts.len() as f64; rows.len()];
