@@ -90,6 +90,9 @@ fn labels_that_do_not_fit_are_refused_at_their_line() {
         let said = scratch.exits(1, "train . -o m");
         assert!(said.contains("day.labels.csv, ") && said.contains(cause), "{said}");
     }
+    scratch.write("day.csv", timed(500));
+    scratch.write("day.labels.csv", "start,end,label\n0.6,1.1,nod\n1.2,1.8,shake\n");
+    assert!(scratch.exits(1, "train . -o m").contains("clock, which starts at 0.5, or from 0"));
     scratch.write("day.labels.csv", FORMS[0].1);
     scratch.write("day.csv", log(0, "", |_| String::new()));
     assert!(scratch.exits(1, "train . -o m").contains("pass --rate"));

@@ -86,7 +86,22 @@ fn locate(
         Err(DataError::new(format!("{} {fault}", quoted(&stretch.label)), remedy)
             .at_line(stretch.line))
     };
-    if let Some(late) = stretches.iter().find(|stretch| stretch.start + origin > last + slack) {
+    let fits_from_first = |stretch: &Stretch| stretch.end <= last - first + slack / ROUNDING;
+    let would_move = |stretch: &&Stretch| 2.0 * first > stretch.end - stretch.start;
+    if let Some(moved) = stretches.iter().find(would_move)
+        && origin == 0.0
+        && stretches.iter().all(fits_from_first)
+    {
+        let fault =
+            format!("may be timed by the recording's clock, which starts at {first}, or from 0");
+        return fail(
+            moved,
+            fault,
+            "count samples instead, under the header start_sample,end_sample,label",
+        );
+    } else if let Some(late) =
+        stretches.iter().find(|stretch| stretch.start + origin > last + slack)
+    {
         let fault = format!(
             "starts at {}, after the recording ends at {}",
             late.start,
