@@ -143,6 +143,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
             Learnt,
             Events,
             Filters,
+            Sound,
             Spectrum,
             Measure(Kind::Correlation),
         ];
@@ -164,7 +165,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let bytes = each(&|cost, program| {
             cost.flash as f64 - (build.data(program) + build.tables(program)) as f64
         });
-        let priced = if let Build::Loader(_) = build { &coarse[..8] } else { &all };
+        let priced = if let Build::Loader(_) = build { &coarse[..9] } else { &all };
         // Parts that always come together share their bytes.
         code.add(every(envelope(&parts(priced), &bytes, CODE_MARGIN, |_| [20.0, 200.0, 1e-8])), 0);
         let bytes =

@@ -27,6 +27,11 @@
 #else
 #define TT_HAS_FILTERS 1
 #endif
+#if defined(TINYTWIN_WITHOUT_SOUND) || defined(TINYTWIN_WITHOUT_WINDOW)
+#define TT_HAS_SOUND 0
+#else
+#define TT_HAS_SOUND 1
+#endif
 #if defined(TINYTWIN_WITHOUT_EVENTS) || defined(TINYTWIN_WITHOUT_WINDOW)
 #define TT_HAS_EVENTS 0
 #else
@@ -53,6 +58,7 @@
 #define TT_HAS_LIMITS 1
 #define TT_HAS_PROBES TT_HAS_WINDOW
 #define TT_HAS_CATALOGUE TT_HAS_WINDOW
+#define TT_HAS_SEPARABLE 1
 #define TT_HAS_LIST 1
 #define TT_HAS_LEVELS 1
 #define TT_HAS_MAGNITUDES 1

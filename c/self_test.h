@@ -14,6 +14,31 @@ static inline int tt_made_up(const tt_model *model, const void *readings, size_t
 }
 
 #endif
+#if TT_HAS_SOUND
+/* Mixes in the channels of a made-up frame of sound, and what each layer's first filters make of its spectrum. A whole
+ * window would need the filters' memory a second time. */
+TT_APART uint32_t tt_hear(const tt_model *model, tt_i16 *frame, uint32_t digest)
+{
+    tt_u32 words[TT_MOST_CHANNELS / 2];
+    tt_i16 *const values = (tt_i16 *)words;
+    for (size_t time = 0; time < TT_FRAME; time++) frame[time] = (int16_t)tt_made_up(model, NULL, time, 0);
+    tt_measure_bands(model, frame, values);
+    for (size_t at = 0; at < TT(band_channels); at++) digest = tt_mix(digest, (uint32_t)(int32_t)values[at]);
+#if TT_HAS_FILTERS
+    size_t inputs = TT(kept_channels) + TT(magnitude_count);
+    for (const uint8_t *layer = TT(layers); layer != TT(layers_end);) {
+        const size_t width = tt_read_u8(layer + TT_WIDTH);
+        for (size_t at = 2; at < 6; at++) ((volatile tt_u32 *)words)[at] = 0;
+        (void)tt_fire(layer, inputs, frame, values, 4, words + 2);
+        for (size_t at = 0; at < 4; at++) digest = tt_mix(digest, (uint32_t)values[at]);
+        layer = tt_next_layer(layer, inputs);
+        inputs = width;
+    }
+#endif
+    return digest;
+}
+
+#endif
 /* The digest of the answers to four made-up inputs. */
 TT_APART uint32_t tt_probes(const tt_model *model, int32_t *work)
 {
@@ -46,8 +71,11 @@ TT_APART uint32_t tt_probes(const tt_model *model, int32_t *work)
 TT_INLINE bool tt_self_test(const tt_model *model, int32_t *work)
 {
     uint32_t digest = tt_probes(model, work);
+#if TT_HAS_SOUND
+    if (TT(frame) != 0) digest = tt_hear(model, (tt_i16 *)work, digest);
+#endif
 #if TT_HAS_WINDOW
-    if (TT(is_listed)) {
+    if (TT(is_listed) && (TT(frame) == 0 || TT(pooled) == 0)) {
         tt_window noise;
         tt_timed_window(&noise, tt_made_up, NULL);
         tt_features(model, &noise, work, &digest);

@@ -51,7 +51,7 @@ static void tt_clear(volatile void *object, size_t size)
     while (size > 0) ((volatile uint8_t *)object)[--size] = 0;
 }
 
-static size_t tt_work_len(const tt_model *model) { return TT_WORK_LEN(TT); }
+static size_t tt_work_len(const tt_model *model) { return TT_WORK_LEN(TT) + TT(whole); }
 
 tinytwin_error tinytwin_load(tinytwin_model *model, const void *bytes, size_t size, int32_t *work, size_t work_len)
 {
@@ -69,8 +69,8 @@ bool tinytwin_self_test(const tinytwin_model *model) { return tt_self_test(&mode
 size_t tinytwin_work_len(const tinytwin_model *model) { return tt_work_len(&model->fields); }
 size_t tinytwin_features(const tinytwin_model *model) { return model->fields.readings; }
 size_t tinytwin_channels(const tinytwin_model *model) { return model->fields.length != 0 ? model->fields.channels : 0; }
-size_t tinytwin_window(const tinytwin_model *model) { return model->fields.length; }
-size_t tinytwin_hop(const tinytwin_model *model) { return model->fields.hop; }
+size_t tinytwin_window(const tinytwin_model *model) { return model->fields.length * TT_MAX(model->fields.frame, 1); }
+size_t tinytwin_hop(const tinytwin_model *model) { return model->fields.hop * TT_MAX(model->fields.frame, 1); }
 size_t tinytwin_stream_len(const tinytwin_model *model) { return model->fields.front + model->fields.kept_length * model->fields.kept_channels; }
 int tinytwin_classes(const tinytwin_model *model) { return model->fields.classes; }
 int tinytwin_background(const tinytwin_model *model) { return model->fields.has_events ? model->fields.background : -1; }
@@ -314,6 +314,7 @@ tinytwin_error tinytwin_events_start(tinytwin_events *events, const tinytwin_mod
     if (room < (size_t)model->fields.classes) return TINYTWIN_BUFFER_TOO_SMALL;
     events->model = model;
     events->tallies = tallies;
+    events->burst.threshold = 0;
     tinytwin_events_reset(events);
     return TINYTWIN_OK;
 }
@@ -323,6 +324,10 @@ bool tinytwin_events_push(tinytwin_events *events, const tinytwin_result *result
     return tt_push_event(&events->model->fields, &events->burst, events->tallies, tt_head_in(result), result->idle ? NULL : result->outputs,
                          result->class_index, &event->class_index, &event->confidence);
 }
+
+uint16_t tinytwin_events_threshold(const tinytwin_events *events) { return tt_threshold(&events->model->fields, &events->burst); }
+
+void tinytwin_events_set_threshold(tinytwin_events *events, uint16_t threshold) { tt_set_threshold(&events->burst, threshold); }
 
 void tinytwin_events_reset(tinytwin_events *events) { tt_forget_events(&events->model->fields, &events->burst, events->tallies); }
 #endif

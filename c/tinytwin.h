@@ -216,6 +216,11 @@ bool tinytwin_events_push(tinytwin_events *events, const tinytwin_result *result
 /* Forgets the answers so far. Call it when the stream is reset. */
 void tinytwin_events_reset(tinytwin_events *events);
 
+/* The evidence that an event needs, in sixteenths of an answer that is certain. It starts as the model's own, and may be
+ * moved at any time. A higher one gives fewer false alarms and more misses. 0 counts as 1. */
+uint16_t tinytwin_events_threshold(const tinytwin_events *events);
+void tinytwin_events_set_threshold(tinytwin_events *events, uint16_t threshold);
+
 /* The examples that the device was shown. The fields are private. */
 typedef struct {
     const tinytwin_model *model;

@@ -1,5 +1,7 @@
 //! Models that list their window features, in the runtime alone.
 
+#[path = "listed/bands.rs"]
+mod bands;
 #[path = "listed/definitions.rs"]
 mod definitions;
 #[path = "device/layers.rs"]

@@ -12,6 +12,7 @@ typedef struct {
     uint16_t wait; /* samples to read until a window ends, or 0 before the first */
     uint8_t gap; /* samples to skip before the next that is read */
     bool begun; /* whether that frame already holds a sample */
+    uint8_t heard; /* the samples in a frame of sound so far, which wraps when that is full */
 } tt_cursor;
 
 /* The place in a ring that an interrupt handler fills, and what the main loop has seen of it. */

@@ -12,9 +12,27 @@ enum { TT_TAPS, TT_STRIDE, TT_WIDTH, TT_SEGMENTS, TT_PER_PART, TT_SHIFT_OF_SUMS,
  * history, each filter's running sum, and its sums in the closed segments, the oldest first. */
 enum { TT_FILLED, TT_SUMMED, TT_COUNTS };
 
+/* The top bit of the shift's byte marks a layer that first filters each input by itself. */
+TT_INLINE bool tt_is_separable(const uint8_t *layer) { return tt_read_u8(layer + TT_SHIFT_OF_SUMS) >= 128; }
+
+TT_INLINE unsigned tt_shift_of_sums(const uint8_t *layer) { return tt_read_u8(layer + TT_SHIFT_OF_SUMS) & 127u; }
+
+/* The sums in a layer's closed segments. */
+TT_INLINE size_t tt_closed(const uint8_t *layer)
+{
+    const size_t segments = tt_read_u8(layer + TT_SEGMENTS);
+    return (segments - (segments != 0)) * tt_read_u8(layer + TT_WIDTH);
+}
+
 TT_INLINE size_t tt_layer_words(const uint8_t *layer, size_t columns)
 {
-    return TT_COUNTS + (columns + (tt_read_u8(layer + TT_SEGMENTS) + 1u) * tt_read_u8(layer + TT_WIDTH)) / 2;
+    return TT_COUNTS + (columns + tt_closed(layer)) / 2 + tt_read_u8(layer + TT_WIDTH);
+}
+
+TT_INLINE const uint8_t *tt_next_layer(const uint8_t *layer, size_t inputs)
+{
+    const size_t columns = tt_read_u8(layer + TT_TAPS) * inputs, width = tt_read_u8(layer + TT_WIDTH);
+    return layer + TT_HEADER_LEN + (tt_is_separable(layer) ? columns + width * (inputs + 4) : width * (columns + 4));
 }
 
 /* The four sums of a group of outputs. Each word of weights has its columns in the order 0, 2, 1, 3. */
@@ -84,23 +102,32 @@ TT_INLINE void tt_slide(tt_u32 *values, size_t count, size_t by)
 /* Makes the running segment the newest closed one, and drops the oldest. */
 TT_APART void tt_close(const uint8_t *layer, tt_u32 *running)
 {
-    const size_t width = tt_read_u8(layer + TT_WIDTH), count = (tt_read_u8(layer + TT_SEGMENTS) - 1u) * width;
+    const size_t width = tt_read_u8(layer + TT_WIDTH), count = tt_closed(layer);
     if (count > 0) tt_slide(running + width, count, width);
     for (size_t output = 0; output < width; output++) {
-        if (count > 0) ((tt_i16 *)(running + width))[count - width + output] = (int16_t)(running[output] >> tt_read_u8(layer + TT_SHIFT_OF_SUMS));
+        if (count > 0) ((tt_i16 *)(running + width))[count - width + output] = (int16_t)(running[output] >> tt_shift_of_sums(layer));
         running[output] = 0;
     }
 }
 
-/* Writes a layer's outputs for its `history`, and adds them to the running sums after that. Returns the next layer. */
-TT_APART const uint8_t *tt_fire(const uint8_t *weights, tt_u32 *history, tt_u32 *end, tt_i16 *outputs)
+/* Replaces each of the oldest step's `inputs` with its weighted sum over the steps, cut to 16 bits. */
+TT_APART void tt_filter_each(const uint8_t *weights, tt_i16 *history, size_t inputs, size_t columns)
 {
-    const tt_i16 *const last = outputs + tt_read_u8(weights + TT_WIDTH);
-    tt_u32 *running = end;
-    weights += TT_HEADER_LEN;
+    for (size_t input = 0; input < inputs; input++) {
+        int32_t sum = 0;
+        for (size_t at = input; at < columns; at += inputs) sum += (int32_t)history[at] * tt_read_i8(weights + at);
+        history[input] = (int16_t)(sum >> 8);
+    }
+}
+
+/* Writes outputs up to the `last` for the terms from `history` to `end`, and adds them to their `running` sums. Returns
+ * the end of their weights. */
+TT_APART const uint8_t *tt_sum_terms(const uint8_t *weights, const tt_i16 *history, const tt_i16 *end, tt_i16 *outputs, const tt_i16 *last,
+                                     tt_u32 *running)
+{
     do {
         int32_t sums[4];
-        weights = tt_group_sums(weights, (const tt_i16 *)history, (const tt_i16 *)end, sums);
+        weights = tt_group_sums(weights, history, end, sums);
         tt_respond(sums[0], weights, outputs, running);
         tt_respond(sums[1], weights + 4, outputs + 1, running + 1);
         tt_respond(sums[2], weights + 8, outputs + 2, running + 2);
@@ -108,6 +135,19 @@ TT_APART const uint8_t *tt_fire(const uint8_t *weights, tt_u32 *history, tt_u32 
         weights += 16, outputs += 4, running += 4;
     } while (outputs != last);
     return weights;
+}
+
+/* The same for the first `count` outputs of a layer. It may spoil the oldest step of the history. */
+TT_INLINE const uint8_t *tt_fire(const uint8_t *layer, size_t inputs, tt_i16 *history, tt_i16 *outputs, size_t count, tt_u32 *running)
+{
+    const uint8_t *weights = layer + TT_HEADER_LEN;
+    size_t terms = tt_read_u8(layer + TT_TAPS) * inputs;
+    if (TT_HAS_SEPARABLE && tt_is_separable(layer)) {
+        tt_filter_each(weights, history, inputs, terms);
+        weights += terms;
+        terms = inputs;
+    }
+    return tt_sum_terms(weights, history, history + terms, outputs, outputs + count, running);
 }
 
 /* Runs the first layer, which has all its inputs, and each later one that then has. */
@@ -123,8 +163,9 @@ TT_APART void tt_advance(const tt_model *model, tt_u32 *state)
         state[TT_SUMMED]++;
         state[TT_FILLED] = taps - stride;
         state += tt_layer_words(layer, columns);
-        inputs = tt_read_u8(layer + TT_WIDTH);
-        layer = tt_fire(layer, history, history + columns / 2, (tt_i16 *)(state + TT_COUNTS) + (size_t)state[TT_FILLED] * inputs);
+        const size_t width = tt_read_u8(layer + TT_WIDTH);
+        layer = tt_fire(layer, inputs, (tt_i16 *)history, (tt_i16 *)(state + TT_COUNTS) + (size_t)state[TT_FILLED] * width, width, history + columns / 2);
+        inputs = width;
         tt_slide(history, columns, by);
     } while (layer != TT(layers_end) && ++state[TT_FILLED] == tt_read_u8(layer + TT_TAPS));
 }
@@ -158,21 +199,21 @@ TT_APART void tt_pool(const tt_model *model, const tt_u32 *memory, volatile tt_i
     memory++;
     for (const uint8_t *layer = TT(layers); layer != TT(layers_end);) {
         const size_t columns = tt_read_u8(layer + TT_TAPS) * inputs, width = tt_read_u8(layer + TT_WIDTH);
-        const size_t part_len = tt_read_u8(layer + TT_PER_PART) * width, count = (tt_read_u8(layer + TT_SEGMENTS) - 1u) * width;
+        const size_t part_len = tt_read_u8(layer + TT_PER_PART) * width, count = tt_closed(layer);
         const tt_u32 *const running = memory + TT_COUNTS + columns / 2;
         const tt_i16 *const closed = (const tt_i16 *)(running + width);
-        for (size_t start = 0; start <= count; start += part_len) {
+        for (size_t start = 0; start <= count && tt_read_u8(layer + TT_SEGMENTS) != 0; start += part_len) {
             /* The last part ends with the segment that is still running. */
             const bool is_last = count - start < part_len;
             for (size_t output = 0; output < width; output++, pool++) {
                 if (pool / 8 + 1 <= TT(pool_mask_len) && (tt_read_u8(TT(pool_mask) + pool / 8) >> pool % 8 & 1) == 0) continue;
-                uint32_t sum = is_last ? running[output] >> tt_read_u8(layer + TT_SHIFT_OF_SUMS) : 0;
+                uint32_t sum = is_last ? running[output] >> tt_shift_of_sums(layer) : 0;
                 for (size_t at = start + output; at < (is_last ? count : start + part_len); at += width) sum += (uint16_t)closed[at];
                 *features++ = (int16_t)tt_root(sum << 6);
             }
         }
         memory += tt_layer_words(layer, columns);
-        layer += TT_HEADER_LEN + width * (columns + 4);
+        layer = tt_next_layer(layer, inputs);
         inputs = width;
     }
 }

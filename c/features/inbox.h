@@ -14,8 +14,8 @@
 
 TT_INLINE int tt_inbox_push(const tt_model *model, tt_inbox *inbox, volatile int16_t *ring, size_t size, const void *sample, tt_type type)
 {
-    if (tt_skip(model, &inbox->cursor)) return TT_WAITING;
-    if (!tt_finite(sample, type, TT(channels))) return TT_INVALID;
+    const int status = tt_admit(model, &inbox->cursor, ring, sample, type);
+    if (status != TT_READY) return status;
     /* Whoever sees the sample also sees that its frame was begun. */
     if (!inbox->cursor.begun) inbox->frames = inbox->frames + 1;
     TT_FENCE();

@@ -21,6 +21,9 @@ TT_INLINE int tt_probe(const tt_model *model, const tt_window *window, unsigned 
 /* A stored least movement or least size, in steps of a sample. */
 TT_INLINE int tt_least(const uint8_t *stored) { return (int)((tt_read_u8(stored) * tt_read_u8(stored) + 3) >> 2); }
 
+/* Of sound, only the first channel has bounds. */
+TT_INLINE size_t tt_bounded(const tt_model *model) { return TT(frame) != 0 ? 1 : TT(kept_channels); }
+
 /* The place of the first channel that is out of range. If only all of them together are too faint, it is 0. */
 TT_APART int tt_stray_place(const tt_model *model, const tt_window *window)
 {
@@ -29,7 +32,7 @@ TT_APART int tt_stray_place(const tt_model *model, const tt_window *window)
     const unsigned probes = (unsigned)TT_MIN(TT_MAX(length, TT_FIRST_PROBES), TT_PROBES);
     int32_t surplus = 0;
     unsigned spare = TT_SPARE_PROBES;
-    for (size_t place = 0; place < TT(kept_channels); place++, bounds += 4) {
+    for (size_t place = 0; place < tt_bounded(model); place++, bounds += 4) {
         int least = 32767, most = -32767;
         unsigned outside = 0;
         surplus -= tt_least(TT(bounds));
@@ -51,8 +54,8 @@ TT_APART int tt_stray_place(const tt_model *model, const tt_window *window)
 
 TT_INLINE int tt_stray_channel(const tt_model *model, const tt_window *window)
 {
-    const int place = TT(bounds_len) > 4 * TT(kept_channels) ? tt_stray_place(model, window) : TT_IN_RANGE;
-    return place != TT_IN_RANGE && TT(picks_channels) ? (int)tt_read_u8(TT(kept) + place) : place;
+    const int place = TT(bounds_len) > 4 * tt_bounded(model) ? tt_stray_place(model, window) : TT_IN_RANGE;
+    return place != TT_IN_RANGE && TT(picks_channels) && TT(frame) == 0 ? (int)tt_read_u8(TT(kept) + place) : place;
 }
 
 #endif

@@ -41,7 +41,12 @@ typedef struct tt_model {
     bool is_listed, picks_channels, has_channel_offsets;
     const uint8_t *channel_shifts, *channel_offsets, *kept, *groups, *list;
 
-    /* `pooled` counts the filters' features, and is 0 if there are none. `front` is their readings of a stream. */
+    /* For sound, `length` and `hop` count frames. `frame` is the samples in one, and otherwise 0. A whole window
+     * then goes through a stream, in `whole` more words of the work buffer. */
+    size_t frame, whole, band_channels;
+    const uint8_t *band_edges;
+
+    /* `pooled` counts the filters' features, and is 0 if there are none. `front` is a stream's readings before its ring. */
     size_t frames, pooled, front, filter_words, magnitude_count, pool_mask_len;
     unsigned thinning, phase;
     const uint8_t *magnitudes, *pool_mask, *layers, *layers_end;

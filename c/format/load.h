@@ -16,7 +16,7 @@
 
 /* What a file holds that the model's fields do not keep. A section's `at` is null if it is absent. */
 typedef struct {
-    tt_span list, filters, rules, scoring, learnt, learner, bounds, edges, mask, window, arrays;
+    tt_span list, filters, bands, rules, scoring, learnt, learner, bounds, edges, mask, window, arrays;
     uint32_t inputs, classes;
     unsigned coefficient_bytes;
 } tt_parts;
@@ -47,6 +47,8 @@ static inline bool tt_read_sections(tt_reader *reader, tt_parts *parts)
             parts->list = section;
         } else if (name == 'C') {
             parts->filters = section;
+        } else if (name == 'M') {
+            parts->bands = section;
         } else if (name == 'E') {
             parts->rules = section;
         } else if (name == 'A') {
@@ -191,6 +193,7 @@ static inline bool tt_is_enabled(const tt_model *model, const tt_parts *parts)
 {
     if (!TT_HAS_WINDOW && (parts->window.len != 0 || parts->list.at)) return false;
     if ((!TT_HAS_EVENTS && parts->rules.at) || (!TT_HAS_ANOMALY && parts->scoring.at)) return false;
+    if (!TT_HAS_SOUND && parts->bands.at) return false;
     if ((!TT_HAS_LEARNT && parts->learnt.at) || (!TT_HAS_FILTERS && parts->filters.at)) return false;
     return (TT_HAS_F32 || !model->is_float) && (TT_HAS_INT || model->is_float);
 }
@@ -208,9 +211,9 @@ static inline tinytwin_error tt_load(tt_model *model, tt_parts *parts, tt_span f
     if ((uintptr_t)file.at % 4 != 0) return TINYTWIN_MISALIGNED;
     if (!tt_is_enabled(model, parts)) return TINYTWIN_DISABLED;
 
-    bool holds = tt_load_shape(model, parts) && (!parts->filters.at || (parts->list.at && !parts->scoring.at));
+    bool holds = tt_load_shape(model, parts) && (!parts->filters.at || (parts->list.at && !parts->scoring.at)) && (!parts->bands.at || parts->list.at);
 #if TT_HAS_WINDOW
-    if (holds && (parts->window.len != 0 || parts->list.at)) holds = tt_load_window(model, parts->window, parts->list, parts->filters) == parts->inputs;
+    if (holds && (parts->window.len != 0 || parts->list.at)) holds = tt_load_window(model, parts->window, parts->list, parts->filters, parts->bands) == parts->inputs;
 #endif
 #if TT_HAS_EVENTS
     if (holds && parts->rules.at) holds = tt_load_rules(model, parts->rules);

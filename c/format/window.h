@@ -31,6 +31,20 @@ static inline bool tt_load_field(tt_model *model, tt_span field)
         && (reader.rest.len == 0 || reader.rest.len == 2 * model->channels);
 }
 
+/* Takes the `M` section. */
+static inline bool tt_load_bands(tt_model *model, tt_span edges)
+{
+    unsigned before = 0;
+    for (size_t at = 0; at < edges.len; before = edges.at[at++]) {
+        if (edges.at[at] <= before) return false;
+    }
+    model->band_edges = edges.at;
+    model->band_channels = edges.len;
+    model->front = model->frame = 256;
+    model->readings *= model->frame;
+    return edges.len >= 2 && edges.len <= 32 && before <= 128 && model->channels == 1 && !model->has_channel_offsets;
+}
+
 /* Reads a list's entry. False unless all that its feature reads exists. Raises `spare` to the words that it needs. */
 static inline bool tt_load_feature(const tt_model *model, tt_reader *reader, size_t *spare)
 {
@@ -65,11 +79,12 @@ static inline size_t tt_load_list(tt_model *model, tt_span section, tt_span filt
     const tt_span kept = tt_next_span(&reader, tt_next_byte(&reader));
     model->stride = rate / 8 + 1;
     model->halvings = rate % 8;
-    const size_t block = (size_t)model->stride << model->halvings;
-    if (kept.len == 0 || kept.len > model->channels || model->halvings > 5 || model->length < 2 * block) return 0;
+    const size_t block = (size_t)model->stride << model->halvings, channels = TT_MAX(model->channels, model->band_channels);
+    if (kept.len == 0 || kept.len > channels || model->halvings > 5 || model->length < 2 * block) return 0;
+    if (model->frame != 0 && model->stride > 1) return 0;
     if (model->hop < model->length && model->hop % block != 0) return 0;
     for (size_t place = 0; place < kept.len; place++) {
-        if (kept.at[place] >= model->channels) return 0;
+        if (kept.at[place] >= channels) return 0;
     }
     model->is_listed = model->picks_channels = true;
     model->kept = kept.at;
@@ -89,12 +104,14 @@ static inline size_t tt_load_list(tt_model *model, tt_span section, tt_span filt
 }
 
 /* Returns the number of inputs that the window gives, or 0 if it is refused. `list.at` is null if there is none. */
-static inline size_t tt_load_window(tt_model *model, tt_span field, tt_span list, tt_span filters)
+static inline size_t tt_load_window(tt_model *model, tt_span field, tt_span list, tt_span filters, tt_span bands)
 {
     if (!tt_load_field(model, field) || (list.at && model->is_masked)) return 0;
+    if (TT_HAS_SOUND && bands.at && !tt_load_bands(model, bands)) return 0;
     size_t spare = list.at ? 0 : tt_points(model->length);
     const size_t inputs = list.at ? tt_load_list(model, list, filters, &spare) : tt_catalogue_len(model);
-    model->scratch = TT_MAX((model->kept_length + 1) / 2 + spare, model->filter_words);
+    model->scratch = TT_MAX((model->kept_length + 1) / 2 + spare, model->frame != 0 ? 0 : model->filter_words);
+    if (model->frame != 0) model->whole = (model->front + model->kept_length * model->kept_channels + 1) / 2;
     return inputs;
 }
 

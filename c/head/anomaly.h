@@ -46,6 +46,19 @@ static inline void tt_describe(const tt_model *model, const uint8_t *entry, size
         : kind == TT_MINIMUM ? TT_OF_MINIMUM
         : kind == TT_MAXIMUM ? TT_OF_MAXIMUM
         : kind == TT_BAND ? TT_OF_BAND : TT_OF_PACE;
+#if TT_HAS_SOUND
+    if (TT(frame) != 0) {
+        const size_t band = cause->channel;
+        cause->channel = 0;
+        if (band > 0) {
+            /* A bin lies in the middle of its frequencies. */
+            cause->measure = TT_OF_BAND;
+            cause->from = (uint16_t)(tt_read_u8(TT(band_edges) + band - 1) * 256u - 128u);
+            cause->to = (uint16_t)(tt_read_u8(TT(band_edges) + band) * 256u - 128u);
+            return;
+        }
+    }
+#endif
 #if TT_HAS_BAND
     if (kind != TT_BAND) return;
     const unsigned level = head & 7u;

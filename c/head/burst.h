@@ -9,6 +9,7 @@
 
 typedef struct {
     uint16_t hops, resting;
+    uint16_t threshold; /* 0 for the model's own */
     bool answered;
 } tt_burst;
 

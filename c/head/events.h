@@ -15,6 +15,10 @@ static inline void tt_forget_events(const tt_model *model, tt_burst *burst, tt_t
     }
 }
 
+TT_INLINE uint16_t tt_threshold(const tt_model *model, const tt_burst *burst) { return (uint16_t)(burst->threshold != 0 ? burst->threshold : TT(enough)); }
+
+TT_INLINE void tt_set_threshold(tt_burst *burst, uint16_t threshold) { burst->threshold = (uint16_t)(threshold + (threshold == 0)); }
+
 /* Takes a hop's probabilities into the smoothed ones. An idle hop has no `outputs`. */
 static inline void tt_smooth(const tt_model *model, tt_tally *tallies, tt_head head, const int32_t *outputs, int winner)
 {
@@ -45,7 +49,7 @@ static inline bool tt_decode(const tt_model *model, tt_burst *burst, tt_tally *t
         if (tallies[c].evidence > tallies[leader].evidence) leader = c;
     }
     const uint32_t evidence = tallies[leader].evidence >> 12;
-    const bool is_event = !tt_below(evidence, TT(enough));
+    const bool is_event = evidence >= tt_threshold(model, burst);
     const bool is_over = !is_active || (is_event && tt_below((unsigned)tallies[leader].smooth >> 8, TT(fade)));
     const bool is_due = is_event && !burst->answered && (is_over || !tt_below(evidence, TT(ample)));
     if (is_due) {

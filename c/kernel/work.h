@@ -24,7 +24,8 @@ typedef tt_i16 tt_lane;
 #define TT_SCRATCH_AT(of) TT_WORDS(of, of(used))
 #define TT_POINT_AT(of) (of(is_float) ? of(used) : TT_LANE_WORDS(TT_MAX(of(used), TT_MIN(of(rank), TT_BLOCK))))
 #define TT_SUMS_AT(of) (TT_POINT_AT(of) + TT_WORDS(of, of(dims)))
-#define TT_WORK_LEN(of) TT_MAX(TT_SUMS_AT(of) + of(room), TT_SCRATCH_AT(of) + of(scratch))
+/* The self-test takes a frame of sound. */
+#define TT_WORK_LEN(of) TT_MAX(of(frame) / 2, TT_MAX(TT_SUMS_AT(of) + of(room), TT_SCRATCH_AT(of) + of(scratch)))
 
 /* In place of a channel that is out of range. */
 enum { TT_IN_RANGE = -1 };

@@ -23,6 +23,8 @@ pub enum Feature {
     Regression,
     /// `filters`: models of windows that have learnt filters.
     Filters,
+    /// `sound`: models of windows that take sound.
+    Sound,
 }
 
 impl Feature {
@@ -37,6 +39,7 @@ impl Feature {
             Self::Adapt => "adapt",
             Self::Regression => "regression",
             Self::Filters => "filters",
+            Self::Sound => "sound",
         }
     }
 }

@@ -15,7 +15,7 @@ pub mod features {
     pub use crate::features::{
         BANDS, CORRELATED, Feature, Gain, KINDS, Kind, MAX_CHANNELS, MAX_HALVINGS, MAX_LENGTH,
         MAX_LEVEL, MAX_STRIDE, MIN_LENGTH, OFFSET_BITS, PER_SIGNAL, Part, SAMPLE_LIMIT, Samples,
-        Source, Taps, Window, filters, range, spectrum_size, write_list,
+        Source, Taps, Window, bands, filters, range, spectrum_size, write_list,
     };
 }
 

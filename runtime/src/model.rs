@@ -3,7 +3,8 @@
 
 use crate::adapt::Learnt;
 use crate::error::{Error, Feature};
-use crate::features::Window;
+use crate::features::bands::FRAME;
+use crate::features::{Front, Window};
 use crate::format::rules::Rules;
 use crate::format::sections::Required;
 use crate::format::shape::Shape;
@@ -162,17 +163,15 @@ impl<'a> Model<'a> {
         if !file.as_ptr().cast::<u32>().is_aligned() {
             return Err(Error::Misaligned);
         }
-        if sections.filters.is_some() && (sections.features.is_none() || sections.anomaly.is_some())
+        if sections.filters.or(sections.bands).is_some() && sections.features.is_none()
+            || sections.filters.is_some() && sections.anomaly.is_some()
         {
             return Err(Error::Inconsistent);
         }
         let window = match !message.window.is_empty() || sections.features.is_some() {
             false => None,
             true if !cfg!(feature = "window") => return Err(Error::Disabled(Feature::Window)),
-            true => Some(
-                Window::of(&message, sections.features, sections.filters)
-                    .ok_or(Error::Inconsistent)?,
-            ),
+            true => Some(Window::of(&message, &sections).ok_or(Error::Inconsistent)?),
         };
         let Some(shape) = Shape::new(&message, sections.bounds) else {
             return Err(Error::Inconsistent);
@@ -327,7 +326,11 @@ impl<'a> Model<'a> {
         let body =
             self.body().work_len(&self.shape) + self.learnt.get().map_or(0, Learnt::work_len);
         match self.window.get() {
-            Some(window) => self.shape.used + body.max(window.scratch_len()),
+            Some(window) => match (self.shape.used + body.max(window.scratch_len()), window) {
+                (len, window) if Front::bands(&window).is_none() => len,
+                // The self-test takes a frame, and a whole window a stream.
+                (len, window) => len.max(FRAME / 2) + window.whole_len(),
+            },
             None => body + self.shape.gathered_len(),
         }
     }

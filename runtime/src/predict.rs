@@ -1,7 +1,7 @@
 //! The whole way from a row, or from a whole window, to its answer.
 
 use crate::error::Error;
-use crate::features::{self, ByTime};
+use crate::features::{self, ByTime, Front};
 use crate::format::Mask;
 use crate::head::prediction::Prediction;
 use crate::head::{self};
@@ -39,6 +39,16 @@ fn try_predict<'a, 'w, R: Reading>(
     work: &'w mut [i32],
 ) -> Option<Prediction<'w>> {
     if let Some(window) = model.front() {
+        if window.bands().is_some() {
+            let (work, words) =
+                work.split_at_mut_checked(work.len().checked_sub(window.whole_len())?)?;
+            #[expect(unsafe_code)]
+            // SAFETY: nothing else has these words, which have room for so many readings. Any bits are one.
+            let stream = unsafe {
+                core::slice::from_raw_parts(words.as_mut_ptr().cast(), window.stream_len())
+            };
+            return features::answer_whole(model, readings, stream, work).ok();
+        }
         reading::check(readings, window.readings()).ok()?;
         return features::answer(
             model,
@@ -57,6 +67,7 @@ fn try_predict<'a, 'w, R: Reading>(
 pub(crate) fn out_of_range<'a>(model: impl View<'a>, answer: &Prediction) -> Option<usize> {
     let (stray, shape) = (answer.nearness().stray, model.shape());
     match model.front() {
+        Some(window) if window.bands().is_some() => stray.place(1),
         Some(window) => stray.place(window.kept_channels()).map(|place| window.kept(place)),
         None => Mask(shape.mask).used(0..shape.inputs).nth(stray.place(shape.used)?),
     }

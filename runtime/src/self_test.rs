@@ -1,8 +1,10 @@
 //! A check, at boot, that this device computes what the workstation did.
 
-use crate::features::{self, ByTime};
+use crate::features::bands::{Frame, MOST_CHANNELS};
+use crate::features::filters::GROUP;
+use crate::features::{self, ByTime, Front};
 use crate::head;
-use crate::hint::{opaque, opaque_len_mut, rolled};
+use crate::hint::{opaque, opaque_len, opaque_len_mut, rolled};
 use crate::reading::Convert;
 use crate::view::View;
 
@@ -34,7 +36,12 @@ pub(crate) fn digest<'a>(
     work: &mut [i32],
 ) -> Option<[u8; 2]> {
     let mut digest = probe(model, work)?;
-    if let Some(window) = model.front().filter(|_| with_features) {
+    let sound = model.front().filter(|window| window.bands().is_some());
+    if let Some(window) = sound {
+        digest = hear(window, digest, work)?;
+    }
+    let has_scratch = sound.is_none_or(|window| window.filters().is_none());
+    if let Some(window) = model.front().filter(|_| with_features && has_scratch) {
         let (features, scratch) = work.split_at_mut_checked(model.shape().used)?;
         features::compute(window, &ByTime(window, made_up), &[], features, scratch)?;
         for &mut feature in opaque_len_mut(features) {
@@ -42,6 +49,36 @@ pub(crate) fn digest<'a>(
         }
     }
     Some((digest as u16 ^ (digest >> 16) as u16).to_le_bytes())
+}
+
+/// Mixes in the channels of a made-up frame of sound, and what each layer's first filters make of its spectrum.
+/// A whole window would need the filters' memory a second time.
+#[inline(never)]
+fn hear<'a>(window: impl Front<'a>, mut digest: u32, work: &mut [i32]) -> Option<u32> {
+    let frame: &mut Frame = bytemuck::try_cast_slice_mut(work).ok()?.first_chunk_mut()?;
+    for (time, slot) in frame.as_flattened_mut().iter_mut().enumerate() {
+        rolled();
+        *slot = made_up(time, 0);
+    }
+    let mut mix = |values: &[i16]| {
+        for &value in opaque_len(values) {
+            rolled();
+            digest = mixed(digest, value as u32);
+        }
+    };
+    let mut channels = [0; MOST_CHANNELS];
+    window.bands.measure(frame, &mut channels);
+    mix(channels.get(..window.bands.channels())?);
+    if let Some(filters) = window.filters() {
+        for layer in filters.layers(window.kept_channels()) {
+            let mut words = [0; GROUP / 2];
+            let outputs = bytemuck::try_cast_slice_mut::<u32, _>(&mut words).ok()?;
+            let history = frame.as_flattened_mut().get_mut(..layer.columns())?;
+            layer.fire(history, outputs, &mut [0; GROUP])?;
+            mix(outputs);
+        }
+    }
+    Some(digest)
 }
 
 /// Out of line, so that its stack and that of the features do not lie on top of each other.

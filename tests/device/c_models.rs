@@ -15,7 +15,7 @@ use tinytwin_runtime::internal::format::{
 };
 
 use crate::support::{FIXED_RECIPE, HOSTILE_NAMES, Scratch, fixture};
-use crate::synthetic::{COMPACT, DIGITS, Recipe, filtered_recipes, float};
+use crate::synthetic::{COMPACT, DIGITS, Recipe, filtered_recipes, float, sound_recipes};
 
 pub struct Case {
     pub model: Model,
@@ -230,7 +230,8 @@ fn listed() -> impl Iterator<Item = Case> {
 }
 
 fn filtered() -> impl Iterator<Item = Case> {
-    filtered_recipes().into_iter().skip(3).take(5).map(|recipe| {
+    let sound = sound_recipes().into_iter().take(3);
+    filtered_recipes().into_iter().skip(3).take(4).chain(sound).map(|recipe| {
         let model = Model::from_bytes(recipe.build().model().as_bytes()).unwrap();
         Case {
             rows: [recipe.rows(3), odd_rows(model.runtime().input_len()).into()].concat(),

@@ -12,8 +12,8 @@ use tinytwin_runtime::internal::format::{Arithmetic, Head, IntLayout, Kernel, se
 
 use crate::c_models::{Case, as_detector, taught, with_sections};
 use crate::costs::measure_all;
-use crate::lists::Listing;
-use crate::synthetic::{COMPACT, DIGITS, Recipe, float};
+use crate::lists::{EVERY_KIND, Listing};
+use crate::synthetic::{COMPACT, DIGITS, GESTURES, Recipe, float};
 
 /// Mostly filters, as the trainer chooses them.
 const TRAINED: [Kind; 6] =
@@ -49,6 +49,7 @@ fn listing_recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
             sorted: one_of(&[0, 1, 1, 1, 1]) == 1,
             seed: 1_000 * seed + turn as u64,
             filters: 0,
+            sound: false,
         };
         // Every third has learnt filters, and half of those nothing else.
         let listing = match turn % 6 {
@@ -79,6 +80,21 @@ fn listing_recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
             },
             ..DIGITS
         }
+    })
+}
+
+/// Models of sound, with filters or with a list in turn.
+fn sound_recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
+    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    (0..count).map(move |turn| {
+        let mut one_of = |values: &[usize]| *values.choose(&mut random).unwrap();
+        let (features, filters) =
+            if turn % 3 == 2 { (one_of(&[8, 40]), 0) } else { (0, one_of(&[4, 8, 12])) };
+        let (kinds, seed, length) =
+            (&[Kind::Mean, Kind::Maximum], 500 * seed + turn as u64, one_of(&[12, 16]));
+        let listed = Some(Listing { features, filters, kinds, seed, sound: true, ..EVERY_KIND });
+        let window = Some((length as u16, one_of(&[1, 2, 4, length]) as u16));
+        Recipe { inputs: one_of(&[8, 20, 20]), window, listed, rank: one_of(&[4, 20]), ..GESTURES }
     })
 }
 
@@ -125,7 +141,7 @@ fn recipes(seed: u64, count: usize) -> impl Iterator<Item = Recipe> {
     })
 }
 
-/// So many tables and models of the catalogue, and twice as many that list their features. Some of the
+/// So many tables and models of the catalogue, twice as many that list their features, and some of sound. Some of the
 /// integer ones do the other tasks.
 pub fn cases(seed: u64, count: usize) -> Vec<Case> {
     let case = |(turn, mut recipe): (usize, Recipe)| {
@@ -168,7 +184,8 @@ pub fn cases(seed: u64, count: usize) -> Vec<Case> {
         };
         Case { model, rows }
     };
-    recipes(seed, count).chain(listing_recipes(seed, 2 * count)).enumerate().map(case).collect()
+    let listed = listing_recipes(seed, 2 * count).chain(sound_recipes(seed, count.div_ceil(3)));
+    recipes(seed, count).chain(listed).enumerate().map(case).collect()
 }
 
 /// On other models than those that the prices were fitted to. Each core has its own, and each model

@@ -77,7 +77,7 @@ pub fn loaded(model: &tinytwin::Model, board: Core) -> (Estimate, u64) {
     (estimate(program, builds), ceiling(program, builds))
 }
 
-pub const EVERY_MODEL: &str = "int f32 filters regression every-type";
+pub const EVERY_MODEL: &str = "int f32 filters sound regression every-type";
 
 /// The harness with every kind of model enabled.
 pub fn harness(board: Core) -> PathBuf {

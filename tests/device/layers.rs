@@ -10,6 +10,9 @@ pub struct Layer {
     pub span: usize,
     pub per_part: usize,
     pub steps: usize,
+    pub is_summed: bool,
+    /// If it is separable, tap after tap.
+    pub tap_weights: Vec<i8>,
     /// Each filter's word, and its weights tap after tap.
     pub filters: Vec<(i32, Vec<i8>)>,
 }
@@ -24,7 +27,7 @@ pub struct Layers {
 
 impl Layer {
     fn segments(&self) -> usize {
-        self.steps.div_ceil(self.span)
+        if self.is_summed { self.steps.div_ceil(self.span) } else { 0 }
     }
 
     fn shift(&self) -> u32 {
@@ -35,11 +38,13 @@ impl Layer {
 impl Layers {
     /// Up to three layers of about this `width`, for so many `frames` of `channels`. `hop` is 0 unless windows
     /// overlap. One seed in five has the largest weights and words that load. There are four frames at least.
+    /// If they are `varied`, those after the first are separable, and the first has no sums unless it is alone.
     pub fn random(
         seed: u64,
         width: usize,
         [frames, channels, mut hop]: [usize; 3],
         thinned: bool,
+        varied: bool,
     ) -> Self {
         let random = &mut Xoshiro256PlusPlus::seed_from_u64(seed);
         let divisor = |of: usize, most: usize, random: &mut Xoshiro256PlusPlus| {
@@ -64,18 +69,23 @@ impl Layers {
                 (steps.div_ceil(8)..=steps.max(hop)).filter(|&span| hop.is_multiple_of(span));
             let span = *Vec::from_iter(spans).choose(random).unwrap_or(&hop);
             let outputs = (width + 4 * random.random_range(0..2usize)).max(4);
+            let is_separable = varied && !layers.is_empty();
+            let (own, terms) =
+                if is_separable { (taps * inputs, inputs) } else { (0, taps * inputs) };
+            let tap_weights =
+                (0..own).map(|_| if seed % 5 == 4 { i8::MIN } else { random.random() }).collect();
             let mut filter = |_| match seed % 5 {
                 4 => {
                     let weight = [i8::MIN, i8::MAX][random.random_range(0..2usize)];
                     (
                         [-1 << 30, (1 << 30) - 256, 0][random.random_range(0..3usize)]
                             | [0, 16, 31][random.random_range(0..3usize)],
-                        vec![weight; taps * inputs],
+                        vec![weight; terms],
                     )
                 }
                 _ => (
                     random.random_range(-300..600) << 8 | random.random_range(6..10),
-                    (0..taps * inputs).map(|_| random.random()).collect(),
+                    (0..terms).map(|_| random.random()).collect(),
                 ),
             };
             let filters = (0..outputs).map(&mut filter).collect();
@@ -85,10 +95,13 @@ impl Layers {
                 span,
                 per_part: random.random_range(1..=6),
                 steps,
+                is_summed: true,
+                tap_weights,
                 filters,
             });
             inputs = outputs;
         }
+        layers[0].is_summed = !varied || layers.len() == 1;
         let pools: usize = layers
             .iter()
             .map(|layer| layer.segments().div_ceil(layer.per_part) * layer.filters.len())
@@ -106,7 +119,16 @@ impl Layers {
             let filters =
                 vec![(8, Vec::from_iter((0..taps * inputs).map(|at| (at * 37) as i8))); width];
             (inputs, steps) = (width, (steps - taps) / 2 + 1);
-            Layer { taps, stride: 2, span: steps, per_part: 1, steps, filters }
+            Layer {
+                taps,
+                stride: 2,
+                span: steps,
+                per_part: 1,
+                steps,
+                is_summed: true,
+                tap_weights: Vec::new(),
+                filters,
+            }
         });
         Self {
             thinning: 1,
@@ -143,11 +165,12 @@ impl Layers {
                 filters.len(),
                 layer.segments(),
                 *per_part,
-                layer.shift() as usize,
+                layer.shift() as usize + if layer.tap_weights.is_empty() { 0 } else { 128 },
                 span % 256,
                 span / 256,
             ];
             bytes.extend(header.map(|count| count as u8));
+            bytes.extend(layer.tap_weights.iter().map(|&weight| weight as u8));
             for group in filters.chunks(4) {
                 for first in (0..group[0].1.len()).step_by(4) {
                     bytes.extend(group.iter().flat_map(|(_, weights)| {
@@ -183,10 +206,22 @@ impl Layers {
                 (i64::from(i32::try_from(sum + i64::from(*word)).unwrap()) >> (word & 255))
                     .clamp(0, 32_767)
             };
-            let outputs =
-                |inputs| layer.filters.iter().map(|filter| output(inputs, filter)).collect();
+            let outputs = |steps: &[Vec<i64>]| {
+                let filtered = |input: usize| {
+                    let weights = layer.tap_weights.iter().skip(input).step_by(steps[0].len());
+                    let sum: i64 = steps
+                        .iter()
+                        .zip(weights)
+                        .map(|(step, &weight)| step[input] * i64::from(weight))
+                        .sum();
+                    i64::from((sum >> 8) as i16)
+                };
+                let filtered = [Vec::from_iter((0..steps[0].len()).map(filtered))];
+                let terms = if layer.tap_weights.is_empty() { steps } else { &filtered };
+                layer.filters.iter().map(|filter| output(terms, filter)).collect()
+            };
             steps = steps.windows(layer.taps).step_by(layer.stride).map(outputs).collect();
-            for part in steps.chunks(layer.span * layer.per_part) {
+            for part in steps.chunks(layer.span * layer.per_part).filter(|_| layer.is_summed) {
                 pools.extend((0..layer.filters.len()).map(|filter| {
                     let sum = |segment: &[Vec<i64>]| {
                         segment.iter().map(|step| step[filter]).sum::<i64>() >> layer.shift()

@@ -11,9 +11,9 @@ const FOOTPRINT: &str = "tinytwin-footprint";
 
 #[test]
 fn nothing_can_panic() {
-    build(Core::M0, FOOTPRINT, "int f32 filters regression events anomaly adapt vectors");
-    build(Core::M4f, FOOTPRINT, "int f32 filters regression events anomaly adapt whole-api");
-    build(Core::Rv32, FOOTPRINT, "int f32 filters regression events anomaly adapt whole-api");
+    build(Core::M0, FOOTPRINT, "int f32 filters sound regression events anomaly adapt vectors");
+    build(Core::M4f, FOOTPRINT, "int f32 filters sound regression events anomaly adapt whole-api");
+    build(Core::Rv32, FOOTPRINT, "int f32 filters sound regression events anomaly adapt whole-api");
 }
 
 /// Links the runtime for a target that no board has, and returns what the ELF file says of its core.

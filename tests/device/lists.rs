@@ -22,6 +22,8 @@ pub struct Listing {
     pub seed: u64,
     /// The width of learnt filters beside them, or 0 for none. From 16 on, they have a trained model's shape.
     pub filters: usize,
+    /// The channels are those that bands make of sound, and the window counts frames.
+    pub sound: bool,
 }
 
 pub const EVERY_KIND: Listing = Listing {
@@ -33,6 +35,7 @@ pub const EVERY_KIND: Listing = Listing {
     sorted: true,
     seed: 0,
     filters: 0,
+    sound: false,
 };
 
 /// Each channel's shift and offset, in turn.

@@ -9,7 +9,9 @@ use tinytwin_runtime::internal::format::{Arithmetic, Head, IntLayout, Kernel, MA
 use crate::c_models::{Case, bounded};
 use crate::firmware::{EVERY_MODEL, agree, build, connect, harness};
 use crate::lists::{EVERY_KIND, Listing};
-use crate::synthetic::{COMPACT, DIGITS, Recipe, filtered_recipes, float, listed_recipes};
+use crate::synthetic::{
+    COMPACT, DIGITS, Recipe, filtered_recipes, float, listed_recipes, sound_recipes,
+};
 
 const HEADS: [Head; 5] = [
     Head::Folded { classes: 2 },
@@ -159,7 +161,7 @@ fn rv32() {
 
 fn every_kind_of_feature_gives_the_hosts_bits(board: Core, features: &str) {
     let image = build(board, "harness", features);
-    for recipe in [listed_recipes(), filtered_recipes()].concat() {
+    for recipe in [listed_recipes(), filtered_recipes(), sound_recipes()].concat() {
         println!("{recipe:?}");
         let (file, rows) = (recipe.build(), recipe.rows(8));
         let mut verifier = connect(board, &image, file.model());
@@ -186,10 +188,10 @@ fn features_on_rv32() {
 
 #[test]
 fn features_without_assembly() {
-    every_kind_of_feature_gives_the_hosts_bits(Core::M4f, "int f32 filters portable");
+    every_kind_of_feature_gives_the_hosts_bits(Core::M4f, "int f32 filters sound portable");
 }
 
 #[test]
 fn features_through_an_inbox() {
-    every_kind_of_feature_gives_the_hosts_bits(Core::M4f, "int f32 filters inbox");
+    every_kind_of_feature_gives_the_hosts_bits(Core::M4f, "int f32 filters sound inbox");
 }

@@ -2,6 +2,7 @@
 
 use rand::{Rng, SeedableRng};
 use rand_xoshiro::Xoshiro256PlusPlus;
+use tinytwin_runtime::internal::features::bands::FRAME;
 use tinytwin_runtime::internal::features::{KINDS, Kind};
 use tinytwin_runtime::internal::format;
 use tinytwin_runtime::internal::format::{
@@ -139,6 +140,38 @@ pub fn filtered_recipes() -> Vec<Recipe> {
     recipes.collect()
 }
 
+/// Sound under filters, under a list and under both, in windows that overlap, adjoin and leave gaps.
+pub fn sound_recipes() -> Vec<Recipe> {
+    // The channels, the window, the halvings, the channels dropped, the listed features and the filters.
+    let shapes = [
+        (8, (14, 2), 0, 0, 0, 8),
+        (20, (3, 3), 0, 3, 14, 0),
+        (4, (9, 10), 1, 0, 3, 4),
+        (32, (2, 1), 0, 0, 40, 0),
+        (12, (12, 12), 0, 0, 0, 4),
+    ];
+    let recipe = |((inputs, window, halvings, dropped, features, filters), seed)| {
+        let (kinds, sound) = (&[Kind::Mean, Kind::Maximum], true);
+        let listed = Some(Listing {
+            features,
+            kinds,
+            halvings,
+            dropped,
+            seed,
+            filters,
+            sound,
+            ..EVERY_KIND
+        });
+        let recipe = Recipe { inputs, window: Some(window), listed, rank: 3, ..GESTURES };
+        if seed % 2 == 0 {
+            recipe
+        } else {
+            Recipe { arithmetic: float(Kernel::Linear), projected: Some(2), ..recipe }
+        }
+    };
+    shapes.into_iter().zip(0..).map(recipe).collect()
+}
+
 /// A model's bytes, aligned.
 pub struct Synthetic(Vec<u32>);
 
@@ -152,6 +185,7 @@ impl Recipe {
     /// The runtime's features that it needs.
     pub fn features(&self) -> &'static str {
         match (self.arithmetic, self.window) {
+            _ if self.is_sound() => "int f32 filters sound",
             (Arithmetic::Int(_), _) if self.layers().is_some() => "int filters",
             (Arithmetic::Int(_), None) => "int",
             (Arithmetic::Int(_), Some(_)) => "int window",
@@ -174,7 +208,18 @@ impl Recipe {
             listing.filters,
             [frames, self.inputs - listing.dropped, hop],
             listing.features == 0,
+            listing.sound,
         ))
+    }
+
+    fn is_sound(&self) -> bool {
+        self.listed.is_some_and(|listing| listing.sound)
+    }
+
+    /// The `M` section, of bands that widen toward the top.
+    pub fn edges(&self) -> Vec<u8> {
+        let last = self.inputs - 1;
+        (0..=last).map(|at| (1 + at + (127 - last) * at * at / (last * last)) as u8).collect()
     }
 
     fn uses(&self, input: usize) -> bool {
@@ -186,6 +231,9 @@ impl Recipe {
     /// The first three channels are the axes of one sensor.
     fn window_section(&self) -> Vec<u8> {
         let Some((length, hop)) = self.window else { return Vec::new() };
+        if self.is_sound() {
+            return [&length.to_le_bytes()[..], &hop.to_le_bytes(), &[1, 0, 0]].concat();
+        }
         let groups = vec![0; usize::from(self.inputs >= 3 && self.listed.is_none())];
         let counts = [self.inputs as u8, groups.len() as u8];
         let scales = self.listed.map_or(vec![6; self.inputs], |list| list.scales(self.inputs));
@@ -204,7 +252,8 @@ impl Recipe {
         };
         let filters = self.layers().map(|layers| named(sections::FILTERS, layers.section()));
         let list = named(sections::FEATURES, listing.section(self.length(), self.inputs));
-        [filters.unwrap_or_default(), list, vec![sections::END]].concat()
+        let bands = listing.sound.then(|| named(sections::BANDS, self.edges()));
+        [filters.unwrap_or_default(), list, bands.unwrap_or_default(), vec![sections::END]].concat()
     }
 
     /// The bits in each listed feature, which its scaling allows for.
@@ -238,9 +287,11 @@ impl Recipe {
     pub fn rows(&self, count: usize) -> Vec<Vec<f32>> {
         let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
         let (length, hop) = self.window.unwrap_or((1, 1));
-        let (len, step) = (usize::from(length) * self.inputs, usize::from(hop) * self.inputs);
+        let each = if self.is_sound() { FRAME } else { self.inputs };
+        let (len, step) = (usize::from(length) * each, usize::from(hop) * each);
         let total = len + (count - 1) * step;
         let readings = match self.listed {
+            Some(listing) if listing.sound => listing.readings(total, FRAME, 1),
             Some(listing) => listing.readings(total / self.inputs, self.length(), self.inputs),
             None => (0..total).map(|_| random.random_range(0..=100u8).into()).collect(),
         };

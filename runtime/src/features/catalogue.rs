@@ -51,7 +51,7 @@ impl Window<'_> {
             return Feature::of_part(source, 0, kind, Part::WHOLE);
         }
         // Bands widen toward high frequencies, and each has at least one bin.
-        let spare_bins = spectrum::size(self.length()) / 2 - BANDS;
+        let spare_bins = spectrum::size(self.length.into()) / 2 - BANDS;
         let edge = |band: usize| band + spare_bins * band * band / (BANDS * BANDS);
         match place {
             ..CENTROID => {

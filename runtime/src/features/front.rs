@@ -2,6 +2,7 @@
 
 use core::ops::Deref;
 
+use super::bands::{Bands, FRAME};
 use super::filters::Filters;
 use super::{Gain, KINDS, Kind, Window};
 
@@ -19,10 +20,22 @@ pub trait Front<'a>: Copy + Deref<Target = Window<'a>> + 'a {
             .filter(|filters| Self::NEEDS.has(Needs::FILTERS) && !filters.section.is_empty())
     }
 
-    /// The readings of a stream that lie before its ring.
+    /// Its bands, if it takes sound and this build has their code.
+    #[inline(always)]
+    fn bands(&self) -> Option<Bands<'a>> {
+        Some(self.bands).filter(|bands| Self::NEEDS.has(Needs::SOUND) && !bands.edges.is_empty())
+    }
+
+    /// The readings at the start of a stream that hold a frame of sound.
+    #[inline(always)]
+    fn frame_len(&self) -> usize {
+        self.bands().map_or(0, |_| FRAME)
+    }
+
+    /// Those that lie before its ring: the frame's, and then the filters'.
     #[inline(always)]
     fn front_len(&self) -> usize {
-        self.filters().map_or(0, Filters::stream_len)
+        self.frame_len() + self.filters().map_or(0, Filters::stream_len)
     }
 
     /// What turns this channel's integer readings into those that the model was trained on, if anything.
@@ -33,8 +46,10 @@ pub trait Front<'a>: Copy + Deref<Target = Window<'a>> + 'a {
 }
 
 impl<'a> Front<'a> for &'a Window<'a> {
-    const NEEDS: Needs =
-        Needs(if cfg!(feature = "filters") { u32::MAX } else { !Needs::FILTERS.0 });
+    const NEEDS: Needs = Needs(
+        !(if cfg!(feature = "filters") { 0 } else { Needs::FILTERS.0 }
+            | if cfg!(feature = "sound") { 0 } else { Needs::SOUND.0 }),
+    );
     const IS_FIXED: bool = false;
 }
 
@@ -48,6 +63,7 @@ impl Needs {
     pub const PAIRS: Self = Self(2 << KINDS.len());
     pub const LEVELS: Self = Self(4 << KINDS.len());
     pub const FILTERS: Self = Self(8 << KINDS.len());
+    pub const SOUND: Self = Self(16 << KINDS.len());
 
     #[inline(always)]
     pub const fn of(kind: Kind) -> Self {

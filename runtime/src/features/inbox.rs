@@ -112,9 +112,10 @@ impl Sampler<'_> {
             return Ok(false);
         }
         crate::reading::check(sample, self.window.channels())?;
-        Ok(self.shared.push(&mut self.cursor, |cursor, ring| {
-            cursor.push(self.window, &self.pace, sample, ring)
-        }))
+        Ok(self.cursor.hear(self.window, sample, self.shared.ring)
+            && self.shared.push(&mut self.cursor, |cursor, ring| {
+                cursor.push(self.window, &self.pace, sample, ring)
+            }))
     }
 
     /// Takes a block of samples, as DMA delivers them. True if a window ends among them. On an error
@@ -156,7 +157,7 @@ impl Listener<'_> {
 /// What both ends see of an inbox.
 #[derive(Clone, Copy)]
 pub(crate) struct Shared<'a> {
-    ring: &'a [AtomicI16],
+    pub ring: &'a [AtomicI16],
     counts: &'a Counts,
 }
 
@@ -220,7 +221,7 @@ impl Shared<'_> {
         let mut slack = self.ring.len() - window.front_len() - window.ring_len();
         if let Some(filters) = window.filters() {
             // The frame that ends the next window replaces the filters' features.
-            let period = window.hop().min(window.length());
+            let period = usize::from(window.hop.min(window.length));
             let is_early = arrived < period && (arrived + 1) * window.block() <= period;
             // A window's first frame in the ring may be kept sooner than the others.
             let sooner =

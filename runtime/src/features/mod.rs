@@ -3,6 +3,7 @@
 //! A [`Window`] says how readings become samples, and lists the model's [`Feature`]s. Each is one
 //! [`Kind`] of measure, taken of one [`Source`] at one level of a pyramid of halved rates.
 
+pub mod bands;
 mod catalogue;
 mod engine;
 pub mod filters;
@@ -38,7 +39,7 @@ pub use samples::Samples;
 pub(crate) use samples::{ByTime, Frames};
 pub use spectrum::size as spectrum_size;
 pub use stream::Stream;
-pub(crate) use stream::{Cursor, Pace, Ring, each_sample};
+pub(crate) use stream::{Cursor, Pace, Ring, answer_whole, each_sample};
 pub use taps::Taps;
 pub use window::Window;
 

@@ -31,7 +31,8 @@ pub(crate) fn read_ring<'a>(
     work: &mut [i32],
 ) -> Read {
     let Some(window) = model.front() else { return Read::Failed };
-    let (pooled, ring) = stream.split_at_checked(window.front_len()).unwrap_or_default();
+    let (front, ring) = stream.split_at_checked(window.front_len()).unwrap_or_default();
+    let pooled = front.get(window.frame_len()..).unwrap_or_default();
     let ((before, after), len) =
         (ring.split_at_checked(end).unwrap_or_default(), window.ring_len());
     let older = after.get(after.len().wrapping_sub(len.saturating_sub(end))..).unwrap_or_default();

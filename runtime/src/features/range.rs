@@ -39,11 +39,12 @@ pub fn least_of(stored: u8) -> i32 {
 }
 
 /// A `b` section's least size, and for each kept channel the ends of its band, its least movement and
-/// a byte for the host.
+/// a byte for the host. Of sound, only the first has those.
 #[inline(always)]
 pub fn channel_bounds<'a>(window: &Window, section: &'a [u8]) -> Option<(u8, &'a [[u8; 4]])> {
     let (&size, channels) = section.split_first()?;
-    Some((size, channels.as_chunks().0.get(..window.kept_channels())?))
+    let count = if window.bands.edges.is_empty() { window.kept_channels() } else { 1 };
+    Some((size, channels.as_chunks().0.get(..count)?))
 }
 
 /// The first channel that is out of range. If only all of them together are too faint, it is the first.

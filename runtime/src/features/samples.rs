@@ -32,7 +32,7 @@ impl<'a, W: Front<'a>> ByTime<W, ()> {
     #[inline(always)]
     pub fn of<R: Reading>(window: W, readings: &[R]) -> ByTime<W, impl Fn(usize, usize) -> i16> {
         let frames = window.filters().map_or(window.kept_length(), |filters| filters.frames.into());
-        let unused = window.length() - frames * window.block();
+        let unused = usize::from(window.length) - frames * window.block();
         ByTime(window, move |time: usize, place: usize| {
             let (channel, first) = (window.kept(place), unused + time * window.block());
             let sample = |read: usize| {

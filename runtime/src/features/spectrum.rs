@@ -74,7 +74,7 @@ fn load(signal: &[i16], mean: i32, points: &mut [[i16; 2]]) -> Option<u32> {
 
 /// Adds 1 to a number whose bits are in reverse order, with its lowest at `top`.
 #[inline(always)]
-fn next_reversed(mut reversed: usize, top: usize) -> usize {
+pub(super) fn next_reversed(mut reversed: usize, top: usize) -> usize {
     if cfg!(kernel = "dsp") {
         return reversed.reverse_bits().wrapping_add(top.reverse_bits()).reverse_bits();
     }

@@ -3,6 +3,7 @@
 use core::sync::atomic::AtomicI16;
 use core::sync::atomic::Ordering::Relaxed;
 
+use super::bands::FRAME;
 use super::intake::Mode;
 use super::{Front, Window, answer, intake, read_ring};
 use crate::error::Error;
@@ -98,7 +99,9 @@ impl<'a, const N: usize> Stream<'a, N> {
         if work.len() < self.work_len {
             return Err(Error::BufferTooSmall { needed: self.work_len, got: work.len() });
         }
-        if self.cursor.push(window, &self.pace, sample, &self.ring.0) {
+        if self.cursor.hear(window, sample, &self.ring.0)
+            && self.cursor.push(window, &self.pace, sample, &self.ring.0)
+        {
             self.answer(work)
         } else {
             Ok(None)
@@ -115,6 +118,25 @@ impl<'a, const N: usize> Stream<'a, N> {
     pub fn reset(&mut self) {
         self.cursor.reset(&self.pace);
     }
+}
+
+/// Answers a whole window of sound, by way of a `stream` that has just the room for one.
+#[inline(always)]
+pub(crate) fn answer_whole<'a, 'w, R: Reading>(
+    model: impl View<'a>,
+    readings: &[R],
+    stream: &[AtomicI16],
+    work: &'w mut [i32],
+) -> Result<Prediction<'w>, Error> {
+    let window = model.front().ok_or(Error::NoWindow)?;
+    crate::reading::check(readings, window.readings())?;
+    let pace = Pace::new(&window, stream.len());
+    let mut cursor = Cursor::start(&pace);
+    for sample in readings.chunks(1) {
+        rolled();
+        _ = cursor.hear(window, sample, stream) && cursor.push(window, &pace, sample, stream);
+    }
+    cursor.answer(model, stream, work)?.ok_or(Error::NoWindow)
 }
 
 /// Gives `take` each sample of a block, up to its first error. Readings that are left over are one too.
@@ -160,7 +182,7 @@ impl<const N: usize> Clone for Ring<N> {
 /// What a [`Cursor`] counts against. A frame of a ring holds the mean of a block of samples.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Pace {
-    /// The stream's readings: those of any filters, and then a ring of whole frames.
+    /// The stream's readings: any frame of sound, those of any filters, and then a ring of whole frames.
     pub len: usize,
     /// Until the first window ends, and from there until the next one does.
     first: Wait,
@@ -195,8 +217,8 @@ impl Pace {
     pub const fn new(window: &Window, len: usize) -> Self {
         Self {
             len,
-            first: Wait::new(window.length(), window),
-            hop: Wait::new(window.hop(), window),
+            first: Wait::new(window.length as usize, window),
+            hop: Wait::new(window.hop as usize, window),
             in_block: (1 << (window.halvings & 7)) - 1,
             between: window.stride - 1,
             halvings: window.halvings,
@@ -222,16 +244,22 @@ pub(crate) struct Cursor {
     wait: Wait,
     /// For the next sample.
     mode: Mode,
+    /// The samples in a frame of sound so far. It wraps when that is full.
+    heard: u8,
 }
 
 impl Cursor {
     /// All zeros, so that a static one takes no flash. It must be [`ready`](Self::ready) for each sample.
-    pub const UNSTARTED: Self =
-        Self { at: 0, wait: Wait { reads: 0, gap: 0 }, mode: Mode { halvings: 0, fresh: 0 } };
+    pub const UNSTARTED: Self = Self {
+        at: 0,
+        wait: Wait { reads: 0, gap: 0 },
+        mode: Mode { halvings: 0, fresh: 0 },
+        heard: 0,
+    };
 
     #[inline(always)]
     pub fn start(pace: &Pace) -> Self {
-        Self { at: 0, wait: pace.first, mode: Mode { halvings: pace.halvings, fresh: 1 } }
+        Self { at: 0, wait: pace.first, mode: Mode { halvings: pace.halvings, fresh: 1 }, heard: 0 }
     }
 
     /// Starts the cursor if it has not been.
@@ -255,6 +283,26 @@ impl Cursor {
         self.mode.fresh.into()
     }
 
+    /// Whether there is something to [`push`](Self::push). A sample of sound goes to the frame at the start of
+    /// its `stream`, and only a whole frame is pushed.
+    #[inline(always)]
+    pub fn hear<'a, R: Reading>(
+        &mut self,
+        window: impl Front<'a>,
+        sample: &[R],
+        stream: &[AtomicI16],
+    ) -> bool {
+        const { assert!(FRAME == 1 << u8::BITS) };
+        if window.bands().is_none() {
+            return true;
+        }
+        if let Some((slot, &reading)) = stream.get(usize::from(self.heard)).zip(sample.first()) {
+            slot.store(intake::of_sound(window, reading), Relaxed);
+        }
+        self.heard = self.heard.wrapping_add(1);
+        self.heard == 0
+    }
+
     /// Adds a sample to its `stream`, and moves past it. True if it ended a window.
     #[inline(always)]
     pub fn push<'a, R: Reading>(
@@ -267,7 +315,12 @@ impl Cursor {
         let (front, ring) = stream.split_at_checked(window.front_len()).unwrap_or_default();
         let end = self.at.wrapping_add(window.kept_channels());
         let Some(frame) = ring.get(self.at..end) else { return false };
-        intake::add(window, sample, frame, self.mode);
+        match window.bands() {
+            // SAFETY: a stream has one cursor, and a listener reads only the features and the ring.
+            #[expect(unsafe_code)]
+            Some(_) => unsafe { intake::add_bands(window, front, frame, self.mode) },
+            None => intake::add(window, sample, frame, self.mode),
+        }
         self.wait = Wait { reads: self.wait.reads - 1, gap: pace.between };
         if self.wait.reads & u16::from(pace.in_block) != 0 {
             self.mode.fresh = 0;
@@ -276,9 +329,10 @@ impl Cursor {
         self.mode.fresh = 1;
         if let Some(filters) = window.filters() {
             let left = usize::from(self.wait.reads) >> (window.halvings & 7);
-            // SAFETY: a stream has one cursor, and a listener reads only the features and the ring.
+            let own = front.get(window.frame_len()..).unwrap_or_default();
+            // SAFETY: as above.
             #[expect(unsafe_code)]
-            if unsafe { filters.take(front, frame, left) } != Some(true) && left > 0 {
+            if unsafe { filters.take(own, frame, left) } != Some(true) && left > 0 {
                 return false;
             }
         }
@@ -308,6 +362,6 @@ impl Cursor {
 
     #[inline(always)]
     pub fn reset(&mut self, pace: &Pace) {
-        (self.mode.fresh, self.wait) = (1, pace.first);
+        (self.mode.fresh, self.wait, self.heard) = (1, pace.first, 0);
     }
 }

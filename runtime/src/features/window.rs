@@ -1,11 +1,13 @@
 //! A model's window: how readings become samples, and which features are taken of them.
 
+use super::bands::{Bands, FRAME};
 use super::filters::Filters;
 use super::list::List;
 use super::{
     ByTime, Feature, Frames, MAX_CHANNELS, MAX_HALVINGS, MAX_LENGTH, MIN_LENGTH, OFFSET_BITS,
     SAMPLE_LIMIT, Samples, Source, loops, spectrum,
 };
+use crate::format::sections::Required;
 use crate::format::{MAX_INPUTS, Message};
 use crate::reading::{Convert, Reading};
 
@@ -21,6 +23,7 @@ static EVERY_CHANNEL: [u8; MAX_CHANNELS] = {
 /// How a model cuts a stream of samples into windows.
 #[derive(Clone, Copy, Debug)]
 pub struct Window<'a> {
+    /// Both count frames if it has `bands`, and otherwise samples.
     pub(crate) length: u16,
     pub(crate) hop: u16,
     /// One for each channel.
@@ -31,6 +34,8 @@ pub struct Window<'a> {
     pub(crate) offsets: &'a [[u8; 2]],
     /// The channels that a stream keeps.
     pub(crate) kept: &'a [u8],
+    /// With these it takes sound, and a stream keeps the channels that they make of each frame.
+    pub(crate) bands: Bands<'a>,
     /// Their features come first.
     pub(crate) filters: Filters<'a>,
     /// With no filters, it is empty only if the features are the catalogue's.
@@ -63,6 +68,7 @@ impl<'a> Window<'a> {
             groups,
             offsets,
             kept,
+            bands: Bands::NONE,
             filters: Filters::NONE,
             list: &[],
             stride: 1,
@@ -89,9 +95,10 @@ impl<'a> Window<'a> {
         let (&[rate, kept], rest) = section.split_first_chunk()?;
         let (stride, halvings) = ((rate >> 3) + 1, rate & 7);
         (self.kept, self.list) = rest.split_at_checked(kept.into())?;
-        let is_channel = |&channel: &u8| usize::from(channel) < self.channels();
+        let channels = self.channels().max(self.bands.channels());
+        let is_channel = |&channel: &u8| usize::from(channel) < channels;
         if !self.can_thin(stride, halvings)
-            || !(1..=self.channels()).contains(&self.kept.len())
+            || !(1..=channels).contains(&self.kept.len())
             || !self.kept.iter().all(is_channel)
             || self.list.is_empty() && filters.is_none()
         {
@@ -122,7 +129,7 @@ impl<'a> Window<'a> {
     /// With the filters of a `C` section, once the channels and the rate are known.
     #[inline(always)]
     pub(crate) const fn filtered(mut self, section: &'a [u8]) -> Option<Self> {
-        let overlapping_hop = if self.hop < self.length { self.hop() } else { 0 };
+        let overlapping_hop = if self.hop < self.length { self.hop as usize } else { 0 };
         let Some(hop) = overlapping_hop.checked_div(self.block()) else { return None };
         let Some(filters) = Filters::new(section, self.kept_length(), self.kept_channels(), hop)
         else {
@@ -134,14 +141,16 @@ impl<'a> Window<'a> {
 
     /// A model's window, if it has one that agrees with its inputs.
     #[inline(always)]
-    pub(crate) fn of(
-        message: &Message<'a>,
-        list: Option<&'a [u8]>,
-        filters: Option<&'a [u8]>,
-    ) -> Option<Self> {
-        let window = Self::from_bytes(message.window)?;
-        let (window, inputs) = match list {
-            Some(list) => window.listing(list, filters).filter(|_| message.mask.is_empty())?,
+    pub(crate) fn of(message: &Message<'a>, sections: &Required<'a>) -> Option<Self> {
+        let mut window = Self::from_bytes(message.window)?;
+        if let Some(edges) = sections.bands {
+            window.bands =
+                Bands::new(edges).filter(|_| window.channels() == 1 && !window.has_offsets())?;
+        }
+        let (window, inputs) = match sections.features {
+            Some(list) => {
+                window.listing(list, sections.filters).filter(|_| message.mask.is_empty())?
+            }
             None => (window, window.catalogue_len()),
         };
         (inputs == message.inputs as usize).then_some(window)
@@ -154,20 +163,34 @@ impl<'a> Window<'a> {
     pub fn can_thin(&self, stride: u8, halvings: u8) -> bool {
         let block = usize::from(stride) << (halvings & 7);
         halvings <= MAX_HALVINGS
-            && self.length() >= MIN_LENGTH * block
-            && (self.hop >= self.length || self.hop().checked_rem(block) == Some(0))
+            && (stride == 1 || self.bands.edges.is_empty())
+            && usize::from(self.length) >= MIN_LENGTH * block
+            && (self.hop >= self.length || usize::from(self.hop).checked_rem(block) == Some(0))
+    }
+
+    /// The samples that `length` and `hop` count as one.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn frame(&self) -> usize {
+        if self.bands.edges.is_empty() { 1 } else { FRAME }
+    }
+
+    /// Its bands, if it takes sound.
+    #[doc(hidden)]
+    pub fn sound(&self) -> Option<Bands<'a>> {
+        Some(self.bands).filter(|bands| !bands.edges.is_empty())
     }
 
     /// The samples in a window.
     #[inline(always)]
     pub const fn length(&self) -> usize {
-        self.length as usize
+        self.length as usize * self.frame()
     }
 
     /// The samples from the start of one window to the start of the next.
     #[inline(always)]
     pub const fn hop(&self) -> usize {
-        self.hop as usize
+        self.hop as usize * self.frame()
     }
 
     /// The readings in a sample.
@@ -177,10 +200,18 @@ impl<'a> Window<'a> {
     }
 
     /// The least capacity of a [`Stream`](super::Stream) or an [`Inbox`](super::Inbox). It is not
-    /// length × channels if the model ignores a channel, lowers the rate or has learnt filters.
+    /// length × channels if the model ignores a channel, lowers the rate, has learnt filters or takes sound.
     #[inline(always)]
     pub const fn stream_len(&self) -> usize {
-        self.filters.stream_len() + self.ring_len()
+        let frame = if self.bands.edges.is_empty() { 0 } else { FRAME };
+        frame + self.filters.stream_len() + self.ring_len()
+    }
+
+    /// The words at the end of a work buffer in which a whole window of sound goes through a stream.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub const fn whole_len(&self) -> usize {
+        if self.bands.edges.is_empty() { 0 } else { self.stream_len().div_ceil(2) }
     }
 
     /// The readings that a ring keeps of a window.
@@ -261,10 +292,11 @@ impl<'a> Window<'a> {
     }
 
     /// The scratch space that computing features takes: one signal, and its spectrum or another; or the
-    /// filters' memory.
+    /// filters' memory, which for sound is always a stream's.
     #[doc(hidden)]
     pub fn scratch_len(&self) -> usize {
-        (self.kept_length().div_ceil(2) + usize::from(self.spare)).max(self.filters.words())
+        let filters = if self.bands.edges.is_empty() { self.filters.words() } else { 0 };
+        (self.kept_length().div_ceil(2) + usize::from(self.spare)).max(filters)
     }
 
     /// A sample is a reading of this channel times 2 to this power, less any offset.

@@ -7,6 +7,8 @@ use crate::error::{Error, Feature};
 pub const FEATURES: u8 = b'F';
 /// Learnt filters, whose features come before those.
 pub const FILTERS: u8 = b'C';
+/// The bands that turn sound into frames, which the window is then of.
+pub const BANDS: u8 = b'M';
 /// Says how a model's answers become events.
 pub const EVENTS: u8 = b'E';
 /// Makes the model measure how far its input is from normal.
@@ -23,6 +25,8 @@ pub const LEARNER: u8 = b'l';
 pub const RATE: u8 = b'r';
 /// The share of a hop that an export's inbox has room for. A device never reads it.
 pub const SLACK: u8 = b'i';
+/// The class of every label that the model does not name. A device never reads it.
+pub const OTHERS: u8 = b'o';
 /// In place of a name, this ends the sections.
 pub const END: u8 = 0;
 
@@ -56,6 +60,7 @@ pub fn walk<'a>(file: &'a [u8], mut visit: impl FnMut(u8, &'a [u8])) -> Option<u
 pub(crate) struct Required<'a> {
     pub features: Option<&'a [u8]>,
     pub filters: Option<&'a [u8]>,
+    pub bands: Option<&'a [u8]>,
     pub events: Option<&'a [u8]>,
     pub anomaly: Option<&'a [u8]>,
     pub learnt: Option<&'a [u8]>,
@@ -72,9 +77,10 @@ impl<'a> Required<'a> {
         let start = walk(file, |name, bytes| match name {
             FEATURES => found.features = Some(bytes),
             FILTERS if cfg!(feature = "filters") => found.filters = Some(bytes),
+            BANDS if cfg!(feature = "sound") => found.bands = Some(bytes),
             EVENTS if cfg!(feature = "window") => found.events = Some(bytes),
             // Each needs a window, which this build then says that it lacks.
-            EVENTS | FILTERS if !cfg!(feature = "window") => found.features = Some(bytes),
+            EVENTS | FILTERS | BANDS if !cfg!(feature = "window") => found.features = Some(bytes),
             ANOMALY if cfg!(feature = "anomaly") => found.anomaly = Some(bytes),
             LEARNT if cfg!(feature = "adapt") => found.learnt = Some(bytes),
             EDGES if cfg!(feature = "regression") => found.edges = bytes,
@@ -85,6 +91,7 @@ impl<'a> Required<'a> {
         match unread {
             END => Ok((found, start)),
             FILTERS if cfg!(feature = "window") => Err(Error::Disabled(Feature::Filters)),
+            BANDS if cfg!(feature = "window") => Err(Error::Disabled(Feature::Sound)),
             ANOMALY if !cfg!(feature = "anomaly") => Err(Error::Disabled(Feature::Anomaly)),
             LEARNT if !cfg!(feature = "adapt") => Err(Error::Disabled(Feature::Adapt)),
             EDGES if !cfg!(feature = "regression") => Err(Error::Disabled(Feature::Regression)),

@@ -1,7 +1,7 @@
 //! The head of an anomaly model: from the nearest normal pattern to a score, its cause, and an alarm.
 
 use super::prediction::{Meaning, Prediction};
-use crate::features::{Feature, Kind, Source, Window, spectrum_size};
+use crate::features::{Feature, Front, Kind, Source, spectrum_size};
 use crate::format::anomaly::{
     EMPHASIS_SHIFT, GAIN_SHIFT, OUT_OF_RANGE, OUTPUTS, Scoring, THRESHOLD,
 };
@@ -156,7 +156,7 @@ pub(crate) fn cause<'a>(model: impl View<'a>, answer: &Prediction) -> Option<Cau
     let ([_, place, gap], shape) = (answer.anomaly_outputs()?, model.shape());
     let (channel, measure) = match model.front() {
         Some(window) => {
-            measured(&window, crate::features::selected(window, shape.mask).nth(place as usize)?)?
+            measured(window, crate::features::selected(window, shape.mask).nth(place as usize)?)?
         }
         None => (Mask(shape.mask).used(0..shape.inputs).nth(place as usize)?, Measure::Level),
     };
@@ -213,7 +213,7 @@ impl Scorer {
 
 /// A feature's channel, or the first of its channels, and its measure.
 #[inline(always)]
-fn measured(window: &Window, feature: Feature) -> Option<(usize, Measure)> {
+fn measured<'a>(window: impl Front<'a>, feature: Feature) -> Option<(usize, Measure)> {
     let (Source::Channel(place)
     | Source::Magnitude(place)
     | Source::Sum(place, _)
@@ -231,5 +231,10 @@ fn measured(window: &Window, feature: Feature) -> Option<(usize, Measure)> {
         }
         _ => Measure::Pace,
     };
-    Some((window.kept(place.into()), measure))
+    let channel = window.kept(place.into());
+    Some(match window.bands().map(|bands| bands.ends(channel)) {
+        None => (channel, measure),
+        Some(None) => (0, measure),
+        Some(Some([from, to])) => (0, Measure::Band { from, to }),
+    })
 }

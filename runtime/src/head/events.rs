@@ -129,6 +129,16 @@ impl<const N: usize> Events<N> {
         self.decoder.step(tallies, probabilities.as_mut().map(|each| each as _))
     }
 
+    /// The evidence that an event needs, in sixteenths of an answer that is certain. It starts as the model's own.
+    pub const fn threshold(&self) -> u16 {
+        self.decoder.rules.enough
+    }
+
+    /// Moves that, at any time. A higher one gives fewer false alarms and more misses. 0 counts as 1.
+    pub const fn set_threshold(&mut self, threshold: u16) {
+        self.decoder.rules.enough = if threshold == 0 { 1 } else { threshold };
+    }
+
     /// Forgets the answers so far. Call it when the stream is reset.
     pub fn reset(&mut self) {
         self.decoder.reset(&mut self.tallies);

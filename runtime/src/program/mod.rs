@@ -10,6 +10,7 @@ use core::ops::Range;
 pub use crate::adapt::Constants;
 use crate::adapt::{Learnt, Rule};
 pub use crate::features::Gain;
+use crate::features::bands::Bands;
 use crate::features::filters::Filters;
 use crate::features::{Needs, Window, needs};
 pub use crate::format::anomaly::Scoring;
@@ -97,6 +98,7 @@ impl Program {
                 groups: none,
                 offsets: &[],
                 kept: none,
+                bands: Bands::NONE,
                 filters: Filters::NONE,
                 list: none,
                 stride: 1,
@@ -162,6 +164,13 @@ impl Program {
             kept_length,
             ..self.window
         };
+        self
+    }
+
+    /// Takes the samples as sound. The window is then of frames, and keeps channels that these bands make.
+    pub const fn hear(mut self, edges: Range<usize>) -> Self {
+        self.window.bands = Bands::new(self.table(edges)).unwrap();
+        self.needs = self.needs.with(Needs::SOUND);
         self
     }
 

@@ -7,7 +7,9 @@ use core::sync::atomic::AtomicI16;
 use super::{Arrays, Steps};
 use crate::adapt::Learnt;
 use crate::error::Error;
-use crate::features::{Cursor, Front, Gain, Inbox, Needs, Pace, Ring, Window, each_sample};
+use crate::features::{
+    Cursor, Front, Gain, Inbox, Needs, Pace, Ring, Window, answer_whole, each_sample,
+};
 use crate::format::rules::Rules;
 use crate::format::shape::Shape;
 use crate::head::Head;
@@ -154,13 +156,19 @@ impl<P: Steps> Fixed<P> {
         Events::of(const { P::PROGRAM.rules.expect("the program finds events") }, N)
     }
 
-    /// Whether a sample is one to store. It fails if that is, and has a reading that is not finite.
+    /// Whether there is something to store. It fails if a sample is read, and has a reading that is not finite.
     #[inline(always)]
-    fn takes<R: Reading>(self, cursor: &mut Cursor, sample: &[R]) -> Result<bool, Error> {
+    fn takes<R: Reading>(
+        self,
+        cursor: &mut Cursor,
+        sample: &[R],
+        stream: &[AtomicI16],
+    ) -> Result<bool, Error> {
         if Self::WINDOW.stride() > 1 && cursor.skip() {
             return Ok(false);
         }
-        reading::check(sample, Self::WINDOW.channels()).map(|()| true)
+        reading::check(sample, Self::WINDOW.channels())?;
+        Ok(cursor.hear(Self::WINDOW, sample, stream))
     }
 
     /// As [`Inbox::split`]. `N` is a stream's length and a whole number of samples more.
@@ -225,7 +233,7 @@ impl<P: Steps, const N: usize> Stream<P, N> {
         work: &'w mut [i32],
     ) -> Result<Option<Prediction<'w>>, Error> {
         self.cursor.ready(&Ends::<P, N>::PACE);
-        if !self.model.takes(&mut self.cursor, sample)?
+        if !self.model.takes(&mut self.cursor, sample, &self.ring.0)?
             || !store::<P, R>(&mut self.cursor, &self.ring.0, sample)
         {
             return Ok(None);
@@ -243,6 +251,16 @@ impl<P: Steps, const N: usize> Stream<P, N> {
         each_sample(block, P::PROGRAM.window.channels(), |sample| {
             self.push(sample, work).map(|answer| answer.into_iter().for_each(&mut each))
         })
+    }
+
+    /// As [`Fixed::predict`] for sound, whose work buffer then needs no room for a stream.
+    #[inline(never)]
+    pub fn predict<'w, R: Reading>(
+        readings: &[R],
+        work: &'w mut [i32],
+    ) -> Result<Prediction<'w>, Error> {
+        let ring = Ring::<N>::EMPTY;
+        answer_whole(Fixed::<P>::MODEL, readings, &ring.0, work)
     }
 
     #[inline(never)]
@@ -267,12 +285,9 @@ pub struct Sampler<'a, P, const N: usize> {
 impl<P: Steps, const N: usize> Sampler<'_, P, N> {
     #[inline(always)]
     pub fn push<R: Reading>(&mut self, sample: &[R]) -> Result<bool, Error> {
-        let is_taken = self.model.takes(&mut self.cursor, sample)?;
-        Ok(is_taken
-            && self
-                .inbox
-                .shared(N)
-                .push(&mut self.cursor, |cursor, ring| store::<P, R>(cursor, ring, sample)))
+        let shared = self.inbox.shared(N);
+        Ok(self.model.takes(&mut self.cursor, sample, shared.ring)?
+            && shared.push(&mut self.cursor, |cursor, ring| store::<P, R>(cursor, ring, sample)))
     }
 
     #[inline]

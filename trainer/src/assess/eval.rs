@@ -3,13 +3,16 @@
 use std::collections::HashMap;
 
 use tinytwin_runtime::Prediction;
+use tinytwin_runtime::internal::format::rules::Rules;
 
 use crate::data::timeline::Recording;
 use crate::data::{Batch, Dataset, Truth};
 use crate::diagnostic::Setting;
 use crate::error::Error;
-use crate::metrics::{Alarms, Confusion, Detections, Guess, Health, Metrics, Residuals, Track};
-use crate::model::{Decoding, Model, outline};
+use crate::metrics::{
+    Alarms, Call, Confusion, Detections, EventCounts, Guess, Health, Metrics, Residuals, Track,
+};
+use crate::model::{Decoding, Model, outline, shares, thresholds};
 use crate::read::Batches;
 use crate::settings::TaskKind;
 
@@ -48,6 +51,9 @@ impl Model {
     /// Scores a table whose features are in the model's order. Classes are matched by name.
     /// For anomalies, every class but `normal` is one.
     pub fn performance_on_table(&self, data: &Dataset) -> Result<Metrics, Error> {
+        if data.sound.is_some() && data.sound == self.sound() {
+            return self.of_frames().performance_on_table(data);
+        }
         let (expected, got) = (self.runtime().input_len(), data.features);
         if got != expected {
             return Err(tinytwin_runtime::Error::FeatureCount { expected, got }.into());
@@ -103,14 +109,26 @@ fn score_events(
     batches: &mut Batches,
     mut watch: impl FnMut(&Batch) -> Result<(), Error>,
 ) -> Result<Detections, Error> {
-    let (mut decoding, runtime) = (Decoding::of(model)?, model.runtime());
+    let runtime = model.runtime();
     let (window, rules) = runtime.window().zip(runtime.rules()).expect("the model finds events");
     let mut tracks = HashMap::<usize, Track>::new();
+    // For each threshold, its decoder and each file's calls.
+    let start = |enough| {
+        (enough, Decoding::new(Rules { enough, ..rules }, runtime.classes()), HashMap::new())
+    };
+    let mut trials: Vec<(_, _, HashMap<usize, Vec<Call>>)> =
+        thresholds(rules).into_iter().map(start).collect();
     while let Some(batch) = batches.next().transpose()? {
         watch(&batch)?;
         let track = tracks.entry(batch.source).or_default();
-        let detected = decoding.push_batch(model, &batch)?;
-        track.calls.extend(detected.iter().map(|detected| (detected.sample, detected.event.class)));
+        let answers = model.predict(&batch.values, shares)?;
+        for (_, decoding, calls) in &mut trials {
+            let detected = decoding.push_batch(&batch, &answers).into_iter();
+            calls
+                .entry(batch.source)
+                .or_default()
+                .extend(detected.map(|found| (found.sample, found.event.class)));
+        }
         if batch.source < RECORDINGS_DRAWN {
             let room = HOPS_DRAWN - track.outline.len();
             let windows = batch.values.chunks(runtime.input_len()).take(room);
@@ -118,12 +136,23 @@ fn score_events(
         }
     }
     let background = runtime.background().expect("the model finds events");
-    let mut detections = Detections::new(batches.classes(), background, &window);
+    let mut detections =
+        Detections::new(batches.classes(), background, [window.length(), window.hop()]);
+    let mut totals = vec![EventCounts::default(); trials.len()];
     for (source, recording) in batches.recordings().iter().enumerate() {
         let Recording { name, samples, events, .. } = recording.clone();
         let answered = tracks.remove(&source).unwrap_or_default();
-        let track = Track { name, samples: samples.len(), events, ..answered };
+        let mut track = Track { name, samples: samples.len(), events, ..answered };
+        for ((threshold, _, calls), total) in trials.iter_mut().zip(&mut totals) {
+            let calls = calls.remove(&source).unwrap_or_default();
+            *total += EventCounts::of(&track.events, &calls, window.length());
+            if *threshold == rules.enough {
+                track.calls = calls;
+            }
+        }
         detections.add(track, |sample| batches.group_at(source, sample));
     }
+    detections.threshold = rules.enough;
+    detections.trade_offs = trials.iter().map(|trial| trial.0).zip(totals).collect();
     Ok(detections)
 }

@@ -118,7 +118,7 @@ fn sections(file: &Model) -> Vec<(&'static str, usize)> {
     let mut sections = vec![
         ("class_names", message.names.len()),
         ("column_names", message.schema.len()),
-        ("window", message.window.len()),
+        ("window", message.window.len() + file.sound().map_or(0, |sound| sound.edges.len())),
         ("filters", filters),
         ("feature_list", feature_list),
         ("event_rules", model.rules().map_or(0, |_| format::rules::LEN)),

@@ -31,7 +31,8 @@ pub(super) fn responses(window: &Window) -> Vec<Response> {
         .collect_vec();
     // For each filter of a layer, its shares of energy: a row for each source, and a column for each frequency.
     let mut shares: Vec<DMatrix<f64>> = Vec::new();
-    let (mut all, mut span, mut step) = (Vec::new(), window.block(), window.block());
+    let block = window.frame() * window.block();
+    let (mut all, mut span, mut step) = (Vec::new(), block, block);
     for layer in filters.layers(window.kept_channels()) {
         let of_filter = |filter| {
             if shares.is_empty() {
@@ -53,7 +54,7 @@ pub(super) fn responses(window: &Window) -> Vec<Response> {
             let frequency = shares.row(source).transpose().imax() as f64 / FREQUENCIES as f64 / 2.0;
             let end =
                 if part + 1 == parts { window.length() } else { (part + 1) * len - step + span };
-            let cycles = frequency * window.length() as f64 / window.block() as f64;
+            let cycles = frequency * window.length() as f64 / block as f64;
             all.push(Response {
                 source: sources[source],
                 cycles,

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use serde::Serialize;
+use tinytwin_runtime::internal::features::bands::FRAME;
 use tinytwin_runtime::internal::features::{Feature, Window};
 use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Message, Metric};
 
@@ -45,6 +46,9 @@ pub struct Windowing {
     pub stride: usize,
     /// The least capacity of a stream.
     pub stream_len: usize,
+    /// For sound, the ends of each band: in hertz or, if the rate is not known, as shares of it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub bands: Vec<[f64; 2]>,
 }
 
 /// One thing that a model looks at. Features that the same words describe share an entry.
@@ -65,7 +69,13 @@ impl Windowing {
     /// `None` if the model takes rows of features.
     pub(super) fn of(model: &Model) -> Option<Self> {
         let (window, message) = (model.runtime().window()?, model.message());
-        let channels = channel_names(model);
+        let rate = model.sample_rate().map(f64::from);
+        let bands = window.sound().map(|bands| {
+            let ends = (0..bands.channels()).filter_map(|channel| bands.ends(channel));
+            Vec::from_iter(ends.map(|ends| ends.map(|end| f64::from(end) / 65_536.0)))
+        });
+        let channels =
+            bands.as_ref().map_or_else(|| channel_names(model), |bands| band_names(bands, rate));
         let features = window.selected(message.mask).collect_vec();
         let wording = Wording { window, channels: &channels };
         let learnt = responses(&window);
@@ -84,7 +94,8 @@ impl Windowing {
             .map(|place| window.kept(place));
         let read: BTreeSet<usize> =
             channels_of(&window, message.mask).into_iter().flatten().chain(filtered).collect();
-        let unread = (0..channels.len()).filter(|channel| !read.contains(channel));
+        let unread =
+            (0..channels.len()).filter(|channel| !read.contains(channel) && bands.is_none());
         Some(Self {
             length: window.length(),
             hop: window.hop(),
@@ -97,6 +108,11 @@ impl Windowing {
             samples_averaged: 1 << window.halvings(),
             stride: window.stride(),
             stream_len: window.stream_len(),
+            bands: bands
+                .iter()
+                .flatten()
+                .map(|ends| ends.map(|end| end * rate.unwrap_or(1.0)))
+                .collect(),
         })
     }
 
@@ -128,14 +144,17 @@ impl Windowing {
 
     /// Sentences on the sample rate and on the channels that the model never reads, where they apply.
     pub fn remarks(&self) -> Vec<String> {
-        let (stride, averaged) = (self.stride, self.samples_averaged);
+        let (stride, averaged, bands) = (self.stride, self.samples_averaged, self.bands.len());
         let unread = listed(self.unread_channels.clone(), NAMED_CHANNELS);
         let remarks = [
             self.sample_rate.map(|rate| format!("The device must sample at {rate} Hz.")),
             (!self.unread_channels.is_empty()).then(|| format!("It never reads {unread}.")),
             (stride > 1).then(|| format!("It reads one sample in {stride}, to save instructions.")),
+            (bands > 0)
+                .then(|| format!("It takes sound, as {bands} bands of every {FRAME} samples.")),
             (averaged > 1).then(|| {
-                format!("It lowers the rate, by averaging every {averaged} samples into one.")
+                let what = if bands > 0 { "frames" } else { "samples" };
+                format!("It lowers the rate, by averaging every {averaged} {what} into one.")
             }),
         ];
         remarks.into_iter().flatten().collect()
@@ -155,6 +174,15 @@ fn merged(entries: impl Iterator<Item = FeatureImportance>) -> Vec<FeatureImport
     });
     entries.sort_by(|a, b| b.weight.total_cmp(&a.weight));
     entries
+}
+
+/// The channels of a frame of sound, whose `bands` end at shares of the `rate`.
+fn band_names(bands: &[[f64; 2]], rate: Option<f64>) -> Vec<String> {
+    let name = |&[from, to]: &[f64; 2]| match rate {
+        Some(rate) => format!("{:.0} to {:.0} Hz", from * rate, to * rate),
+        None => format!("{:.1} to {:.1}% of the sample rate", 100.0 * from, 100.0 * to),
+    };
+    ["the loudness".into()].into_iter().chain(bands.iter().map(name)).collect()
 }
 
 /// A window's channels, numbered if the model holds no names.

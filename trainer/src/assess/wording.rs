@@ -34,7 +34,7 @@ impl Wording<'_> {
     /// The signal, what is measured, and where in the window.
     pub fn words(&self, feature: &Feature) -> String {
         // The sensor's samples that are averaged into each one that the feature reads.
-        let step = self.window.block() << feature.level;
+        let step = (self.window.frame() * self.window.block()) << feature.level;
         let smoothed = |measure: &str| match step {
             1 => measure.into(),
             _ => format!("{measure} (smoothed over {step} samples)"),

@@ -107,9 +107,10 @@ impl Build {
 
     /// The RAM that follows from the program's shape alone.
     pub fn buffers(self, program: &Program) -> usize {
-        let Buffers { inbox, work, scratch, room, .. } = program.buffers;
+        let Buffers { inbox, frame, work, whole, scratch, room, .. } = program.buffers;
         let words = match self {
-            Self::Rust(_) | Self::Loader(_) => work,
+            Self::Rust(_) => work,
+            Self::Loader(_) => work + whole,
             // As `TT_WORK_LEN` in `c/kernel/work.h`, with a result's outputs and an example's coordinates.
             Self::C(_) | Self::Avr => {
                 let (Dimensions { used, dims, rank, .. }, arithmetic) = program.kernels();
@@ -119,7 +120,9 @@ impl Build {
                 let vector = if is_float { used } else { words(used.max(rank.min(KERNEL_BLOCK))) };
                 let example =
                     if program.parts().contains(&Part::Learnt) { dims.div_ceil(4) } else { 0 };
-                (vector + words(dims) + room).max(words(used) + scratch) + room + example
+                (vector + words(dims) + room).max(words(used) + scratch).max(frame / 2)
+                    + room
+                    + example
             }
         };
         size_of::<i32>() * (words + inbox.div_ceil(2)) + Self::tallies(program)

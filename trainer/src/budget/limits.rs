@@ -2,16 +2,22 @@
 
 use std::ops::RangeInclusive;
 
-use super::{ceiling, estimate};
-use crate::data::Dataset;
+use tinytwin_runtime::internal::features::bands::FRAME;
+
+use super::{Build, ceiling, estimate, operations};
+use crate::data::{Dataset, Sound};
 use crate::diagnostic::{Setting, SettingError, message};
 use crate::error::Error;
 use crate::pipeline::Pipeline;
 use crate::program::{Part, Program};
-use crate::settings::Budget;
+use crate::settings::{Budget, TaskKind};
 
 /// With no budget, no larger file than this is tried.
 pub const LARGEST_OPEN: usize = 16_384;
+/// Filters for sound take too long to learn for every size to be tried. With no budget they get this many bytes,
+/// and twice that from so many windows on.
+const SOUND_BYTES: usize = 4096;
+const MANY_WINDOWS: usize = 2000;
 /// Column names may take one part in this many of a budget.
 const NAMES_SHARE: usize = 24;
 /// With no budget they may take this many bytes.
@@ -49,8 +55,10 @@ impl Budget {
             .map(|cycles| (cycles * self.cpu.unwrap_or(1.0) / self.core.cycles(1)) as u64);
         let scarce =
             self.flash.filter(|_| self.spare_flash(data.framing().is_some()) < LARGEST_OPEN);
+        let usual = (data.sound.is_some() && data.task() != TaskKind::Anomaly)
+            .then(|| SOUND_BYTES << u8::from(data.rows() >= MANY_WINDOWS));
         Ok(Self {
-            bytes: self.bytes.or(scarce),
+            bytes: self.bytes.or(scarce).or(usual),
             instructions: self.instructions.into_iter().chain(affordable).min(),
             ..self
         })
@@ -79,6 +87,17 @@ impl Budget {
 
     fn too_small(self, least: Self) -> Error {
         Error::Budget { given: self.into(), least: least.into() }
+    }
+
+    /// The share of the tightest cap on time that making frames of sound takes, at a `rate` and for a `hop`.
+    pub(crate) fn share_of_sound(self, rate: f64, hop: usize) -> f64 {
+        let work = operations::hearing(hop / FRAME, Sound::CHANNELS)
+            .map(|(what, count)| (what, count as f64));
+        let of = |build: &Build| build.weigh(&work, |stage| build.worst(stage));
+        let taken = self.builds().iter().map(of).max().unwrap_or(0);
+        let cycles = self.clock.map(|clock| clock * self.cpu.unwrap_or(1.0) * hop as f64 / rate);
+        let of_clock = cycles.map_or(0.0, |cycles| self.core.cycles(taken) / cycles);
+        of_clock.max(self.instructions.map_or(0.0, |cap| taken as f64 / cap as f64))
     }
 
     /// The bytes of code that one part adds, in the dearest build.

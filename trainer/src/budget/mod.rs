@@ -95,6 +95,7 @@ pub fn runtime_features(program: &Program) -> Vec<&'static str> {
         (F32, "f32"),
         (Window, "window"),
         (Filters, "filters"),
+        (Sound, "sound"),
         (Edges, "regression"),
         (Events, "events"),
         (Anomaly, "anomaly"),

@@ -2,6 +2,7 @@
 //! one whole hop.
 
 use tinytwin_runtime::internal::KERNEL_BLOCK;
+use tinytwin_runtime::internal::features::bands::FRAME;
 use tinytwin_runtime::internal::features::filters::{GROUP, Header};
 use tinytwin_runtime::internal::features::range::{FIRST_PROBES, SPARE_PROBES, most_probes};
 use tinytwin_runtime::internal::features::{Feature, KINDS, Kind};
@@ -24,14 +25,20 @@ pub enum Operation {
     Each(Work),
     Reading,
     Offset,
+    /// Taking a sample of sound; and making the channels of a frame, with each of its bands.
+    SoundSample,
+    SoundFrame,
+    SoundBand,
     /// The learnt filters' work: for each frame, each of its channels and each magnitude; ...
     FilterFrame,
     FilterChannel,
     FilterMagnitude,
-    /// ... for each step of a layer, each four of its outputs, each 16 products, and each value that moves; ...
+    /// ... for each step of a layer, each four of its outputs, each 16 products, each product of a separable
+    /// one's taps, and each value that moves; ...
     FilterStep,
     FilterGroup,
     FilterBlock,
+    FilterTap,
     FilterMove,
     /// ... and for each sum of a segment, each feature, and each word that is cleared.
     FilterSegment,
@@ -95,7 +102,10 @@ pub enum Operation {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[expect(missing_docs, reason = "`Operation::stage` defines each")]
 pub enum Stage {
+    Skips,
     Pushes,
+    SoundSamples,
+    Bands,
     Filters,
     Features,
     /// A Cortex-M0 divides in software, and takes longer for a larger quotient.
@@ -114,7 +124,8 @@ impl Operation {
         let shared = [Push, Skip, Channel, Pair, Magnitude, Halving, Average, Points, Transform];
         let work = KINDS.map(|about| Own(about.kind)).into_iter().chain(shared);
         work.flat_map(|work| [Fixed(work), Each(work)]).chain([
-            Reading, Offset, FilterFrame, FilterChannel, FilterMagnitude, FilterStep, FilterGroup,
+            Reading, Offset, SoundSample, SoundFrame, SoundBand, FilterTap,
+            FilterFrame, FilterChannel, FilterMagnitude, FilterStep, FilterGroup,
             FilterBlock, FilterMove, FilterSegment, FilterFeature, FilterWord, WindowCall, Masked, Catalogued, FirstFilter, Gather, RangeChannel,
             Edge, Decode, DecodeClass, Score, IntCall, IntInput, IntFeature, IntOwnShift,
             IntCoordinate, IntRow, IntProduct, IntProductGroup, IntKernel, IntLongKernel, IntGap,
@@ -130,7 +141,10 @@ impl Operation {
     pub fn stage(self) -> Stage {
         use Operation::*;
         match self {
-            Fixed(Work::Push | Work::Skip) | Each(Work::Push) | Reading | Offset => Stage::Pushes,
+            Fixed(Work::Skip) => Stage::Skips,
+            Fixed(Work::Push) | Each(Work::Push) | Reading | Offset => Stage::Pushes,
+            SoundSample => Stage::SoundSamples,
+            SoundFrame | SoundBand => Stage::Bands,
             _ if (FilterFrame..=FilterWord).contains(&self) => Stage::Filters,
             Fixed(Work::Average | Work::Own(Kind::Segment | Kind::Correlation)) => Stage::Divisions,
             Fixed(_) | Each(_) | WindowCall | Masked | Catalogued | FirstFilter => Stage::Features,
@@ -152,7 +166,10 @@ impl Program {
     pub fn operations(&self) -> Vec<(Operation, f64)> {
         let length = self.sampling().map_or(0, Sampling::kept_length);
         let of_step = |step: &Step| match step {
-            Step::Sample(sampling) => pushes(sampling),
+            Step::Sample(sampling) if sampling.frame == 1 => pushes(sampling),
+            Step::Hear(edges) => {
+                hearing(self.sampling().map_or(0, Sampling::read), edges.len()).into()
+            }
             Step::Select { inputs, mask } if !mask.is_empty() => vec![(Operation::Gather, *inputs)],
             Step::CheckRange { channels, .. } => vec![(Operation::RangeChannel, *channels)],
             Step::Filter(filtering) => {
@@ -208,6 +225,15 @@ fn priced((work, elements): (Work, usize)) -> [(Operation, usize); 2] {
     [(Operation::Fixed(work), 1), (Operation::Each(work), elements)]
 }
 
+/// For so many `frames` of sound, which each give so many `channels`.
+pub(super) fn hearing(frames: usize, channels: usize) -> [(Operation, usize); 3] {
+    [
+        (Operation::SoundSample, frames * FRAME),
+        (Operation::SoundFrame, frames),
+        (Operation::SoundBand, frames * channels),
+    ]
+}
+
 fn pushes(sampling: &Sampling) -> Counts {
     let (read, kept) = (sampling.read(), sampling.kept.len());
     vec![
@@ -231,15 +257,17 @@ fn filters(filtering: &Filtering, sampling: &Sampling) -> Counts {
         (Operation::FilterFeature, filtering.features),
         (Operation::FilterWord, if hop < length { 0 } else { filtering.words }),
     ];
-    for &(Header { taps, stride, width, segments, .. }, columns) in &filtering.layers {
+    for &(Header { taps, stride, width, is_separable, segments, .. }, inputs) in &filtering.layers {
         let [taps, stride, width, segments] = [taps, stride, width, segments].map(usize::from);
         steps = if hop < length { steps / stride } else { (steps - taps) / stride + 1 };
         // Whole groups move at a time, if the stride is of such.
-        let (by, kept) = (columns / taps * stride, columns / taps * (taps - stride));
+        let (by, kept) = (inputs * stride, inputs * (taps - stride));
+        let (terms, own) = if is_separable { (inputs, taps * inputs) } else { (taps * inputs, 0) };
         counts.extend([
             (Operation::FilterStep, steps),
             (Operation::FilterGroup, steps * width / GROUP),
-            (Operation::FilterBlock, steps * width * columns / GROUP.pow(2)),
+            (Operation::FilterBlock, steps * width * terms / GROUP.pow(2)),
+            (Operation::FilterTap, steps * own),
             (
                 Operation::FilterMove,
                 steps * if by.is_multiple_of(GROUP) { kept / GROUP } else { kept },

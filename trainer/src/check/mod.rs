@@ -15,6 +15,7 @@ mod takes;
 use itertools::Itertools;
 
 pub use self::findings::Findings;
+use self::problem::Harm;
 pub use self::problem::{Kind, Problem};
 use self::takes::Takes;
 use crate::data::{DataError, Survey};
@@ -26,6 +27,14 @@ const MOST_TOLD: usize = 6;
 
 fn problems(survey: &Survey) -> Vec<Problem> {
     let takes = Takes::of(survey);
+    if survey.is_sound {
+        // Sounds differ in loudness and in rate, and have bangs and digital silence in them.
+        let mut found = if survey.chunk.channels == 1 { faults::stuck(&takes) } else { Vec::new() };
+        found.retain(|finding| finding.kind != Kind::Frozen);
+        found.iter_mut().for_each(|finding| finding.harm = Harm::Slight);
+        found.extend(copies::find(&takes));
+        return problem::gathered(found, &takes);
+    }
     // A channel gets the first of these that explains it: a clipped one is also smaller.
     let mut found = faults::stuck(&takes);
     found.extend(scale::by_gravity(&takes));

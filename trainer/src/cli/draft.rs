@@ -49,7 +49,8 @@ pub fn write(model: &Model, mut batches: Batches, reject: bool) -> anyhow::Resul
         // An event lies in the window before it is announced.
         model.find_events(&mut batches, |batch, events| {
             for found in events {
-                let window = (found.sample + 1).saturating_sub(length)..found.sample + 1;
+                let window = batch.in_file((found.sample + 1).saturating_sub(length))
+                    ..batch.in_file(found.sample + 1);
                 drafts[batch.source].add(window, &classes[found.event.class]);
             }
             anyhow::Ok(())
@@ -69,7 +70,8 @@ pub fn write(model: &Model, mut batches: Batches, reject: bool) -> anyhow::Resul
         let batch = batch?;
         for (label, last) in model.predict(&batch.values, label)?.iter().zip(&batch.places) {
             let end = last + 1 - lag;
-            label.iter().for_each(|label| drafts[batch.source].add(end - own..end, label));
+            let samples = || batch.in_file(end - own)..batch.in_file(end);
+            label.iter().for_each(|label| drafts[batch.source].add(samples(), label));
         }
     }
     notices(&batches.notices());

@@ -102,8 +102,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         let mut lines = model.predict(&batch.values, line)?;
         if answers.when {
             let file = cell(&batch.file);
-            for (line, place) in lines.iter_mut().zip(&batch.places) {
-                *line = format!("{file},{place},{line}");
+            for (line, &place) in lines.iter_mut().zip(&batch.places) {
+                *line = format!("{file},{},{line}", batch.in_file(place));
             }
         }
         io::stdout().lock().write_all(lines.concat().as_bytes())?;
@@ -135,6 +135,7 @@ fn events(
         for DetectedEvent { sample, event, .. } in detected {
             let confidence = f64::from(event.confidence) / f64::from(Prediction::CERTAIN);
             let score = if answers.scores { format!(",{confidence:.6}") } else { String::new() };
+            let sample = batch.in_file(*sample);
             writeln!(io::stdout().lock(), "{file}{sample},{}{score}", cells[event.class])?;
         }
         anyhow::Ok(())

@@ -1,5 +1,7 @@
 //! Rows on their way to a model that exists.
 
+use tinytwin_runtime::internal::features::bands::FRAME;
+
 use super::{DataError, Framing, Result, Schema};
 use crate::diagnostic::text::{counted, listed, quoted};
 use crate::settings::TaskKind;
@@ -22,17 +24,22 @@ pub struct InputSchema {
     pub(crate) stride: usize,
     /// For a model of events, the class that means "nothing happens".
     pub(crate) background: Option<usize>,
+    /// The class of every label that it does not name, if it has one.
+    pub(crate) others: Option<u16>,
+    pub(crate) takes_sound: bool,
 }
 
 impl InputSchema {
     /// Fails unless the model takes rows of so many `columns`, in captures of so many samples.
     pub(crate) fn check_shape(&self, columns: usize, capture: Option<usize>) -> Result<()> {
         let noun = if self.framing.is_some() { "channel" } else { "feature" };
+        // What is left over of a frame of sound does not count.
+        let frame = if self.takes_sound { FRAME } else { 1 };
         let (given, taken) = match (capture, self.framing) {
             (Some(_), None) => ("windows".into(), "rows".into()),
             _ if columns != self.features => (counted(columns, noun), self.features.to_string()),
             (Some(given), Some(Framing { length, .. }))
-                if given != length && self.task != TaskKind::Events =>
+                if given / frame != length / frame && self.task != TaskKind::Events =>
             {
                 (format!("windows of {}", counted(given, "sample")), length.to_string())
             }
@@ -84,10 +91,20 @@ pub struct Batch {
     pub truth: Option<Truth>,
     /// The file, as messages name it.
     pub file: String,
-    /// Each row's place among the file's data rows, counted from 0. A window has its last sample's.
+    /// Each row's place among the file's data rows, counted from 0. A window has its last sample's. Sound
+    /// is counted at the model's rate.
     pub places: Vec<usize>,
     /// The person, machine or day, if the options name groups and require labels.
     pub group: Option<String>,
     /// The file's place among those that are read.
     pub(crate) source: usize,
+    /// The file's own samples for each of those, which differs from 1 if it was resampled.
+    pub(crate) step: f64,
+}
+
+impl Batch {
+    /// A place as the file itself counts it.
+    pub(crate) fn in_file(&self, place: usize) -> usize {
+        (place as f64 * self.step) as usize
+    }
 }

@@ -56,6 +56,12 @@ pub(crate) fn sort(names: &mut [String]) {
     }
 }
 
+/// The class of this name, in any letter case unless one is spelled just so.
+pub(crate) fn find(names: &[String], name: &str) -> Option<usize> {
+    let exact = names.iter().position(|own| own == name);
+    exact.or_else(|| names.iter().position(|own| key(own, false) == key(name, false)))
+}
+
 pub(crate) fn too_many() -> DataError {
     let cause = format!("there are more labels than the limit of {MAX_CLASSES} classes");
     let estimate = message!("{} to estimate a number", TaskKind::Regression);

@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
+use tinytwin_runtime::internal::features::bands::FRAME;
 
 use super::target::pick;
 use super::{
-    Chunk, Framing, MAX_CLASSES, NamedGroups, Origins, Result, Schema, Target, Timeline, Words,
-    classes, missing,
+    Chunk, Framing, MAX_CLASSES, NamedGroups, Origins, Result, Schema, Sound, Target, Timeline,
+    Words, classes, missing,
 };
 use crate::diagnostic::text::{listed, printable};
 use crate::settings::TaskKind;
@@ -43,6 +44,10 @@ pub struct Dataset {
     pub(crate) origins: Origins,
     /// Where the labels were read from, as a message says it.
     pub(crate) label: Option<String>,
+    /// Present for sound. Its samples are then frames, which a model makes of the readings.
+    pub(crate) sound: Option<Sound>,
+    /// The class that stands for all labels but a few.
+    pub(crate) others: Option<u16>,
 }
 
 impl Dataset {
@@ -123,7 +128,8 @@ impl Dataset {
     }
 
     fn new(features: usize, values: Vec<f32>, layout: Layout, target: Target) -> Self {
-        let (groups, grouping, medians, schema, timeline, origins, label) = Default::default();
+        let (groups, grouping, medians, schema, timeline, origins, label, sound, others) =
+            Default::default();
         Self {
             features,
             values,
@@ -137,6 +143,8 @@ impl Dataset {
             timeline,
             origins,
             label,
+            sound,
+            others,
         }
     }
 
@@ -151,6 +159,8 @@ impl Dataset {
             schema: self.schema.clone(),
             origins: self.origins.select(rows.iter().copied()),
             label: self.label.clone(),
+            sound: self.sound.clone(),
+            others: self.others,
             ..Self::table(Chunk::new(values.len() / rows.len(), values, target))?
         })
     }
@@ -207,7 +217,8 @@ impl Dataset {
         }
     }
 
-    /// How the rows were cut from a stream, if they are windows.
+    /// How the rows were cut from a stream, if they are windows. For sound it counts frames of 256
+    /// samples, and their channels are the level and the bands.
     pub fn framing(&self) -> Option<Framing> {
         match self.layout {
             Layout::Table { .. } => None,
@@ -217,7 +228,13 @@ impl Dataset {
 
     /// The answers that a device gives in a second, if the rate is known.
     pub(crate) fn answer_rate(&self) -> Option<f64> {
-        Some(f64::from(self.schema.rate?) / self.framing().map_or(1, |framing| framing.hop) as f64)
+        let hop = self.framing().map_or(1, |framing| framing.hop * self.frame());
+        Some(f64::from(self.schema.rate?) / hop as f64)
+    }
+
+    /// The sensor's samples in each of those that the windows are of.
+    pub(crate) fn frame(&self) -> usize {
+        if self.sound.is_some() { FRAME } else { 1 }
     }
 
     /// What happens when, if the task is to find events.

@@ -11,7 +11,12 @@ impl Dataset {
             None => format!("{}, {features}", counted(self.rows(), "row")),
             Some(Framing { length, hop, channels }) => {
                 let windows = counted(self.rows(), "window");
-                let channels = counted(channels, "channel");
+                let [length, hop] = [length, hop].map(|count| count * self.frame());
+                let channels = if self.sound.is_some() {
+                    "sound".into()
+                } else {
+                    counted(channels, "channel")
+                };
                 let rate = self.schema.rate.map_or(String::new(), |rate| format!(" at {rate} Hz"));
                 format!("{windows}, {features} ({length} samples of {channels}{rate}, hop {hop})")
             }

@@ -15,6 +15,8 @@ pub(crate) struct Survey<'a> {
     pub timings: Vec<Timing>,
     /// Whether the rows follow each other in time.
     pub are_samples: bool,
+    /// Whether they are sound: its samples if there is one channel, and otherwise its frames.
+    pub is_sound: bool,
     /// The label of "nothing happens", if the user has named one.
     pub background: Option<String>,
     /// Whether a line of a file is a whole window, and so many rows.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::sampling::{Sampling, tabulate};
 use crate::data::Framing;
+use crate::diagnostic::Setting;
 use crate::error::Error;
 use crate::pipeline::{FrontEnd, StoredFrontEnd};
 use crate::search::{Goal, Problem, Run, Trained, paper};
@@ -19,6 +20,10 @@ impl FrontEnd for Catalogue {
 }
 
 pub fn fit(run: Run, goal: &Goal, framing: Framing, method: Method) -> Result<Trained, Error> {
+    Setting::PRESET.refuse_if(
+        run.data.sound.is_some(),
+        "paper does not take sound; read the files with these settings",
+    )?;
     let (sampling, rows) = (Sampling::fit(run.data, framing)?, run.rows(usize::MAX));
     let (window, width) = (sampling.window(), sampling.window().catalogue_len());
     run.afford((size_of::<f32>() * rows.len() * width) as u64)?;

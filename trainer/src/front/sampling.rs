@@ -115,6 +115,14 @@ impl Sampling {
     /// On scales that cover every reading of `data`. Fails if those leave too little of the usual ones.
     pub fn fit(data: &Dataset, framing: Framing) -> Result<Self, DataError> {
         let (runs, channels) = (data.runs(), framing.channels);
+        if data.sound.is_some() {
+            // Frames are whole numbers within a sample's range.
+            return Ok(Self::new(
+                framing,
+                vec![Scaling { shift: 0, offset: 0 }; channels],
+                Vec::new(),
+            ));
+        }
         let range = |channel: usize| {
             ChannelRange::of(
                 runs.iter().flat_map(|run| run[channel..].iter().step_by(channels)).copied(),

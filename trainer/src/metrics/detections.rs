@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 use serde_json::{Value, json};
-use tinytwin_runtime::Window;
 
 use super::figure::Prominence::{Lead, Plain};
 use super::figure::{Figure, Quantity, by_key};
@@ -64,12 +63,14 @@ pub struct Detections {
     packed: u64,
     groups: Groups,
     pub(crate) tracks: Vec<Track>,
+    /// The model's own threshold, and what it and others would give, the lowest first.
+    pub(crate) threshold: u16,
+    pub(crate) trade_offs: Vec<(u16, EventCounts)>,
 }
 
 impl Detections {
-    pub(crate) fn new(classes: &[String], background: usize, window: &Window) -> Self {
+    pub(crate) fn new(classes: &[String], background: usize, [window, hop]: [usize; 2]) -> Self {
         let (names, counts) = (classes.to_vec(), vec![EventCounts::default(); classes.len()]);
-        let (window, hop) = (window.length(), window.hop());
         Self { names, counts, background, window, hop, ..Self::default() }
     }
 
@@ -110,11 +111,14 @@ impl Detections {
 
     /// The counts of all kinds together.
     pub fn total(&self) -> EventCounts {
-        self.classes().fold(EventCounts::default(), |all, (_, one)| EventCounts {
-            right: all.right + one.right,
-            missed: all.missed + one.missed,
-            false_alarms: all.false_alarms + one.false_alarms,
-        })
+        let mut total = EventCounts::default();
+        self.classes().for_each(|(_, counts)| total += counts);
+        total
+    }
+
+    /// The false alarms among some `counts` for each hour of the recordings, at a `rate` in samples a second.
+    pub(crate) fn per_hour(&self, counts: EventCounts, rate: f64) -> f64 {
+        counts.false_alarms as f64 * 3600.0 * rate / self.samples as f64
     }
 
     /// The median and the longest wait from an event's last sample to its answer, in samples. It is
@@ -136,8 +140,11 @@ impl Detections {
     pub(super) fn summary(&self, rate: Option<f64>) -> Summary<'_> {
         let (total, samples, delays) = (self.total(), self.samples, self.delays());
         let [_, _, precision, recall, main] = total.figures();
-        let per_hour = |rate: f64| total.false_alarms as f64 * 3600.0 * rate / samples as f64;
-        let hourly = rate.map(per_hour).map(Quantity::PerHour);
+        let hourly = rate.map(|rate| Quantity::PerHour(self.per_hour(total, rate)));
+        let trade_off = |&(threshold, counts): &(u16, EventCounts)| {
+            let hourly = rate.map(|rate| self.per_hour(counts, rate));
+            json!({"threshold": threshold, "missed": counts.missed, "false_alarms": counts.false_alarms, "false_alarms_per_hour": hourly})
+        };
         let an_hour = hourly.map(|hourly| format!(", or {hourly} an hour")).unwrap_or_default();
         let false_alarms =
             format!("False alarms: {} in {samples} samples{an_hour}", total.false_alarms);
@@ -178,6 +185,8 @@ impl Detections {
                 "delay_samples": delays.map(|[usual, _]| usual),
                 "delay_samples_max": delays.map(|[_, most]| most),
                 "classes": Value::from_iter(self.classes().map(class)),
+                "threshold": self.threshold,
+                "thresholds": Value::from_iter(self.trade_offs.iter().map(trade_off)),
             }),
             classes: self.classes().map(row).collect(),
             remarks: [false_alarms].into_iter().chain(delay).collect(),
@@ -218,7 +227,25 @@ pub struct EventCounts {
     pub false_alarms: u64,
 }
 
+impl std::ops::AddAssign for EventCounts {
+    fn add_assign(&mut self, more: Self) {
+        self.right += more.right;
+        self.missed += more.missed;
+        self.false_alarms += more.false_alarms;
+    }
+}
+
 impl EventCounts {
+    /// Of one recording, as [`matches`] pairs them.
+    pub(crate) fn of(events: &[Span], calls: &[Call], window: usize) -> Self {
+        let right = matches(events, calls, window).iter().flatten().count() as u64;
+        Self {
+            right,
+            missed: events.len() as u64 - right,
+            false_alarms: calls.len() as u64 - right,
+        }
+    }
+
     /// The events that happened.
     pub fn events(self) -> u64 {
         self.right + self.missed

@@ -11,8 +11,8 @@ pub use alarms::Alarms;
 pub(crate) use alarms::Health;
 pub use confusion::Confusion;
 pub(crate) use confusion::Guess;
-pub use detections::Detections;
 pub(crate) use detections::{Call, Track, matches};
+pub use detections::{Detections, EventCounts};
 pub use residuals::Residuals;
 pub(crate) use summary::{Row, Summary};
 

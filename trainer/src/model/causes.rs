@@ -16,7 +16,10 @@ pub struct Causes {
 impl Model {
     /// For the causes that [`runtime::Model::cause`](tinytwin_runtime::Model::cause) gives.
     pub fn causes(&self) -> Causes {
-        let InputSchema { schema, framing, .. } = self.expected();
+        let InputSchema { mut schema, framing, takes_sound, .. } = self.expected();
+        if takes_sound && schema.names.is_empty() {
+            schema.names.push("the sound".into());
+        }
         Causes { names: schema.names, rate: schema.rate, is_windowed: framing.is_some() }
     }
 }

@@ -1,5 +1,6 @@
 //! A model of events on the host: the runtime's decoder, run over batches.
 
+use itertools::Itertools;
 use tinytwin_runtime::internal::format::rules::Rules;
 use tinytwin_runtime::internal::{Decoder, Tally};
 use tinytwin_runtime::{Event, Prediction, Window};
@@ -23,6 +24,14 @@ pub struct DetectedEvent {
 /// Out of range, all are 0.
 pub(crate) fn shares(answer: Prediction) -> Vec<u16> {
     answer.probabilities().filter(|_| !answer.is_idle()).collect()
+}
+
+/// Thresholds from an eighth of that of some `rules` to eight times it, with that among them.
+pub(crate) fn thresholds(rules: Rules) -> Vec<u16> {
+    let times = |step: i32| {
+        (f64::from(rules.enough) * (f64::from(step) / 4.0).exp2()).round().max(1.0) as u16
+    };
+    (-12..=12).map(times).dedup().collect()
 }
 
 /// [`Events`](tinytwin_runtime::Events) with its memory on the heap.
@@ -53,20 +62,16 @@ impl Decoding {
         self.decoder.step(&mut self.tallies, (!shares.is_empty()).then_some(&mut rest))
     }
 
-    /// The events that a device would announce during the next batch. It is reset at the start of each file.
-    pub fn push_batch(
-        &mut self,
-        model: &Model,
-        batch: &Batch,
-    ) -> Result<Vec<DetectedEvent>, Error> {
-        if self.source != batch.source {
-            *self = Self { source: batch.source, ..Self::of(model)? };
+    /// The events that a device would announce during the next batch, given the [`shares`] of its windows. It is reset
+    /// at the start of each file.
+    pub fn push_batch(&mut self, batch: &Batch, answers: &[Vec<u16>]) -> Vec<DetectedEvent> {
+        if std::mem::replace(&mut self.source, batch.source) != batch.source {
+            self.decoder.reset(&mut self.tallies);
         }
-        let answers = model.predict(&batch.values, shares)?;
         let detect = |(shares, &sample): (&Vec<u16>, _)| {
             Some(DetectedEvent { sample, event: self.push(shares)? })
         };
-        Ok(answers.iter().zip(&batch.places).filter_map(detect).collect())
+        answers.iter().zip(&batch.places).filter_map(detect).collect()
     }
 }
 
@@ -89,7 +94,8 @@ impl Model {
         let mut decoding = Decoding::of(self)?;
         for batch in batches {
             let batch = batch.map_err(Error::from)?;
-            tell(&batch, &decoding.push_batch(self, &batch)?)?;
+            let answers = self.predict(&batch.values, shares).map_err(Error::from)?;
+            tell(&batch, &decoding.push_batch(&batch, &answers))?;
         }
         Ok(())
     }

@@ -8,7 +8,7 @@ mod range;
 
 pub use atomic::{check_writable, write_atomically};
 pub use events::DetectedEvent;
-pub(crate) use events::{Decoding, outline, shares};
+pub(crate) use events::{Decoding, outline, shares, thresholds};
 pub(crate) use range::{TYPICAL_SIZE_STEPS, root_mean_squares};
 
 use std::fs::File;
@@ -20,12 +20,15 @@ use tinytwin_runtime::internal::format;
 use tinytwin_runtime::internal::format::{Head, Message};
 use tinytwin_runtime::{self as runtime, Prediction};
 
-use crate::data::{Framing, InputSchema, Schema};
+use crate::data::{Framing, InputSchema, Schema, Sound};
 use crate::error::Error;
 use crate::metrics::Alarms;
+use crate::pipeline::Pipeline;
 use crate::settings::TaskKind;
 
+/// A thread takes at least so many rows at a time, unless fewer have so many readings.
 const ROWS_PER_TASK: usize = 256;
+const READINGS_PER_TASK: usize = 1 << 16;
 
 /// A checked model file in memory.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -106,6 +109,19 @@ impl Model {
         (rate.is_normal() && rate > 0.0).then_some(rate)
     }
 
+    /// How it makes frames of its samples, if it takes sound.
+    pub(crate) fn sound(&self) -> Option<Sound> {
+        let window = self.runtime().window()?;
+        Some(Sound { shift: window.shift(0), edges: window.sound()?.edges().into() })
+    }
+
+    /// The model that takes the rows of a [`Dataset`](crate::Dataset), and gives the same answers: for sound, one
+    /// that is given frames.
+    pub(crate) fn of_frames(&self) -> Self {
+        let framed = |_| Pipeline::read(self).without_bands().write().expect("it loaded with them");
+        self.sound().map_or_else(|| self.clone(), framed)
+    }
+
     /// The content of the last section of this name.
     pub(crate) fn section(&self, wanted: u8) -> Option<&[u8]> {
         let mut last = None;
@@ -125,6 +141,7 @@ impl Model {
         });
         let features = framing.map_or(model.input_len(), |framing| framing.channels);
         let schema = Schema::from_bytes(self.message().schema, features).unwrap_or_default();
+        let others = self.section(format::sections::OTHERS).and_then(|bytes| bytes.try_into().ok());
         let is_far = |answer: Prediction| answer.is_out_of_range();
         let has_range = || self.predict(&vec![f32::MAX; features], is_far).is_ok_and(|far| far[0]);
         InputSchema {
@@ -137,6 +154,10 @@ impl Model {
             framing,
             stride: model.window().map_or(1, |window| window.stride()),
             background: model.background(),
+            others: others
+                .map(u16::from_le_bytes)
+                .filter(|&class| usize::from(class) < model.classes()),
+            takes_sound: self.sound().is_some(),
         }
     }
 
@@ -160,5 +181,6 @@ pub(crate) fn predict_each<'a, T: Send>(
         crate::stop::checkpoint();
         model.predict(row, work).map(&keep)
     };
-    rows.with_min_len(ROWS_PER_TASK).map_init(|| vec![0; model.work_len()], predict).collect()
+    let least = READINGS_PER_TASK.div_ceil(model.input_len()).min(ROWS_PER_TASK);
+    rows.with_min_len(least).map_init(|| vec![0; model.work_len()], predict).collect()
 }

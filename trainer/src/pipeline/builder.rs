@@ -9,7 +9,7 @@ use tinytwin_runtime::internal::format::sections;
 
 use super::kernel::QuantisedKernel;
 use super::{ACCEPT_ALL, Extent, Pipeline, Section, decay, range};
-use crate::data::{Dataset, Target};
+use crate::data::{Dataset, Sound, Target};
 use crate::settings::Budget;
 
 /// The check for stillness watches at most this many channels.
@@ -52,6 +52,9 @@ pub struct PipelineBuilder {
     rate: Option<f32>,
     /// The `i` section.
     slack: Option<u8>,
+    sound: Option<Sound>,
+    /// The `o` section.
+    others: Option<u16>,
     /// Present if the columns of the data are features of windows.
     front: Option<Arc<dyn FrontEnd>>,
     pub head: TaskHead,
@@ -81,10 +84,23 @@ impl PipelineBuilder {
         let (inputs, names, extents) = (data.features, names.into_bytes(), Arc::default());
         let holds_edges = matches!(data.target, Target::Values(_));
         // The answer's own share, and a quarter of the rest for a main loop that is late.
-        let share = budget.cpu.or(budget.ram.map(|_| 0.0));
+        let share = budget.cpu.or((budget.ram.is_some() || data.sound.is_some()).then_some(0.0));
         let slack =
             share.map(|share| (f64::from(u8::MAX) * (share + (1.0 - share) / 4.0)).ceil() as u8);
-        Self { inputs, names, schema, rate, slack, front, head, extents, holds_edges }
+        let (sound, others) = (data.sound.clone(), data.others);
+        Self {
+            inputs,
+            names,
+            schema,
+            rate,
+            slack,
+            sound,
+            others,
+            front,
+            head,
+            extents,
+            holds_edges,
+        }
     }
 
     /// A pipeline that is given its inputs, and answers each row by itself. Validation runs these, since
@@ -120,11 +136,19 @@ impl PipelineBuilder {
             sections: named,
             reserved: 0,
         };
+        // Sound has bounds for one channel, and its bands cost too much for a gate to spare the rest.
+        let (mut bounded, mut gated) = (channels, channels.min(GATE_CHANNELS));
+        if let Some(sound) = self.sound.as_ref().filter(|_| is_listed) {
+            (pipeline, bounded, gated) = (pipeline.with_bands(sound), 1, 0);
+        }
+        if let Some(others) = self.others {
+            pipeline.set_section(sections::OTHERS, others.to_le_bytes());
+        }
         if let TaskHead::Anomalies(scoring) = self.head {
             pipeline.set_section(sections::ANOMALY, scoring.to_bytes());
         }
         let bounds = match self.front {
-            Some(_) => is_listed.then(|| range::open_channels(channels)),
+            Some(_) => is_listed.then(|| range::open_channels(bounded)),
             None => range::limits(kernel, &self.extents, self.holds_edges),
         };
         if let Some(bounds) = bounds {
@@ -145,8 +169,8 @@ impl PipelineBuilder {
                 pipeline.set_section(sections::LEARNER, Constants::usual(decay(1.0)).to_bytes());
             }
             TaskHead::Events { background } => {
-                let channels = (1 << channels.min(GATE_CHANNELS)) - 1;
-                let gate = Gate { channels, range: 1, idle_share: 0 };
+                let gate =
+                    Gate { channels: (1 << gated) - 1, range: gated.min(1).into(), idle_share: 0 };
                 let rules = Rules { background, enough: 1, gate, ..Rules::default() };
                 pipeline.set_section(sections::EVENTS, rules.to_bytes());
             }

@@ -13,7 +13,7 @@ use tinytwin_runtime::internal::format::{
     self, Arithmetic, Decay, Message, NoveltyBounds, sections,
 };
 
-use crate::data::Dataset;
+use crate::data::{Dataset, Sound};
 use crate::error::Error;
 use crate::model::Model;
 
@@ -23,6 +23,11 @@ pub const ACCEPT_ALL: NoveltyBounds =
 /// The widest bounds that an integer model stores: a support of 28 bits, and a score of 21.
 const MAX_SUPPORT: u32 = (1 << 28) - 1;
 const MAX_SCORE: i32 = (1 << 20) - 1;
+
+/// The bytes that start a `window` field, before the channels are counted.
+const LENGTH_AND_HOP: usize = 4;
+/// A section's name that every reader passes over.
+const UNREAD: u8 = b'z';
 
 /// All that a model file holds. Reading a file of any format and writing it gives the same bytes.
 #[derive(Clone, Debug)]
@@ -93,11 +98,34 @@ impl Pipeline {
 
     /// Sets what is out of range for each channel of a model of windows, from those that it trained on.
     pub fn bound_channels(&mut self, data: &Dataset) -> Result<(), Error> {
-        let model = self.untested()?;
+        let model = self.untested()?.of_frames();
         if let Some(window) = model.runtime().window().filter(|window| window.is_listed()) {
-            self.set_section(sections::BOUNDS, range::channels(&window, data));
+            let bounds = if data.sound.is_some() { range::of_sound } else { range::channels };
+            self.set_section(sections::BOUNDS, bounds(&window, data));
         }
         Ok(())
+    }
+
+    /// From a pipeline whose window is of frames, to one that makes those itself.
+    fn with_bands(mut self, Sound { shift, edges }: &Sound) -> Self {
+        self.window.splice(LENGTH_AND_HOP.., [1, 0, *shift as u8]);
+        self.set_section(sections::BANDS, &edges[..]);
+        self
+    }
+
+    /// The reverse, for a model of sound. No frame is out of range.
+    pub fn without_bands(mut self) -> Self {
+        let bands = self.sections.iter().rfind(|section| section.name == sections::BANDS);
+        let channels = bands.map_or(1, |section| section.bytes.len());
+        self.window
+            .splice(LENGTH_AND_HOP.., [channels as u8, 0].into_iter().chain(vec![0; channels]));
+        // What lies before the filters must stay, since they are aligned.
+        for section in &mut self.sections {
+            if [sections::BANDS, sections::BOUNDS].contains(&section.name) {
+                section.name = UNREAD;
+            }
+        }
+        self
     }
 
     /// Replaces the section of this name, or adds it last.

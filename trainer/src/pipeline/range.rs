@@ -1,5 +1,6 @@
 //! What is out of range for a model: its `b` section, and a regression's `V`. docs/format.md specifies both.
 
+use itertools::Itertools;
 use rayon::prelude::*;
 use tinytwin_runtime::Window;
 use tinytwin_runtime::internal::features::range::{
@@ -117,6 +118,19 @@ pub fn channels(window: &Window, data: &Dataset) -> Vec<u8> {
         section.push((doublings * TYPICAL_SIZE_STEPS).round() as u8);
     }
     section[0] = least(sizes, window.kept_channels());
+    section
+}
+
+/// The same for sound, which may be of any loudness and colour. Only a microphone that has stopped is out of
+/// range, and only if no window of `data` is as still.
+pub fn of_sound(window: &Window, data: &Dataset) -> Vec<u8> {
+    let (length, mut section) = (window.kept_length(), open_channels(1));
+    let moves = |row: usize| {
+        let samples = window.sampled(data.row(row));
+        !(0..most_probes(length)).map(|probe| samples.at(probe_time(probe, length), 0)).all_equal()
+    };
+    let [.., movement, _] = &mut section[..] else { unreachable!("it has a channel") };
+    *movement = (0..data.rows()).into_par_iter().all(moves).into();
     section
 }
 

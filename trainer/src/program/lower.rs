@@ -87,7 +87,8 @@ impl Program {
 
     fn take_windows(&mut self, window: &Window, model: &Model) {
         let (message, bounds) = (model.message(), model.runtime().bounds().0);
-        let (length, hop) = (window.length() as u16, window.hop() as u16);
+        let frame = window.frame();
+        let [length, hop] = [window.length(), window.hop()].map(|samples| (samples / frame) as u16);
         let framing =
             Framing { length, hop, stride: window.stride() as u8, halvings: window.halvings() };
         // The field is the length, the hop and two counts, then shifts, groups and offsets.
@@ -96,7 +97,13 @@ impl Program {
         let [shifts, offsets, kept] =
             [shifts, &rest[window.groups().len()..], &kept].map(|bytes| self.table(bytes));
         let thinning = window.learnt_filters().map_or(1, |filters| filters.thinning());
-        self.steps.push(Step::Sample(Sampling { framing, shifts, offsets, kept, thinning }));
+        self.steps.push(Step::Sample(Sampling { framing, frame, shifts, offsets, kept, thinning }));
+        if let Some(bands) = window.sound() {
+            let edges = self.table(bands.edges());
+            self.steps.push(Step::Hear(edges));
+            (self.buffers.frame, self.buffers.whole) = (frame, window.whole_len());
+            self.buffers.work -= window.whole_len();
+        }
         if let Some((_, probed)) = channel_bounds(window, bounds) {
             let bounds = self.table(&bounds[..1 + size_of_val(probed)]);
             self.steps.push(Step::CheckRange {
@@ -114,7 +121,7 @@ impl Program {
                 (self.table(filters.as_bytes()), filters.magnitudes().len());
             let layers = filters
                 .layers(window.kept_channels())
-                .map(|layer| (layer.header(), layer.columns()))
+                .map(|layer| (layer.header(), layer.inputs))
                 .collect();
             let (features, words) = (filters.features(), filters.words());
             self.steps.push(Step::Filter(Filtering {
@@ -124,7 +131,7 @@ impl Program {
                 features,
                 words,
             }));
-            (self.buffers.front, self.buffers.scratch) = (filters.stream_len(), words);
+            self.buffers.scratch = if window.sound().is_some() { 0 } else { words };
         }
 
         // The features are listed, even if the model selects them from the catalogue.
@@ -143,9 +150,11 @@ impl Program {
         let samples = (window.hop() * usize::from(*share)).div_ceil(u8::MAX.into());
         self.buffers.slack = samples.min(window.length());
         // Where windows do not overlap, those samples can start and end within a block.
-        let slack = (self.buffers.slack + 2 * window.block() - 2) / window.block();
+        let block = frame * window.block();
+        let slack = (self.buffers.slack + 2 * block - 2) / block;
         let slack = (slack + 2 * thinning - 2) / thinning;
         self.buffers.stream = window.stream_len();
+        self.buffers.front = window.stream_len() - window.ring_len();
         self.buffers.inbox = window.stream_len() + slack * window.kept_channels();
         self.buffers.scratch =
             self.buffers.scratch.max(window.kept_length().div_ceil(2) + spare.unwrap_or(0));

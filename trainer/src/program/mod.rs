@@ -45,6 +45,8 @@ pub struct Program {
 #[derive(Clone, Debug)]
 pub enum Step {
     Sample(Sampling),
+    /// The edges of the bands.
+    Hear(Table),
     ScaleCounts(Vec<Gain>),
     Select {
         inputs: usize,
@@ -90,6 +92,8 @@ pub enum Step {
 #[derive(Clone, Debug)]
 pub struct Sampling {
     pub framing: Framing,
+    /// The samples that it counts as one: more than 1 for sound.
+    pub frame: usize,
     pub shifts: Table,
     pub offsets: Table,
     pub kept: Table,
@@ -102,7 +106,7 @@ pub struct Sampling {
 pub struct Filtering {
     pub section: Table,
     pub magnitudes: usize,
-    /// Each layer, with the terms of its sums.
+    /// Each layer, with the inputs in each of its steps.
     pub layers: Vec<(Header, usize)>,
     pub features: usize,
     /// What they keep between frames.
@@ -139,10 +143,12 @@ pub struct Buffers {
     /// The `i16` readings of a window, and of that with its slack.
     pub stream: usize,
     pub inbox: usize,
-    /// Those of both that are the filters'.
+    /// Those of both that lie before the ring, and the first of those that hold a frame of sound.
     pub front: usize,
-    /// The words of the Rust runtime's work buffer.
+    pub frame: usize,
+    /// The words of the Rust runtime's work buffer, and those that a whole window of sound adds.
     pub work: usize,
+    pub whole: usize,
     /// C lays its own out from the words that the features need, ...
     pub scratch: usize,
     /// ... the numbers in an answer of the model as it was trained, the sums that make those, ...

@@ -6,7 +6,7 @@ use tinytwin_runtime::internal::KERNEL_BLOCK;
 use tinytwin_runtime::internal::features::{Feature, KINDS, Kind, Source};
 use tinytwin_runtime::internal::format::{Arithmetic, Head, Metric};
 
-use super::{Program, Step};
+use super::{Filtering, Program, Step};
 
 /// Code that only some models link. In capitals, its name follows `TT_HAS_` in the C runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,7 +18,9 @@ pub enum Part {
     Mask,
     Limits,
     Probes,
+    Sound,
     Filters,
+    Separable,
     List,
     Magnitudes,
     Pairs,
@@ -45,8 +47,8 @@ impl Part {
     pub fn all() -> impl Iterator<Item = Self> {
         use Part::*;
         let front = [
-            Rows, Window, Gains, Mask, Limits, Probes, Filters, List, Magnitudes, Pairs, Levels,
-            Statistics, Means, Spectrum, Taps,
+            Rows, Window, Gains, Mask, Limits, Probes, Sound, Filters, Separable, List, Magnitudes,
+            Pairs, Levels, Statistics, Means, Spectrum, Taps,
         ];
         let back = [Edges, Int, F32, Projection, Blocks, Classes, Value, Anomaly, Learnt, Events];
         front.into_iter().chain(KINDS.map(|about| Measure(about.kind))).chain(back)
@@ -93,7 +95,11 @@ impl Program {
                 }
                 Step::CheckRange { channels: 0, .. } => parts.extend([Part::Limits]),
                 Step::CheckRange { .. } => parts.extend([Part::Probes]),
-                Step::Filter(_) => parts.extend([Part::Filters]),
+                Step::Hear(_) => parts.extend([Part::Sound]),
+                Step::Filter(Filtering { layers, .. }) => parts.extend(only([
+                    (Part::Filters, true),
+                    (Part::Separable, layers.iter().any(|(header, _)| header.is_separable)),
+                ])),
                 Step::Measure { features, .. } => parts.extend(features.iter().flat_map(Part::of)),
                 Step::Hold { .. } => parts.extend([Part::Edges]),
                 Step::Kernels { dimensions, arithmetic, .. } => {

@@ -59,8 +59,10 @@ impl Program {
             let problem = format!(
                 "cannot be {scale} for channel {number}, whose readings stay below {most}; give what one count is worth in the recordings' units, such as 1/16384 for 16,384 counts a g"
             );
-            Setting::COUNT_SCALE
-                .refuse_if(kept.contains(&(channel as u8)) && !possible.contains(&gain), problem)?;
+            Setting::COUNT_SCALE.refuse_if(
+                (channels == 1 || kept.contains(&(channel as u8))) && !possible.contains(&gain),
+                problem,
+            )?;
             let fixed = (gain * f64::from(FRACTION_BITS).exp2()).round();
             let gain = fixed / f64::from(FRACTION_BITS).exp2();
             let (fixed, most) = (fixed as u64, (reach / gain).ceil() as u32);

@@ -39,7 +39,7 @@ pub use source::files;
 pub use stream::{Batches, Coverage};
 pub(crate) use times::rate;
 
-use crate::settings::{FileOptions, TaskKind, WindowOptions};
+use crate::settings::{Budget, FileOptions, Front, TaskKind, WindowOptions};
 
 /// How to read data files. The default works everything out from the files.
 #[derive(Clone, Debug, Default)]
@@ -55,6 +55,11 @@ pub struct ReadOptions {
     pub keep_glitches: bool,
     /// A table's rate is read too, as that of windows always is.
     pub(crate) needs_rate: bool,
+    /// The front end that training is asked for, and its limits. They decide what is taken as sound, and at which rate.
+    pub(crate) front: Option<Front>,
+    pub(crate) budget: Budget,
+    /// Present once WAV files are known to hold sound.
+    pub(crate) hearing: Option<wav::Hearing>,
     /// Files in which no labels are found are read without any.
     pub(crate) may_lack_labels: bool,
     /// For [`Batches`]: a file without labels is an error and a row without one is

@@ -26,7 +26,7 @@ pub struct Trained {
     pub fold_models: Vec<FoldModel>,
 }
 
-/// A model that was fitted without one fold.
+/// A model that was fitted without one fold. It takes the data's rows.
 pub struct FoldModel {
     pub model: Model,
     /// The groups that it did not train on.

@@ -68,6 +68,8 @@ pub enum Front {
     Filters,
     /// Some of each.
     Both,
+    /// The power in bands of frequencies, frame after frame, for sound and fast vibration.
+    Sound,
 }
 
 /// How training rows are picked as basis vectors.

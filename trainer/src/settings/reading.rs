@@ -78,12 +78,12 @@ settings! {
     {
         /// The rows are consecutive samples: answer windows of this many. 1 keeps single rows [default: chosen
         /// from the data]
-        #[arg(value_name = "N", value_parser = whole(1, 4096))]
+        #[arg(value_name = "N", value_parser = whole(1, 1 << 20))]
         window: Option<usize> => WINDOW = "window",
         /// Samples from one answer to the next [default: half a window, or an eighth for events]
         #[arg(value_name = "N", value_parser = whole(1, u16::MAX.into()))]
         hop: Option<usize> => HOP = "hop",
-        /// The samples in a second, for the model to keep [default: from the files' times]
+        /// The samples in a second, for the model to keep. Sound is resampled to it [default: from the files]
         #[arg(value_name = "HZ", value_parser = hertz)]
         rate: Option<f64> => RATE = "rate",
         /// Do not take equal blocks of rows between blank lines as windows
@@ -93,6 +93,9 @@ settings! {
         /// label of normal rows
         #[arg(value_name = "NAME", allow_negative_numbers = true)]
         background: Option<String> => BACKGROUND = "background",
+        /// Keep these classes, and make one of all the rest: the background of events, or the class "other"
+        #[arg(value_name = "A,B", value_delimiter = ',', allow_negative_numbers = true, help_heading = GENERAL)]
+        only: Vec<String> => ONLY = "only",
     }
 }
 

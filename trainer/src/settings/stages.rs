@@ -83,6 +83,9 @@ settings! {
         /// With --task events, how many false alarms are as bad as one miss. Raise it to miss fewer [default: 1]
         #[arg(value_name = "X")]
         miss_cost: Option<f64> => MISS_COST = "miss-cost" in 0.01..=100.0,
+        /// With --task events, the most false alarms in an hour of held-out recordings
+        #[arg(value_name = "N")]
+        false_alarms: Option<f64> => FALSE_ALARMS = "false-alarms" in 0.0..=1e6,
         /// Tune a table's model for learning on the device, as is always done for windows
         learner: bool => LEARNER = "learner",
     }

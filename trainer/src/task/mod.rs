@@ -72,7 +72,10 @@ impl Params {
     }
 
     fn ignoring_miss_cost(&self) -> Vec<Diagnostic> {
-        self.ignoring(&[Setting::MISS_COST], message!("without {}", TaskKind::Events))
+        self.ignoring(
+            &[Setting::MISS_COST, Setting::FALSE_ALARMS],
+            message!("without {}", TaskKind::Events),
+        )
     }
 }
 

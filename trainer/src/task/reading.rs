@@ -8,7 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::metrics::Metrics;
 use crate::progress::Progress;
 use crate::read::{Array, ReadOptions, read_with};
-use crate::settings::Params;
+use crate::settings::{Front, Params};
 
 /// A trial fit has this many bytes, and more for each class, and takes this many steps.
 const BYTES: usize = 1024;
@@ -56,6 +56,9 @@ impl Params {
         ReadOptions {
             keep_glitches: options.keep_glitches || keep_glitches,
             needs_rate,
+            // The papers' methods take samples as they are.
+            front: self.inputs.front.or(self.is_paper().then_some(Front::Listed)),
+            budget: self.budget,
             ..options.clone()
         }
     }
@@ -64,6 +67,10 @@ impl Params {
     fn trial_error(&self, data: &Dataset, progress: &dyn Progress) -> Option<f64> {
         let mut trial = Params { common: self.common.clone(), ..Params::default() };
         let classes = (0..data.rows()).map(|row| data.target.stratum(row)).max()?;
+        if data.sound.is_some() {
+            // Its code may not fit where other features do.
+            trial.budget = self.budget;
+        }
         trial.budget.bytes = Some(BYTES + BYTES_PER_CLASS * classes);
         trial.refinement.steps = Some(STEPS);
         trial.common.max_memory = Some(self.common.memory().min(data.bytes() + MEMORY));

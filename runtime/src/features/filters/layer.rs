@@ -15,6 +15,8 @@ pub const MOST_COLUMNS: usize = 256;
 /// The words of counts at the start of a [`State`].
 pub(super) const COUNTS: usize = 2;
 const HEADER_LEN: usize = 8;
+/// A separable layer's tap weights count in steps of 2 to minus this power.
+pub const TAP_BITS: u32 = 8;
 
 /// A layer's shape.
 #[derive(Clone, Copy, Debug, Default)]
@@ -25,7 +27,9 @@ pub struct Header {
     pub stride: u8,
     /// Its filters.
     pub width: u8,
-    /// A window's outputs are summed in so many segments, ...
+    /// Whether each input is first filtered by itself, so that the filters only mix those.
+    pub is_separable: bool,
+    /// A window's outputs are summed in so many segments, or in none, ...
     pub segments: u8,
     /// ... of which so many make a part, and each part gives a feature for each filter.
     pub per_part: u8,
@@ -40,6 +44,7 @@ impl Header {
     pub fn to_bytes(self) -> [u8; HEADER_LEN] {
         let (Self { taps, stride, width, segments, per_part, shift, .. }, [low, high]) =
             (self, self.span.to_le_bytes());
+        let shift = shift | u8::from(self.is_separable) << 7;
         [taps, stride, width, segments, per_part, shift, low, high]
     }
 }
@@ -50,7 +55,9 @@ pub struct Layer<'a> {
     header: &'a [u8; HEADER_LEN],
     /// In each step of its input.
     pub inputs: usize,
-    /// For each group of outputs: a block of 16 weights for each group of columns, then a word for each output.
+    /// If it is separable, one for each column.
+    tap_weights: &'a [u8],
+    /// For each group of outputs: a block of 16 weights for each group of terms, then a word for each output.
     pub weights: &'a [u8],
 }
 
@@ -59,10 +66,12 @@ impl<'a> Layer<'a> {
     #[inline(always)]
     pub(super) const fn split(bytes: &'a [u8], inputs: usize) -> Option<(Self, &'a [u8])> {
         let Some((header, rest)) = bytes.split_first_chunk() else { return None };
-        let layer = Self { header, inputs, weights: &[] };
-        let len = layer.width() * (layer.columns() + size_of::<i32>());
+        let layer = Self { header, inputs, tap_weights: &[], weights: &[] };
+        let len = if layer.header().is_separable { layer.columns() } else { 0 };
+        let Some((tap_weights, rest)) = rest.split_at_checked(len) else { return None };
+        let len = layer.width() * (layer.terms() + size_of::<i32>());
         let Some((weights, rest)) = rest.split_at_checked(len) else { return None };
-        Some((Self { weights, ..layer }, rest))
+        Some((Self { tap_weights, weights, ..layer }, rest))
     }
 
     /// Its shape.
@@ -73,9 +82,10 @@ impl<'a> Layer<'a> {
             taps,
             stride,
             width,
+            is_separable: shift >> 7 == 1,
             segments,
             per_part,
-            shift,
+            shift: shift & 0x7F,
             span: u16::from_le_bytes([low, high]),
         }
     }
@@ -86,10 +96,16 @@ impl<'a> Layer<'a> {
         self.header().width as usize
     }
 
-    /// The terms of each sum.
+    /// The inputs that an output is made from.
     #[inline(always)]
     pub const fn columns(&self) -> usize {
         self.header().taps as usize * self.inputs
+    }
+
+    /// The terms of each filter's sum.
+    #[inline(always)]
+    pub const fn terms(&self) -> usize {
+        if self.header().is_separable { self.inputs } else { self.columns() }
     }
 
     /// One for each filter in each part.
@@ -106,15 +122,18 @@ impl<'a> Layer<'a> {
     /// The length of its [`State`].
     #[inline(always)]
     pub(super) const fn words(&self) -> usize {
-        COUNTS + (self.columns() + (self.header().segments as usize + 1) * self.width()) / 2
+        let closed = self.header().segments.saturating_sub(1) as usize;
+        COUNTS + (self.columns() + (closed + 2) * self.width()) / 2
     }
 
     /// The weight of a column in an output's sum.
-    pub fn weight(&self, output: usize, column: usize) -> Option<i8> {
-        Some(*self.weights.get(Self::place(self.columns(), output, column))? as i8)
+    pub fn weight(&self, output: usize, column: usize) -> Option<i32> {
+        let place = Self::place(self.terms(), output, column.checked_rem(self.terms())?);
+        let tap = self.tap_weights.get(column).map_or(1, |&weight| weight as i8);
+        Some(i32::from(tap) * i32::from(*self.weights.get(place)? as i8))
     }
 
-    /// Where that weight lies among those of a layer of so many `columns`. Each word holds one output's
+    /// Where a term's weight lies, if each sum has so many `columns`. Each word holds one output's
     /// columns in the order 0, 2, 1, 3, which two instructions of a Cortex-M4 take apart into pairs.
     pub const fn place(columns: usize, output: usize, column: usize) -> usize {
         let group = output / GROUP * GROUP * (columns + size_of::<i32>());
@@ -132,7 +151,7 @@ impl<'a> Layer<'a> {
     /// What an output's sum starts from. Its low byte is also the shift that ends it.
     #[inline(always)]
     pub const fn word(&self, output: usize) -> Option<i32> {
-        match self.weights.split_at_checked(Self::place_of_word(self.columns(), output)) {
+        match self.weights.split_at_checked(Self::place_of_word(self.terms(), output)) {
             Some((_, &[a, b, c, d, ..])) => Some(i32::from_le_bytes([a, b, c, d])),
             _ => None,
         }
@@ -149,7 +168,7 @@ impl<'a> Layer<'a> {
             && stride <= taps
             && taps <= steps
             && self.width() > 0
-            && (self.width() | self.columns()).is_multiple_of(GROUP)
+            && (self.width() | self.terms()).is_multiple_of(GROUP)
             && self.columns() <= MOST_COLUMNS
             && per_part > 0
             && span > 0
@@ -165,7 +184,10 @@ impl<'a> Layer<'a> {
             }
             output += 1;
         }
-        let is_pooled = (steps - 1) / span + 1 == segments && hop.is_multiple_of(stride * span);
+        let is_pooled = match segments {
+            0 => hop.is_multiple_of(stride),
+            _ => (steps - 1) / span + 1 == segments && hop.is_multiple_of(stride * span),
+        };
         if is_pooled { Some((steps, hop / stride)) } else { None }
     }
 
@@ -179,9 +201,41 @@ impl<'a> Layer<'a> {
             close(running, closed, shift);
         }
         (*filled, *summed) = (i32::from(taps) - i32::from(stride), *summed + 1);
-        respond(self.weights, history, outputs, running)?;
+        self.fire(history, outputs, running)?;
         slide(history, usize::from(stride) * self.inputs);
         Some(())
+    }
+
+    /// Writes the first so many `outputs`, and adds them to their `running` sums. It may spoil the oldest step.
+    #[inline(always)]
+    pub(crate) fn fire(
+        &self,
+        history: &mut [i16],
+        outputs: &mut [i16],
+        running: &mut [i32],
+    ) -> Option<()> {
+        if self.header().is_separable {
+            filter_each(self.tap_weights, history, self.inputs);
+        }
+        let weights = self.weights.get(..outputs.len() * (self.terms() + size_of::<i32>()))?;
+        respond(weights, history.get(..self.terms())?, outputs, running)
+    }
+}
+
+/// Replaces each of the oldest step's `inputs` with its weighted sum over the steps, cut to 16 bits.
+#[inline(never)]
+fn filter_each(weights: &[u8], history: &mut [i16], inputs: usize) {
+    let len = weights.len().min(history.len());
+    for input in 0..inputs.min(len) {
+        let (mut sum, mut at) = (0i32, input);
+        while at < len
+            && let Some((&weight, &value)) = weights.get(at).zip(history.get(at))
+        {
+            rolled();
+            sum = sum.wrapping_add(i32::from(weight as i8) * i32::from(value));
+            at = at.wrapping_add(inputs);
+        }
+        history.get_mut(input).into_iter().for_each(|slot| *slot = (sum >> TAP_BITS) as i16);
     }
 }
 

@@ -19,7 +19,7 @@ use core::sync::atomic::AtomicI16;
 use core::sync::atomic::Ordering::Relaxed;
 
 use layer::{COUNTS, State};
-pub use layer::{GROUP, Header, Layer, MOST_COLUMNS, MOST_OUTPUT};
+pub use layer::{GROUP, Header, Layer, MOST_COLUMNS, MOST_OUTPUT, TAP_BITS};
 
 use super::samples::magnitude;
 use crate::format::Mask;
@@ -307,11 +307,12 @@ fn finish(
     for layer in filters.layers(channels) {
         let (running, closed);
         (State { running, closed, .. }, memory) = State::split(&layer, memory)?;
-        let (Header { per_part, shift, .. }, width) = (layer.header(), layer.width());
+        let (Header { segments, per_part, shift, .. }, width) = (layer.header(), layer.width());
         let (part_len, mut closed) = (usize::from(per_part) * width, &closed[..]);
-        loop {
+        let mut is_last = segments == 0;
+        while !is_last {
             // The last part ends with the segment that is still running.
-            let is_last = closed.len() < part_len;
+            is_last = closed.len() < part_len;
             let part = closed.split_off(..part_len.min(closed.len()))?;
             for (output, &running) in opaque_len(running).iter().enumerate() {
                 if mask.uses(pool) {
@@ -324,9 +325,6 @@ fn finish(
                     each(root((sum << FINE_BITS) as u32) as i16);
                 }
                 pool += 1;
-            }
-            if is_last {
-                break;
             }
         }
     }

@@ -13,6 +13,7 @@ mod thumb;
 use core::sync::atomic::AtomicI16;
 use core::sync::atomic::Ordering::Relaxed;
 
+use super::bands::MOST_CHANNELS;
 use super::{Front, Window};
 use crate::hint::{opaque_len, rolled};
 use crate::reading::Reading;
@@ -33,6 +34,36 @@ pub(super) fn sample<'a, R: Reading>(window: impl Front<'a>, channel: usize, rea
         Some(gain) if !R::FLOAT => window.centred(channel, gain.times(reading)),
         _ => window.sample(channel, reading),
     }
+}
+
+/// The same for sound, which has one channel and no offset.
+#[inline(always)]
+pub(super) fn of_sound<'a, R: Reading>(window: impl Front<'a>, reading: R) -> i16 {
+    match window.gain(0) {
+        Some(_) if !R::FLOAT => sample(window, 0, reading),
+        _ => reading.to_sample(window.shift(0)) as i16,
+    }
+}
+
+/// Adds the kept channels of the sound at the start of `stream` to their slots in `frame`.
+///
+/// # Safety
+///
+/// Nothing else may use that sound meanwhile.
+#[inline(never)]
+#[expect(unsafe_code)]
+pub(super) unsafe fn add_bands<'a>(
+    window: impl Front<'a>,
+    stream: &[AtomicI16],
+    frame: &[AtomicI16],
+    mode: Mode,
+) {
+    let mut channels = [0; MOST_CHANNELS];
+    // SAFETY: as the caller promises.
+    unsafe { window.bands.measure_in(stream, &mut channels) };
+    each_channel(opaque_len(window.kept), frame, mode, |channel| {
+        Some((*channels.get(channel)?).into())
+    });
 }
 
 /// Adds each kept channel's [`sample`], at the stream's scale, to its slot in `frame`.

@@ -90,7 +90,8 @@ impl Categories {
 
 /// Each feature's name and values. For windows, these are the features that the model computes.
 fn features(model: &Model, rows: &[&Row]) -> (Vec<String>, Vec<Vec<f64>>) {
-    let runtime = model.runtime();
+    let framed = model.of_frames();
+    let runtime = framed.runtime();
     let Some((window, about)) = runtime.window().zip(Windowing::of(model)) else {
         let mut names = model.expected().schema.names;
         names.extend((names.len()..runtime.input_len()).map(|at| format!("feature {}", at + 1)));

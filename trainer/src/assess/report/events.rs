@@ -6,7 +6,8 @@ use itertools::Itertools;
 use super::names::CommonFolder;
 use super::numbers::Count;
 use super::table::Table;
-use super::{Context, Section};
+use super::thresholds::Thresholds;
+use super::{Context, Section, boxed};
 use crate::data::timeline::Span;
 use crate::metrics::{Detections, Track, matches};
 
@@ -26,7 +27,7 @@ pub(super) fn sections<'a>(
     page: &Context<'a>,
     detections: &'a Detections,
     rate: Option<f64>,
-) -> [Section<'a>; 2] {
+) -> Vec<Section<'a>> {
     let kinds = Kinds {
         table: Table::new(&page.summary.classes, |class| class.name.into(), page.digits),
         delays: detections.delays_in_words(rate),
@@ -34,7 +35,9 @@ pub(super) fn sections<'a>(
     };
     let each = MAX_STRIPS / detections.tracks.len().max(1);
     let strips = detections.tracks.iter().flat_map(|track| strips(detections, track, each));
-    [Box::new(kinds), Box::new(Drawing { strips: strips.collect(), folder: page.folder })]
+    let drawing = Drawing { strips: strips.collect(), folder: page.folder };
+    let thresholds = Thresholds::new(detections, rate).map(boxed);
+    [boxed(kinds)].into_iter().chain(thresholds).chain([boxed(drawing)]).collect()
 }
 
 #[derive(Template)]

@@ -18,6 +18,7 @@ mod sample;
 mod scatter;
 mod sizes;
 mod table;
+mod thresholds;
 mod typical;
 mod view;
 
@@ -140,14 +141,14 @@ impl<'a> Report<'a> {
     ) -> Result<Self, Error> {
         let (features, classes) = (model.runtime().input_len(), model.runtime().classes());
         let mut sample = Sample::new(model.task(), classes);
-        let mut mistakes = Mistakes::default();
+        let (mut mistakes, sound) = (Mistakes::default(), model.sound());
         let mut range = RangeTally::default();
         let metrics = model.performance_with(batches, |batch| {
             range.add(model, batch)?;
             if model.task() == TaskKind::Events {
                 return Ok(());
             }
-            sample.add_batch(batch, features);
+            sample.add_batch(batch, features, sound.as_ref());
             mistakes.add_batch(model, batch)
         })?;
         let out_of_range = range.finish(model);

@@ -2,7 +2,7 @@
 
 use rand::Rng;
 
-use crate::data::{Batch, Dataset, Target, Truth};
+use crate::data::{Batch, Dataset, Sound, Target, Truth};
 use crate::math::random;
 use crate::math::random::Random;
 use crate::settings::TaskKind;
@@ -46,8 +46,11 @@ impl Sample {
         sample
     }
 
-    pub fn add_batch(&mut self, batch: &Batch, features: usize) {
-        let rows = batch.values.chunks(features);
+    /// Its windows of `sound` are kept as frames, as a dataset has them.
+    pub fn add_batch(&mut self, batch: &Batch, features: usize, sound: Option<&Sound>) {
+        let frames = sound.map(|sound| sound.frames(&batch.values));
+        let values = frames.as_ref().unwrap_or(&batch.values);
+        let rows = values.chunks(values.len() / (batch.values.len() / features));
         match &batch.truth {
             Some(Truth::Classes(labels)) => self.add(rows, labels),
             Some(Truth::Values(values)) => self.add(rows, values),

@@ -50,9 +50,12 @@ struct Lane {
 }
 
 impl<'a> Typical<'a> {
-    /// `None` if the model takes rows of features.
+    /// `None` if the model takes rows of features, or sound, whose waves show nothing.
     pub fn new(model: &Model, drawn: &'a DrawnRows) -> Option<Self> {
-        let (window, weights) = (model.runtime().window()?, weights(&model.message()));
+        let (window, weights) = (
+            model.runtime().window().filter(|window| window.sound().is_none())?,
+            weights(&model.message()),
+        );
         let (length, channels) = (window.length(), window.channels());
         let chosen = nearest_to_centres(drawn, &weights);
 

@@ -26,8 +26,9 @@ pub(super) fn definitions(program: &Program, checksum: u32) -> String {
             u8::from(parts.contains(&part))
         );
     }
-    let Buffers { front, scratch, outputs, sums, room, .. } = program.buffers;
+    let Buffers { frame, whole, front, scratch, outputs, sums, room, .. } = program.buffers;
     fields.word("checksum", checksum).count("scratch", scratch);
+    fields.count("frame", frame).count("whole", whole);
     fields
         .count("front", front)
         .count("pooled", program.filtering().map_or(0, |filtering| filtering.features));
@@ -50,6 +51,9 @@ impl Fields {
     fn step(&mut self, program: &Program, step: &Step) {
         match step {
             Step::Sample(sampling) => self.sampling(sampling, &program.constants),
+            Step::Hear(edges) => {
+                self.table("band_edges", edges).count("band_channels", edges.len())
+            }
             Step::ScaleCounts(gains) => {
                 let gains = gains
                     .iter()
@@ -92,8 +96,10 @@ impl Fields {
             offsets,
             kept,
             thinning,
+            frame,
         } = sampling;
-        self.count("readings", usize::from(*length) * shifts.len()).count("channels", shifts.len());
+        self.count("readings", usize::from(*length) * frame * shifts.len())
+            .count("channels", shifts.len());
         self.count("length", *length)
             .count("hop", *hop)
             .count("stride", *stride)
@@ -203,7 +209,6 @@ impl Fields {
         self
     }
 
-    /// A number below 2¹⁶.
     fn count(&mut self, field: &str, value: impl Into<usize>) -> &mut Self {
         self.set(field, format_args!("{}u", value.into()))
     }

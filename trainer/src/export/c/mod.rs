@@ -38,7 +38,7 @@ pub fn c_header<'a>(source: impl Into<Source<'a>>, name: &Name) -> String {
     let written = [
         ("constants.h", constants(source, name)),
         ("values.h", rename(&fields::definitions(program, model.runtime().checksum()), name)),
-        ("model.h", rename(&table(&program.constants), name)),
+        ("model.h", rename(&table(&program.constants, model.runtime().input_len()), name)),
         ("names.h", class_names(model)),
     ];
     let (parts, bytes) = (&program.parts(), program.constants.len());
@@ -121,11 +121,11 @@ fn constants(Source { model, program, scales }: &Source, name: &str) -> String {
 }
 
 /// What takes the place of `c/model.h`.
-fn table(constants: &[u8]) -> String {
+fn table(constants: &[u8], readings: usize) -> String {
     let line = |bytes: &[u8]| String::from_iter(bytes.iter().map(|byte| format!(" {byte},")));
     let lines = constants.chunks(BYTES_A_LINE).map(|bytes| format!("   {}\n", line(bytes)));
     let (len, lines) = (constants.len(), String::from_iter(lines));
-    let limit = if len > AVR_BYTES { AVR_REFUSAL } else { "" };
+    let limit = if len.max(readings) > AVR_BYTES { AVR_REFUSAL } else { "" };
     format!(
         "typedef struct tt_model tt_model;
 #define TT(field) ((void)model, TT_IS_##field)

@@ -10,8 +10,9 @@ use crate::program::Part;
 const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/c_runtime.rs"));
 
 /// The files that only one part needs, which is the condition that they are included under.
-const OPTIONAL: [(&str, Part); 11] = [
+const OPTIONAL: [(&str, Part); 12] = [
     ("adapt/rule.h", Part::Learnt),
+    ("features/bands.h", Part::Sound),
     ("features/correlation.h", Part::Measure(Kind::Correlation)),
     ("features/filters.h", Part::Filters),
     ("features/gain.h", Part::Gains),

@@ -23,6 +23,8 @@ struct Module<'a> {
     program: &'a Program,
     /// The calls that build it.
     steps: Vec<String>,
+    /// The constant that is the length of its own work buffers.
+    work: &'static str,
     scales: &'a [f32],
     columns: Vec<String>,
     classes: Vec<Class>,
@@ -54,6 +56,7 @@ pub fn rust_module<'a>(source: impl Into<Source<'a>>) -> String {
         rate: model.sample_rate(),
         program,
         steps: program.steps.iter().map(steps::call).collect(),
+        work: if program.buffers.whole > 0 { "OWN_WORK_LEN" } else { "WORK_LEN" },
         scales,
         columns: names::columns(model),
         classes: variants.into_iter().zip(labels).map(class).collect(),

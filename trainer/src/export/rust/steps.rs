@@ -10,6 +10,7 @@ pub(super) fn call(step: &Step) -> String {
         Step::Sample(Sampling { framing, shifts, offsets, kept, .. }) => {
             ("sample", format!("{framing:?}, {shifts:?}, {offsets:?}, {kept:?}"))
         }
+        Step::Hear(edges) => ("hear", format!("{edges:?}")),
         Step::ScaleCounts(gains) => ("scale_counts", format!("&{gains:?}")),
         Step::Select { inputs, mask } => ("select", format!("{inputs}, {mask:?}")),
         Step::CheckRange { bounds, usual_limit, .. } => {

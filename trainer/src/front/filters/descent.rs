@@ -18,6 +18,7 @@ use crate::settings::Params;
 /// Adam's peak rate, and the share of it by which every value shrinks.
 const RATE: f32 = 0.015;
 const DECAY: f32 = 0.05;
+const VARIED_DECAY: f32 = 0.015;
 /// A window is blended with up to this much of another, and so is its target.
 const BLEND: f32 = 0.3;
 /// The plain batches that the machine starts from, and that the normalisation is measured on at the end.
@@ -72,10 +73,15 @@ fn standardisation(windows: &[&[i16]], inputs: usize) -> Vec<[f32; 2]> {
     sums.into_iter().map(of).collect()
 }
 
-/// What every fold's filters are trained with.
+/// Gives a row's inputs, changed in a new way each time.
+pub type Variation<'a> = &'a (dyn Fn(usize, &mut Random) -> Vec<f32> + Sync);
+
+/// What a fold's filters are trained with.
 pub struct Lesson<'a> {
     pub shape: &'a Shape,
     pub pool: &'a Pool,
+    /// With this, the windows are neither the pool's own nor blended, and need less decay.
+    pub variation: Option<Variation<'a>>,
     pub objective: &'a dyn Objective,
     pub params: &'a Params,
     /// Of the kernel machine on top.
@@ -85,7 +91,9 @@ pub struct Lesson<'a> {
 
 /// Filters that have learnt from the pool's windows of the `trained` rows, which are in order.
 pub fn train(lesson: &Lesson, trained: &[usize], mut random: Random) -> Bank {
-    let Lesson { shape, pool, objective, steps, .. } = *lesson;
+    let Lesson { shape, pool, variation, objective, steps, .. } = *lesson;
+    let (most_blended, decay) =
+        if variation.is_some() { (0.0, VARIED_DECAY) } else { (BLEND, DECAY) };
     let all = || pool.rows.iter().copied().zip(pool.inputs.iter().map(Vec::as_slice));
     let (mut rows, mut windows): (Vec<usize>, Vec<&[i16]>) =
         all().filter(|(row, _)| trained.binary_search(row).is_ok()).unzip();
@@ -95,7 +103,7 @@ pub fn train(lesson: &Lesson, trained: &[usize], mut random: Random) -> Bank {
     }
     let (targets, weights) = objective.truth(&rows, objective.output(&rows));
     let (scaling, sampler) = (standardisation(&windows, shape.inputs()), Sampler::new(&weights));
-    let mut feeder = Feeder { rows, windows, scaling, sampler };
+    let mut feeder = Feeder { rows, windows, variation, scaling, sampler };
     let mut network = Network::new(shape, &mut random);
 
     let (seen, features) = feeder.survey(&mut network, &mut random);
@@ -104,12 +112,12 @@ pub fn train(lesson: &Lesson, trained: &[usize], mut random: Random) -> Bank {
     let mut moments = Vec::from_iter(network.layers.iter().map(|layer| zeros(layer.values.len())));
     for step in 0..steps {
         let (batches, share) =
-            (feeder.forward(&mut network, BLEND, &mut random), schedule(step, steps));
+            (feeder.forward(&mut network, most_blended, &mut random), schedule(step, steps));
         head.learn(&mut network.features, (&targets, &batches), (step, share), &mut random);
         network.backward();
         for (layer, [first, second]) in network.layers.iter_mut().zip(&mut moments) {
             let rate = RATE * share;
-            layer.values.iter_mut().for_each(|value| *value *= 1.0 - rate * DECAY);
+            layer.values.iter_mut().for_each(|value| *value *= 1.0 - rate * decay);
             Adam { step, rate, decay: 0.0 }.apply(
                 &mut layer.values,
                 &layer.gradient,
@@ -125,6 +133,7 @@ pub fn train(lesson: &Lesson, trained: &[usize], mut random: Random) -> Bank {
 struct Feeder<'a> {
     rows: Vec<usize>,
     windows: Vec<&'a [i16]>,
+    variation: Option<Variation<'a>>,
     scaling: Vec<[f32; 2]>,
     sampler: Sampler,
 }
@@ -144,7 +153,16 @@ impl Feeder<'_> {
             *kept = 1.0 - *share;
         }
         let batches = [own, others];
-        blend(&self.windows, &batches, &self.scaling, &mut network.inputs);
+        match self.variation {
+            Some(vary) => {
+                for (lane, &(at, _)) in batches[0].iter().enumerate().take(BATCH) {
+                    let inputs = network.inputs.iter_mut().zip(vary(self.rows[at], random));
+                    inputs.for_each(|(input, x)| input.0[lane] = x);
+                }
+            }
+            None => blend(&self.windows, &batches, &mut network.inputs),
+        }
+        standardise(&mut network.inputs, &self.scaling);
         network.forward();
         batches
     }
@@ -165,13 +183,8 @@ impl Feeder<'_> {
     }
 }
 
-/// Fills each lane with the standardised blend of its window from each batch.
-fn blend(
-    windows: &[&[i16]],
-    [own, other]: &[Vec<(usize, f32)>; 2],
-    scaling: &[[f32; 2]],
-    inputs: &mut [Lanes],
-) {
+/// Fills each lane with the blend of its window from each batch.
+fn blend(windows: &[&[i16]], [own, other]: &[Vec<(usize, f32)>; 2], inputs: &mut [Lanes]) {
     /// Inputs that are moved to their lanes at a time, which then stay in the cache.
     const RUN: usize = 64;
     vectorised(
@@ -191,6 +204,14 @@ fn blend(
                     inputs.iter_mut().zip(&blended).for_each(|(input, &x)| input.0[at] = x);
                 }
             }
+        },
+    );
+}
+
+fn standardise(inputs: &mut [Lanes], scaling: &[[f32; 2]]) {
+    vectorised(
+        #[inline(always)]
+        || {
             for (input, &[mean, factor]) in inputs.iter_mut().zip(scaling.iter().cycle()) {
                 lanes!(input, at => (input.0[at] - mean) * factor);
             }

@@ -1,11 +1,14 @@
 //! The filters in `f32`, on a batch of windows: their features, and the gradient of a loss on those.
 //!
-//! A layer is a strided product, batch normalisation and a rectifier. A feature is the root of a part's mean.
+//! A layer is a strided product, batch normalisation and a rectifier. A separable one first filters each input by
+//! itself. A feature is the root of a part's mean.
 
 use pulp::{Arch, Simd, WithSimd};
 use rand::Rng;
 
-use super::products::{BATCH, Lanes, add_gradient, add_product, lanes, place};
+use super::products::{
+    BATCH, Lanes, add_gradient, add_product, filter_each, filter_each_back, lanes, place,
+};
 use super::shape::{self, Shape};
 use crate::math::random::Random;
 
@@ -29,7 +32,7 @@ pub struct Network {
 
 pub struct Layer {
     pub shape: shape::Layer,
-    /// The weights as [`place`] lays them out, then each filter's gain, then its bias.
+    /// The weights as [`place`] lays them out, then each filter's gain, then its bias, then any tap weights.
     pub values: Vec<f32>,
     pub gradient: Vec<f32>,
     /// The running mean and variance of each filter's product.
@@ -41,16 +44,23 @@ pub struct Layer {
     outputs: Vec<Lanes>,
     slopes: Vec<Lanes>,
     roots: Vec<Lanes>,
+    /// If it is separable: its filtered inputs, and the loss's derivative by those.
+    filtered: Vec<Lanes>,
+    by_filtered: Vec<Lanes>,
 }
 
 impl Network {
     pub fn new(shape: &Shape, random: &mut Random) -> Self {
         let zeros = |count| vec![Lanes::default(); count];
         let layer = |&shape: &shape::Layer| {
-            let (width, reach) = (shape.width(), (3.0 / shape.columns() as f32).sqrt());
+            let (width, reach) = (shape.width(), (3.0 / shape.terms() as f32).sqrt());
             let mut values =
                 Vec::from_iter((0..shape.weights()).map(|_| random.random_range(-reach..reach)));
             values.extend([1.0, 0.0].into_iter().flat_map(|start| vec![start; width]));
+            let reach = (3.0 / f32::from(shape.header.taps)).sqrt();
+            values.extend((0..shape.tap_weights()).map(|_| random.random_range(-reach..reach)));
+            let [filtered, by_filtered] =
+                [shape.steps * shape.tap_weights().min(shape.inputs); 2].map(zeros);
             let [normal, outputs, slopes] = [shape.steps * width; 3].map(zeros);
             let (gradient, statistics, scales) =
                 (vec![0.0; values.len()], vec![[0.0, 1.0]; width], vec![1.0; width]);
@@ -63,7 +73,9 @@ impl Network {
                 normal,
                 outputs,
                 slopes,
-                roots: zeros(shape.pools()),
+                roots: zeros(shape.parts().count() * width),
+                filtered,
+                by_filtered,
             }
         };
         let layers = shape.layers.iter().map(layer).collect();
@@ -98,7 +110,7 @@ impl WithSimd for Forward<'_> {
         features.clear();
         for layer in layers {
             layer.forward(simd, x, FORGETTING.max(1.0 / *batches as f32));
-            features.extend(&layer.roots);
+            features.extend(&layer.roots[..layer.shape.pools()]);
             x = &layer.outputs;
         }
     }
@@ -115,7 +127,7 @@ impl WithSimd for Backward<'_> {
         let mut by_feature = &features[..];
         for layer in layers.iter_mut() {
             layer.spread(by_feature);
-            by_feature = &by_feature[layer.roots.len()..];
+            by_feature = &by_feature[layer.shape.pools()..];
         }
         let mut rest = &mut layers[..];
         while let [earlier @ .., layer] = rest {
@@ -134,9 +146,14 @@ impl Layer {
         let (weights, rest) = self.values.split_at(self.shape.weights());
         let (gain, bias, [mean, variance]) =
             (rest[filter], rest[self.shape.width() + filter], self.statistics[filter]);
-        let (factor, columns) = (gain / (variance + LEAST_VARIANCE).sqrt(), self.shape.columns());
+        let (factor, columns) = (gain / (variance + LEAST_VARIANCE).sqrt(), self.shape.terms());
         let weights = (0..columns).map(|column| factor * weights[place(columns, filter, column)]);
         (weights.collect(), bias - factor * mean, gain.abs() + bias.max(0.0) / 4.0)
+    }
+
+    /// Tap after tap, for each input.
+    pub fn tap_weights(&self) -> &[f32] {
+        &self.values[self.values.len() - self.shape.tap_weights()..]
     }
 
     /// From one step of the input to that of the next output.
@@ -148,10 +165,16 @@ impl Layer {
     fn forward<S: Simd>(&mut self, simd: S, x: &[Lanes], forgetting: f32) {
         let (shape, width, stride) = (self.shape, self.shape.width(), self.stride());
         let (weights, rest) = self.values.split_at(shape.weights());
+        let (x, stride) = if shape.header.is_separable {
+            filter_each(simd, &rest[2 * width..], (x, stride), (&mut self.filtered, shape.inputs));
+            (&self.filtered[..], shape.inputs)
+        } else {
+            (x, stride)
+        };
         let mut sums = vec![[Lanes::default(); 2]; width];
         for (step, products) in self.normal.chunks_mut(width).enumerate() {
             products.fill(Lanes::default());
-            add_product(simd, weights, &x[step * stride..][..shape.columns()], products);
+            add_product(simd, weights, &x[step * stride..][..shape.terms()], products);
             for (z, [sum, squares]) in products.iter().zip(&mut sums) {
                 lanes!(sum, at => sum.0[at] + z.0[at]);
                 lanes!(squares, at => squares.0[at] + z.0[at] * z.0[at]);
@@ -194,6 +217,9 @@ impl Layer {
     #[inline(always)]
     fn spread(&mut self, by_feature: &[Lanes]) {
         let width = self.shape.width();
+        if self.shape.pools() == 0 {
+            return self.slopes.fill(Lanes::default());
+        }
         for (part, (roots, by_root)) in
             self.shape.parts().zip(self.roots.chunks(width).zip(by_feature.chunks(width)))
         {
@@ -210,8 +236,34 @@ impl Layer {
     /// Fills the gradient, and adds to the slopes of the inputs.
     #[inline(always)]
     fn backward<S: Simd>(&mut self, simd: S, x: &[Lanes], mut by_x: Option<&mut [Lanes]>) {
-        let (shape, stride) = (self.shape, self.stride());
-        let (width, columns) = (shape.width(), shape.columns());
+        let (stride, inputs, is_separable) =
+            (self.stride(), self.shape.inputs, self.shape.header.is_separable);
+        let (filtered, mut by_filtered) =
+            (std::mem::take(&mut self.filtered), std::mem::take(&mut self.by_filtered));
+        by_filtered.fill(Lanes::default());
+        let (terms, by_terms) = match is_separable {
+            true => ((&filtered[..], inputs), Some(&mut by_filtered[..])),
+            false => ((x, stride), by_x.as_deref_mut()),
+        };
+        self.backward_to_terms(simd, terms, by_terms);
+        if let Some(by_x) = by_x.filter(|_| is_separable) {
+            let first = self.values.len() - self.shape.tap_weights();
+            let weights = (&self.values[first..], &mut self.gradient[first..]);
+            filter_each_back(simd, weights, (x, by_x, stride), (&by_filtered, inputs));
+        }
+        (self.filtered, self.by_filtered) = (filtered, by_filtered);
+    }
+
+    /// The same as far as the terms of the filters' sums, whose steps start `stride` apart.
+    #[inline(always)]
+    fn backward_to_terms<S: Simd>(
+        &mut self,
+        simd: S,
+        (x, stride): (&[Lanes], usize),
+        mut by_x: Option<&mut [Lanes]>,
+    ) {
+        let shape = self.shape;
+        let (width, columns) = (shape.width(), shape.terms());
         let (weights, gains) = self.values.split_at(shape.weights());
         let mut sums = vec![[Lanes::default(); 2]; width];
         for (slopes, (outputs, normal)) in self
@@ -268,10 +320,18 @@ mod tests {
 
     #[test]
     fn gradients_match_finite_differences() {
+        let dense = Shape::new(60, 2, Vec::new(), None).layered(4, 30, true).unwrap();
+        let separable = Shape::new(31, 4, Vec::new(), None).separable(4, true).unwrap();
+        assert_eq!(
+            [&dense, &separable].map(|of| (of.layers.len(), of.pools())),
+            [(3, 20), (4, 12)]
+        );
+        [dense, separable].iter().for_each(compare_gradients);
+    }
+
+    fn compare_gradients(shape: &Shape) {
         let random = &mut stream(0, 0);
-        let shape = Shape::new(60, 2, Vec::new(), None).layered(4, 30, true).unwrap();
-        assert_eq!((shape.layers.len(), shape.pools()), (3, 20));
-        let mut network = Network::new(&shape, random);
+        let mut network = Network::new(shape, random);
         let mut pulls = network.features.clone();
         network
             .inputs

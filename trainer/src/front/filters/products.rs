@@ -72,6 +72,49 @@ pub fn add_gradient<S: Simd>(
     }
 }
 
+/// Fills `out` with steps of so many `inputs`: each input's sum over the taps of `x`, whose steps start `stride` apart.
+#[inline(always)]
+pub fn filter_each<S: Simd>(
+    simd: S,
+    weights: &[f32],
+    (x, stride): (&[Lanes], usize),
+    (out, inputs): (&mut [Lanes], usize),
+) {
+    for (step, out) in out.chunks_mut(inputs).enumerate() {
+        out.fill(Lanes::default());
+        for (weights, x) in weights.chunks(inputs).zip(x[step * stride..].chunks(inputs)) {
+            for (out, (&weight, x)) in out.iter_mut().zip(weights.iter().zip(x)) {
+                out.add(simd, simd.splat_f32s(weight), x);
+            }
+        }
+    }
+}
+
+/// The reverse: fills the weights' gradient, and adds to the slopes of `x`.
+#[inline(always)]
+pub fn filter_each_back<S: Simd>(
+    simd: S,
+    (weights, gradient): (&[f32], &mut [f32]),
+    (x, by_x, stride): (&[Lanes], &mut [Lanes], usize),
+    (slopes, inputs): (&[Lanes], usize),
+) {
+    let mut sums = vec![simd.splat_f32s(0.0); weights.len()];
+    for (step, slopes) in slopes.chunks(inputs).enumerate() {
+        let columns = x[step * stride..].iter().zip(&mut by_x[step * stride..]);
+        for ((sum, &weight), ((x, by_x), slope)) in
+            sums.iter_mut().zip(weights).zip(columns.zip(slopes.iter().cycle()))
+        {
+            by_x.add(simd, simd.splat_f32s(weight), slope);
+            for (&x, &slope) in x.vectors::<S>().iter().zip(slope.vectors::<S>()) {
+                *sum = simd.mul_add_e_f32s(x, slope, *sum);
+            }
+        }
+    }
+    for (slope, sum) in gradient.iter_mut().zip(sums) {
+        *slope = simd.reduce_sum_f32s(sum);
+    }
+}
+
 /// Each lane of `out` from the same lane of its inputs, as in `lanes!(out, at => x.0[at] * 2.0)`.
 macro_rules! lanes {
     ($out:expr, $at:ident => $value:expr) => {
@@ -83,6 +126,20 @@ macro_rules! lanes {
 pub(super) use lanes;
 
 impl Lanes {
+    #[inline(always)]
+    fn vectors<S: Simd>(&self) -> &[S::f32s] {
+        bytemuck::cast_slice(std::slice::from_ref(self))
+    }
+
+    /// `self += factor × x`
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, simd: S, factor: S::f32s, x: &Self) {
+        let own: &mut [S::f32s] = bytemuck::cast_slice_mut(std::slice::from_mut(self));
+        for (own, &x) in own.iter_mut().zip(x.vectors::<S>()) {
+            *own = simd.mul_add_e_f32s(factor, x, *own);
+        }
+    }
+
     /// A compiler that sees this sum shapes the loops before it to suit, and makes them slow.
     #[inline(always)]
     pub fn sum(&self) -> f32 {

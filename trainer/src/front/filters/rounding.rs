@@ -1,6 +1,6 @@
 //! A trained network as the bytes of its layers.
 
-use tinytwin_runtime::internal::features::filters::Layer;
+use tinytwin_runtime::internal::features::filters::{Layer, TAP_BITS};
 
 use super::network::Network;
 use super::{Bank, Shape};
@@ -13,7 +13,9 @@ const MOST_BIAS: f64 = ((1 << 30) - 256) as f64;
 pub fn layers(network: &Network, scaling: &[[f32; 2]]) -> Vec<u8> {
     let (mut bytes, mut scaling) = (Vec::new(), scaling.to_vec());
     for layer in &network.layers {
-        let (width, columns) = (layer.shape.width(), layer.shape.columns());
+        bytes.extend(layer.shape.header.to_bytes());
+        bytes.extend(tap_weights(layer.tap_weights(), &mut scaling));
+        let (width, columns) = (layer.shape.width(), layer.shape.terms());
         let (mut stored, mut next) = (vec![0; width * (columns + size_of::<i32>())], Vec::new());
         for filter in 0..width {
             let (mut weights, bias, spread) = layer.folded(filter);
@@ -38,10 +40,27 @@ pub fn layers(network: &Network, scaling: &[[f32; 2]]) -> Vec<u8> {
                 .copy_from_slice(&word.to_le_bytes());
             next.push([0.0, step * (shift as f32).exp2()]);
         }
-        bytes.extend(layer.shape.header.to_bytes().into_iter().chain(stored));
+        bytes.extend(stored);
         scaling = next;
     }
     bytes
+}
+
+/// A separable layer's, with `scaling` brought from its inputs to their filtered values. Each input's weights add
+/// up to less than 1, so those keep within 16 bits.
+fn tap_weights(weights: &[f32], scaling: &mut [[f32; 2]]) -> Vec<u8> {
+    let (inputs, one) = (scaling.len(), f32::from(1u16 << TAP_BITS));
+    let mut stored = vec![0; weights.len()];
+    for (input, [_, unit]) in scaling.iter_mut().enumerate().take(weights.len()) {
+        let sizes = || weights[input..].iter().step_by(inputs).map(|weight| weight.abs());
+        let step = (sizes().sum::<f32>() / (0.95 * one))
+            .max(sizes().fold(1e-20, f32::max) / f32::from(i8::MAX));
+        (input..weights.len())
+            .step_by(inputs)
+            .for_each(|at| stored[at] = (weights[at] / step).round() as i8 as u8);
+        *unit *= step * one;
+    }
+    stored
 }
 
 impl Bank {
@@ -50,7 +69,7 @@ impl Bank {
         let zeros = |layer: &super::shape::Layer| {
             [
                 &layer.header.to_bytes()[..],
-                &vec![0; layer.weights() + size_of::<i32>() * layer.width()],
+                &vec![0; layer.tap_weights() + layer.weights() + size_of::<i32>() * layer.width()],
             ]
             .concat()
         };

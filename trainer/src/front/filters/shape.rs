@@ -19,6 +19,23 @@ const MOST_SEGMENTS: usize = 16;
 /// The frames that the checks for range and for stillness get, at least.
 const LEAST_KEPT: usize = 12;
 
+/// For sound: each layer's taps and stride. The first halves the rate only in a window of so many frames.
+const SOUND_LAYERS: [(usize, usize); 4] = [(3, 2), (5, 1), (5, 2), (5, 1)];
+const HALVED_SOUND: usize = 48;
+/// With more steps than this in its last layer, it means nothing when a sound comes.
+const MOST_TIMED_STEPS: usize = 16;
+/// The longest segment that the format has. A layer without sums never needs to close one.
+const UNSUMMED: Header = Header {
+    taps: 0,
+    stride: 0,
+    width: 0,
+    is_separable: false,
+    segments: 0,
+    per_part: 1,
+    shift: 12,
+    span: 1 << 12,
+};
+
 /// What the filters are given.
 #[derive(Clone, Debug)]
 pub struct Shape {
@@ -51,8 +68,18 @@ impl Layer {
         usize::from(self.header.taps) * self.inputs
     }
 
+    /// Of each filter's sum. A separable layer first filters each input by itself, and sums those.
+    pub fn terms(&self) -> usize {
+        if self.header.is_separable { self.inputs } else { self.columns() }
+    }
+
+    pub fn tap_weights(&self) -> usize {
+        if self.header.is_separable { self.columns() } else { 0 }
+    }
+
+    /// Those of the filters' sums.
     pub fn weights(&self) -> usize {
-        self.columns() * self.width()
+        self.terms() * self.width()
     }
 
     /// The steps that each of its parts sums.
@@ -63,7 +90,7 @@ impl Layer {
     }
 
     pub fn pools(&self) -> usize {
-        self.parts().count() * self.width()
+        if self.header.segments == 0 { 0 } else { self.parts().count() * self.width() }
     }
 }
 
@@ -117,10 +144,38 @@ impl Shape {
                 (width, layer.steps, hop.map(|hop| hop / usize::from(layer.header.stride)));
             self.layers.push(layer);
         }
+        self.summed(0, timed)
+    }
 
+    /// The same for frames of sound: deeper, and with separable layers after the first, which take a fifth of the bytes.
+    pub fn separable(mut self, width: usize, timed: bool) -> Option<Self> {
+        let (mut inputs, mut steps, mut hop) = (self.inputs(), self.frames, self.hop);
+        for (at, (taps, stride)) in SOUND_LAYERS.into_iter().enumerate() {
+            let can_halve = hop.is_none_or(|hop| hop % 2 == 0) && (at > 0 || steps >= HALVED_SOUND);
+            let stride = if can_halve { stride } else { 1 };
+            if taps + 2 * stride > steps {
+                break;
+            }
+            (steps, hop) = ((steps - taps) / stride + 1, hop.map(|hop| hop / stride));
+            let [taps, stride, filters] = [taps, stride, width].map(|count| count as u8);
+            let header = Header { taps, stride, width: filters, is_separable: at > 0, ..UNSUMMED };
+            self.layers.push(Layer { header, inputs, steps });
+            inputs = width;
+        }
+        // The last layer's parts say all that the others' sums would.
+        let timed = timed && steps <= MOST_TIMED_STEPS;
+        let last = self.layers.len().checked_sub(1).filter(|&last| last > 1)?;
+        self.summed(if timed { last } else { 0 }, timed)
+    }
+
+    /// With sums of the layers from the `first` on.
+    fn summed(mut self, first: usize, timed: bool) -> Option<Self> {
         let (last, mut hop) = (self.layers.len().checked_sub(1)?, self.hop);
         for (at, Layer { header, steps, .. }) in self.layers.iter_mut().enumerate() {
             hop = hop.map(|hop| hop / usize::from(header.stride));
+            if at < first {
+                continue;
+            }
             let parts = if timed && at == last { PARTS } else { 1 };
             let span = hop.unwrap_or(steps.div_ceil(parts));
             let segments =
@@ -141,6 +196,6 @@ impl Shape {
     }
 
     pub fn weights(&self) -> usize {
-        self.layers.iter().map(Layer::weights).sum()
+        self.layers.iter().map(|layer| layer.tap_weights() + layer.weights()).sum()
     }
 }

@@ -34,6 +34,8 @@ const BASIS_SHARE: f64 = 0.35;
 /// Dimensions beyond those of the classes lower the held-out loss, where there is this much room for each.
 const SPARE_DIMS: usize = 5;
 const ROOM_PER_SPARE_DIM: f64 = 800.0;
+/// Filters that are all of the front end leave one part in this many of the file.
+const LEFT_BY_FILTERS: usize = 3;
 /// The basis vectors that the search starts with, for each class and at least.
 const RANK_PER_CLASS: usize = 3;
 const MIN_RANK: usize = 12;
@@ -57,6 +59,8 @@ pub struct Limits<'a> {
     pub stride: u8,
     /// Whether it may also average those.
     pub averages: bool,
+    /// Whether learnt filters are all of the front end, and take most of the file.
+    pub only_filters: bool,
 }
 
 impl<'a> Limits<'a> {
@@ -71,13 +75,17 @@ impl<'a> Limits<'a> {
             sampling: sampling.clone(),
             stride,
             averages,
+            only_filters: false,
         };
         let at = |stride| with(stride, true);
         let require = |limits: &Self| budget.require(|size| limits.smallest(size));
         // Hum and interleaved readings repeat in powers of two, which an odd stride walks through.
         let is_useful = |stride: u8| stride == 2 || stride % 2 == 1 || framing.hop < framing.length;
         let can_skip = |&stride: &u8| {
-            budget.is_capped() && is_useful(stride) && sampling.window().can_thin(stride, 0)
+            budget.is_capped()
+                && run.data.sound.is_none()
+                && is_useful(stride)
+                && sampling.window().can_thin(stride, 0)
         };
         let strides = Vec::from_iter(once(1).chain((2..=MAX_STRIDE).filter(can_skip)));
         let last = at(strides[strides.len() - 1]);
@@ -100,6 +108,12 @@ impl<'a> Limits<'a> {
         Ok(pairs
             .filter(|limits| limits.averages || budget.is_capped() && require(limits).is_ok())
             .collect())
+    }
+
+    /// The same for filters alone, at the full rate.
+    pub fn for_filters(&self) -> Self {
+        let (objective, sampling) = ((self.goal.objective)(self.run), self.sampling.clone());
+        Self { objective, sampling, averages: false, only_filters: true, ..*self }
     }
 
     /// What reading the samples takes of the instructions that skipping them all would leave, and what
@@ -154,7 +168,7 @@ impl<'a> Limits<'a> {
     }
 
     /// A front end with `count` of the cheapest feature, at the lowest rate.
-    fn cheapest(&self, count: usize) -> Listed {
+    pub fn cheapest(&self, count: usize) -> Listed {
         let decimation = self.decimations().last().expect("the stride is one that works");
         let mut feature = pool::cheapest(0, self.length());
         feature.level -= decimation.averagings;
@@ -176,7 +190,10 @@ impl<'a> Limits<'a> {
     /// The instructions a hop that a model may take with no evidence that it needs more.
     pub fn modest(&self) -> u64 {
         let Framing { length, channels, .. } = self.sampling.framing;
-        MODEST_INSTRUCTIONS.max(length * (MODEST_PER_SAMPLE + MODEST_PER_READING * channels)) as u64
+        let samples = length * self.run.data.frame();
+        MODEST_INSTRUCTIONS
+            .max(samples * MODEST_PER_SAMPLE + length * MODEST_PER_READING * channels)
+            as u64
     }
 
     /// Whether these filters are modest, and a file of `size` has room for them, half of their pools and the
@@ -215,7 +232,8 @@ impl<'a> Limits<'a> {
     /// The machine that the search starts from in a file of `size`: a dimension for each that the
     /// teacher's outputs have, some to spare, and a few basis vectors for each class.
     pub fn first_machine(&self, size: usize) -> Hyperparameters {
-        let (room, classes) = (room(self.run.params, size, true) as f64, self.objective.classes());
+        let left = if self.only_filters { size / LEFT_BY_FILTERS } else { size };
+        let (room, classes) = (room(self.run.params, left, true) as f64, self.objective.classes());
         let spare = SPARE_DIMS.min((room / ROOM_PER_SPARE_DIM) as usize);
         let mut dims =
             (classes.max(2) - 1 + spare).min((room.sqrt() / FIRST_ROOT_ROOM_PER_DIM) as usize);

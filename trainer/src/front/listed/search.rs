@@ -3,6 +3,7 @@
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 
+use super::banks;
 use super::limits::Limits;
 use super::table::{FoldFeatureTable, all_alike};
 use crate::budget::largest;
@@ -49,7 +50,15 @@ pub fn fit(run: Run, goal: &Goal, framing: Framing, rows: &[usize]) -> Result<Tr
     // A learning curve is of single rows, and says nothing of a task that has its own scorer.
     let folds = if goal.scorer.is_some() { folds } else { run.with_halves(folds) };
     let (size, asked) = (sizes[sizes.len() - 1], run.params.inputs.front);
-    let limits = best_rate(&all, size, &rows, &folds)?;
+    let filters = run.data.sound.as_ref().map(|_| limits.for_filters());
+    let (limits, asked) = match &filters {
+        // Sound has filters wherever they fit, and otherwise a list.
+        Some(filters) if banks::shape(filters, &filters.cheapest(1), size).is_some() => {
+            (filters, Some(Front::Filters))
+        }
+        Some(_) => (limits, Some(Front::Listed)),
+        None => (best_rate(&all, size, &rows, &folds)?, asked),
+    };
     let features = FoldFeatureTable::new(limits, size, rows, &folds, asked)?;
     let search = ListedSearch::new(limits, &features, asked)?;
     Setting::FRONT.refuse_if(search.spaces(size).is_empty(), NO_FILTERS)?;
@@ -59,6 +68,7 @@ pub fn fit(run: Run, goal: &Goal, framing: Framing, rows: &[usize]) -> Result<Tr
     let model = trained.pipeline.untested()?;
     let window = model.runtime().window().expect("the model takes windows");
     let front = match (window.learnt_filters(), window.selected(&[]).next()) {
+        _ if window.sound().is_some() => Front::Sound,
         (None, _) => Front::Listed,
         (_, None) => Front::Filters,
         _ => Front::Both,

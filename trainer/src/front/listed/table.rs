@@ -8,18 +8,17 @@ use tinytwin_runtime::internal::format::MAX_INT_DIMS;
 
 use super::limits::Limits;
 use super::select::{Covariances, PricedPool, Selection};
-use super::teacher::{FoldMask, Teacher};
+use super::teacher::{FoldMask, Teacher, Tolerance};
 use super::{Decimation, Listed, banks, pool};
 use crate::budget::largest;
 use crate::data::Dataset;
 use crate::error::Error;
 use crate::fit::scale::Profile;
-use crate::front::augment::{Augmentation, WindowCopy};
+use crate::front::augment::{Augmentation, Augmenter, WindowCopy};
 use crate::front::filters::{Bank, Filtered};
 use crate::search::compact::{FeatureRanking, TeacherOutputs};
 use crate::search::{Fold, Purpose, Role, Run};
 use crate::settings::Front;
-use tinytwin_runtime::Window;
 
 /// The windows that the teacher sees. Its time goes with the cube of their number.
 const TEACHER_WINDOWS: usize = 1600;
@@ -66,17 +65,19 @@ impl FoldFeatureTable {
         let (Run { data, progress, .. }, window) = (*run, sampling.window());
         progress.stage("choosing features", STAGES);
 
-        let (most_shown, most_copies) = teacher_size(*run, &window, windows.len())?;
+        let augmenter = Augmenter::new(window, data);
+        let (most_shown, most_copies) =
+            teacher_size(*run, augmenter.changes().len(), windows.len())?;
         let (mut random, shown) = (run.random(Purpose::Front), run.thin(&windows, most_shown));
         let read = Vec::from_iter(shown.iter().map(|&row| sampling.read(*stride, data.row(row))));
         let pool = pool::draw(&sampling.strided(*stride).window(), &read, &mut random);
         drop(read);
         let count = (2 * shown.len()).max(LEAST_COPIES).min(most_copies);
-        let copies = WindowCopy::single(&window, shown.len(), count, &mut random);
+        let copies = WindowCopy::single(&augmenter, shown.len(), count, &mut random);
         let with_copies = |front: &Listed, rows: &[usize]| {
             front.tabulate(rows.len() + copies.len(), |index| match index.checked_sub(rows.len()) {
                 None => data.row(rows[index]).to_vec(),
-                Some(copy) => copies[copy].readings(&window, data.row(shown[copies[copy].of])),
+                Some(copy) => copies[copy].readings(&augmenter, data.row(shown[copies[copy].of])),
             })
         };
         let of_pool = limits.front(Decimation { stride: *stride, averagings: 0 }, pool.clone());
@@ -90,7 +91,8 @@ impl FoldFeatureTable {
         let masks = Vec::from_iter(folds.iter().map(mask));
         let whole = folds.partition_point(|fold| !matches!(fold.role, Role::Halved(_)));
         let targets = objective.guide(&shown);
-        let teacher = Teacher::new(&pool, table, targets, &copies, &masks[..whole]);
+        let teacher =
+            Teacher::new(&pool, table, targets, (&copies, Tolerance::of(data)), &masks[..whole]);
         progress.advance(1);
 
         let (decimation, mut selections) = select(limits, size, &pool, &teacher, &masks);
@@ -109,13 +111,19 @@ impl FoldFeatureTable {
         let originals = windows.iter().copied().chain(copies.iter().map(|copy| shown[copy.of]));
         let originals = Vec::from_iter(originals.chain(mixed.iter().map(|copy| copy.of)));
         let mut values = with_copies(&front, &windows);
-        let readings = |at: usize| mixed[at].readings(&window, data.row(mixed[at].of));
+        let readings = |at: usize| mixed[at].readings(&augmenter, data.row(mixed[at].of));
         values.extend(front.tabulate(mixed.len(), readings));
         progress.advance(1);
 
         let banks = match asked {
             Some(Front::Listed) => Vec::new(),
-            _ => banks::train_all(limits, &front, size, (&windows, folds), &augmentations),
+            _ => banks::train_all(
+                limits,
+                &front,
+                size,
+                (&windows, folds),
+                (&augmenter, &augmentations),
+            ),
         };
         if !banks.is_empty() {
             let (frames, runners) =
@@ -128,7 +136,7 @@ impl FoldFeatureTable {
                     .and_then(|at| copies.get(at).or_else(|| mixed.get(at - copies.len())));
                 let frames = copy.map_or_else(
                     || frames(original),
-                    |copy| frames(&copy.readings(&window, original)),
+                    |copy| frames(&copy.readings(&augmenter, original)),
                 );
                 runners.iter().for_each(|run| run(&frames, &mut row));
                 row.into_iter().chain(listed.to_vec())
@@ -199,6 +207,17 @@ fn select(
     teacher: &Teacher,
     masks: &[FoldMask],
 ) -> (Decimation, Vec<FoldSelection>) {
+    if limits.only_filters {
+        // A table needs a listed feature, but no model will use it.
+        let Listed { decimation, features, .. } = limits.cheapest(1);
+        let everything = vec![true; masks[0].trained.len()];
+        let trained = Vec::from_iter(masks.iter().map(FoldMask::learnt).chain([&everything[..]]));
+        let of = |originals| FoldSelection {
+            features: features.clone(),
+            taught: teacher.outputs(originals),
+        };
+        return (decimation, trained.into_par_iter().map(of).collect());
+    }
     let inputs = &limits.run.params.inputs;
     let asked = inputs.features.unwrap_or(MOST_FEATURES);
     let most = if inputs.projection == Some(0) { MAX_INT_DIMS } else { asked };
@@ -223,9 +242,7 @@ fn select(
     let (decimation, all) = lowest_rate(at_rates.collect());
     drop(covariances);
     let of_fold = |mask: &FoldMask| {
-        // A fold whose every window was thinned out learns from them all.
-        let (covariances, taught) =
-            teach(if mask.trained.contains(&true) { &mask.trained } else { &mask.held_out });
+        let (covariances, taught) = teach(mask.learnt());
         FoldSelection { features: choose(&covariances, decimation).features, taught }
     };
     // Each holds a matrix of pool × pool, so two run at once.
@@ -253,13 +270,12 @@ fn lowest_rate(mut selections: Vec<(Decimation, Selection)>) -> (Decimation, Sel
 
 /// The most windows that the teacher sees, and the most copies of each kind. Both shrink alike to keep
 /// within the memory. Fails if even the fewest do not.
-fn teacher_size(run: Run, window: &Window, windows: usize) -> Result<(usize, usize), Error> {
+fn teacher_size(run: Run, changes: usize, windows: usize) -> Result<(usize, usize), Error> {
     const PARTS: usize = 16;
     let size = |parts: usize| (TEACHER_WINDOWS * parts / PARTS, MOST_COPIES * parts / PARTS);
     let bytes = |parts: usize| {
         let (shown, copies) = (size(parts).0.min(windows), size(parts).1);
-        let examples =
-            shown + Augmentation::all(window).len() * copies.min((2 * shown).max(LEAST_COPIES));
+        let examples = shown + changes * copies.min((2 * shown).max(LEAST_COPIES));
         // Two kernels in f32, and one in f64 with its factor for each of two folds at once.
         let kernels = (2 * 4 + 2 * 2 * 8) * examples.pow(2);
         // The pool's features with two copies, and their covariances for all rows and for two folds.

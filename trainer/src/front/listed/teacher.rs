@@ -5,6 +5,7 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 use tinytwin_runtime::internal::features::{Feature, Kind};
 
+use crate::data::Dataset;
 use crate::front::augment::{Augmentation, WindowCopy};
 use crate::math::{Cholesky, View, gram, product};
 use crate::search::compact::TeacherOutputs;
@@ -13,9 +14,6 @@ use crate::search::compact::TeacherOutputs;
 const PENALTIES: [f64; 2] = [0.2, 0.8];
 /// And the statistics' shares of that kernel: for signals whose shape matters, and whose energy does.
 const SHARES: [f32; 2] = [0.2, 0.9];
-/// An augmentation may raise the held-out disagreement by this share. Its gain is on new people and
-/// mountings, which the held-out recordings seldom have.
-const TOLERATED_HARM: f64 = 0.04;
 /// A feature saturates this many deviations from its mean.
 const LIMIT: f32 = 5.0;
 
@@ -23,6 +21,33 @@ const LIMIT: f32 = 5.0;
 pub struct FoldMask {
     pub trained: Vec<bool>,
     pub held_out: Vec<bool>,
+}
+
+impl FoldMask {
+    /// A fold whose every window was thinned out learns from those that it holds out.
+    pub fn learnt(&self) -> &[bool] {
+        if self.trained.contains(&true) { &self.trained } else { &self.held_out }
+    }
+}
+
+/// How much an augmentation may cost on held-out recordings. Its gain is on new people, mountings and
+/// microphones, which those seldom have.
+#[derive(Clone, Copy)]
+pub enum Tolerance {
+    /// It may raise the disagreement by this share.
+    Little(f64),
+    /// It may take this share of the agreement, and so is left out only if the labels rest on it.
+    Much(f64),
+}
+
+impl Tolerance {
+    pub fn of(data: &Dataset) -> Self {
+        if data.sound.is_some() && data.task().has_classes() {
+            Self::Much(0.2)
+        } else {
+            Self::Little(0.04)
+        }
+    }
 }
 
 #[derive(Default)]
@@ -53,7 +78,7 @@ impl Teacher {
         pool: &[Feature],
         table: Vec<f32>,
         mut targets: DMatrix<f64>,
-        copies: &[WindowCopy],
+        (copies, tolerance): (&[WindowCopy], Tolerance),
         folds: &[FoldMask],
     ) -> Self {
         let originals = targets.nrows();
@@ -80,7 +105,10 @@ impl Teacher {
         let (best, tuning) = fits.max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are some");
         let mut augmentations = Vec::from_iter(copies.iter().map(|copy| copy.changes[0]));
         augmentations.dedup();
-        let bar = best - TOLERATED_HARM * (1.0 - best);
+        let bar = match tolerance {
+            Tolerance::Little(share) => best - share * (1.0 - best),
+            Tolerance::Much(share) => best - share * best.abs(),
+        };
         let with = |augmentations| Tuning { augmentations, ..tuning };
         augmentations.retain(|&kind| teacher.agreement(&with(vec![kind]), folds) > bar);
         Self { tuning: with(augmentations), ..teacher }

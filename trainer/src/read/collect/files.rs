@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use super::cut::Cut;
 use super::window::{self, Probe};
-use super::{Cut, Inspector, Loaded, survey};
+use super::{Inspector, Loaded, survey};
 use crate::data::{
     Chunk, DataError, Dataset, Framing, Layout, Remarks, Result, Schema, Target, UNLABELLED_ROWS,
 };
@@ -87,7 +88,9 @@ fn load(
         }
     }
     let line = WindowLine::new(features.len(), options)?;
-    let long = wanted.window.filter(|&window| line.is_none() && window >= window_line::LONG);
+    let long = wanted.window.filter(|&window| {
+        line.is_none() && window >= window_line::LONG && options.hearing.is_none()
+    });
     *hint = long.and_then(|window| window_line::hint(features.len(), window));
     if let Some(inspect) = inspector {
         let channels = features.iter().filter_map(|&column| names.get(column).map(String::from));
@@ -104,31 +107,46 @@ fn load(
     }
 
     let from_paths = label.column().is_none() || task == TaskKind::Anomaly;
-    let frame = |length: usize| {
-        let hop = wanted.hop.unwrap_or(length.div_ceil(2));
-        (length > 1).then(|| Framing::new(length, hop, features.len())).transpose()
-    };
-    let framing = match (line, wanted.window) {
+    let sized =
+        |length: usize| (length > 1).then(|| [length, wanted.hop.unwrap_or(length.div_ceil(2))]);
+    let size_of = |framing: Framing| [framing.length, framing.hop];
+    let size = match (line, wanted.window) {
         _ if task == TaskKind::Events => None,
-        (Some(line), _) => Some(line.framing(options)?),
-        (_, Some(length)) => frame(length)?,
+        (Some(line), _) => Some(size_of(line.framing(options)?)),
+        (_, Some(length)) => sized(length),
         _ if wanted.no_captures => None,
-        _ => captures::framing(&chunk, from_paths, &mut notices),
+        _ => captures::framing(&chunk, from_paths, &mut notices).map(size_of),
     };
-    let mut schema = Schema::new(names.all(), names.width(), &features, label.column());
+    let mut schema = match options.hearing {
+        // A model takes the one channel that the frames were made of.
+        Some(_) => Schema::new(
+            &[],
+            1 + usize::from(label.column().is_some()),
+            &[0],
+            label.column().map(|_| 1),
+        ),
+        None => Schema::new(names.all(), names.width(), &features, label.column()),
+    };
     schema.zero_based = format == Some(Format::Sparse { zero_based: true });
-    let mut cut = Cut { options, framing, has_sure_breaks: is_decoded };
+    let channels = options.files.channels.filter(|_| line.is_some()).unwrap_or(features.len());
+    let cut_to = |size| {
+        Ok::<_, DataError>(Cut {
+            has_sure_breaks: is_decoded,
+            ..Cut::new(options, channels, size)?
+        })
+    };
+    let trial = |cut: Cut, chunk: &Chunk, schema: &Schema| {
+        let data = cut.dataset(chunk.clone(), &mut Remarks::default(), &mut Vec::new())?;
+        Ok(Dataset { schema: schema.clone(), ..data })
+    };
+    let mut cut = cut_to(size)?;
     if let Some(probe) = probe
         && !(cut.makes_windows() || wanted.window.is_some() || wanted.no_captures)
         && let Some(signal) = Signal::find(&chunk, &schema.names, rate)
     {
-        let trial = |length| {
-            let (cut, remarks) = (Cut { framing: frame(length)?, ..cut }, &mut Remarks::default());
-            let data = cut.dataset(chunk.clone(), remarks, &mut Vec::new())?;
-            Ok(Dataset { schema: schema.clone(), ..data })
-        };
-        if let Some((length, note)) = window::choose(&signal, task, trial, probe)? {
-            cut.framing = frame(length)?;
+        let windows = |length| trial(cut_to(sized(length))?, &chunk, &schema);
+        if let Some((length, note)) = window::choose(&signal, task, windows, probe)? {
+            cut = cut_to(sized(length))?;
             notices.push(note);
         }
     }
@@ -144,6 +162,16 @@ fn load(
     } else if wanted.rate.is_some() && !options.may_lack_labels {
         let warning = message!("{} has no effect without windows", Setting::RATE);
         notices.push(Diagnostic::warning(warning));
+    }
+    cut.rate = schema.rate.map(f64::from);
+    if let Some((heard, probe)) = cut.as_sound().zip(probe).filter(|_| task != TaskKind::Anomaly)
+        && let Some(note) = window::prefers_sound(
+            |is_sound| trial(if is_sound { heard } else { cut }, &chunk, &schema),
+            probe,
+        )
+    {
+        cut = heard;
+        notices.push(note);
     }
 
     let data = cut.dataset(chunk, &mut sheet.remarks, &mut notices)?;

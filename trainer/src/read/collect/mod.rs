@@ -1,23 +1,23 @@
 //! Reading for training: all the rows as one chunk, and then a [`Dataset`].
 
+mod cut;
 mod files;
 mod labels;
+mod only;
 mod survey;
 mod window;
 
 use std::path::PathBuf;
 
 use super::{Array, ReadOptions};
-use crate::data::{
-    Chunk, DataError, Dataset, Framing, Remarks, Result, Schema, Survey, Target, glitches, missing,
-};
+use crate::data::{DataError, Dataset, Remarks, Result, Schema, Survey, Target};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::read::columns::joined::JoinedFiles;
 use crate::read::source::{ExportSet, Source, form, list};
-use crate::read::times::captures;
 use crate::read::times::signal::Signal;
+use crate::read::wav::Hearing;
 use crate::settings::TaskKind;
-use crate::windows;
+use cut::Cut;
 pub(crate) use survey::Inspector;
 use window::Probe;
 
@@ -41,11 +41,41 @@ pub(crate) fn read_with(
     let sources = list(paths, &options.files, ExportSet::Training, &mut remarks)?;
     let options = &form::with_stated_task(&sources, options)?;
     let (windowed, notice) = form::windowed(&sources, options)?.unzip();
-    let mut joined = JoinedFiles::new(&sources, windowed.as_ref().unwrap_or(options), remarks);
-    for source in &sources {
+    let options = windowed.as_ref().unwrap_or(options);
+    match inspector {
+        // Whoever only checks sound looks at its samples, and labels them as their files count them.
+        Some(inspect) if options.hearing.is_some() && options.may_lack_labels => {
+            let mut plain = ReadOptions { hearing: Some(Hearing::default()), ..options.clone() };
+            (plain.windows.window, plain.windows.rate) = (None, None);
+            let mut was_shown = false;
+            let show = &mut |survey: Survey| {
+                was_shown = inspect(survey).is_ok();
+                Err(DataError::new("only the samples were wanted", ""))
+            };
+            let shown = read_sources(&sources, &plain, Remarks::default(), None, None, Some(show));
+            if was_shown {
+                read_sources(&sources, options, remarks, notice, probe, None)
+            } else {
+                shown
+            }
+        }
+        inspector => read_sources(&sources, options, remarks, notice, probe, inspector),
+    }
+}
+
+fn read_sources(
+    sources: &[Source],
+    options: &ReadOptions,
+    remarks: Remarks,
+    notice: Option<Diagnostic>,
+    probe: Option<Probe>,
+    inspector: Option<Inspector>,
+) -> Result<Loaded> {
+    let mut joined = JoinedFiles::new(sources, options, remarks);
+    for source in sources {
         joined.add(source, source.open()?)?;
     }
-    let unlabelled = ReadOptions { task: TaskKind::Anomaly, ..joined.options.clone() };
+    let unlabelled = ReadOptions { task: TaskKind::Anomaly, ..options.clone() };
     let no_labels = options.may_lack_labels.then(|| joined.do_without_labels(&unlabelled));
     files::finish(joined, notice.into_iter().chain(no_labels.flatten()).collect(), probe, inspector)
 }
@@ -56,56 +86,6 @@ pub fn read_bytes(name: &str, bytes: &[u8], options: &ReadOptions) -> Result<Loa
     let mut joined = JoinedFiles::new(&sources, options, Remarks::default());
     joined.add(&sources[0], Box::new(bytes))?;
     files::finish(joined, Vec::new(), None, None)
-}
-
-/// How a chunk becomes the rows that training learns from.
-#[derive(Clone, Copy)]
-struct Cut<'a> {
-    options: &'a ReadOptions,
-    /// `None` for a table, and for events, whose window depends on them.
-    framing: Option<Framing>,
-    /// Whether the chunk's breaks are known to end captures, and are not just blank lines.
-    has_sure_breaks: bool,
-}
-
-impl Cut<'_> {
-    fn makes_windows(&self) -> bool {
-        self.framing.is_some() || self.options.task == TaskKind::Events
-    }
-
-    fn dataset(
-        self,
-        mut chunk: Chunk,
-        remarks: &mut Remarks,
-        notices: &mut Vec<Diagnostic>,
-    ) -> Result<Dataset> {
-        const SPARSE_ROWS: &str = "rows left out, as most of their readings are missing";
-        chunk.check()?;
-        if !self.options.keep_glitches {
-            let usual = if self.makes_windows() { glitches::USUAL_SPAN } else { 1 };
-            glitches::remove(&mut chunk, self.framing.map_or(usual, |of| of.length), remarks);
-        }
-        if !self.makes_windows() {
-            chunk.retain(
-                |chunk, row| !missing::is_mostly_missing(chunk.row(row)),
-                SPARSE_ROWS,
-                remarks,
-            );
-            return Dataset::table(chunk).map(Dataset::grouped_by_file);
-        }
-        if let Some(framing) = self.framing.filter(|_| !self.has_sure_breaks) {
-            captures::drop_stray_breaks(&mut chunk, framing.length, remarks);
-        }
-        missing::mend_signal(&mut chunk, remarks);
-        chunk.check()?;
-        let Some(framing) = self.framing else {
-            if self.options.windows.no_captures {
-                chunk.breaks.clear();
-            }
-            return windows::events::cut(chunk, &self.options.windows, notices);
-        };
-        windows::training::cut(chunk, framing, remarks)
-    }
 }
 
 impl Array {
@@ -140,10 +120,9 @@ impl Array {
         }
         let length = wanted.window.or(capture).filter(|&rows| rows > 1 && task != TaskKind::Events);
         let hop = |length: usize| wanted.hop.or(capture).unwrap_or(length.div_ceil(2));
-        let framing = length.map(|length| Framing::new(length, hop(length), columns));
-        let framing = framing.transpose()?;
         let (mut remarks, mut notices) = (Remarks::default(), Vec::new());
-        let cut = Cut { options, framing, has_sure_breaks: true };
+        let cut = Cut::new(options, columns, length.map(|length| [length, hop(length)]))?;
+        let cut = Cut { rate: wanted.rate, has_sure_breaks: true, ..cut };
         if let Some(inspect) = inspector {
             chunk.check()?;
             let survey = survey::of(&chunk, schema.names.clone(), &[], options, Vec::new())?;

@@ -46,6 +46,7 @@ pub(super) fn of<'a>(
         names,
         timings,
         are_samples: true,
+        is_sound: options.hearing.is_some(),
         background: wanted.background.clone().filter(|_| options.task == TaskKind::Events),
         has_window_lines: line.is_some(),
         notices,
@@ -53,7 +54,7 @@ pub(super) fn of<'a>(
     if let Some(line) = line {
         line.unfold(survey.chunk.to_mut());
         survey.names.clear();
-    } else if options.task != TaskKind::Events {
+    } else if options.task != TaskKind::Events && !survey.is_sound {
         let has_captures = || captures::framing(chunk, true, &mut Vec::new()).is_some();
         let is_signal = || {
             Signal::find(chunk, &survey.names, survey.rate()).is_some_and(|signal| signal.is_sure)

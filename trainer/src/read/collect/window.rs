@@ -60,3 +60,16 @@ pub(super) fn choose(
     );
     Ok(Some((length, Diagnostic::note(note))))
 }
+
+/// A note, if the windows validate clearly better as sound. `cut` makes the dataset either way.
+pub(super) fn prefers_sound(
+    cut: impl Fn(bool) -> Result<Dataset>,
+    probe: Probe,
+) -> Option<Diagnostic> {
+    let of_samples = probe(&cut(false).ok()?).filter(|&error| error > 0.0)?;
+    let note = message!(
+        "the windows validate better as sound, in bands of frequencies; {} takes their samples as they are",
+        Setting::FRONT.set_to("listed")
+    );
+    (probe(&cut(true).ok()?)? < CLEARLY_FEWER * of_samples).then(|| Diagnostic::note(note))
+}

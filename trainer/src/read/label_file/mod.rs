@@ -44,6 +44,7 @@ pub(crate) fn spans(
 ) -> Result<Vec<LabelSpan>> {
     let clock = Clock::find(&mut recording)?.filter(|clock| clock.unit.is_some());
     let rate = recording.parser.decoded.as_ref().and_then(|decoded| decoded.rate).or(rate);
+    let step = recording.parser.decoded.as_ref().and_then(|decoded| decoded.step).unwrap_or(1.0);
     let (mut rows, mut ticks) = (0, Vec::new());
     while let Some(mut sheet) = recording.next_sheet()? {
         rows += sheet.rows;
@@ -51,18 +52,24 @@ pub(crate) fn spans(
     }
     let times = clock.filter(|_| !ticks.is_empty()).map(|clock| clock.seconds(ticks));
     let located =
-        stretches::read(path, rows).and_then(|(stretches, unit)| match (unit, times, rate) {
-            (Unit::Seconds, Some(times), _) => locate(&stretches, rows, &|row| times[row], unit),
-            (Unit::Seconds, None, Some(rate)) => {
-                locate(&stretches, rows, &|row| row as f64 / rate, unit)
+        stretches::read(path, (rows as f64 * step) as usize).and_then(|(stretches, unit)| {
+            match (unit, times, rate) {
+                (Unit::Seconds, Some(times), _) => {
+                    locate(&stretches, rows, &|row| times[row], unit)
+                }
+                (Unit::Seconds, None, Some(rate)) => {
+                    locate(&stretches, rows, &|row| row as f64 / rate, unit)
+                }
+                (Unit::Seconds, None, None) if !stretches.is_empty() => {
+                    let cause = format!(
+                        "its times are in seconds, and {} has no rate",
+                        recording.parser.name
+                    );
+                    let remedy = message!("pass {}, or {COUNTING}", Setting::RATE);
+                    Err(DataError::new(cause, remedy))
+                }
+                _ => locate(&stretches, rows, &|row| row as f64 * step, unit),
             }
-            (Unit::Seconds, None, None) if !stretches.is_empty() => {
-                let cause =
-                    format!("its times are in seconds, and {} has no rate", recording.parser.name);
-                let remedy = message!("pass {}, or {COUNTING}", Setting::RATE);
-                Err(DataError::new(cause, remedy))
-            }
-            _ => locate(&stretches, rows, &|row| row as f64, unit),
         });
     located.map_err(|error| error.in_file(&path.display().to_string()))
 }

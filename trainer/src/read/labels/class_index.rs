@@ -17,6 +17,8 @@ pub(crate) struct ClassIndex {
     /// Whether the first class is `normal`, and so goes by other names too.
     is_anomaly: bool,
     case_sensitive: bool,
+    /// The class of every label that the model does not name, if it has one.
+    pub others: Option<u16>,
     /// Whether every row needs a class. If not, labels beyond the limit count as none.
     pub require_labels: bool,
 }
@@ -32,6 +34,7 @@ impl ClassIndex {
             among_numbers: classes::all_numbers(names),
             is_anomaly: expected.task == TaskKind::Anomaly,
             case_sensitive,
+            others: expected.others,
             require_labels,
         }
     }
@@ -61,6 +64,8 @@ impl ClassIndex {
             Ok(0)
         } else if classes::is_absent(label, self.among_numbers) || is_full && !self.require_labels {
             Ok(UNLABELLED)
+        } else if let Some(others) = self.others {
+            Ok(others)
         } else if is_full {
             Err(classes::too_many())
         } else {

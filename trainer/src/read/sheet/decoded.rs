@@ -32,6 +32,8 @@ pub(crate) struct Decoded {
     pub has_targets: bool,
     /// In samples a second, if the file says.
     pub rate: Option<f64>,
+    /// The file's own samples for each row, if sound was resampled or made into frames.
+    pub step: Option<f64>,
     /// Or else each sample's time in seconds, if that is known.
     pub times: Vec<f64>,
 }
@@ -83,7 +85,8 @@ impl Decoded {
                     sheet.put(order[self.channels], span.map_or("", |span| &span.1), None);
                 }
                 let line = case.lines.get(at).or(case.lines.last());
-                sheet.origins.push((0, line.copied().unwrap_or(at as u64 + 1)));
+                let step = self.step.map_or(1, |step| step.round().max(1.0) as u64);
+                sheet.origins.push((0, line.copied().unwrap_or(at as u64 * step + 1)));
                 sheet.rows += 1;
             }
         }

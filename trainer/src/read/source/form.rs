@@ -22,6 +22,7 @@ const HELD_WHOLE: f64 = 0.75;
 /// Padding may make a file this many times as long, or give it this many readings.
 const MOST_PADDING: usize = 8;
 const FEW_READINGS: usize = 1 << 20;
+const PADDED: &str = "clips padded to a window with their mean";
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Form {
@@ -56,8 +57,13 @@ impl Form {
 
 impl Source {
     /// Whether each recording is meant as one example, whatever its length.
-    fn holds_clips(&self) -> bool {
+    pub(super) fn holds_clips(&self) -> bool {
         matches!(self.form, Form::Wav | Form::Archive) && self.label_file.is_none()
+    }
+
+    /// The path of a form that standard input cannot have.
+    pub(super) fn place(&self) -> &Path {
+        self.path.as_deref().unwrap_or("".as_ref())
     }
 }
 
@@ -101,10 +107,12 @@ fn decode(
     remarks: &mut Remarks,
 ) -> Result<Option<(Decoded, Option<Wav>)>> {
     let (name, whole) = (|| source.name.clone(), |decoded| (decoded, None));
+    let is_clip = source.holds_clips() && options.task != TaskKind::Events;
+    let window = options.windows.window.filter(|_| is_clip);
+    let hearing = options.hearing.as_ref().map(|hearing| (hearing, window.unwrap_or(0)));
     let decoded = match &source.form {
         Form::Text => return Ok(None),
-        Form::Wav => wav::decode(source.path.as_deref().unwrap_or("".as_ref()))
-            .map(|(first, rest)| (first, Some(rest))),
+        Form::Wav => wav::decode(source.place(), hearing).map(|(first, rest)| (first, Some(rest))),
         Form::Impulse => impulse::decode(source.open()?).map(whole),
         Form::Archive => archive::decode(source.open()?).map(whole),
         Form::Sensors(paths) => sensors::join(paths, &options.files, remarks).map(whole),
@@ -117,9 +125,11 @@ fn decode(
         decoded.cases.iter_mut().for_each(|case| case.labels.clone_from(spans));
     }
     // A piece of a long WAV file is no short clip.
-    let is_short = |window: usize| wav.as_ref().is_none_or(|wav| wav.length < window);
-    let is_clip = source.holds_clips() && options.task != TaskKind::Events;
-    if let Some(window) = options.windows.window.filter(|&window| is_clip && is_short(window)) {
+    let is_short = |window: usize| wav.as_ref().is_none_or(|wav| wav.header.length < window);
+    if let Some(((hearing, window), Wav { header, .. })) = hearing.zip(wav.as_ref()) {
+        let length = header.length as f64 * hearing.rate.map_or(1.0, |rate| rate / header.rate);
+        remarks.add(PADDED, (!is_empty && length < window as f64).into(), name);
+    } else if let Some(window) = window.filter(|&window| is_short(window)) {
         let recorded: usize = decoded.cases.iter().map(|case| case.samples.len()).sum();
         if decoded.cases.len() * window * decoded.channels
             > (MOST_PADDING * recorded).max(FEW_READINGS)
@@ -132,19 +142,22 @@ fn decode(
             return Err(DataError::new(cause, remedy).in_file(&source.name));
         }
         for case in &mut decoded.cases {
-            let is_padded = case.pad(decoded.channels, window.min(MAX_LENGTH));
+            let is_padded = case.pad(decoded.channels, window);
             let here = || case.lines.first().map_or(name().into(), |&line| place((&name(), line)));
-            remarks.add("clips padded to a window with their mean", is_padded.into(), here);
+            remarks.add(PADDED, is_padded.into(), here);
         }
     }
     Ok(Some((decoded, wav)))
 }
 
-/// The options with a window that suits the clips, if all the files hold clips and none was asked for.
+/// The options for sound; or with a window that suits the clips, if all the files hold clips and none was asked for.
 pub(crate) fn windowed(
     sources: &[Source],
     options: &ReadOptions,
 ) -> Result<Option<(ReadOptions, Diagnostic)>> {
+    if let Some(heard) = super::sound::options(sources, options)? {
+        return Ok(Some(heard));
+    }
     let is_open = options.windows.window.is_none() && options.task != TaskKind::Events;
     if !is_open || !sources.iter().all(|source| source.holds_clips()) {
         return Ok(None);
@@ -153,8 +166,9 @@ pub(crate) fn windowed(
     for source in sources {
         let (Decoded { cases, channels, .. }, wav) =
             decode(source, options, &mut Remarks::default())?.unwrap_or_default();
-        let length =
-            |case: &Case| wav.as_ref().map_or(case.samples.len() / channels, |wav| wav.length);
+        let length = |case: &Case| {
+            wav.as_ref().map_or(case.samples.len() / channels, |wav| wav.header.length)
+        };
         lengths.extend(cases.iter().map(length));
         most = most.min(MAX_FEATURES / channels);
     }

@@ -4,6 +4,7 @@ pub(crate) mod form;
 mod labelled;
 mod list;
 mod patterns;
+mod sound;
 mod walk;
 
 pub use list::files;

@@ -20,6 +20,7 @@ use crate::read::table::{Format, Input, Live, Opened};
 use crate::read::times::captures::are_recordings;
 use crate::read::times::rate::FileTimes;
 use crate::read::times::window_line::WindowLine;
+use crate::read::wav::Hearing;
 use crate::settings::TaskKind;
 
 impl Batches<'_> {
@@ -31,10 +32,13 @@ impl Batches<'_> {
         let sources = list(paths, &options.files, set, &mut remarks)?;
         let names = Vec::from_iter(sources.iter().map(|source| source.name.clone()));
         let groups = groups_of_paths(&options.files, &sources)?;
-        let classes =
+        let mut classes =
             ClassIndex::new(expected, options.require_labels, options.files.case_sensitive);
+        classes.others.take_if(|_| options.new_classes);
         let mut options = ReadOptions { task: expected.task, ..options.clone() };
         options.windows.rate = expected.schema.rate.map(f64::from);
+        let rate = options.windows.rate;
+        options.hearing = expected.takes_sound.then_some(Hearing { rate, sound: None });
         // Clips are padded to the model's window.
         options.windows.window = expected.framing.map(|framing| framing.length);
         let files =
@@ -84,6 +88,11 @@ struct OpenFile {
 }
 
 impl Files {
+    /// The latest file's own samples for each of its rows.
+    pub fn step(&self) -> Option<f64> {
+        self.file.as_ref()?.opened.parser.decoded.as_ref()?.step
+    }
+
     /// The next chunk, and the index of its source.
     pub fn read(
         &mut self,

@@ -289,6 +289,11 @@ impl<'a> Batches<'a> {
                 .map(|&last| rows.start + kept.as_ref().map_or(last, |kept| kept[last]))
                 .collect(),
             source: *source,
+            step: if let Reader::Files(files) = &self.reader {
+                files.step().unwrap_or(1.0)
+            } else {
+                1.0
+            },
         })
     }
 }

@@ -69,8 +69,12 @@ pub fn fold_models(space: &SearchSpace, whole: &Trial) -> Result<Vec<FoldModel>,
         groups.flat_map(|groups| rows.iter().map(|&row| groups[row])).collect()
     };
     let fold_model = |(fitted, fold): (&FittedMachine, &Fold)| {
-        let model =
-            space.builder.build(&fitted.kernel).calibrated(sharpness, ACCEPT_ALL).write()?;
+        let model = space
+            .builder
+            .build(&fitted.kernel)
+            .calibrated(sharpness, ACCEPT_ALL)
+            .write()?
+            .of_frames();
         // A class that one group alone has is trained on even there.
         Ok(FoldModel { model, held_out: &groups(&fold.held_out) - &groups(&fold.train) })
     };

@@ -16,9 +16,9 @@ const BANDS: [usize; 5] = [32, 16, 8, 6, 4];
 /// The front ends to choose from. The rich ones come first, starting with the one that sees most. The
 /// plain ones have only a mean and a spread, from the highest rate to the lowest, and with many channels
 /// they have more features than a model can.
-pub fn rich_and_plain(sampling: &Sampling) -> (Vec<Listed>, Vec<Listed>) {
+pub fn rich_and_plain(sampling: &Sampling, is_sound: bool) -> (Vec<Listed>, Vec<Listed>) {
     let window = sampling.window();
-    let rates = (1..=MAX_STRIDE).flat_map(|stride| {
+    let rates = (1..=if is_sound { 1 } else { MAX_STRIDE }).flat_map(|stride| {
         (0..=MAX_HALVINGS).map(move |averagings| Decimation { stride, averagings })
     });
     let mut rates =
@@ -32,6 +32,12 @@ pub fn rich_and_plain(sampling: &Sampling) -> (Vec<Listed>, Vec<Listed>) {
         Listed { sampling: sampling.clone(), decimation: rate, features }
     };
 
+    if is_sound {
+        // The channels are a spectrum already. A knock shows in their peaks.
+        let at_each_rate =
+            |kinds| rates.iter().map(|&rate| list(rate, &|source| whole(source, kinds))).collect();
+        return (at_each_rate(&[Kind::Mean, Kind::Maximum]), at_each_rate(&[Kind::Mean]));
+    }
     let bins = spectrum_size(window.length()) / 2;
     let spectral = BANDS.into_iter().filter(|bands| 3 * bands <= bins.min(window.length() / 2));
     let spectral = spectral.map(|bands| list(rates[0], &|source| spectrum(source, bins, bands)));

@@ -38,7 +38,7 @@ use crate::search::{
     AccuracyEstimate, Choices, ErrorSample, FOLDS, Figure, Purpose, Run, SuspectLabel, Trained,
     cluster, copies,
 };
-use crate::settings::{Precision, Stage, TaskKind};
+use crate::settings::{Front, Precision, Stage, TaskKind};
 
 /// More rows than this add little to a few hundred patterns.
 const MAX_ROWS: usize = 20_000;
@@ -47,8 +47,12 @@ const BYTES_PER_VALUE: u64 = 40;
 /// A rate can be measured once this many false alarms are expected.
 const MEASURABLE_ALARMS: f64 = 3.0;
 /// The settings that have an effect, or are refused. A learner has its own warning.
-const HEEDED: [Setting; 13] = [
+const HEEDED: [Setting; 17] = [
     Setting::BUDGET,
+    Setting::FLASH,
+    Setting::CLOCK,
+    Setting::CPU,
+    Setting::LOADER,
     Setting::INSTRUCTIONS,
     Setting::RAM,
     Setting::CORE,
@@ -218,7 +222,12 @@ impl Task for Anomalies<'_> {
 
     fn ignored(&self) -> Vec<Diagnostic> {
         let (params, mut others) = (self.run.params, self.run.params.given());
-        others.retain(|setting| !HEEDED.contains(setting));
+        // The front end says whether the samples are sound.
+        let has_front = self.run.data.framing().is_some()
+            && matches!(params.inputs.front, Some(Front::Sound | Front::Listed));
+        others.retain(|setting| {
+            !(HEEDED.contains(setting) || has_front && *setting == Setting::FRONT)
+        });
         let when = message!("with {}", TaskKind::Anomaly);
         [params.ignoring_learner(), params.ignoring(&others, when)].concat()
     }
@@ -228,10 +237,11 @@ impl Task for Anomalies<'_> {
         let (data, model) = (self.run.data, self.train()?.pipeline.write()?);
         let status = outliers::classify(&Plan::new(self.run, &self.run.rows(usize::MAX))?.points());
         let rows = Vec::from_iter((0..data.rows()).filter(|&row| status[row] >= RowStatus::Stray));
-        let (runtime, causes) = (model.runtime(), model.causes());
+        let (framed, causes) = (model.of_frames(), model.causes());
+        let (runtime, whole) = (framed.runtime(), model.runtime());
         let inputs = rows.par_iter().map(|&row| data.row(row));
         let answers = predict_each(&runtime, inputs, |answer| {
-            let cause = runtime.cause(&answer).map(|cause| causes.words(cause));
+            let cause = whole.cause(&answer).map(|cause| causes.words(cause));
             (cause.unwrap_or_default(), f64::from(answer.value().unwrap_or_default()))
         })?;
         let suspect = |(row, (cause, score))| {
@@ -259,7 +269,7 @@ impl Anomalies<'_> {
             ));
         }
         let names = listed(constant_columns(self.run.data).iter().map(|name| quoted(name)), 5);
-        if !names.is_empty() {
+        if !names.is_empty() && self.run.data.sound.is_none() {
             warnings.push(message!(
                 "nothing changed in column {names}, so any change there is an anomaly; leave out a column that may change harmlessly"
             ));

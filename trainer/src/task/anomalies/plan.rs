@@ -141,7 +141,7 @@ fn richest_front_end(
     };
     let fits_whole =
         |front: &Listed, rank: usize| fits(front, front.features.len(), wanted.min(rank));
-    let (rich, plain) = rich_and_plain(sampling);
+    let (rich, plain) = rich_and_plain(sampling, data.sound.is_some());
     let mut short = rich.iter().filter(|front| front.features.len() <= most);
     let found = short
         .find(|front| fits_whole(front, RANK_BEFORE_DETAIL))

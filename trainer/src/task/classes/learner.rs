@@ -48,7 +48,8 @@ struct Session {
 /// Gives the pipeline its learner's constants. Without named groups they are the usual ones, and
 /// nothing is known of what they gain.
 pub fn tune(run: Run, trained: &mut Trained) -> Result<(), Error> {
-    let (data, rows, model) = (run.data, run.rows(MEASURED), trained.pipeline.untested()?);
+    let (data, rows, model) =
+        (run.data, run.rows(MEASURED), trained.pipeline.untested()?.of_frames());
     let fold_models = if data.grouping.names().is_some() { &trained.fold_models[..] } else { &[] };
     let simulate = |fold_model: &FoldModel| {
         simulate(data, fold_model, variance(&fold_model.model, data, &rows)?)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use tinytwin_runtime::internal::format::rules::Rules;
 
-use crate::data::timeline::Recording;
+use crate::data::timeline::{Recording, Span};
 use crate::data::{Dataset, Framing};
 use crate::error::Error;
 use crate::metrics::{Call, Track};
@@ -68,13 +68,19 @@ impl<'a> Hops<'a> {
         runs
     }
 
-    /// The announcements of the whole recording, with all that it takes to score and to draw them.
+    /// The announcements of the whole recording, with all that it takes to score and to draw them. It counts the
+    /// sensor's own samples.
     pub fn track(&self, model: &Model, data: &Dataset, rules: Rules) -> Track {
-        let window = model.runtime().window().expect("the model takes windows");
-        let Recording { name, samples, events, .. } = self.recording.clone();
+        let (window, frame) =
+            (model.runtime().window().expect("the model takes windows"), data.frame());
+        let Recording { name, samples, mut events, .. } = self.recording.clone();
+        for Span { samples, .. } in &mut events {
+            *samples = samples.start * frame..samples.end * frame;
+        }
         let outlines =
             self.windows(data).into_iter().map(|readings| outline(&window, rules, readings));
-        let calls = self.calls_in(rules, 0..self.shares.len()).collect();
-        Track { name, samples: samples.len(), events, calls, outline: outlines.collect() }
+        let calls = self.calls_in(rules, 0..self.shares.len());
+        let calls = calls.map(|(last, class)| ((last + 1) * frame - 1, class)).collect();
+        Track { name, samples: samples.len() * frame, events, calls, outline: outlines.collect() }
     }
 }

@@ -40,7 +40,7 @@ impl Events<'_> {
     fn hard_negatives(&self, rows: &[usize], first: &Trained) -> Result<Vec<usize>, Error> {
         let (data, background) = (self.run.data, self.timeline.background);
         let groups = data.groups.as_ref().expect("windows have groups");
-        let whole = first.pipeline.untested()?;
+        let whole = first.pipeline.untested()?.of_frames();
         let folds = &first.fold_models;
         let judge = |row: usize| {
             folds

@@ -6,9 +6,9 @@ mod mining;
 mod tuning;
 
 use hops::Hops;
-use tinytwin_runtime::internal::format::rules::Rules;
+use tinytwin_runtime::internal::format::rules::{Gate, Rules};
 use tinytwin_runtime::internal::format::sections;
-use tuning::RuleSearch;
+use tuning::{Aim, RuleSearch};
 
 use super::Task;
 use super::classes::{CrossEntropy, ignored_by_classifier};
@@ -17,6 +17,7 @@ use crate::diagnostic::text::quoted;
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::error::Error;
 use crate::front;
+use crate::metrics::figure::significant;
 use crate::metrics::{Detections, Metrics, Track, matches};
 use crate::model::Model;
 use crate::pipeline::TaskHead;
@@ -28,6 +29,8 @@ use crate::settings::TaskKind;
 
 /// With fewer held-out events than this, the choice of rules is mostly luck.
 const FEW_EVENTS: u64 = 30;
+/// Where this many false alarms are expected, seeing none has a chance of one in twenty.
+const MEASURABLE_ALARMS: f64 = 3.0;
 
 pub struct Events<'a> {
     run: Run<'a>,
@@ -47,16 +50,23 @@ impl Task for Events<'_> {
     fn train(&self) -> Result<Trained, Error> {
         let mut trained = self.fit_classifier()?;
         self.run.progress.stage("choosing the decoder", 1);
-        let model = trained.pipeline.untested()?;
-        let Decoded { rules, tracks, detections } = self.decode(&model, &trained.fold_models)?;
+        let model = trained.pipeline.untested()?.of_frames();
+        let Decoded { rules, tracks, detections } =
+            self.decode(&model, &trained.fold_models, self.hourly())?;
         trained.pipeline.set_section(sections::EVENTS, rules.to_bytes());
         if self.timeline.is_made_up {
             let name = quoted(&model.classes()[self.timeline.background]);
+            let (made_up, others) = if self.run.data.sound.is_some() {
+                ("noise", "other words and sounds")
+            } else {
+                ("movement", "real movement")
+            };
             trained.warnings.push(Diagnostic::warning(message!(
-                "nothing is labelled {name}, so the model has seen only events and made-up stillness, and will take most other movement for an event; add a recording of ordinary use with that label, or name yours with {}",
+                "nothing is labelled {name}, so the model has seen only events and made-up {made_up}, and may take {others} for an event; add a recording of ordinary use with that label, or name yours with {}",
                 Setting::BACKGROUND
             )));
         }
+        trained.warnings.extend(self.too_short(&detections));
 
         // 1 − F1 is the share of the answers and the events that have no partner.
         let mut errors = Vec::new();
@@ -92,7 +102,8 @@ impl StreamScorer for Events<'_> {
     /// There is a cost for each true event: its miss, and the false alarms since the event before. Each
     /// recording has one more, for those after its last. Their mean is 1 − F1, with misses weighted.
     fn score(&self, fold_models: &[FoldModel]) -> Result<(Metrics, RowCosts), Error> {
-        let Decoded { tracks, detections, .. } = self.decode(&fold_models[0].model, fold_models)?;
+        let Decoded { tracks, detections, .. } =
+            self.decode(&fold_models[0].model, fold_models, None)?;
         let (mut costs, mut most) = (Vec::new(), 0.0);
         for (_, track) in &tracks {
             let mut own = vec![self.miss_cost(); track.events.len()];
@@ -120,6 +131,13 @@ impl<'a> Events<'a> {
     pub fn new(run: Run<'a>) -> Result<Self, Error> {
         run.params.refuse_papers(TaskKind::Events)?;
         CrossEntropy::check(run.data)?;
+        let problem = message!(
+            "counts hours, so it needs the samples in a second; give them with {}",
+            Setting::RATE
+        );
+        let lacks_rate =
+            run.params.calibration.false_alarms.is_some() && run.data.schema.rate.is_none();
+        Setting::FALSE_ALARMS.refuse_if(lacks_rate, problem)?;
         Ok(Self { run, timeline: run.data.timeline().expect("it is what makes the task events") })
     }
 
@@ -133,14 +151,47 @@ impl<'a> Events<'a> {
         self.run.params.calibration.miss_cost.unwrap_or(1.0)
     }
 
+    /// The most false alarms in an hour, and the samples in one.
+    fn hourly(&self) -> Option<(f64, f64)> {
+        Some((
+            self.run.params.calibration.false_alarms?,
+            3600.0 * f64::from(self.run.data.schema.rate?),
+        ))
+    }
+
+    /// A warning if the held-out recordings could well show no more false alarms although the rate is higher.
+    fn too_short(&self, detections: &Detections) -> Option<Diagnostic> {
+        let (allowed, hour) = self.hourly()?;
+        let hours = detections.samples as f64 / hour;
+        let (minutes, shown) =
+            (significant(60.0 * hours, 2), significant(MEASURABLE_ALARMS / hours, 2));
+        let needed = match significant(MEASURABLE_ALARMS / allowed, 2) {
+            needed if needed.is_finite() => {
+                format!("record {needed} hours of the background to show it")
+            }
+            _ => "no recording can show that there will be none".into(),
+        };
+        (hours * allowed < MEASURABLE_ALARMS).then(|| Diagnostic::warning(message!(
+            "the recordings are too short for {}: {minutes} minutes can only show that there are fewer than about {shown} an hour; {needed}",
+            Setting::FALSE_ALARMS.set_to(allowed)
+        )))
+    }
+
     /// For each announcement, the event that it answers.
     fn matches(&self, track: &Track) -> Vec<Option<usize>> {
-        let length = self.run.data.framing().map_or(0, |framing| framing.length);
+        let length =
+            self.run.data.framing().map_or(0, |framing| framing.length * self.run.data.frame());
         matches(&track.events, &track.calls, length)
     }
 
-    /// Chooses the gate for `model`'s channels and the decoder's rules, on the folds' answers.
-    fn decode(&self, model: &Model, fold_models: &[FoldModel]) -> Result<Decoded, Error> {
+    /// Chooses the gate for `model`'s channels and the decoder's rules, on the folds' answers. Those keep to any
+    /// [`hourly`](Self::hourly) cap.
+    fn decode(
+        &self,
+        model: &Model,
+        fold_models: &[FoldModel],
+        hourly: Option<(f64, f64)>,
+    ) -> Result<Decoded, Error> {
         let (data, background) = (self.run.data, self.timeline.background);
         let (mut recordings, mut folds) = (Vec::new(), Vec::new());
         for recording in &self.timeline.recordings {
@@ -152,13 +203,31 @@ impl<'a> Events<'a> {
             }
         }
         let window = model.runtime().window().expect("the model takes windows");
-        let gate = gate::learn(&window, data, background, &mut recordings);
+        let gate = match data.sound {
+            Some(_) => Gate::default(),
+            None => gate::learn(&window, data, background, &mut recordings),
+        };
         let plain = Rules { background: background as u16, gate, ..Rules::default() };
-        let search = RuleSearch::new(plain, &recordings, &window, self.miss_cost());
-        let rules = search.best(|_| true);
+        let false_alarms = hourly.map(|(allowed, hour)| allowed * data.frame() as f64 / hour);
+        let search = RuleSearch::new(
+            plain,
+            &recordings,
+            &window,
+            Aim { miss_cost: self.miss_cost(), false_alarms },
+        );
+        let all = Vec::from_iter(0..recordings.len());
+        let problem = "leaves no threshold at which any event is found; allow more, or record more of what is mistaken for one";
+        let rules =
+            search.best(&all).ok_or_else(|| Setting::FALSE_ALARMS.refused::<Error>(problem))?;
 
-        let of_folds = Vec::from_iter((0..FOLDS).map(|fold| search.best(|at| folds[at] != fold)));
-        let mut detections = Detections::new(&model.classes(), background, &window);
+        let without = |fold| {
+            search.best(&Vec::from_iter(all.iter().copied().filter(|&at| folds[at] != fold)))
+        };
+        let of_folds = Vec::from_iter((0..FOLDS).map(|fold| without(fold).unwrap_or(rules)));
+        let size = [window.length(), window.hop()].map(|rows| rows * data.frame());
+        let mut detections = Detections::new(&model.classes(), background, size);
+        (detections.threshold, detections.trade_offs) =
+            (rules.enough, search.trade_offs(rules, &all));
         let mut tracks = Vec::new();
         for (hops, &fold) in recordings.iter().zip(&folds) {
             let track =

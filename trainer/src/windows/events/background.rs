@@ -4,7 +4,7 @@ use crate::data::{DataError, MAX_CLASSES, Result, UNLABELLED, classes};
 use crate::diagnostic::text::{listed, quoted};
 use crate::diagnostic::{Setting, message};
 
-const USUAL: &str = "none";
+pub const USUAL: &str = "none";
 
 /// Returns the background's class, which unlabelled rows join. If no row has its name, it is added:
 /// for those rows, or where the samples `are_cut` into captures and need have no background.
@@ -15,9 +15,7 @@ pub fn settle(
     are_cut: bool,
 ) -> Result<usize> {
     let name = wanted.unwrap_or(USUAL).trim();
-    let key = |name: &str| classes::key(name, false);
-    let exact = names.iter().position(|own| own == name);
-    let background = match exact.or_else(|| names.iter().position(|own| key(own) == key(name))) {
+    let background = match classes::find(names, name) {
         Some(class) => class,
         None if names.len() >= MAX_CLASSES => return Err(classes::too_many()),
         None if !name.is_empty() && (are_cut || labels.contains(&UNLABELLED)) => {

@@ -2,30 +2,36 @@
 
 pub(crate) mod background;
 mod recordings;
+mod soundscape;
 mod splice;
 mod window;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use tinytwin_runtime::internal::features::bands::FRAME;
+
+use self::soundscape::Soundscape;
 use self::splice::Splicer;
 use crate::data::{
-    Chunk, DataError, Dataset, Framing, Grouping, Origins, Recording, Result, Span, Target,
+    Chunk, DataError, Dataset, Framing, Grouping, Origins, Recording, Result, Sound, Span, Target,
     Timeline, is_uniform,
 };
 use crate::diagnostic::text::quoted;
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::settings::WindowOptions;
 
-/// A window shows an event if it holds this share of it, or is that full of it.
-const EVENT_OVERLAP: f64 = 0.6;
-/// With less than this share of every event, it shows the background. Windows between the two are not
-/// learnt from.
-const BACKGROUND_OVERLAP: f64 = 0.3;
+/// A window shows an event if it holds the first share of it, or is that full of it. With less than the second share
+/// of every event, it shows the background. Windows between the two are not learnt from.
+const OVERLAPS: [f64; 2] = [0.6, 0.3];
+/// Half of a word is often another word.
+const SOUND_OVERLAPS: [f64; 2] = [0.85, 0.5];
 
-/// Cuts a chunk that has all its readings. Its breaks may divide captures, and a row may be unlabelled.
+/// Cuts a chunk that has all its readings. Its breaks may divide captures, and a row may be unlabelled. The rows
+/// of `sound` are its frames.
 pub(crate) fn cut(
     mut chunk: Chunk,
+    sound: Option<&Sound>,
     wanted: &WindowOptions,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Dataset> {
@@ -44,18 +50,32 @@ pub(crate) fn cut(
         recording
     };
     let recordings: Vec<Recording> = parts.into_iter().map(recording).collect();
-    let framing = window::choose(&recordings, &names, chunk.channels, wanted, notices)?;
     let is_made_up = labels.iter().all(|&label| usize::from(label) != background);
 
     // A capture is all event, and a device would see it between stretches of something else.
     let is_capture = |recording: &Recording| {
         recording.events.first().is_some_and(|event| event.samples.len() == recording.samples.len())
     };
-    let (captures, mut recordings): (Vec<_>, Vec<_>) = recordings.into_iter().partition(is_capture);
+    let (mut captures, mut recordings): (Vec<_>, Vec<_>) =
+        recordings.into_iter().partition(is_capture);
+    if sound.is_some() {
+        captures.iter_mut().for_each(|capture| soundscape::trim(capture, &chunk.values));
+    }
+    let (frame, overlaps) = if sound.is_some() { (FRAME, SOUND_OVERLAPS) } else { (1, OVERLAPS) };
+    let events = Vec::from_iter(captures.iter().chain(&recordings).flat_map(|of| &of.events));
+    let framing = window::choose(&events, &names, (chunk.channels, frame), wanted, notices)?;
+    // So would it a capture of the background, if that is too short to learn from by itself.
+    let least = framing.length * if sound.is_some() { 2 } else { 1 };
+    let is_short = |of: &mut Recording| of.events.is_empty() && of.samples.len() < least;
+    captures.extend(recordings.extract_if(.., is_short));
     let recorded = labels.len();
-    let mut splicer = Splicer::new(&mut chunk.values, framing, &recordings);
-    let spliced = splicer.join(captures, chunk.groups.is_some());
-    let sources = splicer.sources;
+    let streams = splice::share_out(captures, chunk.groups.is_some());
+    let (spliced, sources) = match sound {
+        Some(sound) => {
+            Soundscape::new(&mut chunk.values, sound, framing, &recordings).join(streams)
+        }
+        None => Splicer::new(&mut chunk.values, framing, &recordings).join(streams),
+    };
     let grouping = match chunk.groups {
         Some(groups) => Grouping::Named(groups.names),
         None => {
@@ -69,7 +89,7 @@ pub(crate) fn cut(
     let mut origins = Origins::new(chunk.origins.files.clone());
     recordings.sort_by_key(|recording| recording.samples.start);
     for recording in &recordings {
-        for (start, label) in labelled_windows(recording, framing, background) {
+        for (start, label) in labelled_windows(recording, framing, background, overlaps) {
             let start = recording.samples.start + start;
             let capture = sources[..sources.partition_point(|source| source.0 <= start)].last();
             let row = capture.filter(|_| start >= recorded).map_or(start, |source| source.1);
@@ -80,7 +100,7 @@ pub(crate) fn cut(
         }
     }
     if let Some(lost) = (0..names.len()).find(|&class| !labels.contains(&(class as u16))) {
-        let (length, lost) = (framing.length, quoted(&names[lost]));
+        let (length, lost) = (framing.length * frame, quoted(&names[lost]));
         return Err(DataError::new(
             format!("no window of {length} samples shows {lost} clearly"),
             message!("pass a shorter {}, or record for longer around the events", Setting::WINDOW),
@@ -102,6 +122,7 @@ fn labelled_windows(
     recording: &Recording,
     framing: Framing,
     background: usize,
+    [shown, unclear]: [f64; 2],
 ) -> Vec<(usize, usize)> {
     let (events, fine) = (
         &recording.events,
@@ -118,8 +139,8 @@ fn labelled_windows(
         let later = &events[events.partition_point(|event| event.samples.end <= window.start)..];
         let touched = later.iter().take_while(|event| event.samples.start < window.end);
         match touched.map(overlap).max_by(|a, b| a.0.total_cmp(&b.0)) {
-            Some((share, class)) if share >= EVENT_OVERLAP => Some((window.start, class)),
-            Some((share, _)) if share >= BACKGROUND_OVERLAP => None,
+            Some((share, class)) if share >= shown => Some((window.start, class)),
+            Some((share, _)) if share >= unclear => None,
             near => (near.is_some() || at % 2 == 0).then_some((window.start, background)),
         }
     };

@@ -18,6 +18,37 @@ const PAUSE: Range<usize> = 3..5;
 const ABRUPT: usize = 8;
 /// Made-up stillness has up to the noise of the quietest part in this many of the captures.
 const QUIETEST: usize = 4;
+/// Captures of several channels get a made-up movement for every so many of them. With fewer channels, that could
+/// well be an event.
+const CAPTURES_PER_DECOY: usize = 3;
+const DECOY_CHANNELS: usize = 3;
+
+/// The captures of each stream, by its group.
+pub type Streams = BTreeMap<u32, Vec<Recording>>;
+/// The streams that were made; and for each capture, where the pause before it starts, and where it was recorded.
+pub type Spliced = (Vec<Recording>, Vec<(usize, usize)>);
+
+/// A stream for each group, if the captures `have_groups`, or else for each fold.
+pub fn share_out(captures: Vec<Recording>, have_groups: bool) -> Streams {
+    let mut classes = BTreeMap::<_, Vec<_>>::new();
+    for capture in captures {
+        classes.entry(capture.events.first().map(|event| event.class)).or_default().push(capture);
+    }
+    let mut streams = Streams::new();
+    for class in classes.into_values() {
+        let count = class.len();
+        for (at, capture) in class.into_iter().enumerate() {
+            let group = if have_groups { capture.group } else { (at * STREAMS / count) as u32 };
+            streams.entry(group).or_default().push(capture);
+        }
+    }
+    streams
+}
+
+/// What a report calls a stream.
+pub fn name(group: u32) -> String {
+    format!("captures, joined ({})", group + 1)
+}
 
 pub struct Splicer<'a> {
     /// The samples, which the streams are added to.
@@ -25,8 +56,7 @@ pub struct Splicer<'a> {
     framing: Framing,
     /// The runs of background that a pause fits in.
     quiet: Vec<Range<usize>>,
-    /// For each capture, where the pause before it starts, and where it was recorded.
-    pub sources: Vec<(usize, usize)>,
+    sources: Vec<(usize, usize)>,
     random: Random,
 }
 
@@ -38,39 +68,71 @@ impl<'a> Splicer<'a> {
         Self { values, framing, quiet, sources: Vec::new(), random: stream(0, 0) }
     }
 
-    /// A stream for each group, if the captures `have_groups`, or else for each fold.
-    pub fn join(&mut self, captures: Vec<Recording>, have_groups: bool) -> Vec<Recording> {
-        let noise = self.noise(&captures);
-        let mut classes = BTreeMap::<_, Vec<_>>::new();
-        for capture in captures {
-            classes.entry(capture.events[0].class).or_default().push(capture);
-        }
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        for class in classes.into_values() {
-            let count = class.len();
-            for (at, capture) in class.into_iter().enumerate() {
-                let group = if have_groups { capture.group } else { (at * STREAMS / count) as u32 };
-                groups.entry(group).or_default().push(capture);
-            }
-        }
-        groups.into_iter().map(|(group, captures)| self.stream(group, captures, &noise)).collect()
+    pub fn join(mut self, streams: Streams) -> Spliced {
+        let noise = self.noise(streams.values().flatten());
+        let joined =
+            streams.into_iter().map(|(group, captures)| self.stream(group, captures, &noise));
+        (joined.collect(), self.sources)
     }
 
     fn stream(&mut self, group: u32, mut captures: Vec<Recording>, noise: &[f32]) -> Recording {
+        let count = if self.framing.channels < DECOY_CHANNELS {
+            0
+        } else {
+            captures.len().div_ceil(CAPTURES_PER_DECOY)
+        };
+        let decoys = Vec::from_iter((0..count).map(|_| self.decoy(&captures)));
+        let origin = captures[0].samples.start;
+        let recorded = captures.iter().map(|capture| capture.samples.end).max().unwrap_or(0);
+        captures.extend(decoys);
         captures.shuffle(&mut self.random);
         let (start, mut events, mut last) = (self.len(), Vec::new(), captures[0].samples.start);
         for Recording { samples, events: own, .. } in &captures {
-            self.sources.push((self.len(), samples.start));
+            self.sources
+                .push((self.len(), if samples.start < recorded { samples.start } else { origin }));
             self.pause([last, samples.start], noise);
             let first = self.len() - start;
-            events.push(Span { class: own[0].class, samples: first..first + samples.len() });
+            events.extend(
+                own.iter().map(|event| Span { samples: first..first + samples.len(), ..*event }),
+            );
             let channels = self.framing.channels;
             self.values.extend_from_within(samples.start * channels..samples.end * channels);
             last = samples.end - 1;
         }
         self.pause([last, last], noise);
-        let name = format!("captures, joined ({})", group + 1);
-        Recording { name, samples: start..self.len(), events, group }
+        Recording { name: name(group), samples: start..self.len(), events, group }
+    }
+
+    /// Adds a movement that is none of the events, but as strong and as quick: each channel swings as any channel
+    /// of its sensor did in some capture, from another moment on and either way up.
+    fn decoy(&mut self, captures: &[Recording]) -> Recording {
+        let (channels, start) = (self.framing.channels, self.len());
+        let base = captures.choose(&mut self.random).expect("a stream has captures");
+        let length = base.samples.len();
+        self.values.resize((start + length) * channels, 0.0);
+        for channel in 0..channels {
+            let other =
+                captures.choose(&mut self.random).expect("a stream has captures").samples.clone();
+            let is_axis = channels.is_multiple_of(3);
+            let source =
+                if is_axis { channel / 3 * 3 + self.random.random_range(0..3) } else { channel };
+            let mean = |rows: &Range<usize>, channel: usize| {
+                rows.clone().map(|time| self.sample(time)[channel] / rows.len() as f32).sum::<f32>()
+            };
+            let (level, centre) = (mean(&base.samples, channel), mean(&other, source));
+            let (from, sign) = (
+                self.random.random_range(..other.len()),
+                if self.random.random() { 1.0 } else { -1.0 },
+            );
+            for time in 0..length {
+                let swing = self.sample(other.start + there_and_back(from + time, other.len()))
+                    [source]
+                    - centre;
+                self.values[(start + time) * channels + channel] =
+                    (level + sign * swing).clamp(f32::MIN, f32::MAX);
+            }
+        }
+        Recording { samples: start..start + length, events: Vec::new(), ..base.clone() }
     }
 
     /// Adds a piece of background that leads from one sample to another without a step.
@@ -80,11 +142,9 @@ impl<'a> Splicer<'a> {
         let ends = ends.map(|sample| self.sample(sample).to_vec());
         let piece: Vec<f32> = match self.quiet.choose_weighted(&mut self.random, Range::len) {
             Ok(run) => {
-                // A run that is too short is played there and back.
                 let from = self.random.random_range(..=run.len().saturating_sub(len));
-                let time = |at: usize| (from + at) % (2 * run.len() - 1);
-                let mirrored = |time: usize| run.start + time.min(2 * run.len() - 2 - time);
-                (0..len).flat_map(|at| self.sample(mirrored(time(at)))).copied().collect()
+                let time = |at: usize| run.start + there_and_back(from + at, run.len());
+                (0..len).flat_map(|at| self.sample(time(at))).copied().collect()
             }
             Err(_) => {
                 let (loudness, random) = (self.random.random::<f32>(), &mut self.random);
@@ -105,9 +165,9 @@ impl<'a> Splicer<'a> {
     }
 
     /// For each channel, a small step from one sample of a capture to the next.
-    fn noise(&self, captures: &[Recording]) -> Vec<f32> {
+    fn noise<'r>(&self, captures: impl Iterator<Item = &'r Recording> + Clone) -> Vec<f32> {
         let of = |channel: usize| {
-            let times = captures.iter().flat_map(|capture| capture.samples.clone().skip(1));
+            let times = captures.clone().flat_map(|capture| capture.samples.clone().skip(1));
             let step = |time| (self.sample(time)[channel] - self.sample(time - 1)[channel]).abs();
             let mut steps: Vec<f32> = times.map(step).collect();
             steps.sort_unstable_by(f32::total_cmp);
@@ -123,4 +183,10 @@ impl<'a> Splicer<'a> {
     fn sample(&self, time: usize) -> &[f32] {
         self.framing.of(self.values, &(time..time + 1))
     }
+}
+
+/// A time in a run of so many samples that is played forward and backward in turn.
+pub fn there_and_back(time: usize, length: usize) -> usize {
+    let time = time % (2 * length - 1);
+    time.min(2 * length - 2 - time)
 }

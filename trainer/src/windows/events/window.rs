@@ -1,28 +1,32 @@
 //! The size of the window for a model of events.
 
-use crate::data::{DataError, Framing, Recording, Result};
+use crate::data::{DataError, Framing, Result, Sound, Span};
 use crate::diagnostic::text::{counted, quoted};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::settings::{MAX_FEATURES, TaskKind, WindowOptions};
 
 /// A window that is chosen has this many hops, and is a multiple of twice that.
 pub(super) const HOPS: usize = 8;
+/// A window of sound has up to so many frames around an event, since what comes before and after tells words apart.
+/// It is a multiple of the second number, which makes its hop one of the filters' strides.
+const SOUND_MARGIN: usize = 24;
+const SOUND_STEP: usize = 32;
 const LONGEST_CHOSEN: usize = 1024;
 /// Events that typically last longer than this many windows are refused.
 const MOST_WINDOWS: usize = 8;
 
-/// The window that was asked for, or one about as long as the typical event.
+/// The window that was asked for, or one about as long as the typical event. Each of their rows is a `frame` of so
+/// many samples.
 pub fn choose(
-    recordings: &[Recording],
+    events: &[&Span],
     names: &[String],
-    channels: usize,
+    (channels, frame): (usize, usize),
     wanted: &WindowOptions,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Framing> {
     let typical = |class: Option<usize>| {
-        let events = recordings.iter().flat_map(|recording| &recording.events);
-        let of_class = events.filter(|event| class.is_none_or(|class| class == event.class));
-        let mut lengths: Vec<usize> = of_class.map(|event| event.samples.len()).collect();
+        let of_class = events.iter().filter(|event| class.is_none_or(|class| class == event.class));
+        let mut lengths: Vec<usize> = of_class.map(|event| event.samples.len() * frame).collect();
         lengths.sort_unstable();
         lengths.get(lengths.len() / 2).copied()
     };
@@ -32,10 +36,20 @@ pub fn choose(
         return Err(DataError::new(cause, remedy));
     };
     let most = LONGEST_CHOSEN.min(MAX_FEATURES / channels);
-    let rounded = (usual + HOPS) / (2 * HOPS) * 2 * HOPS;
-    let length = wanted.window.unwrap_or(rounded.max(2 * HOPS).min(most));
-    let framing = Framing::new(length, wanted.hop.unwrap_or(length.div_ceil(HOPS)), channels)?;
-    let hop = framing.hop;
+    let chosen = match frame {
+        1 => ((usual + HOPS) / (2 * HOPS) * 2 * HOPS).max(2 * HOPS).min(most),
+        _ => (usual + usual.min(SOUND_MARGIN * frame))
+            .next_multiple_of(SOUND_STEP * frame)
+            .min(most / SOUND_STEP * SOUND_STEP * frame),
+    };
+    let length = wanted.window.unwrap_or(chosen);
+    let hop = wanted.hop.unwrap_or(length.div_ceil(HOPS));
+    let framing = if frame == 1 {
+        Framing::new(length, hop, channels)?
+    } else {
+        Sound::framing(length, hop)?
+    };
+    let [length, hop] = [framing.length, framing.hop].map(|rows| rows * frame);
     if hop > length {
         return Err(DataError::new(
             format!("a hop of {hop} samples would pass over events between windows of {length}"),
