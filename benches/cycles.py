@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import itertools
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -84,11 +85,13 @@ def instructions(core: Core, elf: Path) -> dict[int, tuple[int, int]]:
     return found
 
 
-def cycles(board: str, folder: Path) -> float:
+def traced(board: str, folder: Path, *options: object) -> list[tuple[int, int]]:
+    """The address and the cycles of each instruction that `folder`'s main.c runs."""
     core, elf, c = CORES[board], folder / "elf", FIRMWARE / "c"
     sources = [folder / "main.c", c / "board/start.c", c / f"board/{board}.c"]
     scripts = [f"-T{FIRMWARE}/memory/{board}.x", f"-T{c}/board/sections.x"]
     flags = f"{core.flags} -Os -ffreestanding -nostdlib".split()
+    flags += map(str, options)
     subprocess.run(
         [core.tools + "gcc", *flags, *sources, *scripts, "-lgcc", "-o", elf], check=True
     )
@@ -100,8 +103,14 @@ def cycles(board: str, folder: Path) -> float:
         trace = [int(line.split("/")[1], 16) for line in lines]
         emulator.kill()
     steps = [(at, to) for at, to in itertools.pairwise(trace) if at in known]
-    taken = sum(to != at + known[at][0] for at, to in steps)
-    return (sum(known[at][1] for at, _ in steps) + core.taken_branch * taken) / len(steps)
+    return [
+        (at, known[at][1] + core.taken_branch * (to != at + known[at][0]))
+        for at, to in steps
+    ]
+
+
+def cycles(board: str, folder: Path) -> float:
+    return statistics.mean(cycles for _, cycles in traced(board, folder))
 
 
 def main() -> None:

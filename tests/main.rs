@@ -28,6 +28,7 @@ mod overwriting;
 mod printed;
 mod report;
 mod signals;
+mod sound;
 mod support;
 mod terminal;
 mod training;

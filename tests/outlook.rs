@@ -108,6 +108,21 @@ fn a_part_of_the_paths_that_recurs_across_classes_is_suggested() {
 }
 
 #[test]
+fn pieces_of_one_source_are_held_out_together_and_their_numbers_are_no_groups() {
+    let scratch = Scratch::new();
+    for (source, class, level) in (0..12).map(|at| (100 + at, ["up", "down"][at % 2], at % 2)) {
+        for piece in 0..[3, 1, 1][source / 2 % 3] {
+            let rows: String =
+                (0..4).map(|row| format!("{level}.{row},{piece}.{source}\n")).collect();
+            scratch.write(&format!("d/{class}.{source}-{piece}.csv"), format!("x,y\n{rows}"));
+        }
+    }
+    let fit = scratch.json(&format!("train d {FIXED_RECIPE} -o m"));
+    let groups = fit["validation"]["groups"].as_array().unwrap();
+    assert!(groups.len() == 12 && groups.iter().any(|group| group["name"] == "100"), "{fit}");
+}
+
+#[test]
 fn a_pattern_that_cannot_work_names_its_cause() {
     let scratch = people();
     for (pattern, cause) in [

@@ -108,8 +108,11 @@ def measure(data: Recordings, seed: int) -> dict[str, float]:
         print(f"{data.folder.name}: {found}", file=sys.stderr)
 
     def score() -> dict[str, float]:
-        test, shape = windows.load(data, "test"), recipe.shape(train)
-        answers = Classifier(recipe, train, seed).scores(test).argmax(axis=0)
+        test, classifier = windows.load(data, "test"), Classifier(recipe, train, seed)
+        answers, shape = (
+            classifier.scores(test).argmax(axis=0),
+            classifier.network.shape,
+        )
         return {
             "cnn": 100 * float((answers == test.labels).mean()),
             "cnn_bytes": shape.bytes(),

@@ -11,7 +11,6 @@ from signal_rivals.network import SHORTEST, Convolution, Network, Shape
 from signal_rivals.quantised import Quantised
 from signal_rivals.windows import Array, Windows
 
-BUDGET = 4096
 BATCH, CALIBRATION_BATCHES = 32, 16
 # AdamW, under a short rise and then a cosine fall, towards smoothed labels.
 RATE, WARM_UP, DECAY, MOMENTUM, MEMORY, SMOOTHING = 0.02, 0.1, 0.05, 0.9, 0.99, 0.05
@@ -40,18 +39,18 @@ class Recipe:
     steps: int = 0
     # Inputs saturate at this many deviations, so that spikes do not use up their 8 bits.
     limit: float = np.inf
+    budget: int = 4096
 
-    def shape(self, data: Windows) -> Shape:
-        shape = self.at_width(data, 2)
+    def shape(self, data: Windows, inputs: int) -> Shape:
+        shape = self.at_width(data, inputs, 2)
         for width in range(3, 65):
-            wider = self.at_width(data, width)
-            if wider.bytes() <= self.share * BUDGET:
+            wider = self.at_width(data, inputs, width)
+            if wider.bytes() <= self.share * self.budget:
                 shape = wider
-        assert shape.bytes() <= BUDGET
+        assert shape.bytes() <= self.budget
         return shape
 
-    def at_width(self, data: Windows, width: int) -> Shape:
-        inputs = data.samples.shape[1] + self.magnitudes * len(data.triples)
+    def at_width(self, data: Windows, inputs: int, width: int) -> Shape:
         length, dilation, layers = data.length, 1, []
         for index in range(self.depth):
             roomy = length >= SHORTEST * dilation
@@ -75,6 +74,8 @@ class Recipe:
 class Classifier:
     """A recipe, fitted to `data` and quantised."""
 
+    vary = staticmethod(augment.vary)
+
     def __init__(self, recipe: Recipe, data: Windows, seed: int) -> None:
         self.triples = data.triples if recipe.magnitudes else []
         self.limit = recipe.limit
@@ -87,10 +88,10 @@ class Classifier:
             epochs = range(-(-batches * BATCH // len(data)))
             order = np.concatenate([random.permutation(len(data)) for _ in epochs])
             rows = data.take(order[: batches * BATCH])
-            values = augment.vary(rows, recipe.augmentations, random)
+            values = self.vary(rows, recipe.augmentations, random)
             return self.inputs(values), rows.labels
 
-        shape = recipe.shape(data)
+        shape = recipe.shape(data, len(signals))
         self.network = network = Network(shape, random)
         smooth = np.eye(data.classes, dtype="f4") * (1 - SMOOTHING)
         smooth += SMOOTHING / data.classes

@@ -198,3 +198,21 @@ def test_the_command_fails_as_the_binary_does_and_needs_no_scikit_learn():
     version = run("--version")
     assert version.stdout == f"tinytwin {tinytwin.__version__}\n"
     assert "sklearn" not in version.stderr
+
+
+def test_clips_of_sound_are_an_array_and_only_keeps_some_labels():
+    def clips(part):
+        files = sorted((ROOT / "examples/words" / part).glob("*.wav"))
+        samples = [np.fromfile(file, "<i2", offset=44) for file in files]
+        return np.stack(samples)[:, None], [file.name.split(".")[0] for file in files]
+
+    model = TinyTwinClassifier(rate=16000, only=["yes"], budget="2KB", steps=200)
+    model.fit(*clips("train")).save("words.model")
+    assert model.classes_.tolist() == ["other", "yes"]
+    assert len(command_json("inspect", "words.model")["window"]["bands"]) == 19
+    printed = command("predict", "words.model", ROOT / "examples/words/test").split()
+    assert model.predict(clips("test")[0]).tolist() == printed
+    accuracy = command_json("eval", "words.model", ROOT / "examples/words/test")[
+        "accuracy"
+    ]
+    assert model.score(*clips("test")) == pytest.approx(accuracy) and accuracy > 2 / 3

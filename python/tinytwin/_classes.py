@@ -1,5 +1,7 @@
 """What classifiers and models of events share: labels of any type."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,13 +14,25 @@ from ._errors import DataError
 from ._settings import LabelledSettings
 
 
-class WithClasses(LabelledSettings, TinyTwin):
+@dataclass(kw_only=True, eq=False, repr=False)
+class ClassSettings(LabelledSettings):
+    """Adds ``only``: the labels to keep, when all the others are to be one class."""
+
+    only: Sequence[Any] | None = None
+
+
+class WithClasses(ClassSettings, TinyTwin):
     """Turns labels into a model's names, and its answers back into labels."""
 
     classes_: NDArray[Any]
     """The labels, sorted if they can be."""
     # For each of the model's classes, its index in `classes_`.
     _indexes: NDArray[np.intp]
+
+    def _keywords(self) -> dict[str, Any]:
+        if self.only is None or isinstance(self.only, str):
+            return super()._keywords()
+        return super()._keywords() | {"only": ",".join(map(name_of, self.only))}
 
     def _labels(self, data: Data, y: ArrayLike | None) -> tuple[Data, NDArray[Any]]:
         items = column(y, "y", len(data.values))

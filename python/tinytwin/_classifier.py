@@ -44,6 +44,10 @@ class TinyTwinClassifier(ClassifierMixin, WithClasses):
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: Any = None) -> float:
         """Return the share of cases that are named rightly."""
         answers = self.predict(X)
-        return float(
-            np.average(answers == column(y, "y", len(answers)), weights=sample_weight)
-        )
+        labels = column(y, "y", len(answers))
+        are_right = answers == labels
+        if others := self.inspect().get("others"):
+            named = set(self.classes_.tolist())
+            are_others = [label not in named for label in labels.tolist()]
+            are_right |= (answers == others) & are_others
+        return float(np.average(are_right, weights=sample_weight))

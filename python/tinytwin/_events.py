@@ -23,14 +23,15 @@ class TinyTwinEvents(WithClasses):
     """Finds events in a stream of samples by channels.
 
     In ``y``, each run of a label other than ``background`` is one event. ``miss_cost``
-    is how many false alarms are as bad as one miss. The window is chosen from the
-    events' lengths unless it is given.
+    is how many false alarms are as bad as one miss, and ``false_alarms`` the most of
+    them in an hour. The window is chosen from the events' lengths unless it is given.
     """
 
     _task = "events"
 
     background: Any = "none"
     miss_cost: float | None = None
+    false_alarms: float | None = None
 
     def predict(self, X: ArrayLike) -> list[Event]:
         """Return the events in one recording, as a device would announce them."""

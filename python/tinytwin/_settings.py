@@ -85,7 +85,7 @@ class LabelledSettings(Settings):
     c4: float | None = None
     tau: float | None = None
     tol: float | None = None
-    front: Literal["listed", "filters", "both"] | None = None
+    front: Literal["listed", "filters", "both", "sound"] | None = None
     pivots: Literal["guided", "greedy"] | None = None
     refine: bool | None = None
     fold: bool | None = None

@@ -17,7 +17,7 @@ const UNO: &str = "-Os -mmcu=atmega328p -DF_CPU=16000000L -DARDUINO=10819 -DARDU
     -ffunction-sections -fdata-sections -flto";
 const CPP: &str = "-x c++ -std=gnu++11 -fpermissive -fno-exceptions -fno-threadsafe-statics";
 
-fn run(folder: &Path, command: &mut Command) {
+pub fn run(folder: &Path, command: &mut Command) {
     let output = command.current_dir(folder).output().unwrap();
     assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
 }
@@ -53,7 +53,7 @@ static CORE: LazyLock<PathBuf> = LazyLock::new(|| {
 });
 
 /// Exports the file `m`, and unpacks it with Python, which checks the archive.
-fn unpack(scratch: &Scratch) {
+pub fn unpack(scratch: &Scratch) {
     scratch.ok("export m --format arduino -o lib.zip");
     run(&scratch.path(""), Command::new("python3").args("-m zipfile -e lib.zip .".split(' ')));
 }

@@ -26,6 +26,7 @@ pub mod pages;
 pub mod rust_module;
 pub mod same_bits;
 pub mod snippets;
+pub mod sound;
 #[path = "../support.rs"]
 pub mod support;
 pub mod synthetic;

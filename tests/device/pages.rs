@@ -78,6 +78,11 @@ fn the_guide_to_learning_goes_round_the_whole_loop() {
 }
 
 #[test]
+fn the_guide_to_sound_goes_from_clips_to_a_microphone() {
+    follow("docs/sound.md");
+}
+
+#[test]
 fn the_guide_to_events_goes_from_captures_to_firmware() {
     follow("docs/events.md");
 }

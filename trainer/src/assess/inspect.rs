@@ -30,6 +30,9 @@ pub struct Description {
     /// For a model of events, the class that means "nothing happens".
     #[serde(skip_serializing_if = "Option::is_none")]
     pub background: Option<String>,
+    /// The class of every label that the model does not name, if it has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub others: Option<String>,
     /// For a model that has been adapted, the examples in it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub examples: Option<usize>,
@@ -80,6 +83,10 @@ impl Model {
             window: Windowing::of(self),
             classes: self.classes(),
             background: model.background().map(|class| self.classes().swap_remove(class)),
+            others: self
+                .expected()
+                .others
+                .and_then(|class| self.classes().get(usize::from(class)).cloned()),
             rank,
             dimensions: dims,
             projected: metric == Metric::Projection,

@@ -50,7 +50,9 @@ pub(super) fn responses(window: &Window) -> Vec<Response> {
         let (parts, len) =
             (layer.pools() / layer.width(), usize::from(per_part) * usize::from(outputs) * step);
         for (part, shares) in (0..parts).cartesian_product(&shares) {
-            let source = shares.column_sum().imax();
+            // Every filter of sound weighs the loudness, so a band says more.
+            let first = usize::from(window.sound().is_some());
+            let source = first + shares.column_sum().rows_range(first..).imax();
             let frequency = shares.row(source).transpose().imax() as f64 / FREQUENCIES as f64 / 2.0;
             let end =
                 if part + 1 == parts { window.length() } else { (part + 1) * len - step + span };

@@ -7,6 +7,7 @@ use super::text::{Column, table};
 use super::{json, text};
 use crate::assess::{Description, Windowing};
 use crate::budget::{self, Build, Time};
+use crate::diagnostic::text::counted;
 use crate::model::Model;
 use crate::program::Program;
 use crate::settings::Core;
@@ -43,7 +44,8 @@ fn print_contents(about: &Description) -> anyhow::Result<()> {
     let projection = if about.projected { &format!(", projected to {dimensions}") } else { "" };
     print(format_args!("task      {}", about.task))?;
     if let Some(window @ Windowing { length, channels, hop, .. }) = &about.window {
-        let shape = format!("{length} samples of {channels} channels ({features} readings)");
+        let shape =
+            format!("{length} samples of {} ({features} readings)", counted(*channels, "channel"));
         print(format_args!("window    {shape}, hop {hop}"))?;
         print(format_args!("features  {used}{projection}. By weight, it looks at:"))?;
         for (weight, words) in window.summary() {

@@ -91,7 +91,7 @@ pub fn evaluation(evaluation: &Evaluation) -> Value {
 /// What `train --json` prints. What rests on validation is null if no rows could be held out.
 pub fn training(fit: &FitResult) -> Value {
     let (cost, accuracy) = (fit.budget.estimate(&fit.model), fit.estimate.as_ref());
-    let validation = fit.validation.summary(None);
+    let validation = fit.validation.summary(fit.model.sample_rate().map(f64::from));
     let expected_key = format!("expected_{}", validation.main.key.unwrap_or_default());
     let learner = fit
         .adaptation

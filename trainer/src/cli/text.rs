@@ -83,7 +83,10 @@ fn groups(groups: &[Row]) -> Vec<String> {
 
 /// What the check for stillness saves a model of events.
 pub fn idle(cost: &Estimate) -> Option<String> {
-    let (idle, mean) = cost.instructions_idle.zip(cost.instructions_mean)?;
+    let (idle, mean) = cost
+        .instructions_idle
+        .filter(|&idle| idle < cost.instructions)
+        .zip(cost.instructions_mean)?;
     Some(format!(
         "A hop takes about {idle} instructions while nothing moves, and {mean} on average over the training recordings"
     ))

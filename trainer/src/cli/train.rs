@@ -136,7 +136,10 @@ pub fn print_fit(fit: &FitResult, params: &Params, output: &Path) -> anyhow::Res
         print(format_args!("Learnt also from copies of the windows: {copies}"))?;
     }
     match &fit.estimate {
-        Some(accuracy) => print_validation(&fit.validation.summary(None), accuracy)?,
+        Some(accuracy) => print_validation(
+            &fit.validation.summary(fit.model.sample_rate().map(f64::from)),
+            accuracy,
+        )?,
         None => print("No rows could be held out, so nothing is known of new data")?,
     }
     if let Some(AdaptationResult { before, after, .. }) = fit.adaptation {

@@ -6,7 +6,13 @@ use crate::diagnostic::text::{counted, listed, printable};
 impl Dataset {
     /// What was read, in two lines: the rows, the features and the label, then the class counts.
     pub fn summary(&self) -> String {
-        let features = counted(self.features, "feature");
+        let features = counted(
+            self.sound
+                .as_ref()
+                .and(self.framing())
+                .map_or(self.features, |of| of.length * self.frame()),
+            "feature",
+        );
         let shape = match self.framing() {
             None => format!("{}, {features}", counted(self.rows(), "row")),
             Some(Framing { length, hop, channels }) => {

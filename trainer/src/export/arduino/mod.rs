@@ -14,6 +14,8 @@ use crate::settings::TaskKind;
 
 /// Readings a second, for a model that does not hold its sample rate.
 const USUAL_RATE: f32 = 50.0;
+/// The lowest rate of the PDM library on an nRF52840.
+const PDM_RATE: f32 = 16_000.0;
 
 /// The library's files, beside the header. `width` is the header's constant for the readings in a row or a sample.
 #[derive(Template)]
@@ -27,6 +29,9 @@ enum File<'a> {
     LogData { name: &'a Name, width: &'a str, heading: Option<String>, label: String },
     #[template(path = "arduino/RunModel.ino.in")]
     RunModel { name: &'a Name, width: &'a str, task: TaskKind, has_window: bool },
+    /// `rate` is the microphone's.
+    #[template(path = "arduino/Listen.ino.in")]
+    Listen { name: &'a Name, task: TaskKind, rate: u32, is_halved: bool },
     #[template(path = "arduino/Verify.ino.in")]
     Verify { name: &'a Name },
 }
@@ -46,18 +51,32 @@ pub fn arduino_library<'a>(source: impl Into<Source<'a>>, name: &Name) -> Vec<u8
         TaskKind::Anomaly => "normal",
         _ => &classes[runtime.background().unwrap_or(0)],
     }));
-    let rate = model.sample_rate().unwrap_or(USUAL_RATE);
-    let sensor = render(File::Sensor { columns, rate, width });
-    let run_model = render(File::RunModel { name, width, task, has_window });
-    let files = [
-        ("library.properties", render(File::Properties { name })),
-        ("examples/LogData/LogData.ino", render(File::LogData { name, width, heading, label })),
-        ("examples/LogData/sensor.h", sensor.clone()),
-        ("examples/RunModel/RunModel.ino", run_model),
-        ("examples/RunModel/sensor.h", sensor),
-        ("examples/Verify/Verify.ino", render(File::Verify { name })),
-        (&format!("src/{name}.h"), c_header(source, name)),
-    ];
+    let header = format!("src/{name}.h");
+    let mut files = vec![("library.properties", render(File::Properties { name }))];
+    // A loop that reads a sample at a time cannot keep up with sound, nor a serial port log it.
+    if runtime.window().is_some_and(|window| window.sound().is_some()) {
+        let rate = model.sample_rate().unwrap_or(PDM_RATE);
+        let is_halved = 2.0 * rate == PDM_RATE;
+        let rate = if is_halved { PDM_RATE } else { rate } as u32;
+        files.push((
+            "examples/Listen/Listen.ino",
+            render(File::Listen { name, task, rate, is_halved }),
+        ));
+    } else {
+        let rate = model.sample_rate().unwrap_or(USUAL_RATE);
+        let sensor = render(File::Sensor { columns, rate, width });
+        files.extend([
+            ("examples/LogData/LogData.ino", render(File::LogData { name, width, heading, label })),
+            ("examples/LogData/sensor.h", sensor.clone()),
+            (
+                "examples/RunModel/RunModel.ino",
+                render(File::RunModel { name, width, task, has_window }),
+            ),
+            ("examples/RunModel/sensor.h", sensor),
+        ]);
+    }
+    files.push(("examples/Verify/Verify.ino", render(File::Verify { name })));
+    files.push((&header, c_header(source, name)));
     archive(name, &files).expect("a few files, each with a path of its own, written to memory")
 }
 

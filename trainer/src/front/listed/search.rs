@@ -260,10 +260,11 @@ impl Schedule for ListedSearch<'_> {
         };
         climb.pursue(is_better, 3, Hyperparameters::larger)?;
 
-        // Features are most of the instructions, so as many go as validation can vouch for.
+        // Features are most of the instructions, so as many go as validation can vouch for. In sound the bands are.
+        let are_costly = !is_spliced(self.problem.goal) && self.limits.run.data.sound.is_none();
         let fewer =
             |hyper| Hyperparameters { features: space.realised(hyper).features * 3 / 5, ..hyper };
-        while !is_spliced(self.problem.goal) && climb.try_cheaper(fewer)? {}
+        while are_costly && climb.try_cheaper(fewer)? {}
         self.problem.run.progress.advance(1);
         Ok((space.clone(), Winner { best: climb.best, peers: Vec::new() }))
     }

@@ -1,6 +1,6 @@
 //! Finding a model's features, and perhaps a label, among the columns of a file.
 
-use crate::data::{DataError, Fingerprint, Framing, InputSchema, Result, classes};
+use crate::data::{DataError, Fingerprint, Framing, InputSchema, Result, classes, health};
 use crate::diagnostic::text::{counted, listed, quoted};
 use crate::diagnostic::{Setting, message};
 use crate::read::ReadOptions;
@@ -149,7 +149,9 @@ impl Matcher<'_> {
 
     fn is_class(&self, label: &str) -> bool {
         let key = classes::key(label, false);
-        self.expected.classes.iter().any(|class| classes::key(class, false) == key)
+        let is_normal =
+            self.expected.task == TaskKind::Anomaly && health::is_healthy(label) == Some(true);
+        is_normal || self.expected.classes.iter().any(|class| classes::key(class, false) == key)
     }
 
     /// Whether most of a column's first rows name one of the model's classes.

@@ -20,6 +20,8 @@ const NUMBERINGS: &str = "id no nr number name";
 const TAKES: &str = "take trial rep run rec recording sample part file";
 /// A column with fewer rows than this to a value names rows, and not groups.
 const LEAST_ROWS: usize = 4;
+/// With fewer sources than this, validation could not hold some out of a class.
+const LEAST_SOURCES: usize = 5;
 
 /// The column's place in [`GROUPS`], if its name and its cells are those of groups.
 pub(crate) fn rank(sheet: &Sheet, names: &Names, column: usize) -> Option<usize> {
@@ -58,7 +60,8 @@ pub(crate) fn in_columns(
     })
 }
 
-/// The groups in a part of the paths that recurs across classes and joins several files, with a note.
+/// The groups in a part of the paths that joins several files, with a note. One that recurs across classes, as a
+/// person does, comes before the sources that the files of each class were cut from.
 pub(crate) fn in_paths(chunk: &Chunk, task: TaskKind) -> Option<(NamedGroups, Diagnostic)> {
     let files = &chunk.origins.files;
     // The states of normal data stand in for classes.
@@ -69,29 +72,35 @@ pub(crate) fn in_paths(chunk: &Chunk, task: TaskKind) -> Option<(NamedGroups, Di
     let held = BTreeSet::from_iter(rows.map(|row| (file_of(row), class(row))).dedup());
     let classes = held.iter().map(|held| held.1).filter(|&class| class != usize::from(UNLABELLED));
     let wanted = classes.unique().count().min(2);
-    patterns(files.first()?).into_iter().find_map(|pattern| {
+    let found = patterns(files.first()?).into_iter().filter_map(|pattern| {
         let (regex, mut words) = (Regex::new(&pattern).ok()?, Words::up_to(usize::MAX));
         let code = |file: &String| Some(words.code(capture(&regex, file)?));
         let codes: Vec<u32> = files.iter().map(code).collect::<Option<_>>()?;
         let mut classes = BTreeMap::<u32, BTreeSet<usize>>::new();
-        held.iter().for_each(|&(file, class)| _ = classes.entry(codes[file]).or_default().insert(class));
+        held.iter()
+            .for_each(|&(file, class)| _ = classes.entry(codes[file]).or_default().insert(class));
         let shared = classes.values().filter(|classes| classes.len() >= wanted).count();
-        // A take's number recurs too, but once in each class.
+        // A take's number recurs too, but once in each class, or with most files as the first take.
         let letters = words.spellings[0].trim_end_matches(|c: char| c.is_ascii_digit());
+        let firsts = codes.iter().filter(|&&code| code == 0).count();
         let is_take = (letters.is_empty() || is_in(TAKES, &letters.to_lowercase()))
-            && classes.values().map(BTreeSet::len).sum::<usize>() == held.len();
-        let recurs = (2..files.len()).contains(&classes.len()) && 2 * shared > classes.len();
-        (recurs && !is_take).then(|| {
-            let note = message!(
-                "validation holds out the groups in the paths, as {} '{pattern}' would; {} holds out \
-                 single files",
-                Setting::GROUP_FROM,
-                Setting::GROUP.set_to("file")
-            );
-            let codes = (0..chunk.rows()).map(|row| codes[file_of(row)]).collect();
-            (NamedGroups { codes, names: words.spellings }, Diagnostic::note(note))
-        })
-    })
+            && (classes.values().map(BTreeSet::len).sum::<usize>() == held.len()
+                || classes.len() > 2 && 2 * firsts > files.len());
+        let recurs = 2 * shared > classes.len();
+        let are_sources =
+            classes.values().flatten().counts().values().all(|&of| of >= LEAST_SOURCES);
+        let joins = (2..files.len()).contains(&classes.len());
+        (joins && !is_take && (recurs || are_sources)).then_some((!recurs, pattern, codes, words))
+    });
+    let (_, pattern, codes, words) = found.min_by_key(|found| found.0)?;
+    let note = message!(
+        "validation holds out the groups in the paths, as {} '{pattern}' would; {} holds out \
+         single files",
+        Setting::GROUP_FROM,
+        Setting::GROUP.set_to("file")
+    );
+    let codes = (0..chunk.rows()).map(|row| codes[file_of(row)]).collect();
+    Some((NamedGroups { codes, names: words.spellings }, Diagnostic::note(note)))
 }
 
 /// Patterns that capture each word of a path's last three parts, from left to right.

@@ -19,9 +19,11 @@ const RISE: f32 = 0.35;
 const CLOSURE: usize = 10;
 /// A pause lasts this share of a window.
 const PAUSE: Range<f32> = 0.1..0.9;
-/// A background lasts for so many clips, and lies so many doublings below their peaks.
+/// A background lasts for so many clips, and mostly lies so many doublings below their peaks. Its clatter may reach them.
 const CLIPS_PER_BACKGROUND: usize = 3;
-const BELOW: Range<f32> = 3.0..13.0;
+const BELOW: Range<f32> = 4.5..14.5;
+/// Each also gets a knock of so many frames. It starts so many doublings below those peaks, and fades by so many in all.
+const KNOCK: [Range<f32>; 3] = [2.0..20.0, -1.0..6.0, 4.0..14.0];
 /// The share of the backgrounds that are the user's own, if there are some.
 const OWN: f64 = 0.7;
 /// The share of the events that also come cut short, with at most so much of them left.
@@ -33,13 +35,18 @@ fn spectra(values: &[f32], frames: &Range<usize>) -> Vec<Spectrum> {
     spectrogram::spectra(&values[frames.start * Sound::CHANNELS..frames.end * Sound::CHANNELS])
 }
 
+/// The strength that this `share` of the frames stay below.
+fn usual(spectra: &[Spectrum], share: f64) -> f32 {
+    quantile(&mut Vec::from_iter(spectra.iter().map(|each| strength(each).into())), share) as f32
+}
+
 /// Narrows a clip's event to the loud part around its peak.
 pub fn trim(clip: &mut Recording, values: &[f32]) {
-    let strengths = Vec::from_iter(spectra(values, &clip.samples).iter().map(strength));
+    let spectra = spectra(values, &clip.samples);
+    let strengths = Vec::from_iter(spectra.iter().map(strength));
     let top =
         (0..strengths.len()).max_by(|&a, &b| strengths[a].total_cmp(&strengths[b])).unwrap_or(0);
-    let quiet =
-        quantile(&mut Vec::from_iter(strengths.iter().map(|&each| f64::from(each))), 0.1) as f32;
+    let quiet = usual(&spectra, 0.1);
     let least = (strengths[top] - DEPTH).max(quiet + RISE * (strengths[top] - quiet));
     let loud =
         Vec::from_iter((0..strengths.len()).filter(|&at| strengths[at] >= least || at == top));
@@ -117,9 +124,7 @@ impl<'a> Soundscape<'a> {
                 heard.extend(own);
             }
             heard.resize(heard.len() + if run + 1 == runs { self.window } else { 0 }, [0.0; BANDS]);
-            let (background, below) =
-                (self.background(heard.len()), self.random.random_range(BELOW));
-            spectrogram::add(&mut heard, &background, peaks / clips.len() as f32 - below);
+            self.disturb(&mut heard, peaks / clips.len() as f32);
             self.values.extend(spectrogram::frames(&heard));
         }
         Recording { name: name(group), samples: start..self.len(), events, group }
@@ -134,6 +139,25 @@ impl<'a> Soundscape<'a> {
             false => clip.samples.start + event.end - kept..clip.samples.end,
         };
         (kept > 0).then(|| Recording { samples, events: Vec::new(), ..clip.clone() })
+    }
+
+    /// Lays a background and a knock under sounds that peak at this `level`.
+    fn disturb(&mut self, heard: &mut [Spectrum], level: f32) {
+        let background = self.background(heard.len());
+        let clatter = peak(&background) - usual(&background, 0.5);
+        spectrogram::add(
+            heard,
+            &background,
+            level + (clatter - self.random.random_range(BELOW)).min(0.0),
+        );
+        let [frames, below, fade] = KNOCK.map(|range| self.random.random_range(range));
+        let mut knock = self.sound.noise(frames as usize, &mut self.random);
+        for (at, spectrum) in knock.iter_mut().enumerate() {
+            *spectrum = spectrum.map(|band| band - fade * at as f32 / frames);
+        }
+        let start = self.random.random_range(..heard.len());
+        let end = heard.len().min(start + knock.len());
+        spectrogram::add(&mut heard[start..end], &knock, level - below);
     }
 
     fn background(&mut self, frames: usize) -> Vec<Spectrum> {
