@@ -85,12 +85,17 @@ fn only_makes_one_class_of_the_rest_and_a_telephones_rate_is_kept() {
 #[test]
 fn keywords_in_a_stream_are_each_announced_once_and_other_words_never() {
     let scratch = clips(&[(16_000, 1)]);
-    let said = scratch
-        .exits(0, &format!("train clips --task events --only rise,fall --false-alarms 2 {QUICK}"));
+    let train = format!("train clips --task events --only rise,fall {QUICK}");
+    let strict = scratch.run(&format!("{train} --false-alarms 2 --json"));
+    let said = String::from_utf8(strict.stderr).unwrap();
     assert!(
         said.contains("too short for --false-alarms 2") && said.contains("1.5 hours"),
         "{said}"
     );
+    let usual = scratch.json(&train);
+    let strict: Value = serde_json::from_slice(&strict.stdout).unwrap();
+    let [usual, strict] = [&usual, &strict].map(|fit| fit["validation"]["threshold"].as_u64());
+    assert!(strict > usual, "{strict:?} {usual:?}");
     let spoken = |time: f64| word((time / 2.0) as usize % 3, (time / 2.0) as u64, time % 2.0 - 1.0);
     scratch.write("room/room.wav", wav(48_000, 1, &record(48_000, 19.0, 0, spoken)));
     let label = |at: usize| format!("{0}.1\t{0}.5\t{1}\n", 2 * at + 1, WORDS[at % 3]);

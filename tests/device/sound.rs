@@ -16,7 +16,7 @@ use crate::support::{Scratch, fixture};
 fn words() -> Vec<i16> {
     let clip = |word| {
         let file =
-            fs::read(fixture(&format!("../examples/words/test/{word}.0cb74144.wav"))).unwrap();
+            fs::read(fixture(&format!("../examples/words/test/{word}.189cbabe.wav"))).unwrap();
         let samples = file[44..].as_chunks().0.iter().copied().map(i16::from_le_bytes);
         Vec::from_iter(samples.chain([0; 8000]))
     };

@@ -60,7 +60,12 @@ fn run(uart: &mut Uart) -> Result<core::convert::Infallible, Error> {
                     cfg_select! { stream => (subject.dearest_push, Streaming::BYTES), _ => (0, 0) };
                 // The caller's stack holds the answer.
                 let bytes = bytes + size_of::<Result<Option<Prediction>, Error>>();
-                Frame::new(uart, wire::COSTS).words([push, testing.stack_bytes, bytes as u32, size_of::<Predictor>() as u32]);
+                Frame::new(uart, wire::COSTS).words([
+                    push,
+                    testing.stack_bytes,
+                    bytes as u32,
+                    size_of::<Predictor>() as u32,
+                ]);
             }
             _ => Frame::new(uart, wire::FAILURE).text("a request was damaged on its way"),
         }

@@ -26,9 +26,9 @@ fn main() -> ! {
 fn microphone() -> impl Iterator<Item = i16> {
     const WAV_HEADER: usize = 44;
     let clips: [&[u8]; 3] = [
-        include_bytes!("../../../examples/words/test/yes.0cb74144.wav"),
-        include_bytes!("../../../examples/words/test/stop.0cb74144.wav"),
-        include_bytes!("../../../examples/words/test/no.0cb74144.wav"),
+        include_bytes!("../../../examples/words/test/yes.189cbabe.wav"),
+        include_bytes!("../../../examples/words/test/stop.189cbabe.wav"),
+        include_bytes!("../../../examples/words/test/no.189cbabe.wav"),
     ];
     clips.into_iter().cycle().flat_map(|clip| {
         let samples = clip[WAV_HEADER..].as_chunks().0.iter().copied().map(i16::from_le_bytes);
