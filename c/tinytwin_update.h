@@ -1,9 +1,11 @@
-/* Replaces the model in flash, so that a power cut leaves the old one or the new one. Compile update/slots.c with
- * tinytwin.c, and update/updater.c to answer `tinytwin send`. docs/flashing.md has an example and the layout. */
+/* Replaces a model or a learner's block in flash, so that a power cut leaves the old one or the new one. For models, compile
+ * update/slots.c with tinytwin.c, and update/updater.c to answer `tinytwin send`. For blocks, compile update/store.c alone.
+ * docs/flashing.md has an example and the layout. */
 #ifndef TINYTWIN_UPDATE_H
 #define TINYTWIN_UPDATE_H
 
 #include "tinytwin.h"
+#include "update/guards.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -26,7 +28,8 @@ typedef enum {
     TINYTWIN_UPDATE_SLOT_TOO_SMALL,
     TINYTWIN_UPDATE_WORK_TOO_SMALL,
     TINYTWIN_UPDATE_STREAM_TOO_SMALL,
-    TINYTWIN_UPDATE_TOO_MANY_CLASSES
+    TINYTWIN_UPDATE_TOO_MANY_CLASSES,
+    TINYTWIN_UPDATE_UNGUARDED = 16 /* on a Cortex-M, `tinytwin_flash` has no `guard` */
 } tinytwin_update_error;
 
 /* The flash under the two slots. Offsets are the driver's own, and a callback returns false or null if it fails. */
@@ -39,9 +42,17 @@ typedef struct {
     void *context;
     uint32_t start, size; /* of both slots together; each is whole sectors */
     uint32_t sector_size;
-    uint8_t *unit; /* a buffer for one write */
+    void *unit; /* a buffer for one write, aligned as the driver needs */
     uint32_t unit_size; /* at least 16, a multiple of the flash's write size, and a divisor of `sector_size` */
+    /* Whether bytes from `view` can be read without a fault: one of update/guards.h. A Cortex-M must have one. */
+    bool (*guard)(const void *bytes, size_t len);
 } tinytwin_flash;
+
+/* Saves bytes of any length beside the last ones, in two slots of their own, and returns once they have been read back. */
+tinytwin_update_error tinytwin_store_save(const tinytwin_flash *flash, const void *bytes, size_t len);
+
+/* A view of the bytes that were last saved in full. If there are none it is null, and `*len` is 0. */
+const void *tinytwin_store_load(const tinytwin_flash *flash, size_t *len);
 
 /* The inputs and the buffers that the firmware has. A model that needs others is refused. */
 typedef struct {
@@ -51,6 +62,7 @@ typedef struct {
     size_t stream_len; /* the room of its stream; 0 if it gives rows */
     size_t classes; /* the most that it has room for; 0 for any number */
     bool (*accepts)(const tinytwin_model *model); /* a test of its own, or null */
+    const tinytwin_model *built_in; /* or null; `tinytwin send` holds the first update to its classes */
 } tinytwin_fit;
 
 typedef enum { TT_SLOTS_UNLOADED, TT_SLOTS_IDLE, TT_SLOTS_RECEIVING, TT_SLOTS_SEALED } tt_slots_state;
@@ -61,6 +73,7 @@ typedef struct {
     const tinytwin_fit *fit;
     uint32_t spare, sequence; /* the start of the slot that the next update goes to, and its number */
     uint32_t running, sealed; /* checksums */
+    uint32_t names; /* the digest of the classes that the firmware now answers with, or 0 */
     uint32_t received, len;
     tt_slots_state state;
 } tinytwin_slots;

@@ -100,8 +100,10 @@ fn models_with_sections_give_their_recorded_answers() {
 fn models_of_sound_give_their_recorded_outputs() {
     let clip = fs::read(fixture("../examples/words/test/yes.189cbabe.wav")).unwrap();
     let samples = clip[44..].as_chunks().0.iter().copied().map(i16::from_le_bytes);
-    for (kind, work_len, expected) in [("sound", 632, [143264, 140022, -123017]), ("sound-events", 748, [-28048, -258488, 241753])]
-    {
+    for (kind, work_len, expected) in [
+        ("sound", 632, [143264, 140022, -123017]),
+        ("sound-events", 748, [-28048, -258488, 241753]),
+    ] {
         let file = Model::open(fixture(&format!("golden/{kind}.model"))).unwrap();
         let (model, mut work) = (file.runtime(), vec![0; work_len]);
         assert_eq!(model.self_test(&mut work), Ok(()), "{kind}");

@@ -54,6 +54,7 @@ tinytwin_heard tinytwin_updater_receive(tinytwin_updater *updater, uint8_t recei
         tt_put(&frame, 1); /* the protocol's version */
         tt_put(&frame, tinytwin_slots_checksum(slots));
         tt_put(&frame, (uint32_t)updater->room - 3);
+        tt_put(&frame, slots->names);
     } else if (kind == TT_BEGIN && len == 2) {
         tt_reply(&frame, updater, tinytwin_slots_begin(slots, request[1]));
     } else if (kind == TT_PIECE && len >= 2) {

@@ -11,11 +11,12 @@
 extern const uint8_t _model_slot_start[], _model_slot_end[];
 
 static int32_t work[512];
-static uint8_t unit[16];
+static uint32_t unit[4];
 static uint32_t request[3 + 64 + READINGS], row[2 + READINGS];
 
 static tinytwin_flash flash = {
-    .erase = flash_erase, .write = flash_write, .view = flash_view, .sector_size = FLASH_SECTOR, .unit = unit, .unit_size = sizeof unit};
+    .erase = flash_erase, .write = flash_write, .view = flash_view, .sector_size = FLASH_SECTOR, .unit = unit, .unit_size = sizeof unit,
+    .guard = tinytwin_guard_needless};
 static const tinytwin_fit fit = {.work = work, .work_len = COUNT(work), .readings = READINGS};
 
 static tinytwin_slots slots;

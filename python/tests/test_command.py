@@ -216,3 +216,10 @@ def test_clips_of_sound_are_an_array_and_only_keeps_some_labels():
         "accuracy"
     ]
     assert model.score(*clips("test")) == pytest.approx(accuracy) and accuracy > 2 / 3
+
+
+def test_the_package_has_the_text_of_each_licence():
+    originals = [*ROOT.glob("LICENSE-*"), ROOT / "trainer/vendor/uplot/LICENSE"]
+    copies = (ROOT / "python").glob("LICENSE-*")
+    assert {file.read_text() for file in copies} == {f.read_text() for f in originals}
+    assert 'license-files = ["LICENSE-*"]' in (ROOT / "python/pyproject.toml").read_text()

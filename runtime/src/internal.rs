@@ -36,6 +36,6 @@ pub mod wire {
     pub use crate::wire::{
         ANSWER, ASK_COSTS, ASK_SLOTS, BEGIN, COSTS, DAMAGED, END, FAILURE, FINISH, FLOATS, Frame,
         HELLO, IDENTITY, INTEGERS, OUTCOME, PENDING, PIECE, Port, RESTART, Receiver, SLOTS,
-        VERSION, answer_words, event_words,
+        VERSION, answer_words, event_words, names_digest,
     };
 }

@@ -34,7 +34,7 @@
 //! | --- | --- | --- |
 //! | `int`, `f32`, `window`, `regression`, `events`, `anomaly` | yes | Each kind of model that [`Model::from_bytes`] loads. An exported module needs no feature |
 //! | `adapt` | | `Learner`, and models from `tinytwin adapt` |
-//! | `update` | | `Slots`, which replaces the model in any `embedded-storage` flash, and `Updater` |
+//! | `update` | | `Slots`, which replaces the model in any `embedded-storage` flash, `Updater` and `Store` |
 //! | `nalgebra` | | `Model::predict_vector` |
 //! | `micromath` | | `Model::predict_axes`, `Stream::push_axes` |
 //! | `heapless` | | `Votes`, `Prediction::score_buffer`, `Prediction::probability_buffer` |
@@ -83,5 +83,5 @@ pub use include::Aligned;
 pub use model::Model;
 pub use reading::Reading;
 #[cfg(feature = "update")]
-pub use update::{Fit, Heard, Memory, Room, Slots, UpdateError, Updater};
+pub use update::{Fit, Guard, Heard, Memory, Room, Slots, Store, UpdateError, Updater};
 pub use wire::Responder;

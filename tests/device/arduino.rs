@@ -140,3 +140,20 @@ fn the_sketches_build_for_each_task_and_for_any_names() {
         ["RunModel", "LogData"].into_iter().for_each(|sketch| build(&scratch, sketch));
     }
 }
+
+#[test]
+fn a_library_hides_none_of_the_headers_that_a_sketch_may_need() {
+    let scratch = Scratch::new();
+    scratch.write("m", std::fs::read(fixture("golden/twin.model")).unwrap());
+    let core =
+        core_folder().join("cores/arduino").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let headers = core.filter(|path| path.extension().is_some_and(|ending| ending == "h"));
+    let names = headers.map(|path| path.file_stem().unwrap().to_str().unwrap().to_lowercase());
+    for name in names.chain(["math", "string", "time"].map(String::from)) {
+        let said = scratch.ok(&format!("export m --format arduino -o {name}.zip"));
+        assert!(said.contains(&format!("> {name}_model >")), "{said}");
+    }
+    run(&scratch.path(""), Command::new("python3").args("-m zipfile -e math.zip .".split(' ')));
+    std::fs::rename(scratch.path("math_model"), scratch.path("lib")).unwrap();
+    build(&scratch, "RunModel");
+}

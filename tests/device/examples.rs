@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::sync::mpsc;
 
 use tinytwin::Model;
@@ -26,7 +26,11 @@ pub fn converse_with(
     lines: usize,
 ) -> Vec<String> {
     let slot = file_of(slot);
-    let mut command = Emulator::command(board, image, slot.path());
+    talk_to(&mut Emulator::command(board, image, slot.path()), input, lines)
+}
+
+/// The same for any emulator's `command`.
+pub fn talk_to(command: &mut Command, input: &str, lines: usize) -> Vec<String> {
     command.args(["-serial", "stdio"]).stdin(Stdio::piped());
     let mut qemu = Emulator(command.spawn().unwrap());
     let (sender, receiver) = mpsc::channel();

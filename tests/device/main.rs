@@ -4,6 +4,7 @@
 
 pub mod anomalies;
 pub mod arduino;
+pub mod boards;
 pub mod budgets;
 pub mod c_firmware;
 pub mod c_header;

@@ -53,6 +53,11 @@ fn the_tutorial_goes_from_a_capture_to_verified_firmware() {
 }
 
 #[test]
+fn the_guide_to_boards_goes_from_recordings_to_a_running_uf2() {
+    follow("docs/boards.md");
+}
+
+#[test]
 fn the_guide_to_checking_finds_what_it_spoils() {
     follow("docs/check.md");
 }

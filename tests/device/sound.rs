@@ -8,8 +8,8 @@ use tinytwin::settings::Core;
 use tinytwin_runtime::{Events, Stream};
 
 use crate::arduino::{run, unpack};
-use crate::examples::converse_with;
-use crate::firmware::build;
+use crate::examples::talk_to;
+use crate::firmware::{Emulator, build};
 use crate::support::{Scratch, fixture};
 
 /// What the example firmware plays: three clips, with half a second of silence after each.
@@ -41,7 +41,9 @@ fn the_example_firmware_prints_each_keyword_from_blocks_of_samples() {
     // The guide runs it on the Cortex-M4F.
     for board in [Core::M0, Core::Rv32] {
         let image = build(board, "microphone", "int filters sound events");
-        assert_eq!(converse_with(board, &image, model.as_bytes(), "", 3)[1..], expected, "{board}");
+        let mut qemu = Emulator::command(board, &image, &fixture("golden/sound-events.model"));
+        // 16 million instructions a second.
+        assert_eq!(talk_to(qemu.args(["-icount", "shift=6"]), "", 3)[1..], expected, "{board}");
     }
 }
 

@@ -7,10 +7,12 @@ use std::thread;
 use std::time::Duration;
 
 use serialport::{SerialPort, TTYPort};
-use tinytwin::internal::verify::{Device, send};
+use tinytwin::internal::verify::{Device, Error, send};
 use tinytwin::settings::Core;
 use tinytwin_runtime::internal::wire;
 
+use crate::arduino::run;
+use crate::examples::converse_with;
 use crate::firmware::{Emulator, PATIENCE, build, folder, harness};
 use crate::support::Scratch;
 use crate::synthetic::{DIGITS, Recipe};
@@ -71,12 +73,19 @@ fn updates_survive_a_reset_and_refusals(image: &Path) {
     };
     for file in &files {
         scratch.write("a.model", file.model().as_bytes());
-        let report = scratch.json(&bench.command("send a.model"));
+        let first = if previous.is_null() { "--new-classes" } else { "" };
+        let report = scratch.json(&bench.command(&format!("send a.model {first}")));
         assert_eq!(report["checksum"], format!("{:08x}", file.model().checksum()));
         assert_eq!(report["previous"], previous);
         previous = report["checksum"].clone();
         runs_it(&bench);
     }
+    scratch.write("iris.model", std::fs::read(folder().join("iris.model")).unwrap());
+    assert!(
+        scratch
+            .exits(1, &bench.command("send iris.model"))
+            .contains("other names or another order")
+    );
     for (bytes, reason) in [
         (DIGITS.build().model().as_bytes().to_vec(), "takes 16 readings, and the firmware has 4"),
         (
@@ -114,11 +123,30 @@ fn the_c_firmware_takes_models_from_the_command() {
 fn a_board_whose_flash_is_ram_takes_a_model() {
     let mut device = Device::emulate(Core::Rv32, &rust_firmware(Core::Rv32), None).unwrap();
     let files = [FOUR.build(), Recipe { rank: 600, ..FOUR }.build()];
+    // The built-in model's classes count until there is another.
+    let refusal = send(&mut device, &files[0].model(), false, PATIENCE, drop);
+    assert!(matches!(refusal, Err(Error::OtherClasses)));
     let mut sent = 0;
-    let mut send = |at: usize| send(&mut device, &files[at].model(), PATIENCE, |len| sent += len);
+    let mut send =
+        |at: usize| send(&mut device, &files[at].model(), at == 0, PATIENCE, |len| sent += len);
     assert_eq!(send(0).unwrap(), None);
     assert_eq!(send(1).unwrap(), Some(files[0].model().checksum()));
     assert_eq!(sent, files.iter().map(|file| file.model().as_bytes().len()).sum::<usize>());
+}
+
+#[test]
+fn the_guards_outlive_the_interrupt_of_a_torn_word() {
+    let rust = build(Core::M4f, "guards", "int guards");
+    assert_eq!(converse_with(Core::M4f, &rust, &[0], "", 3), ["old", "new", "new"]);
+
+    let scratch = Scratch::new();
+    let flags = "-mthumb -mcpu=cortex-m4 -Os -nostdlib -Wall -Wextra -Werror -Ic -I../c ../tests/device/c/guards.c \
+        ../c/update/store.c c/board/start.c c/board/m4f.c -Tmemory/m4f.x -Tc/board/sections.x -o";
+    run(
+        &folder(),
+        Command::new("arm-none-eabi-gcc").args(flags.split(' ')).arg(scratch.path("elf")),
+    );
+    assert_eq!(converse_with(Core::M4f, &scratch.path("elf"), &[0], "", 1), ["11111"]);
 }
 
 /// Passes bytes on until either end closes, and damages the frames that are picked.
@@ -154,9 +182,9 @@ fn a_damaged_request_and_a_lost_reply_are_repeated() {
 
     let mut device = Device::open(&port.name().unwrap(), 115_200).unwrap();
     let (timeout, start) = (Duration::from_secs(3), std::time::Instant::now());
-    assert_eq!(send(&mut device, &file.model(), timeout, drop).unwrap(), None);
+    assert_eq!(send(&mut device, &file.model(), true, timeout, drop).unwrap(), None);
     assert!(start.elapsed() >= timeout);
-    let held = send(&mut device, &file.model(), PATIENCE, drop).unwrap();
+    let held = send(&mut device, &file.model(), false, PATIENCE, drop).unwrap();
     assert_eq!(held, Some(file.model().checksum()));
 }
 

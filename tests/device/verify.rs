@@ -1,10 +1,11 @@
 //! `tinytwin verify` and `firmware-example/run`, on trained models.
 
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
-use std::process::Command;
-use std::time::Duration;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
+use serialport::{SerialPort, TTYPort};
 use tinytwin::internal::verify::{Device, Error, Input, Verifier};
 use tinytwin::settings::Core;
 use tinytwin_runtime::internal::format::Head;
@@ -159,4 +160,36 @@ fn a_wrong_answer_is_a_mismatch() {
     let report = verifier.report();
     assert_eq!((report.rows, report.mismatches), (4, 4));
     assert!(report.first_mismatch.as_ref().unwrap().starts_with("row 1: "));
+}
+
+#[test]
+fn a_model_that_fails_its_self_test_is_neither_exported_nor_described() {
+    let scratch = Scratch::new();
+    scratch.write("m", DIGITS.with_wrong_self_test());
+    for command in ["inspect m", "export m -o m.h"] {
+        assert!(scratch.exits(1, command).contains("m: self-test failed"));
+    }
+}
+
+/// A Mega 2560's bootloader takes any byte in its first two seconds for an upload, and an ESP32-S3 waits for RTS.
+#[test]
+fn a_port_is_opened_with_rts_and_then_left_silent_while_the_board_boots() {
+    let scratch = Scratch::with("iris");
+    scratch.write("m", std::fs::read(crate::firmware::folder().join("iris.model")).unwrap());
+    let spy = crate::support::fixture("device/c/modem_lines.c");
+    crate::arduino::run(
+        &scratch.path(""),
+        Command::new("cc").args(["-shared", "-fPIC", "-o", "spy.so"]).arg(spy),
+    );
+    let (mut board, port) = TTYPort::pair().unwrap();
+    board.set_timeout(PATIENCE).unwrap();
+    let mut command =
+        scratch.command(&format!("verify m test.csv --timeout 1 --port {}", port.name().unwrap()));
+    let start = Instant::now();
+    let child =
+        command.env("LD_PRELOAD", scratch.path("spy.so")).stderr(Stdio::piped()).spawn().unwrap();
+    board.read_exact(&mut [0]).unwrap();
+    assert!(start.elapsed() >= Duration::from_secs(2));
+    let said = String::from_utf8(child.wait_with_output().unwrap().stderr).unwrap();
+    assert!(said.contains("DTR is raised") && said.contains("RTS is raised"), "{said}");
 }

@@ -7,7 +7,8 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use tinytwin_runtime::internal::features::bands::{Bands, FRAME, MOST_CHANNELS, OCTAVE};
 use tinytwin_runtime::{Inbox, Stream};
 
-use crate::synthetic::sound_recipes;
+use crate::lists::Listing;
+use crate::synthetic::{Recipe, sound_recipes};
 
 /// The trainer's, at 16 kHz.
 const EDGES: [u8; 20] =
@@ -63,8 +64,10 @@ fn bands_match_a_floating_point_transform_from_a_whisper_to_full_scale() {
         let hidden = (2.0 * peak.log2() + 7.0 - 16.6).max(0.0);
         for (got, exact) in bands.iter().map(|&band| f64::from(band) / f64::from(OCTAVE)).zip(exact)
         {
+            // The logarithm is straight between powers of two, and rounding adds an amplitude.
+            let tolerance = 0.1 + ((hidden - exact) / 2.0).exp2();
             let is_right =
-                if exact > hidden { (got - exact).abs() < 0.2 } else { got < hidden + 0.2 };
+                if exact > hidden { (got - exact).abs() < tolerance } else { got < hidden + 1.1 };
             assert!(is_right, "turn {turn}: {got} for {exact}");
             compared += usize::from(exact > hidden);
         }
@@ -118,6 +121,13 @@ fn streams_and_inboxes_of_sound_answer_as_whole_windows_do() {
 #[test]
 fn separable_layers_match_their_definition() {
     let recipes = sound_recipes().into_iter().filter(|recipe| recipe.listed.unwrap().halvings == 0);
+    let redrawn = |recipe: Recipe| {
+        (0..4).map(move |seed| Recipe {
+            listed: recipe.listed.map(|of| Listing { seed, ..of }),
+            ..recipe
+        })
+    };
+    let recipes = recipes.flat_map(redrawn);
     let (mut separable, mut moving) = (0, 0);
     for (recipe, layers) in recipes.filter_map(|recipe| Some((recipe, recipe.layers()?))) {
         let file = recipe.build();

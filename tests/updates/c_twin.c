@@ -31,7 +31,7 @@ verdict twin_start(const tinytwin_flash *driver, const means *has)
     memset(&updater, 0xA5, sizeof updater);
     flash = *driver;
     flash.unit = unit;
-    fit = (tinytwin_fit){work, has->work, has->readings, has->stream, has->classes, has->declines ? decline : NULL};
+    fit = (tinytwin_fit){work, has->work, has->readings, has->stream, has->classes, has->declines ? decline : NULL, NULL};
     tinytwin_updater_start(&updater, &slots, request, sizeof request / 4);
     return judged(tinytwin_slots_start(&slots, &flash, &fit));
 }
@@ -47,6 +47,8 @@ verdict twin_load(void)
 verdict twin_begin(size_t len) { return judged(tinytwin_slots_begin(&slots, len)); }
 verdict twin_write(const uint8_t *piece, size_t len) { return judged(tinytwin_slots_write(&slots, piece, len)); }
 verdict twin_finish(void) { return judged(tinytwin_slots_finish(&slots)); }
+verdict twin_save(const uint8_t *bytes, size_t len) { return judged(tinytwin_store_save(&flash, bytes, len)); }
+const void *twin_saved(size_t *len) { return tinytwin_store_load(&flash, len); }
 
 uint32_t twin_receive(uint8_t octet, void (*transmit)(uint8_t octet))
 {

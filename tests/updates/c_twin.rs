@@ -23,6 +23,7 @@ struct Driver {
     sector_size: u32,
     unit: *mut u8,
     unit_size: u32,
+    guard: extern "C" fn(*const u8, usize) -> bool,
 }
 
 extern "C" fn erase(_: *mut c_void, offset: u32) -> bool {
@@ -36,7 +37,13 @@ extern "C" fn write(_: *mut c_void, offset: u32, bytes: *const u8, len: usize) -
 }
 
 extern "C" fn view(_: *mut c_void, offset: u32, len: usize) -> *const u8 {
-    rust_twin::view(offset, len).as_ptr()
+    // Nothing is mapped there, so a read ends the test.
+    let faults = FLASH.with_borrow(|flash| flash.faults(offset, len));
+    if faults { ptr::dangling() } else { rust_twin::view(offset, len).as_ptr() }
+}
+
+extern "C" fn guard(bytes: *const u8, _: usize) -> bool {
+    bytes != ptr::dangling()
 }
 
 thread_local! {
@@ -68,6 +75,8 @@ struct Library {
     begin: extern "C" fn(usize) -> Verdict,
     write: extern "C" fn(*const u8, usize) -> Verdict,
     finish: extern "C" fn() -> Verdict,
+    save: extern "C" fn(*const u8, usize) -> Verdict,
+    saved: extern "C" fn(&mut usize) -> *const u8,
     receive: extern "C" fn(u8, extern "C" fn(u8)) -> u32,
 }
 
@@ -88,7 +97,7 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     const RTLD_NOW: c_int = 2;
     let path = format!("{}/updates-{}.so", env!("CARGO_TARGET_TMPDIR"), std::process::id());
     let flags = "-std=gnu99 -shared -fPIC -fsanitize=undefined -fsanitize-undefined-trap-on-error -Ic \
-        c/tinytwin.c c/update/slots.c c/update/updater.c tests/updates/c_twin.c";
+        c/tinytwin.c c/update/slots.c c/update/store.c c/update/updater.c tests/updates/c_twin.c";
     let mut compiler = Command::new("cc");
     compiler.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/..")).args(flags.split_whitespace());
     compiler.args([&format!("-DPIECE_LEN={PIECE_LEN}"), "-o", &path]);
@@ -104,6 +113,8 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
             begin: function(library, c"twin_begin"),
             write: function(library, c"twin_write"),
             finish: function(library, c"twin_finish"),
+            save: function(library, c"twin_save"),
+            saved: function(library, c"twin_saved"),
             receive: function(library, c"twin_receive"),
         }
     }
@@ -116,7 +127,8 @@ pub fn start(means: Means) -> Outcome<Box<dyn Firmware>> {
         [geometry.range().start, geometry.range().len(), geometry.sector, geometry.unit]
             .map(|number| number as u32);
     let (context, unit) = (ptr::null_mut(), ptr::null_mut());
-    let driver = Driver { erase, write, view, context, start, size, sector_size, unit, unit_size };
+    let driver =
+        Driver { erase, write, view, context, start, size, sector_size, unit, unit_size, guard };
     (LIBRARY.start)(&driver, &means).outcome()?;
     Ok(Box::new(*LIBRARY))
 }
@@ -136,6 +148,17 @@ impl Firmware for Library {
 
     fn finish(&mut self) -> Outcome {
         (self.finish)().outcome().map(drop)
+    }
+
+    fn save(&mut self, bytes: &[u8]) -> Outcome {
+        (self.save)(bytes.as_ptr(), bytes.len()).outcome().map(drop)
+    }
+
+    fn saved(&mut self) -> Option<Vec<u8>> {
+        let mut len = 0;
+        let bytes = (self.saved)(&mut len);
+        // SAFETY: it is a view of the flash, which has not changed since.
+        (!bytes.is_null()).then(|| unsafe { std::slice::from_raw_parts(bytes, len) }.into())
     }
 
     fn receive(&mut self, byte: u8, output: &mut Vec<u8>) -> Heard {

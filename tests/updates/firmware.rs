@@ -60,6 +60,9 @@ pub trait Firmware {
     fn begin(&mut self, len: usize) -> Outcome;
     fn write(&mut self, piece: &[u8]) -> Outcome;
     fn finish(&mut self) -> Outcome;
+    /// These two use the same flash as a store of bytes.
+    fn save(&mut self, bytes: &[u8]) -> Outcome;
+    fn saved(&mut self) -> Option<Vec<u8>>;
     /// `output` gets the reply, or the request if that is passed on.
     fn receive(&mut self, byte: u8, output: &mut Vec<u8>) -> Heard;
 

@@ -45,6 +45,8 @@ pub struct Nor {
     words: Vec<u32>,
     /// Whether each byte has been left alone since a whole erase.
     is_fresh: Vec<bool>,
+    /// Whether a cut has left each byte so that reading it faults. That needs writes of eight bytes or more.
+    pub is_torn: Vec<bool>,
     /// Writes and erases so far.
     pub steps: usize,
     /// The step at which the power goes. Every later one fails.
@@ -58,7 +60,15 @@ impl Nor {
     pub fn new(geometry: Geometry, fill: u8) -> Self {
         let len = geometry.range().end + geometry.sector;
         let (words, is_fresh) = (vec![u32::from_ne_bytes([fill; 4]); len / 4], vec![false; len]);
-        Self { geometry, words, is_fresh, steps: 0, cut: None, stuck: None }
+        Self {
+            geometry,
+            words,
+            is_fresh,
+            is_torn: vec![false; len],
+            steps: 0,
+            cut: None,
+            stuck: None,
+        }
     }
 
     pub fn bytes(&self) -> &[u8] {
@@ -71,6 +81,10 @@ impl Nor {
 
     pub fn slot(&self, index: usize) -> &[u8] {
         &self.bytes()[self.geometry.range()][index * self.geometry.slot..][..self.geometry.slot]
+    }
+
+    pub fn faults(&self, at: u32, len: usize) -> bool {
+        self.is_torn[at as usize..][..len].contains(&true)
     }
 
     pub fn erase(&mut self, at: usize) -> bool {
@@ -101,6 +115,11 @@ impl Nor {
             Some((cut, tear)) if step == cut => Some(tear),
             _ => None,
         };
+        if !matches!(tear, Some(Tear::Nothing)) {
+            let is_torn =
+                self.geometry.write >= 8 && !matches!(tear, None | Some(Tear::Everything));
+            self.is_torn[at..][..goal.len()].fill(is_torn);
+        }
         let cells = &mut self.bytes_mut()[at..][..goal.len()];
         let mut random = Xoshiro256PlusPlus::seed_from_u64(step as u64);
         let changing = Vec::from_iter((0..goal.len()).filter(|&at| cells[at] != goal[at]));

@@ -99,6 +99,48 @@ fn a_damaged_slot_gives_way_to_the_other_which_updates_then_spare() {
     }
 }
 
+#[test]
+fn a_torn_word_under_a_whole_seal_is_not_read() {
+    for twin in TWINS {
+        let geometry = GEOMETRIES[2];
+        twin.having(geometry, FOUR, &[IRISES[0], IRISES[2]]);
+        FLASH.with_borrow_mut(|flash| flash.is_torn[geometry.sector + geometry.slot + 90] = true);
+        assert_eq!(twin.boot(FOUR).1, Ok(checksum(IRISES[0])));
+    }
+}
+
+#[test]
+fn a_learners_block_of_any_length_is_the_old_one_or_the_new() {
+    let blocks =
+        [13, 0, 301, 47].map(|len| Vec::from_iter((0..len).map(|at| (at * 7 + len) as u8)));
+    let saved = || TWINS.map(|twin| twin.start(FOUR).unwrap().saved());
+    for (twin, geometry) in TWINS.into_iter().flat_map(|twin| GEOMETRIES.map(|each| (twin, each))) {
+        FLASH.set(Nor::new(geometry, 0));
+        let mut old = None;
+        for block in &blocks {
+            let (before, new) = (flash(), Some(block.clone()));
+            twin.start(FOUR).unwrap().save(block).unwrap();
+            let (after, steps) = (flash(), flash().steps - before.steps);
+            assert!(saved().iter().all(|saved| *saved == new));
+            for (step, tear) in (0..steps).flat_map(|step| TEARS.map(|tear| (step, tear))) {
+                FLASH.set(before.clone());
+                FLASH.with_borrow_mut(|flash| flash.cut = Some((flash.steps + step, tear)));
+                assert_eq!(twin.start(FOUR).unwrap().save(block), Err(UpdateError::Flash));
+                let is_sealed = step + 1 == steps && matches!(tear, Tear::Everything);
+                let expected = if is_sealed { &new } else { &old };
+                assert!(
+                    saved().iter().all(|saved| saved == expected),
+                    "{twin:?}, {geometry:?}, {step}, {tear:?}"
+                );
+            }
+            FLASH.set(after);
+            old = new;
+        }
+        let too_long = twin.start(FOUR).unwrap().save(&vec![1; geometry.slot]);
+        assert!(matches!(too_long, Err(UpdateError::TooSmall { .. })) && saved()[0] == old);
+    }
+}
+
 /// A slot as `docs/flashing.md` lays it out.
 fn slot(size: usize, file: &[u8], sequence: u32) -> Vec<u8> {
     let seal = with_crc(&[sequence, file.len() as u32, checksum(file)]);

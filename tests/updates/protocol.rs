@@ -1,6 +1,7 @@
 //! The requests of `tinytwin send`, by the numbers in `docs/device.md`, on a line that is not perfect.
 
 use tinytwin_runtime::Heard;
+use tinytwin_runtime::internal::format;
 
 use crate::firmware::{FOUR, Firmware, GEOMETRIES, IRISES, PIECE_LEN, TWINS, checksum, with_crc};
 
@@ -38,9 +39,10 @@ fn every_request_may_be_damaged_or_repeated() {
     // The new model's length is not a multiple of 4.
     let (old, new) = (IRISES[1], IRISES[0]);
     let (len, words) = (new.len() as u32, PIECE_LEN as u32 / 4);
+    let names = format::checksum(b"setosa\0versicolor\0virginica\0") | 1;
     for twin in TWINS {
         let firmware = &mut *twin.having(GEOMETRIES[1], FOUR, &[old]);
-        replies(firmware, &[6], &[106, 1, checksum(old), words]);
+        replies(firmware, &[6], &[106, 1, checksum(old), words, names]);
         let pieces = (0..new.len()).step_by(PIECE_LEN).map(|offset| piece(new, offset));
         for request in [vec![7, len]].into_iter().chain(pieces) {
             let mut damaged = frame(&request);
@@ -65,7 +67,7 @@ fn refusals_carry_their_figures_and_other_requests_are_passed_on() {
     let new = IRISES[1];
     for twin in TWINS {
         let firmware = &mut *twin.having(GEOMETRIES[1], FOUR, &[]);
-        replies(firmware, &[6], &[106, 1, 0, PIECE_LEN as u32 / 4]);
+        replies(firmware, &[6], &[106, 1, 0, PIECE_LEN as u32 / 4, 0]);
         replies(firmware, &[7, u32::MAX], &[107, 7, u32::MAX, 11, u32::MAX, 1024 - 16]);
         replies(firmware, &piece(new, 0), &[107, 8, 0, 3, 0, 0]);
         replies(firmware, &[9, checksum(new)], &[107, 9, checksum(new), 3, 0, 0]);

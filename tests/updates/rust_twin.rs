@@ -1,9 +1,22 @@
 //! The Rust runtime's slots, over the simulated flash.
 
+use std::cell::Cell;
+
 use embedded_storage::nor_flash::{self, ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
-use tinytwin_runtime::{Fit, Heard, Memory, Slots, Updater};
+use tinytwin_runtime::{Fit, Guard, Heard, Memory, Slots, Store, Updater};
 
 use crate::firmware::{FLASH, Firmware, Means, Outcome, PIECE_LEN};
+
+thread_local! {
+    /// Whether a read has faulted, while there is a handler for that.
+    static FAULTED: Cell<Option<bool>> = const { Cell::new(None) };
+}
+
+const GUARD: Guard = Guard::new(|read| {
+    FAULTED.set(Some(false));
+    read();
+    FAULTED.take() == Some(false)
+});
 
 struct Driver<const WRITE: usize, const SECTOR: usize>;
 
@@ -42,6 +55,9 @@ impl<const WRITE: usize, const SECTOR: usize> NorFlash for Driver<WRITE, SECTOR>
 }
 
 pub fn view(offset: u32, len: usize) -> &'static [u8] {
+    if FLASH.with_borrow(|flash| flash.faults(offset, len)) {
+        FAULTED.replace(Some(true)).expect("a torn word was read with no guard");
+    }
     // SAFETY: no test keeps a model, so each view ends before the flash next changes.
     FLASH.with_borrow(|flash| unsafe {
         &*std::ptr::from_ref(&flash.bytes()[offset as usize..][..len])
@@ -50,6 +66,7 @@ pub fn view(offset: u32, len: usize) -> &'static [u8] {
 
 struct Device<F, const UNIT: usize> {
     slots: Slots<F, UNIT>,
+    range: std::ops::Range<u32>,
     updater: Updater<{ PIECE_LEN / 4 + 1 }>,
     copy: Option<Vec<u32>>,
     work: Vec<i32>,
@@ -76,8 +93,18 @@ impl<F: NorFlash, const UNIT: usize> Firmware for Device<F, UNIT> {
         self.slots.finish(memory(&mut self.copy), &mut self.work)
     }
 
+    fn save(&mut self, bytes: &[u8]) -> Outcome {
+        Store::<_, UNIT>::guarded(self.slots.flash(), self.range.clone(), GUARD)?.save(bytes)
+    }
+
+    fn saved(&mut self) -> Option<Vec<u8>> {
+        let mut store =
+            Store::<_, UNIT>::guarded(self.slots.flash(), self.range.clone(), GUARD).unwrap();
+        store.load(memory(&mut self.copy)).ok().map(Vec::from)
+    }
+
     fn receive(&mut self, byte: u8, output: &mut Vec<u8>) -> Heard {
-        let (Self { slots, updater, copy, work }, mut send) = (self, |byte| output.push(byte));
+        let (Self { slots, updater, copy, work, .. }, mut send) = (self, |byte| output.push(byte));
         let heard = updater.receive(byte, slots, memory(copy), work, &mut send);
         if heard == Heard::Other {
             updater.pass_on(send);
@@ -111,7 +138,7 @@ fn start_with<const WRITE: usize, const SECTOR: usize, const UNIT: usize>(
     let fit = if declines { fit.only(|_| false) } else { fit };
     let range = FLASH.with_borrow(|flash| flash.geometry.range());
     let range = range.start as u32..range.end as u32;
-    let slots = Slots::<_, UNIT>::new(Driver::<WRITE, SECTOR>, range, fit)?;
+    let slots = Slots::<_, UNIT>::guarded(Driver::<WRITE, SECTOR>, range.clone(), fit, GUARD)?;
     let (copy, work) = (copies.then(|| vec![0; COPY_LEN / 4]), vec![0; work]);
-    Ok(Box::new(Device { slots, updater: Updater::default(), copy, work }))
+    Ok(Box::new(Device { slots, range, updater: Updater::default(), copy, work }))
 }

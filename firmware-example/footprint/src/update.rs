@@ -3,7 +3,7 @@
 use core::hint::black_box;
 
 use embedded_storage::nor_flash::{ErrorType, NorFlash, NorFlashErrorKind, ReadNorFlash};
-use tinytwin_runtime::{Fit, Memory, Slots, Updater};
+use tinytwin_runtime::{Fit, Guard, Memory, Slots, Store, Updater};
 
 struct Opaque;
 
@@ -43,7 +43,12 @@ impl NorFlash for Opaque {
 
 pub fn everything(work: &mut [i32]) {
     let memory = || black_box(Memory::Buffer(&mut []));
-    let mut slots = Slots::<_, 32>::new(Opaque, black_box(0..0), black_box(Fit::rows(0)));
+    let guard = black_box(Guard::NEEDLESS);
+    if let Ok(store) = black_box(&mut Store::<_, 32>::guarded(Opaque, black_box(0..0), guard)) {
+        black_box(&(store.save(black_box(&[])), store.load(memory())));
+    }
+    let mut slots =
+        Slots::<_, 32>::guarded(Opaque, black_box(0..0), black_box(Fit::rows(0)), guard);
     let Ok(slots) = black_box(&mut slots) else { return };
     black_box(&slots.load(memory(), work));
     black_box(&black_box(&mut *slots).begin(black_box(0)));

@@ -32,7 +32,7 @@ fn run(uart: &mut board::Uart) -> Result<Infallible, UpdateError> {
     // SAFETY: `Slots` spares the model that it last loaded, and each is dropped before the next load.
     let flash = unsafe { Flash::new() };
     let range = 0..flash.capacity() as u32;
-    let mut slots = Slots::<_, 16>::new(flash, range, fit.classes(CLASSES))?;
+    let mut slots = Slots::<_, 16>::new(flash, range, fit.classes(CLASSES).built_in(&built_in))?;
     let mut updater = Updater::<READINGS>::default();
     loop {
         let model = slots.load(IN_PLACE, &mut work).unwrap_or_else(|reason| {

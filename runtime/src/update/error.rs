@@ -28,7 +28,7 @@ pub enum Room {
 pub enum UpdateError {
     /// The range is not two equal runs of whole sectors within the flash.
     Geometry,
-    /// No slot holds a finished update.
+    /// No slot holds a finished update, or saved bytes.
     Empty,
     /// The steps were not `load`, `begin`, `write` for exactly the bytes announced, and `finish`.
     OutOfOrder,

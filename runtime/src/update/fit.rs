@@ -2,6 +2,7 @@
 
 use super::{Room, UpdateError};
 use crate::model::Model;
+use crate::wire::names_digest;
 
 /// The inputs and the buffers that the firmware has. A model that needs others is refused.
 #[derive(Clone, Copy, Debug)]
@@ -10,12 +11,14 @@ pub struct Fit {
     stream: Option<usize>,
     classes: usize,
     accepts: fn(&Model) -> bool,
+    /// The digest of a built-in model's classes, or 0.
+    pub(super) names: u32,
 }
 
 impl Fit {
     /// The firmware gives rows of this many readings.
     pub const fn rows(readings: usize) -> Self {
-        Self { readings, stream: None, classes: usize::MAX, accepts: |_| true }
+        Self { readings, stream: None, classes: usize::MAX, accepts: |_| true, names: 0 }
     }
 
     /// It pushes samples of this many channels to a `Stream` that has room for `stream` readings.
@@ -31,6 +34,11 @@ impl Fit {
     /// It also has a test of its own, such as of the classes' names.
     pub const fn only(self, accepts: fn(&Model) -> bool) -> Self {
         Self { accepts, ..self }
+    }
+
+    /// It runs this model until a slot holds one, so `tinytwin send` holds the first update to the same classes.
+    pub fn built_in(self, model: &Model) -> Self {
+        Self { names: names_digest(model), ..self }
     }
 
     pub(super) fn check(&self, model: &Model, work: &mut [i32]) -> Result<(), UpdateError> {

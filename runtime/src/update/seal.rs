@@ -8,9 +8,9 @@ pub const LEN: usize = 16;
 pub struct Seal {
     /// One more than the other slot's, when it was written.
     pub sequence: u32,
-    /// The model's bytes.
+    /// The bytes that the slot holds.
     pub len: u32,
-    /// The model's own, which ties the seal to it.
+    /// A model's own, or else their CRC-32. It ties the seal to them.
     pub checksum: u32,
 }
 

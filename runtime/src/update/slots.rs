@@ -4,16 +4,15 @@ use core::ops::Range;
 
 use embedded_storage::nor_flash::NorFlash;
 
-use super::seal::{self, Seal};
-use super::{Fit, Memory, Room, UpdateError};
-use crate::Aligned;
+use super::store::Spare;
+use super::{Fit, Guard, Memory, Room, Store, UpdateError};
 use crate::model::Model;
+use crate::wire::names_digest;
 
 /// Keeps a model in flash, and replaces it so that a power cut at any moment leaves the old model or
 /// the new one. An update never touches the slot of the model that [`load`](Self::load) last gave.
 ///
-/// `UNIT` bytes are written at a time. It is at least 16, a multiple of the flash's read and write
-/// sizes, and divides its erase size; anything else does not compile.
+/// `UNIT` is as for a [`Store`].
 ///
 /// ```
 /// use embedded_storage::nor_flash::NorFlash;
@@ -31,24 +30,15 @@ use crate::model::Model;
 /// }
 /// ```
 pub struct Slots<F, const UNIT: usize> {
-    flash: F,
-    start: u32,
-    /// The bytes of one slot.
-    size: u32,
+    store: Store<F, UNIT>,
     fit: Fit,
     /// Unknown until the first `load`.
     spare: Option<Spare>,
     /// The checksum of the model that `load` gave.
     running: Option<u32>,
+    /// The digest of the classes that the firmware now answers with, or 0.
+    pub(super) names: u32,
     state: State,
-    unit: Aligned<[u8; UNIT]>,
-}
-
-/// Where the next update goes.
-#[derive(Clone, Copy)]
-struct Spare {
-    start: u32,
-    sequence: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -59,23 +49,26 @@ enum State {
 }
 
 impl<F: NorFlash, const UNIT: usize> Slots<F, UNIT> {
-    const SECTOR: u32 = F::ERASE_SIZE as u32;
-
     /// Each half of `range`, which is in the flash's own offsets, is a slot of whole sectors.
+    ///
+    /// Flash that is written eight or more bytes at a time may fault on a torn word. For that, this does not compile:
+    /// use [`guarded`](Self::guarded).
     pub fn new(flash: F, range: Range<u32>, fit: Fit) -> Result<Self, UpdateError> {
-        const {
-            assert!(UNIT >= seal::LEN && F::ERASE_SIZE.is_multiple_of(UNIT));
-            assert!(UNIT.is_multiple_of(F::WRITE_SIZE) && UNIT.is_multiple_of(F::READ_SIZE));
-        }
-        let Range { start, end } = range;
-        let both = end.saturating_sub(start);
-        let is_aligned =
-            start.is_multiple_of(Self::SECTOR) && both.is_multiple_of(2 * Self::SECTOR);
-        if both == 0 || !is_aligned || end as usize > flash.capacity() {
-            return Err(UpdateError::Geometry);
-        }
-        let (size, unit) = (both / 2, Aligned([0; UNIT]));
-        Ok(Self { flash, start, size, fit, spare: None, running: None, state: State::Idle, unit })
+        Ok(Self::of(Store::new(flash, range)?, fit))
+    }
+
+    /// The same for any flash.
+    pub fn guarded(
+        flash: F,
+        range: Range<u32>,
+        fit: Fit,
+        guard: Guard,
+    ) -> Result<Self, UpdateError> {
+        Ok(Self::of(Store::guarded(flash, range, guard)?, fit))
+    }
+
+    fn of(store: Store<F, UNIT>, fit: Fit) -> Self {
+        Self { store, fit, spare: None, running: None, names: fit.names, state: State::Idle }
     }
 
     /// The newest model that passes every check, or else why the newest does not. Call it at boot,
@@ -86,30 +79,22 @@ impl<F: NorFlash, const UNIT: usize> Slots<F, UNIT> {
         mut memory: Memory<'a>,
         work: &mut [i32],
     ) -> Result<Model<'a>, UpdateError> {
-        let [mut newer, mut older] =
-            [self.start, self.start + self.size].map(|start| (start, self.seal(start)));
-        if older.1.is_some_and(|second| newer.1.is_none_or(|first| second.is_after(first))) {
-            (newer, older) = (older, newer);
-        }
-        let mut check = |(start, seal): (u32, Option<Seal>)| {
-            let seal = seal.ok_or(UpdateError::Empty)?;
-            let checksum = self.check(start, seal.len, memory.reborrow(), work)?;
-            if checksum == seal.checksum { Ok(seal) } else { Err(UpdateError::Damaged) }
-        };
-        let (kept, spare, verdict) = match check(newer) {
-            Err(_) if let Ok(seal) = check(older) => (older, newer, Ok(seal)),
-            Err(UpdateError::Empty) => (older, newer, Err(UpdateError::Empty)),
-            verdict => (newer, older, verdict),
-        };
-        let sequence = kept.1.map_or(0, |seal| seal.sequence).wrapping_add(1);
-        self.spare = Some(Spare { start: spare.0, sequence });
-        (self.running, self.state) = (verdict.ok().map(|seal| seal.checksum), State::Idle);
-        Ok(Model::from_bytes(memory.view(&mut self.flash, kept.0, verdict?.len as usize)?)?)
+        let fit = self.fit;
+        let (verdict, spare) = self
+            .store
+            .choose(|store, start, len| check(store, fit, (start, len), memory.reborrow(), work));
+        (self.spare, self.state, self.names) = (Some(spare), State::Idle, fit.names);
+        self.running = verdict.ok().map(|(_, seal)| seal.checksum);
+        let (start, seal) = verdict?;
+        let model =
+            Model::from_bytes(memory.view(&mut self.store.flash, start, seal.len as usize)?)?;
+        self.names = names_digest(&model);
+        Ok(model)
     }
 
     /// The most bytes that a model may have.
     pub fn capacity(&self) -> usize {
-        self.size as usize - UNIT
+        self.store.capacity()
     }
 
     /// The checksum of the model that the next [`load`](Self::load) is due to give.
@@ -126,7 +111,7 @@ impl<F: NorFlash, const UNIT: usize> Slots<F, UNIT> {
         let spare = self.spare.ok_or(UpdateError::OutOfOrder)?;
         UpdateError::unless_within(Room::Slot, len, self.capacity())?;
         self.state = State::Idle;
-        self.erase(spare.start + self.size - Self::SECTOR)?;
+        self.store.unseal(spare)?;
         self.state = State::Receiving { received: 0, len: len as u32 };
         Ok(())
     }
@@ -140,52 +125,36 @@ impl<F: NorFlash, const UNIT: usize> Slots<F, UNIT> {
     /// Takes the next piece, of any length, and erases each sector as it is reached.
     /// After an error, begin again.
     pub fn write(&mut self, piece: &[u8]) -> Result<(), UpdateError> {
-        let (spare, mut received, len) = self.take_update()?;
+        let (spare, received, len) = self.take_update()?;
         if piece.len() > (len - received) as usize {
             return Err(UpdateError::OutOfOrder);
         }
-        for &byte in piece {
-            let place = received as usize % UNIT;
-            if place == 0 {
-                self.unit.0.fill(0xFF);
-            }
-            self.unit.0.get_mut(place).into_iter().for_each(|slot| *slot = byte);
-            let at = received - place as u32;
-            received += 1;
-            if place + 1 == UNIT || received == len {
-                // `begin` erased the last sector.
-                if at.is_multiple_of(Self::SECTOR) && at + Self::SECTOR < self.size {
-                    self.erase(spare.start + at)?;
-                }
-                self.program(spare.start + at)?;
-            }
-        }
-        self.state = State::Receiving { received, len };
+        self.store.write(spare, received..len, piece)?;
+        self.state = State::Receiving { received: received + piece.len() as u32, len };
         Ok(())
     }
 
     /// Checks the model as the flash holds it, runs its self-test, and only then seals the slot.
     /// From there on [`load`](Self::load) gives the new model.
     pub fn finish(&mut self, memory: Memory, work: &mut [i32]) -> Result<(), UpdateError> {
-        let (Spare { start, sequence }, received, len) = self.take_update()?;
+        let (spare, received, len) = self.take_update()?;
         if received != len {
             return Err(UpdateError::OutOfOrder);
         }
-        let checksum = self.check(start, len, memory, work)?;
-        let seal = Seal { sequence, len, checksum };
-        self.unit.0.fill(0xFF);
-        self.unit.0.last_chunk_mut().into_iter().for_each(|end| *end = seal.to_bytes());
-        self.program(start + self.capacity() as u32)?;
-        if self.seal(start) != Some(seal) {
-            return Err(UpdateError::Flash);
-        }
+        let checksum = check(&mut self.store, self.fit, (spare.start, len), memory, work)?;
+        self.store.seal(spare, len, checksum)?;
         self.state = State::Sealed { checksum };
         Ok(())
     }
 
+    /// Lends the flash, such as to a [`Store`] in another range.
+    pub fn flash(&mut self) -> &mut F {
+        &mut self.store.flash
+    }
+
     /// Gives the flash back.
     pub fn release(self) -> F {
-        self.flash
+        self.store.flash
     }
 
     /// Ends the update, so that a step which fails cannot be carried on from.
@@ -196,32 +165,19 @@ impl<F: NorFlash, const UNIT: usize> Slots<F, UNIT> {
         self.state = State::Idle;
         Ok((spare, received, len))
     }
+}
 
-    /// A torn write may be unreadable, on flash that corrects errors.
-    fn seal(&mut self, start: u32) -> Option<Seal> {
-        self.flash.read(start + self.capacity() as u32, &mut self.unit.0).ok()?;
-        let seal = Seal::from_bytes(*self.unit.0.last_chunk()?)?;
-        (seal.len <= self.size - seal::LEN as u32).then_some(seal)
-    }
-
-    /// Returns the model's checksum.
-    fn check(
-        &mut self,
-        start: u32,
-        len: u32,
-        memory: Memory,
-        work: &mut [i32],
-    ) -> Result<u32, UpdateError> {
-        let model = Model::from_bytes(memory.view(&mut self.flash, start, len as usize)?)?;
-        self.fit.check(&model, work)?;
-        Ok(model.checksum())
-    }
-
-    fn erase(&mut self, at: u32) -> Result<(), UpdateError> {
-        self.flash.erase(at, at + Self::SECTOR).map_err(|_| UpdateError::Flash)
-    }
-
-    fn program(&mut self, at: u32) -> Result<(), UpdateError> {
-        self.flash.write(at, &self.unit.0).map_err(|_| UpdateError::Flash)
-    }
+/// Returns the checksum of the model at the start of a slot.
+fn check<F: NorFlash, const UNIT: usize>(
+    store: &mut Store<F, UNIT>,
+    fit: Fit,
+    (start, len): (u32, u32),
+    memory: Memory,
+    work: &mut [i32],
+) -> Result<u32, UpdateError> {
+    // An erase that was cut off may have spared the seal, and torn the model.
+    store.crc(start, len)?;
+    let model = Model::from_bytes(memory.view(&mut store.flash, start, len as usize)?)?;
+    fit.check(&model, work)?;
+    Ok(model.checksum())
 }

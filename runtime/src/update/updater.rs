@@ -52,7 +52,12 @@ impl<const WORDS: usize> Updater<WORDS> {
         let (argument, outcome) = match (kind, self.request.get(..len).unwrap_or_default()) {
             (ASK_SLOTS, _) => {
                 let checksum = slots.checksum().unwrap_or(0);
-                Frame::new(&mut send, SLOTS).words([VERSION, checksum, WORDS as u32 - 1]);
+                Frame::new(&mut send, SLOTS).words([
+                    VERSION,
+                    checksum,
+                    WORDS as u32 - 1,
+                    slots.names,
+                ]);
                 return Heard::Nothing;
             }
             (BEGIN, &[len]) => (len, slots.begin(len as usize)),

@@ -7,7 +7,7 @@ use crc::{CRC_32_ISO_HDLC, Crc, Digest, NoTable};
 use super::{END, ESCAPE, ESCAPED_END, ESCAPED_ESCAPE};
 use crate::head::prediction::Prediction;
 
-static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
+pub(crate) static CRC: Crc<u32, NoTable> = Crc::<u32, NoTable>::new(&CRC_32_ISO_HDLC);
 /// The CRC of any bytes that end with their own.
 const RESIDUE: u32 = 0x2144_DF1C;
 /// Stands for the first word of a frame that was damaged or too long.

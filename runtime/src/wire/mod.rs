@@ -5,6 +5,8 @@
 mod frames;
 mod responder;
 
+#[cfg(feature = "update")]
+pub(crate) use frames::CRC;
 pub use frames::{DAMAGED, Frame, Port, Receiver, answer_words, event_words};
 pub use responder::Responder;
 
@@ -55,3 +57,13 @@ pub const END: u8 = 0xC0;
 const ESCAPE: u8 = 0xDB;
 const ESCAPED_END: u8 = 0xDC;
 const ESCAPED_ESCAPE: u8 = 0xDD;
+
+/// Stands for the names of a model's classes, in their order: the first 63 bytes of each and a zero, in a CRC-32
+/// whose lowest bit is then set.
+pub fn names_digest(model: &crate::Model) -> u32 {
+    let mut digest = frames::CRC.digest();
+    for name in (0..model.classes()).filter_map(|class| model.class_name(class)) {
+        name.bytes().take(63).chain([0]).for_each(|byte| digest.update(&[byte]));
+    }
+    digest.finalize() | 1
+}

@@ -213,6 +213,7 @@ bool erase_sector(void *context, uint32_t offset)
 bool write_unit(void *context, uint32_t offset, const uint8_t *bytes, size_t len)
 {
     (void)context;
+    assert((uintptr_t)bytes % 8 == 0 && sizeof *unit == 8);
     return memcpy((uint8_t *)chip + offset, bytes, len);
 }
 

@@ -58,7 +58,8 @@ fn next_steps(args: &Args, export: &Export, model: &Model) -> String {
         Format::Arduino => format!(
             "Next, in the Arduino IDE:
   Sketch > Include Library > Add .ZIP Library
-  File > Examples > {name} > {}",
+  File > Examples > {} > {}",
+            crate::export::arduino_name(&name),
             match model.runtime().window().and_then(|window| window.sound()) {
                 Some(_) => "Listen",
                 None => "RunModel, and put your sensor in its sensor.h",

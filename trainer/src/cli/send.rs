@@ -31,6 +31,9 @@ pub struct Args {
     /// How long to wait for each reply
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     timeout: Duration,
+    /// Send it although its classes differ from the device's, in name or in order
+    #[arg(long)]
+    new_classes: bool,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -42,7 +45,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut device = Device::open(&args.port, args.baud)?;
     let (bar, bytes) = (Bar::new(), model.as_bytes().len());
     bar.stage("sending", bytes as u64);
-    let previous = verify::send(&mut device, &model, args.timeout, |len| bar.advance(len as u64))?;
+    let previous = verify::send(&mut device, &model, args.new_classes, args.timeout, |len| {
+        bar.advance(len as u64)
+    })?;
     drop(bar);
 
     let hex = |checksum: u32| format!("{checksum:08x}");

@@ -42,6 +42,9 @@ pub struct Args {
     /// Report the size of this program as the flash
     #[arg(long, value_name = "ELF", conflicts_with = "port")]
     footprint: Option<PathBuf>,
+    /// Also run the firmware under this program, which counts a Cortex-M0+'s cycles
+    #[arg(long, hide = true, requires = "firmware", conflicts_with = "slot")]
+    simulator: Option<PathBuf>,
     /// Talk to a board on this serial port
     #[arg(long, group = "device")]
     port: Option<String>,
@@ -71,7 +74,8 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         warn("--baud has no effect with --firmware; it is the speed of --port");
     }
     let model = Model::open(&args.model)?;
-    let mut batches = Batches::open(&args.input.data, &model.expected(), &args.input.options())?;
+    let batches = || Batches::open(&args.input.data, &model.expected(), &args.input.options());
+    let mut first = batches()?;
     let footprint = args.footprint.as_deref().zip(args.board);
     let flash = footprint.map(|(path, board)| verify::flash_bytes(path, board)).transpose()?;
     let device = match (&args.port, &args.firmware, args.board) {
@@ -80,6 +84,39 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         _ => unreachable!("clap requires one or the other"),
     };
 
+    let report = &compare(args, device, &model, &mut first)?;
+    notices(&first.notices());
+    let simulated = match args.simulator.as_deref().zip(args.firmware.as_deref()) {
+        Some((simulator, firmware)) => {
+            Some(compare(args, Device::simulate(simulator, firmware)?, &model, &mut batches()?)?)
+        }
+        None => None,
+    };
+    let cycles = simulated.as_ref().and_then(|of| of.instructions_max.zip(of.instructions_mean));
+    if args.json {
+        let mut all = to_json(report, flash);
+        if let Some((most, mean)) = cycles {
+            (all["cycles_max"], all["cycles_mean"]) = (most.into(), mean.into());
+        }
+        print_json(all)?;
+    } else {
+        print_lines(to_text(report, flash))?;
+        print_lines(cycles.map(|(most, _)| {
+            format!("cycles        {most} at most a row, on a simulated Cortex-M0+")
+        }))?;
+    }
+    match [report].into_iter().chain(&simulated).find_map(|of| of.first_mismatch.as_ref()) {
+        Some(first) => bail!("the device disagrees with the host, first at {first}"),
+        None => Ok(()),
+    }
+}
+
+fn compare(
+    args: &Args,
+    device: Device,
+    model: &Model,
+    batches: &mut Batches,
+) -> anyhow::Result<Report> {
     let model = model.runtime();
     let mut verifier = Verifier::new(device, model, args.timeout)?;
     if let (Some(reason), Some(_)) = (&verifier.report().fallback, args.slot.as_ref()) {
@@ -87,7 +124,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     }
     let input = if args.integer { Input::Integer } else { Input::Float };
     let bar = Bar::new();
-    for batch in &mut batches {
+    for batch in batches {
         let Batch { values, places, .. } = batch?;
         let is_first_window = model.window().is_some_and(|window| places[0] < window.length());
         if is_first_window && model.background().is_some() {
@@ -100,19 +137,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
             bar.advance(1);
         }
     }
-    drop(bar);
-    notices(&batches.notices());
-
-    let report = verifier.report();
-    if args.json {
-        print_json(to_json(report, flash))?;
-    } else {
-        print_lines(to_text(report, flash))?;
-    }
-    match &report.first_mismatch {
-        Some(first) => bail!("the device disagrees with the host, first at {first}"),
-        None => Ok(()),
-    }
+    Ok(verifier.report().clone())
 }
 
 /// An export has nothing to load.

@@ -21,6 +21,7 @@ use crate::model::Model;
 use crate::program::Program;
 pub use crate::program::Scales;
 pub use arduino::arduino_library;
+pub(crate) use arduino::library as arduino_name;
 pub use c::c_header;
 pub use family::Family;
 pub use image::{intel_hex, uf2};

@@ -49,7 +49,7 @@ impl Model {
         Ok(model)
     }
 
-    /// Reads and checks a model file.
+    /// Reads and checks a model file, and runs its self-test.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let read = || {
@@ -63,7 +63,12 @@ impl Model {
         };
         let bytes =
             read().map_err(|cause| Error::Io { action: "read", path: path.into(), cause })?;
-        Self::from_bytes(&bytes).map_err(|cause| Error::ModelFile { path: path.into(), cause })
+        let tested = |model: Self| {
+            model.runtime().self_test(&mut vec![0; model.runtime().work_len()]).map(|()| model)
+        };
+        Self::from_bytes(&bytes)
+            .and_then(tested)
+            .map_err(|cause| Error::ModelFile { path: path.into(), cause })
     }
 
     /// Writes the model file. A failure or an interruption leaves an older file whole.

@@ -3,7 +3,7 @@
 use std::io::{self, BufReader, Read, Seek, Write};
 use std::panic::AssertUnwindSafe;
 use std::path::Path;
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Instant;
 use std::{fs, thread};
@@ -44,6 +44,17 @@ impl Device {
             let address = board.slot_address();
             command.args(["-device", &format!("loader,force-raw=on,addr={address},file={file}")]);
         }
+        Self::start(board, command)
+    }
+
+    /// Starts `firmware` for the Cortex-M0 under a `simulator` whose timer counts cycles as QEMU's does instructions.
+    pub fn simulate(simulator: &Path, firmware: &Path) -> Result<Self, Error> {
+        let mut command = Command::new(simulator);
+        command.arg(firmware);
+        Self::start(Core::M0, command)
+    }
+
+    fn start(board: Core, mut command: Command) -> Result<Self, Error> {
         let program = command.get_program().to_string_lossy().into_owned();
         let mut start = || {
             let (log, (reader, stdout)) = (tempfile::tempfile()?, io::pipe()?);

@@ -51,6 +51,14 @@ pub enum Error {
         "timed out: the device did not reply within {0:?}; check that its firmware takes updates, and the port and baud rate"
     )]
     NoUpdater(Duration),
+    #[error(
+        "nothing was sent: this model's classes have other names or another order than the device's, so the firmware would mistake one for another; pass --new-classes if it goes by their names"
+    )]
+    OtherClasses,
+    #[error(
+        "nothing was sent: the firmware is too old to say what its classes are; pass --new-classes once you have checked that this model has the same ones, in the same order"
+    )]
+    UnknownClasses,
     #[error("the device refused the update, and keeps its old model: {0}")]
     Refused(tinytwin_runtime::UpdateError),
     #[error(

@@ -15,10 +15,11 @@ const MAX_PIECE_WORDS: usize = 256;
 /// Sends `model`, and returns once the device has checked it and sealed its slot. The result is the
 /// checksum of the model that the slots held before, if any.
 ///
-/// `timeout` bounds the wait for each reply, and `progress` hears the bytes of each piece that arrived.
+/// It must have the device's classes, unless `new_classes` are allowed. `timeout` bounds the wait for each reply, and `progress` hears the bytes of each piece that arrived.
 pub fn send(
     device: &mut Device,
     model: &Model,
+    new_classes: bool,
     timeout: Duration,
     mut progress: impl FnMut(usize),
 ) -> Result<Option<u32>, Error> {
@@ -31,6 +32,12 @@ pub fn send(
     let [wire::VERSION, previous, piece_words @ (1..), ..] = slots.words()[..] else {
         return Err(Error::Protocol);
     };
+    match slots.words().get(3) {
+        _ if new_classes => {}
+        Some(&names) if names == 0 || names == wire::names_digest(model) => {}
+        Some(_) => return Err(Error::OtherClasses),
+        None => return Err(Error::UnknownClasses),
+    }
     let (bytes, piece_len) = (model.as_bytes(), 4 * MAX_PIECE_WORDS.min(piece_words as usize));
     step(device, wire::BEGIN, &[bytes.len() as u32], timeout)?;
     for (offset, piece) in (0..).step_by(piece_len).zip(bytes.chunks(piece_len)) {

@@ -15,9 +15,15 @@ const STEP: Duration = Duration::from_millis(100);
 /// Few enough bytes to leave within that step at 9,600 baud.
 const PIECE: usize = 64;
 
+/// Opening the port resets an Arduino, and a byte that comes within this time keeps a Mega 2560 in its bootloader.
+const BOOT: Duration = Duration::from_millis(2200);
+
 pub fn open_port(name: &str, baud: u32) -> io::Result<Box<dyn SerialPort>> {
-    // A board with USB of its own stays silent until DTR is raised, which Windows does not do.
-    Ok(serialport::new(name, baud).timeout(STEP).dtr_on_open(true).open()?)
+    // A board with USB of its own stays silent until DTR is raised, and an ESP32-S3 until RTS is too. Windows raises neither.
+    let mut port = serialport::new(name, baud).timeout(STEP).dtr_on_open(true).open()?;
+    // A pseudo-terminal has no such line.
+    let _ = port.write_request_to_send(true);
+    Ok(port)
 }
 
 pub(super) struct Serial {
@@ -30,6 +36,7 @@ pub(super) struct Serial {
 impl Serial {
     pub fn open(name: &str, baud: u32) -> io::Result<Self> {
         let port = open_port(name, baud)?;
+        std::thread::sleep(BOOT);
         let (unsent, decoder, replies) = Default::default();
         Ok(Self { port, unsent, decoder, replies })
     }

@@ -36,6 +36,21 @@ enum File<'a> {
     Verify { name: &'a Name },
 }
 
+/// The headers of C, of the Arduino cores and of the libraries that come with those. Letter case may not count.
+const TAKEN: &str = "alloca ar arduino argz assert binary client common complex cpio ctype devctl dirent eeprom elf envlock \
+    envz errno esp fastmath fcntl features fenv float fnmatch fs getopt glob grp hardwareserial hardwareserial_private hid iconv \
+    ieeefp interrupts inttypes ipaddress iso646 keyboard langinfo libgen limits locale malloc math mbed memory mouse ndbm new newlib paths pdm \
+    pins_arduino pluggableusb print printable pthread pwd reent regdef regex ringbuffer sched sd search sensor serial server servo setjmp signal \
+    softwareserial spawn spi stdalign stdarg stdatomic stdbool stddef stdfix stdint stdio stdio_ext stdlib stdnoreturn stream \
+    string strings tar termios tgmath threads time tone udp unctrl unistd unwind usb usbapi usbcore usbdesc utime utmp varargs variant wchar \
+    wcharacter wctype wifi wire wiring_private wordexp wstring";
+
+/// What the library and its header are called. Every file of a sketch sees that header, so it must hide no other.
+pub(crate) fn library(name: &Name) -> String {
+    let is_taken = TAKEN.split(' ').any(|taken| taken.eq_ignore_ascii_case(name.as_str()));
+    format!("{name}{}", if is_taken { "_model" } else { "" })
+}
+
 /// The model as a ZIP file of an Arduino library, whose header and functions begin with `name`.
 pub fn arduino_library<'a>(source: impl Into<Source<'a>>, name: &Name) -> Vec<u8> {
     let source = source.into();
@@ -51,7 +66,7 @@ pub fn arduino_library<'a>(source: impl Into<Source<'a>>, name: &Name) -> Vec<u8
         TaskKind::Anomaly => "normal",
         _ => &classes[runtime.background().unwrap_or(0)],
     }));
-    let header = format!("src/{name}.h");
+    let header = format!("src/{}.h", library(name));
     let mut files = vec![("library.properties", render(File::Properties { name }))];
     // A loop that reads a sample at a time cannot keep up with sound, nor a serial port log it.
     if runtime.window().is_some_and(|window| window.sound().is_some()) {
@@ -77,7 +92,8 @@ pub fn arduino_library<'a>(source: impl Into<Source<'a>>, name: &Name) -> Vec<u8
     }
     files.push(("examples/Verify/Verify.ino", render(File::Verify { name })));
     files.push((&header, c_header(source, name)));
-    archive(name, &files).expect("a few files, each with a path of its own, written to memory")
+    archive(&library(name), &files)
+        .expect("a few files, each with a path of its own, written to memory")
 }
 
 /// Each file is a path within `folder`, and its text.
@@ -85,7 +101,7 @@ pub fn arduino_library<'a>(source: impl Into<Source<'a>>, name: &Name) -> Vec<u8
 /// `cli::kind` knows an earlier export by the first file's path directly followed by its text, so
 /// entries are stored, and have no extra field. With a fixed time and system, a model always gives
 /// the same bytes.
-fn archive(folder: &Name, files: &[(&str, String)]) -> ZipResult<Vec<u8>> {
+fn archive(folder: &str, files: &[(&str, String)]) -> ZipResult<Vec<u8>> {
     let options = SimpleFileOptions::default()
         .compression_method(CompressionMethod::Stored)
         .last_modified_time(DateTime::DEFAULT)

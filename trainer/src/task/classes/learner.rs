@@ -117,6 +117,8 @@ fn simulate(data: &Dataset, fold_model: &FoldModel, variance: f64) -> Result<Vec
         let classes = members.entry(groups[row]).or_default();
         classes.entry(data.target.stratum(row)).or_default().push(row);
     }
+    // A group of one class is always right once it has shown that class.
+    members.retain(|_, classes| classes.len() > 1);
     let step = (held.len() * FOLDS).div_ceil(SCORED).max(1);
     let sessions =
         Vec::from_iter(members.values().flat_map(|classes| sessions(data, classes, step)));
