@@ -17,13 +17,13 @@ TT_INLINE bool tt_run(const tt_model *model, const void *readings, tt_type type,
     }
 #if TT_HAS_SOUND
     if (TT(frame) != 0) {
-        tt_i16 *const stream = (tt_i16 *)(work + TT_WORK_LEN(TT));
+        tt_i16 *const memory = (tt_i16 *)(work + TT_WORK_LEN(TT));
         const size_t each = type == TT_I16 || type == TT_U16 ? 2 : 4;
         tt_cursor cursor;
         cursor.at = 0;
         tt_restart(&cursor);
-        for (size_t at = 0; at < TT(readings); at++) (void)tt_push(model, &cursor, stream, (const uint8_t *)readings + at * each, type);
-        tt_answer_ring(model, &cursor, stream, work, answer);
+        for (size_t at = 0; at < TT(readings); at++) (void)tt_push(model, &cursor, memory, (const uint8_t *)readings + at * each, type);
+        tt_answer_ring(model, &cursor, memory, work, answer);
         return true;
     }
 #endif

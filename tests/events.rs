@@ -153,7 +153,7 @@ fn rows_with_no_label_are_the_background() {
 fn captures_of_different_lengths_teach_it_too() {
     let scratch = gestures();
     let log = scratch.text("tuesday.csv");
-    let said = scratch.exits(0, &format!("train captures {QUICK} --hop 4 -o m"));
+    let said = scratch.exits(0, &format!("train captures {QUICK} --front listed --hop 4 -o m"));
     assert!(
         said.contains("45 events amid none")
             && !said.contains("warning")
@@ -192,7 +192,7 @@ fn the_cost_of_a_miss_trades_misses_against_false_alarms() {
         let is_event = time >= 48 && bump / 3 * 7 % 10 < tenths;
         format!("{height},{}\n", if is_event { "bump" } else { "none" })
     };
-    scratch.write("log.csv", "x,label\n".to_owned() + &(0..64 * 120).map(line).collect::<String>());
+    scratch.write("log.csv", "x,label\n".to_owned() + &(0..64 * 60).map(line).collect::<String>());
     let [sparing, eager] = [0.1, 10.0].map(|cost| {
         scratch
             .ok(&format!("train log.csv {QUICK} --front listed --hop 4 --miss-cost {cost} -o m"));

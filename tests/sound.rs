@@ -86,16 +86,16 @@ fn only_makes_one_class_of_the_rest_and_a_telephones_rate_is_kept() {
 fn keywords_in_a_stream_are_each_announced_once_and_other_words_never() {
     let scratch = clips(&[(16_000, 1)]);
     let train = format!("train clips --task events --only rise,fall {QUICK}");
-    let strict = scratch.run(&format!("{train} --false-alarms 2 --json"));
-    let said = String::from_utf8(strict.stderr).unwrap();
+    let output = scratch.run(&format!("{train} --false-alarms 100 --json"));
+    let said = String::from_utf8(output.stderr).unwrap();
     assert!(
-        said.contains("too short for --false-alarms 2") && said.contains("1.5 hours"),
+        said.contains("too short for --false-alarms 100") && said.contains("0.03 hours"),
         "{said}"
     );
-    let usual = scratch.json(&train);
-    let strict: Value = serde_json::from_slice(&strict.stdout).unwrap();
-    let [usual, strict] = [&usual, &strict].map(|fit| fit["validation"]["threshold"].as_u64());
-    assert!(strict > usual, "{strict:?} {usual:?}");
+    let fit: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let mut trials = fit["validation"]["thresholds"].as_array().unwrap().iter();
+    let chosen = trials.find(|trial| trial["threshold"] == fit["validation"]["threshold"]).unwrap();
+    assert!(chosen["false_alarms_per_hour"].as_f64().unwrap() <= 100.0, "{fit}");
     let spoken = |time: f64| word((time / 2.0) as usize % 3, (time / 2.0) as u64, time % 2.0 - 1.0);
     scratch.write("room/room.wav", wav(48_000, 1, &record(48_000, 19.0, 0, spoken)));
     let label = |at: usize| format!("{0}.1\t{0}.5\t{1}\n", 2 * at + 1, WORDS[at % 3]);

@@ -74,7 +74,7 @@ fn hear<'a>(window: impl Front<'a>, mut digest: u32, work: &mut [i32]) -> Option
             let mut words = [0; GROUP / 2];
             let outputs = bytemuck::try_cast_slice_mut::<u32, _>(&mut words).ok()?;
             let history = frame.as_flattened_mut().get_mut(..layer.columns())?;
-            layer.fire(history, outputs, &mut [0; GROUP])?;
+            layer.first_group()?.fire(history, outputs, &mut [0; GROUP])?;
             mix(outputs);
         }
     }

@@ -93,7 +93,7 @@ pub fn lines_of(scratch: &Scratch, sketch: &str) -> Vec<String> {
 fn a_gesture_model_for_1_kb_of_ram_gives_the_hosts_events_on_an_uno() {
     let (scratch, samples) = (Scratch::new(), samples());
     scratch.write("log.csv", std::fs::read(fixture("../examples/gestures/monday.csv")).unwrap());
-    scratch.ok("train log.csv --task events --budget 2KB --ram 1KB --hop 8 --steps 200 -o m");
+    scratch.ok("train log.csv --task events --budget 2KB --ram 1KB --hop 8 --front listed --steps 200 -o m");
     unpack(&scratch);
 
     let file = Model::open(scratch.path("m")).unwrap();

@@ -6,6 +6,7 @@ use std::{fs, thread};
 
 use serde_json::Value;
 use serialport::{SerialPort, TTYPort};
+use tinytwin::settings::Core;
 
 use crate::arduino::run;
 use crate::firmware::{DEFAULT_TARGET_DIR, Emulator, PATIENCE, folder};
@@ -67,7 +68,7 @@ fn a_pico_records_takes_a_model_and_gives_the_hosts_answers() {
 #[test]
 fn the_printed_time_is_near_the_simulated_cycles() {
     for (golden, data) in [
-        ("twin", "data/iris-test.csv"),
+        ("projected", "data/wine-test.csv"),
         ("listed", "../examples/watch/test/ROW.s9.csv"),
         ("sound", "../examples/words/test/yes.189cbabe.wav"),
     ] {
@@ -79,8 +80,8 @@ fn the_printed_time_is_near_the_simulated_cycles() {
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         let report: Value = serde_json::from_slice(&output.stdout).unwrap();
         let about = scratch.json(&format!("inspect {}", model.display()));
-        let ratio = about["c_estimates"]["m0"]["cycles"].as_f64().unwrap()
-            / report["cycles_max"].as_f64().unwrap();
+        let printed = Core::M0.cycles(about["estimates"]["m0"]["instructions"].as_u64().unwrap());
+        let ratio = printed / report["cycles_max"].as_f64().unwrap();
         assert!((0.85..1.15).contains(&ratio), "{golden}: {ratio}");
     }
 }

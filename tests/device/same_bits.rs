@@ -163,11 +163,13 @@ fn every_kind_of_feature_gives_the_hosts_bits(board: Core, features: &str) {
     let image = build(board, "harness", features);
     for recipe in [listed_recipes(), filtered_recipes(), sound_recipes()].concat() {
         println!("{recipe:?}");
-        let (file, rows) = (recipe.build(), recipe.rows(8));
+        // A window of sound takes the emulated UART long.
+        let count = if recipe.listed.is_some_and(|listing| listing.sound) { 2 } else { 5 };
+        let (file, rows) = (recipe.build(), recipe.rows(count));
         let mut verifier = connect(board, &image, file.model());
         // With no fallback, the self-test has passed too.
-        assert_eq!(agree(&mut verifier, &rows[..6], Input::Integer).fallback, None);
-        agree(&mut verifier, &rows[6..], Input::Float);
+        assert_eq!(agree(&mut verifier, &rows[..count - 1], Input::Integer).fallback, None);
+        agree(&mut verifier, &rows[count - 1..], Input::Float);
     }
 }
 

@@ -206,7 +206,7 @@ impl<'a> Layer<'a> {
         Some(())
     }
 
-    /// Writes the first so many `outputs`, and adds them to their `running` sums. It may spoil the oldest step.
+    /// Writes the `outputs`, and adds them to their `running` sums. It may spoil the oldest step.
     #[inline(always)]
     pub(crate) fn fire(
         &self,
@@ -216,9 +216,18 @@ impl<'a> Layer<'a> {
     ) -> Option<()> {
         if self.header().is_separable {
             filter_each(self.tap_weights, history, self.inputs);
+            return respond(self.weights, history.get(..self.inputs)?, outputs, running);
         }
-        let weights = self.weights.get(..outputs.len() * (self.terms() + size_of::<i32>()))?;
-        respond(weights, history.get(..self.terms())?, outputs, running)
+        respond(self.weights, history, outputs, running)
+    }
+
+    /// The same layer with the weights of its first group of filters alone.
+    #[inline(always)]
+    pub(crate) fn first_group(self) -> Option<Self> {
+        Some(Self {
+            weights: self.weights.get(..GROUP * (self.terms() + size_of::<i32>()))?,
+            ..self
+        })
     }
 }
 

@@ -18,10 +18,9 @@ const PAUSE: Range<usize> = 3..5;
 const ABRUPT: usize = 8;
 /// Made-up stillness has up to the noise of the quietest part in this many of the captures.
 const QUIETEST: usize = 4;
-/// Captures of several channels get a made-up movement for every so many of them. With fewer channels, that could
-/// well be an event.
+/// Captures of sensors with three axes get a made-up movement for every so many of them.
 const CAPTURES_PER_DECOY: usize = 3;
-const DECOY_CHANNELS: usize = 3;
+const AXES: usize = 3;
 
 /// The captures of each stream, by its group.
 pub type Streams = BTreeMap<u32, Vec<Recording>>;
@@ -76,11 +75,8 @@ impl<'a> Splicer<'a> {
     }
 
     fn stream(&mut self, group: u32, mut captures: Vec<Recording>, noise: &[f32]) -> Recording {
-        let count = if self.framing.channels < DECOY_CHANNELS {
-            0
-        } else {
-            captures.len().div_ceil(CAPTURES_PER_DECOY)
-        };
+        let has_axes = self.framing.channels.is_multiple_of(AXES);
+        let count = if has_axes { captures.len().div_ceil(CAPTURES_PER_DECOY) } else { 0 };
         let decoys = Vec::from_iter((0..count).map(|_| self.decoy(&captures)));
         let origin = captures[0].samples.start;
         let recorded = captures.iter().map(|capture| capture.samples.end).max().unwrap_or(0);
@@ -103,19 +99,18 @@ impl<'a> Splicer<'a> {
         Recording { name: name(group), samples: start..self.len(), events, group }
     }
 
-    /// Adds a movement that is none of the events, but as strong and as quick: each channel swings as any channel
-    /// of its sensor did in some capture, from another moment on and either way up.
+    /// Adds a movement that is none of the events, but as strong and as quick: each axis swings as another
+    /// did in some capture, from another moment on and either way up. On its own axis, that could well be the event.
     fn decoy(&mut self, captures: &[Recording]) -> Recording {
         let (channels, start) = (self.framing.channels, self.len());
         let base = captures.choose(&mut self.random).expect("a stream has captures");
         let length = base.samples.len();
         self.values.resize((start + length) * channels, 0.0);
+        let turn = self.random.random_range(1..AXES);
         for channel in 0..channels {
             let other =
                 captures.choose(&mut self.random).expect("a stream has captures").samples.clone();
-            let is_axis = channels.is_multiple_of(3);
-            let source =
-                if is_axis { channel / 3 * 3 + self.random.random_range(0..3) } else { channel };
+            let source = channel / AXES * AXES + (channel + turn) % AXES;
             let mean = |rows: &Range<usize>, channel: usize| {
                 rows.clone().map(|time| self.sample(time)[channel] / rows.len() as f32).sum::<f32>()
             };
