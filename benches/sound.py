@@ -20,7 +20,7 @@ from pathlib import Path
 import harness
 
 CELLS = [("kws8", 4096), ("kws8", 8192), ("esc10", 4096)]
-CAPPED = ("kws8", 8192, "--instructions", "1.3M")
+CAPPED = ("kws8", 8192, "--instructions 1.3M")
 # An eighth of the amplitude is 18 dB less.
 QUIETER, OFFSET = 8, 2_000
 
@@ -45,9 +45,9 @@ def tinytwin(binary: Path, data: Path, scratch: Path, seed: int) -> None:
         "| Set | Flags | Accuracy | Quieter | Bytes | M4F instructions | Training, s |"
     )
     print("| --- " * 7 + "|")
-    for name, budget, *flags in [*CELLS, CAPPED]:
+    for name, budget, cap in [*((*cell, "") for cell in CELLS), CAPPED]:
         start, test, quiet = time.monotonic(), data / name / "test", scratch / name
-        options = ["--budget", budget, "--seed", seed, *flags]
+        options = ["--budget", budget, "--seed", seed, *cap.split()]
         harness.train(binary, data / name / "train", model, *options)
         seconds, about = time.monotonic() - start, harness.inspect(binary, model)
         tests = test, quiet if quiet.exists() else quieter(test, quiet)

@@ -75,7 +75,7 @@ def cost(board: str, library: Path, include: str, statements: str) -> str:
         folder = Path(name)
         (folder / "main.c").write_text(PROGRAM % (include, statements))
         (folder / "cmsis_compiler.h").write_text(CORE)
-        options = "-ffunction-sections -fdata-sections -Wl,--gc-sections".split()
+        options = ["-ffunction-sections", "-fdata-sections", "-Wl,--gc-sections"]
         options += [f"-I{folder}", f"-I{FIRMWARE.parent}/c", f"-I{library}/Include"]
         if include == THEIRS:
             source = f"{library}/Source"

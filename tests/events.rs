@@ -177,7 +177,7 @@ fn captures_of_different_lengths_teach_it_too() {
     std::fs::remove_file(scratch.path("captures/none.csv")).unwrap();
     let said =
         scratch.exits(0, &format!("train captures {QUICK} --front listed --background rest -o m"));
-    mentions(&said, &["warning: nothing is labelled \"rest\"", "other movement"]);
+    mentions(&said, &["warning: nothing is labelled \"rest\"", "real movement"]);
     assert!(score(&scratch.ok("predict m tuesday.csv"), &log, window(&scratch)).0 >= 10);
 }
 

@@ -26,7 +26,7 @@ VARIED = frozenset({"all"})
 def log_mel(file: Path) -> Array:
     """Frames × bands, in doublings of power."""
     rate, samples = wavfile.read(file)
-    mels = np.linspace(*np.log1p(np.array([60, 0.475 * rate]) / 700), BANDS + 2)
+    mels = np.linspace(np.log1p(60 / 700), np.log1p(0.475 * rate / 700), BANDS + 2)
     edges, hertz = 700 * np.expm1(mels), np.fft.rfftfreq(FRAME, 1 / rate)
     triangles = [np.interp(hertz, edges[b : b + 3], [0, 1, 0]) for b in range(BANDS)]
     frames = np.lib.stride_tricks.sliding_window_view(samples, FRAME)[::HOP]

@@ -222,4 +222,6 @@ def test_the_package_has_the_text_of_each_licence():
     originals = [*ROOT.glob("LICENSE-*"), ROOT / "trainer/vendor/uplot/LICENSE"]
     copies = (ROOT / "python").glob("LICENSE-*")
     assert {file.read_text() for file in copies} == {f.read_text() for f in originals}
-    assert 'license-files = ["LICENSE-*"]' in (ROOT / "python/pyproject.toml").read_text()
+    assert (
+        'license-files = ["LICENSE-*"]' in (ROOT / "python/pyproject.toml").read_text()
+    )
