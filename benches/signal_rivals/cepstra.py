@@ -19,7 +19,8 @@ from signal_rivals.windows import Array, Windows
 # Frames overlap by half, and are as frequent as tinytwin's.
 FRAME, HOP, BANDS, COEFFICIENTS = 512, 256, 40, 13
 TREES, COPIES, LONG = 200, 3, 128
-SEARCH_STEPS, FINAL_STEPS = 1_500, 12_000
+# The steps of training grow with the clips, as tinytwin's do. A trial gets an eighth.
+LEAST_STEPS, MOST_STEPS, TRIAL_SHARE = 1_800, 12_000, 8
 VARIED = frozenset({"all"})
 
 
@@ -132,8 +133,9 @@ def network(train: Windows, test: Windows, budget: int, seed: int) -> float:
         answers = CepstralNetwork(recipe, fit, seed).scores(held).argmax(axis=0)
         return 100 * float((answers == held.labels).mean())
 
-    first = replace(FIRST, budget=budget, steps=SEARCH_STEPS, augmentations=VARIED)
-    first = replace(first, first_taps=3, magnitudes=False)
+    steps = min(MOST_STEPS, LEAST_STEPS + 2 * len(train))
+    first = replace(FIRST, budget=budget, steps=steps // TRIAL_SHARE)
+    first = replace(first, first_taps=3, magnitudes=False, augmentations=VARIED)
     recipes = [
         replace(first, depth=depth, first_stride=stride, segments=segments)
         for depth, stride, segments in product((3, 4, 5), (1, 2), (1, 3))
@@ -142,4 +144,4 @@ def network(train: Windows, test: Windows, budget: int, seed: int) -> float:
     best = max(recipes, key=lambda recipe: accuracy(recipe, fit, held))
     plain = replace(best, augmentations=frozenset())
     best = max(best, plain, key=lambda recipe: accuracy(recipe, fit, held))
-    return accuracy(replace(best, steps=FINAL_STEPS), train, test)
+    return accuracy(replace(best, steps=steps), train, test)

@@ -195,8 +195,8 @@ fn no_build_passes_its_flash_its_ram_or_its_ceiling_and_estimates_are_near() {
     let (cases, mut misses) = (cases(2, 7), Vec::new());
     for (column, build) in Build::all().enumerate() {
         let cases = Vec::from_iter(cases.iter().skip(column % 3).step_by(3));
-        // Each task's loader is a build of its own. Other tests hold those of the larger cores.
-        if matches!(build, Build::Loader(Core::M4f | Core::Rv32)) {
+        // Each task's loader is a build of its own, and each module two. The test of the caps holds those that are left out.
+        if matches!(build, Build::Loader(Core::M4f | Core::Rv32) | Build::Rust(Core::Rv32)) {
             continue;
         }
         for (Case { model, .. }, measured) in cases.iter().zip(measure_all(build, &cases)) {
