@@ -5,6 +5,7 @@
 
 mod cholesky;
 mod packed;
+mod pages;
 mod product;
 pub mod random;
 mod real;
@@ -14,6 +15,7 @@ pub mod statistics;
 
 pub use cholesky::Cholesky;
 pub use packed::{Packed, gram};
+pub use pages::zeros;
 pub use product::{View, gemm, product};
 pub use real::Real;
 pub use simd::{axpy, dot, exp_f32, exp_f64, vectorised};

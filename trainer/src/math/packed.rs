@@ -156,7 +156,7 @@ impl<T: Real> WithSimd for Tiling<'_, T> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { alpha, block, rows, b, is_lower, out, stride } = self;
-        let (columns, height) = (b.shape.1, height::<T, S>());
+        let (columns, height, weight) = (b.shape.1, height::<T, S>(), T::broadcast(simd, alpha));
         for left in (0..columns).step_by(COLUMNS) {
             // A last tile that is too wide repeats its last column, and drops those sums.
             let across = array::from_fn(|index| b.column((left + index).min(columns - 1)));
@@ -165,13 +165,15 @@ impl<T: Real> WithSimd for Tiling<'_, T> {
                 let sums = tile(simd, bytemuck::cast_slice(&block.entries[strip.clone()]), across);
                 let top = index * height;
                 for (column, sums) in (left..columns).zip(&sums) {
-                    let sums: &[T] = bytemuck::cast_slice(sums);
                     let out = &mut out[column * stride + top..];
-                    // With its length known, the usual case becomes two vector additions.
                     if top + height <= rows {
-                        axpy(alpha, sums, &mut out[..height]);
+                        let out: &mut [u8] = bytemuck::cast_slice_mut(&mut out[..height]);
+                        let old: [T::Vector<S>; VECTORS] = bytemuck::pod_read_unaligned(out);
+                        let new: [_; VECTORS] =
+                            array::from_fn(|at| T::multiply_add(simd, weight, sums[at], old[at]));
+                        out.copy_from_slice(bytemuck::bytes_of(&new));
                     } else {
-                        axpy(alpha, sums, &mut out[..rows - top]);
+                        axpy(alpha, bytemuck::cast_slice(sums), &mut out[..rows - top]);
                     }
                 }
             }

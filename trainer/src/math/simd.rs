@@ -41,15 +41,15 @@ pub fn axpy<T: Real>(a: T, x: &[T], y: &mut [T]) {
     }
 }
 
-/// `eˣ` for `x ≤ 0`, with relative error below 1e-14 down to e⁻¹⁰⁰. Below that it stays there, so
+/// `eˣ` for `x ≤ 0`, with relative error below 2e-14 down to e⁻¹⁰⁰. Below that it stays there, so
 /// that products of kernel values never become subnormal, which is slow.
 #[inline(always)]
 pub fn exp_f64(x: f64) -> f64 {
     const ROUNDER: f64 = 1.5 * (1u64 << 52) as f64;
-    const INVERSE_FACTORIALS: [f64; 13] = {
-        let mut inverse = [1.0; 13];
+    const INVERSE_FACTORIALS: [f64; 12] = {
+        let mut inverse = [1.0; 12];
         let mut n = 1;
-        while n < 13 {
+        while n < 12 {
             inverse[n] = inverse[n - 1] / n as f64;
             n += 1;
         }
@@ -58,7 +58,10 @@ pub fn exp_f64(x: f64) -> f64 {
     let x = if x > -100.0 { x } else { -100.0 };
     let rounded = x * std::f64::consts::LOG2_E + ROUNDER;
     let f = x - (rounded - ROUNDER) * std::f64::consts::LN_2;
-    let series = INVERSE_FACTORIALS.iter().rev().fold(0.0, |sum, term| sum * f + term);
+    // Estrin's scheme: each step of Horner's would wait for the last.
+    let (f2, c) = (f * f, INVERSE_FACTORIALS);
+    let four = |n: usize| (c[n] + c[n + 1] * f) + (c[n + 2] + c[n + 3] * f) * f2;
+    let series = four(0) + (four(4) + four(8) * (f2 * f2)) * (f2 * f2);
     f64::from_bits(series.to_bits().wrapping_add(rounded.to_bits() << 52))
 }
 
@@ -81,7 +84,7 @@ mod tests {
     fn exponentials_keep_their_bounds() {
         for step in 0..100_000 {
             let x = f64::from(step) * -1e-3;
-            assert!((exp_f64(x) / x.exp() - 1.0).abs() < 1e-14, "{x}");
+            assert!((exp_f64(x) / x.exp() - 1.0).abs() < 2e-14, "{x}");
             let x = (x / 5.0) as f32;
             assert!((exp_f32(x) / x.exp() - 1.0).abs() < 1e-4, "{x}");
         }

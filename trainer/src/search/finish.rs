@@ -1,5 +1,7 @@
 //! How every search ends: the winner is calibrated, and checked for what the user should know.
 
+use rayon::prelude::*;
+
 use super::estimate::Evidence;
 use super::{Answer, Choices, Problem, Trained, novelty};
 use crate::diagnostic::{Diagnostic, Setting, message};
@@ -11,6 +13,7 @@ use crate::pipeline::{ACCEPT_ALL, PipelineBuilder};
 
 /// Rows on which the finished model is checked.
 pub const CHECKED: usize = 4000;
+const ROWS_PER_TASK: usize = 128;
 /// Rounding may change this many answers in a hundred without a warning.
 const TOLERATED_PERCENT: usize = 2;
 
@@ -52,10 +55,13 @@ impl Finalist<'_> {
     /// `trained` are the stored model's answers for `rows`.
     fn warnings(&self, problem: &Problem, rows: &[usize], trained: &[Answer]) -> Vec<Diagnostic> {
         let mut warnings = problem.objective.warnings(trained);
-        let exact = self.machine.outputs(self.scaler.points(problem.run.data, rows));
-        let pairs = exact.as_slice().chunks(exact.nrows()).zip(trained);
-        let agrees = |exact, answer| problem.objective.agrees(self.machine, exact, answer);
-        let differing = pairs.filter(|&(exact, answer)| !agrees(exact, answer)).count();
+        let count = |(rows, trained): (&[usize], &[Answer])| {
+            let exact = self.machine.outputs(self.scaler.points(problem.run.data, rows));
+            let pairs = exact.as_slice().chunks(exact.nrows()).zip(trained);
+            pairs.filter(|(exact, answer)| !problem.objective.agrees(self.machine, exact, answer)).count()
+        };
+        let parts = rows.par_chunks(ROWS_PER_TASK).zip(trained.par_chunks(ROWS_PER_TASK));
+        let differing: usize = parts.map(count).sum();
         if differing > 1 && differing * 100 > rows.len() * TOLERATED_PERCENT {
             let percent = 100.0 * (differing as f64 / rows.len() as f64);
             warnings.push(message!(

@@ -7,7 +7,7 @@ use nalgebra::DMatrix;
 use rayon::prelude::*;
 
 use crate::fit::Kernel;
-use crate::math::{Cholesky, View, axpy, dot, product};
+use crate::math::{Cholesky, Real, View, axpy, dot, product, zeros};
 
 /// Single precision pays from this rank on, with this many rows for each column.
 const LARGE_RANK: usize = 512;
@@ -30,9 +30,9 @@ pub(super) struct Columns<T> {
     pub used: usize,
 }
 
-impl<T: Copy + Default> Columns<T> {
+impl<T: Real> Columns<T> {
     fn empty(rows: usize, stride: usize) -> Self {
-        Self { entries: vec![T::default(); rows * stride], stride, used: 0 }
+        Self { entries: zeros(rows * stride), stride, used: 0 }
     }
 
     #[inline(always)]
@@ -180,7 +180,7 @@ impl Factor {
     /// P_B, which is the Cholesky factor of the basis's own kernel matrix.
     pub fn on_basis(&self) -> Cholesky {
         let rank = self.rank();
-        let mut lower = vec![0.0; rank * rank];
+        let mut lower = zeros(rank * rank);
         lower.par_chunks_mut(BASIS_PANEL * rank).enumerate().for_each(|(index, panel)| {
             let first = index * BASIS_PANEL;
             for (position, &pivot) in self.pivots.iter().enumerate().skip(first) {

@@ -4,7 +4,7 @@ use nalgebra::{DMatrix, DVector};
 use rayon::prelude::*;
 
 use crate::fit::basis::{Factor, single};
-use crate::math::{Real, View, axpy, gram, vectorised};
+use crate::math::{Real, View, axpy, gram, vectorised, zeros};
 
 /// Rows gathered for one GEMM, and by one task.
 pub const GATHER: usize = 2048;
@@ -20,7 +20,7 @@ pub struct Moment {
 
 impl Moment {
     pub fn zero(rank: usize) -> Self {
-        let gram = DMatrix::from_vec(rank, rank, vec![0.0; rank * rank]);
+        let gram = DMatrix::from_vec(rank, rank, zeros(rank * rank));
         Self { count: 0.0, sum: DVector::zeros(rank), gram }
     }
 
@@ -40,7 +40,8 @@ impl Moment {
     /// Adds rows with `f32` products. P's columns are graded, so the error is relative to each.
     fn add_rows_in_single(&mut self, sign: f64, factor: &Factor, rows: &[(usize, f64)]) {
         let rank = factor.rank();
-        let (mut block, mut part) = (Vec::new(), DMatrix::zeros(rank, rank));
+        let mut block = zeros(GATHER.min(rows.len()) * rank);
+        let mut part = DMatrix::from_vec(rank, rank, zeros(rank * rank));
         for rows in rows.chunks(GATHER) {
             self.gather(sign, factor, rows, &mut block, single);
             gram(1.0, View::new(&block, rank), &mut part);
@@ -120,7 +121,7 @@ impl<'a> WeightedSum<'a> {
         let rank = centre.len();
         let half = self.sum() - centre * (self.count() / 2.0);
         let (half, centre) = (half.as_slice(), centre.as_slice());
-        let mut out = vec![0.0; rank * rank];
+        let mut out = zeros(rank * rank);
         out.par_chunks_mut(rank).with_min_len(64).enumerate().for_each(|(index, column)| {
             let column = &mut column[index..];
             vectorised(

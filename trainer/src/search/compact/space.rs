@@ -78,12 +78,13 @@ impl<'a> SearchSpace<'a> {
     }
 
     pub fn scaler(&self, hyper: &Hyperparameters) -> Scaler {
-        self.scaler_of_all(hyper).keeping(&self.ranking.order[..hyper.features])
+        self.stored(&Scaler::saturating(&self.problem.profiles, hyper.scale), hyper.features)
     }
 
-    fn scaler_of_all(&self, hyper: &Hyperparameters) -> Scaler {
+    /// The most useful `features` of a scaler of `all`. Only those have a say in how they are stored.
+    fn stored(&self, all: &Scaler, features: usize) -> Scaler {
         let Problem { profiles, run, .. } = self.problem;
-        let scaler = Scaler::saturating(profiles, hyper.scale);
+        let scaler = all.keeping(&self.ranking.order[..features]);
         // The centres stand in for missing readings, so they stay exact if the data has any.
         let save_bytes = self.params.budget.bytes.is_some()
             && !run.data.has_filled_cells()
@@ -103,9 +104,9 @@ impl<'a> SearchSpace<'a> {
             let projection = hyper.projection.map(|dims| dims.min(features));
             Hyperparameters { features, projection, ..hyper }
         };
-        let all = self.scaler_of_all(&hyper);
+        let all = Scaler::saturating(&self.problem.profiles, hyper.scale);
         let fits = |features| {
-            let (hyper, scaler) = (with(features), all.keeping(&self.ranking.order[..features]));
+            let (hyper, scaler) = (with(features), self.stored(&all, features));
             hyper.dims() <= MAX_INT_DIMS
                 && self.budget().admits(&self.pipeline(&hyper, &scaler, rank))
         };
