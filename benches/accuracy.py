@@ -27,15 +27,15 @@ import harness
 
 # The columns, as a budget and the share of training labels that are flipped.
 CELLS = [("1KB", 0.0), ("4KB", 0.0), ("4KB", 0.2), ("16KB", 0.0)]
-FLOORS: dict[str, list[float | None]] = {
+FLOORS: dict[str, list[float]] = {
     "pendigits": [96.5, 97.3, 96.5, 97.5],
     "satimage": [88.5, 90.2, 88.8, 90.5],
     "segment": [96.3, 97.0, 95.0, 97.0],
-    "letter": [76.5, 94.0, 91.5, 96.7],
+    "letter": [87.0, 94.0, 91.5, 96.7],
     "shuttle": [99.8, 99.85, 99.7, 99.85],
     "ijcnn1": [95.5, 96.0, 94.5, 96.0],
     "skin": [99.85, 99.9, 99.8, 99.9],
-    "usps": [None, 91.0, 89.0, 93.5],
+    "usps": [89.0, 91.0, 89.0, 93.5],
     "watch-imu": [79.0, 79.5, 76.5, 79.5],
     "myo-emg": [75.5, 76.5, 75.5, 76.0],
 }
@@ -114,10 +114,9 @@ class Bench:
         print("| Set | 1 KB | 4 KB | 4 KB, 20% flipped | 16 KB |")
         print("| --- | --- | --- | --- | --- |")
         for name in names:
-            cells = list(zip(CELLS, FLOORS[name], strict=True))
-            jobs = [Job(name, *cell) for cell, limit in cells if limit]
-            means = iter(self.means(jobs, "accuracy", self.seeds))
-            texts = [self.judged(next(means), t) if t else "" for _, t in cells]
+            jobs = [Job(name, *cell) for cell in CELLS]
+            means = self.means(jobs, "accuracy", self.seeds)
+            texts = map(self.judged, means, FLOORS[name])
             print(f"| {name} | {' | '.join(texts)} |", flush=True)
 
     def ablation(self, names: list[str]) -> None:

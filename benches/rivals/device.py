@@ -71,9 +71,9 @@ def peer_row(title: str, code: str, call: str, rows: Array, labels: Array) -> No
     print(f"| {title} | {right / len(rows):.1%} | {' | '.join(cells)} |", flush=True)
 
 
-def own_rows(binary: Path, data: Path) -> None:
+def own_rows(binary: Path, data: Path, budget: int) -> None:
     model, test = Path("model").resolve(), data / "test.csv"
-    harness.train(binary, data / "train.csv", model, "--budget", "1KB")
+    harness.train(binary, data / "train.csv", model, "--budget", budget)
     accuracy = harness.evaluate(binary, model, test)["accuracy"]
     os.environ["TINYTWIN"] = str(binary)
     for kind, flags in (("f32", []), ("integer", ["--integer"])):
@@ -83,7 +83,7 @@ def own_rows(binary: Path, data: Path) -> None:
             cost = json.loads(harness.run(script, core, model, test, "--json", *flags))
             flash = cost["flash_bytes"] + model.stat().st_size
             cells.append(f"{cost['instructions_max']:,} | {flash:,}")
-        title = f"tinytwin, 1 KB, raw {kind} readings"
+        title = f"tinytwin, {budget} bytes, raw {kind} readings"
         print(f"| {title} | {accuracy:.1%} | {' | '.join(cells)} |", flush=True)
 
 
@@ -97,7 +97,8 @@ def table(binary: Path, data: Path) -> None:
     classes, labels = np.unique(names, return_inverse=True)
     truth, features = np.searchsorted(classes, truth), rows.shape[1]
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
-        own_rows(binary, data)
+        for budget in (1024, 768):
+            own_rows(binary, data, budget)
         peer = small_models.mlp(rows, labels, 1024)
         code = emlearn.convert(peer.model).save(name="peer")
         call = f"eml_net_predict(&peer, row, {features})"

@@ -1,4 +1,5 @@
-"""The scikit-learn programs that training is timed against, each a whole process.
+"""The scikit-learn programs that training is timed against. Each times itself, from after
+its imports, and saves those seconds with its model.
 
 python -m rivals.kernel_peer nystroem|svc THREADS TRAIN MODEL [RANK GAMMA]
 """
@@ -7,6 +8,7 @@ from __future__ import annotations
 
 import pickle
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -22,7 +24,8 @@ from rivals.table import load
 
 def nystroem(rank: int, gamma: float) -> Pipeline:
     features = Nystroem(gamma=gamma, n_components=rank, random_state=0)
-    ridge = RidgeClassifier(1e-3, copy_X=False)
+    # Of 0.001, 0.03 and 1, this penalty does best on the last fifth of ijcnn1's training rows.
+    ridge = RidgeClassifier(1, copy_X=False)
     return make_pipeline(MinMaxScaler((-1, 1)), features, ridge)
 
 
@@ -34,6 +37,7 @@ def searched_svc(features: int, threads: int) -> Pipeline:
 
 def main() -> None:
     kind, threads, train, destination, *settings = sys.argv[1:]
+    start = time.perf_counter()
     if kind == "nystroem":
         # tinytwin's large products are in f32, so the peer's are too.
         rows, labels = load(Path(train), np.float32)
@@ -41,7 +45,8 @@ def main() -> None:
     else:
         rows, labels = load(Path(train))
         model = searched_svc(rows.shape[1], int(threads))
-    Path(destination).write_bytes(pickle.dumps(model.fit(rows, labels)))
+    model.fit(rows, labels)
+    Path(destination).write_bytes(pickle.dumps((model, time.perf_counter() - start)))
 
 
 if __name__ == "__main__":

@@ -28,6 +28,9 @@ np.seterr(all="warn", under="ignore")
 
 # Adam's rate, and the batches of 256 rows that are drawn at it.
 SCHEDULE = [(1e-2, 3500), (3e-3, 1000), (5e-4, 500)]
+# As in tinytwin, a model of fewer bytes than this that is still learning at the end gets
+# longer, in proportion. It is still learning if half the steps lose this much accuracy.
+SMALL_BYTES, STILL_LEARNING = 4096, 0.005
 DECAYS = (1e-3, 2e-2, 0.3)
 SCALING_BYTES = 2
 # emlearn's loadable forest is a table of nodes, which number their features with an int8.
@@ -37,7 +40,7 @@ LOADABLE_FEATURES = 127
 # tinytwin's rules for dropping features: only from this many, down to what the budget
 # can weigh, and then by this factor at a time.
 MANY_FEATURES = 20
-BYTES_PER_FEATURE = 20
+BYTES_PER_FEATURE = 10
 NARROWING, NARROWINGS = 0.6, 5
 RANKING_ROWS = 5000
 
@@ -72,13 +75,13 @@ def in_8_bits(network: MLPClassifier) -> MLPClassifier:
 
 
 def fit_mlp(
-    rows: Array, labels: Array, hidden: tuple[int, ...], alpha: float
+    rows: Array, labels: Array, hidden: tuple[int, ...], alpha: float, length: float
 ) -> MLPClassifier:
     batch = min(256, len(rows))
     network = MLPClassifier(hidden, alpha=alpha, batch_size=batch, random_state=0)
     network.set_params(warm_start=True, n_iter_no_change=10**6)
     for rate, steps in SCHEDULE:
-        epochs = max(1, steps * batch // len(rows))
+        epochs = max(1, int(length * steps) * batch // len(rows))
         network.set_params(learning_rate_init=rate, max_iter=epochs)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             network.fit(rows, labels)
@@ -130,7 +133,7 @@ def select(
 
 
 def mlp(rows: Array, labels: Array, budget: int) -> Fitted:
-    """The features and then the decay are chosen with one hidden layer, and then the depth."""
+    """The features and then the decay are chosen with one hidden layer, then the depth and the steps."""
     scaler = StandardScaler().fit(rows)
 
     def scale(rows: Array) -> Array:
@@ -141,21 +144,25 @@ def mlp(rows: Array, labels: Array, budget: int) -> Fitted:
         rows, labels, test_size=0.2, random_state=0
     )
 
-    def fit(
-        rows: Array, labels: Array, kept: Features, layers: int, alpha: float
-    ) -> MLPClassifier:
-        hidden = widths(len(kept), classes, budget, layers)
-        return fit_mlp(rows.take(kept, axis=1), labels, hidden, alpha)
+    def fit(rows: Array, labels: Array, kept: Features, *plan: float) -> MLPClassifier:
+        layers, alpha, length = plan
+        hidden = widths(len(kept), classes, budget, int(layers))
+        return fit_mlp(rows.take(kept, axis=1), labels, hidden, alpha, length)
 
     @cache
-    def trial(kept: Features, layers: int, alpha: float) -> tuple[float, int, float]:
-        network = fit(train, known, kept, layers, alpha)
-        return network.score(held.take(kept, axis=1), truth), layers, alpha
+    def trial(kept: Features, *plan: float) -> tuple[float, ...]:
+        """The held-out accuracy, and then the plan: layers, decay and length."""
+        network = fit(train, known, kept, *plan)
+        return network.score(held.take(kept, axis=1), truth), *plan
 
-    kept = select(train, known, budget, lambda kept: trial(kept, 1, DECAYS[1])[0])
-    shallow = max(trial(kept, 1, alpha) for alpha in DECAYS)
-    _, layers, alpha = max(shallow, trial(kept, 2, shallow[2]))
-    network = fit(rows, labels, kept, layers, alpha)
+    kept = select(train, known, budget, lambda kept: trial(kept, 1, DECAYS[1], 1)[0])
+    shallow = max(trial(kept, 1, alpha, 1) for alpha in DECAYS)
+    best = max(shallow, trial(kept, 2, shallow[2], 1))
+    if budget < SMALL_BYTES:
+        score, layers, alpha, _ = best
+        if score > trial(kept, layers, alpha, 0.5)[0] + STILL_LEARNING:
+            best = max(best, trial(kept, layers, alpha / 8, SMALL_BYTES / budget))
+    network = fit(rows, labels, kept, *best[1:])
     return Fitted(lambda rows: scale(rows).take(kept, axis=1), network)
 
 

@@ -1,4 +1,4 @@
-"""Training time and peak memory, of whole processes."""
+"""Training time and peak memory. A peer's time leaves out Python's start and its imports."""
 
 from __future__ import annotations
 
@@ -19,8 +19,9 @@ import threadpoolctl
 from rivals.table import load
 
 RANK, GAMMA = 1750, 0.0625
-FIXED = f"--preset paper --gamma {GAMMA} --c3 0.0003".split()
-PAPER = [*FIXED, "--c1", "1750", "--rank", str(RANK)]
+FIXED = f"--preset paper --gamma {GAMMA}".split()
+# Of the settings tried, these do best on the last fifth of ijcnn1's training rows.
+PAPER = [*FIXED, "--c1", "550", "--c3", "0.03", "--rank", str(RANK)]
 DEFAULT = ["--budget", "4KB"]
 # A child's peak memory starts from its parent's, so a small program starts each command.
 TIMER = """
@@ -101,13 +102,18 @@ def race(
         model, pickled = Path(scratch, "model"), Path(scratch, "peer")
         peer: list[object] = [sys.executable, "-m", "rivals.kernel_peer", kind]
         peer += [threads, rows, pickled, RANK, GAMMA]
+
+        def peers_cost() -> Cost:
+            megabytes = measure(peer, threads).megabytes
+            return Cost(pickle.loads(pickled.read_bytes())[1], megabytes)
+
         # Taking turns lets both meet the same load on a shared machine.
         turns = [
-            (train(binary, rows, model, flags, threads), measure(peer, threads))
+            (train(binary, rows, model, flags, threads), peers_cost())
             for _ in range(repeats)
         ]
         accuracy = harness.evaluate(binary, model, test)["accuracy"]
-        rival = pickle.loads(pickled.read_bytes()).score(*load(test))
+        rival = pickle.loads(pickled.read_bytes())[0].score(*load(test))
     ours, theirs = min(turn[0] for turn in turns), min(turn[1] for turn in turns)
     ratio = theirs.seconds / ours.seconds
     cells = f"{ours} | {accuracy:.2%} | {theirs} | {rival:.2%} | {ratio:.1f}"
@@ -155,7 +161,7 @@ def more_rows(binary: Path, threads: int) -> None:
         "| Rows | Default | Against the row above | `--preset paper`, rank 64 | The same |"
     )
     print("|" + " --- |" * 5)
-    small = [*FIXED, "--rank", "64", "--max-memory", "12GB"]
+    small = [*FIXED, "--c3", "0.0003", "--rank", "64", "--max-memory", "12GB"]
     with tempfile.TemporaryDirectory() as scratch:
         rows, model = Path(scratch, "rows.csv"), Path(scratch, "model")
         before: list[Cost] = []

@@ -352,6 +352,19 @@ impl<'a> Model<'a> {
         self.body().centre(index).filter(|centre| centre.is_finite())
     }
 
+    /// The samples in a second of the recordings that it was trained on, if that was known. Its answers
+    /// mean nothing at another rate.
+    pub fn sample_rate(&self) -> Option<f32> {
+        let mut stored: &[u8] = &[];
+        format::sections::walk(self.as_bytes(), |name, bytes| {
+            if name == format::sections::RATE {
+                stored = bytes;
+            }
+        })?;
+        Some(f32::from_le_bytes(stored.try_into().ok()?))
+            .filter(|rate| rate.is_normal() && *rate > 0.0)
+    }
+
     /// The model's own bytes, without what followed them.
     pub fn as_bytes(&self) -> &'a [u8] {
         match &self.arrays {

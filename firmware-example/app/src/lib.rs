@@ -25,6 +25,11 @@ pub fn fit() -> Fit {
     Model::from_bytes(BUILT_IN).map_or(fit, |model| fit.built_in(&model))
 }
 
+/// Whether a model's sample rate is too far from the sensor's, as `tinytwin eval` judges that of a file.
+fn is_foreign(rate: &f32) -> bool {
+    !(1.0 / 1.15..=1.15).contains(&(rate / SAMPLES_A_SECOND as f32))
+}
+
 /// Gives the bytes at an offset of the flash, in place.
 pub type View = fn(u32, usize) -> &'static [u8];
 
@@ -92,6 +97,15 @@ impl<F: NorFlash, Port: FnMut(u8)> App<F, Port> {
             .or_else(|_| Model::from_bytes(BUILT_IN))
             .and_then(|model| Running::new(model, &mut self.work))
         {
+            Ok(Running { model, .. })
+                if let Some(rate) = model.sample_rate().filter(is_foreign) =>
+            {
+                let rate = rate as u32;
+                write!(
+                    self.port,
+                    "the model is for {rate} Hz, and this board samples at {SAMPLES_A_SECOND}\r\n"
+                )
+            }
             Ok(running) => {
                 write!(self.port, "model {:08x}\r\n", self.running.insert(running).model.checksum())
             }

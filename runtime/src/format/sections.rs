@@ -21,7 +21,7 @@ pub const EDGES: u8 = b'V';
 pub const BOUNDS: u8 = b'b';
 /// The constants that suit a learner.
 pub const LEARNER: u8 = b'l';
-/// The sample rate of the training data, for the host. A device never reads it.
+/// The sample rate of the training data.
 pub const RATE: u8 = b'r';
 /// The share of a hop that an export's inbox has room for. A device never reads it.
 pub const SLACK: u8 = b'i';

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::data::{Batch, DataError, Truth};
+use crate::diagnostic::text::significant;
 use crate::diagnostic::text::{listed, quoted};
 use crate::diagnostic::{Diagnostic, message};
 use crate::error::Error;
-use crate::metrics::figure::significant;
 use crate::model::{Model, root_mean_squares};
 
 /// Good input has less than this share out of range.

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use super::problem::{Finding, Harm, Kind, about};
 use super::profile::Profile;
 use super::takes::{Takes, rare};
-use crate::data::Survey;
+use crate::data::{Survey, axes};
 use crate::diagnostic::message;
 use crate::math::statistics::quantile;
 
@@ -102,19 +102,7 @@ fn length(profiles: &[Profile], figure: fn(&Profile) -> f64) -> f64 {
 
 /// The channels that are the three axes of a sensor. Unnamed ones are taken to be, if there are threes.
 pub(super) fn vectors(survey: &Survey) -> Vec<Range<usize>> {
-    let channels = survey.chunk.channels;
-    let are_axes = |axes: &Range<usize>| match survey.names.get(axes.clone()) {
-        Some(names) => {
-            let [x, y, z] = [0, 1, 2].map(|axis| names[axis].to_lowercase());
-            let becomes = |at: usize, axis: &str| format!("{}{axis}{}", &x[..at], &x[at + 1..]);
-            x.match_indices('x').any(|(at, _)| becomes(at, "y") == y && becomes(at, "z") == z)
-        }
-        None => [3, 6, 9].contains(&channels) && axes.start.is_multiple_of(3),
-    };
-    (3..=channels)
-        .map(|end| end - 3..end)
-        .filter(|axes| survey.are_samples && are_axes(axes))
-        .collect()
+    if survey.are_samples { axes(&survey.names, survey.chunk.channels) } else { Vec::new() }
 }
 
 /// Takes that are larger or smaller than their fellows.

@@ -1,6 +1,7 @@
 //! Labelled rows in memory: a `Chunk` as it is read, a [`Dataset`] for training, and a [`Batch`] for
 //! a model that exists.
 
+mod axes;
 mod batch;
 mod chunk;
 pub(crate) mod classes;
@@ -21,6 +22,7 @@ mod target;
 pub(crate) mod timeline;
 mod words;
 
+pub(crate) use axes::axes;
 pub use batch::{Batch, InputSchema, Truth};
 pub(crate) use chunk::{Chunk, MIN_CAPTURE, NamedGroups, UNLABELLED_ROWS, is_uniform, split};
 pub(crate) use classes::UNLABELLED;

@@ -41,6 +41,23 @@ pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{ending}")
 }
 
+/// Rounds to so many significant digits.
+pub(crate) fn significant(value: f64, digits: usize) -> f64 {
+    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
+}
+
+/// How long so many samples last at a `rate` in hertz, as `320 ms` or `4.5 minutes`. With no rate, their count.
+pub(crate) fn duration(samples: usize, rate: Option<f64>) -> String {
+    let Some(rate) = rate else { return counted(samples, "sample") };
+    let (amount, unit) = match samples as f64 / rate {
+        seconds @ ..1.0 => (1e3 * seconds, "ms"),
+        seconds @ ..120.0 => (seconds, "s"),
+        seconds @ ..7200.0 => (seconds / 60.0, "minutes"),
+        seconds => (seconds / 3600.0, "hours"),
+    };
+    format!("{} {unit}", significant(amount, 3))
+}
+
 /// The first `most` items, and how many more there are.
 pub(crate) fn listed(items: impl IntoIterator<Item = String>, most: usize) -> String {
     let mut items = items.into_iter();

@@ -56,34 +56,17 @@ fn shift_within(value: f64, limit: f64) -> i8 {
     if value > 0.0 { (limit / value).log2().floor() as i8 } else { 0 }
 }
 
-/// Whether three names differ only by an x, a y and a z.
-fn are_axes(names: &[String]) -> bool {
-    let [x, y, z] = [0, 1, 2].map(|axis| names[axis].to_lowercase());
-    x.match_indices('x').any(|(at, _)| {
-        let with = |letter: char| format!("{}{letter}{}", &x[..at], &x[at + 1..]);
-        y == with('y') && z == with('z')
-    })
-}
-
-/// The first channel of each three-axis group. Without names, 3, 6 or 9 channels are taken as an
-/// inertial sensor's, wherever three have about the same range.
+/// The first channel of each three-axis group. Named axes must lie near zero, and others have about the same range.
 fn groups(names: &[String], ranges: &[ChannelRange]) -> Vec<usize> {
-    if !names.is_empty() {
-        let triples = names.windows(3).enumerate();
-        let is_near_zero = |three: &[ChannelRange]| {
-            let widest = three.iter().map(|range| range.radius).fold(0.0, f64::max);
-            three.iter().all(|range| range.reach() <= MOST_AXIS_OFFSET * widest)
-        };
-        let axes = triples
-            .filter(|(first, names)| are_axes(names) && is_near_zero(&ranges[*first..][..3]));
-        return axes.map(|(first, _)| first).collect();
-    }
-    let is_even = |&first: &usize| {
-        let three = &ranges[first..first + 3];
-        three.iter().all(|a| three.iter().all(|b| a.reach() <= 16.0 * b.radius))
+    let share_a_scale = |three: &[ChannelRange]| {
+        let widest = three.iter().map(|range| range.radius).fold(0.0, f64::max);
+        match names.is_empty() {
+            false => three.iter().all(|range| range.reach() <= MOST_AXIS_OFFSET * widest),
+            true => three.iter().all(|a| three.iter().all(|b| a.reach() <= 16.0 * b.radius)),
+        }
     };
-    let inertial = matches!(ranges.len(), 3 | 6 | 9);
-    (0..ranges.len()).step_by(3).filter(|first| inertial && is_even(first)).collect()
+    let all = crate::data::axes(names, ranges.len()).into_iter();
+    all.filter(|axes| share_a_scale(&ranges[axes.clone()])).map(|axes| axes.start).collect()
 }
 
 /// sample = reading × 2^shift − offset × 2^OFFSET_BITS

@@ -5,6 +5,8 @@ use std::fmt::{self, Display};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
+use crate::diagnostic::text::significant;
+
 /// A number, and what it measures.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
@@ -25,11 +27,6 @@ impl Display for Quantity {
             Self::Error(value) | Self::PerHour(value) => write!(f, "{}", significant(value, 4)),
         }
     }
-}
-
-/// Rounds to so many significant digits.
-pub(crate) fn significant(value: f64, digits: usize) -> f64 {
-    format!("{value:.*e}", digits - 1).parse().unwrap_or(value)
 }
 
 /// Where a figure stands among the others.

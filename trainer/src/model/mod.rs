@@ -110,8 +110,7 @@ impl Model {
 
     /// The samples in a second of the recordings that it was trained on, if that was known.
     pub fn sample_rate(&self) -> Option<f32> {
-        let rate = f32::from_le_bytes(self.section(format::sections::RATE)?.try_into().ok()?);
-        (rate.is_normal() && rate > 0.0).then_some(rate)
+        self.runtime().sample_rate()
     }
 
     /// How it makes frames of its samples, if it takes sound.

@@ -58,7 +58,9 @@ impl Finalist<'_> {
         let count = |(rows, trained): (&[usize], &[Answer])| {
             let exact = self.machine.outputs(self.scaler.points(problem.run.data, rows));
             let pairs = exact.as_slice().chunks(exact.nrows()).zip(trained);
-            pairs.filter(|(exact, answer)| !problem.objective.agrees(self.machine, exact, answer)).count()
+            pairs
+                .filter(|(exact, answer)| !problem.objective.agrees(self.machine, exact, answer))
+                .count()
         };
         let parts = rows.par_chunks(ROWS_PER_TASK).zip(trained.par_chunks(ROWS_PER_TASK));
         let differing: usize = parts.map(count).sum();

@@ -3,7 +3,8 @@
 use std::fmt::{self, Display};
 use std::ops::Range;
 
-use crate::metrics::figure::{Figure, Quantity, significant};
+use crate::diagnostic::text::significant;
+use crate::metrics::figure::{Figure, Quantity};
 
 /// Outside this range, a [`Number`] is shorter with an exponent.
 const PLAIN: Range<f64> = 1e-4..1e7;

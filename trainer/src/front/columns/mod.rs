@@ -15,7 +15,7 @@ use crate::search::compact::{
     spacing,
 };
 use crate::search::{Fold, Goal, Problem, Purpose, Run, SuspectLabel, Trained};
-use crate::settings::Scale;
+use crate::settings::{Params, Scale};
 
 /// Refinement draws about a million rows in all, so many more than this would go unseen.
 const MAX_ROWS: usize = 400_000;
@@ -24,7 +24,7 @@ const FITS_AT_ONCE: u64 = 8;
 /// With this many bytes for each feature, they can all be kept.
 const AMPLE_BYTES: usize = 50;
 /// The search starts with no more features than leave this many weights for each.
-const WEIGHTS_PER_FEATURE: usize = 20;
+const WEIGHTS_PER_FEATURE: usize = 10;
 /// This many times the least rank is worth giving up features for.
 const AMPLE_RANK: usize = 4;
 /// The rows and the features that the gap between rows is measured on.
@@ -34,6 +34,9 @@ const GAP_FEATURES: usize = 256;
 const STRETCHES: usize = 15;
 /// Below this many features, dropping some saves too little to search for.
 const MANY_FEATURES: usize = 20;
+/// A model with room for fewer weights than this can afford more steps in proportion, up to so many times.
+const SMALL_ROOM: usize = 4096;
+const MOST_LENGTHENING: usize = 4;
 
 pub fn fit(run: Run, goal: &Goal, rows: &[usize]) -> Result<Trained, Error> {
     let search = ColumnSearch::new(Problem::new(run, goal)?, rows)?;
@@ -202,6 +205,18 @@ impl Schedule for ColumnSearch<'_> {
         if !climb.best.is_flawless() {
             let lead = |trial: &Trial| if rank(trial.hyper()) > own { 0.0 } else { -CLEAR_LEAD };
             climb.challenge(&candidates, |trial, best| trial.leads(best, lead(trial)))?;
+        }
+        // A small model is the slowest to learn. With no budget, a larger size is the cure for that.
+        let (Params { budget, refinement, .. }, best) = (space.params, &climb.best);
+        let times = (SMALL_ROOM / space.room().max(1)).min(MOST_LENGTHENING);
+        let is_learning = best.fits[0].steps == long && climb.leads_all(STRONG_LEAD);
+        let is_held = budget.bytes.is_some() || budget.is_capped();
+        if is_learning && is_held && times > 1 && refinement.steps.is_none() {
+            let hyper = space.settle(best.hyper().freer());
+            climb.challenge(
+                &[Candidate { hyper, steps: times * long, attempt: 0 }],
+                leads_by(0.0),
+            )?;
         }
         self.problem.run.progress.advance(1);
         Ok((space.clone(), climb.end()))

@@ -73,18 +73,20 @@ impl<'a> Cut<'a> {
     pub fn dataset(
         self,
         mut chunk: Chunk,
+        names: &[String],
         remarks: &mut Remarks,
         notices: &mut Vec<Diagnostic>,
     ) -> Result<Dataset> {
         chunk.check()?;
         let others = only::merge_others(&mut chunk.target, self.options)?;
-        let data = self.rows(chunk, remarks, notices)?;
+        let data = self.rows(chunk, names, remarks, notices)?;
         Ok(Dataset { others: others.and_then(|name| only::class(&data.target, name)), ..data })
     }
 
     fn rows(
         self,
         mut chunk: Chunk,
+        names: &[String],
         remarks: &mut Remarks,
         notices: &mut Vec<Diagnostic>,
     ) -> Result<Dataset> {
@@ -118,7 +120,13 @@ impl<'a> Cut<'a> {
                 if self.options.windows.no_captures {
                     chunk.breaks.clear();
                 }
-                windows::events::cut(chunk, sound.as_ref(), &self.options.windows, notices)?
+                windows::events::cut(
+                    chunk,
+                    (names, self.rate),
+                    sound.as_ref(),
+                    &self.options.windows,
+                    notices,
+                )?
             }
         };
         Ok(Dataset { sound, ..data })

@@ -136,7 +136,8 @@ fn load(
         })
     };
     let trial = |cut: Cut, chunk: &Chunk, schema: &Schema| {
-        let data = cut.dataset(chunk.clone(), &mut Remarks::default(), &mut Vec::new())?;
+        let data =
+            cut.dataset(chunk.clone(), &schema.names, &mut Remarks::default(), &mut Vec::new())?;
         Ok(Dataset { schema: schema.clone(), ..data })
     };
     let mut cut = cut_to(size)?;
@@ -174,7 +175,7 @@ fn load(
         notices.push(note);
     }
 
-    let data = cut.dataset(chunk, &mut sheet.remarks, &mut notices)?;
+    let data = cut.dataset(chunk, &schema.names, &mut sheet.remarks, &mut notices)?;
     let title = match label {
         LabelSource::Column(_) if has_label_files => "the label files".into(),
         LabelSource::Column(_) if is_decoded => "the files".into(),

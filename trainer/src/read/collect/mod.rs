@@ -139,7 +139,7 @@ impl Array {
                 Setting::WINDOW.set_to(1)
             ))
         }));
-        let data = Dataset { schema, ..cut.dataset(chunk, &mut remarks, &mut notices)? };
-        Ok((data, remarks.notices().chain(notices).collect()))
+        let data = cut.dataset(chunk, &schema.names, &mut remarks, &mut notices)?;
+        Ok((Dataset { schema, ..data }, remarks.notices().chain(notices).collect()))
     }
 }

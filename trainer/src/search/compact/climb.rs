@@ -138,6 +138,11 @@ impl<'a> HillClimb<'a> {
         Ok(moved)
     }
 
+    /// Whether the best leads every other trial by so many standard errors.
+    pub fn leads_all(&self, lead: f64) -> bool {
+        self.beaten.iter().all(|trial| self.best.leads(trial, lead))
+    }
+
     pub fn end(self) -> Winner {
         let Self { best, beaten, .. } = self;
         let alike = beaten.iter().filter(|trial| !best.leads(trial, PEER_LEAD));

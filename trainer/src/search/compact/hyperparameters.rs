@@ -203,6 +203,11 @@ impl Hyperparameters {
         once(self.with_more_jitter(gap)).chain(decayed).collect()
     }
 
+    /// For a very long fit, whose coefficients have time to grow and whose wrong labels have time to be learnt.
+    pub fn freer(self) -> Self {
+        Self { decay: self.decay.min(1.0) / DECAY_STRIDE, robust: true, ..self }
+    }
+
     /// Fewer basis vectors than its `rank`, which leaves less room to learn wrong labels by heart.
     pub fn fewer_vectors(self, rank: usize) -> Self {
         Self { max_rank: rank / RANK_STRIDE, ..self }

@@ -28,9 +28,10 @@ const OVERLAPS: [f64; 2] = [0.6, 0.3];
 const SOUND_OVERLAPS: [f64; 2] = [0.85, 0.5];
 
 /// Cuts a chunk that has all its readings. Its breaks may divide captures, and a row may be unlabelled. The rows
-/// of `sound` are its frames.
+/// of `sound` are its frames. `channels` are their names, if they have any.
 pub(crate) fn cut(
     mut chunk: Chunk,
+    (channels, rate): (&[String], Option<f64>),
     sound: Option<&Sound>,
     wanted: &WindowOptions,
     notices: &mut Vec<Diagnostic>,
@@ -63,7 +64,7 @@ pub(crate) fn cut(
     }
     let (frame, overlaps) = if sound.is_some() { (FRAME, SOUND_OVERLAPS) } else { (1, OVERLAPS) };
     let events = Vec::from_iter(captures.iter().chain(&recordings).flat_map(|of| &of.events));
-    let framing = window::choose(&events, &names, (chunk.channels, frame), wanted, notices)?;
+    let framing = window::choose(&events, &names, (chunk.channels, frame, rate), wanted, notices)?;
     // So would it a capture of the background, if that is too short to learn from by itself.
     let least = framing.length * if sound.is_some() { 2 } else { 1 };
     let is_short = |of: &mut Recording| of.events.is_empty() && of.samples.len() < least;
@@ -74,7 +75,7 @@ pub(crate) fn cut(
         Some(sound) => {
             Soundscape::new(&mut chunk.values, sound, framing, &recordings).join(streams)
         }
-        None => Splicer::new(&mut chunk.values, framing, &recordings).join(streams),
+        None => Splicer::new(&mut chunk.values, framing, channels, &recordings).join(streams),
     };
     let grouping = match chunk.groups {
         Some(groups) => Grouping::Named(groups.names),

@@ -6,7 +6,7 @@ use std::ops::Range;
 use rand::Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 
-use crate::data::{Framing, Recording, Span};
+use crate::data::{Framing, Recording, Span, axes};
 use crate::math::random::{Random, approx_normal, stream};
 
 /// Without groups, the captures of each class are shared among this many streams, one for each fold.
@@ -53,6 +53,8 @@ pub struct Splicer<'a> {
     /// The samples, which the streams are added to.
     values: &'a mut Vec<f32>,
     framing: Framing,
+    /// The channels of each sensor that has three axes.
+    axes: Vec<Range<usize>>,
     /// The runs of background that a pause fits in.
     quiet: Vec<Range<usize>>,
     sources: Vec<(usize, usize)>,
@@ -60,11 +62,17 @@ pub struct Splicer<'a> {
 }
 
 impl<'a> Splicer<'a> {
-    pub fn new(values: &'a mut Vec<f32>, framing: Framing, others: &[Recording]) -> Self {
+    pub fn new(
+        values: &'a mut Vec<f32>,
+        framing: Framing,
+        names: &[String],
+        others: &[Recording],
+    ) -> Self {
         let quiet = others.iter().filter(|other| other.events.is_empty());
         let quiet = quiet.map(|other| other.samples.clone());
         let quiet = quiet.filter(|run| run.len() >= framing.length).collect();
-        Self { values, framing, quiet, sources: Vec::new(), random: stream(0, 0) }
+        let axes = axes(names, framing.channels);
+        Self { values, framing, axes, quiet, sources: Vec::new(), random: stream(0, 0) }
     }
 
     pub fn join(mut self, streams: Streams) -> Spliced {
@@ -75,8 +83,8 @@ impl<'a> Splicer<'a> {
     }
 
     fn stream(&mut self, group: u32, mut captures: Vec<Recording>, noise: &[f32]) -> Recording {
-        let has_axes = self.framing.channels.is_multiple_of(AXES);
-        let count = if has_axes { captures.len().div_ceil(CAPTURES_PER_DECOY) } else { 0 };
+        let count =
+            if self.axes.is_empty() { 0 } else { captures.len().div_ceil(CAPTURES_PER_DECOY) };
         let decoys = Vec::from_iter((0..count).map(|_| self.decoy(&captures)));
         let origin = captures[0].samples.start;
         let recorded = captures.iter().map(|capture| capture.samples.end).max().unwrap_or(0);
@@ -101,6 +109,7 @@ impl<'a> Splicer<'a> {
 
     /// Adds a movement that is none of the events, but as strong and as quick: each axis swings as another
     /// did in some capture, from another moment on and either way up. On its own axis, that could well be the event.
+    /// Other channels stay level.
     fn decoy(&mut self, captures: &[Recording]) -> Recording {
         let (channels, start) = (self.framing.channels, self.len());
         let base = captures.choose(&mut self.random).expect("a stream has captures");
@@ -110,14 +119,16 @@ impl<'a> Splicer<'a> {
         for channel in 0..channels {
             let other =
                 captures.choose(&mut self.random).expect("a stream has captures").samples.clone();
-            let source = channel / AXES * AXES + (channel + turn) % AXES;
+            let own = self.axes.iter().find(|axes| axes.contains(&channel));
+            let source = own.map_or(channel, |own| own.start + (channel - own.start + turn) % AXES);
+            let size = if own.is_some() { 1.0 } else { 0.0 };
             let mean = |rows: &Range<usize>, channel: usize| {
                 rows.clone().map(|time| self.sample(time)[channel] / rows.len() as f32).sum::<f32>()
             };
             let (level, centre) = (mean(&base.samples, channel), mean(&other, source));
             let (from, sign) = (
                 self.random.random_range(..other.len()),
-                if self.random.random() { 1.0 } else { -1.0 },
+                if self.random.random() { size } else { -size },
             );
             for time in 0..length {
                 let swing = self.sample(other.start + there_and_back(from + time, other.len()))
@@ -184,4 +195,34 @@ impl<'a> Splicer<'a> {
 pub fn there_and_back(time: usize, length: usize) -> usize {
     let time = time % (2 * length - 1);
     time.min(2 * length - 2 - time)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_sensors_axes_lend_each_other_their_movements() {
+        let moved = |names: &[&str]| {
+            // Each channel swings ten times as far as the one before it.
+            let swing =
+                |at: usize| (at / names.len() % 2) as f32 * 10f32.powi((at % names.len()) as i32);
+            let mut values = Vec::from_iter((0..16 * names.len()).map(swing));
+            let names = Vec::from_iter(names.iter().map(|&name| name.to_owned()));
+            let framing = Framing::new(16, 4, names.len()).unwrap();
+            let mut splicer = Splicer::new(&mut values, framing, &names, &[]);
+            splicer.decoy(&[Recording { samples: 0..16, ..Recording::new("", 0, 0) }]);
+            let range = |channel: usize| {
+                let readings = (16..32).map(|time| splicer.sample(time)[channel]);
+                readings.clone().fold(f32::MIN, f32::max) - readings.fold(f32::MAX, f32::min)
+            };
+            Vec::from_iter((0..names.len()).map(range))
+        };
+        assert_eq!(moved(&["amps", "heat", "hpa"]), [0.0; 3]);
+        let ranges = moved(&["heat", "ax", "ay", "az"]);
+        assert!(
+            ranges == [0.0, 100.0, 1000.0, 10.0] || ranges == [0.0, 1000.0, 10.0, 100.0],
+            "{ranges:?}"
+        );
+    }
 }

@@ -1,7 +1,7 @@
 //! The size of the window for a model of events.
 
 use crate::data::{DataError, Framing, Result, Sound, Span};
-use crate::diagnostic::text::{counted, quoted};
+use crate::diagnostic::text::{duration, quoted};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::settings::{MAX_FEATURES, TaskKind, WindowOptions};
 
@@ -20,7 +20,7 @@ const MOST_WINDOWS: usize = 8;
 pub fn choose(
     events: &[&Span],
     names: &[String],
-    (channels, frame): (usize, usize),
+    (channels, frame, rate): (usize, usize, Option<f64>),
     wanted: &WindowOptions,
     notices: &mut Vec<Diagnostic>,
 ) -> Result<Framing> {
@@ -68,9 +68,11 @@ pub fn choose(
         return Err(DataError::new(cause, remedy));
     }
     if wanted.window.is_none() {
-        let last = format!("events typically last {}", counted(usual, "sample"));
+        let last = format!("events typically last {}", duration(usual, rate));
+        let unit = if rate.is_some() { " samples" } else { "" };
         let others = message!("{} and {} set others", Setting::WINDOW, Setting::HOP);
-        let note = message!("{last}, so the window is {length} and the hop {hop}; {}", others);
+        let note =
+            message!("{last}, so the window is {length}{unit} and the hop {hop}; {}", others);
         notices.push(Diagnostic::note(note));
     }
     Ok(framing)
