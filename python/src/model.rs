@@ -189,13 +189,24 @@ impl Model {
         threads: usize,
         settings: Bound<PyDict>,
         report: Option<Output>,
+        baseline: Option<(Bound<Self>, Data)>,
     ) -> PyResult<Told> {
         let settings = keywords::evaluation(&given(&settings)?).map_err(raised)?;
         let (page, array) = (report.as_ref().map(Output::page).transpose()?, data.array());
+        let older = baseline.as_ref().map(|(model, _)| &model.get().0);
+        // The data comes once for each model, with the columns in its order.
+        let mut arrays = Vec::from_iter(baseline.as_ref().map(|(_, data)| data.array()));
+        arrays.push(array);
         run(py, threads, None, |_| {
-            let batches = Batches::of_array(array, &self.0.expected())?;
-            let evaluation = operations::evaluate(&self.0, batches, &settings, page.as_ref())?;
-            evaluation.check_range()?;
+            let open = |model: &tinytwin::Model| {
+                Batches::of_array(
+                    arrays.pop().expect("each model is opened once"),
+                    &model.expected(),
+                )
+            };
+            let evaluation =
+                operations::evaluate((&self.0, older), open, &settings, page.as_ref())?;
+            evaluation.check()?;
             let told = told(json::evaluation(&evaluation), &evaluation.diagnostics);
             evaluation.written.map(|()| told)
         })

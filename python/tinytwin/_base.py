@@ -97,15 +97,24 @@ class TinyTwin(Settings, BaseEstimator):
         report: Path | None = None,
         force: bool = False,
         rate: float | None = None,
+        baseline: "TinyTwin | None" = None,
+        at_least: float | str | None = None,
     ) -> dict[str, Any]:
         """Test on new data, and return what ``tinytwin eval --json`` prints.
 
         ``report`` and ``force`` are as for ``fit``. For events, ``rate`` is the samples
-        in a second, and gives the false alarms in an hour.
+        in a second, and gives the false alarms in an hour. With an older model as the
+        ``baseline``, the ``verdict`` says whether this one is better. A main figure
+        below ``at_least``, such as ``0.9`` or ``"90%"``, raises ``DataError``.
         """
         data, _ = self._labelled(X, y, groups)
         page = None if report is None else Output(report, force)
-        told = self._model.evaluate(data, self._threads(), {"rate": rate}, page)
+        older = None
+        if baseline is not None:
+            its_data, _ = baseline._labelled(X, y, groups)
+            older = (baseline._model, its_data)
+        settings = {"rate": rate, "at_least": at_least}
+        told = self._model.evaluate(data, self._threads(), settings, page, older)
         return self._summary(*told)
 
     def check(

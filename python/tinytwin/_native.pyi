@@ -48,7 +48,12 @@ class Model:
     def causes(self, data: Data, threads: int) -> tuple[list[int], list[str]]: ...
     def events(self, data: Data, threads: int) -> list[tuple[int, int, float]]: ...
     def evaluate(
-        self, data: Data, threads: int, settings: _Settings, report: Output | None
+        self,
+        data: Data,
+        threads: int,
+        settings: _Settings,
+        report: Output | None,
+        baseline: tuple[Model, Data] | None,
     ) -> _Told: ...
     def adapt(self, data: Data, settings: _Settings) -> tuple[Model, list[str]]: ...
 

@@ -10,27 +10,24 @@ use crate::data::{Batch, Dataset, Truth};
 use crate::diagnostic::Setting;
 use crate::error::Error;
 use crate::metrics::{
-    Alarms, Call, Confusion, Detections, EventCounts, Guess, Health, Metrics, Residuals, Track,
+    Alarms, Call, Confusion, Detections, EventCounts, Guess, Health, Metrics, Residuals, Site,
+    Track,
 };
-use crate::model::{Decoding, Model, outline, shares, thresholds};
+use crate::model::{Decoding, Model, shares, thresholds};
 use crate::read::Batches;
 use crate::settings::TaskKind;
-
-/// To bound the memory, only so many hops of the first so many recordings are kept for drawing.
-const HOPS_DRAWN: usize = 1 << 18;
-const RECORDINGS_DRAWN: usize = 16;
 
 impl Model {
     /// Scores every labelled row of `batches`, in bounded memory.
     pub fn performance(&self, batches: &mut Batches) -> Result<Metrics, Error> {
-        self.performance_with(batches, |_| Ok(()))
+        self.performance_with(batches, |_, _| Ok(()))
     }
 
     /// Also shows each batch to `watch`, since standard input cannot be read twice.
     pub(crate) fn performance_with(
         &self,
         batches: &mut Batches,
-        mut watch: impl FnMut(&Batch) -> Result<(), Error>,
+        mut watch: impl FnMut(&Batch, &Batches) -> Result<(), Error>,
     ) -> Result<Metrics, Error> {
         let mut metrics = match self.task() {
             TaskKind::Classification => Metrics::Classes(Confusion::default()),
@@ -39,8 +36,12 @@ impl Model {
             TaskKind::Events => return score_events(self, batches, watch).map(Metrics::Events),
         };
         while let Some(batch) = batches.next().transpose()? {
-            watch(&batch)?;
+            watch(&batch, batches)?;
             score_rows(self, &batch, batches.classes(), &mut metrics)?;
+        }
+        if let Metrics::Anomalies(alarms) = &mut metrics {
+            alarms.episodes.end();
+            alarms.hop = self.runtime().window().map(|window| window.hop());
         }
         if metrics.rows() == 0 {
             return Err(Error::Unlearnable("the data has no labelled rows to evaluate on".into()));
@@ -73,7 +74,11 @@ fn score_rows(
     classes: &[String],
     metrics: &mut Metrics,
 ) -> Result<(), Error> {
-    let group = batch.group.as_deref();
+    let site = |at: usize| Site {
+        group: batch.group.as_deref(),
+        source: batch.source,
+        place: batch.places[at],
+    };
     match (metrics, &batch.truth) {
         (Metrics::Classes(confusion), Some(Truth::Classes(labels))) => {
             let guesses = model.predict(&batch.values, |answer| {
@@ -81,21 +86,29 @@ fn score_rows(
                 let confidence = f64::from(answer.confidence()) / f64::from(Prediction::CERTAIN);
                 Guess { class: answer.class, confidence, unknown: answer.unknown }
             })?;
-            for (&label, guess) in labels.iter().zip(guesses) {
-                confusion.add(classes, label.into(), guess, group);
+            for (at, (&label, guess)) in labels.iter().zip(guesses).enumerate() {
+                confusion.add(classes, label.into(), guess, site(at));
             }
         }
         (Metrics::Values(residuals), Some(Truth::Values(targets))) => {
             let estimates = model.predict(&batch.values, |answer| answer.best_guess().value())?;
-            for (&truth, estimate) in targets.iter().zip(estimates.into_iter().flatten()) {
-                residuals.add(truth, estimate, group);
+            for (at, (&truth, estimate)) in
+                targets.iter().zip(estimates.into_iter().flatten()).enumerate()
+            {
+                residuals.add(truth, estimate, site(at));
             }
         }
         (Metrics::Anomalies(alarms), Some(Truth::Classes(labels))) => {
-            let scores = model.predict(&batch.values, |answer| answer.anomaly_score())?;
-            for (&label, score) in labels.iter().zip(scores.into_iter().flatten()) {
+            let (runtime, causes) = (model.runtime(), model.causes());
+            let answers = model.predict(&batch.values, |answer| {
+                let cause = answer.is_anomaly().then(|| causes.of(&runtime, &answer));
+                (answer.anomaly_score().unwrap_or_default(), cause)
+            })?;
+            for (at, (&label, (score, cause))) in labels.iter().zip(answers).enumerate() {
                 // The first class is `normal`, and every other label is a fault.
-                alarms.add(if label == 0 { Health::Normal } else { Health::Faulty }, score, group);
+                let fault = (label != 0).then(|| &*classes[usize::from(label)]);
+                alarms.add(fault.map_or(Health::Normal, |_| Health::Faulty), score, site(at));
+                alarms.episodes.add(|| batch.place(at), fault, cause);
             }
         }
         _ => {}
@@ -107,11 +120,10 @@ fn score_rows(
 fn score_events(
     model: &Model,
     batches: &mut Batches,
-    mut watch: impl FnMut(&Batch) -> Result<(), Error>,
+    mut watch: impl FnMut(&Batch, &Batches) -> Result<(), Error>,
 ) -> Result<Detections, Error> {
     let runtime = model.runtime();
     let (window, rules) = runtime.window().zip(runtime.rules()).expect("the model finds events");
-    let mut tracks = HashMap::<usize, Track>::new();
     // For each threshold, its decoder and each file's calls.
     let start = |enough| {
         (enough, Decoding::new(Rules { enough, ..rules }, runtime.classes()), HashMap::new())
@@ -119,8 +131,7 @@ fn score_events(
     let mut trials: Vec<(_, _, HashMap<usize, Vec<Call>>)> =
         thresholds(rules).into_iter().map(start).collect();
     while let Some(batch) = batches.next().transpose()? {
-        watch(&batch)?;
-        let track = tracks.entry(batch.source).or_default();
+        watch(&batch, batches)?;
         let answers = model.predict(&batch.values, shares)?;
         for (_, decoding, calls) in &mut trials {
             let detected = decoding.push_batch(&batch, &answers).into_iter();
@@ -129,20 +140,13 @@ fn score_events(
                 .or_default()
                 .extend(detected.map(|found| (found.sample, found.event.class)));
         }
-        if batch.source < RECORDINGS_DRAWN {
-            let room = HOPS_DRAWN - track.outline.len();
-            let windows = batch.values.chunks(runtime.input_len()).take(room);
-            track.outline.extend(windows.map(|readings| outline(&window, rules, readings)));
-        }
     }
     let background = runtime.background().expect("the model finds events");
-    let mut detections =
-        Detections::new(batches.classes(), background, [window.length(), window.hop()]);
+    let mut detections = Detections::new(batches.classes(), background, window.length());
     let mut totals = vec![EventCounts::default(); trials.len()];
     for (source, recording) in batches.recordings().iter().enumerate() {
         let Recording { name, samples, events, .. } = recording.clone();
-        let answered = tracks.remove(&source).unwrap_or_default();
-        let mut track = Track { name, samples: samples.len(), events, ..answered };
+        let mut track = Track { name, samples: samples.len(), events, calls: Vec::new() };
         for ((threshold, _, calls), total) in trials.iter_mut().zip(&mut totals) {
             let calls = calls.remove(&source).unwrap_or_default();
             *total += EventCounts::of(&track.events, &calls, window.length());
@@ -150,7 +154,8 @@ fn score_events(
                 track.calls = calls;
             }
         }
-        detections.add(track, |sample| batches.group_at(source, sample));
+        detections.add(&track, |sample| batches.group_at(source, sample));
+        detections.list_mistakes(&track);
     }
     detections.threshold = rules.enough;
     detections.trade_offs = trials.iter().map(|trial| trial.0).zip(totals).collect();

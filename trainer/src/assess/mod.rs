@@ -1,5 +1,6 @@
 //! What a model is and how well it does: `eval`, `inspect` and the report.
 
+pub(crate) mod comparison;
 mod eval;
 mod inspect;
 mod range;

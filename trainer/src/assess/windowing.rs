@@ -10,7 +10,7 @@ use tinytwin_runtime::internal::format::{Arithmetic, Dimensions, Message, Metric
 
 use super::responses::responses;
 use super::wording::Wording;
-use crate::diagnostic::text::listed;
+use crate::diagnostic::text::{duration, listed};
 use crate::front;
 use crate::model::Model;
 
@@ -77,7 +77,7 @@ impl Windowing {
         let channels =
             bands.as_ref().map_or_else(|| channel_names(model), |bands| band_names(bands, rate));
         let features = window.selected(message.mask).collect_vec();
-        let wording = Wording { window, channels: &channels };
+        let wording = Wording { window, channels: &channels, rate };
         let learnt = responses(&window);
         let words = learnt.iter().map(|response| (response.source, wording.learnt(response)));
         let words =
@@ -116,6 +116,14 @@ impl Windowing {
         })
     }
 
+    /// How often it answers, and from how much.
+    pub(crate) fn pace(&self) -> String {
+        let [hop, length] =
+            [self.hop, self.length].map(|samples| duration(samples, self.sample_rate));
+        let rate = self.sample_rate.map(|rate| format!(" of samples at {rate} Hz"));
+        format!("It answers every {hop}, from the last {length}{}", rate.unwrap_or_default())
+    }
+
     /// A line for each of the features of most weight and one for the rest, each with its weight.
     pub(crate) fn summary(&self) -> Vec<(f64, String)> {
         let all = &self.looks_at;
@@ -150,8 +158,12 @@ impl Windowing {
             self.sample_rate.map(|rate| format!("The device must sample at {rate} Hz.")),
             (!self.unread_channels.is_empty()).then(|| format!("It never reads {unread}.")),
             (stride > 1).then(|| format!("It reads one sample in {stride}, to save instructions.")),
-            (bands > 0)
-                .then(|| format!("It takes sound, as {bands} bands of every {FRAME} samples.")),
+            (bands > 0).then(|| {
+                format!(
+                    "It takes sound, as {bands} bands of every {}.",
+                    duration(FRAME, self.sample_rate)
+                )
+            }),
             (averaged > 1).then(|| {
                 let what = if bands > 0 { "frames" } else { "samples" };
                 format!("It lowers the rate, by averaging every {averaged} {what} into one.")

@@ -1,4 +1,4 @@
-//! A window's features, in words. A model need not know its sample rate, so they speak of samples.
+//! A window's features, in words. They speak of seconds and hertz if the sample rate is known, and else of samples.
 
 use std::collections::BTreeMap;
 
@@ -8,11 +8,13 @@ use tinytwin_runtime::internal::features::{
 };
 
 use super::responses::Response;
+use crate::diagnostic::text::{duration, significant};
 
 pub(super) struct Wording<'a> {
     pub window: Window<'a>,
     /// The name of each of the window's channels.
     pub channels: &'a [String],
+    pub rate: Option<f64>,
 }
 
 impl Wording<'_> {
@@ -37,7 +39,7 @@ impl Wording<'_> {
         let step = (self.window.frame() * self.window.block()) << feature.level;
         let smoothed = |measure: &str| match step {
             1 => measure.into(),
-            _ => format!("{measure} (smoothed over {step} samples)"),
+            _ => format!("{measure} (smoothed over {})", duration(step, self.rate)),
         };
         let measure: String = match feature.kind {
             Kind::Mean => "the mean".into(),
@@ -46,16 +48,16 @@ impl Wording<'_> {
             Kind::Minimum => smoothed("the lowest value"),
             Kind::Maximum => smoothed("the highest value"),
             Kind::Change if step == 1 => "the change from sample to sample".into(),
-            Kind::Change => format!("the change every {step} samples"),
+            Kind::Change => format!("the change every {}", duration(step, self.rate)),
             Kind::Crossings => smoothed("how often it crosses its mean"),
             Kind::Segment => "the level against the whole window's".into(),
             Kind::Centroid => smoothed("the mean frequency"),
-            Kind::Band => format!("the energy at {} cycles a window", self.cycles(feature, step)),
+            Kind::Band => format!("the energy at {}", self.band(feature, step)),
             Kind::Correlation => {
                 smoothed(&format!("the correlation with {}", self.channel(feature.other())))
             }
-            Kind::Share => shape(Taps::of(feature), step),
-            Kind::Excess => format!("the size of {}", shape(Taps::of(feature), step)),
+            Kind::Share => shape(Taps::of(feature), step, self.rate),
+            Kind::Excess => format!("the size of {}", shape(Taps::of(feature), step, self.rate)),
         };
         let has_part = !feature.kind.is_spectral() && feature.kind != Kind::Correlation;
         let part = has_part.then(|| part(feature.part())).flatten();
@@ -64,28 +66,33 @@ impl Wording<'_> {
 
     /// The same for a feature of the learnt filters.
     pub fn learnt(&self, Response { source, cycles, span, part }: &Response) -> String {
-        let pace = match cycles.round() {
-            ..1.0 => "its level".into(),
-            cycles => format!("about {cycles} cycles a window"),
+        let pace = match (cycles.round(), self.rate) {
+            (..1.0, _) => "its level".into(),
+            (cycles, None) => format!("about {cycles} cycles a window"),
+            (_, Some(rate)) => {
+                format!("about {} Hz", significant(cycles * rate / self.window.length() as f64, 2))
+            }
         };
-        let part =
-            part.as_ref().map(|part| format!(", in samples {} to {}", part.start + 1, part.end));
-        format!(
-            "{}, a learnt filter of {span} samples for {pace}{}",
-            self.signal(*source),
-            part.unwrap_or_default()
-        )
+        let part = part.as_ref().map(|part| match self.rate {
+            None => format!(", in samples {} to {}", part.start + 1, part.end),
+            rate => {
+                format!(", from {} to {}", duration(part.start, rate), duration(part.end, rate))
+            }
+        });
+        let (signal, span) = (self.signal(*source), duration(*span, self.rate));
+        format!("{signal}, a learnt filter of {span} for {pace}{}", part.unwrap_or_default())
     }
 
     /// The frequencies of a band's first and last bins.
-    fn cycles(&self, feature: &Feature, step: usize) -> String {
+    fn band(&self, feature: &Feature, step: usize) -> String {
         let points = spectrum_size(self.window.kept_length() >> feature.level);
+        let (whole, unit) =
+            self.rate.map_or((self.window.length() as f64, "cycles a window"), |rate| (rate, "Hz"));
         let [low, high] = [feature.bins().start + 1, feature.bins().end].map(|bin| {
-            let cycles = (bin * self.window.length()) as f64 / (points * step) as f64;
-            let precision = if cycles < 10.0 { 10.0 } else { 1.0 };
-            (cycles * precision).round() / precision
+            let cycles = bin as f64 * whole / (points * step) as f64;
+            if cycles < 10.0 { significant(cycles, 2) } else { cycles.round() }
         });
-        if low == high { low.to_string() } else { format!("{low} to {high}") }
+        if low == high { format!("{low} {unit}") } else { format!("{low} to {high} {unit}") }
     }
 }
 
@@ -102,7 +109,7 @@ fn part(part: Part) -> Option<String> {
 
 /// The shape that takes a filter past its threshold. A signal is mostly above a negative threshold,
 /// so that filter marks the opposite of its taps' shape.
-fn shape(taps: Taps, step: usize) -> String {
+fn shape(taps: Taps, step: usize, rate: Option<f64>) -> String {
     let sign = if taps.threshold() < 0 { -1 } else { 1 };
     let mut weights = BTreeMap::<u8, i32>::new();
     for (offset, weight) in taps.offsets.into_iter().zip([sign, sign, -sign, -sign]) {
@@ -121,7 +128,7 @@ fn shape(taps: Taps, step: usize) -> String {
     let offsets: Vec<u8> = weights.into_keys().collect();
     match (usize::from(offsets[offsets.len() - 1] - offsets[0]) << taps.dilation) * step {
         1 => format!("a {name} from one sample to the next"),
-        span => format!("a {name} over {span} samples"),
+        span => format!("a {name} over {}", duration(span, rate)),
     }
 }
 
@@ -144,7 +151,7 @@ mod tests {
         let mut value = [0];
         window.features(&readings, &[], &mut value, &mut [0; 64]).unwrap();
         let channels = ["a", "b", "c"].map(String::from);
-        (Wording { window, channels: &channels }.words(&feature), value[0])
+        (Wording { window, channels: &channels, rate: None }.words(&feature), value[0])
     }
 
     #[test]

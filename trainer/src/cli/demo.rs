@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use super::destination::{Destination, Inputs, Overwrite};
 use super::kind::Kind;
-use super::output::{note, print, quoted};
-use super::train;
+use super::output::{note, print, print_lines, quoted};
+use super::{outcome, train};
 use crate::metrics::Summary;
 use crate::read;
 use crate::read::ReadOptions;
@@ -34,7 +34,7 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut params = Params::default();
     params.budget.bytes = Some(2048);
     let fit = train::fit(&training, &params, &output, None)?;
-    train::print_fit(&fit, &params, &args.output)?;
+    print_lines(outcome::lines(&fit, &params, &args.output, false))?;
     let metrics = fit.model.performance_on_table(&test)?;
     let Summary { headline, count, .. } = metrics.summary(None);
     print(format_args!("Test {headline} on {count} rows that training never saw"))?;

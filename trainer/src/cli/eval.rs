@@ -1,24 +1,30 @@
 //! `tinytwin eval`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::InputArgs;
 use super::kind::Kind;
-use super::operations::{self, EvalSettings, Page};
-use super::output::{file_name, note, notices, print_json, print_lines, warn};
+use super::operations::{self, BASELINE, EvalSettings, Page};
+use super::output::{file_name, note, notices, print_json, print_lines};
 use super::{json, text};
+use crate::assess::comparison::{Comparison, in_words};
+use crate::diagnostic::Diagnostic;
 use crate::model::Model;
 use crate::read::Batches;
-use crate::settings::TaskKind;
 
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  tinytwin eval pump.model another-day.csv --json")]
+#[command(after_help = "Examples:
+  tinytwin eval pump.model another-day.csv --report pump.html
+  tinytwin eval new.model another-day.csv --baseline old.model --at-least 90%")]
 pub struct Args {
     /// The model file
     model: PathBuf,
+    /// Say whether the model is better or worse than this older one, on the same data
+    #[arg(long, value_name = "OLD")]
+    baseline: Option<PathBuf>,
     /// Print JSON
     #[arg(long)]
     json: bool,
@@ -38,17 +44,28 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
     let destination = |path| Destination::new(path, Kind::Report, args.overwrite, inputs);
     let page = args.report.as_deref().map(destination).transpose()?;
     let page = page.map(|destination| Page { destination, title: title(args) });
-    if args.overwrite.force && page.is_none() {
-        warn("--force has no effect without --report");
-    }
-    let model = Model::open(&args.model)?;
-    if args.settings.rate.is_some() && model.task() != TaskKind::Events {
-        warn("--rate has no effect on a model that does not find events");
-    }
+    let is_piped = args.input.data.iter().any(|path| path == Path::new("-"));
+    BASELINE.refuse_if(
+        is_piped && args.baseline.is_some(),
+        "reads the data twice, so it needs files and not standard input",
+    )?;
+    let (model, baseline) =
+        (Model::open(&args.model)?, args.baseline.as_ref().map(Model::open).transpose()?);
     let mut options = args.input.options();
     options.require_labels = true;
-    let batches = Batches::open(&args.input.data, &model.expected(), &options)?;
-    let mut evaluation = operations::evaluate(&model, batches, &args.settings, page.as_ref())?;
+    let open = |model: &Model| Batches::open(&args.input.data, &model.expected(), &options);
+    let mut evaluation =
+        operations::evaluate((&model, baseline.as_ref()), open, &args.settings, page.as_ref())?;
+    let pointless = [
+        (args.overwrite.force && page.is_none(), "--force has no effect without --report"),
+        (
+            args.settings.rate.is_some() && model.runtime().window().is_none(),
+            "--rate has no effect on a model of rows",
+        ),
+    ];
+    evaluation.diagnostics.extend(
+        pointless.into_iter().filter(|flag| flag.0).map(|flag| Diagnostic::warning(flag.1)),
+    );
     if let Some(page) = page.filter(|_| evaluation.written.is_ok()) {
         note(format_args!("Wrote the report {}", page.destination.path.display()));
     }
@@ -61,11 +78,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         evaluation.diagnostics.retain(|diagnostic| Some(diagnostic) != left_out.as_ref());
         notices(&evaluation.diagnostics);
         let summary = evaluation.metrics.summary(evaluation.rate);
-        print_lines(text::evaluation(&summary)).and_then(|()| print_lines(left_out))
+        let mut lines = text::evaluation(&summary, in_words(&evaluation.intervals));
+        lines.extend(left_out.map(|notice| notice.to_string()));
+        let compared = evaluation.comparison.iter().flat_map(Comparison::lines).enumerate();
+        lines.extend(compared.map(|(at, line)| if at == 0 { line } else { format!("  {line}") }));
+        print_lines(lines)
     };
-    let in_range = evaluation.check_range();
+    let passed = evaluation.check();
     evaluation.written?;
-    in_range?;
+    passed?;
     printed
 }
 

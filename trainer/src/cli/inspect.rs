@@ -47,6 +47,7 @@ fn print_contents(about: &Description) -> anyhow::Result<()> {
         let shape =
             format!("{length} samples of {} ({features} readings)", counted(*channels, "channel"));
         print(format_args!("window    {shape}, hop {hop}"))?;
+        print_lines(window.sample_rate.map(|_| format!("          {}.", window.pace())))?;
         print(format_args!("features  {used}{projection}. By weight, it looks at:"))?;
         for (weight, words) in window.summary() {
             print(format_args!("{:>7.0}%  {words}", 100.0 * weight))?;

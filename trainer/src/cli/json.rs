@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 use super::operations::Evaluation;
 use crate::budget::{Build, Time, estimate, runtime_features};
 use crate::check::{Findings, Problem};
+use crate::diagnostic::Diagnostic;
+use crate::metrics::Metrics;
 use crate::metrics::figure::by_key;
 use crate::model::Model;
 use crate::program::Program;
@@ -16,6 +18,12 @@ use crate::settings::{Core, word};
 /// An object whose keys are not known in advance.
 fn object(pairs: impl IntoIterator<Item = (impl ToString, impl Serialize)>) -> Value {
     pairs.into_iter().map(|(key, value)| (key.to_string(), json!(value))).collect()
+}
+
+/// The warnings, or else the notes.
+fn said<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>, is_warning: bool) -> Value {
+    let said = diagnostics.into_iter().filter(|said| said.is_warning() == is_warning);
+    said.map(ToString::to_string).collect()
 }
 
 /// What `inspect --json` prints.
@@ -58,10 +66,6 @@ pub fn findings(findings: &Findings) -> Value {
             "stops_training": stops_training,
         })
     };
-    let said = |is_warning| {
-        let said = findings.diagnostics.iter().filter(|said| said.is_warning() == is_warning);
-        Value::from_iter(said.map(ToString::to_string))
-    };
     json!({
         "files": Value::from_iter(findings.files().into_iter().map(file)),
         "channels": Value::from_iter((0..chunk.channels).map(|at| survey.channel_name(at))),
@@ -69,8 +73,8 @@ pub fn findings(findings: &Findings) -> Value {
         "classes": object(findings.class_rows()),
         "groups": chunk.groups.as_ref().map_or(&[][..], |groups| &groups.names),
         "problems": Value::from_iter(findings.problems.iter().map(problem)),
-        "warnings": said(true),
-        "notes": said(false),
+        "warnings": said(&findings.diagnostics, true),
+        "notes": said(&findings.diagnostics, false),
     })
 }
 
@@ -85,11 +89,23 @@ pub fn evaluation(evaluation: &Evaluation) -> Value {
         all["device_windows_reason"] = json!(coverage.reason());
     }
     by_key(&summary.timed).into_iter().for_each(|(key, value)| all[key] = value);
+    for (figure, interval) in &evaluation.intervals {
+        all[format!("{}_interval", figure.key.unwrap_or_default())] = json!(interval.ends);
+    }
+    if let Metrics::Events(detections) = &evaluation.metrics {
+        all["mistakes"] = json!(detections.mistakes);
+    }
+    if let Some(comparison) = &evaluation.comparison {
+        (all["verdict"], all["baseline"]) = (json!(comparison.verdict()), comparison.to_json());
+    }
+    let far = evaluation.out_of_range.warning().filter(|_| evaluation.out_of_range.is_most());
+    all["warnings"] = said(evaluation.diagnostics.iter().chain(&far), true);
+    all["notes"] = said(&evaluation.diagnostics, false);
     all
 }
 
-/// What `train --json` prints. What rests on validation is null if no rows could be held out.
-pub fn training(fit: &FitResult) -> Value {
+/// What `train --json` prints. What rests on validation is null if no rows could be held out. `diagnostics` are the reader's.
+pub fn training(fit: &FitResult, diagnostics: &[Diagnostic]) -> Value {
     let (cost, accuracy) = (fit.budget.estimate(&fit.model), fit.estimate.as_ref());
     let validation = fit.validation.summary(fit.model.sample_rate().map(f64::from));
     let expected_key = format!("expected_{}", validation.main.key.unwrap_or_default());
@@ -125,7 +141,8 @@ pub fn training(fit: &FitResult) -> Value {
         "sizes": Value::from_iter(fit.sizes.iter().map(size)),
         "choices": object(fit.choices.iter().cloned()),
         "augmentations": fit.augmentations,
-        "warnings": Value::from_iter(fit.warnings.iter().map(ToString::to_string)),
+        "warnings": said(diagnostics.iter().chain(&fit.warnings), true),
+        "notes": said(diagnostics.iter().chain(&fit.warnings), false),
     });
     let time = fit.time();
     if fit.budget.clock.is_some() {

@@ -15,6 +15,7 @@ pub mod json;
 pub mod keywords;
 pub mod kind;
 pub mod operations;
+mod outcome;
 mod output;
 mod predict;
 mod record;

@@ -23,10 +23,11 @@ pub fn counted(summary: &Summary) -> &'static str {
 }
 
 /// What `eval` prints.
-pub fn evaluation(summary: &Summary) -> Vec<String> {
+pub fn evaluation(summary: &Summary, range: Option<String>) -> Vec<String> {
     let mut lines = vec![format!("{} {}: {}", summary.count, counted(summary), summary.headline)];
     let more = summary.figures.iter().filter(|figure| figure.prominence == Prominence::Evaluation);
     lines.extend(Some(more.format(", ").to_string()).filter(|more| !more.is_empty()));
+    lines.extend(range);
     lines.extend(tables(summary, summary.confusion));
     lines
 }
@@ -72,13 +73,17 @@ fn groups(groups: &[Row]) -> Vec<String> {
     if !others.is_empty() {
         lines.push(format!("     and {} more, which --json lists", others.len()));
     }
-    if let [worst, .., best] = groups
-        && let (Some(figure), Some(best)) = (worst.figures.last(), best.figures.last())
-        && figure.value != best.value
-    {
-        lines.push(format!("The worst group is {}: {figure}", worst.name));
-    }
+    lines.extend(
+        worst_group(groups).map(|(name, figure)| format!("The worst group is {name}: {figure}")),
+    );
     lines
+}
+
+/// Its name and its figure, unless all are alike.
+pub fn worst_group<'a>(groups: &'a [Row]) -> Option<(&'a str, &'a Figure)> {
+    let [worst, .., best] = groups else { return None };
+    let (figure, best) = (worst.figures.last()?, best.figures.last()?);
+    (figure.value != best.value).then_some((worst.name, figure))
 }
 
 /// What the check for stillness saves a model of events.

@@ -1,32 +1,38 @@
 //! `tinytwin train`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
-use itertools::Itertools;
 
 use super::destination::{Destination, Inputs, Overwrite};
 use super::input::InputArgs;
 use super::kind::Kind;
 use super::operations::{self, Page};
-use super::output::{Bar, file_name, note, notices, print, print_json, print_lines, quoted};
-use super::{json, text};
-use crate::budget::Estimate;
+use super::output::{Bar, file_name, note, notices, print_json, print_lines, quoted};
+use super::{json, outcome};
 use crate::data::Dataset;
 use crate::diagnostic::Diagnostic;
-use crate::metrics::Summary;
 use crate::read::ReadOptions;
-use crate::search::{AccuracyEstimate, AdaptationResult, FitResult, SweepPoint};
-use crate::settings::{Params, TaskKind, TaskOptions};
+use crate::search::FitResult;
+use crate::settings::{Params, TaskOptions};
+
+/// The flags that `-h` shows. `--help` has them all.
+const EVERYDAY: [&str; 14] = [
+    "DATA", "output", "task", "label", "group", "window", "rate", "flash", "ram", "clock", "cpu",
+    "core", "report", "verbose",
+];
+
+fn unless_everyday(flag: clap::Arg) -> clap::Arg {
+    let is_everyday = EVERYDAY.contains(&flag.get_long().unwrap_or("DATA"));
+    flag.hide_short_help(!is_everyday)
+}
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(mut_args = unless_everyday, after_help = "Examples:
   tinytwin train log.csv -o pump.model
-  tinytwin train idle.csv running.csv blocked.csv --budget 2KB -o pump.model
-  tinytwin train recordings/ --window 100 --hop 50 -o motion.model
   tinytwin train recordings/ --flash 8KB --ram 2KB --clock 48MHz --cpu 10% --core m0 -o motion.model
-  tinytwin train day1.csv day2.csv --task events --background none -o gestures.model
-  tinytwin train healthy.csv --task anomaly --window 256 -o fan.model
+  tinytwin train gestures/ --task events -o gestures.model
+  tinytwin train healthy/ --task anomaly -o fan.model
   tinytwin train calibration.csv --task regression --label celsius -o sensor.model")]
 pub struct Args {
     /// The model file to write
@@ -35,17 +41,20 @@ pub struct Args {
     /// Also write a web page about the model and the data. This runs a sweep and an audit too
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
+    /// Also print each class, each group and the settings that were chosen
+    #[arg(short, long)]
+    verbose: bool,
     /// Print the summary as JSON
     #[arg(long)]
     json: bool,
     #[command(flatten)]
     overwrite: Overwrite,
     #[command(flatten)]
-    settings: Params,
-    #[command(flatten)]
     input: InputArgs,
     #[command(flatten)]
     task: TaskOptions,
+    #[command(flatten)]
+    settings: Params,
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
@@ -66,17 +75,15 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         anyhow::Ok(())
     });
     let printed = match args.json {
-        true => print_json(json::training(&fit)),
-        false => print_fit(&fit, params, &args.output).and_then(|()| next_steps(&args.output)),
+        true => print_json(json::training(&fit, &diagnostics)),
+        false => {
+            let mut lines = outcome::lines(&fit, params, &args.output, args.verbose);
+            lines.push(format!("Next: tinytwin eval {} NEW-DATA.csv", quoted(&args.output)));
+            print_lines(lines)
+        }
     };
     written.transpose().context("the model is saved, but its report is not")?;
     printed
-}
-
-fn next_steps(output: &Path) -> anyhow::Result<()> {
-    let model = quoted(output);
-    print(format_args!("Next: tinytwin eval {model} NEW-DATA.csv"))?;
-    print(format_args!("  or: tinytwin export {model} --format c -o model.h"))
 }
 
 /// Reads labelled data, and says what it found.
@@ -109,54 +116,4 @@ pub fn fit(
     output.write(fit.model.as_bytes())?;
     notices(&fit.warnings);
     Ok(fit)
-}
-
-/// Says how a fit went.
-pub fn print_fit(fit: &FitResult, params: &Params, output: &Path) -> anyhow::Result<()> {
-    let cost @ Estimate { flash_bytes, ram_bytes, .. } = fit.budget.estimate(&fit.model);
-    let (core, time) = (fit.budget.core.name(), fit.time());
-    let form = if fit.budget.loader { ", with the loader" } else { "" };
-    print(format_args!(
-        "On a {core}{form}: at most {flash_bytes} bytes of flash and {ram_bytes} of RAM, and about {time}"
-    ))?;
-    print_lines(text::idle(&cost).map(|line| format!("  {line}")))?;
-    if params.sweep && fit.model.task() != TaskKind::Anomaly {
-        print("   bytes  validation")?;
-        for SweepPoint { bytes, flash_bytes, instructions, metrics, .. } in &fit.sizes {
-            let headline = metrics.summary(None).headline;
-            print(format_args!(
-                "{bytes:>8}  {headline}, {instructions} instructions, {flash_bytes} bytes of flash"
-            ))?;
-        }
-    }
-    let choices = fit.choices.iter().map(|(setting, value)| format!("{setting} {value}")).join(" ");
-    print(format_args!("Chose {choices}"))?;
-    if !fit.augmentations.is_empty() {
-        let copies = fit.augmentations.join(", ");
-        print(format_args!("Learnt also from copies of the windows: {copies}"))?;
-    }
-    match &fit.estimate {
-        Some(accuracy) => print_validation(
-            &fit.validation.summary(fit.model.sample_rate().map(f64::from)),
-            accuracy,
-        )?,
-        None => print("No rows could be held out, so nothing is known of new data")?,
-    }
-    if let Some(AdaptationResult { before, after, .. }) = fit.adaptation {
-        let [before, after] = [before, after].map(|accuracy| (100.0 * accuracy).round());
-        print(format_args!(
-            "With one example of each class learnt on the device, expect a new group to go from {before}% to {after}%"
-        ))?;
-    }
-    print(format_args!("Wrote {}: {} bytes", output.display(), fit.model.as_bytes().len()))
-}
-
-fn print_validation(summary: &Summary, accuracy: &AccuracyEstimate) -> anyhow::Result<()> {
-    print_lines(text::tables(summary, None))?;
-    let Summary { headline, count, .. } = summary;
-    print(format_args!("Validation {headline} on {count} held-out {}", text::counted(summary)))?;
-    print(accuracy)?;
-    print(format_args!("  Validation held out {}.", accuracy.held_out))?;
-    print(format_args!("  {}", accuracy.caveat))?;
-    print_lines(accuracy.advice.iter().map(|advice| format!("  {advice}")))
 }

@@ -1,5 +1,6 @@
 //! Rows on their way to a model that exists.
 
+use serde::Serialize;
 use tinytwin_runtime::internal::features::bands::FRAME;
 
 use super::{DataError, Framing, Result, Schema};
@@ -96,13 +97,34 @@ pub struct Batch {
     pub places: Vec<usize>,
     /// The person, machine or day, if the options name groups and require labels.
     pub group: Option<String>,
+    /// The line of each of `places`.
+    pub(crate) lines: Vec<u64>,
     /// The file's place among those that are read.
     pub(crate) source: usize,
     /// The file's own samples for each of those, which differs from 1 if it was resampled.
     pub(crate) step: f64,
 }
 
+/// Where an answer is in a file.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Place {
+    pub file: String,
+    #[serde(skip)]
+    pub line: u64,
+    /// A table's row or a window's last sample, counted from 0 as the file itself counts them.
+    pub sample: usize,
+    /// The same at the model's rate.
+    #[serde(skip)]
+    pub resampled: usize,
+}
+
 impl Batch {
+    /// Of one of its rows or windows.
+    pub(crate) fn place(&self, at: usize) -> Place {
+        let (line, resampled) = (self.lines[at], self.places[at]);
+        Place { file: self.file.clone(), line, sample: self.in_file(resampled), resampled }
+    }
+
     /// A place as the file itself counts it.
     pub(crate) fn in_file(&self, place: usize) -> usize {
         (place as f64 * self.step) as usize

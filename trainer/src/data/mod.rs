@@ -23,6 +23,7 @@ pub(crate) mod timeline;
 mod words;
 
 pub(crate) use axes::axes;
+pub(crate) use batch::Place;
 pub use batch::{Batch, InputSchema, Truth};
 pub(crate) use chunk::{Chunk, MIN_CAPTURE, NamedGroups, UNLABELLED_ROWS, is_uniform, split};
 pub(crate) use classes::UNLABELLED;

@@ -32,13 +32,18 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// `1 row`, `2 rows`.
-pub(crate) fn counted(count: usize, noun: &str) -> String {
+pub(crate) fn counted(count: usize, singular: &str) -> String {
+    format!("{count} {}", noun(count, singular))
+}
+
+/// The noun as it follows this count.
+pub(crate) fn noun(count: usize, noun: &str) -> String {
     let ending = match count {
         1 => "",
         _ if noun.ends_with('s') || noun.ends_with("ch") => "es",
         _ => "s",
     };
-    format!("{count} {noun}{ending}")
+    format!("{noun}{ending}")
 }
 
 /// Rounds to so many significant digits.

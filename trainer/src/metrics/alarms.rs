@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use serde_json::json;
 use tinytwin_runtime::Prediction;
 
-use super::figure::Figure;
 use super::figure::Prominence::{Lead, Plain};
-use super::summary::{Summary, share_error};
-use super::{Confusion, Guess};
+use super::figure::{Figure, Kind};
+use super::summary::{Measured, Summary, share_error};
+use super::{Clusters, Confusion, Episodes, Guess, Outcome, Site};
+use crate::diagnostic::text::{duration, noun};
 
 /// A trace keeps up to this many steps, and at least half as many.
 const STEPS: usize = 800;
@@ -28,6 +30,12 @@ pub struct Alarms {
     /// The normal rows and the anomalies at each score. There are under 2¹⁶ different scores.
     scores: BTreeMap<u32, [u64; 2]>,
     confusion: Confusion,
+    /// The false alarms among the normal rows, and the misses among the anomalies.
+    errors: [Clusters; 2],
+    /// Only an evaluation has these.
+    pub(crate) episodes: Episodes,
+    /// The samples from one answer to the next, in an evaluation of windows.
+    pub(crate) hop: Option<usize>,
     /// The highest score of normal rows and of the others, in each run of `1 << halvings` rows.
     trace: Vec<[Option<u32>; 2]>,
     halvings: u32,
@@ -44,7 +52,7 @@ impl Alarms {
         vec![Self::NORMAL.into(), Self::ANOMALY.into()]
     }
 
-    pub(crate) fn add(&mut self, health: Health, score: u32, group: Option<&str>) {
+    pub(crate) fn add(&mut self, health: Health, score: u32, site: Site) {
         let truth = usize::from(health != Health::Normal);
         if health != Health::SetAside {
             self.scores.entry(score).or_default()[truth] += 1;
@@ -53,7 +61,8 @@ impl Alarms {
                 self.confusion = Confusion::of(&Self::names());
             }
             let guess = Guess { class: unknown.into(), confidence: 1.0, unknown };
-            self.confusion.add(&[], truth, guess, group);
+            self.confusion.add(&[], truth, guess, site);
+            self.errors[truth].add(site, f64::from(guess.class != truth));
         }
         if self.traced >> self.halvings == STEPS as u64 {
             let merged = |[a, b]: &[[Option<u32>; 2]; 2]| [a[0].max(b[0]), a[1].max(b[1])];
@@ -111,14 +120,63 @@ impl Alarms {
         })
     }
 
-    pub(super) fn summary(&self) -> Summary<'_> {
+    /// A fault lasts for many windows, so it is the faults that are counted, and the runs of false alarms.
+    fn findings(&self, rate: Option<f64>) -> Vec<[String; 2]> {
+        let Some(hop) = self.hop else { return Vec::new() };
+        let count = |outcome| self.episodes.count(outcome) as usize;
+        let (caught, faults) =
+            (count(Outcome::Caught), count(Outcome::Caught) + count(Outcome::Missed));
+        let normal = (self.rows() - self.anomalies()) as usize;
+        let false_alarms = count(Outcome::FalseAlarm);
+        let all = [
+            (faults > 0).then(|| {
+                [
+                    format!("{caught} of {faults}"),
+                    format!("{} raised an alarm", noun(faults, "fault")),
+                ]
+            }),
+            (normal > 0).then(|| {
+                let during = duration(normal * hop, rate);
+                [
+                    false_alarms.to_string(),
+                    format!("{} in {during} of normal running", noun(false_alarms, "false alarm")),
+                ]
+            }),
+        ];
+        all.into_iter().flatten().collect()
+    }
+
+    pub(super) fn summary(&self, rate: Option<f64>) -> Summary<'_> {
         let main = Figure::share("false_alarm_rate", "false alarm rate", self.false_alarm_rate());
         let detected = Figure::share("detection_rate", "detection rate", self.detection_rate());
         let auc = Figure::share("auc", "AUC", self.auc());
         let auc_meaning =
             "of the time, an anomaly scores above a normal one (AUC). Chance would give 50%";
         let normal = self.rows() - self.anomalies();
+        let findings = self.findings(rate);
+        let (prominence, detected_meaning) = match findings.is_empty() {
+            true => (Lead, "of the anomalies raised an alarm"),
+            false => (Plain, "of the windows during a fault scored above the threshold"),
+        };
+        let measured = [(Kind::DetectionRate, 1), (Kind::FalseAlarmRate, 0)];
+        let measured = measured.into_iter().filter(|&(_, truth)| self.above(truth).is_some());
+        let episodes = &self.episodes;
         Summary {
+            measured: measured
+                .map(|(kind, truth)| Measured { kind, errors: &self.errors[truth] })
+                .collect(),
+            floor: auc.clone(),
+            details: match self.hop {
+                Some(_) => json!({
+                    "faults_caught": episodes.count(Outcome::Caught),
+                    "faults_missed": episodes.count(Outcome::Missed),
+                    "false_alarms": episodes.count(Outcome::FalseAlarm),
+                    "episodes": episodes.listed(),
+                }),
+                None => json!({}),
+            },
+            remarks: findings.iter().map(|finding| finding.join(" ")).collect(),
+            findings,
             count: self.rows(),
             headline: [&auc, &detected, &main].iter().filter(|f| f.value.is_some()).join(", "),
             main: main.clone(),
@@ -126,8 +184,8 @@ impl Alarms {
             figures: vec![
                 Figure::rows(self.rows()),
                 Figure::count("anomalies", "anomalies", self.anomalies()),
-                detected.explained(Lead, "of the anomalies raised an alarm"),
-                main.explained(Lead, "of the normal {inputs} raised a false alarm"),
+                detected.explained(prominence, detected_meaning),
+                main.explained(prominence, "of the normal {inputs} raised a false alarm"),
                 auc.explained(Plain, auc_meaning),
             ],
             groups: self.confusion.group_table(),
@@ -149,10 +207,10 @@ mod tests {
             Vec::from_iter((0..rows).map(|_| random.random_range(least..least + 30)))
         });
         let mut alarms = Alarms::default();
-        normal.iter().for_each(|&score| alarms.add(Health::Normal, score, None));
+        normal.iter().for_each(|&score| alarms.add(Health::Normal, score, Site::default()));
         assert_eq!((alarms.auc(), alarms.detection_rate()), (None, None));
-        faulty.iter().for_each(|&score| alarms.add(Health::Faulty, score, None));
-        alarms.add(Health::SetAside, 5120, None);
+        faulty.iter().for_each(|&score| alarms.add(Health::Faulty, score, Site::default()));
+        alarms.add(Health::SetAside, 5120, Site::default());
 
         let pairs = faulty.iter().flat_map(|a| normal.iter().map(move |b| a.cmp(b) as i32 + 1));
         assert_eq!(alarms.auc(), Some(f64::from(pairs.sum::<i32>()) / (2.0 * 1500.0 * 400.0)));

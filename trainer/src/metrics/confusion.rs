@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::figure::Figure;
 use super::figure::Prominence::{Evaluation, Lead, Plain};
-use super::summary::{Groups, Row, Summary, share_error};
+use super::figure::{Figure, Kind};
+use super::summary::{Measured, Row, Summary, group_table, share_error};
+use super::{Clusters, Site};
 
 /// The equal ranges of confidence over which calibration is measured.
 const BINS: usize = 10;
@@ -20,7 +21,7 @@ pub struct Confusion {
     counts: Vec<Vec<u64>>,
     bins: [Bin; BINS],
     unknown: u64,
-    groups: Groups,
+    errors: Clusters,
 }
 
 /// The answers in one range of confidence.
@@ -39,14 +40,8 @@ impl Confusion {
     }
 
     /// Counts one row. Classes are indexes into `classes`, which may have grown since the last call.
-    pub(crate) fn add(
-        &mut self,
-        classes: &[String],
-        truth: usize,
-        guess: Guess,
-        group: Option<&str>,
-    ) {
-        self.groups.add(group, f64::from(truth != guess.class));
+    pub(crate) fn add(&mut self, classes: &[String], truth: usize, guess: Guess, site: Site) {
+        self.errors.add(site, f64::from(truth != guess.class));
         if classes.len() > self.classes.len() {
             self.classes = classes.to_vec();
             self.counts.resize(classes.len(), Vec::new());
@@ -125,11 +120,11 @@ impl Confusion {
     }
 
     pub(super) fn group_table(&self) -> Vec<Row<'_>> {
-        self.groups.table(|rows, error| [Figure::rows(rows), accuracy(1.0 - error)])
+        group_table(&self.errors, |rows, error| [Figure::rows(rows), Kind::Accuracy.at(error)])
     }
 
     pub(super) fn summary(&self) -> Summary<'_> {
-        let (count, main) = (self.rows(), accuracy(self.accuracy()));
+        let (count, main) = (self.rows(), Figure::share("accuracy", "accuracy", self.accuracy()));
         let majority = Figure::share("majority_rate", "majority rate", self.majority_rate());
         let balanced =
             Figure::share("balanced_accuracy", "balanced accuracy", self.balanced_accuracy());
@@ -150,6 +145,8 @@ impl Confusion {
             headline: format!("{main} ({majority}, {balanced})"),
             main: main.clone(),
             standard_error: share_error(self.accuracy(), count),
+            measured: vec![Measured { kind: Kind::Accuracy, errors: &self.errors }],
+            floor: main.clone(),
             figures: vec![
                 Figure::rows(count),
                 main.against(majority).explained(Lead, main_meaning),
@@ -165,10 +162,6 @@ impl Confusion {
             ..Summary::default()
         }
     }
-}
-
-fn accuracy(share: f64) -> Figure {
-    Figure::share("accuracy", "accuracy", share)
 }
 
 /// A classifier's answer, as far as [`Confusion`] counts it.
@@ -188,7 +181,12 @@ mod tests {
         let classes = ["a", "b", "c"].map(String::from);
         let mut confusion = Confusion::default();
         for (truth, class, confidence) in [(0, 0, 0.95), (0, 0, 0.95), (0, 1, 0.55), (1, 1, 0.55)] {
-            confusion.add(&classes, truth, Guess { class, confidence, unknown: truth == 1 }, None);
+            confusion.add(
+                &classes,
+                truth,
+                Guess { class, confidence, unknown: truth == 1 },
+                Site::default(),
+            );
         }
         assert_eq!((confusion.accuracy(), confusion.majority_rate()), (0.75, 0.75));
         assert_eq!(confusion.unknown_rate(), 0.25);

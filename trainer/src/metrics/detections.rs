@@ -1,17 +1,19 @@
 //! A model's events, matched with the true ones.
 
+use std::iter::zip;
+
 use itertools::Itertools;
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::figure::Prominence::{Lead, Plain};
-use super::figure::{Figure, Quantity, by_key};
-use super::summary::{Groups, Row, Summary, share_error};
+use super::figure::Prominence::Plain;
+use super::figure::{Figure, Kind, Quantity, by_key};
+use super::summary::{Measured, Row, Summary, group_table, share_error};
+use super::{Clusters, MOST_LISTED, Site};
 use crate::data::timeline::Span;
 use crate::diagnostic::Diagnostic;
-use crate::diagnostic::text::{counted, listed, quoted};
-
-/// The most recordings that are kept for drawing.
-const MAX_TRACKS: usize = 4;
+use crate::diagnostic::text::{counted, duration, listed, noun, quoted, significant};
+use crate::math::statistics::most_expected;
 
 /// An announcement: its sample and its class.
 pub(crate) type Call = (usize, usize);
@@ -37,8 +39,54 @@ pub(crate) struct Track {
     pub samples: usize,
     pub events: Vec<Span>,
     pub calls: Vec<Call>,
-    /// At each hop from the first window's end, the lowest and the highest reading of one channel.
-    pub outline: Vec<[f32; 2]>,
+}
+
+/// An event that was missed, or an answer that was a false alarm.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub(crate) struct Mistake {
+    pub file: String,
+    /// The answer's, or the event's last.
+    pub sample: usize,
+    pub class: String,
+    pub is_miss: bool,
+    /// What was happening at a false alarm, or was answered during a miss.
+    pub instead: Option<String>,
+}
+
+impl Mistake {
+    pub fn kind(&self) -> &'static str {
+        if self.is_miss { "missed" } else { "false alarm" }
+    }
+}
+
+impl Track {
+    /// In the order of time. `names` are the classes'.
+    pub fn mistakes(&self, names: &[String], window: usize) -> Vec<Mistake> {
+        let Self { name, events, calls, .. } = self;
+        let (matched, mut is_missed) = (matches(events, calls, window), vec![true; events.len()]);
+        matched.iter().flatten().for_each(|&event| is_missed[event] = false);
+        let wrong = zip(calls, &matched)
+            .filter(|(_, event)| event.is_none())
+            .map(|(call, _)| *call)
+            .collect_vec();
+        let mistake = |sample, class: usize, is_miss, instead: Option<usize>| {
+            let instead = instead.map(|class| names[class].clone());
+            Mistake { file: name.clone(), sample, class: names[class].clone(), is_miss, instead }
+        };
+        let false_alarm = |&(sample, class): &Call| {
+            let begun =
+                events[..events.partition_point(|event| event.samples.start <= sample)].last();
+            let during = begun.filter(|event| sample < event.samples.end + window);
+            mistake(sample, class, false, during.map(|event| event.class))
+        };
+        let miss = |(Span { class, samples }, _): (&Span, bool)| {
+            let later = wrong.get(wrong.partition_point(|call| call.0 < samples.start));
+            let during = later.filter(|call| call.0 < samples.end + window);
+            mistake(samples.end - 1, *class, true, during.map(|call| call.1))
+        };
+        let misses = zip(events, is_missed).filter(|(_, is_missed)| *is_missed).map(miss);
+        misses.merge_by(wrong.iter().map(false_alarm), |a, b| a.sample <= b.sample).collect()
+    }
 }
 
 /// How well a model finds events.
@@ -51,8 +99,7 @@ pub struct Detections {
     pub(crate) names: Vec<String>,
     counts: Vec<EventCounts>,
     background: usize,
-    pub(crate) window: usize,
-    pub(crate) hop: usize,
+    window: usize,
     /// The samples in the recordings.
     pub(crate) samples: u64,
     /// For each right answer, the samples since its event's last.
@@ -61,35 +108,41 @@ pub struct Detections {
     cut_short: u64,
     /// The events in recordings that have no background at all.
     packed: u64,
-    groups: Groups,
-    pub(crate) tracks: Vec<Track>,
+    errors: Clusters,
+    recordings: usize,
+    /// The first of them. Only an evaluation's have a place in a file.
+    pub(crate) mistakes: Vec<Mistake>,
     /// The model's own threshold, and what it and others would give, the lowest first.
     pub(crate) threshold: u16,
     pub(crate) trade_offs: Vec<(u16, EventCounts)>,
 }
 
 impl Detections {
-    pub(crate) fn new(classes: &[String], background: usize, [window, hop]: [usize; 2]) -> Self {
+    pub(crate) fn new(classes: &[String], background: usize, window: usize) -> Self {
         let (names, counts) = (classes.to_vec(), vec![EventCounts::default(); classes.len()]);
-        Self { names, counts, background, window, hop, ..Self::default() }
+        Self { names, counts, background, window, ..Self::default() }
     }
 
     /// Counts a recording. `group` gives that of each of its samples.
-    pub(crate) fn add<'a>(&mut self, track: Track, group: impl Fn(usize) -> Option<&'a str>) {
+    pub(crate) fn add<'a>(&mut self, track: &Track, group: impl Fn(usize) -> Option<&'a str>) {
         let matched = matches(&track.events, &track.calls, self.window);
-        let mut missed = vec![true; track.events.len()];
+        let (mut missed, source) = (vec![true; track.events.len()], self.recordings);
+        let site = |place| Site { group: group(place), source, place };
         for (&(sample, class), event) in track.calls.iter().zip(matched) {
             self.counts[class].right += u64::from(event.is_some());
             self.counts[class].false_alarms += u64::from(event.is_none());
             // F1 is the share of the answers and the events that have a partner.
-            self.groups.add(group(sample), f64::from(event.is_none()));
+            self.errors.add(
+                site(event.map_or(sample, |event| track.events[event].samples.start)),
+                f64::from(event.is_none()),
+            );
             if let Some(event) = event {
                 missed[event] = false;
                 self.delays.push(sample as i64 + 1 - track.events[event].samples.end as i64);
             }
         }
         for (event, missed) in track.events.iter().zip(missed) {
-            self.groups.add(group(event.samples.start), f64::from(missed));
+            self.errors.add(site(event.samples.start), f64::from(missed));
             if missed {
                 self.counts[event.class].missed += 1;
                 self.cut_short += u64::from(event.samples.end + self.window > track.samples);
@@ -98,9 +151,13 @@ impl Detections {
         let eventful: usize = track.events.iter().map(|event| event.samples.len()).sum();
         self.packed += if eventful == track.samples { track.events.len() as u64 } else { 0 };
         self.samples += track.samples as u64;
-        if self.tracks.len() < MAX_TRACKS && !track.outline.is_empty() {
-            self.tracks.push(track);
-        }
+        self.recordings += 1;
+    }
+
+    /// Lists a recording's mistakes, as far as there is room.
+    pub(crate) fn list_mistakes(&mut self, track: &Track) {
+        let room = MOST_LISTED - self.mistakes.len();
+        self.mistakes.extend(track.mistakes(&self.names, self.window).into_iter().take(room));
     }
 
     /// Each kind of event with its own counts.
@@ -128,30 +185,58 @@ impl Detections {
         Some([*delays.get(delays.len() / 2)?, *delays.last()?])
     }
 
-    /// [`Self::delays`] in samples, and in seconds too if the `rate` is known.
+    /// [`Self::delays`] in words.
     pub(crate) fn delays_in_words(&self, rate: Option<f64>) -> Option<[String; 2]> {
-        let words = |samples: i64| match rate {
-            Some(rate) => format!("{samples} samples ({:.2} s)", samples as f64 / rate),
-            None => format!("{samples} samples"),
+        let words = |samples: i64| {
+            let side = if samples < 0 { "before" } else { "after" };
+            format!("{} {side}", duration(samples.unsigned_abs() as usize, rate))
         };
         Some(self.delays()?.map(words))
     }
 
+    /// The most false alarms an hour that these recordings leave likely.
+    fn most_per_hour(&self, rate: f64) -> f64 {
+        most_expected(self.total().false_alarms) * 3600.0 * rate / self.samples as f64
+    }
+
+    fn findings(&self, rate: Option<f64>) -> Vec<[String; 2]> {
+        let total = self.total();
+        let (events, false_alarms) = (total.events() as usize, total.false_alarms as usize);
+        let hourly = rate.map(|rate| {
+            let [seen, most] = [self.per_hour(total, rate), self.most_per_hour(rate)]
+                .map(|each| significant(each, 2));
+            match false_alarms {
+                0 => format!(", which shows only that there are fewer than about {most} an hour"),
+                _ => format!(": {seen} an hour, and perhaps up to {most}"),
+            }
+        });
+        let (during, hourly) = (duration(self.samples as usize, rate), hourly.unwrap_or_default());
+        let misses =
+            [format!("{} of {events}", total.missed), format!("{} missed", noun(events, "event"))];
+        let alarms = [
+            false_alarms.to_string(),
+            format!("{} in {during}{hourly}", noun(false_alarms, "false alarm")),
+        ];
+        (events > 0).then_some(misses).into_iter().chain([alarms]).collect()
+    }
+
     pub(super) fn summary(&self, rate: Option<f64>) -> Summary<'_> {
         let (total, samples, delays) = (self.total(), self.samples, self.delays());
-        let [_, _, precision, recall, main] = total.figures();
+        let [_, _, _, precision, recall, main] = total.figures();
+        let (findings, has_events) = (self.findings(rate), total.events() > 0);
         let hourly = rate.map(|rate| Quantity::PerHour(self.per_hour(total, rate)));
+        let most_hourly = rate.map(|rate| Quantity::PerHour(self.most_per_hour(rate)));
         let trade_off = |&(threshold, counts): &(u16, EventCounts)| {
             let hourly = rate.map(|rate| self.per_hour(counts, rate));
             json!({"threshold": threshold, "missed": counts.missed, "false_alarms": counts.false_alarms, "false_alarms_per_hour": hourly})
         };
-        let an_hour = hourly.map(|hourly| format!(", or {hourly} an hour")).unwrap_or_default();
-        let false_alarms =
-            format!("False alarms: {} in {samples} samples{an_hour}", total.false_alarms);
         let delay = self.delays_in_words(rate).map(|[usual, most]| {
-            format!("From an event's end to its answer: typically {usual}, and at most {most}")
+            format!("An answer typically comes {usual} its event's end, and at the latest {most}")
         });
-        let hourly = Figure::new("false_alarms_per_hour", "false alarms an hour", hourly);
+        // With no events, the shares can only be 0.
+        let explained = |figure: Figure, meaning| {
+            figure.explained(Plain, if has_events { meaning } else { "" })
+        };
         let class = |(name, counts): (&str, EventCounts)| {
             let mut figures = by_key(&counts.figures());
             figures.insert("right".into(), counts.right.into());
@@ -165,21 +250,30 @@ impl Detections {
         Summary {
             count: total.events(),
             counted: Some("events"),
-            headline: match main.value {
-                Some(_) => format!("{main} ({precision}, {recall})"),
-                None => "no false alarms".into(),
+            headline: match total.false_alarms as usize {
+                _ if has_events => format!("{main} ({precision}, {recall})"),
+                0 => "no false alarms".into(),
+                count => counted(count, "false alarm"),
             },
             main: main.clone(),
             standard_error: share_error(total.f1(), total.events()),
+            measured: Vec::from_iter(
+                has_events.then_some(Measured { kind: Kind::F1, errors: &self.errors }),
+            ),
+            floor: Kind::F1.at(has_events.then(|| 1.0 - total.f1())),
             figures: vec![
-                main.explained(Lead, "F1, which joins the next two in one figure"),
-                recall.explained(Plain, "of the events were found (recall)"),
-                precision.explained(Plain, "of the answers were right (precision)"),
+                explained(recall, "of the events were found (recall)"),
+                explained(precision, "of the answers were right (precision)"),
+                explained(main, "F1, which joins those two in one figure"),
             ],
-            timed: vec![hourly.explained(Plain, "false alarms an hour")],
+            timed: vec![
+                Figure::new("false_alarms_per_hour", "", hourly),
+                Figure::new("false_alarms_per_hour_max", "", most_hourly),
+            ],
             details: json!({
                 "events": total.events(),
                 "right": total.right,
+                "missed": total.missed,
                 "false_alarms": total.false_alarms,
                 "samples": samples,
                 "delay_samples": delays.map(|[usual, _]| usual),
@@ -189,8 +283,9 @@ impl Detections {
                 "thresholds": Value::from_iter(self.trade_offs.iter().map(trade_off)),
             }),
             classes: self.classes().map(row).collect(),
-            remarks: [false_alarms].into_iter().chain(delay).collect(),
-            groups: self.groups.table(group),
+            remarks: findings.iter().map(|finding| finding.join(" ")).chain(delay).collect(),
+            findings,
+            groups: group_table(&self.errors, group),
             ..Summary::default()
         }
     }
@@ -267,10 +362,11 @@ impl EventCounts {
     }
 
     /// The columns of a table. The shares are undefined where nothing happened and nothing was said.
-    fn figures(self) -> [Figure; 5] {
+    fn figures(self) -> [Figure; 6] {
         let defined = |share: f64| (self != Self::default()).then_some(share);
         [
             Figure::count("events", "events", self.events()),
+            Figure::count("missed", "missed", self.missed),
             Figure::count("false_alarms", "false alarms", self.false_alarms),
             Figure::share("precision", "precision", defined(self.precision())),
             Figure::share("recall", "recall", defined(self.recall())),

@@ -29,6 +29,44 @@ impl Display for Quantity {
     }
 }
 
+/// A figure that a task is judged by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Accuracy,
+    F1,
+    DetectionRate,
+    FalseAlarmRate,
+    MeanAbsoluteError,
+}
+
+impl Kind {
+    /// Whether it is one less the mean error, and not the mean error itself.
+    pub fn is_share_right(self) -> bool {
+        matches!(self, Self::Accuracy | Self::F1 | Self::DetectionRate)
+    }
+
+    /// Whether each error is 0 or 1.
+    pub fn is_share(self) -> bool {
+        self != Self::MeanAbsoluteError
+    }
+
+    /// The figure, where the mean error is this.
+    pub fn at(self, error: impl Into<Option<f64>>) -> Figure {
+        let value =
+            error.into().map(|error| if self.is_share_right() { 1.0 - error } else { error });
+        match self {
+            Self::Accuracy => Figure::share("accuracy", "accuracy", value),
+            Self::F1 => Figure::share("f1", "F1", value),
+            Self::DetectionRate => Figure::share("detection_rate", "detection rate", value),
+            Self::FalseAlarmRate => Figure::share("false_alarm_rate", "false alarm rate", value),
+            Self::MeanAbsoluteError => Figure {
+                title: "mean absolute error",
+                ..Figure::new("mae", "MAE", value.map(Quantity::Error))
+            },
+        }
+    }
+}
+
 /// Where a figure stands among the others.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Prominence {
@@ -82,6 +120,25 @@ impl Figure {
 
     pub fn against(self, baseline: Self) -> Self {
         Self { baseline: Some(baseline.into()), ..self }
+    }
+
+    /// The value, if it is a share.
+    pub fn as_share(&self) -> Option<f64> {
+        if let Some(Quantity::Share(share)) = self.value { Some(share) } else { None }
+    }
+
+    /// The value alone, to no more digits than a sentence needs. Only all is rounded to 100%.
+    pub fn brief(&self) -> String {
+        match self.value {
+            Some(Quantity::Share(share)) if share < 1.0 => {
+                format!("{}%", (1e3 * share).round().min(999.0) / 10.0)
+            }
+            Some(Quantity::Share(_)) => "100%".into(),
+            Some(Quantity::Error(value) | Quantity::PerHour(value)) => {
+                significant(value, 3).to_string()
+            }
+            _ => self.cell(),
+        }
     }
 
     /// The value alone, as a table shows it.

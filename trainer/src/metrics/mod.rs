@@ -1,22 +1,29 @@
 //! How well answers match the truth. Each task has its own counts, and a summary of them.
 
 mod alarms;
+mod clusters;
 mod confusion;
 mod detections;
+mod episodes;
 pub(crate) mod figure;
 mod residuals;
 mod summary;
 
 pub use alarms::Alarms;
 pub(crate) use alarms::Health;
+pub(crate) use clusters::{Clusters, Site, Tally};
 pub use confusion::Confusion;
 pub(crate) use confusion::Guess;
-pub(crate) use detections::{Call, Track, matches};
+pub(crate) use detections::{Call, Mistake, Track, matches};
 pub use detections::{Detections, EventCounts};
+pub(crate) use episodes::{Episode, Episodes, Outcome};
 pub use residuals::Residuals;
-pub(crate) use summary::{Row, Summary};
+pub(crate) use summary::{Measured, Row, Summary};
 
 use crate::diagnostic::Diagnostic;
+
+/// The most mistakes or alarms that are kept to be listed.
+pub(crate) const MOST_LISTED: usize = 500;
 
 /// How a model did on labelled rows, for any [`TaskKind`](crate::settings::TaskKind).
 #[derive(Clone, Debug, PartialEq)]
@@ -39,7 +46,7 @@ impl Metrics {
             Self::Classes(confusion) => confusion.summary(),
             Self::Values(residuals) => residuals.summary(),
             Self::Events(detections) => detections.summary(rate),
-            Self::Anomalies(alarms) => alarms.summary(),
+            Self::Anomalies(alarms) => alarms.summary(rate),
         }
     }
 

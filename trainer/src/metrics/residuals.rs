@@ -1,8 +1,9 @@
 //! A regression's errors, summed.
 
 use super::figure::Prominence::{Lead, Plain};
-use super::figure::{Figure, Quantity};
-use super::summary::{Groups, Summary};
+use super::figure::{Figure, Kind, Quantity};
+use super::summary::{Measured, Summary, group_table};
+use super::{Clusters, Site};
 
 /// The most rows that are kept for drawing.
 const MAX_SAMPLE: usize = 1024;
@@ -18,11 +19,11 @@ pub struct Residuals {
     deviations: f64,
     /// Evenly spaced rows, as (truth, estimate).
     pub(crate) sample: Vec<(f32, f32)>,
-    groups: Groups,
+    errors: Clusters,
 }
 
 impl Residuals {
-    pub(crate) fn add(&mut self, truth: f32, estimate: f32, group: Option<&str>) {
+    pub(crate) fn add(&mut self, truth: f32, estimate: f32, site: Site) {
         // Keeps every 2ⁿth row, doubling the stride whenever the sample is full.
         let stride = (self.rows / MAX_SAMPLE as u64 + 1).next_power_of_two();
         if self.rows.is_multiple_of(stride) {
@@ -32,7 +33,7 @@ impl Residuals {
             self.sample.push((truth, estimate));
         }
         let (error, step) = (f64::from(estimate) - f64::from(truth), f64::from(truth) - self.mean);
-        self.groups.add(group, error.abs());
+        self.errors.add(site, error.abs());
         self.rows += 1;
         self.squared += error * error;
         self.absolute += error.abs();
@@ -56,7 +57,11 @@ impl Residuals {
     }
 
     pub(super) fn summary(&self) -> Summary<'_> {
-        let main = mae(self.mae());
+        let kind = Kind::MeanAbsoluteError;
+        let main = kind.at(self.mae());
+        let explained =
+            Some(1.0 - self.squared / self.deviations).filter(|share| share.is_finite());
+        let explained = Figure::share("r2", "share of the variance explained", explained);
         let rmse = Figure::new("rmse", "RMSE", Quantity::Error(self.rmse()));
         let baseline = Quantity::Error(self.baseline_rmse());
         let baseline = Figure::new("baseline_rmse", "the mean alone gives", baseline);
@@ -72,20 +77,19 @@ impl Residuals {
             headline: format!("{rmse} ({baseline}), {main}"),
             main: main.clone(),
             standard_error: (variance / self.rows as f64).sqrt(),
+            measured: vec![Measured { kind, errors: &self.errors }],
+            floor: explained.clone(),
             figures: vec![
                 Figure::rows(self.rows),
                 main.explained(Lead, mae_meaning),
                 rmse.against(baseline).explained(Plain, rmse_meaning),
+                explained,
             ],
             decimals: Some(self.sample.iter().map(decimals).max().unwrap_or(0)),
-            groups: self.groups.table(|rows, error| [Figure::rows(rows), mae(error)]),
+            groups: group_table(&self.errors, |rows, error| [Figure::rows(rows), kind.at(error)]),
             ..Summary::default()
         }
     }
-}
-
-fn mae(error: f64) -> Figure {
-    Figure { title: "mean absolute error", ..Figure::new("mae", "MAE", Quantity::Error(error)) }
 }
 
 #[cfg(test)]
@@ -96,7 +100,11 @@ mod tests {
     fn residuals_keep_an_even_sample() {
         let mut residuals = Residuals::default();
         (0..5000).for_each(|row| {
-            residuals.add(row as f32, row as f32 + if row % 2 == 0 { 1.0 } else { -7.0 }, None)
+            residuals.add(
+                row as f32,
+                row as f32 + if row % 2 == 0 { 1.0 } else { -7.0 },
+                Site::default(),
+            )
         });
         assert_eq!((residuals.rmse(), residuals.mae()), (5.0, 4.0));
         assert!(residuals.sample.iter().map(|pair| pair.0 as usize).eq((0..5000).step_by(8)));

@@ -1,12 +1,9 @@
 //! Any task's results in one form, which the terminal, JSON and the report each render.
 
-use std::collections::BTreeMap;
-
-use itertools::Itertools;
 use serde_json::{Value, json};
 
-use super::Confusion;
-use super::figure::{Figure, by_key};
+use super::figure::{Figure, Kind, by_key};
+use super::{Clusters, Confusion, Tally};
 
 #[derive(Default)]
 pub(crate) struct Summary<'a> {
@@ -19,6 +16,12 @@ pub(crate) struct Summary<'a> {
     /// The figure that sizes are compared by, and that training says what to expect of.
     pub main: Figure,
     pub standard_error: f64,
+    /// The figures that have a range, and that two models are compared by.
+    pub measured: Vec<Measured<'a>>,
+    /// The share that a build can be held to.
+    pub floor: Figure,
+    /// Counts, each with the words that follow it. They open the report.
+    pub findings: Vec<[String; 2]>,
     /// In the order in which the report explains them.
     pub figures: Vec<Figure>,
     /// The figures that need a sample rate. Only an evaluation's JSON has them.
@@ -62,26 +65,22 @@ impl Row<'_> {
     }
 }
 
-/// Each group's cases, and the sum of their errors.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Groups(BTreeMap<String, (u64, f64)>);
+/// A row for each named group, the worst first. `figures` is given its cases and their mean error.
+pub(super) fn group_table(
+    errors: &Clusters,
+    figures: impl Fn(u64, f64) -> [Figure; 2],
+) -> Vec<Row<'_>> {
+    let row = |(name, tally): (_, Tally)| Row {
+        name,
+        figures: figures(tally.cases as u64, tally.mean()).into(),
+    };
+    errors.groups().into_iter().map(row).collect()
+}
 
-impl Groups {
-    pub fn add(&mut self, name: Option<&str>, error: f64) {
-        let Some(name) = name else { return };
-        let (cases, sum) = match self.0.get_mut(name) {
-            Some(sums) => sums,
-            None => self.0.entry(name.into()).or_default(),
-        };
-        (*cases, *sum) = (*cases + 1, *sum + error);
-    }
-
-    /// A row for each group, the worst first. `figures` is given its cases and their mean error.
-    pub fn table(&self, figures: impl Fn(u64, f64) -> [Figure; 2]) -> Vec<Row<'_>> {
-        let means = self.0.iter().map(|(name, &(cases, sum))| (&**name, cases, sum / cases as f64));
-        let row = |(name, cases, error)| Row { name, figures: figures(cases, error).into() };
-        means.sorted_by(|a, b| b.2.total_cmp(&a.2)).map(row).collect()
-    }
+/// A figure that is the mean of some errors, or one less that.
+pub(crate) struct Measured<'a> {
+    pub kind: Kind,
+    pub errors: &'a Clusters,
 }
 
 /// The standard error of a share of `count` cases. One more case of each kind (Laplace's rule) keeps

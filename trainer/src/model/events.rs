@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tinytwin_runtime::internal::format::rules::Rules;
 use tinytwin_runtime::internal::{Decoder, Tally};
-use tinytwin_runtime::{Event, Prediction, Window};
+use tinytwin_runtime::{Event, Prediction};
 
 use super::Model;
 use crate::data::Batch;
@@ -73,14 +73,6 @@ impl Decoding {
         };
         answers.iter().zip(&batch.places).filter_map(detect).collect()
     }
-}
-
-/// The lowest and the highest reading in a window's last hop, of a channel that the gate watches.
-pub(crate) fn outline(window: &Window, rules: Rules, readings: &[f32]) -> [f32; 2] {
-    let channel = window.kept(rules.gate.places().next().unwrap_or(0).into());
-    let latest = readings.chunks(window.channels()).rev().take(window.hop());
-    let latest = latest.map(|sample| sample[channel]);
-    latest.fold([f32::MAX, f32::MIN], |[low, high], reading| [low.min(reading), high.max(reading)])
 }
 
 impl Model {

@@ -8,7 +8,7 @@ mod range;
 
 pub use atomic::{check_writable, write_atomically};
 pub use events::DetectedEvent;
-pub(crate) use events::{Decoding, outline, shares, thresholds};
+pub(crate) use events::{Decoding, shares, thresholds};
 pub(crate) use range::{TYPICAL_SIZE_STEPS, root_mean_squares};
 
 use std::fs::File;

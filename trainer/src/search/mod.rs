@@ -19,7 +19,7 @@ mod selection_bias;
 pub mod split;
 mod trial;
 
-pub use estimate::{AccuracyEstimate, ErrorSample, Figure};
+pub use estimate::{AccuracyEstimate, ErrorSample, Figure, Interval};
 pub use objective::{Goal, Objective, SearchDefaults, StreamScorer, SuspectLabel};
 pub use problem::Problem;
 pub use result::{AdaptationResult, Choices, FitResult, FoldModel, SweepPoint, Trained, figure};

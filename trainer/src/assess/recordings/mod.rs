@@ -1,7 +1,9 @@
-//! The page of `check`: every recording, to look at and to label.
+//! The page of `check`: every recording, to look at and to label. The report of events shows its mistakes on the same page.
 //!
 //! This writes the data into one file with the scripts beside it. `samples.js` decodes and plays a
 //! recording, `labels.js` keeps its labels, `plots.js` draws it, and `page.js` joins them to the controls.
+
+mod excerpts;
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -13,9 +15,10 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+pub(super) use self::excerpts::{Excerpt, Excerpts};
 use super::report::names::CommonFolder;
 use crate::check::{Findings, Problem};
-use crate::data::Chunk;
+use crate::data::Span;
 
 /// Up to this many readings are stored exactly, and more in a byte each.
 const MOST_EXACT: usize = 4 << 20;
@@ -26,8 +29,11 @@ const MOST_CHANNELS: usize = 24;
 /// A table whose label changes more often than once in so many rows has no stretches to show.
 const LEAST_STRETCH: usize = 8;
 
-const STYLES: [&str; 2] =
-    [include_str!("../../../vendor/uplot/uPlot.min.css"), include_str!("recordings.css")];
+const STYLES: [&str; 3] = [
+    include_str!("../../../vendor/uplot/uPlot.min.css"),
+    include_str!("../report/templates/theme.css"),
+    include_str!("recordings.css"),
+];
 const SCRIPTS: [&str; 5] = [
     concat!(
         "/*\n",
@@ -44,6 +50,7 @@ const SCRIPTS: [&str; 5] = [
 #[derive(Template)]
 #[template(path = "recordings.html")]
 struct Page<'a> {
+    /// A page within another has none.
     title: &'a str,
     notices: Vec<String>,
     /// JSON, with no `<` that could end its element.
@@ -89,11 +96,13 @@ pub(crate) fn to_html(findings: &Findings, title: &str) -> askama::Result<String
             let [start, end] = within(part);
             json!({ "start": start, "end": end, "label": survey.classes()[*class] })
         };
-        let encoded =
-            channels.iter().map(|&channel| encode(chunk, rows.clone(), channel, step, is_exact));
+        let readings =
+            |channel: usize| rows.clone().step_by(step).map(move |row| chunk.row(row)[channel]);
+        let encoded = channels.iter().map(|&channel| encode(readings(channel), is_exact));
         let (bytes, scales): (Vec<_>, Vec<_>) = encoded.unzip();
         let about = json!({
             "name": folder.removed_from(name),
+            "first": 0,
             "rows": rows.len(),
             "rate": timing.rate,
             "label": label.map(|class| &survey.classes()[class]),
@@ -128,19 +137,56 @@ pub(crate) fn to_html(findings: &Findings, title: &str) -> askama::Result<String
         ),
     ];
     notices.extend(shortened.into_iter().filter_map(|(holds, notice)| holds.then_some(notice)));
-    Page { title, notices, index: index.to_string().replace('<', "\\u003c"), samples }.render()
+    Page::of(title, notices, index, samples)
+}
+
+impl Page<'_> {
+    fn of(
+        title: &str,
+        notices: Vec<String>,
+        index: Value,
+        samples: Vec<String>,
+    ) -> askama::Result<String> {
+        Page { title, notices, index: index.to_string().replace('<', "\\u003c"), samples }.render()
+    }
+}
+
+/// A page on which each excerpt is a recording. `words` gives its name and its mistake, and `classes` are those of the events.
+pub(super) fn of_excerpts(
+    excerpts: &[Excerpt],
+    (channels, classes, rate): (&[String], &[String], Option<f64>),
+    words: impl Fn(&Excerpt) -> [String; 2],
+) -> askama::Result<String> {
+    let shown = channels.len().min(MOST_CHANNELS);
+    let recording = |excerpt: &Excerpt| {
+        let (Excerpt { mistake, first, values, events }, [name, message]) =
+            (excerpt, words(excerpt));
+        let (rows, at) = (values.len() / channels.len(), mistake.sample - first);
+        let event = events.iter().find(|event| mistake.is_miss && event.samples.contains(&at));
+        let place = event.map_or([at, at + 1], |event| [event.samples.start, event.samples.end]);
+        let stretch = |Span { class, samples }: &Span| json!({ "start": samples.start, "end": samples.end, "label": classes[*class] });
+        let about = json!({
+            "name": name,
+            "first": first,
+            "rows": rows,
+            "rate": rate,
+            "label": mistake.class,
+            "stretches": Value::from_iter(events.iter().map(stretch)),
+            "canLabel": false,
+            "problems": [{ "kind": mistake.kind(), "channel": null, "message": message, "places": [place] }],
+        });
+        let encoded = (0..shown)
+            .flat_map(|at| encode(values[at..].iter().step_by(channels.len()).copied(), true).0);
+        (about, STANDARD.encode(encoded.collect_vec()))
+    };
+    let (recordings, samples): (Vec<_>, Vec<_>) = excerpts.iter().map(recording).unzip();
+    let index = json!({ "channels": channels[..shown], "classes": classes, "step": 1, "recordings": recordings });
+    Page::of("", Vec::new(), index, samples)
 }
 
 /// One channel as `samples.js` reads it, with the centre and the reach of its bytes. A byte is the
 /// square root of a reading's distance from the centre, so that quiet sound keeps its detail.
-fn encode(
-    chunk: &Chunk,
-    rows: Range<usize>,
-    channel: usize,
-    step: usize,
-    is_exact: bool,
-) -> (Vec<u8>, [f32; 2]) {
-    let readings = rows.step_by(step).map(|row| chunk.row(row)[channel]);
+fn encode(readings: impl Iterator<Item = f32> + Clone, is_exact: bool) -> (Vec<u8>, [f32; 2]) {
     if is_exact {
         return (readings.flat_map(f32::to_le_bytes).collect(), [0.0; 2]);
     }

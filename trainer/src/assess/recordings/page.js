@@ -36,7 +36,6 @@ function openRecording(at) {
   const { name, rows, rate, problems, canLabel } = INDEX.recordings[at];
   entries[current].ariaCurrent = "false";
   [current, entries[at].ariaCurrent] = [at, "true"];
-  entries[at].scrollIntoView({ block: "nearest" });
   const length = rate ? `${rows} samples at ${+rate.toPrecision(5)} Hz` : `${rows} rows`;
   byId("name").replaceChildren(element("bdi", name), " ", element("small", length));
   byId("problems").replaceChildren(...problems.map(({ kind, message }) => element("li", element("b", kind), " ", message)));
@@ -51,7 +50,7 @@ function openRecording(at) {
 /** Shows the state of the labels. @param {string} [status] In place of the selected stretch's times. */
 function refresh(status) {
   const { selected, isUnsaved, history, recording } = view.labels;
-  const time = (/** @type {number} */ row) => timeText(row / view.rate, recording.rate !== null);
+  const time = (/** @type {number} */ row) => timeText(view.time(row), recording.rate !== null);
   const times = selected && `${time(selected.start)} to ${time(selected.end)}: ${selected.label || "press a label's key, or type a new one"}`;
   byId("status").textContent = status ?? times ?? "";
   byId("delete").toggleAttribute("disabled", !selected);
@@ -162,6 +161,7 @@ function openNext(step) {
   let at = current + step;
   while (entries[at]?.hidden) at += step;
   if (entries[at]) openRecording(at);
+  entries[at]?.scrollIntoView({ block: "nearest" });
 }
 
 /** Each action's button, if it has one, and its keys. @type {[string | null, string[], () => void][]} */
@@ -203,6 +203,7 @@ byId("filter").oninput = ({ target }) => {
   for (const entry of entries) entry.hidden = !entry.textContent?.toLowerCase().includes(wanted);
 };
 
+matchMedia("(prefers-color-scheme: dark)").onchange = () => openRecording(current);
 addEventListener("resize", () => view.show(view.start, view.end));
 addEventListener("beforeunload", (event) => allLabels.some(({ isUnsaved }) => isUnsaved) && event.preventDefault());
 

@@ -1,7 +1,7 @@
 // Drawing a recording: a thumbnail for the list, and a plot of each channel under a lane of its stretches.
 "use strict";
 
-const TRACES = ["#2f6fd0", "#c2570c", "#1a8754", "#8a4fc7", "#b8336a", "#556070"];
+const TRACES = ["#3a7be0", "#d0661a", "#1f9960", "#9a64d6", "#cf4a80", "#7a8596"];
 /** The labels in the order of their keys. */
 const NAMES = [...INDEX.classes];
 /** The fewest samples that a plot zooms in to. */
@@ -9,6 +9,9 @@ const NARROWEST = 16;
 
 /** Hues a golden angle apart stay distinct, however many there are. @param {string} label @param {number} opacity */
 const tint = (label, opacity) => `hsl(${210 + 137.5 * NAMES.indexOf(label)} ${label ? 70 : 0}% 55% / ${opacity})`;
+
+/** One of the style sheet's colours, in the present theme. @param {string} name */
+const themed = (name) => getComputedStyle(document.body).getPropertyValue(name);
 
 /** Users' names only ever enter the page through this, as text. @param {string} tag @param {...(string | Node)} children */
 function element(tag, ...children) {
@@ -66,7 +69,8 @@ class Plots {
     // A long column of plots repeats its time axis, so that one is always in sight.
     const hasAxis = at === this.channels.length - 1 || at % 3 === 2;
     const isInSeconds = this.recording.rate !== null;
-    const grid = { stroke: "#e6e9ee", width: 1 };
+    const grid = { stroke: () => themed("--grid"), width: 1 };
+    const stroke = () => themed("--ink");
     /** @type {uPlot.Options} */
     const options = {
       width: byId("plots").clientWidth,
@@ -74,11 +78,12 @@ class Plots {
       padding: [8, 24, hasAxis ? 0 : 8, 0],
       legend: { show: false },
       cursor: { show: false },
-      scales: { x: { time: false, range: () => [this.start / this.rate, this.end / this.rate] } },
+      scales: { x: { time: false, range: () => [this.time(this.start), this.time(this.end)] } },
       series: [{}, { stroke: TRACES[at % TRACES.length], points: { show: false } }],
       axes: [
         {
           grid,
+          stroke,
           space: 90,
           size: hasAxis ? 28 : 0,
           labelSize: 16,
@@ -86,13 +91,18 @@ class Plots {
           label: hasAxis ? (isInSeconds ? "time" : "sample") : undefined,
           values: (_, times) => times.map((time) => (hasAxis ? timeText(time, isInSeconds) : "")),
         },
-        { grid, size: 64, space: 24, values: (_, readings) => readings.map((reading) => +reading.toPrecision(7)) },
+        { grid, stroke, size: 64, space: 24, values: (_, readings) => readings.map((reading) => +reading.toPrecision(7)) },
       ],
       hooks: { drawClear: [(plot) => this.shade(plot, name)] },
     };
     const plot = new uPlot(options, [[], []], byId("plots"));
     plot.over.append(Object.assign(element("bdi", name), { className: "channel" }));
     return plot;
+  }
+
+  /** In its file. @param {number} row */
+  time(row) {
+    return (this.recording.first + row) / this.rate;
   }
 
   /** The part of some rows that is in sight, as shares of a plot's width. @param {number} start @param {number} end */
@@ -122,7 +132,7 @@ class Plots {
     for (const { places } of this.recording.problems.filter(({ channel }) => (channel ?? name) === name)) {
       for (const [start, end] of places) fill(start, end, "#d1242f", 5 * devicePixelRatio);
     }
-    if (this.playhead !== undefined) fill(this.playhead, this.playhead, "#1c2430");
+    if (this.playhead !== undefined) fill(this.playhead, this.playhead, themed("--ink"));
     pen.restore();
   }
 
@@ -135,7 +145,7 @@ class Plots {
       const [rows, readings] = this.channels[at].points(this.start, this.end, plot.width);
       plot.batch(() => {
         plot.setSize({ width: byId("plots").clientWidth, height: plot.height });
-        plot.setData([rows.map((row) => row / this.rate), readings]);
+        plot.setData([rows.map((row) => this.time(row)), readings]);
       });
     });
     this.drawLane();

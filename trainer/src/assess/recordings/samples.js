@@ -6,6 +6,7 @@
  * @typedef {{kind: string, channel: string | null, message: string, places: [number, number][]}} Problem
  * @typedef {object} Recording
  * @property {string} name
+ * @property {number} first Its first sample's place in its file.
  * @property {number} rows
  * @property {number | null} rate
  * @property {string | null} label The class of all its rows, if they have one.

@@ -14,11 +14,11 @@ use crate::metrics::Confusion;
 use crate::model::Model;
 
 pub(super) const PALETTE: [&str; 7] =
-    [BLUE, ORANGE, "#009e73", "#d6336c", "#7048b8", "#56b4e9", "#8c6d31"];
+    [BLUE, ORANGE, "#009e73", "#d6336c", "#8a63d2", "#56b4e9", "#a07e38"];
 /// From low values to high ones.
-const BAND_COLOURS: [&str; 5] = ["#46237a", "#33639d", "#1f968b", "#6cc24a", "#e6b400"];
+const BAND_COLOURS: [&str; 5] = ["#8552c9", "#3f7fc4", "#1f968b", "#6cc24a", "#e6b400"];
 /// For the classes that have no colour of their own.
-pub(super) const OTHERS: &str = "#aab1bb";
+pub(super) const OTHERS: &str = "#99a1ad";
 
 pub(super) struct DrawnRows<'a> {
     pub rows: Vec<&'a Row>,

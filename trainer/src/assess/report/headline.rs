@@ -4,6 +4,7 @@ use askama::Template;
 
 use super::Context;
 use super::numbers::{Count, Percent};
+use crate::assess::comparison;
 use crate::metrics::figure::{Figure, Prominence, Quantity};
 use crate::search::{AccuracyEstimate, AdaptationResult, FitResult};
 
@@ -38,16 +39,35 @@ impl Headline<'_> {
                 is_lead: figure.prominence == Prominence::Lead && self.estimate().is_none(),
             })
         };
-        let all = summary.figures.iter().chain(&summary.timed);
-        let shown =
-            all.filter(|figure| fit.is_none() || figure.prominence != Prominence::Evaluation);
-        shown.filter(|figure| !figure.meaning.is_empty()).filter_map(line).collect()
+        let finding = |[value, meaning]: [String; 2]| Line {
+            value,
+            meaning,
+            baseline: None,
+            is_lead: self.estimate().is_none(),
+        };
+        let shown = summary
+            .figures
+            .iter()
+            .filter(|figure| fit.is_none() || figure.prominence != Prominence::Evaluation);
+        let figures = shown.filter(|figure| !figure.meaning.is_empty()).filter_map(line);
+        summary.findings.iter().cloned().map(finding).chain(figures).collect()
+    }
+
+    /// An evaluation's. Training has its estimate.
+    fn range(&self) -> Option<String> {
+        let Context { model, summary, fit, .. } = self.page;
+        fit.is_none().then(|| comparison::in_words(&comparison::intervals(model, summary)))?
     }
 }
 
 #[derive(Template)]
 #[template(path = "warnings.html")]
 pub(super) struct Warnings(pub Vec<String>);
+
+/// The lines of a comparison with a baseline, the verdict first.
+#[derive(Template)]
+#[template(path = "baseline.html")]
+pub(super) struct Baseline<'a>(pub &'a [String]);
 
 /// What would make the model better.
 #[derive(Template)]

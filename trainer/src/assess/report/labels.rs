@@ -4,8 +4,9 @@ use askama::Template;
 use tinytwin_runtime::Prediction;
 
 use super::Context;
+use super::names::Where;
 use super::numbers::{Count, Percent};
-use crate::data::{Batch, Truth};
+use crate::data::{Batch, Place, Truth};
 use crate::error::Error;
 use crate::model::Model;
 use crate::search::objective::SuspectLabel;
@@ -39,17 +40,18 @@ impl<'a> Suspects<'a> {
     }
 }
 
-/// The [`Mistakes`] that an evaluation met.
+/// The [`WorstRows`] that an evaluation met.
 #[derive(Template)]
 #[template(path = "disagreements.html")]
 pub(super) struct Disagreements {
-    /// For each mistake: its row, the label, the answer and its weight.
-    lines: Vec<(Count, String, String, String)>,
+    /// For each mistake: its place, the label, the answer and its weight.
+    lines: Vec<(Where, String, String, String)>,
     has_classes: bool,
 }
 
 impl Disagreements {
-    pub fn new(Context { summary, digits, .. }: &Context, mistakes: &Mistakes) -> Self {
+    pub fn new(page: &Context, mistakes: &WorstRows) -> Self {
+        let Context { summary, digits, .. } = page;
         let has_classes = summary.confusion.is_some();
         let label = |label: f32| match has_classes {
             true => summary.classes[label as usize].name.into(),
@@ -59,16 +61,16 @@ impl Disagreements {
             true => Percent::whole(weight).to_string(),
             false => digits.value(weight),
         };
-        let line =
-            |m: &Mistake| (Count(m.row), label(m.given), label(m.predicted), weight(m.weight));
+        let line = |m: &Mistake| {
+            (Where::of(page, &m.place), label(m.given), label(m.predicted), weight(m.weight))
+        };
         Self { lines: mistakes.worst.iter().map(line).collect(), has_classes }
     }
 }
 
 #[derive(Clone, Debug)]
 struct Mistake {
-    /// Counted from 1 through all the files, as the lines that `predict` prints are.
-    row: u64,
+    place: Place,
     /// A value, or a class's index.
     given: f32,
     predicted: f32,
@@ -78,14 +80,13 @@ struct Mistake {
 
 /// The rows on which a finished model most firmly disagrees with the label.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Mistakes {
-    rows: u64,
+pub(super) struct WorstRows {
     worst: Vec<Mistake>,
 }
 
-impl Mistakes {
+impl WorstRows {
     pub fn add_batch(&mut self, model: &Model, batch: &Batch) -> Result<(), Error> {
-        let truths = match &batch.truth {
+        let truths: Vec<f32> = match &batch.truth {
             Some(Truth::Classes(labels)) => labels.iter().copied().map(f32::from).collect(),
             Some(Truth::Values(values)) => values.clone(),
             None => Vec::new(),
@@ -96,19 +97,18 @@ impl Mistakes {
                 .value()
                 .map_or((answer.class as f32, Some(answer.confidence())), |value| (value, None))
         })?;
-        for ((row, given), &(predicted, confidence)) in (self.rows + 1..).zip(truths).zip(&answers)
-        {
+        for (at, (given, (predicted, confidence))) in truths.into_iter().zip(answers).enumerate() {
             let weight = match confidence {
                 Some(confidence) => f64::from(confidence) / f64::from(Prediction::CERTAIN),
                 None => (f64::from(predicted) - f64::from(given)).abs(),
             };
-            if given != predicted {
-                self.worst.push(Mistake { row, given, predicted, weight });
+            let rank = self.worst.partition_point(|other| other.weight >= weight);
+            if given != predicted && rank < MAX_LISTED {
+                self.worst
+                    .insert(rank, Mistake { place: batch.place(at), given, predicted, weight });
+                self.worst.truncate(MAX_LISTED);
             }
         }
-        self.worst.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        self.worst.truncate(MAX_LISTED);
-        self.rows += answers.len() as u64;
         Ok(())
     }
 }

@@ -10,6 +10,7 @@ pub(super) mod escape;
 mod events;
 mod headline;
 mod labels;
+mod mistakes;
 pub(super) mod names;
 mod numbers;
 mod plane;
@@ -26,16 +27,20 @@ use askama::{DynTemplate, Template};
 
 use self::device::{Bytes, Cores, Needs};
 use self::drawn::DrawnRows;
-use self::headline::{Advice, Headline, Warnings};
-use self::labels::{Disagreements, Mistakes, Suspects};
+use self::events::Kinds;
+use self::headline::{Advice, Baseline, Headline, Warnings};
+use self::labels::{Disagreements, Suspects, WorstRows};
+use self::mistakes::Mistakes;
 use self::names::CommonFolder;
 use self::numbers::{Digits, Percent};
 use self::sample::Sample;
 use self::scatter::{Predicted, Scores};
 use self::sizes::Sizes;
 use self::table::Groups;
+use self::thresholds::Thresholds;
 use self::typical::Typical;
 use self::view::View;
+use super::recordings::{Excerpt, Excerpts};
 use super::{OutOfRange, RangeTally};
 use crate::assess::Description;
 use crate::data::Dataset;
@@ -55,6 +60,8 @@ type Section<'a> = Box<dyn DynTemplate + 'a>;
 struct Page<'a> {
     title: &'a str,
     sections: Vec<Section<'a>>,
+    /// Whether it holds the plots of `check`, which have scripts.
+    has_plots: bool,
 }
 
 /// What the sections share.
@@ -68,6 +75,8 @@ struct Context<'a> {
     /// What a regression estimates.
     target: String,
     folder: &'a CommonFolder,
+    /// In samples a second.
+    rate: Option<f64>,
 }
 
 #[derive(Template)]
@@ -95,7 +104,10 @@ pub struct Report<'a> {
     /// What training read.
     data_summary: String,
     /// What an evaluation met.
-    mistakes: Mistakes,
+    worst_rows: WorstRows,
+    excerpts: Vec<Excerpt>,
+    /// The lines of any comparison with a baseline.
+    pub(crate) baseline: Vec<String>,
     pub(crate) out_of_range: OutOfRange,
     diagnostics: Vec<Diagnostic>,
     sample: Sample,
@@ -122,7 +134,9 @@ impl<'a> Report<'a> {
             metrics: fit.validation.clone(),
             fit: Some(fit),
             data_summary: data.summary(),
-            mistakes: Mistakes::default(),
+            worst_rows: WorstRows::default(),
+            excerpts: Vec::new(),
+            baseline: Vec::new(),
             out_of_range: OutOfRange::default(),
             diagnostics: diagnostics.iter().chain(&fit.warnings).cloned().collect(),
             sample: Sample::of(data),
@@ -141,15 +155,15 @@ impl<'a> Report<'a> {
     ) -> Result<Self, Error> {
         let (features, classes) = (model.runtime().input_len(), model.runtime().classes());
         let mut sample = Sample::new(model.task(), classes);
-        let (mut mistakes, sound) = (Mistakes::default(), model.sound());
-        let mut range = RangeTally::default();
-        let metrics = model.performance_with(batches, |batch| {
+        let (mut worst_rows, sound) = (WorstRows::default(), model.sound());
+        let (mut range, mut excerpts) = (RangeTally::default(), Excerpts::new(model));
+        let metrics = model.performance_with(batches, |batch, batches| {
             range.add(model, batch)?;
-            if model.task() == TaskKind::Events {
-                return Ok(());
+            if let Some(excerpts) = &mut excerpts {
+                return excerpts.add(batch, batches);
             }
             sample.add_batch(batch, features, sound.as_ref());
-            mistakes.add_batch(model, batch)
+            worst_rows.add_batch(model, batch)
         })?;
         let out_of_range = range.finish(model);
         let far = Vec::from_iter(out_of_range.warning());
@@ -160,7 +174,9 @@ impl<'a> Report<'a> {
             metrics,
             fit: None,
             data_summary: String::new(),
-            mistakes,
+            worst_rows,
+            excerpts: excerpts.map_or(Vec::new(), |excerpts| excerpts.finish(batches)),
+            baseline: Vec::new(),
             folder: CommonFolder::of(batches.files()),
             target: batches.target_name().map(String::from),
             rate,
@@ -174,15 +190,23 @@ impl<'a> Report<'a> {
         &self.metrics
     }
 
-    /// The page. It has no script and refers to no other file.
+    /// The page. It refers to no other file, and only its plots of mistaken events have a script.
     pub fn to_html(&self, title: &str) -> Result<String, Error> {
         let (model, fit, folder, task) = (self.model, self.fit, &self.folder, self.model.task());
         let target = self.target.as_deref().filter(|name| !name.is_empty());
         let target = names::shortened(target.unwrap_or("the target"));
         let summary = self.metrics.summary(self.rate);
         let digits = Digits(summary.decimals.unwrap_or(0));
-        let page =
-            &Context { model, about: model.describe(), summary, digits, fit, target, folder };
+        let page = &Context {
+            model,
+            about: model.describe(),
+            summary,
+            digits,
+            fit,
+            target,
+            folder,
+            rate: self.rate,
+        };
         let said = |is_warning: bool| {
             let said = self.diagnostics.iter().filter(|said| said.is_warning() == is_warning);
             Vec::from_iter(said.map(|said| folder.removed_from(&said.to_string())))
@@ -193,12 +217,23 @@ impl<'a> Report<'a> {
         // The answers come first, then where the model goes wrong, its size, its data and its labels.
         let mut sections =
             vec![boxed(Headline { page }), boxed(Needs::new(page)), boxed(Warnings(said(true)))];
+        sections.extend((!self.baseline.is_empty()).then(|| boxed(Baseline(&self.baseline))));
         sections.extend(fit.and_then(Advice::new).map(boxed));
         match &self.metrics {
             Metrics::Classes(confusion) => sections.extend(classes::sections(confusion)),
             Metrics::Values(residuals) => sections.push(boxed(Predicted::new(page, residuals))),
-            Metrics::Events(found) => sections.extend(events::sections(page, found, self.rate)),
-            Metrics::Anomalies(alarms) => sections.push(boxed(Scores::new(page, alarms))),
+            Metrics::Events(found) => {
+                let mistakes =
+                    fit.is_none().then(|| Mistakes::of_events(page, found, &self.excerpts));
+                sections.extend(mistakes.map(boxed));
+                sections.push(boxed(Kinds::new(page, found)));
+                sections.extend(Thresholds::new(found, self.rate).map(boxed));
+            }
+            Metrics::Anomalies(alarms) => {
+                let listed = fit.is_none().then(|| Mistakes::of_anomalies(page, &alarms.episodes));
+                sections.extend(listed.map(boxed));
+                sections.push(boxed(Scores::new(page, alarms)));
+            }
         }
         if let Some(drawn) = drawn.as_ref().filter(|_| task != TaskKind::Events) {
             sections.push(boxed(View::new(model, drawn, &page.target)?));
@@ -208,7 +243,7 @@ impl<'a> Report<'a> {
         if let Some(suspects) = self.suspects {
             sections.push(boxed(Suspects::new(page, suspects)));
         } else if fit.is_none() && matches!(task, TaskKind::Classification | TaskKind::Regression) {
-            sections.push(boxed(Disagreements::new(page, &self.mistakes)));
+            sections.push(boxed(Disagreements::new(page, &self.worst_rows)));
         }
         sections.extend(drawn.as_ref().and_then(|drawn| Typical::new(model, drawn)).map(boxed));
         if let Some(window) = &page.about.window {
@@ -218,7 +253,7 @@ impl<'a> Report<'a> {
         }
         sections.extend([boxed(Bytes { about: &page.about }), boxed(Cores::new(model))]);
         sections.push(boxed(Read { page, data_summary: &self.data_summary, notices: said(false) }));
-        Ok(Page { title, sections }.to_string())
+        Ok(Page { title, sections, has_plots: !self.excerpts.is_empty() }.to_string())
     }
 }
 

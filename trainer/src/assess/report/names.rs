@@ -2,6 +2,9 @@
 
 use std::path::is_separator;
 
+use super::Context;
+use crate::data::Place;
+
 /// The characters that a long name keeps at its start and at its end, where names often differ.
 const KEPT_START: usize = 36;
 const KEPT_END: usize = 18;
@@ -12,6 +15,40 @@ pub(super) fn shortened(name: impl AsRef<str>) -> String {
         return name.as_ref().into();
     }
     chars[..KEPT_START].iter().chain(&['…']).chain(&chars[chars.len() - KEPT_END..]).collect()
+}
+
+/// A file, and a place in it as its owner would look for that.
+pub(super) struct Where {
+    pub file: String,
+    pub within: String,
+}
+
+impl Where {
+    pub fn of(page: &Context, place: &Place) -> Self {
+        let Place { file, line, sample, resampled } = place;
+        let within = match page.rate {
+            _ if page.about.window.is_none() => format!("line {line} (row {})", sample + 1),
+            Some(rate) => format!("{} (sample {sample})", clock(*resampled as f64 / rate)),
+            None => format!("sample {sample}"),
+        };
+        Self { file: page.folder.removed_from(file), within }
+    }
+
+    /// For a sample that is counted at the model's rate. That of sound may not be its file's, so only its time is given.
+    pub fn of_sample(page: &Context, file: &str, sample: usize) -> Self {
+        let place =
+            Self::of(page, &Place { file: file.into(), line: 0, sample, resampled: sample });
+        let rate = page.rate.filter(|_| page.model.sound().is_some());
+        Self { within: rate.map_or(place.within, |rate| clock(sample as f64 / rate)), ..place }
+    }
+}
+
+/// As `12.5 s`, or `2:05.0` after a minute.
+fn clock(seconds: f64) -> String {
+    match (10.0 * seconds).round() / 10.0 {
+        seconds @ ..60.0 => format!("{seconds:.1} s"),
+        seconds => format!("{}:{:04.1}", (seconds / 60.0).floor(), seconds % 60.0),
+    }
 }
 
 /// A page gets passed around, so it leaves out the folders that all its files share.

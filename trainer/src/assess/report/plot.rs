@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Display};
 
-pub(super) const BLUE: &str = "#2f6fd0";
+pub(super) const BLUE: &str = "#3a7be0";
 pub(super) const ORANGE: &str = "#e8820c";
 /// The diameter of a dot among many, in pixels.
-pub(super) const SMALL_DOT: f64 = 4.0;
+pub(super) const SMALL_DOT: f64 = 5.0;
 
 /// Where the axes' low and high ends are drawn, in the view box of `chart.html`.
 const ACROSS: [f64; 2] = [80.0, 474.0];

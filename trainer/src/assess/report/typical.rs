@@ -6,6 +6,7 @@ use itertools::Itertools;
 use super::drawn::{DrawnRows, PALETTE};
 use super::numbers::Number;
 use crate::assess::windowing::{channel_names, channels_of, weights};
+use crate::diagnostic::text::duration;
 use crate::model::Model;
 use crate::settings::TaskKind;
 
@@ -33,6 +34,8 @@ pub(super) struct Typical<'a> {
     /// The window's samples and channels.
     length: usize,
     channels: usize,
+    /// That length, in words.
+    width: String,
     lanes: Vec<Lane>,
     /// Each category's name, and a line for each lane.
     cards: Vec<(&'a str, Vec<Line>)>,
@@ -91,7 +94,14 @@ impl<'a> Typical<'a> {
             let (name, colour) = (names[channel].clone(), PALETTE[lane]);
             lanes.push(Lane { name, colour, low: Number(low), high: Number(high) });
         }
-        Some(Self { task: model.task(), length, channels, lanes, cards })
+        Some(Self {
+            task: model.task(),
+            length,
+            channels,
+            width: duration(length, model.sample_rate().map(f64::from)),
+            lanes,
+            cards,
+        })
     }
 
     /// A picture's height in its view box, and in pixels.

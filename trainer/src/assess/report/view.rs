@@ -19,7 +19,7 @@ const GOLDEN_RATIO: f64 = 0.618;
 const STRIP_HEIGHT: f64 = 0.7;
 /// Up to this many rows are drawn with large dots, of this diameter in pixels.
 const MAX_LARGE_DOTS: usize = 600;
-const LARGE_DOT: f64 = 5.5;
+const LARGE_DOT: f64 = 6.5;
 /// An axis spans the values between these quantiles.
 const BULK: [f64; 2] = [0.02, 0.98];
 /// It also takes in those that lie within this share of that span beyond them.

@@ -7,17 +7,19 @@ pub use export::{Export, ExportSettings, Format};
 
 use super::destination::Destination;
 use crate::adapt::Adapter;
+use crate::assess::comparison::{Comparison, intervals};
 use crate::assess::{OutOfRange, RangeTally, Report, recordings};
 use crate::check::Findings;
 use crate::data::{DataError, Dataset};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::error::Error;
 use crate::metrics::Metrics;
+use crate::metrics::figure::Figure;
 use crate::model::Model;
 use crate::progress::Progress;
 use crate::read::{Batches, Coverage};
-use crate::search::FitResult;
-use crate::settings::{Params, TaskKind, hertz, settings};
+use crate::search::{FitResult, Interval};
+use crate::settings::{Params, TaskKind, hertz, parse, settings, word};
 use crate::task::audit;
 
 /// A report that has been asked for.
@@ -66,10 +68,16 @@ pub fn report_findings(findings: &Findings, page: &Page) -> anyhow::Result<()> {
     page.destination.write(recordings::to_html(findings, &page.title)?.as_bytes())
 }
 
+const AT_LEAST: Setting = Setting("at-least");
+pub(super) const BASELINE: Setting = Setting("baseline");
+
 #[derive(clap::Args)]
 pub struct EvalSettings {
-    /// For events, the samples in a second, which gives false alarms an hour and delays in seconds
-    /// [default: the model's]
+    /// Fail below this accuracy, such as 90%. For events it is the F1, for anomalies the AUC, and for a
+    /// regression the share of the variance that is explained
+    #[arg(long, value_name = "SHARE", value_parser = parse::share)]
+    at_least: Option<f64>,
+    /// The samples in a second, which gives times in seconds and false alarms an hour [default: the model's]
     #[arg(long, value_name = "HZ", value_parser = hertz)]
     pub(super) rate: Option<f64>,
 }
@@ -81,46 +89,97 @@ pub struct Evaluation {
     pub(super) out_of_range: OutOfRange,
     /// In samples a second.
     pub(super) rate: Option<f64>,
+    pub(super) intervals: Vec<(Figure, Interval)>,
+    pub(super) comparison: Option<Comparison>,
+    at_least: Option<f64>,
     pub diagnostics: Vec<Diagnostic>,
     /// The figures stand even if their page could not be written.
     pub written: anyhow::Result<()>,
 }
 
 impl Evaluation {
-    /// Fails if most of the input was out of range, since the figures then say nothing of the model.
-    pub fn check_range(&self) -> Result<(), Error> {
-        Ok(self.out_of_range.check()?)
+    /// Fails if most of the input was out of range, since the figures then say nothing of the model; or if they
+    /// are lower than was asked for.
+    pub fn check(&self) -> Result<(), Error> {
+        self.out_of_range.check()?;
+        let Some(least) = self.at_least else { return Ok(()) };
+        let figure = self.metrics.summary(None).floor;
+        let (name, wanted) = (figure.name, AT_LEAST.set_to(format!("{}%", (100.0 * least) as f32)));
+        Err(Error::Unlearnable(match figure.as_share() {
+            // 90% is not exactly nine in ten.
+            Some(share) if share + 1e-12 >= least => return Ok(()),
+            Some(_) => {
+                let value = figure.cell();
+                message!("the {name} is {value}, which is below {}", wanted)
+            }
+            None => message!(
+                "{} needs the {name}, which this data is too uniform to give; add what the model should find, and what it should not",
+                wanted
+            ),
+        }))
     }
 }
 
-pub fn evaluate(
-    model: &Model,
-    mut batches: Batches,
+/// Scores a model, and any `baseline` on the same data. `open` gives that data as either model takes it.
+pub fn evaluate<'a>(
+    (model, baseline): (&Model, Option<&Model>),
+    mut open: impl FnMut(&Model) -> Result<Batches<'a>, DataError>,
     settings: &EvalSettings,
     page: Option<&Page>,
 ) -> Result<Evaluation, Error> {
-    let rate = settings.rate.or(model.sample_rate().map(f64::from));
-    let (metrics, out_of_range, written) = match page {
-        None => {
-            let mut range = RangeTally::default();
-            let metrics = model.performance_with(&mut batches, |batch| range.add(model, batch))?;
-            (metrics, range.finish(model), Ok(()))
-        }
-        Some(page) => {
-            let report = Report::of_evaluation(model, &mut batches, rate)?;
-            (report.metrics().clone(), report.out_of_range.clone(), page.write(&report))
-        }
+    let &EvalSettings { at_least, rate } = settings;
+    AT_LEAST.refuse_if(
+        at_least.is_some_and(|share| !(0.0..=1.0).contains(&share)),
+        "must be a share, such as 90% or 0.9",
+    )?;
+    if let Some(other) = baseline.map(Model::task).filter(|&task| task != model.task()) {
+        let [own, other] = [model.task(), other].map(word);
+        return Err(
+            BASELINE.refused(message!("is a model of another task: {other}, and not {own}"))
+        );
+    }
+    let (rate, mut batches) = (rate.or(model.sample_rate().map(f64::from)), open(model)?);
+    let mut report = page.map(|_| Report::of_evaluation(model, &mut batches, rate)).transpose()?;
+    let (metrics, out_of_range) = match &report {
+        Some(report) => (report.metrics().clone(), report.out_of_range.clone()),
+        None => score(model, &mut batches)?,
     };
     let mut diagnostics = [metrics.caveats(model.runtime().classes()), batches.notices()].concat();
     diagnostics.extend(out_of_range.warning().filter(|_| !out_of_range.is_most()));
+    let mut comparison = None;
+    if let Some(old) = baseline {
+        let scored =
+            open(old).map_err(Error::from).and_then(|mut batches| score(old, &mut batches));
+        let (before, strays) = scored.map_err(|error| {
+            Error::Unlearnable(message!("the baseline cannot be scored: {}", error.message()))
+        })?;
+        diagnostics.extend(
+            strays.warning().map(|far| Diagnostic::warning(message!("for the baseline, {far}"))),
+        );
+        comparison = Some(Comparison::new([old, model], [&before, &metrics]));
+    }
+    let written = page.zip(report.as_mut()).map_or(Ok(()), |(page, report)| {
+        report.baseline = comparison.iter().flat_map(Comparison::lines).collect();
+        page.write(report)
+    });
+    let (intervals, coverage) = (intervals(model, &metrics.summary(rate)), batches.coverage());
     Ok(Evaluation {
         metrics,
-        coverage: batches.coverage(),
+        coverage,
         out_of_range,
         rate,
+        intervals,
+        comparison,
+        at_least,
         diagnostics,
         written,
     })
+}
+
+fn score(model: &Model, batches: &mut Batches) -> Result<(Metrics, OutOfRange), Error> {
+    let mut range = RangeTally::default();
+    let metrics = model.performance_with(batches, |batch, _| range.add(model, batch))?;
+    Ok((metrics, range.finish(model)))
 }
 
 settings! {

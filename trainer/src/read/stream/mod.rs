@@ -288,6 +288,7 @@ impl<'a> Batches<'a> {
                 .iter()
                 .map(|&last| rows.start + kept.as_ref().map_or(last, |kept| kept[last]))
                 .collect(),
+            lines: ends.iter().map(|&last| chunk.origins.locate(last).1).collect(),
             source: *source,
             step: if let Reader::Files(files) = &self.reader {
                 files.step().unwrap_or(1.0)

@@ -8,8 +8,9 @@ use super::{Answer, Cut, Fold, HeldOutScores, Problem, cluster, searching};
 use crate::data::Dataset;
 use crate::diagnostic::text::{listed, quoted};
 use crate::diagnostic::{Message, Setting, message};
-use crate::metrics::{Confusion, Metrics};
-pub use range::ErrorSample;
+pub use crate::metrics::figure::Kind as Figure;
+use crate::metrics::{Confusion, Metrics, Tally};
+pub use range::{ErrorSample, Interval};
 
 /// A gain of this many standard errors is taken as real.
 const EVIDENT: f64 = 1.5;
@@ -19,27 +20,6 @@ const CONFUSED_SHARE: f64 = 0.1;
 const MOST_PAIRS: usize = 3;
 /// A class is named beside the figure if it is found this much less often than the figure says.
 const FAR_BELOW: f64 = 0.15;
-
-/// The figure that a task is judged by.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Figure {
-    Accuracy,
-    F1,
-    FalseAlarmRate,
-    MeanAbsoluteError,
-}
-
-impl Figure {
-    /// Whether it is one less the mean error, and not the mean error itself.
-    fn is_share_right(self) -> bool {
-        matches!(self, Self::Accuracy | Self::F1)
-    }
-
-    /// Whether each error is 0 or 1.
-    fn is_share(self) -> bool {
-        self != Self::MeanAbsoluteError
-    }
-}
 
 /// What to expect on new data. It prints as a sentence.
 ///
@@ -63,8 +43,7 @@ pub struct AccuracyEstimate {
     /// What to do next, as sentences.
     pub advice: Vec<String>,
     figure: Figure,
-    /// Of `expected`.
-    decimals: i32,
+    texts: [String; 2],
 }
 
 impl AccuracyEstimate {
@@ -75,31 +54,17 @@ impl AccuracyEstimate {
         bias: f64,
         advice: Vec<String>,
     ) -> Self {
-        let (figure, is_share_right) = (sample.figure, sample.figure.is_share_right());
-        let [least, likeliest, most] = sample.range(bias);
-        let (expected, interval) = match is_share_right {
-            true => (1.0 - likeliest, [1.0 - most, 1.0 - least]),
-            false => (likeliest, [least, most]),
-        };
-
-        // The last digit is the first that the range leaves in doubt, and a percentage is whole at least.
-        let doubtful = (-((most - least) / 2.0).log10()).ceil().min(12.0) as i32;
-        let decimals = if figure.is_share() { doubtful.max(2) } else { doubtful };
-        let rounded = |value: f64, round: fn(f64) -> f64| {
-            round(value * 10f64.powi(decimals)) / 10f64.powi(decimals)
-        };
-        // Rounding must not promise perfection.
-        let is_nearly_perfect = is_share_right && rounded(expected, f64::round) >= 1.0;
+        let Interval { expected, ends: interval, texts } = sample.interval(bias);
         Self {
-            expected: rounded(expected, if is_nearly_perfect { f64::floor } else { f64::round }),
-            interval: [rounded(interval[0], f64::floor), rounded(interval[1], f64::ceil)],
+            expected,
+            interval,
             worst_class: None,
             unvalidated: Vec::new(),
             held_out: data.grouping.held_out(),
             caveat: caveat(data),
             advice,
-            figure,
-            decimals,
+            figure: sample.figure,
+            texts,
         }
     }
 
@@ -137,11 +102,7 @@ impl AccuracyEstimate {
 
     /// The expected figure, and its range, as text.
     pub fn figures(&self) -> [String; 2] {
-        let (scale, sign) = if self.figure.is_share() { (2, "%") } else { (0, "") };
-        let decimals = (self.decimals - scale).max(0) as usize;
-        let [expected, least, most] = [self.expected, self.interval[0], self.interval[1]]
-            .map(|value| format!("{:.decimals$}", value * 10f64.powi(scale)));
-        [format!("{expected}{sign}"), format!("{least} to {most}{sign}")]
+        self.texts.clone()
     }
 }
 
@@ -162,6 +123,7 @@ impl fmt::Display for AccuracyEstimate {
         let figure = match self.figure {
             Figure::Accuracy => "an accuracy",
             Figure::F1 => "an F1",
+            Figure::DetectionRate => "a detection rate",
             Figure::FalseAlarmRate => "a false alarm rate",
             Figure::MeanAbsoluteError => "a mean absolute error",
         };
@@ -205,21 +167,22 @@ impl Evidence<'_> {
         }
         let (data, figure) = (problem.run.data, problem.objective.defaults().figure);
         let error = |answer: &Answer| (cluster(data, answer.row), problem.objective.miss(answer));
-        let errors = Vec::from_iter(self.scores.answers.iter().map(error));
+        let clusters = Tally::by_cluster(self.scores.answers.iter().map(error));
         let independent_share = data.independent_share;
         let is_grouped = data.groups.is_some();
-        let sample = ErrorSample { errors: &errors, independent_share, is_grouped, figure };
+        let sample = ErrorSample { clusters, independent_share, is_grouped, figure };
+        let total = sample.total();
         let chose: usize = searching(self.folds).iter().map(|fold| fold.held_out.len()).sum();
-        let optimism = self.optimism * (chose as f64 / errors.len() as f64).min(1.0);
+        let optimism = self.optimism * (chose as f64 / total.cases).min(1.0);
         let mut advice = match metrics {
             Metrics::Classes(confusion) => Vec::from_iter(confusions(confusion)),
             _ => Vec::new(),
         };
         let negligible = problem.objective.negligible(self.scores);
-        if sample.mean() > negligible {
+        if total.mean() > negligible {
             advice.extend(self.curves.iter().map(|curve| curve.advice(figure, negligible)));
         }
-        let gain = self.still_to_gain(problem.originals, sample.mean());
+        let gain = self.still_to_gain(problem.originals, total.mean());
         let estimate = AccuracyEstimate::new(data, &sample, optimism - gain, advice);
         let Metrics::Classes(confusion) = metrics else { return Some(estimate) };
         let counts = |(class, name): (usize, &'a String)| {

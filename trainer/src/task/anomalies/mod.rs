@@ -31,7 +31,8 @@ use crate::diagnostic::text::{listed, quoted};
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::error::Error;
 use crate::fit::machine::Metric;
-use crate::metrics::{Alarms, Health, Metrics};
+use crate::math::statistics::MEASURABLE;
+use crate::metrics::{Alarms, Health, Metrics, Site, Tally};
 use crate::model::predict_each;
 use crate::search::split::{contiguous_folds, interleaved_folds};
 use crate::search::{
@@ -44,8 +45,6 @@ use crate::settings::{Front, Precision, Stage, TaskKind};
 const MAX_ROWS: usize = 20_000;
 /// Roughly what a row takes for each feature, with the copies that the folds make.
 const BYTES_PER_VALUE: u64 = 40;
-/// A rate can be measured once this many false alarms are expected.
-const MEASURABLE_ALARMS: f64 = 3.0;
 /// The settings that have an effect, or are refused. A learner has its own warning.
 const HEEDED: [Setting; 17] = [
     Setting::BUDGET,
@@ -205,11 +204,15 @@ impl Task for Anomalies<'_> {
                 _ => (Health::Normal, of_kept.next()),
             };
             let score = score.unwrap_or_default();
-            alarms.add(health, score, plan.table.group_name(row));
+            alarms.add(
+                health,
+                score,
+                Site { group: plan.table.group_name(row), ..Site::default() },
+            );
             errors.push((cluster(&plan.table, row), f64::from(score > Prediction::THRESHOLD)));
         }
         let sample = ErrorSample {
-            errors: &errors,
+            clusters: Tally::by_cluster(errors),
             independent_share: self.run.data.independent_share,
             is_grouped: false,
             figure: Figure::FalseAlarmRate,
@@ -288,10 +291,10 @@ impl Anomalies<'_> {
         }
         let independent = kept.len() as f64 * self.run.data.independent_share;
         let expected = independent * self.run.params.calibration.false_reject();
-        if expected > 0.0 && expected < MEASURABLE_ALARMS {
+        if expected > 0.0 && expected < MEASURABLE {
             advice.push(format!(
                 "The threshold is partly a guess: to measure so low a rate, record {:.0} times as much.",
-                (MEASURABLE_ALARMS / expected).ceil()
+                (MEASURABLE / expected).ceil()
             ));
         }
         advice

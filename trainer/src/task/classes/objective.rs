@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Output};
 use crate::fit::solve::{Moments, Solution, TwinSettings, trimmed_twin, twin};
-use crate::metrics::{Confusion, Guess, Metrics};
+use crate::metrics::{Confusion, Guess, Metrics, Site};
 use crate::search::{
     Answer, Figure, HeldOutScores, Objective, RowCosts, Run, SearchDefaults, SuspectLabel,
 };
@@ -166,7 +166,12 @@ impl Objective for CrossEntropy<'_> {
         for &Answer { row, class, ref scores, .. } in &scores.answers {
             let confidence = softmax.probability(scores, class);
             let guess = Guess { class, confidence, unknown: false };
-            confusion.add(self.names, self.label(row), guess, data.group_name(row));
+            confusion.add(
+                self.names,
+                self.label(row),
+                guess,
+                Site { group: data.group_name(row), ..Site::default() },
+            );
         }
         Metrics::Classes(confusion)
     }

@@ -9,7 +9,7 @@ use crate::data::timeline::{Recording, Span};
 use crate::data::{Dataset, Framing};
 use crate::error::Error;
 use crate::metrics::{Call, Track};
-use crate::model::{Decoding, Model, outline, predict_each, shares};
+use crate::model::{Decoding, Model, predict_each, shares};
 
 /// The hops in which smoothing forgets.
 const SETTLING: usize = 6;
@@ -68,19 +68,15 @@ impl<'a> Hops<'a> {
         runs
     }
 
-    /// The announcements of the whole recording, with all that it takes to score and to draw them. It counts the
-    /// sensor's own samples.
-    pub fn track(&self, model: &Model, data: &Dataset, rules: Rules) -> Track {
-        let (window, frame) =
-            (model.runtime().window().expect("the model takes windows"), data.frame());
+    /// The announcements of the whole recording, with its events. It counts the sensor's own samples.
+    pub fn track(&self, data: &Dataset, rules: Rules) -> Track {
+        let frame = data.frame();
         let Recording { name, samples, mut events, .. } = self.recording.clone();
         for Span { samples, .. } in &mut events {
             *samples = samples.start * frame..samples.end * frame;
         }
-        let outlines =
-            self.windows(data).into_iter().map(|readings| outline(&window, rules, readings));
         let calls = self.calls_in(rules, 0..self.shares.len());
         let calls = calls.map(|(last, class)| ((last + 1) * frame - 1, class)).collect();
-        Track { name, samples: samples.len() * frame, events, calls, outline: outlines.collect() }
+        Track { name, samples: samples.len() * frame, events, calls }
     }
 }

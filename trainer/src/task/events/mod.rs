@@ -18,7 +18,8 @@ use crate::diagnostic::text::significant;
 use crate::diagnostic::{Diagnostic, Setting, message};
 use crate::error::Error;
 use crate::front;
-use crate::metrics::{Detections, Metrics, Track, matches};
+use crate::math::statistics::MEASURABLE;
+use crate::metrics::{Detections, Metrics, Tally, Track, matches};
 use crate::model::Model;
 use crate::pipeline::TaskHead;
 use crate::search::{
@@ -29,8 +30,6 @@ use crate::settings::TaskKind;
 
 /// With fewer held-out events than this, the choice of rules is mostly luck.
 const FEW_EVENTS: u64 = 30;
-/// Where this many false alarms are expected, seeing none has a chance of one in twenty.
-const MEASURABLE_ALARMS: f64 = 3.0;
 
 pub struct Events<'a> {
     run: Run<'a>,
@@ -77,8 +76,12 @@ impl Task for Events<'_> {
         }
         // A right answer and its event count twice, and are one piece of evidence.
         let (figure, advice) = (Figure::F1, advice(&detections, self.timeline));
-        let sample =
-            ErrorSample { errors: &errors, independent_share: 0.5, is_grouped: true, figure };
+        let sample = ErrorSample {
+            clusters: Tally::by_cluster(errors),
+            independent_share: 0.5,
+            is_grouped: true,
+            figure,
+        };
         // The estimate for single windows only tells whether any could be held out.
         let is_validated = trained.estimate.is_some() && detections.total().events() > 0;
         let estimate = is_validated.then(|| {
@@ -163,15 +166,14 @@ impl<'a> Events<'a> {
     fn too_short(&self, detections: &Detections) -> Option<Diagnostic> {
         let (allowed, hour) = self.hourly()?;
         let hours = detections.samples as f64 / hour;
-        let (minutes, shown) =
-            (significant(60.0 * hours, 2), significant(MEASURABLE_ALARMS / hours, 2));
-        let needed = match significant(MEASURABLE_ALARMS / allowed, 2) {
+        let (minutes, shown) = (significant(60.0 * hours, 2), significant(MEASURABLE / hours, 2));
+        let needed = match significant(MEASURABLE / allowed, 2) {
             needed if needed.is_finite() => {
                 format!("record {needed} hours of the background to show it")
             }
             _ => "no recording can show that there will be none".into(),
         };
-        (hours * allowed < MEASURABLE_ALARMS).then(|| Diagnostic::warning(message!(
+        (hours * allowed < MEASURABLE).then(|| Diagnostic::warning(message!(
             "the recordings are too short for {}: {minutes} minutes can only show that there are fewer than about {shown} an hour; {needed}",
             Setting::FALSE_ALARMS.set_to(allowed)
         )))
@@ -224,16 +226,16 @@ impl<'a> Events<'a> {
             search.best(&Vec::from_iter(all.iter().copied().filter(|&at| folds[at] != fold)))
         };
         let of_folds = Vec::from_iter((0..FOLDS).map(|fold| without(fold).unwrap_or(rules)));
-        let size = [window.length(), window.hop()].map(|rows| rows * data.frame());
-        let mut detections = Detections::new(&model.classes(), background, size);
+        let mut detections =
+            Detections::new(&model.classes(), background, window.length() * data.frame());
         (detections.threshold, detections.trade_offs) =
             (rules.enough, search.trade_offs(rules, &all));
         let mut tracks = Vec::new();
         for (hops, &fold) in recordings.iter().zip(&folds) {
             let track =
-                hops.track(model, data, if fold_models.len() > 1 { of_folds[fold] } else { rules });
+                hops.track(data, if fold_models.len() > 1 { of_folds[fold] } else { rules });
             let group = hops.recording.group as usize;
-            detections.add(track.clone(), |_| data.grouping.names().map(|names| &*names[group]));
+            detections.add(&track, |_| data.grouping.names().map(|names| &*names[group]));
             tracks.push((group, track));
         }
         Ok(Decoded { rules, tracks, detections })

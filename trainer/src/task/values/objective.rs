@@ -8,7 +8,7 @@ use crate::fit::basis::Factor;
 use crate::fit::machine::{Machine, Output};
 use crate::fit::solve::{Solution, TwinSettings, ridge};
 use crate::math::statistics::{quantile, robust_deviation};
-use crate::metrics::{Metrics, Residuals};
+use crate::metrics::{Metrics, Residuals, Site};
 use crate::search::{
     Answer, Figure, HeldOutScores, Objective, RowCosts, Run, SearchDefaults, SuspectLabel,
 };
@@ -106,7 +106,11 @@ impl Objective for BoundedError<'_> {
     fn metrics(&self, scores: &HeldOutScores, data: &Dataset) -> Metrics {
         let mut residuals = Residuals::default();
         for &Answer { row, ref scores, .. } in &scores.answers {
-            residuals.add(self.0[row], scores[0], data.group_name(row));
+            residuals.add(
+                self.0[row],
+                scores[0],
+                Site { group: data.group_name(row), ..Site::default() },
+            );
         }
         Metrics::Values(residuals)
     }
