@@ -34,14 +34,15 @@ STRETCHES = 3
 def measure(
     binary: Path, train: Path, test: Path, flags: Sequence[object]
 ) -> list[float]:
-    """AUC, detection and false alarms in percent, bytes, and M4F instructions."""
+    """AUC, detection and false alarms in percent, bytes, flash, RAM and instructions."""
     with tempfile.TemporaryDirectory() as scratch:
         model = Path(scratch, "model")
         harness.train(binary, train, model, "--task", "anomaly", *flags)
         score = harness.evaluate(binary, model, test)
         about = harness.inspect(binary, model)
     shares = (100 * score[key] for key in ("auc", "detection_rate", "false_alarm_rate"))
-    return [*shares, about["bytes"], about["estimates"]["m4f"]["instructions"]]
+    instructions = about["estimates"]["m4f"]["instructions"]
+    return [*shares, about["bytes"], *harness.footprint(about), instructions]
 
 
 def spoil(folder: Path, scratch: Path, seed: int) -> list[Path]:
@@ -135,7 +136,7 @@ def main() -> None:
         seeds = (ours(binary, args.data / name, args.budget, s) for s in range(args.seeds))
         rows[name] = list(map(statistics.mean, zip(*seeds)))
     shares = dict.fromkeys(["AUC, %", "Detected, %", "False alarms, %"], ".1f")
-    costs = dict.fromkeys(["Bytes", "M4F instructions"], ",.0f")
+    costs = dict.fromkeys(["Bytes", "Flash in C", "RAM in C", "M4F instructions"], ",.0f")
     columns = shares | costs | dict.fromkeys(["AUC lost to bad stretches", "To scattered rows"], ".1f")
     table(columns, rows, f"At {args.budget}; mean of {args.seeds} seeds")
     if args.peers:

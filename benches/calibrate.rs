@@ -1,5 +1,5 @@
 //! Writes `trainer/src/budget/prices.rs`, fitted to builds of random models and to QEMU's counts for them.
-//! `docs/budgets.md` says how to run it.
+//! `benches/README.md` says how to run it.
 
 #[allow(unused, reason = "its tests are left out, and so is what only they use")]
 #[path = "../tests/device/main.rs"]

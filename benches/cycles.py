@@ -4,7 +4,7 @@
     benches/cycles.py TINYTWIN MODEL...
 
 Each model's header predicts from noise under QEMU, and every instruction of the trace
-gets its cycles from the table in docs/budgets.md. Nothing is timed.
+gets its cycles from the table in benches/README.md. Nothing is timed.
 """
 
 from __future__ import annotations

@@ -35,6 +35,8 @@ COLUMNS = {
     "False alarms an hour": ".1f",
     "Delay, s": ".1f",
     "Bytes": ",.0f",
+    "Flash in C": ",.0f",
+    "RAM in C": ",.0f",
     "M4F instructions, worst hop": ",.0f",
     "Mean hop": ",.0f",
     "Idle hop": ",.0f",
@@ -60,6 +62,7 @@ def measure(binary: Path, folder: Path, more: str, seed: int) -> list[float]:
         score["false_alarms_per_hour"],
         score["delay_samples"] / rate,
         about["bytes"],
+        *harness.footprint(about),
         *(cost[f"instructions{kind}"] for kind in ("", "_mean", "_idle")),
     ]
 

@@ -52,6 +52,11 @@ def inspect(binary: Path, model: Path) -> dict[str, Any]:
     return dict(json.loads(run(binary, "inspect", model, "--json")))
 
 
+def footprint(about: dict[str, Any]) -> list[float]:
+    """The total flash and the RAM of a model's C header on a Cortex-M4F, from `inspect`."""
+    return [about["c_estimates"]["m4f"][key] for key in ("flash_bytes", "ram_bytes")]
+
+
 def remembered(
     task: object, inputs: list[Path], measure: Callable[[], dict[str, Any]]
 ) -> dict[str, Any]:

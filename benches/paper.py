@@ -230,7 +230,7 @@ def main() -> None:
     parser.add_argument(
         "--cache", type=Path, default=harness.ROOT / "target/paper.jsonl"
     )
-    parser.add_argument("--pictures", type=Path, default=harness.ROOT / "docs/papers")
+    parser.add_argument("--pictures", type=Path, default=harness.ROOT / "benches/papers")
     parser.add_argument("--no-default", action="store_true", help="only the paper's")
     args = parser.parse_args()
     if not set(args.parts) <= set(PARTS):

@@ -42,9 +42,10 @@ def quieter(source: Path, folder: Path) -> Path:
 def tinytwin(binary: Path, data: Path, scratch: Path, seed: int) -> None:
     model = scratch / "model"
     print(
-        "| Set | Flags | Accuracy | Quieter | Bytes | M4F instructions | Training, s |"
+        "| Set | Flags | Accuracy | Quieter | Bytes | Flash in C | RAM in C "
+        "| M4F instructions | Training, s |"
     )
-    print("| --- " * 7 + "|")
+    print("| --- " * 9 + "|")
     for name, budget, cap in [*((*cell, "") for cell in CELLS), CAPPED]:
         start, test, quiet = time.monotonic(), data / name / "test", scratch / name
         options = ["--budget", budget, "--seed", seed, *cap.split()]
@@ -53,10 +54,9 @@ def tinytwin(binary: Path, data: Path, scratch: Path, seed: int) -> None:
         tests = test, quiet if quiet.exists() else quieter(test, quiet)
         scores = (100 * harness.evaluate(binary, model, t)["accuracy"] for t in tests)
         cells = [name, " ".join(map(str, options)), *(f"{s:.1f}" for s in scores)]
-        cells += [
-            f"{n:,}"
-            for n in (about["bytes"], about["estimates"]["m4f"]["instructions"])
-        ]
+        instructions = about["estimates"]["m4f"]["instructions"]
+        costs = about["bytes"], *harness.footprint(about), instructions
+        cells += [f"{cost:,}" for cost in costs]
         print("|", " | ".join(cells), f"| {seconds:.0f} |", flush=True)
     flags = ["--task", "events", "--budget", "8KB", "--seed", seed]
     harness.train(binary, data / "kws8-stream" / "train", model, *flags)

@@ -1,6 +1,6 @@
 /* Replaces a model or a learner's block in flash, so that a power cut leaves the old one or the new one. For models, compile
  * update/slots.c with tinytwin.c, and update/updater.c to answer `tinytwin send`. For blocks, compile update/store.c alone.
- * docs/flashing.md has an example and the layout. */
+ * docs/flashing.md has an example, and runtime/PROTOCOL.md the layout. */
 #ifndef TINYTWIN_UPDATE_H
 #define TINYTWIN_UPDATE_H
 

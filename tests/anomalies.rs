@@ -184,7 +184,7 @@ fn one_class_is_pointed_to_the_task_and_bad_requests_are_refused() {
     );
 }
 
-/// The outputs as docs/format.md defines them, for a table with no mask.
+/// The outputs as runtime/FORMAT.md defines them, for a table with no mask.
 fn specified(model: &Model, row: &[f32]) -> [i32; 3] {
     let (file, message) = format::open(model.as_bytes()).unwrap();
     let (Arithmetic::Int(stored), (layout, arrays)) = (message.arithmetic, message.laid_out())

@@ -28,7 +28,7 @@ fn the_demo_writes_a_good_model_and_spares_other_files() {
 #[test]
 fn train_reports_what_it_read_chose_and_wrote() {
     let scratch = Scratch::with("iris");
-    let output = scratch.run(&format!("{QUICK} --sweep"));
+    let output = scratch.run(&format!("{QUICK} --sweep --verbose"));
     let (stdout, stderr) =
         (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
     assert!(
@@ -46,7 +46,7 @@ fn train_reports_what_it_read_chose_and_wrote() {
     assert_eq!(scratch.read("m"), swept, "a sweep changed the model");
 
     let chosen = stdout.lines().find_map(|line| line.strip_prefix("Chose ")).unwrap();
-    assert!(scratch.ok(&format!("train train.csv -o m {chosen}")).contains(chosen));
+    assert!(scratch.ok(&format!("train train.csv -v -o m {chosen}")).contains(chosen));
 }
 
 #[test]
@@ -93,7 +93,7 @@ fn predict_eval_and_inspect_agree_with_each_other() {
     );
 }
 
-/// Steps through a model's message as `docs/format.md` describes it, without the runtime.
+/// Steps through a model's message as `runtime/FORMAT.md` describes it, without the runtime.
 struct Fields<'a>(&'a [u8]);
 
 impl<'a> Fields<'a> {

@@ -104,12 +104,12 @@ fn an_uncut_recording_teaches_one_answer_for_each_gesture() {
             && figures["classes"]["nod"]["recall"] == 0.0
     );
     let page = scratch.text("eval.html");
-    let marks = |shape: &str| page.matches(shape).count();
-    assert_eq!(
-        [marks("<circle cx"), marks("<path d=\"M"), marks("<rect x")],
-        [right, answers - right, events]
-    );
-    mentions(&scratch.text("train.html"), &["Events in the recordings", "Expect an F1"]);
+    let listed = ["<td>missed ", "<td>false alarm "].map(|kind| page.matches(kind).count());
+    assert_eq!(listed, [events - right, answers - right]);
+    // Training's streams are made up, so its page sends the reader to `eval` for the mistakes.
+    let training = scratch.text("train.html");
+    mentions(&training, &["Expect an F1", "eval --report"]);
+    assert!(!training.contains("<h2>Mistakes") && !training.contains("Events in the recordings"));
 
     let ends = truth(&log).into_iter().map(|event| event.1 as i64);
     let answered =

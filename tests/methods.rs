@@ -299,7 +299,7 @@ fn every_method_learns_unaided_and_in_integers_within_a_budget() {
 fn the_printed_choices_give_the_same_file_at_any_thread_count() {
     let scratch = Scratch::with("vehicle");
     for recipe in ["--preset paper", "--method ptsvm --rank 20", "--method irls-svm --rank 20"] {
-        let summary = scratch.ok(&format!("train train.csv -o one --threads 1 {recipe}"));
+        let summary = scratch.ok(&format!("train train.csv -o one --threads 1 --verbose {recipe}"));
         let choices = summary.lines().find_map(|line| line.strip_prefix("Chose ")).unwrap();
         scratch.ok(&format!("train train.csv -o three --threads 3 {recipe}"));
         scratch.ok(&format!("train train.csv -o fixed {choices}"));

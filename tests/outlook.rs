@@ -61,7 +61,7 @@ fn every_command_gives_each_group_and_names_the_worst() {
                 figures["worst_group"] == "p5" && groups.iter().all(|group| group["rows"] == 80)
             );
         }
-        for command in [format!("eval m {data}"), format!("train {data} {FIXED_RECIPE} -o m")] {
+        for command in [format!("eval m {data}"), format!("train {data} {FIXED_RECIPE} -v -o m")] {
             assert!(scratch.ok(&command).contains("The worst group is p5: accuracy 75.00%"));
         }
         for page in ["train.html", "eval.html"] {

@@ -10,7 +10,7 @@ use crate::support::{FIXED_RECIPE, HOSTILE_NAMES, Scratch, fixture};
 /// Leaves nothing to search for.
 const PAPER: &str = "--preset paper --rank 20 --gamma 1 --c1 1 --c3 0.1";
 
-fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
+pub fn between<'a>(text: &'a str, start: &str, end: &str) -> &'a str {
     text.split_once(start).expect(start).1.split_once(end).expect(end).0
 }
 
@@ -99,7 +99,7 @@ fn the_page_has_evals_figures_and_finds_a_wrong_label() {
     let page = scratch.text("r.html");
     assert_eq!(serde_json::json!(matrix(&page)), figures["confusion"]);
     assert!(page.contains(&format!("<b>{:.0}%", 100.0 * figures["accuracy"].as_f64().unwrap())));
-    assert!(page.contains(&format!("<td class=n>{row}<td><bdi title=\"virginica\"")));
+    assert!(page.contains(&format!("(row {row})<td><bdi title=\"virginica\"")));
 }
 
 #[test]
@@ -189,8 +189,11 @@ fn a_regression_page_finds_a_wrong_value() {
     let readings = test.lines().nth(1).unwrap().rsplit_once(',').unwrap().0;
     scratch.write("test.csv", format!("{test}{readings},-999\n"));
     scratch.ok("eval m test.csv --report r.html");
-    let first = format!("<tbody>\n<tr><td class=n>{}<td>-999<td>", test.lines().count());
-    assert!(scratch.text("r.html").contains(&first));
+    let first = format!("(row {})<td>-999<td>", test.lines().count());
+    let page = scratch.text("r.html");
+    assert!(
+        between(between(&page, "Suspect rows", "</section>"), "<tbody>\n", "\n").contains(&first)
+    );
 }
 
 #[test]
@@ -286,7 +289,7 @@ fn the_pages_of_events_and_anomalies_have_evals_figures() {
             "anomaly-windowed",
             "fan/friday.csv",
             [
-                ("detection_rate", "of the anomalies"),
+                ("detection_rate", "of the windows during a fault"),
                 ("false_alarm_rate", "of the normal windows"),
                 ("auc", "of the time"),
             ],

@@ -39,6 +39,13 @@ impl Scratch {
         scratch
     }
 
+    /// A folder that leads to the checkout's `examples`.
+    pub fn with_examples() -> Self {
+        let scratch = Self::new();
+        std::os::unix::fs::symlink(fixture("../examples"), scratch.path("examples")).unwrap();
+        scratch
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.0.path().join(name)
     }

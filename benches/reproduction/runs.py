@@ -99,7 +99,7 @@ class Runner:
 
         def timed(flags: str) -> tuple[str, float]:
             start = harness.cpu_seconds()
-            arguments = ["--seed", str(run.seed), *flags.split()]
+            arguments = ["--verbose", "--seed", str(run.seed), *flags.split()]
             summary = harness.train(self.binary, train, model, *arguments)
             return summary, harness.cpu_seconds() - start
 

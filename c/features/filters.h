@@ -1,4 +1,4 @@
-/* Learnt filters: strided layers that take a stream's frames as they arrive. docs/filters.md specifies them. */
+/* Learnt filters: strided layers that take a stream's frames as they arrive. runtime/FEATURES.md specifies them. */
 #ifndef TT_FEATURES_FILTERS_H
 #define TT_FEATURES_FILTERS_H
 

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* docs/format.md and docs/windows.md explain the fields. Pointers lead into the model's bytes. */
+/* runtime/FORMAT.md and runtime/FEATURES.md explain the fields. Pointers lead into the model's bytes. */
 typedef struct tt_model {
     size_t readings; /* in a row, or in a whole window */
     size_t channels; /* in a sample, or in a row */

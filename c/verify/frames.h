@@ -1,4 +1,4 @@
-/* Frames on a serial line, as docs/device.md specifies them: words and their CRC-32, escaped as in SLIP. */
+/* Frames on a serial line, as runtime/PROTOCOL.md specifies them: words and their CRC-32, escaped as in SLIP. */
 #ifndef TT_VERIFY_FRAMES_H
 #define TT_VERIFY_FRAMES_H
 

@@ -1,12 +1,13 @@
 //! Lines typed at the UART. Their numbers stand in for a sensor in the examples.
 
-use crate::board::Uart;
+use crate::board::{self, END_OF_INPUT, Uart};
 
 /// Reads one line that is not empty. `None` if it is not text, or is longer than `line`.
 pub fn read_line<'a>(uart: &mut Uart, line: &'a mut [u8]) -> Option<&'a str> {
     let mut len = 0;
     loop {
         match (uart.read(), line.get_mut(len)) {
+            (END_OF_INPUT, _) => board::restart(),
             (b'\r' | b'\n', _) if len == 0 => continue,
             (b'\r' | b'\n', _) => break,
             (byte, Some(place)) => *place = byte,

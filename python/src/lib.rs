@@ -36,7 +36,8 @@ fn train(
         if let Some(page) = &page {
             operations::report_training(&fit, &data, &params, &mut diagnostics, page, progress)?;
         }
-        let told = told(json::training(&fit, &diagnostics), &[&fit.warnings[..], &diagnostics].concat());
+        let told =
+            told(json::training(&fit, &diagnostics), &[&fit.warnings[..], &diagnostics].concat());
         Ok((Model(fit.model), told, fit.estimate.map(|estimate| estimate.to_string())))
     })
 }

@@ -181,6 +181,17 @@ def test_reports(wine):
     assert f"{100 * accuracy:.0f}"[:2] in Path("test.html").read_text()
 
 
+def test_a_baseline_and_a_floor(wine):
+    X, y = table(WINE)
+    swapped = TinyTwinClassifier(budget="1KB", steps=50).fit(X, np.roll(y, 45))
+    figures = wine.evaluate(*table(NEW_WINE), baseline=swapped, at_least="90%")
+    assert figures["verdict"] == "better"
+    before = figures["baseline"]["accuracy"]["before"]
+    assert before == pytest.approx(swapped.score(*table(NEW_WINE)))
+    with pytest.raises(tinytwin.DataError, match="at_least"):
+        swapped.evaluate(*table(NEW_WINE), at_least=0.9)
+
+
 def test_the_keywords_and_the_parsers_settings_agree():
     # The class is the task, and the shape of X says whether there are captures.
     settings = set(_native.SETTINGS) - {"task", "no_captures"}

@@ -10,7 +10,7 @@ use tinytwin::settings::Core;
 
 use crate::arduino::run;
 use crate::firmware::{DEFAULT_TARGET_DIR, Emulator, PATIENCE, folder};
-use crate::support::{Scratch, fixture};
+use crate::support::{FIXED_RECIPE, Scratch, fixture};
 
 #[test]
 fn a_pico_records_takes_a_model_and_gives_the_hosts_answers() {
@@ -45,6 +45,11 @@ fn a_pico_records_takes_a_model_and_gives_the_hosts_answers() {
         "{}",
         samples[0]
     );
+
+    let (data, flags) = (fixture("../examples/watch/test"), "--window 32 --front listed");
+    scratch.ok(&format!("train {} {flags} --rate 200 {FIXED_RECIPE} -o fast", data.display()));
+    let refusal = scratch.exits(1, &format!("send fast {on_port} --timeout 60"));
+    assert!(refusal.contains("refused"), "{refusal}");
 
     for (golden, answers) in [("listed", 16), ("filters", 4)] {
         scratch.write("m", fs::read(fixture(&format!("golden/{golden}.model"))).unwrap());

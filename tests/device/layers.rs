@@ -1,4 +1,4 @@
-//! Random learnt filters, with their bytes and their features as `docs/filters.md` defines them.
+//! Random learnt filters, with their bytes and their features as `runtime/FEATURES.md` defines them.
 
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};

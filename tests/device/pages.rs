@@ -91,3 +91,22 @@ fn the_guide_to_sound_goes_from_clips_to_a_microphone() {
 fn the_guide_to_events_goes_from_captures_to_firmware() {
     follow("docs/events.md");
 }
+
+#[test]
+fn the_guide_to_accuracy_compares_two_models() {
+    follow("docs/accuracy.md");
+}
+
+/// So they need not be trained a second time.
+#[test]
+fn the_guides_run_the_readmes_recipes() {
+    let guides = ["events", "sound", "anomalies"].map(|name| blocks(&format!("docs/{name}.md")));
+    let run = guides.iter().flatten().filter(|block| block.info == "sh");
+    let run = Vec::from_iter(run.flat_map(|block| block.text.lines()));
+    let mut recipes = blocks("README.md");
+    recipes.retain(|block| block.info == "sh no-run" && block.text.contains("examples/"));
+    assert_eq!(recipes.len(), 3);
+    for line in recipes.iter().flat_map(|block| block.text.lines()) {
+        assert!(run.contains(&line), "no guide runs {line}");
+    }
+}

@@ -99,7 +99,7 @@ fn the_largest_sums_do_not_overflow() {
             arrays[layout.coefficients].fill(byte);
             arrays[layout.biases].as_chunks_mut().0.fill(bias.to_le_bytes());
         });
-        // From the formulas in docs/format.md.
+        // From the formulas in runtime/FORMAT.md.
         let sum = 980 * (1 << 14) * (i64::from(byte) - 128);
         let expected = ((sum + (sum >> 8)) >> 2) + 256 * i64::from(bias);
         let (model, rows) = (file.model(), recipe.rows(1));

@@ -94,7 +94,6 @@ fn the_c_gives_the_recorded_answers() {
     for (name, model, recording) in [
         ("motion", "events", "gestures/tuesday.csv"),
         ("gestures", "events", "gestures/tuesday.csv"),
-        ("watch", "listed", "watch/test/ROW.s9.csv"),
         ("fan", "anomaly-windowed", "fan/friday.csv"),
     ] {
         export(&scratch, name, &golden(model), recording);

@@ -21,7 +21,7 @@ fn channels(edges: &[u8], samples: &[i16]) -> Vec<i16> {
     channels[..edges.len()].into()
 }
 
-/// In doublings, as `docs/format.md` defines it, but with no floor.
+/// In doublings, as `runtime/FORMAT.md` defines it, but with no floor.
 fn exact(samples: &[i16]) -> Vec<f64> {
     let power = |bin: u8| {
         let part = |wave: fn(f64) -> f64| -> f64 {

@@ -1,4 +1,4 @@
-//! Each kind of feature against plain arithmetic, written from `docs/windows.md`.
+//! Each kind of feature against plain arithmetic, written from `runtime/FEATURES.md`.
 
 use std::collections::BTreeSet;
 use std::f64::consts::TAU;

@@ -141,7 +141,7 @@ fn a_learners_block_of_any_length_is_the_old_one_or_the_new() {
     }
 }
 
-/// A slot as `docs/flashing.md` lays it out.
+/// A slot as `runtime/PROTOCOL.md` lays it out.
 fn slot(size: usize, file: &[u8], sequence: u32) -> Vec<u8> {
     let seal = with_crc(&[sequence, file.len() as u32, checksum(file)]);
     [file, &vec![0xFF; size - file.len() - 16], &seal].concat()

@@ -1,4 +1,4 @@
-//! The requests of `tinytwin send`, by the numbers in `docs/device.md`, on a line that is not perfect.
+//! The requests of `tinytwin send`, by the numbers in `runtime/PROTOCOL.md`, on a line that is not perfect.
 
 use tinytwin_runtime::Heard;
 use tinytwin_runtime::internal::format;

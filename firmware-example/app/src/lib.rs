@@ -21,13 +21,14 @@ static BUILT_IN: &[u8] = include_model!(concat!(env!("OUT_DIR"), "/built-in.mode
 
 /// The models that the app can run.
 pub fn fit() -> Fit {
-    let fit = Fit::samples(CHANNELS.len(), STREAM).classes(CLASSES);
+    let fit = Fit::samples(CHANNELS.len(), STREAM).classes(CLASSES).only(has_our_rate);
     Model::from_bytes(BUILT_IN).map_or(fit, |model| fit.built_in(&model))
 }
 
-/// Whether a model's sample rate is too far from the sensor's, as `tinytwin eval` judges that of a file.
-fn is_foreign(rate: &f32) -> bool {
-    !(1.0 / 1.15..=1.15).contains(&(rate / SAMPLES_A_SECOND as f32))
+/// Whether a model's sample rate is near the sensor's, as `tinytwin eval` judges that of a file.
+fn has_our_rate(model: &Model) -> bool {
+    let is_near = |rate| (1.0 / 1.15..=1.15).contains(&(rate / SAMPLES_A_SECOND as f32));
+    model.sample_rate().is_none_or(is_near)
 }
 
 /// Gives the bytes at an offset of the flash, in place.
@@ -97,14 +98,8 @@ impl<F: NorFlash, Port: FnMut(u8)> App<F, Port> {
             .or_else(|_| Model::from_bytes(BUILT_IN))
             .and_then(|model| Running::new(model, &mut self.work))
         {
-            Ok(Running { model, .. })
-                if let Some(rate) = model.sample_rate().filter(is_foreign) =>
-            {
-                let rate = rate as u32;
-                write!(
-                    self.port,
-                    "the model is for {rate} Hz, and this board samples at {SAMPLES_A_SECOND}\r\n"
-                )
+            Ok(running) if !has_our_rate(&running.model) => {
+                write!(self.port, "the built-in model is not for {SAMPLES_A_SECOND} Hz\r\n")
             }
             Ok(running) => {
                 write!(self.port, "model {:08x}\r\n", self.running.insert(running).model.checksum())

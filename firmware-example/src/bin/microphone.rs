@@ -30,10 +30,11 @@ fn microphone() -> impl Iterator<Item = i16> {
         include_bytes!("../../../examples/words/test/stop.189cbabe.wav"),
         include_bytes!("../../../examples/words/test/no.189cbabe.wav"),
     ];
-    clips.into_iter().cycle().flat_map(|clip| {
+    let words = clips.into_iter().flat_map(|clip| {
         let samples = clip[WAV_HEADER..].as_chunks().0.iter().copied().map(i16::from_le_bytes);
         samples.chain(repeat_n(0, SAMPLES_A_SECOND / 2))
-    })
+    });
+    words.chain(repeat_n(0, SAMPLES_A_SECOND))
 }
 
 fn run(uart: &mut Uart) -> Result<Infallible, Error> {
@@ -46,7 +47,7 @@ fn run(uart: &mut Uart) -> Result<Infallible, Error> {
     // On a real board this is the interrupt of a half or a full transfer, and DMA has filled the block.
     let (mut samples, mut block) = (microphone(), [0; BLOCK]);
     let on_block = move || {
-        block.fill_with(|| samples.next().unwrap_or(0));
+        block.fill_with(|| samples.next().unwrap_or_else(|| board::restart()));
         // Integer samples cannot be refused.
         let _ = sampler.push_block(&block);
     };

@@ -69,8 +69,21 @@ macro_rules! say {
     }};
 }
 
-/// Stops for good.
+/// Ctrl-D, which restarts the examples.
+pub const END_OF_INPUT: u8 = 4;
+
+/// Stops until Ctrl-D is typed.
 pub fn halt() -> ! {
+    while Uart(()).read() != END_OF_INPUT {}
+    restart()
+}
+
+/// Resets the chip. With `-no-reboot`, that ends QEMU.
+pub fn restart() -> ! {
+    #[cfg(target_arch = "arm")]
+    Register::at(0xE000_ED0C).set(0x05FA_0004u32); // AIRCR: its key, and SYSRESETREQ
+    #[cfg(target_arch = "riscv32")]
+    Register::at(0x0010_0000).set(0x7777u32); // the `virt` machine's test device
     loop {
         sleep();
     }

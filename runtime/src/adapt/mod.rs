@@ -1,7 +1,7 @@
 //! What a device learns after shipping.
 //!
 //! Each example that it is shown is one more basis vector in the model's own space. Its kernel raises
-//! its class's score, so nothing is solved, and an example is forgotten exactly. `docs/format.md`
+//! its class's score, so nothing is solved, and an example is forgotten exactly. `runtime/FORMAT.md`
 //! specifies the arithmetic.
 
 #[cfg(feature = "adapt")]

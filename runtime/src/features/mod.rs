@@ -1,4 +1,4 @@
-//! From raw samples to features, in integer arithmetic alone. `docs/windows.md` specifies them.
+//! From raw samples to features, in integer arithmetic alone. `runtime/FEATURES.md` specifies them.
 //!
 //! A [`Window`] says how readings become samples, and lists the model's [`Feature`]s. Each is one
 //! [`Kind`] of measure, taken of one [`Source`] at one level of a pyramid of halved rates.

@@ -1,4 +1,4 @@
-//! The model file, as `docs/format.md` specifies it.
+//! The model file, as `runtime/FORMAT.md` specifies it.
 //!
 //! The trainer shares it, so that it writes what the runtime reads. The bytes are a promise; these
 //! Rust items are not. Postcard has no field names, so the order of fields and variants is the format.

@@ -2,7 +2,7 @@
 //! decoder from an answer at every hop to one for each event.
 //!
 //! While some event is likely, a *burst* adds up each class's probability. It is answered once, with
-//! the class that has most. `docs/events.md` specifies the steps.
+//! the class that has most. `runtime/FORMAT.md` specifies the steps.
 
 use super::classes::ClassHead;
 use super::prediction::Prediction;

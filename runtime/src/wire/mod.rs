@@ -1,4 +1,4 @@
-//! The protocol between `tinytwin verify` or `send` and firmware, as `docs/device.md` specifies it.
+//! The protocol between `tinytwin verify` or `send` and firmware, as `runtime/PROTOCOL.md` specifies it.
 //!
 //! Both ends share this code.
 

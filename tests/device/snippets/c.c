@@ -98,17 +98,14 @@ int main(void)
 static fan_cause reported;
 #define report(where, what, high) (shown++, reported.channel = where, reported.measure = what, reported.is_high = high)
 
-// Snippet: docs/c.md 6
+// Snippet: README.md 2
 
 int main(void)
 {
     static const int16_t friday[][FAN_CHANNELS] = {
 #include "fan.rows"
     };
-    static fan_stream stream;
-    fan_result result;
-    for (size_t at = 0; at < LENGTH(friday); at++)
-        if (fan_push_i16(&stream, friday[at], &result) == FAN_READY) on_result(&result);
+    for (size_t at = 0; at < LENGTH(friday); at++) on_sample(friday[at]);
     assert(shown && reported.channel == 0 && reported.measure == FAN_MEASURE_BAND && reported.is_high);
 }
 #endif
@@ -116,7 +113,7 @@ int main(void)
 #ifdef LEARNER
 #define show(class_index, confidence) (shown = class_index, assert(confidence > 0))
 
-// Snippet: docs/c.md 7
+// Snippet: docs/c.md 6
 
 int main(void)
 {
@@ -132,30 +129,14 @@ int main(void)
 #endif
 
 #ifdef EVENTS
-#include "gestures.h"
 #define show(name, confidence) (shown++, shown_name = name, assert(confidence > 0))
 
-// Snippet: docs/events.md 1
+// Snippet: README.md 1
 
 int main(void)
 {
     for (int at = 0; at <= LIFT; at++) on_sample(tuesday[at]);
     assert(shown == 1 && !strcmp(shown_name, "lift"));
-}
-#endif
-
-#ifdef TUTORIAL
-#define show(name) (shown++, assert(!strcmp(name, "ROW")))
-
-// Snippet: docs/tutorial.md 1
-
-int main(void)
-{
-    static const float rowing[][WATCH_CHANNELS] = {
-#include "watch.rows"
-    };
-    for (size_t at = 0; at < LENGTH(rowing); at++) on_sample(rowing[at]);
-    assert(shown == 7);
 }
 #endif
 
@@ -189,7 +170,7 @@ static const union {
 #endif
 
 #ifdef LOADER
-// Snippet: docs/c.md 8
+// Snippet: docs/c.md 7
 
 int main(void)
 {

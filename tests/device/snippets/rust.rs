@@ -17,11 +17,9 @@ const ROWING: &str = "watch/test/ROW.s9.csv";
 
 fn main() {
     let (setosa, rowing) = ([r#"Some("setosa")"#], [r#"Some("ROW")"#; 7]);
-    assert_eq!(shown(readme, ROWING), setosa);
     assert_eq!(shown(predicting, ROWING), setosa);
     assert_eq!(shown(exported_table, ROWING), [""; 0]);
     assert_eq!(shown(streaming, ROWING), rowing);
-    assert_eq!(shown(windows, ROWING), rowing);
     assert_eq!(shown(inbox, ROWING), rowing[..1]);
     assert_eq!(shown(tutorial, ROWING), [r#""ROW""#; 7]);
     assert_eq!(shown(learning, ROWING), ["4"; 5]);
@@ -35,36 +33,24 @@ fn main() {
     assert!(causes.last().unwrap().contains("Band"), "{causes:?}");
 }
 
-fn readme() -> Outcome {
-    let readings = SETOSA;
-    // Snippet: README.md 1
-    Ok(())
-}
-
 fn predicting() -> Outcome {
     let readings = SETOSA;
-    // Snippet: docs/runtime.md 1
+    // Snippet: docs/runtime.md 2
     Ok(())
 }
 
 fn streaming() -> Outcome {
     let (model, mut work, read_imu) = (model("listed"), [0; 256], sample::<6>);
-    // Snippet: docs/runtime.md 2
+    // Snippet: docs/runtime.md 3
 }
 
 fn inbox() -> Outcome {
     let (model, mut work, read_imu) = (model("listed"), [0; 256], sample::<6>);
     let (sleep, warn) = (|| (), |lost| panic!("{lost} windows were lost"));
-    // Snippet: docs/runtime.md 3
+    // Snippet: docs/runtime.md 4
     while !sampler.push(&read_imu())? {}
     show(model.class_name(listener.poll(&mut work)?.unwrap().class));
     Ok(())
-}
-
-#[allow(non_snake_case)]
-fn windows() -> Outcome {
-    let (MODEL, read_imu) = (model("listed").as_bytes(), sample::<6>);
-    // Snippet: docs/windows.md 1
 }
 
 fn tutorial() -> Outcome {
@@ -104,7 +90,7 @@ fn learning() -> Outcome {
 }
 
 fn exported_table() -> Outcome {
-    // Snippet: docs/flashing.md 1
+    // Snippet: docs/runtime.md 1
     classify()
 }
 
@@ -115,8 +101,8 @@ fn updates() -> Outcome<UpdateError> {
     let (mut uart, byte) = (Uart::default(), 0xC0);
     #[allow(unused_assignments)]
     {
+        // Snippet: docs/flashing.md 1
         // Snippet: docs/flashing.md 2
-        // Snippet: docs/flashing.md 3
         show(model.checksum());
     }
     Ok(())

@@ -1,4 +1,4 @@
 // The Arduino sketch of the manual. The test reads up to '>', so the first pause ends it.
 #define delay(milliseconds) Serial.println('>')
 
-// Snippet: docs/flashing.md 1
+// Snippet: docs/c.md 1

@@ -1,7 +1,7 @@
 //! What a model will take on a device: flash, RAM and time.
 //!
 //! Each is a sum over the model's [`Program`], at the `prices` that were fitted to real builds and to
-//! QEMU's counts. `docs/budgets.md` says how, and tests hold the results to other models.
+//! QEMU's counts. `benches/README.md` says how, and tests hold the results to other models.
 
 mod build;
 mod learner;

@@ -8,7 +8,7 @@ use crate::settings::Core;
 
 impl Core {
     /// The cycles that so many of the runtime's instructions take, with no wait for memory.
-    /// `docs/budgets.md` has the timings that the factors come from.
+    /// `benches/README.md` has the timings that the factors come from.
     pub fn cycles(self, instructions: u64) -> f64 {
         let each = match self {
             Self::M0 => 1.55,

@@ -1,4 +1,4 @@
-//! A model's `schema` section: the training file's columns, as bytes. docs/format.md specifies them.
+//! A model's `schema` section: the training file's columns, as bytes. runtime/FORMAT.md specifies them.
 
 use crate::data::{Fingerprint, LabelPlace, MAX_COLUMNS, Schema};
 

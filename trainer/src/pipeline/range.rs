@@ -1,4 +1,4 @@
-//! What is out of range for a model: its `b` section, and a regression's `V`. docs/format.md specifies both.
+//! What is out of range for a model: its `b` section, and a regression's `V`. runtime/FORMAT.md specifies both.
 
 use itertools::Itertools;
 use rayon::prelude::*;

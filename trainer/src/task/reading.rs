@@ -66,6 +66,8 @@ impl Params {
     /// A quick model's held-out error: the mean share of a class that it misses, or its mean error.
     fn trial_error(&self, data: &Dataset, progress: &dyn Progress) -> Option<f64> {
         let mut trial = Params { common: self.common.clone(), ..Params::default() };
+        // How a file is read must not depend on the seed.
+        trial.common.seed = 0;
         let classes = (0..data.rows()).map(|row| data.target.stratum(row)).max()?;
         if data.sound.is_some() {
             // Its code may not fit where other features do.

@@ -1,5 +1,5 @@
 //! The front end for sound: each frame of samples becomes its level, and the logarithm of the power in some
-//! bands against that. `docs/format.md` specifies the arithmetic.
+//! bands against that. `runtime/FORMAT.md` specifies the arithmetic.
 
 #[cfg(kernel = "dsp")]
 #[expect(unsafe_code)]

@@ -1,4 +1,4 @@
-//! Learnt filters: strided layers that take a stream's frames as they arrive. `docs/filters.md` specifies them.
+//! Learnt filters: strided layers that take a stream's frames as they arrive. `runtime/FEATURES.md` specifies them.
 //!
 //! Each layer keeps its last few inputs, and sums of its outputs. An output counts in the segment of time
 //! where its first input lies, so when a window ends, the sums since its start hold nothing from before it.

@@ -1,4 +1,4 @@
-//! Rounding patterns to the numbers that an anomaly model stores. docs/format.md specifies its score.
+//! Rounding patterns to the numbers that an anomaly model stores. runtime/FORMAT.md specifies its score.
 
 use std::ops::RangeInclusive;
 
