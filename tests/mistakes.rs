@@ -85,11 +85,12 @@ fn a_mistake_is_listed_and_drawn_however_late_it_comes() {
     assert_eq!(
         rows(&page, "Mistakes"),
         [
-            format!("{}|false alarm lift|nothing was happening", place(answered)),
+            format!("{}|false alarm lift|no event is labelled there", place(answered)),
             format!("{}|missed shake|no answer", place(start + 2689)),
         ]
     );
     assert!(page.contains("<b>1 of 228</b><td>events missed"));
+    assert!(page.contains("It answers every 120 ms, from the last 960 ms"));
     assert!(page.find("<h2>Mistakes") < page.find("<h2>Each kind of event"));
     let plots = between(&page, "srcdoc=\"", "\"");
     assert!([answered, start + 2689].iter().all(|at| plots.contains(&format!("(sample {at})"))));

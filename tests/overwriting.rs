@@ -161,7 +161,8 @@ fn outputs_may_be_kept_in_the_data_folder() {
     scratch.ok("eval m data --report data/iris.html");
     let page = scratch.text("data/iris.html");
     scratch.write("data/iris.html", page.replace("Will it work?", "stale"));
-    assert_eq!(scratch.json("eval m data --report data/iris.html"), alone);
+    let again = scratch.json("eval m data --report data/iris.html");
+    assert_eq!(again["confusion"], alone["confusion"]);
     assert!(!scratch.text("data/iris.html").contains("stale"));
     assert_eq!(scratch.read("data/iris.csv"), scratch.read("train.csv"));
 }

@@ -94,7 +94,7 @@ fn wide_names_keep_their_columns() {
 fn a_very_long_name_widens_only_its_own_row() {
     let (scratch, long) = (Scratch::new(), format!("x{}", "0".repeat(70_000)));
     scratch.write_named_table(&[&long, "short", "other"]);
-    let train = "train train.csv --preset paper --rank 9 --gamma 1 --c1 1 --c3 0.1 -o m";
+    let train = "train train.csv --preset paper --rank 9 --gamma 1 --c1 1 --c3 0.1 -v -o m";
     for arguments in [train, "eval m test.csv --report r.html"] {
         let table = scratch.ok(arguments);
         let wide: Vec<_> = table.lines().filter(|line| line.len() > 1000).collect();

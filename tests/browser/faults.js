@@ -8,7 +8,7 @@
     const range = document.createRange();
     range.selectNodeContents(node);
     const boxes = [...range.getClientRects()].filter((box) => box.width > 0);
-    if (node.data.trim()) boxes.forEach((box) => texts.push({ node, box, words: node.data.trim().slice(0, 40) }));
+    if (node.data.trim() && node.parentElement.checkVisibility()) boxes.forEach((box) => texts.push({ node, box, words: node.data.trim().slice(0, 40) }));
   }
 
   const isWithin = (box, frame, slack) =>

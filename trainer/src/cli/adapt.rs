@@ -31,7 +31,7 @@ pub struct Args {
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
     // The result holds all that the model did, so it may take its place.
-    let inputs = Inputs { model: None, data: &args.input.data };
+    let inputs = Inputs { models: &[], data: &args.input.data };
     let output = Destination::new(&args.output, Kind::Model, args.overwrite, inputs)?;
     let model = Model::open(&args.model)?;
     let mut options = args.input.options();

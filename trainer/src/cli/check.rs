@@ -40,7 +40,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let mut options = args.input.options();
     args.task.apply(&mut options)?;
-    let inputs = Inputs { model: None, data: &args.input.data };
+    let inputs = Inputs { models: &[], data: &args.input.data };
     let destination = |path| Destination::new(path, Kind::Report, args.overwrite, inputs);
     let destination = args.report.as_deref().map(destination).transpose()?;
     let findings = Findings::of_files(&args.input.data, &options)?;

@@ -38,7 +38,7 @@ pub struct OverwriteError {
 /// What a command reads.
 #[derive(Clone, Copy, Default)]
 pub struct Inputs<'a> {
-    pub model: Option<&'a Path>,
+    pub models: &'a [&'a Path],
     /// Files, folders and `-`.
     pub data: &'a [PathBuf],
 }
@@ -131,7 +131,7 @@ impl Inputs<'_> {
             self.data.iter().any(|path| path.as_os_str() == "-")
                 && handle(output).is_some_and(|file| Handle::stdin().is_ok_and(|read| read == file))
         };
-        let mut named = files.iter().map(PathBuf::as_path).chain(self.model);
+        let mut named = files.iter().map(PathBuf::as_path).chain(self.models.iter().copied());
         Ok(named.any(|input| is_same(input, output)) || is_stdin())
     }
 }

@@ -40,7 +40,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let inputs = Inputs { model: Some(&args.model), data: &args.input.data };
+    let models = Vec::from_iter([&*args.model].into_iter().chain(args.baseline.as_deref()));
+    let inputs = Inputs { models: &models, data: &args.input.data };
     let destination = |path| Destination::new(path, Kind::Report, args.overwrite, inputs);
     let page = args.report.as_deref().map(destination).transpose()?;
     let page = page.map(|destination| Page { destination, title: title(args) });

@@ -30,7 +30,7 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> anyhow::Result<()> {
-    let (path, inputs) = (&args.output, Inputs { model: Some(&args.model), data: &[] });
+    let (path, inputs) = (&args.output, Inputs { models: &[&args.model], data: &[] });
     let mut export = Export::new(&args.settings, path, args.overwrite, inputs)?;
     // The drive may be gone afterwards.
     let (flashes, model) = (export.flashes(), Model::open(&args.model)?);

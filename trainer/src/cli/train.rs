@@ -60,7 +60,7 @@ pub struct Args {
 pub fn run(args: &Args) -> anyhow::Result<()> {
     let params = &args.settings;
     params.check()?;
-    let inputs = Inputs { model: None, data: &args.input.data };
+    let inputs = Inputs { models: &[], data: &args.input.data };
     let output = Destination::new(&args.output, Kind::Model, args.overwrite, inputs)?;
     let destination = |path| output.beside(path, Kind::Report, inputs);
     let page = args.report.as_deref().map(destination).transpose()?;

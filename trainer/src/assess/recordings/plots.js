@@ -130,7 +130,11 @@ class Plots {
       fill(stretch.start, stretch.end, tint(stretch.label, stretch === this.labels.selected ? 0.35 : 0.14));
     }
     for (const { places } of this.recording.problems.filter(({ channel }) => (channel ?? name) === name)) {
-      for (const [start, end] of places) fill(start, end, "#d1242f", 5 * devicePixelRatio);
+      for (const [start, end] of places) {
+        fill(start, end, "#d1242f", 5 * devicePixelRatio);
+        // A place of one sample would be too small to find.
+        fill(start, start, "#d1242f");
+      }
     }
     if (this.playhead !== undefined) fill(this.playhead, this.playhead, themed("--ink"));
     pen.restore();

@@ -43,7 +43,7 @@ impl<'a> Mistakes<'a> {
             }
             (Some(other), false) => format!("it was {}", quoted(other)),
             (None, true) => "no answer".into(),
-            (None, false) => "nothing was happening".into(),
+            (None, false) => "no event is labelled there".into(),
         };
         let line = |mistake: &'a Mistake| Line {
             place: place(mistake),

@@ -195,18 +195,12 @@ impl<'a> Report<'a> {
         let (model, fit, folder, task) = (self.model, self.fit, &self.folder, self.model.task());
         let target = self.target.as_deref().filter(|name| !name.is_empty());
         let target = names::shortened(target.unwrap_or("the target"));
-        let summary = self.metrics.summary(self.rate);
+        let (summary, mut about) = (self.metrics.summary(self.rate), model.describe());
+        if let Some(window) = &mut about.window {
+            window.sample_rate = window.sample_rate.or(self.rate);
+        }
         let digits = Digits(summary.decimals.unwrap_or(0));
-        let page = &Context {
-            model,
-            about: model.describe(),
-            summary,
-            digits,
-            fit,
-            target,
-            folder,
-            rate: self.rate,
-        };
+        let page = &Context { model, about, summary, digits, fit, target, folder, rate: self.rate };
         let said = |is_warning: bool| {
             let said = self.diagnostics.iter().filter(|said| said.is_warning() == is_warning);
             Vec::from_iter(said.map(|said| folder.removed_from(&said.to_string())))
