@@ -13,8 +13,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The last two build everything again for other targets, so they run beside the first.
-        script: [.ci/run, scripts/miri, scripts/other-systems]
+        # The last three check everything again, for other targets or for rustdoc, so they run beside the first.
+        script: [.ci/run, scripts/miri, scripts/other-systems, scripts/lint host]
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:

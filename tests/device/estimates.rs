@@ -194,7 +194,9 @@ pub fn cases(seed: u64, count: usize) -> Vec<Case> {
 fn no_build_passes_its_flash_its_ram_or_its_ceiling_and_estimates_are_near() {
     let (cases, mut misses) = (cases(2, 7), Vec::new());
     for (column, build) in Build::all().enumerate() {
-        let cases = Vec::from_iter(cases.iter().skip(column % 3).step_by(3));
+        // Rust takes several times as long to build, so it gets half as many.
+        let step = if matches!(build, Build::C(_) | Build::Avr) { 3 } else { 6 };
+        let cases = Vec::from_iter(cases.iter().skip(column % step).step_by(step));
         // Each task's loader is a build of its own, and each module two. The test of the caps holds those that are left out.
         if matches!(build, Build::Loader(Core::M4f | Core::Rv32) | Build::Rust(Core::Rv32)) {
             continue;

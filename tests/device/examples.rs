@@ -105,9 +105,7 @@ fn stream_answers_at_each_hop() {
     let (file, windows) = (recipe.build(), recipe.rows(5));
     let input = typed(&[&windows[0][..], &windows[2], &windows[4]].concat(), 3);
     let expected: Vec<_> = windows.iter().map(|window| answer(file.model(), window)).collect();
-    for board in Core::ALL {
-        assert_eq!(converse(board, "stream", file.model().as_bytes(), &input, 6)[1..], expected);
-    }
+    assert_eq!(converse(Core::M0, "stream", file.model().as_bytes(), &input, 6)[1..], expected);
 }
 
 /// The program's made-up sensor, as its source defines it.

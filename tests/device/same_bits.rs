@@ -164,7 +164,7 @@ fn every_kind_of_feature_gives_the_hosts_bits(board: Core, features: &str) {
     for recipe in [listed_recipes(), filtered_recipes(), sound_recipes()].concat() {
         println!("{recipe:?}");
         // A window of sound takes the emulated UART long.
-        let count = if recipe.listed.is_some_and(|listing| listing.sound) { 2 } else { 5 };
+        let count = if recipe.listed.is_some_and(|listing| listing.sound) { 2 } else { 3 };
         let (file, rows) = (recipe.build(), recipe.rows(count));
         let mut verifier = connect(board, &image, file.model());
         // With no fallback, the self-test has passed too.

@@ -211,7 +211,10 @@ impl Program {
         let rules = self.rules().filter(|rules| rules.gate.range > 0)?;
         let mut taken = self.operations();
         taken.retain(|&(operation, _)| {
-            operation.stage() <= Stage::Filters || operation == Operation::RangeChannel
+            use Operation::{FloatCall, IntCall, RangeChannel, WindowCall};
+            // It still sets the window up, and makes an answer.
+            operation.stage() <= Stage::Filters
+                || matches!(operation, RangeChannel | WindowCall | IntCall | FloatCall)
         });
         // There are no probabilities to work out, which is most of what a class costs.
         let share = |operation| if operation == Operation::DecodeClass { IDLE_CLASS } else { 1.0 };
