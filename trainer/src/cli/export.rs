@@ -100,13 +100,13 @@ fn in_c(file: &Path, name: &Name, model: &Model) -> String {
     let runtime = model.runtime();
     let answer = if model.task().has_classes() { "int class_index" } else { "float value" };
     let predict = format!("{answer} = {name}_predict(readings); // {} floats", runtime.input_len());
+    let push = format!("pass each sample, as it arrives, to {name}_push or {name}_push_i16");
     let usage = match (runtime.background(), runtime.window()) {
-        (Some(_), _) => format!(
-            "pass each sample, as it arrives, to {name}_push, and each result of that to {name}_events_push"
-        ),
-        (None, Some(_)) => {
-            format!("  {predict}\nor pass each sample, as it arrives, to {name}_push")
+        (Some(_), _) => format!("{push}, and each result to {name}_events_push"),
+        (None, Some(_)) if runtime.finds_anomalies() => {
+            format!("{push}, and each result to {name}_alarm_push")
         }
+        (None, Some(_)) => format!("  {predict}\nor {push}"),
         (None, None) => format!("  {predict}"),
     };
     format!("Next:\n  #include \"{}\"\n{usage}", printable(&file_name(file)))

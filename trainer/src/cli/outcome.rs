@@ -5,9 +5,10 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::text;
-use crate::budget::Estimate;
+use crate::budget::{Build, Estimate, estimate};
 use crate::diagnostic::Setting;
 use crate::metrics::Summary;
+use crate::program::Program;
 use crate::search::{AccuracyEstimate, AdaptationResult, FitResult, SweepPoint};
 use crate::settings::{Params, TaskKind};
 
@@ -88,6 +89,13 @@ fn costs(fit: &FitResult, is_verbose: bool) -> Vec<String> {
     let mut lines = vec![format!(
         "On a {core}{form}: at most {flash_bytes} bytes of flash and {ram_bytes} of RAM, and about {time}"
     )];
+    if !budget.loader {
+        let Estimate { flash_bytes, ram_bytes, .. } =
+            estimate(&Program::of(&fit.model), &[Build::C(budget.core)]);
+        lines.push(format!(
+            "  That holds for Rust too. In C it is at most {flash_bytes} and {ram_bytes}."
+        ));
+    }
     let share = |used: usize, limit: Option<usize>| Some(used as f64 / limit? as f64);
     let shares = [
         (Setting::FLASH, share(flash_bytes, budget.flash)),
@@ -100,7 +108,8 @@ fn costs(fit: &FitResult, is_verbose: bool) -> Vec<String> {
         (Setting::BUDGET, share(fit.model.as_bytes().len(), budget.bytes)),
     ];
     let words = |(setting, share): (Setting, Option<f64>)| {
-        Some(format!("{:.0}% of {setting}", 100.0 * share?))
+        let what = if setting == Setting::BUDGET { " for its file alone" } else { "" };
+        Some(format!("{:.0}% of {setting}{what}", 100.0 * share?))
     };
     let shares = shares.into_iter().filter_map(words).join(", ");
     lines.extend((!shares.is_empty()).then(|| format!("  It takes {shares}.")));

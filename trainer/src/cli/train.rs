@@ -78,7 +78,9 @@ pub fn run(args: &Args) -> anyhow::Result<()> {
         true => print_json(json::training(&fit, &diagnostics)),
         false => {
             let mut lines = outcome::lines(&fit, params, &args.output, args.verbose);
-            lines.push(format!("Next: tinytwin eval {} NEW-DATA.csv", quoted(&args.output)));
+            let finds_events = fit.model.runtime().background().is_some();
+            let data = if finds_events { "NEW-UNCUT-RECORDING" } else { "NEW-DATA" };
+            lines.push(format!("Next: tinytwin eval {} {data}", quoted(&args.output)));
             print_lines(lines)
         }
     };

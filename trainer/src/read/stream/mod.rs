@@ -100,7 +100,8 @@ impl<'a> Batches<'a> {
         };
         if self.windower.device_windows == 0 {
             let cause = format!("no recording has the {length} samples of a window");
-            return DataError::new(cause, "record for longer");
+            let remedy = "record for longer, with some background before and after any event";
+            return DataError::new(cause, remedy);
         }
         let cause = format!("no label lasts for the {length} samples of a window");
         let longer = "record each for longer";

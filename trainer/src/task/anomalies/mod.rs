@@ -293,7 +293,7 @@ impl Anomalies<'_> {
         let expected = independent * self.run.params.calibration.false_reject();
         if expected > 0.0 && expected < MEASURABLE {
             advice.push(format!(
-                "The threshold is partly a guess: to measure so low a rate, record {:.0} times as much.",
+                "The threshold is partly a guess: to measure so few false alarms, record {:.0} times as much.",
                 (MEASURABLE / expected).ceil()
             ));
         }
