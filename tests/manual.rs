@@ -39,7 +39,7 @@ fn every_link_leads_to_a_file_and_a_heading() {
             let (path, anchor) = link.split_once('#').unwrap_or((link, ""));
             let target = if path.is_empty() { page.clone() } else { page.with_file_name(path) };
             let leads = || anchor.is_empty() || anchors(&target).iter().any(|each| each == anchor);
-            if !link.contains("://") && !(target.exists() && leads()) {
+            if !(link.contains("://") || target.exists() && leads()) {
                 broken.push(format!("{}: {link}", page.display()));
             }
             links += 1;

@@ -33,7 +33,7 @@ pub struct Alarms {
     /// The false alarms among the normal rows, and the misses among the anomalies.
     errors: [Clusters; 2],
     /// Only an evaluation has these.
-    pub(crate) episodes: Episodes,
+    pub(crate) episodes: Box<Episodes>,
     /// The samples from one answer to the next, in an evaluation of windows.
     pub(crate) hop: Option<usize>,
     /// The highest score of normal rows and of the others, in each run of `1 << halvings` rows.
