@@ -20,7 +20,7 @@ use crate::progress::Progress;
 const PIVOT_FLOOR: f64 = 1e-10;
 /// In mixed precision, columns are `f32` once the pivots are below this, which moves no entry of P Pᵀ
 /// by more than about 1e-8.
-const SINGLE_BELOW: f64 = 4e-2;
+const SINGLE_BELOW: f64 = 1e-2;
 /// The factorisation then stops here, where a stored model's own `f32` kernel values would drown a column.
 const SINGLE_FLOOR: f64 = 1e-7;
 /// The pivots that are found between two updates of all rows.
