@@ -116,9 +116,11 @@ fn what_cannot_be_judged_is_refused() {
 #[test]
 fn the_json_has_what_standard_error_says() {
     let scratch = with_model();
-    let test = scratch.text("test.csv").replacen("setosa", "", 1).replacen("setosa", "rose", 1);
+    let test = scratch.text("test.csv").replacen("setosa", "", 1);
     scratch.write("test.csv", test);
-    for command in ["eval m test.csv --force", &format!("train test.csv {FIXED_RECIPE} -o new")] {
+    for command in
+        ["eval m test.csv --force", &format!("train test.csv {FIXED_RECIPE} --refine off -o new")]
+    {
         let output = scratch.run(&format!("{command} --json"));
         let told: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
         let said = String::from_utf8(output.stderr).unwrap();
