@@ -13,8 +13,8 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        # The last three check everything again, for other targets or for rustdoc, so they run beside the first.
-        script: [.ci/run, scripts/miri, scripts/other-systems, scripts/lint host]
+        # The others each build everything again, so they run beside the first.
+        script: [.ci/run, scripts/miri, scripts/other-systems, scripts/lint host, benches/costs]
     runs-on: ubuntu-24.04
     timeout-minutes: 30
     steps:

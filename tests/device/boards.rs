@@ -71,6 +71,7 @@ fn a_pico_records_takes_a_model_and_gives_the_hosts_answers() {
 }
 
 #[test]
+#[ignore = "a long measurement, which benches/costs runs"]
 fn the_printed_time_is_near_the_simulated_cycles() {
     for (golden, data) in [
         ("projected", "data/wine-test.csv"),

@@ -66,6 +66,7 @@ fn models_of_one_kilobyte() {
 }
 
 #[test]
+#[ignore = "a long measurement, which benches/costs runs"]
 fn each_basis_vector_of_16_features_and_2_classes() {
     let mut ledger = Ledger::default();
     let (folded, twin) = (Head::Folded { classes: 2 }, Head::Twin { classes: 2 });
@@ -144,6 +145,7 @@ fn a_window_of_119_samples_and_6_channels_in_a_kilobyte_of_ram() {
 /// Three layers of 16 filters. All counts that the window takes beyond one with a single mean: the sums and
 /// the roots of the last layer's features too.
 #[test]
+#[ignore = "a long measurement, which benches/costs runs"]
 fn each_multiply_add_of_the_filters() {
     let recipe = |features, filters| {
         let listed = Some(Listing { features, kinds: &[Kind::Mean], filters, ..EVERY_KIND });
@@ -170,6 +172,7 @@ fn each_multiply_add_of_the_filters() {
 }
 
 #[test]
+#[ignore = "a long measurement, which benches/costs runs"]
 fn code_size_with_windows() {
     let mut ledger = Ledger::default();
     for board in Core::ALL {
@@ -180,6 +183,7 @@ fn code_size_with_windows() {
 }
 
 #[test]
+#[ignore = "a long measurement, which benches/costs runs"]
 fn code_size() {
     let mut ledger = Ledger::default();
     for (board, budget) in [(Core::M4f, 4_160), (Core::M0, 5_120), (Core::Rv32, 6_144)] {

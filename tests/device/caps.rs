@@ -85,6 +85,7 @@ fn no_cap_is_passed_by_the_linked_size_or_by_the_emulators_count() {
 }
 
 #[test]
+#[ignore = "a long measurement, which benches/costs runs"]
 fn a_module_of_a_motion_model_takes_little_more_flash_than_its_header() {
     let (scratch, core) = (Scratch::new(), Core::M0);
     let Case { model, .. } =

@@ -191,6 +191,7 @@ pub fn cases(seed: u64, count: usize) -> Vec<Case> {
 /// On other models than those that the prices were fitted to. Each core has its own, and each model
 /// both exports for its core.
 #[test]
+#[ignore = "a long measurement, which benches/costs runs"]
 fn no_build_passes_its_flash_its_ram_or_its_ceiling_and_estimates_are_near() {
     let (cases, mut misses) = (cases(2, 7), Vec::new());
     for (column, build) in Build::all().enumerate() {
