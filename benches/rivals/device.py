@@ -81,8 +81,7 @@ def own_rows(binary: Path, data: Path, budget: int) -> None:
         for core in CORES:
             script = harness.ROOT / "firmware-example" / "run"
             cost = json.loads(harness.run(script, core, model, test, "--json", *flags))
-            flash = cost["flash_bytes"] + model.stat().st_size
-            cells.append(f"{cost['instructions_max']:,} | {flash:,}")
+            cells.append(f"{cost['instructions_max']:,} | {cost['flash_bytes']:,}")
         title = f"tinytwin, {budget} bytes, raw {kind} readings"
         print(f"| {title} | {accuracy:.1%} | {' | '.join(cells)} |", flush=True)
 
